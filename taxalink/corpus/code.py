@@ -1,0 +1,67 @@
+"""What a mention is linked to."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+
+from taxalink.errors import TaxalinkError
+
+_NARROWER = "H"
+_UNLISTED = "_NOCODE_"
+_TAXID = re.compile(r"[0-9]{1,18}")  # more digits than that do not fit an SQLite integer
+
+
+class InvalidCodeError(TaxalinkError):
+    """The text is not a code."""
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    """A set of taxids, written `562`, `2|H`, `2|2759|10239` or `_NOCODE_`."""
+
+    taxids: frozenset[int]
+    narrower: bool = False
+    """`|H`: NCBI lacks the concept, and the taxids are its parent."""
+    unlisted: bool = False
+    """`_NOCODE_`: one member, or the only one, has no place in NCBI Taxonomy."""
+
+    @classmethod
+    def of(cls, *taxids: int) -> Self:
+        return cls(frozenset(taxids))
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read a code. Order, repeats, spaces and empty parts carry no meaning."""
+        parts = {part.strip() for part in text.split("|")} - {""}
+        taxids = parts - {_NARROWER, _UNLISTED}
+        if not parts - {_NARROWER} or not all(map(_TAXID.fullmatch, taxids)):
+            raise InvalidCodeError("not a code. Write one like 562, 2|H, 2|2759|10239 or _NOCODE_.")
+        return cls(frozenset(map(int, taxids)), _NARROWER in parts, _UNLISTED in parts)
+
+    @property
+    def taxid(self) -> int | None:
+        """The taxon itself, if this code is one plain taxid."""
+        plain = len(self.taxids) == 1 and not self.narrower and not self.unlisted
+        return min(self.taxids) if plain else None
+
+    def narrowed(self) -> Self:
+        """The `|H` concept under this code."""
+        return replace(self, narrower=True) if self.taxids else self
+
+    def __or__(self, other: "Code") -> "Code":
+        return Code(
+            self.taxids | other.taxids,
+            self.narrower or other.narrower,
+            self.unlisted or other.unlisted,
+        )
+
+    def __str__(self) -> str:
+        flags = [_UNLISTED] * self.unlisted + [_NARROWER] * self.narrower
+        return "|".join([*map(str, sorted(self.taxids)), *flags])
+
+    def __repr__(self) -> str:
+        return f"Code.parse('{self}')"
+
+
+NO_CODE = Code(frozenset(), unlisted=True)
+HOMO_SAPIENS = Code.of(9606)

@@ -1,0 +1,37 @@
+"""A note and the mentions in it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from taxalink.corpus.code import Code
+
+
+class Label(StrEnum):
+    SPECIES = "SPECIES"
+    HUMAN = "HUMAN"
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """`text` is `document.text[start:end]`. Mentions may nest."""
+
+    start: int
+    end: int
+    label: Label
+    text: str = field(repr=False)  # reprs end up in logs
+    code: Code | None = None
+    probability: float | None = None
+    """That the span is a mention, as the aggregator or the tagger saw it."""
+    voters: tuple[str, ...] = ()
+    """The labeling functions that proposed this span."""
+    reason: str | None = None
+    """The kind of evidence behind the code."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A note as stored: offsets into `text` count its BOM and every carriage return."""
+
+    name: str
+    text: str = field(repr=False)
+    mentions: tuple[Mention, ...] = ()

@@ -1,0 +1,42 @@
+"""A corpus folder in LivingNER's layout: `text-files/` beside `subtask*/`."""
+
+from pathlib import Path
+
+from taxalink.corpus.document import Document
+from taxalink.corpus.submission import read_entries_of, with_entries
+from taxalink.corpus.table import Table, read_table
+from taxalink.corpus.texts import TEXT_FOLDER, read_notes
+from taxalink.errors import TaxalinkError
+from taxalink.files import require
+
+
+def read_corpus(folder: Path) -> list[Document]:
+    """The notes with their annotations, each checked against its text."""
+    if not (require(folder) / TEXT_FOLDER).is_dir():
+        raise TaxalinkError(
+            f"{folder}: no {TEXT_FOLDER}/ inside. Give a folder in LivingNER's layout, "
+            f"with {TEXT_FOLDER}/ beside subtask1-NER/ or subtask2-Norm/."
+        )
+    notes = read_notes([folder])
+    return with_entries(notes, read_entries_of(mention_table(folder), notes, strict_codes=True))
+
+
+def mention_table(folder: Path) -> Table:
+    """Subtask 2's annotations, which repeat subtask 1's with codes; else subtask 1's."""
+    return _table(folder, "subtask2", "subtask1")
+
+
+def impact_table(folder: Path) -> Table:
+    return _table(folder, "subtask3")
+
+
+def _table(folder: Path, *subtasks: str) -> Table:
+    for subtask in subtasks:
+        # The corpus repeats subtask 3 by mention, in an "enriched" file.
+        paths = [p for p in folder.glob(f"{subtask}*/[!.]*.tsv") if "enriched" not in p.name]
+        if len(paths) > 1:
+            raise TaxalinkError(f"{folder}: several .tsv files under {subtask}*/. Keep one.")
+        if paths:
+            return read_table(paths[0])
+    wanted = " or ".join(f"{subtask}*/" for subtask in subtasks)
+    raise TaxalinkError(f"{folder}: no .tsv file under {wanted}. Give an annotated corpus.")

@@ -1,0 +1,121 @@
+"""Micro-averaged precision, recall and F1, by the rules of LivingNER's scorer."""
+
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from taxalink.corpus import Code, Label
+from taxalink.corpus.impact import AXES, Finding, is_impact, read_findings
+from taxalink.corpus.livingner import impact_table, mention_table
+from taxalink.corpus.submission import Entry, has_codes, read_entries
+from taxalink.corpus.table import read_table
+from taxalink.errors import TaxalinkError
+
+OVERALL = "overall"
+_Place = tuple[str, int, int, Label]
+
+
+@dataclass(frozen=True)
+class Score:
+    correct: int
+    predicted: int
+    gold: int
+
+    @classmethod
+    def of(cls, gold: Set[object], predicted: Set[object]) -> Self:
+        return cls(len(gold & predicted), len(predicted), len(gold))
+
+    @property
+    def precision(self) -> float:
+        return self.correct / self.predicted if self.predicted else 0.0
+
+    @property
+    def recall(self) -> float:
+        return self.correct / self.gold if self.gold else 0.0
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.correct / (self.predicted + self.gold) if self.correct else 0.0
+
+
+@dataclass(frozen=True)
+class Report:
+    scores: dict[str, dict[str, Score]]
+    """By task (ner, norm, impact, impact_codes), then overall and by label, or by axis."""
+    outside_gold: int
+    """Predicted rows left out because the gold lacks their file."""
+    unparsable: int = 0
+    """Rows left out of Norm because their code does not parse."""
+
+
+def evaluate(gold: Path, predicted: Path) -> Report:
+    """Score a TSV against a gold TSV or corpus folder. Its columns say which subtask it is."""
+    answers = read_table(predicted)
+    impact = is_impact(answers)
+    if gold.is_dir():
+        truth = impact_table(gold) if impact else mention_table(gold)
+    else:
+        truth = read_table(gold)
+    if is_impact(truth) != impact:
+        raise TaxalinkError(
+            f"{gold} and {predicted}: one holds mentions and the other clinical impact. "
+            "Give two files of one subtask."
+        )
+    if not truth.rows:
+        raise TaxalinkError(f"{truth.path}: no rows to score against. Give an annotated file.")
+    if impact:
+        return score_impact(read_findings(truth), read_findings(answers))
+    coded = has_codes(truth) and has_codes(answers)
+    return score_mentions(read_entries(truth), read_entries(answers), coded=coded)
+
+
+def score_mentions(gold: Iterable[Entry], predicted: Iterable[Entry], *, coded: bool) -> Report:
+    truth, proposed = _first_at_each_place(gold), _first_at_each_place(predicted)
+    files = {filename for filename, *_ in truth}
+    answers = {place: code for place, code in proposed.items() if place[0] in files}
+    scores = {"ner": _by_label(dict.fromkeys(truth), dict.fromkeys(answers))}
+    unparsable = 0
+    if coded:
+        unparsable = [*truth.values(), *answers.values()].count(None)
+        scores["norm"] = _by_label(_with_codes(truth), _with_codes(answers))
+    return Report(scores, len(proposed) - len(answers), unparsable)
+
+
+def score_impact(gold: dict[str, list[Finding]], predicted: dict[str, list[Finding]]) -> Report:
+    answers = {name: findings for name, findings in predicted.items() if name in gold}
+    flags, coded = {}, {}
+    for axis in AXES:
+        truth, found = (
+            {name: f.codes for name, findings in notes.items() for f in findings if f.axis == axis}
+            for notes in (gold, answers)
+        )
+        flags[axis] = Score.of(truth.keys(), found.keys())
+        same = sum(codes is not None and truth.get(name) == codes for name, codes in found.items())
+        coded[axis] = Score(same, len(found), len(truth))
+    return Report({"impact": flags, "impact_codes": coded}, len(predicted) - len(answers))
+
+
+def _first_at_each_place(entries: Iterable[Entry]) -> dict[_Place, Code | None]:
+    codes: dict[_Place, Code | None] = {}
+    for entry in entries:
+        mention = entry.mention
+        codes.setdefault((entry.filename, mention.start, mention.end, mention.label), mention.code)
+    return codes
+
+
+def _with_codes(codes: dict[_Place, Code | None]) -> dict[_Place, Code | None]:
+    return {place: code for place, code in codes.items() if code}
+
+
+def _by_label(
+    truth: dict[_Place, Code | None], answers: dict[_Place, Code | None]
+) -> dict[str, Score]:
+    scores = {OVERALL: Score.of(truth.items(), answers.items())}
+    for label in Label:
+        gold, predicted = (
+            {(place, code) for place, code in side.items() if place[3] == label}
+            for side in (truth, answers)
+        )
+        scores[label.value] = Score.of(gold, predicted)
+    return scores

@@ -1,0 +1,61 @@
+"""What commands share: results go to stdout, progress and messages to stderr."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, TextIO, TypeVar
+
+import typer
+from rich.console import Console
+from rich.progress import track
+from rich.table import Table
+from rich.text import Text
+
+T = TypeVar("T")
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def progress(items: Sequence[T], description: str) -> Iterator[T]:
+    """Iterate, with a bar and the time left if a person is watching."""
+    yield from track(
+        items,
+        description,
+        console=Console(stderr=True),
+        transient=True,
+        disable=not sys.stderr.isatty(),
+    )
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def print_table(
+    columns: Sequence[str], rows: Iterable[Sequence[object]], file: TextIO | None = None
+) -> None:
+    table = Table(box=None, pad_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(_cell(value)) for value in row))  # Text, so "[b]" is no markup
+    Console(file=file).print(table)
+
+
+def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A table for a terminal; for a pipe, TSV with no header."""
+    if sys.stdout.isatty():
+        print_table(columns, rows)
+    else:
+        for row in rows:
+            print(*map(_cell, row), sep="\t")
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list):
+        return ";".join(map(_cell, value))
+    return "" if value is None else " ".join(str(value).split())
