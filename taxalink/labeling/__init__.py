@@ -1,0 +1,1 @@
+"""Labeling functions, and the aggregation of their votes into weak labels."""

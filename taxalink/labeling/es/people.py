@@ -1,0 +1,31 @@
+"""People."""
+
+from collections.abc import Iterator
+
+from taxalink.corpus import HOMO_SAPIENS
+from taxalink.kb import KnowledgeBase
+from taxalink.labeling.es import cues
+from taxalink.labeling.function import labeling_function
+from taxalink.labeling.note import Note
+from taxalink.labeling.span import Span
+
+
+@labeling_function("HUMAN")
+def person(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+    """A word for a person. One that is also an adjective must be used as a noun: 'su médico'."""
+    for hit, name in doc.names():
+        if name.code == HOMO_SAPIENS and (
+            not name.ordinary
+            or name.text.isupper()
+            or doc.starts_sentence(hit)
+            or doc.before(hit, cues.BEFORE_A_PERSON)
+        ):
+            yield hit
+
+
+@labeling_function("HUMAN")
+def person_phrase(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+    """A person with their sex or branch of the family: 'paciente varón', 'tío paterno'."""
+    for hit in doc.spans(person.rule):
+        if detail := doc.after(hit, cues.SEX_OR_BRANCH):
+            yield hit.through(detail)
