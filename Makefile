@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+# The tests pin torch so that their results do not move; the package's own range stays open.
+TEST_TORCH = torch==2.13.0
+
+.PHONY: demo test core benchmark
+
+demo: $(VENV)/.installed
+	$(BIN)/taxalink annotate examples/notes --format table
+
+test: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+# make core TAXDUMP=taxdump.tar.gz
+core: $(VENV)/.installed
+	$(BIN)/python scripts/build_core.py $(TAXDUMP)
+
+# make benchmark TAXDUMP=taxdump.tar.gz CORPUS=livingner WORK=../work
+benchmark: $(VENV)/.installed-dev
+	$(BIN)/python benchmarks/levels.py --taxdump $(TAXDUMP) --corpus $(CORPUS) --work $(WORK)
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-dev: pyproject.toml Makefile | $(BIN)/pip
+	$(BIN)/pip install --quiet $(TEST_TORCH) --editable ".[train,dev]"
+	touch $@ $(VENV)/.installed

@@ -1,0 +1,3 @@
+from taxalink.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Giving each mention its code: candidates from several generators, then a ranker."""

@@ -1,0 +1,87 @@
+"""A model folder: JSON and ONNX only, so that loading one executes nothing."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from taxalink.errors import TaxalinkError
+from taxalink.files import require
+from taxalink.labeling import es
+from taxalink.labeling.aggregation import Weights
+from taxalink.linker.ranker import Ranker
+
+if TYPE_CHECKING:
+    from taxalink.models.tagger import Tagger
+
+FORMAT_VERSION = 1
+MANIFEST = "taxalink.json"
+# What each stage leaves in the folder.
+PARTS = {"labeling": "weights.json", "ner": "tagger", "linker": "ranker.json"}
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Model:
+    """The stages. With no argument, those of the rules level."""
+
+    weights: Weights = field(default_factory=lambda: Weights.load(es.WEIGHTS))
+    tagger: "Tagger | None" = None
+    ranker: Ranker = field(default_factory=Ranker)
+
+
+def load_model(folder: Path, *, tagger: bool = True) -> Model:
+    """Stages that the folder lacks are those of the rules level."""
+    stages, rules = read_stages(folder), Model()
+
+    def part(stage: str, load: Callable[[Path], T], otherwise: T) -> T:
+        return _loaded(folder / PARTS[stage], load) if stage in stages else otherwise
+
+    return Model(
+        part("labeling", Weights.load, rules.weights),
+        part("ner", _load_tagger, None) if tagger else None,
+        part("linker", Ranker.load, rules.ranker),
+    )
+
+
+def read_stages(folder: Path) -> dict[str, Any]:
+    """From the manifest: the stages that the folder holds, and how each was trained."""
+    if not (require(folder) / MANIFEST).is_file():
+        raise TaxalinkError(f"{folder}: not a model folder, for it has no {MANIFEST}. Run 'train'.")
+    version, stages = _loaded(folder / MANIFEST, _read_manifest)
+    if version != FORMAT_VERSION:
+        raise TaxalinkError(
+            f"{folder}: this model has format {version}, and this taxalink reads format "
+            f"{FORMAT_VERSION}. Upgrade taxalink."
+        )
+    return stages
+
+
+def write_stages(folder: Path, stages: dict[str, Any]) -> None:
+    manifest = {"format": FORMAT_VERSION, "stages": stages}
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, sort_keys=True) + "\n", "utf-8")
+
+
+def _read_manifest(path: Path) -> tuple[object, dict[str, Any]]:
+    manifest = json.loads(path.read_text("utf-8"))
+    version = manifest["format"]
+    return version, dict(manifest["stages"]) if version == FORMAT_VERSION else {}
+
+
+def _load_tagger(folder: Path) -> "Tagger":
+    from taxalink.models.tagger import Tagger
+
+    return Tagger(folder)
+
+
+def _loaded(path: Path, load: Callable[[Path], T]) -> T:
+    try:
+        return load(path)
+    except (PermissionError, ImportError):
+        raise
+    except Exception:  # ONNX Runtime and tokenizers raise nothing more specific
+        raise TaxalinkError(
+            f"{path}: missing or damaged. Copy the model folder again, or train a new one."
+        ) from None

@@ -1,0 +1,1 @@
+"""The transformer tagger: trained with torch, run with ONNX Runtime."""

@@ -1,0 +1,113 @@
+"""Cutting a note into the encoder's inputs, alike for training and for use.
+
+The encoder's tokenizer splits one of our tokens at a time, so offsets never depend on it.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from taxalink.labeling.note import Note
+from taxalink.models.tags import OUTSIDE
+
+INPUTS = ("pieces", "votes", "mask")
+_MOST_PIECES = 10  # of one token; the rest of a monstrous word tells nothing
+_MOST_CHARACTERS = 64
+
+
+@dataclass(frozen=True)
+class Window:
+    pieces: NDArray[np.int64]
+    owners: NDArray[np.int64]
+    """For each piece its token, or -1 for the encoder's special pieces."""
+    tokens: range
+    """The tokens that this window tags. Any others are context."""
+    heads: list[int]
+    """The first piece of each of them."""
+
+    def votes(self, tags: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Each piece's share of a note's tags."""
+        return np.where(self.owners < 0, OUTSIDE, tags[self.owners])
+
+
+class Windows:
+    def __init__(self, tokenizer: Tokenizer, size: int) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self.tokenizer = tokenizer
+        self.size = size
+        probe = tokenizer.encode("a")
+        special = probe.special_tokens_mask
+        self._opening = probe.ids[: special.index(0)]
+        self._closing = probe.ids[len(special) - special[::-1].index(0) :]
+        self._filler = probe.ids[-1:]
+        self._split = lru_cache(100_000)(self._split_token)
+
+    def of(self, note: Note) -> Iterator[Window]:
+        pieces = [self._split(token.text[:_MOST_CHARACTERS]) for token in note.tokens]
+        room = self.size - len(self._opening) - len(self._closing)
+        margin = room // 6
+        for sentence in note.sentences:
+            whole = sum(len(pieces[token]) for token in sentence) <= room
+            start = sentence.start
+            while start < sentence.stop:
+                core = room if whole else room - 2 * margin
+                stop = start + _fitting(pieces, range(start, sentence.stop), core)
+                first = start - _fitting(pieces, range(start - 1, sentence.start - 1, -1), margin)
+                last = stop + _fitting(pieces, range(stop, sentence.stop), margin)
+                yield self._window(pieces, range(first, last), range(start, stop))
+                start = stop
+
+    def _window(self, pieces: list[list[int]], seen: range, tagged: range) -> Window:
+        starts = list(accumulate((len(pieces[t]) for t in seen), initial=len(self._opening)))
+        owners = [token for token in seen for _ in pieces[token]]
+        return Window(
+            np.array([*self._opening, *(p for t in seen for p in pieces[t]), *self._closing]),
+            np.array([-1] * len(self._opening) + owners + [-1] * len(self._closing)),
+            tagged,
+            [starts[token - seen.start] for token in tagged],
+        )
+
+    def _split_token(self, text: str) -> list[int]:
+        # Byte-level tokenizers know a word's start by its space; the others drop it.
+        ids: list[int] = self.tokenizer.encode(f" {text}", add_special_tokens=False).ids
+        return ids[:_MOST_PIECES] or self._filler
+
+
+def batches(lengths: Sequence[int], budget: int) -> list[list[int]]:
+    """Positions grouped by length, each group within a budget of padded pieces."""
+    groups: list[list[int]] = []
+    for position in sorted(range(len(lengths)), key=lambda position: lengths[position]):
+        if not groups or (len(groups[-1]) + 1) * lengths[position] > budget:
+            groups.append([])
+        groups[-1].append(position)
+    return groups
+
+
+def padded(
+    batch: Sequence[tuple[Window, NDArray[np.int64]]],
+) -> dict[str, NDArray[np.int64]]:
+    """The network's inputs for windows, each with the votes of its pieces."""
+    shape = (len(INPUTS), len(batch), max(len(votes) for _, votes in batch))
+    pieces, all_votes, mask = inputs = np.zeros(shape, dtype=np.int64)
+    for row, (window, votes) in enumerate(batch):
+        pieces[row, : len(votes)] = window.pieces
+        all_votes[row, : len(votes)] = votes
+        mask[row, : len(votes)] = 1
+    return dict(zip(INPUTS, inputs, strict=True))
+
+
+def _fitting(pieces: list[list[int]], tokens: Iterable[int], room: int) -> int:
+    """How many of the tokens, taken in order, fit."""
+    count = 0
+    for token in tokens:
+        room -= len(pieces[token])
+        if room < 0:
+            break
+        count += 1
+    return count
