@@ -127,9 +127,9 @@ def _fit_tagger(
     from taxalink.models.network import export
     from taxalink.models.training import Example, examples, fit
 
-    for name, documents, budget, hidden in (
-        ("weak", weak, recipe.weak_tokens, recipe.weak_hidden_votes),
-        ("gold", gold, recipe.gold_tokens, recipe.gold_hidden_votes),
+    for name, documents, budget in (
+        ("weak", weak, recipe.weak_tokens),
+        ("gold", gold, recipe.gold_tokens),
     ):
         if documents:
             say(f"Training the tagger on {name} labels")
@@ -138,6 +138,6 @@ def _fit_tagger(
                 note = Note(document, kb)
                 votes = collect_votes(note, es.FUNCTIONS)
                 data += examples(windows, note, resolve(note, votes, weights.beliefs(votes)))
-            fit(network, data, recipe, budget=budget, hidden_votes=hidden)
+            fit(network, data, recipe, budget)
     say("Exporting the tagger")
     export(network, windows, folder / PARTS["ner"])

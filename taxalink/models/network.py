@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from taxalink.errors import TaxalinkError
 from taxalink.models.recipe import Recipe
 from taxalink.models.tagger import NETWORK, SETTINGS, TOKENIZER
-from taxalink.models.tags import TAGS
+from taxalink.models.tags import BLIND, TAGS
 from taxalink.models.windows import INPUTS, Windows
 
 _VOTE_LOGIT = 4.0
@@ -31,10 +31,10 @@ class Network(nn.Module):
         self.encoder = encoder
         self.words = cast(nn.Embedding, encoder.get_input_embeddings())
         self.words.requires_grad_(False)  # they are most of the weights
-        self.votes = nn.Embedding(len(TAGS), self.words.embedding_dim)
+        self.votes = nn.Embedding(BLIND + 1, self.words.embedding_dim)
         self.dropout = nn.Dropout(0.1)
         self.head = nn.Linear(encoder.config.hidden_size, len(TAGS))
-        self.shortcut = nn.Buffer(_VOTE_LOGIT * torch.eye(len(TAGS)))
+        self.shortcut = nn.Buffer(_VOTE_LOGIT * torch.eye(BLIND + 1, len(TAGS)))
         for weights in (self.votes.weight, self.head.weight, self.head.bias):
             nn.init.zeros_(weights)
 

@@ -9,7 +9,7 @@ from taxalink.errors import TaxalinkError
 from taxalink.files import read_text
 
 _BUNDLED = Path(__file__).parent / "recipes"
-_SHARES = ("empty_sentences", "weak_hidden_votes", "gold_hidden_votes")
+_SHARES = ("empty_sentences", "blind_sentences", "hidden_votes")
 _RANGES = dict.fromkeys(_SHARES, (0, 1)) | {
     "seed": (0, 2**32),
     "learning_rate": (1e-9, 1),
@@ -31,8 +31,8 @@ class Recipe:
     batch_tokens: int
     window: int
     empty_sentences: float
-    weak_hidden_votes: float
-    gold_hidden_votes: float
+    blind_sentences: float
+    hidden_votes: float
 
 
 def load_recipe(name: str | Path = "default") -> Recipe:

@@ -14,6 +14,7 @@ from taxalink.labeling.span import Span, longest
 # Their order is part of the model folder's format.
 TAGS = ("O", "B-SPECIES", "I-SPECIES", "B-HUMAN", "I-HUMAN")
 OUTSIDE = 0
+BLIND = len(TAGS)  # in place of a vote, in the training sentences that are shown none
 
 
 def outermost(tokens: Sequence[Token], mentions: Iterable[Mention]) -> list[tuple[Span, Mention]]:

@@ -18,6 +18,7 @@ from taxalink.models.windows import Window, Windows, batches, padded
 from taxalink.terminal import progress
 
 _WARM_UP = 0.1
+_HEAD_RATE = 15  # it starts from zero, and at the encoder's pace never grows sure of a tag
 _BEGINNINGS = [tag.startswith("B") for tag in tags.TAGS]
 
 
@@ -44,26 +45,27 @@ def examples(windows: Windows, note: Note, by_rules: Sequence[Mention]) -> Itera
         yield Example(window, window.votes(votes), targets[window.tokens])
 
 
-def fit(
-    network: Network, data: Sequence[Example], recipe: Recipe, *, budget: int, hidden_votes: float
-) -> None:
+def fit(network: Network, data: Sequence[Example], recipe: Recipe, budget: int) -> None:
     rng = random.Random(recipe.seed)
     steps = list(_schedule(data, recipe, budget, rng))
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device).train()
-    parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    optimizer = torch.optim.AdamW(parameters, fused=True)
+    body = [w for w in network.encoder.parameters() if w.requires_grad]
+    body += network.votes.parameters()
+    head = list(network.head.parameters())
+    optimizer = torch.optim.AdamW([{"params": body}, {"params": head}], fused=True)
     for step, batch in enumerate(progress(steps, "Training the tagger")):
         done = (step + 0.5) / len(steps)
         rate = recipe.learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-        optimizer.param_groups[0]["lr"] = rate
-        inputs = padded([(e.window, _hide(e, hidden_votes, rng)) for e in batch])
+        for group, factor in zip(optimizer.param_groups, (1, _HEAD_RATE), strict=True):
+            group["lr"] = rate * factor
+        inputs = padded([(e.window, _shown(e, recipe, rng)) for e in batch])
         logits = network(**{name: torch.from_numpy(x).to(device) for name, x in inputs.items()})
         heads = torch.cat([row[e.window.heads] for row, e in zip(logits, batch, strict=True)])
         targets = torch.from_numpy(np.concatenate([e.targets for e in batch])).to(device)
         optimizer.zero_grad()
         cross_entropy(heads, targets).backward()
-        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
+        torch.nn.utils.clip_grad_norm_(body + head, 1.0)
         optimizer.step()
 
 
@@ -88,13 +90,15 @@ def _schedule(
             yield [epoch[position] for position in group]
 
 
-def _hide(example: Example, share: float, rng: random.Random) -> NDArray[np.int64]:
-    """The votes, with a share of their mentions blanked whole."""
+def _shown(example: Example, recipe: Recipe, rng: random.Random) -> NDArray[np.int64]:
+    """The votes that the network gets to see: none, or all but a share of their mentions."""
+    if rng.random() < recipe.blind_sentences:
+        return np.full_like(example.votes, tags.BLIND)
     votes, owners = example.votes.copy(), example.window.owners
     hiding = False
     for piece in np.flatnonzero(votes):
         if _BEGINNINGS[votes[piece]] and owners[piece] != owners[piece - 1]:
-            hiding = rng.random() < share
+            hiding = rng.random() < recipe.hidden_votes
         if hiding:
             votes[piece] = tags.OUTSIDE
     return votes
