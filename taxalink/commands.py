@@ -35,7 +35,7 @@ def annotate(
     Example: taxalink annotate notes/ -o mentions.tsv
     """
     notes = read_notes(inputs)
-    with open_output(output, chosen) as out:
+    with open_output(output, chosen, inputs) as out:
         pipeline = load(model, kb)
         documents = [
             replace(note, mentions=tuple(pipeline.annotate(note.text)))
@@ -58,7 +58,7 @@ def link(
     """
     notes = read_notes(texts)
     entries = read_entries_of(read_table(mentions), notes)
-    with open_output(output, chosen) as out:
+    with open_output(output, chosen, [mentions, *texts]) as out:
         pipeline = Pipeline(
             KnowledgeBase(kb), load_model(model, tagger=False) if model else Model()
         )

@@ -59,10 +59,14 @@ class Output:
 
 
 @contextmanager
-def open_output(path: Path | None, chosen: Format | None) -> Iterator[Output]:
+def open_output(
+    path: Path | None, chosen: Format | None, inputs: Sequence[Path]
+) -> Iterator[Output]:
     if path is None or path == Path("-"):
         yield Output(sys.stdout, chosen or (Format.TABLE if sys.stdout.isatty() else Format.TSV))
         return
+    if path.resolve() in (source.resolve() for source in inputs):
+        raise TaxalinkError(f"{path}: this is one of the inputs. Choose another name.")
     by_extension = {".tsv": Format.TSV, ".jsonl": Format.JSONL}
     if not (chosen := chosen or by_extension.get(path.suffix.lower())):
         raise TaxalinkError(f"{path}: unknown extension. Use .tsv or .jsonl, or give --format.")

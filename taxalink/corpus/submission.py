@@ -1,6 +1,7 @@
 """LivingNER's TSV of mentions (subtasks 1 and 2)."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TextIO
@@ -12,7 +13,7 @@ from taxalink.corpus.texts import note_name
 
 COLUMNS = ("filename", "mark", "label", "off0", "off1", "span", "NCBITax")
 _CODE_COLUMNS = ("NCBITax", "code")
-_OFFSET = re.compile("[0-9]{1,12}")
+_OFFSET = re.compile(r"([0-9]{1,12})(?:\.0)?")  # pandas writes "12.0"
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def _cell(text: str) -> str:
 
 
 def _words(span: str) -> list[str]:
-    return span.replace("\ufeff", "").split()
+    return unicodedata.normalize("NFC", span).replace("\ufeff", "").split()
 
 
 def _code(row: Row, column: str, strict: bool) -> Code | None:
@@ -104,13 +105,12 @@ def _code(row: Row, column: str, strict: bool) -> Code | None:
 
 
 def _mention(row: Row, code: Code | None) -> Mention:
-    if not row["filename"]:
-        raise row.error("the filename is empty. Fill it in.")
     if row["label"].upper() not in Label.__members__:
         raise row.error("the label is neither SPECIES nor HUMAN. Mend that row.")
-    if not (_OFFSET.fullmatch(row["off0"]) and _OFFSET.fullmatch(row["off1"])):
+    off0, off1 = _OFFSET.fullmatch(row["off0"]), _OFFSET.fullmatch(row["off1"])
+    if not (off0 and off1):
         raise row.error("off0 and off1 must be whole numbers. Mend that row.")
-    start, end = int(row["off0"]), int(row["off1"])
+    start, end = int(off0[1]), int(off1[1])
     if start >= end:
         raise row.error("off0 must be less than off1. Mend that row.")
     return Mention(start, end, Label[row["label"].upper()], row["span"], code)

@@ -75,4 +75,6 @@ def _row(path: Path, line: int, columns: tuple[str, ...], cells: list[str]) -> R
         raise row.error(
             f"{len(cells)} tab-separated cells where the header has {len(columns)}. Mend that row."
         )
+    if not row["filename"]:
+        raise row.error("the filename is empty. Fill it in.")
     return row

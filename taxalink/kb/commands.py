@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -150,13 +149,14 @@ def _code(kb: KnowledgeBase, query: str) -> Code:
         if not (names := kb.named(name_key(query))):
             raise _no_such_name(kb, query) from None
         code = names[0].code
+        if others := sorted({str(name.code) for name in names} - {str(code)}):
+            say(f"'{query}' is taken as {code}. It can also mean {', '.join(others)}.")
     if not code.taxids:
         raise NotInKbError(f"'{query}' has no place in NCBI Taxonomy.")
-    current = {taxid: kb.taxon(taxid).taxid for taxid in sorted(code.taxids)}
-    for old, new in current.items():
-        if old != new:
-            say(f"{old} was merged into {new}")
-    return replace(code, taxids=frozenset(current.values()))
+    for taxid in sorted(code.taxids):
+        if (successor := kb.taxon(taxid).taxid) != taxid:
+            say(f"{taxid} was merged into {successor}")
+    return kb.current(code)
 
 
 def _no_such_name(kb: KnowledgeBase, query: str) -> NotInKbError:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from threading import Lock
@@ -152,6 +153,11 @@ class KnowledgeBase:
             self.find(taxid) and not wanted.isdisjoint(self.lineage(taxid)) for taxid in code.taxids
         )
 
+    def current(self, code: Code) -> Code:
+        """The code with each merged id replaced by its successor."""
+        taxids = (taxon.taxid if (taxon := self.find(t)) else t for t in code.taxids)
+        return replace(code, taxids=frozenset(taxids))
+
     def rank(self, code: Code) -> str | None:
         """The rank of a plain code's taxon."""
         taxon = self.find(code.taxid) if code.taxid else None
@@ -191,7 +197,17 @@ class KnowledgeBase:
         return [longer for (longer,) in self.query(_LONGER_UP_TO, key=key, longest=longest)]
 
     def names_of(self, code: Code) -> list[Name]:
-        return self._names(self.query(_NAMES_OF, code=str(code)))
+        """NCBI's names for a code, then the lexicon's, which may give it by older ids."""
+        current = self.current(code)
+        found = self._names(self.query(_NAMES_OF, code=str(current)))
+        return [name for name in found if not name.in_lexicon] + self._by_code.get(current, [])
+
+    @cached_property
+    def _by_code(self) -> dict[Code, list[Name]]:
+        by_code: dict[Code, list[Name]] = {}
+        for name in self.lexicon:
+            by_code.setdefault(self.current(name.code), []).append(name)
+        return by_code
 
     @cached_property
     def lexicon(self) -> Lexicon:

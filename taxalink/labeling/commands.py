@@ -25,7 +25,7 @@ def label(
     Example: taxalink label notes/ -o weak.tsv
     """
     notes, store = read_notes(inputs), KnowledgeBase(kb)
-    with open_output(output, chosen) as out:
+    with open_output(output, chosen, inputs) as out:
         labels = label_notes(notes, store, FUNCTIONS, aggregator)
         out.write(labels.documents, store.describe)
     count = sum(len(document.mentions) for document in labels.documents)

@@ -97,11 +97,11 @@ def misspelt_name(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
             if code := _species(kb, [genus, latin], epithet, mend=True):
                 yield span.through(following).coded(code)
                 continue
-        # Alone, a word has to stand out: "alternativa" is two slips from "Alternaria".
-        proper = len(token.key) > 7 and token.text.istitle() and not doc.starts_sentence(span)
-        close = len(token.key) > 9 and OSA.distance(token.key, genus) == 1
+        # Alone, a word has to stand out: "Citoplasma" is two slips from "Histoplasma".
+        proper = token.text.istitle() and not doc.starts_sentence(span)
+        close = OSA.distance(token.key, genus) == 1 or (proper and _UNSPANISH.search(token.key))
         known = any(name.in_lexicon or name.is_scientific for name in kb.named(token.key))
-        if (proper or close) and not known:
+        if close and len(token.key) > (7 if proper else 9) and not known:
             yield span.coded(kb[genus])
 
 
