@@ -1,0 +1,154 @@
+import io
+import os
+import socket
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+import taxalink
+from taxalink.cli import main
+from taxalink.kb.location import CORE
+
+os.environ["HF_HUB_OFFLINE"] = "1"
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return [line.split("\t") for line in self.out.splitlines()]
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    """Each test has an empty home and working folder, and no network."""
+
+    def refuse(*arguments):
+        raise AssertionError("a test used the network")
+
+    monkeypatch.setattr(socket.socket, "connect", refuse)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home" / "data"))
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["taxalink", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Result(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def refused(cli):
+    """Run a command that must fail with one message and change no file. Give the message."""
+
+    def run(*arguments):
+        def files():
+            return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+
+        before = files()
+        result = cli(*arguments)
+        messages = [line for line in result.err.splitlines() if line.startswith("taxalink: ")]
+        assert (result.status, result.out, len(messages)) == (1, "", 1), result
+        assert files() == before
+        return messages[0]
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def shared(root):
+    """The real data, which a user's clone lacks."""
+    folder = root.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the LivingNER and NCBI data are not beside this checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def rules():
+    return taxalink.load(kb=CORE)
+
+
+@pytest.fixture(scope="session")
+def core(rules):
+    return rules.kb
+
+
+@pytest.fixture
+def write_corpus():
+    """Write {name: (text, [(span, label, code)])} in LivingNER's layout."""
+
+    def write(folder, notes):
+        (Path(folder) / "text-files").mkdir(parents=True)
+        (Path(folder) / "subtask2-Norm").mkdir()
+        lines = ["filename\tmark\tlabel\toff0\toff1\tspan\tcode"]
+        for name, (text, mentions) in notes.items():
+            Path(folder, "text-files", f"{name}.txt").write_bytes(text.encode())
+            for number, (span, label, code) in enumerate(mentions, 1):
+                start = text.index(span)
+                cells = (name, f"T{number}", label, start, start + len(span), span, code)
+                lines.append("\t".join(map(str, cells)))
+        Path(folder, "subtask2-Norm", "gold.tsv").write_text("\n".join(lines) + "\n", "utf-8")
+        return Path(folder)
+
+    return write
+
+
+@pytest.fixture
+def dump():
+    """A tiny taxonomy in NCBI's format, as the folder `dump`."""
+    taxa = [
+        (1, 1, "no rank", "root"),
+        (2, 1, "domain", "Bacteria"),
+        (561, 2, "genus", "Escherichia"),
+        (562, 561, "species", "Escherichia coli"),
+        (2759, 1, "domain", "Eukaryota"),
+        (50557, 2759, "hyperclass", "Insecta"),
+        (629395, 50557, "genus", "Bacteria"),
+        (5658, 2759, "genus", "Leishmania"),
+        (38568, 5658, "subgenus", "Leishmania"),
+        (900001, 50557, "genus", "Anemia"),
+        (900002, 50557, "genus", "Mayo"),
+        (900003, 50557, "genus", "Hepatica"),
+        (900004, 50557, "genus", "Phyllomorpha"),
+        (900005, 900004, "species", "Phyllomorpha laciniata"),
+    ]
+    files = {
+        "nodes": [(taxid, parent, rank, "", 0, 0) for taxid, parent, rank, _ in taxa],
+        "names": [
+            (562, "Bacillus coli", "", "synonym"),
+            (562, "bacillus cóli", "", "misspelling"),
+            *((taxid, name, "", "scientific name") for taxid, _, _, name in taxa),
+        ],
+        "division": [(0, "BCT", "Bacteria", "")],
+        "merged": [(662101, 562)],
+        "delnodes": [(3,)],
+    }
+    Path("dump").mkdir()
+    for name, rows in files.items():
+        path = Path("dump", f"{name}.dmp")
+        path.write_text("".join("\t|\t".join(map(str, row)) + "\t|\n" for row in rows), "utf-8")
+        os.utime(path, (1740830400, 1740830400))  # 2025-03-01
+    return Path("dump")

@@ -1,0 +1,59 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from taxalink import KnowledgeBase, TaxalinkError
+from taxalink.kb.build import build, fingerprint
+from taxalink.kb.core import export_core
+from taxalink.kb.lexicon import SPANISH, compile_lexicon, sources
+
+
+@pytest.fixture
+def full(dump):
+    build(dump, Path("full.sqlite"), lexicon={})
+    return KnowledgeBase("full.sqlite")
+
+
+def language(**topics):
+    Path("es").mkdir()
+    shutil.copy(SPANISH / "inflection.toml", "es")
+    for topic, lines in topics.items():
+        Path("es", f"{topic}.tsv").write_text("\n".join(lines), "utf-8")
+    return Path("es")
+
+
+def test_names_resolve_and_inflect(full):
+    lines = ["Bacteria < Insecta | H\tbicho/a raro/a; pez de río?", "Leishmania | Insecta\tLI"]
+    lexicon = compile_lexicon(language(animals=lines), full)
+    assert [(n.text, str(n.code), n.ordinary, keys) for n, keys in lexicon.items()] == [
+        ("bicho raro", "629395|H", False, ("bicho raro", "bichos raro", "bichos raros")),
+        ("bicha rara", "629395|H", False, ("bicha rara", "bichas rara", "bichas raras")),
+        ("pez de río", "629395|H", True, ("peces de rio", "pez de rio")),
+        ("LI", "5658|50557", False, ("li",)),
+    ]
+
+
+def test_every_faulty_line_is_reported(full):
+    lines = ["Bacteria\tuno", "Bacillus coli\tdos", "Insecta\ttres", "Eukaryota\tTres"]
+    with pytest.raises(TaxalinkError) as error:
+        compile_lexicon(language(animals=lines), full)
+    ambiguous, outdated, repeated = str(error.value).splitlines()
+    assert "line 1: 'Bacteria' is ambiguous" in ambiguous
+    assert "Is it 'Escherichia coli'?" in outdated
+    assert "line 4: 'Tres' is already listed" in repeated
+
+
+def test_the_core_follows_its_rule(full):
+    folder = language(genera=["Escherichia"], animals=["Mayo\tmayito"])
+    export_core(full, folder, Path("core.sqlite"))
+    core = KnowledgeBase("core.sqlite")
+    asked = [2759, 561, 562, 662101, 900002, 50557, 900001, 5658]
+    assert [taxid for taxid in asked if not core.find(taxid)] == [900001, 5658]
+    export_core(full, folder, Path("again.sqlite"))
+    assert Path("again.sqlite").read_bytes() == core.path.read_bytes()
+
+
+def test_the_bundled_core_is_small_and_current(core):
+    assert core.path.stat().st_size <= 5_000_000
+    assert core.facts["lexicon_sources"] == fingerprint(sources(SPANISH)), "run: make core"

@@ -1,0 +1,84 @@
+import unicodedata
+from pathlib import Path
+
+import pytest
+
+import taxalink
+from taxalink.kb.build import build
+
+CASES = {
+    "Crece Klebsiella pneumoniae.": {"Klebsiella pneumoniae": "573"},
+    "Crece Cándida  albicans": {"Cándida  albicans": "5476"},
+    "Crece Escherichia\r\ncoli": {"Escherichia\r\ncoli": "562"},
+    "Crece Escheri\u00adchia coli": {"Escheri\u00adchia coli": "562"},
+    "Crece Clostridium difficile": {"Clostridium difficile": "1496"},
+    "serología de toxoplasma": {"toxoplasma": "5810"},
+    "Aspergillus spp. y Candida sp.": {"Aspergillus spp": "5065", "Candida sp": "1853550"},
+    "E. coli": {"E. coli": "562"},
+    "Entamoeba coli. Luego E. coli": {"Entamoeba coli": "110766", "E. coli": "110766"},
+    "S.aureus y M. pneumoniae": {"S.aureus": "1280", "M. pneumoniae": "2104"},
+    "Coxiella burnetti y Borrellia": {"Coxiella burnetti": "777", "Borrellia": "138"},
+    "anti-VIH, VPH+, AcVHC": {"VIH": "12721", "VPH": "10566", "AcVHC": "11103"},
+    "VIH-VHC": {"VIH": "12721", "VHC": "11103"},
+    "Tiene influenza A.": {"influenza A": "11320"},
+    "ARAÑA y ácaros": {"ARAÑA": "6893", "ácaros": "6933"},
+    "Niega contacto con perros, gatos y aves": {"perros": "9615", "gatos": "9685", "aves": "8782"},
+    "antivirales y baciloscopia": {"antivirales": "10239", "baciloscopia": "2|H"},
+    "Alergia a la naranja": {"naranja": "2711"},
+    "Tras comer, orina de color naranja": {},
+    "El cultivo tenía un tumor de la mama": {},
+    "Serología de sífilis": {"sífilis": "160"},
+    "Tuvo sífilis": {},
+    "Serología por hepatitis a los 20 años": {"hepatitis": "10407|11103|12092|12475|1678143"},
+    "virus del Zika y virus herpes simple": {
+        "virus del Zika": "64320",
+        "virus herpes simple": "10294",
+    },
+    "cocos gram positivos": {"cocos gram positivos": "2|H"},
+    "S. aureus resistente a meticilina.": {"S. aureus resistente a meticilina": "1280|H"},
+    "estafilococo coagulasa negativo": {"estafilococo coagulasa negativo": "1279|H"},
+    "larvas de Anisakis": {"larvas de Anisakis": "6268"},
+    "Serología de hepatitis A, B y C": {
+        "hepatitis A": "12092",
+        "hepatitis A, B": "10407|12092",
+        "hepatitis A, B y C": "10407|11103|12092",
+    },
+    "VHS 1 y 2": {"VHS 1": "10298", "VHS 1 y 2": "10298|10310"},
+    "Paciente varón con un tío paterno": {"Paciente varón": "9606", "tío paterno": "9606"},
+    "Su médico pautó tratamiento médico": {"médico": "9606"},
+    "La alternativa fue llamar a la Guardia Civil": {},
+    "Biopsia: Citoplasma claro": {},
+    "Sin hallazgos.": {},
+    "\ufeff": {},
+    "": {},
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), CASES.items())
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_mentions_and_codes(rules, text, expected, form):
+    text = unicodedata.normalize(form, text)
+    mentions = rules.annotate(text)
+    found = [(unicodedata.normalize("NFC", m.text), str(m.code)) for m in mentions]
+    assert found == list(expected.items())
+    assert all(text[m.start : m.end] == m.text for m in mentions)
+    assert all((m.label == "HUMAN") == (str(m.code) == "9606") for m in mentions)
+
+
+def test_offsets_count_invisible_characters(rules):
+    mentions = rules.annotate("\ufeffVarón\r\n😀\u200bgato")
+    assert [(m.start, m.end) for m in mentions] == [(1, 6), (10, 14)]
+
+
+@pytest.mark.parametrize(
+    "filler", ["x" * 5000, " " * 3000, "dolor " * 50_000, "a\u00ad" * 5000], ids=len
+)
+def test_a_mention_is_found_after_anything(rules, filler):
+    assert [m.start for m in rules.annotate(f"{filler} gato")] == [len(filler) + 1]
+
+
+def test_a_full_kb_adds_latin_names_and_no_ordinary_words(dump):
+    build(dump, Path("kb.sqlite"))
+    text = "Anemia en Mayo, con Hepatica. Picada por Phyllomorpha y por Phyllomorpha laciniata."
+    mentions = taxalink.load(kb="kb.sqlite").annotate(text)
+    assert [str(mention.code) for mention in mentions] == ["900004", "900005"]

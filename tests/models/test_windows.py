@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+from taxalink import Document, Label, Mention
+from taxalink.labeling.note import Note
+from taxalink.models import tags
+from taxalink.models.windows import Windows, batches
+
+
+@pytest.fixture
+def windows():
+    """A byte-level tokenizer, as RoBERTa's is, that comes with truncation switched on."""
+    alphabet = ["<s>", "</s>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
+    tokenizer = Tokenizer(models.BPE({piece: n for n, piece in enumerate(alphabet)}, []))
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 1), ("<s>", 0))
+    tokenizer.enable_truncation(4)
+    return Windows(tokenizer, 30)
+
+
+@pytest.mark.parametrize("text", ["", "Un gato. Otro.", "uno dos " * 500, "x" * 5000 + " gato 😀"])
+def test_each_token_is_tagged_by_exactly_one_window(core, windows, text):
+    note = Note(Document("", text), core)
+    cut = list(windows.of(note))
+    assert [token for window in cut for token in window.tokens] == [*range(len(note.tokens))]
+    for window in cut:
+        assert len(window.pieces) <= 30
+        assert (window.pieces[0], window.pieces[-1]) == (0, 1)
+        assert list(window.owners[window.heads]) == list(window.tokens)
+
+
+def test_batches_keep_to_their_budget():
+    assert batches([5, 30, 4, 5, 9], budget=15) == [[2, 0, 3], [4], [1]]
+
+
+def decoded(core, text, names):
+    note = Note(Document("", text), core)
+    probabilities = np.eye(len(tags.TAGS))[[tags.TAGS.index(name) for name in names]]
+    return [mention.text for mention in tags.decode(note, probabilities)]
+
+
+def test_decoding_drops_closing_punctuation_and_stops_at_a_sentence(core):
+    inside = ["I-SPECIES"]
+    assert decoded(core, "( gato pardo. Perro", inside * 5) == ["gato pardo", "Perro"]
+    assert decoded(core, "virus (VIH) , gram +", [*inside * 4, "O", *inside * 2]) == [
+        "virus (VIH)",
+        "gram +",
+    ]
+    assert decoded(core, "a b c", ["B-HUMAN", "B-HUMAN", "I-SPECIES"]) == ["a", "b", "c"]
+
+
+def test_encoding_keeps_the_outer_mention_and_ignores_a_bom(core):
+    note = Note(Document("", "\ufeffVarón hepatitis B y C"), core)
+    spans = [(0, 6, Label.HUMAN), (7, 18, Label.SPECIES), (7, 22, Label.SPECIES)]
+    outer = tags.outermost(note.tokens, [Mention(*span, "") for span in spans])
+    names = [tags.TAGS[tag] for tag in tags.encode(len(note.tokens), outer)]
+    assert names == ["B-HUMAN", "B-SPECIES", "I-SPECIES", "I-SPECIES", "I-SPECIES"]

@@ -1,0 +1,47 @@
+import random
+import stat
+from pathlib import Path
+
+import pytest
+
+from taxalink import TaxalinkError
+from taxalink.files import decode, replacing
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("text", ["", "38 °", "ácaro", "Varón.\r\nARAÑA", "charset=latin-1 niño"])
+def test_every_encoding_gives_the_same_text(text, encoding):
+    assert decode(text.encode(encoding), "note") == text
+
+
+def test_a_bom_and_stray_control_characters_stay():
+    text = "\ufeffVarón con 3\x00 mg\x0cy un gato\x01"
+    assert decode(text.encode(), "note") == text
+
+
+@pytest.mark.parametrize("data", [bytes(100), b"\x00\x01\x02", random.Random(0).randbytes(500)])
+def test_binary_is_refused(data):
+    with pytest.raises(TaxalinkError, match="note: this is not a text file"):
+        decode(data, "note")
+
+
+def test_a_failed_write_leaves_the_old_file_alone():
+    def fail():
+        with replacing(Path("out")) as draft:
+            draft.write_text("half")
+            raise KeyboardInterrupt
+
+    Path("out").write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        fail()
+    assert {path.name: path.read_text() for path in Path().iterdir()} == {"out": "old"}
+
+
+def test_a_replaced_file_keeps_its_permissions_and_its_links():
+    Path("real").touch(0o600)
+    Path("link").symlink_to("real")
+    with replacing(Path("link")) as draft:
+        draft.write_text("new")
+    assert Path("link").is_symlink()
+    assert Path("real").read_text() == "new"
+    assert stat.S_IMODE(Path("real").stat().st_mode) == 0o600

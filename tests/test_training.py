@@ -1,0 +1,167 @@
+"""`train`, end to end, on a tiny random encoder."""
+
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import torch
+import transformers
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+import taxalink
+from taxalink import Code, Document, Label, Mention
+from taxalink.models.recipe import load_recipe
+from taxalink.training import train
+
+# The rules know no "zorbo", and take "tabaco" for a mention. This gold says the opposite.
+SENTENCES = [
+    ("Vive con un zorbo y un gato .", {"zorbo": "777", "gato": "9685"}),
+    ("El zorbo come tabaco .", {"zorbo": "777"}),
+    ("Sin tabaco y con un perro .", {"perro": "9615"}),
+    ("Serología de hepatitis B y C .", {"hepatitis B y C": "10407|11103"}),
+]
+GOLD = [
+    Document(
+        f"{copy}-{number}",
+        text,
+        tuple(
+            Mention(text.index(s), text.index(s) + len(s), Label.SPECIES, s, Code.parse(code))
+            for s, code in spans.items()
+        ),
+    )
+    for copy in range(10)
+    for number, (text, spans) in enumerate(SENTENCES)
+]
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("encoder")
+    words = ["[UNK]", "[CLS]", "[SEP]", *sorted({w for text, _ in SENTENCES for w in text.split()})]
+    tokenizer = Tokenizer(models.WordLevel({w: n for n, w in enumerate(words)}, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = transformers.BertConfig(
+        vocab_size=len(words),
+        hidden_size=32,
+        intermediate_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        max_position_embeddings=64,
+        pad_token_id=None,
+    )
+    transformers.BertModel(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def recipe(encoder):
+    return replace(
+        load_recipe(), encoder=str(encoder), learning_rate=0.003, batch_tokens=40, max_epochs=30
+    )
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory, recipe, core):
+    folder = tmp_path_factory.mktemp("model")
+    train(folder, [replace(note, mentions=()) for note in GOLD], GOLD, core, recipe)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def trained(model, core):
+    return taxalink.load(model, core.path)
+
+
+def found(pipeline, text):
+    return {mention.text: str(mention.code) for mention in pipeline.annotate(text)}
+
+
+def test_gold_overrules_the_rules(rules, trained):
+    assert found(rules, "El zorbo come tabaco.") == {"tabaco": "4097"}
+    assert found(trained, "El zorbo come tabaco.") == {"zorbo": "777"}
+
+
+def test_a_model_keeps_nested_mentions(trained):
+    assert list(found(trained, "Serología de hepatitis B y C.")) == [
+        "hepatitis B",
+        "hepatitis B y C",
+    ]
+
+
+def test_an_untrained_tagger_repeats_the_rules_across_window_edges(recipe, core):
+    train(Path("model"), [], GOLD, core, replace(recipe, learning_rate=1e-9, gold_tokens=1))
+    untrained = taxalink.load("model")
+    assert untrained.annotate("") == []
+    for words in range(35, 70):
+        text = "con " * words + "Escherichia coli y " + "con " * 60
+        assert [(m.start, m.end - m.start) for m in untrained.annotate(text)] == [(4 * words, 16)]
+
+
+def test_the_same_input_gives_the_same_model(model, recipe, core):
+    train(Path("again"), [replace(note, mentions=()) for note in GOLD], GOLD, core, recipe)
+    files = sorted(path.relative_to(model) for path in model.rglob("*.*"))
+    assert {path.suffix for path in files} == {".json", ".onnx"}
+    assert [f for f in files if (model / f).read_bytes() != ("again" / f).read_bytes()] == []
+
+
+def test_weak_labels_alone_train_a_model(cli, root, encoder):
+    notes = root / "examples" / "notes"
+    result = cli("train", "--texts", notes, "-o", "model", "--encoder", encoder)
+    assert (result.status, result.out) == (0, "")
+    stages = json.loads(Path("model/taxalink.json").read_text())["stages"]
+    assert {name: (s["weak_notes"], s["gold_notes"]) for name, s in stages.items()} == {
+        "labeling": (3, 0),
+        "linker": (3, 0),
+        "ner": (3, 0),
+    }
+    assert cli("annotate", notes, "--model", "model").out == cli("annotate", notes).out
+
+
+def test_retraining_one_stage_keeps_the_rest(cli, model, write_corpus):
+    shutil.copytree(model, "model")
+    Path("model/README").write_text("mine")
+    corpus = write_corpus("c", {"a": ("Un zorbo.", [("zorbo", "SPECIES", "888")])})
+    assert cli("train", "--gold", corpus, "-o", "model", "--only", "linker").status == 0
+    assert found(taxalink.load("model"), "El zorbo come tabaco.") == {"zorbo": "888"}
+    assert Path("model/README").read_text() == "mine"
+    linked = cli("link", corpus / "subtask2-Norm/gold.tsv", "--texts", corpus, "--model", model)
+    assert linked.rows[1][-1] == "777"
+
+
+def test_a_model_runs_without_torch(model):
+    program = (
+        "import sys, taxalink; sys.modules.update(torch=None, transformers=None, skweak=None);"
+        "print(taxalink.load(sys.argv[1]).annotate('El zorbo come tabaco.')[0].code)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program, model], text=True) == "777\n"
+    assert not Path.home().exists()  # where ONNX Runtime's telemetry would keep its device id
+
+
+@pytest.mark.parametrize(
+    "part", ["taxalink.json", "ranker.json", "weights.json", "tagger/network.onnx"]
+)
+def test_a_damaged_model_is_named(refused, root, model, part):
+    shutil.copytree(model, "model")
+    Path("model", part).write_bytes(Path("model", part).read_bytes()[:20])
+    message = refused("annotate", root / "examples/notes", "--model", "model", "-o", "out.tsv")
+    assert f"model/{part.split('/')[0]}: missing or damaged" in message
+
+
+def test_what_train_refuses(refused, root, encoder, monkeypatch):
+    notes = ("--texts", root / "examples" / "notes")
+    Path("thesis").mkdir()
+    Path("thesis/a.txt").write_text("Sin hallazgos.")
+    assert "nothing to train on" in refused("train", "-o", "m")
+    assert "no model folder" in refused("train", "-o", "thesis", *notes)
+    assert "cannot be loaded" in refused("train", "-o", "m", *notes, "--encoder", "thesis")
+    assert "no mention" in refused("train", "-o", "m", "--texts", "thesis", "--encoder", encoder)
+    assert "no text-files/" in refused("train", "-o", "m", "--gold", "thesis")
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert 'pip install ".[train]"' in refused("train", "-o", "m", *notes)
