@@ -1,6 +1,7 @@
 """What commands share: results go to stdout, progress and messages to stderr."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, TextIO, TypeVar
@@ -58,4 +59,5 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 def _cell(value: object) -> str:
     if isinstance(value, list):
         return ";".join(map(_cell, value))
-    return "" if value is None else " ".join(str(value).split())
+    # A tab would shift the row, and an escape character would command the terminal.
+    return "" if value is None else re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(value))

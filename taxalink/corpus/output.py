@@ -26,7 +26,7 @@ class Format(StrEnum):
 
 
 Inputs = Annotated[
-    list[Path], typer.Argument(metavar="INPUT...", help="Text files, folders of them, or -.")
+    list[Path], typer.Argument(metavar="INPUT", help="Text files, folders of them, or -.")
 ]
 OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", help="A .tsv or .jsonl file. Default: stdout.")

@@ -24,7 +24,7 @@ KbOption = Annotated[
     Path | None, typer.Option("--kb", help="A KB file. Default: yours if built, else the core.")
 ]
 Queries = Annotated[
-    list[str] | None, typer.Argument(metavar="[QUERY]...", help="Default: a line each on stdin.")
+    list[str] | None, typer.Argument(metavar="QUERY", help="Default: a line each on stdin.")
 ]
 _Record = dict[str, Any]
 

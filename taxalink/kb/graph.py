@@ -22,4 +22,5 @@ def draw_tree(tree: "nx.DiGraph[int]") -> str:
     labelled = tree.copy()
     for taxid, node in labelled.nodes(data=True):
         node["label"] = f"{node['name']} ({node['rank']}, {taxid})"
-    return "\n".join(nx.generate_network_text(labelled, vertical_chains=True))
+    lines = nx.generate_network_text(labelled, vertical_chains=True)
+    return "\n".join(line for line in lines if line.endswith(")"))  # without the bare arrows

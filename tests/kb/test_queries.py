@@ -107,7 +107,13 @@ def test_spp(core, genus, node):
 def test_lineages_join_in_one_tree(core):
     tree = joining_tree(core, [562, 9685])
     assert sorted(tree.successors(131567)) == [2, 2759]
-    assert draw_tree(tree).count("cellular organisms (no rank, 131567)") == 1
+    lines = draw_tree(tree).splitlines()
+    assert len(lines) == len(tree)
+    assert lines[1].strip() == "cellular organisms (no rank, 131567)"
+
+
+def test_a_query_cannot_break_its_row(cli):
+    assert cli("kb", "search", "gato\t\x1b").rows[0][:2] == ["gato ", "9685"]
 
 
 def test_a_lexicon_name_follows_its_id_into_a_merge(cli, dump):
