@@ -81,7 +81,8 @@ def _loaded(path: Path, load: Callable[[Path], T]) -> T:
         return load(path)
     except (PermissionError, ImportError):
         raise
-    except Exception:  # ONNX Runtime and tokenizers raise nothing more specific
+    except Exception as error:  # ONNX Runtime and tokenizers raise nothing more specific
         raise TaxalinkError(
-            f"{path}: missing or damaged. Copy the model folder again, or train a new one."
+            f"{path}: missing or damaged ({type(error).__name__}). "
+            "Copy the model folder again, or train a new one."
         ) from None
