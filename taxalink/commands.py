@@ -15,7 +15,7 @@ from taxalink.corpus.texts import read_notes
 from taxalink.errors import TaxalinkError
 from taxalink.kb import KnowledgeBase
 from taxalink.kb.commands import KbOption
-from taxalink.model_folder import Model, load_model
+from taxalink.model_folder import load_model
 from taxalink.models.recipe import load_recipe
 from taxalink.pipeline import Pipeline, load
 from taxalink.terminal import progress, say
@@ -59,9 +59,7 @@ def link(
     notes = read_notes(texts)
     entries = read_entries_of(read_table(mentions), notes)
     with open_output(output, chosen, [mentions, *texts]) as out:
-        pipeline = Pipeline(
-            KnowledgeBase(kb), load_model(model, tagger=False) if model else Model()
-        )
+        pipeline = Pipeline(KnowledgeBase(kb), load_model(model, tagger=False))
         documents = [
             replace(note, mentions=tuple(pipeline.link(note.text, note.mentions)))
             for note in progress(with_entries(notes, entries), "Linking")

@@ -32,9 +32,12 @@ class Model:
     ranker: Ranker = field(default_factory=Ranker)
 
 
-def load_model(folder: Path, *, tagger: bool = True) -> Model:
-    """Stages that the folder lacks are those of the rules level."""
-    stages, rules = read_stages(folder), Model()
+def load_model(folder: Path | None, *, tagger: bool = True) -> Model:
+    """Stages that the folder lacks, or all with no folder, are those of the rules level."""
+    rules = Model()
+    if folder is None:
+        return rules
+    stages = read_stages(folder)
 
     def part(stage: str, load: Callable[[Path], T], otherwise: T) -> T:
         return _loaded(folder / PARTS[stage], load) if stage in stages else otherwise

@@ -1,11 +1,10 @@
 """The stages, joined."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from taxalink.corpus import Document, Mention
 from taxalink.kb import KnowledgeBase
-from taxalink.labeling.aggregation import resolve
 from taxalink.labeling.es import FUNCTIONS
 from taxalink.labeling.function import collect_votes
 from taxalink.labeling.note import Note
@@ -23,9 +22,9 @@ class Pipeline:
         """The text's mentions with their codes, by start and then by end."""
         note = Note(Document("", text), self.kb)
         votes = collect_votes(note, FUNCTIONS)
-        mentions: Iterable[Mention] = resolve(note, votes, self.model.weights.beliefs(votes))
+        mentions: Sequence[Mention] = self.model.weights.mentions(note, votes)
         if self.model.tagger:
-            mentions = self.model.tagger.tag(note, list(mentions))
+            mentions = self.model.tagger.tag(note, mentions)
         return self.model.ranker.link(note, votes, mentions)
 
     def link(self, text: str, mentions: Iterable[Mention]) -> list[Mention]:
@@ -36,4 +35,4 @@ class Pipeline:
 
 def load(model: Path | str | None = None, kb: Path | str | None = None) -> Pipeline:
     """A pipeline from a model folder and a KB file; by default the rules and the default KB."""
-    return Pipeline(KnowledgeBase(kb), Model() if model is None else load_model(Path(model)))
+    return Pipeline(KnowledgeBase(kb), load_model(None if model is None else Path(model)))

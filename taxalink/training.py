@@ -16,7 +16,7 @@ from taxalink.files import replacing
 from taxalink.kb import KnowledgeBase
 from taxalink.kb.build import fingerprint
 from taxalink.labeling import es
-from taxalink.labeling.aggregation import Weights, resolve
+from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function import collect_votes
 from taxalink.labeling.note import Note
 from taxalink.labeling.weak import label_notes
@@ -137,7 +137,7 @@ def _fit_tagger(
             for document in documents:
                 note = Note(document, kb)
                 votes = collect_votes(note, es.FUNCTIONS)
-                data += examples(windows, note, resolve(note, votes, weights.beliefs(votes)))
+                data += examples(windows, note, weights.mentions(note, votes))
             fit(network, data, recipe, budget)
     say("Exporting the tagger")
     export(network, windows, folder / PARTS["ner"])

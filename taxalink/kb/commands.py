@@ -72,13 +72,13 @@ def show(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False
 
     def names(query: str) -> Iterator[_Record]:
         code = _code(store, query)
-        found = store.names_of(code)
+        about, found = _about(store, code), store.names_of(code)
         for name in sorted(found, key=lambda name: (not name.is_scientific, not name.in_lexicon)):
             kind, language, source = name.kind
             origin = {"kind": kind, "language": language, "source": source}
-            yield _about(store, code) | {"name": name.text} | origin
+            yield about | {"name": name.text} | origin
         if not found:
-            yield _about(store, code)
+            yield about
 
     _answer(queries, names, ("code", "taxon", "rank", "name", "kind", "source"), as_json)
 

@@ -4,7 +4,7 @@ The rule, by taxonomy alone:
 
 1. every taxon with a rank from domain down to order;
 2. every taxon that the lexicon names;
-3. for each genus in the lexicon's `genera.tsv`: its "X sp." and "unclassified X" nodes, and its
+3. for each genus in the lexicon's `genera.tsv`: its "X sp." or "unclassified X" node, and its
    species with a formal two-word name;
 4. the ancestors of all these.
 """

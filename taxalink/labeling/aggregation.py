@@ -34,6 +34,10 @@ class Weights:
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(self.by_function, indent=2, sort_keys=True) + "\n", "utf-8")
 
+    def mentions(self, note: Note, votes: Sequence[Vote]) -> tuple[Mention, ...]:
+        """What the rules find. A tagger reads these, in training and in use alike."""
+        return resolve(note, votes, self.beliefs(votes))
+
     def beliefs(self, votes: Sequence[Vote]) -> Beliefs:
         """A token is in a mention unless every vote for it is wrong."""
         doubts: dict[tuple[int, Label], float] = {}

@@ -77,7 +77,7 @@ def abbreviated_genus(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
             if code := (
                 _species(kb, own, word.key, mend=False)
                 or _species(kb, usual, word.key, mend=False)
-                or _species(kb, own + usual, word.key, mend=mend)
+                or (_species(kb, own + usual, word.key, mend=True) if mend else None)
             ):
                 yield initial.through(epithet).coded(code)
 

@@ -29,8 +29,9 @@ def qualified_organism(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
     for head in doc.spans(_organisms):
         span = head
         for _ in range(_MOST_ADDED):
-            if qualifier := doc.after(span, cues.QUALIFIER):
-                span = span.through(qualifier)
+            if not (qualifier := doc.after(span, cues.QUALIFIER)):
+                break
+            span = span.through(qualifier)
         if span != head:
             yield span.narrower()
 
