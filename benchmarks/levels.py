@@ -11,7 +11,7 @@ import sys
 import tarfile
 from pathlib import Path
 
-from taxalink.kb.location import CORE
+from taxalink.kb import CORE
 
 _COLUMNS = {
     "NER P": ("ner", "overall", "precision"),

@@ -6,17 +6,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from taxalink import KnowledgeBase, TaxalinkError
+from taxalink.kb import CORE
 from taxalink.kb.build import build
 from taxalink.kb.core import export_core
-from taxalink.kb.lexicon import SPANISH
-from taxalink.kb.location import CORE
+from taxalink.kb.grammar import SPANISH
 
 
 def main(taxdump: Path) -> None:
     with TemporaryDirectory() as scratch:
-        build(taxdump, Path(scratch, "ncbi.sqlite"), lexicon={}, report=print)
+        build(taxdump, Path(scratch, "ncbi.sqlite"), lexicon=False, report=print)
         with KnowledgeBase(Path(scratch, "ncbi.sqlite")) as full:
-            export_core(full, SPANISH, CORE)
+            export_core(full, SPANISH.folder, CORE)
     print(f"Wrote {CORE}: {CORE.stat().st_size / 1e6:.1f} MB")
 
 

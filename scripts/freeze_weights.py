@@ -6,7 +6,7 @@ from pathlib import Path
 
 from taxalink import KnowledgeBase, TaxalinkError
 from taxalink.corpus.texts import read_notes
-from taxalink.kb.location import CORE
+from taxalink.kb import CORE
 from taxalink.labeling.es import FUNCTIONS, WEIGHTS
 from taxalink.labeling.weak import label_notes
 

@@ -37,7 +37,7 @@ def print_json(value: object) -> None:
 
 
 def print_table(
-    columns: Sequence[str], rows: Iterable[Sequence[object]], file: TextIO | None = None
+    columns: Sequence[str], rows: Iterable[Iterable[object]], file: TextIO | None = None
 ) -> None:
     table = Table(box=None, pad_edge=False)
     for column in columns:
@@ -47,17 +47,19 @@ def print_table(
     Console(file=file).print(table)
 
 
-def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_rows(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """A table for a terminal; for a pipe, TSV with no header."""
     if sys.stdout.isatty():
         print_table(columns, rows)
     else:
         for row in rows:
-            print(*map(_cell, row), sep="\t")
+            sys.stdout.write("\t".join(map(_cell, row)) + "\n")
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, list):
-        return ";".join(map(_cell, value))
+    if isinstance(value, str) and value.isprintable():
+        return value
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     # A tab would shift the row, and an escape character would command the terminal.
     return "" if value is None else re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(value))

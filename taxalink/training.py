@@ -14,7 +14,7 @@ from taxalink.corpus import Document
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
 from taxalink.kb import KnowledgeBase
-from taxalink.kb.build import fingerprint
+from taxalink.kb.database import fingerprint
 from taxalink.labeling import es
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function import collect_votes

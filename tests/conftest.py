@@ -2,7 +2,9 @@ import io
 import os
 import socket
 import sys
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 from typing import NamedTuple
 
 import pytest
@@ -10,7 +12,8 @@ from hypothesis import settings
 
 import taxalink
 from taxalink.cli import main
-from taxalink.kb.location import CORE
+from taxalink.kb import CORE
+from taxalink.kb.build import build
 
 os.environ["HF_HUB_OFFLINE"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -29,12 +32,14 @@ class Result(NamedTuple):
 
 @pytest.fixture(autouse=True)
 def _isolated(tmp_path, monkeypatch):
-    """Each test has an empty home and working folder, and no network."""
+    """Each test has an empty home and working folder, and no network but loopback."""
 
-    def refuse(*arguments):
-        raise AssertionError("a test used the network")
+    def connect(self, address, allowed=socket.socket.connect):
+        assert address[0] == "127.0.0.1", "a test used the network"
+        return allowed(self, address)
 
-    monkeypatch.setattr(socket.socket, "connect", refuse)
+    monkeypatch.setattr(socket.socket, "connect", connect)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home" / "data"))
     (tmp_path / "work").mkdir()
@@ -114,6 +119,35 @@ def write_corpus():
         return Path(folder)
 
     return write
+
+
+@pytest.fixture
+def server():
+    """A loopback server of `files` by path. One named in `cut` breaks off halfway."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            body = site.files.get(self.path)
+            self.send_response(404 if body is None else 200)
+            self.send_header("Content-Length", str(len(body or b"")))
+            self.end_headers()
+            self.wfile.write((body or b"")[: len(body) // 2 if self.path in site.cut else None])
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as site:
+        site.files, site.cut, site.url = {}, set(), f"http://127.0.0.1:{site.server_port}"
+        Thread(target=site.serve_forever, args=(0.01,)).start()
+        yield site
+        site.shutdown()
+
+
+@pytest.fixture
+def kb(cli, dump):
+    """Run a `kb` command on kb.sqlite, built from the tiny dump."""
+    build(dump, "kb.sqlite")
+    return lambda *arguments, **options: cli("kb", *arguments, "--kb", "kb.sqlite", **options)
 
 
 @pytest.fixture

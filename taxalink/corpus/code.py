@@ -32,11 +32,16 @@ class Code:
     @classmethod
     def parse(cls, text: str) -> Self:
         """Read a code. Order, repeats, spaces and empty parts carry no meaning."""
-        parts = {part.strip() for part in text.split("|")} - {""}
-        taxids = parts - {_NARROWER, _UNLISTED}
-        if not parts - {_NARROWER} or not all(map(_TAXID.fullmatch, taxids)):
+        if not cls.is_valid(text):
             raise InvalidCodeError("not a code. Write one like 562, 2|H, 2|2759|10239 or _NOCODE_.")
-        return cls(frozenset(map(int, taxids)), _NARROWER in parts, _UNLISTED in parts)
+        parts = _parts(text)
+        taxids = frozenset(map(int, parts - {_NARROWER, _UNLISTED}))
+        return cls(taxids, _NARROWER in parts, _UNLISTED in parts)
+
+    @staticmethod
+    def is_valid(text: str) -> bool:
+        members = _parts(text) - {_NARROWER}
+        return bool(members) and all(map(_TAXID.fullmatch, members - {_UNLISTED}))
 
     @property
     def taxid(self) -> int | None:
@@ -61,6 +66,10 @@ class Code:
 
     def __repr__(self) -> str:
         return f"Code.parse('{self}')"
+
+
+def _parts(text: str) -> set[str]:
+    return {part.strip() for part in text.split("|")} - {""}
 
 
 NO_CODE = Code(frozenset(), unlisted=True)

@@ -1,13 +1,20 @@
-"""Tab-separated files with a header, read so that every fault can name its line."""
+"""Tables with a header, as TSV, CSV or xlsx, read so that every fault can name its line."""
 
-import csv
-import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 
+from taxalink.corpus.sheets import BrokenQuotesError, Line, readings
+from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
-from taxalink.files import read_text
+
+Headings = Mapping[str, Sequence[str]]
+"""The columns that make a header, each with its folded headings, the surest first."""
+
+_BY_NOTE: Headings = {"filename": ("filename",)}
+_MOST_TITLE_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -15,9 +22,10 @@ class Row:
     path: Path
     line: int
     cells: dict[str, str] = field(repr=False)
+    overflows: bool = False
 
     def __getitem__(self, column: str) -> str:
-        return self.cells[column.lower()]
+        return self.cells.get(name_key(column), "")
 
     def error(self, problem: str) -> TaxalinkError:
         return TaxalinkError(f"{self.path}, line {self.line}: {problem}")
@@ -30,7 +38,7 @@ class Table:
     rows: tuple[Row, ...]
 
     def has(self, column: str) -> bool:
-        return column.lower() in self.columns
+        return name_key(column) in self.columns
 
     def require(self, columns: Iterable[str]) -> None:
         if missing := [column for column in columns if not self.has(column)]:
@@ -39,42 +47,63 @@ class Table:
             )
 
 
-def read_table(path: Path) -> Table:
-    """Read the rows under the header, which is the first line with a `filename` column."""
-    text = read_text(path).removeprefix("\ufeff")
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True)
-    columns: tuple[str, ...] = ()
-    rows = []
-    line = 1
-    try:
-        for record in reader:
-            cells = [cell.strip() for cell in record]
-            if columns and any(cells):
-                rows.append(_row(path, line, columns, cells))
-            elif "filename" in (header := tuple(cell.lower() for cell in cells)):
-                columns = header
-            line = reader.line_num + 1
-    except csv.Error:
+def read_table(
+    path: Path,
+    headings: Headings = _BY_NOTE,
+    *,
+    headless: Callable[[list[str]], tuple[str, ...]] = lambda cells: (),
+    ragged: bool = False,
+) -> Table:
+    """Read the rows under the header, which is the first line with all of `headings`.
+
+    If there is none, `headless` may name the columns from the first row. Unless `ragged`, a row
+    must fit the header and fill its first heading.
+    """
+    found = list(_headed(path, headings, lambda cells: _header(cells, headings), _MOST_TITLE_ROWS))
+    found = found or list(_headed(path, {}, headless, 1))
+    if not found:
+        wanted = " and ".join(f"'{column}'" for column in headings)
         raise TaxalinkError(
-            f"{path}, line {line}: a cell's quotation marks do not pair up. Mend that row."
-        ) from None
-    if not columns:
-        raise TaxalinkError(
-            f"{path}: no tab-separated header with a 'filename' column. "
-            "Save the file as TSV, with LivingNER's column names on top."
+            f"{path}: no header with {wanted}. Save it as TSV, CSV or xlsx, with the columns' "
+            "names on top."
         )
+    if len(found) > 1 and path.suffix.lower().startswith(".xls"):
+        raise TaxalinkError(f"{path}: several sheets hold such a table. Save each by itself.")
+    columns, lines = max(found, key=lambda reading: len(reading[0]))
     named = [column for column in columns if column]
     if len(set(named)) < len(named):
         raise TaxalinkError(f"{path}: the header repeats a column. Keep one of each.")
+    rows = []
+    for number, raw in lines:
+        cells = [cell.strip() for cell in raw]
+        row = Row(path, number, dict(zip(columns, cells, strict=False)), any(cells[len(columns) :]))
+        if not ragged and (row.overflows or any(columns[len(cells) :])):
+            raise row.error(
+                f"{len(cells)} cells where the header has {len(columns)}. Mend that row."
+            )
+        if not ragged and not row[first := next(iter(headings))]:
+            raise row.error(f"the {first} is empty. Fill it in.")
+        rows.append(row)
     return Table(path, columns, tuple(rows))
 
 
-def _row(path: Path, line: int, columns: tuple[str, ...], cells: list[str]) -> Row:
-    row = Row(path, line, dict(zip(columns, cells, strict=False)))
-    if any(columns[len(cells) :]) or any(cells[len(columns) :]):
-        raise row.error(
-            f"{len(cells)} tab-separated cells where the header has {len(columns)}. Mend that row."
-        )
-    if not row["filename"]:
-        raise row.error("the filename is empty. Fill it in.")
-    return row
+def _headed(
+    path: Path, headings: Headings, columns_of: Callable[[list[str]], tuple[str, ...]], within: int
+) -> Iterator[tuple[tuple[str, ...], Iterator[Line]]]:
+    """Each reading that has columns, with its rows. With no `headings`, the first is data."""
+    for lines in readings(path):
+        with suppress(BrokenQuotesError):  # by the wrong separator
+            for line in islice(lines, within):
+                if columns := columns_of([cell.strip() for cell in line.cells]):
+                    yield columns, lines if headings else chain([line], lines)
+                    break
+
+
+def _header(cells: list[str], headings: Headings) -> tuple[str, ...]:
+    """The folded column names, if this row has every heading."""
+    keys = [name_key(cell) for cell in cells]
+    for column, spellings in headings.items():
+        if not (found := next((spelling for spelling in spellings if spelling in keys), None)):
+            return ()
+        keys = [column if key == found else key for key in keys]
+    return tuple(keys)

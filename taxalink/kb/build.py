@@ -1,73 +1,98 @@
 """Building the full KB from NCBI's dump."""
 
-import hashlib
+import os
+import sqlite3
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from sqlalchemy import Connection, Text, cast, exists, func, select
-from sqlalchemy.exc import IntegrityError, OperationalError
+from sqlalchemy import exists, select
 
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
 from taxalink.kb import schema
-from taxalink.kb.location import CORE
-from taxalink.kb.records import NCBI, ROOT, SCIENTIFIC_NAME, Kind, Lexicon
+from taxalink.kb.database import Database, is_kb_file, open_kb
+from taxalink.kb.records import NCBI, ROOT, SCIENTIFIC_NAME, Kind
+from taxalink.kb.renewal import CORE, bundled
 from taxalink.kb.schema import kinds, names, taxa
-from taxalink.kb.store import KnowledgeBase, is_kb_file
-from taxalink.kb.taxdump import DamagedDumpError, DumpFile, Record, read_dump
-from taxalink.kb.writer import Writer, writing
+from taxalink.kb.taxdump import NCBI_URL, DamagedDumpError, DumpFile, Record, download, read_dump
+from taxalink.kb.writer import Edits, Writer, drafting
 
 _TABLES = {"nodes.dmp": taxa, "division.dmp": schema.divisions, "merged.dmp": schema.retired}
 _ENGLISH = ("common name", "genbank common name", "blast name")
 
 
 def build(
-    taxdump: Path,
-    path: Path,
+    taxdump: Path | str | None,
+    path: Path | str,
     *,
-    lexicon: Lexicon | None = None,
+    url: str = NCBI_URL,
+    lexicon: bool = True,
     report: Callable[[str], None] = lambda message: None,
 ) -> None:
-    """Write the whole dump and a lexicon, by default the bundled one, to `path`."""
-    if path.is_file() and path.stat().st_size and not is_kb_file(path):
-        raise TaxalinkError(f"{path}: this exists and is not a taxalink KB. Choose another name.")
-    if lexicon is None:
-        # The core holds the lexicon already resolved, so later renamings at NCBI cannot break it.
-        with KnowledgeBase(CORE) as core:
-            lexicon = core.lexicon
+    """Write the whole dump and the bundled lexicon to `path`, keeping the edits made there.
+
+    With no `taxdump`, it is downloaded from `url`.
+    """
+    path = Path(path)
+    if path.resolve() == CORE.resolve():
+        raise TaxalinkError(f"{path}: this is the package's own core. Choose another name.")
+    if _has_content(path):
+        if not is_kb_file(path):
+            raise TaxalinkError(
+                f"{path}: this exists and is not a taxalink KB. Choose another name."
+            )
+        with closing(open_kb(path)) as old:
+            Edits.of(old)  # so that a KB whose edits cannot be read is refused before the long work
+    with ExitStack() as held, replacing(path) as draft, drafting(draft) as writer:
+        with TemporaryDirectory(dir=draft.parent) as scratch:
+            if taxdump is None:
+                report(f"Downloading {url}")
+            source = download(url, Path(scratch)) if taxdump is None else Path(taxdump)
+            _load_dump(writer, source, report)
+        new, core = bundled() if lexicon else ([], "")
+        writer.add_names(new)
+        writer.note({"scope": "full", "core": core})
+        edits = Edits([], [])
+        if _has_content(path):
+            # Read last, and locked until the file is replaced, so that no edit falls between.
+            old = held.enter_context(closing(open_kb(path)))
+            old.run("BEGIN IMMEDIATE")
+            edits = Edits.of(old)
+        writer.apply(edits)
+        if os.name == "nt":  # Windows replaces no open file, so there no edit can fall between
+            held.close()
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def _load_dump(writer: Writer, source: Path, report: Callable[[str], None]) -> None:
     try:
-        with replacing(path) as draft, writing(draft) as writer:
-            dates = {}
-            for file in read_dump(taxdump):
-                report(f"Reading {file.name}")
-                _load(writer, file)
-                dates[file.name] = file.modified
-            report("Indexing names")
-            count = writer.connection.scalar(select(func.count()).select_from(names))
-            facts = {"scope": "full", "dump_date": str(dates["nodes.dmp"])}
-            writer.finish(lexicon, facts | {"fingerprint": fingerprint(facts, count, lexicon)})
-            if gap := _gap(writer.connection):
-                raise DamagedDumpError(taxdump, gap)
-    except IntegrityError:
-        raise DamagedDumpError(taxdump, "an id is listed twice") from None
-    except OperationalError as error:
-        raise TaxalinkError(
-            f"{path}: {error.orig}. A build needs 1 GB free here and in the temporary folder."
-        ) from None
-
-
-def fingerprint(*contents: object) -> str:
-    return hashlib.sha256(repr(contents).encode()).hexdigest()[:16]
+        for file in read_dump(source):
+            report(f"Reading {file.name}")
+            _load(writer, file)
+    except sqlite3.IntegrityError:
+        raise DamagedDumpError(source, "an id is listed twice") from None
+    report("Indexing names")
+    writer.index_ncbi()
+    if gap := _gap(writer.database):
+        raise DamagedDumpError(source, gap)
 
 
 def _load(writer: Writer, file: DumpFile) -> None:
+    add = writer.database.add
     if file.name == "names.dmp":
-        writer.add(names, _name_rows(writer, file.records))
+        add(names, _name_rows(writer, file.records))
     elif file.name == "delnodes.dmp":
-        writer.add(schema.retired, ((taxid, None) for (taxid,) in file.records))
+        add(schema.retired, ((taxid, None) for (taxid,) in file.records))
     else:
-        writer.add(_TABLES[file.name], file.records)
+        add(_TABLES[file.name], file.records)
+    if file.name == "nodes.dmp":
+        writer.note({"dump_date": str(file.modified)})
 
 
 def _name_rows(writer: Writer, records: Iterator[Record]) -> Iterator[tuple[object, ...]]:
@@ -76,10 +101,10 @@ def _name_rows(writer: Writer, records: Iterator[Record]) -> Iterator[tuple[obje
         return writer.kind_id(Kind(name_class, "en" if name_class in _ENGLISH else None, NCBI))
 
     for taxid, text, name_class in records:
-        yield None, text, str(taxid), kind(name_class), False
+        yield None, text, taxid, kind(name_class), False
 
 
-def _gap(connection: Connection) -> str | None:
+def _gap(database: Database) -> str | None:
     """What is missing if a file was cut between two rows."""
     scientific = select(kinds.c.id).where(kinds.c.name == SCIENTIFIC_NAME).scalar_subquery()
     is_scientific = names.c.kind == scientific
@@ -87,15 +112,13 @@ def _gap(connection: Connection) -> str | None:
     faults = {
         "nodes.dmp has no root": ~exists().where(taxa.c.taxid == ROOT),
         "nodes.dmp lacks taxa that it gives as parents": exists(
-            select(taxa).where(taxa.c.parent.not_in(select(parent.c.taxid)))
+            select(taxa.c.parent).where(taxa.c.parent.not_in(select(parent.c.taxid)))
         ),
         "nodes.dmp lacks taxa that names.dmp has": exists().where(
-            is_scientific, names.c.code.not_in(select(taxa.c.taxid))
+            is_scientific, names.c.concept.not_in(select(taxa.c.taxid))
         ),
         "names.dmp lacks taxa that nodes.dmp has": exists(
-            select(taxa).where(
-                ~exists().where(names.c.code == cast(taxa.c.taxid, Text), is_scientific)
-            )
+            select(taxa).where(~exists().where(names.c.concept == taxa.c.taxid, is_scientific))
         ),
     }
-    return next((cause for cause, test in faults.items() if connection.scalar(select(test))), None)
+    return next((cause for cause, test in faults.items() if database.value(select(test))), None)

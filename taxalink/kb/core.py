@@ -5,12 +5,16 @@ The rule, by taxonomy alone:
 1. every taxon with a rank from domain down to order;
 2. every taxon that the lexicon names;
 3. for each genus in the lexicon's `genera.tsv`: its "X sp." or "unclassified X" node, and its
-   species with a formal two-word name;
+   species with a formal two-word name, unless they are more than 250 bacteria or 50 others;
 4. the ancestors of all these.
+
+Of their other names in NCBI, it leaves out those that cite a paper or a strain.
 """
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import select
@@ -19,50 +23,67 @@ from taxalink.corpus import Code
 from taxalink.corpus.tokens import name_key
 from taxalink.files import replacing
 from taxalink.kb import schema
-from taxalink.kb.build import fingerprint
+from taxalink.kb.database import Database, each_of, fingerprint
 from taxalink.kb.lexicon import compile_lexicon, sources
-from taxalink.kb.records import GENERA, NOT_NAMES, Lexicon
+from taxalink.kb.patterns import unspecified_species
+from taxalink.kb.records import GENERA, NOT_NAMES, Name
 from taxalink.kb.schema import retired, taxa
-from taxalink.kb.search import unspecified_species
 from taxalink.kb.store import KnowledgeBase
-from taxalink.kb.writer import writing
+from taxalink.kb.writer import drafting
 
 _HIGHER_RANKS = (
     *("domain", "superkingdom", "realm", "kingdom", "subkingdom"),
     *("superphylum", "phylum", "subphylum"),
     *("superclass", "class", "subclass", "infraclass", "superorder", "order"),
 )
+_BACTERIA = Code.of(2)
+_CITATION = re.compile(r'[0-9]{3}|["(]| sp\. \S')
 _BINOMIAL = re.compile(r"\[?[A-Z][a-z]+\]? [a-z]+")  # NCBI brackets a genus that is in doubt
 
 
 def export_core(full: KnowledgeBase, language: Path, path: Path) -> None:
+    """`full` is built with no lexicon."""
     lexicon = compile_lexicon(language, full)
     kept = {taxon.taxid for taxid in _selected(full, lexicon) for taxon in full.lineage(taxid)}
-    facts = full.facts | {"scope": "core", "lexicon_sources": fingerprint(sources(language))}
-    facts["fingerprint"] = fingerprint(facts["dump_date"], sorted(kept), lexicon)
-    with replacing(path) as draft, writing(draft) as writer:
-        writer.add(schema.divisions, map(tuple, full.query(select(schema.divisions))))
-        writer.add(taxa, (tuple(row) for row in full.query(select(taxa)) if row.taxid in kept))
-        merged = full.query(select(retired))
-        writer.add(retired, (tuple(row) for row in merged if row.merged_into in kept))
-        names = [
-            (None, name.text, str(taxid), writer.kind_id(name.kind), False)
-            for taxid in sorted(kept)
-            for name in full.names_of(Code.of(taxid))
-            if not name.in_lexicon and name.kind.name not in NOT_NAMES
-        ]
-        writer.add(schema.names, names)
-        writer.finish(lexicon, facts)
+    facts = {
+        "scope": "core",
+        "dump_date": full.facts["dump_date"],
+        "lexicon_sources": fingerprint(sources(language)),
+        "core": fingerprint(full.facts["dump_date"], sorted(kept), lexicon, sources(language)),
+    }
+    names = [
+        name
+        for taxid in sorted(kept)
+        for name in full.names_of(Code.of(taxid))
+        if name.is_scientific or not (name.kind.name in NOT_NAMES or _CITATION.search(name.text))
+    ]
+    with replacing(path) as draft:
+        with drafting(draft) as writer:
+            add, kind = writer.database.add, writer.kind_id
+            add(schema.divisions, full.database.stream(select(schema.divisions)))
+            for table, column in ((taxa, taxa.c.taxid), (retired, retired.c.merged_into)):
+                rows = select(table).where(column.in_(each_of("kept")))
+                add(table, sorted(full.database.run(rows, kept=json.dumps(sorted(kept)))))
+            add(schema.names, [(None, n.text, n.code.taxid, kind(n.kind), False) for n in names])
+            writer.index_ncbi()
+            writer.add_names(lexicon)
+            writer.note(facts)
+            writer.seal()
+        with closing(Database(draft)) as core:
+            core.run("VACUUM")
 
 
-def _selected(full: KnowledgeBase, lexicon: Lexicon) -> Iterator[int]:
-    for (taxid,) in full.query(select(taxa.c.taxid).where(taxa.c.rank.in_(_HIGHER_RANKS))):
+def _selected(full: KnowledgeBase, lexicon: list[Name]) -> Iterator[int]:
+    higher = select(taxa.c.taxid).where(taxa.c.rank.in_(each_of("ranks")))
+    for (taxid,) in full.database.run(higher, ranks=json.dumps(_HIGHER_RANKS)):
         yield taxid
     for name in lexicon:
         yield from name.code.taxids
         if name.kind.name == GENERA:
             yield from unspecified_species(full, name.code).taxids
-            yield from _species(full, name_key(name.text))
+            species = set(_species(full, name_key(name.text)))
+            if len(species) <= (250 if full.is_under(name.code, _BACTERIA) else 50):
+                yield from species
 
 
 def _species(full: KnowledgeBase, genus: str) -> Iterator[int]:

@@ -1,26 +1,88 @@
 """Parts of the taxonomy as networkx graphs. The whole of it is never held in memory."""
 
+import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING, BinaryIO
 
 import networkx as nx
 
+from taxalink.corpus import Code
+from taxalink.errors import TaxalinkError
+from taxalink.kb.records import Taxon
 from taxalink.kb.store import KnowledgeBase
 
+if TYPE_CHECKING:
+    Tree = nx.DiGraph[str]
+    """Nodes are codes as text, with a name and a rank. Edges go from parent to child."""
 
-def joining_tree(kb: KnowledgeBase, taxids: Iterable[int]) -> "nx.DiGraph[int]":
-    """The lineages of some taxa, with edges from parent to child and a name and rank on nodes."""
-    tree: nx.DiGraph[int] = nx.DiGraph()
-    for taxid in taxids:
-        lineage = kb.lineage(taxid)
-        tree.add_nodes_from((t.taxid, {"name": t.name, "rank": t.rank}) for t in lineage)
-        nx.add_path(tree, [taxon.taxid for taxon in lineage])
+MOST_NODES = 200_000
+NARROWER_RANK = "narrower concept"
+
+
+def joining_tree(kb: KnowledgeBase, codes: Iterable[Code], *, rooted: bool = False) -> "Tree":
+    """The lineages of some codes, from their common ancestor or, if `rooted`, from the root."""
+    codes = [kb.current(code) for code in codes]
+    tree: Tree = nx.DiGraph()
+    above = 0 if rooted else len(kb.lineage(kb.lca(*codes))) - 1
+    for code in codes:
+        for taxid in sorted(code.taxids):
+            _add_taxa(tree, kb.lineage(taxid)[above:])
+            if code.narrower:
+                _add_narrower(tree, kb, taxid)
     return tree
 
 
-def draw_tree(tree: "nx.DiGraph[int]") -> str:
-    """One line a taxon, indented only where lineages part."""
+def subtree(kb: KnowledgeBase, code: Code, depth: int | None = None) -> "Tree":
+    """A code and the taxa under it, down to `depth` levels."""
+    tree = joining_tree(kb, [code])
+    level = [] if code.narrower else sorted(kb.current(code).taxids)
+    while level and depth != 0:
+        found = kb.child_taxa(level, limit=MOST_NODES + 1)
+        if len(tree) + len(found) > MOST_NODES:
+            raise TaxalinkError(
+                f"{kb.describe(code)} has over {MOST_NODES:,} taxa under it. "
+                "Choose a lower taxon, or give --depth."
+            )
+        _add_taxa(tree, found)
+        level, depth = [taxon.taxid for taxon in found], depth and depth - 1
+    return tree
+
+
+def draw_tree(tree: "Tree") -> str:
+    """One line a node, indented only where lineages part."""
     labelled = tree.copy()
-    for taxid, node in labelled.nodes(data=True):
-        node["label"] = f"{node['name']} ({node['rank']}, {taxid})"
+    for code, node in labelled.nodes(data=True):
+        node["label"] = f"{node['name']} ({node['rank']}, {code})"
     lines = nx.generate_network_text(labelled, vertical_chains=True)
     return "\n".join(line for line in lines if line.endswith(")"))  # without the bare arrows
+
+
+def write_graphml(tree: "Tree", file: BinaryIO) -> None:
+    nx.write_graphml(tree, file)
+
+
+def write_newick(tree: "Tree", file: BinaryIO) -> None:
+    """Names are the labels. Each node's code and rank follow in an NHX comment."""
+    root, written = next(iter(tree)), dict[str, str]()
+    for code in nx.dfs_postorder_nodes(tree, root):
+        node = tree.nodes[code]
+        children = ",".join(written.pop(child) for child in tree.successors(code))
+        label = node["name"].replace("'", "''")
+        rank = re.sub(r"\W", "_", node["rank"])
+        written[code] = (
+            f"({children})" * bool(children) + f"'{label}'[&&NHX:code={code}:rank={rank}]"
+        )
+    file.write(f"{written[root]};\n".encode())
+
+
+def _add_taxa(tree: "Tree", taxa: Iterable[Taxon]) -> None:
+    for taxon in taxa:
+        if taxon.parent != taxon.taxid and str(taxon.parent) in tree:
+            tree.add_edge(str(taxon.parent), str(taxon.taxid))
+        tree.add_node(str(taxon.taxid), name=taxon.name, rank=taxon.rank)
+
+
+def _add_narrower(tree: "Tree", kb: KnowledgeBase, parent: int) -> None:
+    code = Code.of(parent).narrowed()
+    tree.add_node(str(code), name=kb.describe(code), rank=NARROWER_RANK)
+    tree.add_edge(str(parent), str(code))

@@ -1,54 +1,21 @@
-"""The lexicon's source files, and their resolution against a dump. See docs/kb.md."""
+"""The lexicon's source files, and their resolution against a dump. See docs/lexicon.md."""
 
-import re
-import tomllib
 from collections.abc import Iterator
 from functools import reduce
-from itertools import product
 from operator import or_
 from pathlib import Path
 
 from taxalink.corpus import NO_CODE, Code
 from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
-from taxalink.kb.records import BUNDLED, Kind, Lexicon, Name
+from taxalink.kb.grammar import Grammar
+from taxalink.kb.records import BUNDLED, Kind, Name
 from taxalink.kb.store import KnowledgeBase
 
-SPANISH = Path(__file__).parent / "data" / "es"
 
-
-class Inflection:
-    """A language's gender and plural rules, from its `inflection.toml`."""
-
-    def __init__(self, path: Path) -> None:
-        rules = tomllib.loads(path.read_text("utf-8"))
-        self._gender_mark: str = rules["gender_mark"]
-        self._feminine: list[list[str]] = rules["feminine"]
-        self._plural: list[list[str]] = rules["plural"]
-        self._connectors: list[str] = rules["connectors"]
-
-    def genders(self, text: str) -> list[str]:
-        """'tío/a paterno/a' gives 'tío paterno' and 'tía paterna'."""
-        if self._gender_mark not in text:
-            return [text]
-        marked = re.compile(rf"(\w+){re.escape(self._gender_mark)}\b")
-        feminine = marked.sub(lambda word: _rewrites(word[1], self._feminine)[0], text)
-        return [marked.sub(r"\1", text), feminine]
-
-    def plurals(self, key: str) -> set[str]:
-        """The head in the plural, with and without the words that may agree with it."""
-        head, *rest = key.split()
-        agreeing = next((i for i, w in enumerate(rest) if w in self._connectors), len(rest))
-        choices = [
-            _rewrites(head, self._plural) or [head],
-            *([word, *_rewrites(word, self._plural)] for word in rest[:agreeing]),
-        ]
-        return {" ".join([*words, *rest[agreeing:]]) for words in product(*choices)}
-
-
-def compile_lexicon(folder: Path, kb: KnowledgeBase) -> Lexicon:
+def compile_lexicon(folder: Path, kb: KnowledgeBase) -> list[Name]:
     """Resolve a language's files against a full KB. One error lists every faulty line."""
-    inflection = Inflection(folder / "inflection.toml")
+    grammar = Grammar(folder)
     written: dict[str, Name] = {}
     faults = []
     for path, number, taxon, texts in _lines(folder):
@@ -59,18 +26,13 @@ def compile_lexicon(folder: Path, kb: KnowledgeBase) -> Lexicon:
             continue
         kind = Kind(path.stem, folder.name, BUNDLED)
         for text in texts:
-            for form in inflection.genders(text.removesuffix("?")):
+            for form in grammar.genders(text.removesuffix("?")):
                 name = Name(form, code, kind, ordinary=text.endswith("?"))
                 if written.setdefault(name_key(form), name) is not name:
                     faults.append(f"{path}, line {number}: '{form}' is already listed.")
     if faults:
         raise TaxalinkError("\n".join(faults))
-    lexicon = {}
-    for key, name in written.items():
-        inflects = name.text[0].islower()  # Latin names and acronyms do not
-        plurals = inflection.plurals(key) if inflects else set()
-        lexicon[name] = tuple(sorted({key, *(p for p in plurals if p not in written)}))
-    return lexicon
+    return list(written.values())
 
 
 def sources(folder: Path) -> list[str]:
@@ -109,7 +71,3 @@ def _resolve(part: str, kb: KnowledgeBase) -> Code:
         options = "; ".join(" > ".join(lineages[code][-4:-1]) for code in codes)
         raise TaxalinkError(f"'{part}' is ambiguous. Add '< Ancestor' from one of: {options}.")
     return codes[0]
-
-
-def _rewrites(word: str, rules: list[list[str]]) -> list[str]:
-    return [re.sub(ending, new, word) for ending, new in rules if re.search(ending, word)]

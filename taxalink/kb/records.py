@@ -1,21 +1,27 @@
 """What the KB holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from taxalink.corpus import Code
+from taxalink.errors import TaxalinkError
 
 ROOT = 1
-NCBI = "ncbi"
-BUNDLED = "bundled"
+VIRUSES = Code.of(10239)
+# Where a name comes from.
+NCBI, BUNDLED, IMPORTED, USER = "ncbi", "bundled", "imported", "user"
 SCIENTIFIC_NAME = "scientific name"
-GENERA = "genera"  # the lexicon topic that lists the genera of medicine
+# The lexicon's topics that list the Latin names of medicine.
+GENERA, SPECIES = "genera", "species"
 # Name classes that cite a paper or a specimen, or that name something other than their taxon.
 NOT_NAMES = frozenset({"authority", "type material", "in-part", "includes"})
 
 
-@dataclass(frozen=True, slots=True)
-class Taxon:
+class NotInKbError(TaxalinkError):
+    """An id or a name that this KB cannot answer for."""
+
+
+class Taxon(NamedTuple):
     taxid: int
     name: str
     rank: str
@@ -37,6 +43,8 @@ class Name:
     kind: Kind
     ordinary: bool = False
     """It is also an ordinary word, so a note's context has to vouch for it."""
+    id: int = field(default=0, compare=False, repr=False)
+    """Its row. A topic's names keep the order of their file."""
 
     @property
     def in_lexicon(self) -> bool:
@@ -47,5 +55,10 @@ class Name:
         return self.kind.name == SCIENTIFIC_NAME
 
 
-Lexicon = dict[Name, tuple[str, ...]]
-"""Names, each with the keys that find it."""
+class Removal(NamedTuple):
+    """One of NCBI's or the bundled names, taken out by the user."""
+
+    text: str
+    code: Code | None
+    """None for whatever code the name has."""
+    source: str

@@ -1,9 +1,9 @@
-"""The tables of a KB file."""
+"""The tables of a KB file. docs/kb.md explains them."""
 
 from sqlalchemy import Boolean, Column, Index, Integer, MetaData, Table, Text
 
 APPLICATION_ID = 0x5441584C  # "TAXL", in SQLite's header
-FORMAT_VERSION = 1  # SQLite's user_version
+FORMAT_VERSION = 2  # SQLite's user_version
 
 metadata = MetaData()
 
@@ -20,6 +20,7 @@ taxa = Table(
     Column("parent", Integer, nullable=False),  # the root is its own parent
     Column("rank", Text, nullable=False),
     Column("division", Integer, nullable=False),
+    Index("taxa_by_parent", "parent"),
 )
 divisions = Table(
     "divisions",
@@ -32,6 +33,23 @@ retired = Table(
     metadata,
     Column("taxid", Integer, primary_key=True),
     Column("merged_into", Integer),  # NULL for a deleted id
+    Index("retired_by_successor", "merged_into"),
+)
+# The codes that are no plain taxid. Their ids are negative, so one column can refer to either.
+concepts = Table(
+    "concepts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("code", Text, nullable=False, unique=True),
+    Column("parent", Integer),  # of an `|H` concept: a taxid, or a composite's id
+    Index("concepts_by_parent", "parent"),
+)
+members = Table(
+    "members",
+    metadata,
+    Column("taxid", Integer, primary_key=True),
+    Column("concept", Integer, primary_key=True),
+    sqlite_with_rowid=False,
 )
 kinds = Table(
     "kinds",
@@ -41,16 +59,17 @@ kinds = Table(
     Column("language", Text),
     Column("source", Text, nullable=False),
 )
+# NCBI's come first, up to the id in the fact `ncbi_names`.
 names = Table(
     "names",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("text", Text, nullable=False),
-    Column("code", Text, nullable=False),  # as `str(Code)` writes it
+    Column("concept", Integer, nullable=False),  # a taxid, or a concept's id
     Column("kind", Integer, nullable=False),
     Column("ordinary", Boolean, nullable=False, server_default="0"),
+    Index("names_by_concept", "concept", "kind"),
 )
-names_by_code = Index("names_by_code", names.c.code, names.c.kind)
 # The folded forms by which a name is found: its own, and a lexicon name's plurals.
 keys = Table(
     "keys",
@@ -66,4 +85,12 @@ first_words = Table(
     Column("length", Integer, primary_key=True),
     Column("word", Text, primary_key=True),
     sqlite_with_rowid=False,
+)
+# NCBI's and the bundled names that the user removed, so that they stay out of later builds.
+removals = Table(
+    "removals",
+    metadata,
+    Column("text", Text, primary_key=True),
+    Column("code", Text, primary_key=True),  # empty for whatever code the name has
+    Column("source", Text, primary_key=True),
 )

@@ -3,6 +3,7 @@
 import gzip
 import io
 import lzma
+import re
 import tarfile
 import zlib
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from typing import IO
 from taxalink.errors import TaxalinkError
 from taxalink.files import require
 
+NCBI_URL = "https://ftp.ncbi.nlm.nih.gov/pub/taxonomy/taxdump.tar.gz"
 # The fields that are read, by position and type. `new_taxdump` has more after them.
 _FIELDS: dict[str, dict[int, type[int] | type[str]]] = {
     "nodes.dmp": {0: int, 1: int, 2: str, 4: int},  # taxid, parent, rank, division
@@ -39,6 +41,16 @@ class DumpFile:
     modified: date
     records: Iterator[Record]
     """To be read before the next file is asked for."""
+
+
+def download(url: str, folder: Path) -> Path:
+    """Fetch a dump, and check it against the md5 file that NCBI keeps beside it."""
+    from taxalink.downloads import fetch
+
+    listed = fetch(f"{url}.md5", folder / "md5", None).read_bytes()
+    if not (md5 := re.match(rb"[0-9a-fA-F]{32}\b", listed)):
+        raise TaxalinkError(f"{url}.md5: this holds no md5 sum. Check the address and any proxy.")
+    return fetch(url, folder / "taxdump.tar.gz", f"md5:{md5[0].decode()}")
 
 
 def read_dump(source: Path) -> Iterator[DumpFile]:

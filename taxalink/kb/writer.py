@@ -1,73 +1,165 @@
-"""Filling a new KB file."""
+"""Writing tables and names to a KB file, inside a transaction."""
 
-import sqlite3
+import json
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
-from sqlalchemy import Connection, NullPool, Table, create_engine, func, insert, select
-from sqlalchemy.schema import CreateTable
+from sqlalchemy import bindparam, delete, func, insert, select
+from sqlalchemy.schema import CreateIndex, CreateTable
 
+from taxalink.corpus import Code
 from taxalink.corpus.tokens import name_key
 from taxalink.kb import schema
-from taxalink.kb.records import Kind, Lexicon
-from taxalink.kb.schema import first_words, keys, names
+from taxalink.kb.database import Database, each_of, fingerprint
+from taxalink.kb.grammar import SPANISH
+from taxalink.kb.name_index import NameIndex
+from taxalink.kb.records import IMPORTED, SPECIES, USER, Kind, Name, Removal
+from taxalink.kb.schema import concepts, first_words, keys, kinds, members, names, removals
 
-_BATCH = 50_000
+_CONCEPT = select(concepts.c.id).where(concepts.c.code == bindparam("code"))
+_LOWEST_CONCEPT = select(func.min(concepts.c.id))
+_LAST_NAME = select(func.max(names.c.id))
+_ASKED = each_of("asked")
+
+
+@dataclass(frozen=True)
+class Edits:
+    """All that a user did to a KB."""
+
+    names: list[Name]
+    removals: list[Removal]
+
+    @classmethod
+    def of(cls, database: Database) -> Self:
+        removed = [
+            Removal(text, Code.parse(code) if code else None, source)
+            for text, code, source in sorted(database.run(select(removals)))
+        ]
+        return cls(NameIndex(database).lexicon(USER, IMPORTED), removed)
 
 
 class Writer:
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
+    def __init__(self, database: Database) -> None:
+        self.database = database
         self._kinds: dict[Kind, int] = {}
 
-    def add(self, table: Table, rows: Iterable[tuple[object, ...]]) -> None:
-        """Insert rows that have a value for every column."""
-        # SQLAlchemy's handling of each row's parameters would take most of a build.
-        statement = str(insert(table).compile(self.connection))
-        remaining = iter(rows)
-        while batch := list(islice(remaining, _BATCH)):
-            self.connection.exec_driver_sql(statement, batch)
+    # A new file
 
-    def kind_id(self, kind: Kind) -> int:
-        if kind not in self._kinds:
-            self._kinds[kind] = len(self._kinds)
-            self.add(schema.kinds, [(self._kinds[kind], *kind)])
-        return self._kinds[kind]
+    def create_tables(self) -> None:
+        """Without their indexes, which are quicker made last."""
+        self.database.run(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+        self.database.run(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
+        for table in schema.metadata.sorted_tables:
+            self.database.run(CreateTable(table))
 
-    def finish(self, lexicon: Lexicon, facts: Mapping[str, str]) -> None:
-        """Index the NCBI names added so far, then add the lexicon and the facts."""
-        run = self.connection.execute
+    def create_indexes(self) -> None:
+        for table in schema.metadata.sorted_tables:
+            for index in table.indexes:
+                self.database.run(CreateIndex(index))
+
+    def index_ncbi(self) -> None:
+        """Make the rows added so far, which are NCBI's, searchable."""
+        run = self.database.run
+        self.database.connection.create_function("name_key", 1, name_key, deterministic=True)
         key = func.name_key(names.c.text).label("key")
         run(insert(keys).from_select(["key", "name"], select(key, names.c.id).order_by(key, "id")))
-        last = run(select(func.count()).select_from(names)).scalar_one()
-        for number, (name, name_keys) in enumerate(lexicon.items(), last + 1):
-            kind = self.kind_id(name.kind)
-            self.add(names, [(number, name.text, str(name.code), kind, name.ordinary)])
-            self.add(keys, [(name_key, number) for name_key in name_keys])
         word = func.substr(keys.c.key, 1, func.instr(keys.c.key + " ", " ") - 1)
         words = select(func.length(word), word).distinct()
         run(insert(first_words).from_select(["length", "word"], words))
-        schema.names_by_code.create(self.connection)
-        self.add(schema.facts, sorted(facts.items()))
+        self.create_indexes()
+        ranks = sorted(rank for (rank,) in run(select(schema.taxa.c.rank).distinct()))
+        last = self.database.value(_LAST_NAME) or 0
+        self.note({"ncbi_names": str(last), "ranks": ";".join(ranks)})
+
+    # Any file
+
+    def note(self, facts: Mapping[str, str]) -> None:
+        for name, value in sorted(facts.items()):
+            row = insert(schema.facts).values(name=name, value=value)
+            self.database.run(row.prefix_with("OR REPLACE"))
+
+    def seal(self) -> None:
+        """Record a fingerprint of the contents, by which a model knows its KB."""
+        facts = self.database.facts()
+        origin = [facts[name] for name in ("scope", "dump_date", "ncbi_names", "core")]
+        self.note({"fingerprint": fingerprint(origin, Edits.of(self.database))})
+
+    def kind_id(self, kind: Kind) -> int:
+        if kind not in self._kinds:
+            self._kinds = {Kind(*row): number for number, *row in self.database.run(select(kinds))}
+        if kind not in self._kinds:
+            self._kinds[kind] = len(self._kinds)
+            self.database.add(kinds, [(self._kinds[kind], *kind)])
+        return self._kinds[kind]
+
+    def add_names(self, new: Iterable[Name]) -> None:
+        """Names that are not NCBI's."""
+        add = self.database.add
+        for row, name in enumerate(new, (self.database.value(_LAST_NAME) or 0) + 1):
+            concept, kind = self._concept(name.code), self.kind_id(name.kind)
+            add(names, [(row, name.text, concept, kind, name.ordinary)])
+            forms = [name_key(name.text)] if name.kind.name == SPECIES else SPANISH.keys(name.text)
+            add(keys, [(form, row) for form in forms])
+            words = [form.partition(" ")[0] for form in forms]
+            add(first_words, [(len(word), word) for word in words], new=False)
+
+    def drop_names(self, old: Iterable[Name]) -> None:
+        """One of NCBI's stays with its taxon, but no longer finds it."""
+        if not (old := list(old)):
+            return
+        run = self.database.run
+        run(delete(keys).where(keys.c.name.in_(_ASKED)), asked=json.dumps([n.id for n in old]))
+        own = json.dumps([name.id for name in old if name.in_lexicon])
+        run(delete(names).where(names.c.id.in_(_ASKED)), asked=own)
+        unnamed = concepts.c.id.not_in(select(names.c.concept).where(names.c.concept < 0))
+        parents = select(concepts.alias().c.parent).subquery()
+        run(delete(concepts).where(unnamed, concepts.c.parent.is_not(None)))
+        childless = concepts.c.id.not_in(select(parents).where(parents.c.parent.is_not(None)))
+        run(delete(concepts).where(unnamed, childless))
+        run(delete(members).where(members.c.concept.not_in(select(concepts.c.id))))
+
+    def remove(self, removed: Iterable[Removal]) -> None:
+        """Take out NCBI's or bundled names, and remember that."""
+        kb, old = NameIndex(self.database), []
+        for text, code, source in removed:
+            self.database.add(removals, [(text, str(code or ""), source)], new=False)
+            key = name_key(text)
+            old += [
+                name
+                for name in kb.look_up(key)
+                if (name.kind.source, name_key(name.text)) == (source, key)
+                and (code is None or kb.current(name.code) == kb.current(code))
+            ]
+        self.drop_names(old)
+
+    def apply(self, edits: Edits) -> None:
+        self.remove(edits.removals)
+        self.add_names(edits.names)
+        self.seal()
+
+    def _concept(self, code: Code) -> int:
+        if code.taxid is not None:
+            return code.taxid
+        if known := self.database.value(_CONCEPT, code=str(code)):
+            return int(known)
+        parent = self._concept(replace(code, narrower=False)) if code.narrower else None
+        row = int(self.database.value(_LOWEST_CONCEPT) or 0) - 1
+        self.database.add(concepts, [(row, str(code), parent)])
+        if not code.narrower:
+            self.database.add(members, [(taxid, row) for taxid in sorted(code.taxids)])
+        return row
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Writer]:
+def drafting(path: Path) -> Iterator[Writer]:
     """Create a KB at `path`, which is a draft: a failure leaves it unusable."""
-
-    def connect() -> sqlite3.Connection:
-        connection = sqlite3.connect(path)
-        connection.create_function("name_key", 1, name_key, deterministic=True)
-        connection.executescript(
-            "PRAGMA journal_mode = OFF; PRAGMA cache_size = -200000;"
-            f"PRAGMA application_id = {schema.APPLICATION_ID};"
-            f"PRAGMA user_version = {schema.FORMAT_VERSION};"
-        )
-        return connection
-
-    with create_engine("sqlite://", creator=connect, poolclass=NullPool).begin() as connection:
-        for table in schema.metadata.sorted_tables:
-            connection.execute(CreateTable(table))  # without indexes, which are quicker made last
-        yield Writer(connection)
+    with closing(Database(path, create=True)) as database:
+        database.run("PRAGMA journal_mode = OFF")
+        database.run("PRAGMA cache_size = -200000")
+        with database.transaction():
+            writer = Writer(database)
+            writer.create_tables()
+            yield writer

@@ -78,7 +78,8 @@ class Note:
 
     @cached_property
     def _lexicon_names(self) -> list[Span]:
-        return longest(span for span, name in self.matches if name.in_lexicon)
+        likeliest = {(s.start, s.stop): s for s, name in reversed(self.matches) if name.in_lexicon}
+        return longest(likeliest.values())
 
     def _runs(self, start: int) -> Iterator[tuple[int, str]]:
         position: int | None = start

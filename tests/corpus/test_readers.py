@@ -37,6 +37,8 @@ def test_two_notes_of_one_name_are_refused():
     [
         (HEADER + ROW).encode("utf-8-sig"),
         (HEADER + ROW).encode("utf-16"),
+        (HEADER + ROW).replace("\t", ";").encode(),
+        (HEADER + ROW).replace("\t", ",").encode(),
         (HEADER + ROW).replace("\n", "\r\n").encode("cp1252"),
         (HEADER + ROW).replace("\n", "\r").encode(),
         (HEADER + ROW).replace("\n", "\t\t\n").encode(),
@@ -55,17 +57,16 @@ def test_a_tsv_as_users_save_it(data):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (HEADER + ROW + "007\tT2\tSPECIES\t3\n", "line 3: 4 tab-separated cells"),
-        (HEADER + ROW.replace("\n", "\textra\n"), "line 2: 8 tab-separated cells"),
+        (HEADER + ROW + "007\tT2\tSPECIES\t3\n", "line 3: 4 cells"),
+        (HEADER + ROW.replace("\n", "\textra\n"), "line 2: 8 cells"),
         (HEADER + ROW.replace("\t3\t", "\ttres\t"), "line 2: off0 and off1 must be whole"),
         (HEADER + ROW.replace("\t3\t", "\t9\t"), "line 2: off0 must be less"),
         (HEADER + ROW.replace("\t8\t", "\t1.000\t"), "line 2: off0 and off1 must be whole"),
         (HEADER + ROW.replace("007", ""), "line 2: the filename is empty"),
         (HEADER + ROW.replace("SPECIES", "ácaro"), "line 2: the label is neither"),
         (HEADER + ROW.replace("ácaro", '"ácaro') + ROW, "line 2: a cell's quotation marks"),
-        ((HEADER + ROW).replace("\t", ";"), "no tab-separated header"),
         (HEADER.replace("off1", "end") + ROW, "the header lacks off1"),
-        ("", "no tab-separated header"),
+        ("", "no header with 'filename'"),
     ],
 )
 def test_a_malformed_tsv_is_named_but_not_quoted(text, message):

@@ -1,5 +1,8 @@
+import hashlib
 import shutil
 import sqlite3
+import subprocess
+import sys
 import tarfile
 from contextlib import closing
 from pathlib import Path
@@ -8,7 +11,7 @@ import pytest
 
 from taxalink import Code, KnowledgeBase
 from taxalink.kb.build import build
-from taxalink.kb.location import user_kb
+from taxalink.kb.renewal import user_kb
 
 
 def archive(dump, suffix):
@@ -93,3 +96,60 @@ def test_the_2025_dump_builds(shared):
     assert kb.taxon(2).rank == "domain"
     assert kb.is_under(Code.of(9), kb["Bacteria"])
     assert kb["gatos"] == Code.of(9685)
+    assert (kb.taxon(10239).rank, kb["virus"]) == ("acellular root", Code.of(10239))
+
+
+def test_new_taxdump_has_more_columns_and_files(dump):
+    nodes = dump / "nodes.dmp"
+    nodes.write_text(nodes.read_text().replace("\t|\n", "\t|\t11\t|\t\t|\t1\t|\n"))
+    (dump / "rankedlineage.dmp").write_text("2\t|\tBacteria\t|\n")
+    build(archive(dump, "gz"), "kb.sqlite")
+    assert KnowledgeBase("kb.sqlite").taxon(562) == (
+        562,
+        "Escherichia coli",
+        "species",
+        561,
+        "Bacteria",
+    )
+
+
+def test_the_old_kb_answers_during_a_build_and_after_a_kill(kb, dump):
+    program = (
+        "import sys; from taxalink.kb.build import build;"
+        "build('dump', 'kb.sqlite', report=lambda m: 'Index' in m and (print(flush=True), input()))"
+    )
+    (dump / "merged.dmp").unlink()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", program], **pipes) as builder:
+        builder.stdout.readline()
+        assert kb("lineage", 662101).rows[0][1] == "562"
+        builder.kill()
+    assert kb("lineage", 662101).rows[0][1] == "562"
+
+
+@pytest.fixture
+def mirror(server, dump):
+    data = archive(dump, "gz").read_bytes()
+    md5 = f"{hashlib.md5(data).hexdigest()}  taxdump.tar.gz\n".encode()
+    server.files = {"/taxdump.tar.gz": data, "/taxdump.tar.gz.md5": md5}
+    return "kb", "build", "--url", f"{server.url}/taxdump.tar.gz", "--kb", "kb.sqlite"
+
+
+def test_a_build_downloads_the_dump(cli, mirror):
+    result = cli(*mirror)
+    assert (result.status, result.out) == (0, "")
+    assert "100%" in result.err
+    assert KnowledgeBase("kb.sqlite").facts["dump_date"] == "2025-03-01"
+    assert {path.name for path in Path().iterdir()} == {"dump", "taxdump.tar.gz", "kb.sqlite"}
+
+
+def test_a_download_that_goes_wrong(refused, server, mirror):
+    server.cut = {"/taxdump.tar.gz"}
+    assert "the download failed" in refused(*mirror)
+    server.cut = set()
+    server.files["/taxdump.tar.gz"] += b"\0"
+    assert "does not match its checksum" in refused(*mirror)
+    server.files["/taxdump.tar.gz.md5"] = b"<html>Sign in"
+    assert "holds no md5" in refused(*mirror)
+    server.files.clear()
+    assert "answered 404" in refused(*mirror)

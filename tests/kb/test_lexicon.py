@@ -4,20 +4,22 @@ from pathlib import Path
 import pytest
 
 from taxalink import KnowledgeBase, TaxalinkError
-from taxalink.kb.build import build, fingerprint
+from taxalink.kb.build import build
 from taxalink.kb.core import export_core
-from taxalink.kb.lexicon import SPANISH, compile_lexicon, sources
+from taxalink.kb.database import fingerprint
+from taxalink.kb.grammar import SPANISH
+from taxalink.kb.lexicon import compile_lexicon, sources
 
 
 @pytest.fixture
 def full(dump):
-    build(dump, Path("full.sqlite"), lexicon={})
+    build(dump, Path("full.sqlite"), lexicon=False)
     return KnowledgeBase("full.sqlite")
 
 
 def language(**topics):
     Path("es").mkdir()
-    shutil.copy(SPANISH / "inflection.toml", "es")
+    shutil.copy(SPANISH.folder / "grammar.toml", "es")
     for topic, lines in topics.items():
         Path("es", f"{topic}.tsv").write_text("\n".join(lines), "utf-8")
     return Path("es")
@@ -26,10 +28,10 @@ def language(**topics):
 def test_names_resolve_and_inflect(full):
     lines = ["Bacteria < Insecta | H\tbicho/a raro/a; pez de río?", "Leishmania | Insecta\tLI"]
     lexicon = compile_lexicon(language(animals=lines), full)
-    assert [(n.text, str(n.code), n.ordinary, keys) for n, keys in lexicon.items()] == [
+    assert [(n.text, str(n.code), n.ordinary, tuple(SPANISH.keys(n.text))) for n in lexicon] == [
         ("bicho raro", "629395|H", False, ("bicho raro", "bichos raro", "bichos raros")),
         ("bicha rara", "629395|H", False, ("bicha rara", "bichas rara", "bichas raras")),
-        ("pez de río", "629395|H", True, ("peces de rio", "pez de rio")),
+        ("pez de río", "629395|H", True, ("pez de rio", "peces de rio")),
         ("LI", "5658|50557", False, ("li",)),
     ]
 
@@ -56,4 +58,8 @@ def test_the_core_follows_its_rule(full):
 
 def test_the_bundled_core_is_small_and_current(core):
     assert core.path.stat().st_size <= 5_000_000
-    assert core.facts["lexicon_sources"] == fingerprint(sources(SPANISH)), "run: make core"
+    assert core.facts["lexicon_sources"] == fingerprint(sources(SPANISH.folder)), "run: make core"
+
+
+def test_the_bundled_lexicon_has_five_thousand_spanish_names(core):
+    assert sum(name.kind.name not in ("genera", "species") for name in core.lexicon()) >= 5000

@@ -1,18 +1,12 @@
 import json
+import sys
 from pathlib import Path
 
 import pytest
 
 from taxalink import Code
 from taxalink.kb.build import build
-from taxalink.kb.graph import draw_tree, joining_tree
-from taxalink.kb.search import search, unspecified_species
-
-
-@pytest.fixture
-def kb(cli, dump):
-    build(dump, Path("kb.sqlite"))
-    return lambda *arguments, **options: cli("kb", *arguments, "--kb", "kb.sqlite", **options)
+from taxalink.kb.patterns import unspecified_species
 
 
 @pytest.mark.parametrize(
@@ -24,17 +18,24 @@ def kb(cli, dump):
         ("Coxiella burnetti", "777", "fuzzy"),
         ("Scherichia coli", "562", "fuzzy"),
         ("SARM", "1280|H", "exact"),
+        ("Escherichiacoli", "562", "fuzzy"),
+        ("Escheri chia coli", "562", "fuzzy"),
+        ("K. pneumoniae", "573", "pattern"),
+        ("M. pneumoniae", "2104", "pattern"),
+        ("Aspergillus spp.", "5065", "pattern"),
+        ("virus de la rabia", "11292", "pattern"),
+        ("giardias", "5740", "folded"),
         ("gérmenes", "2|2759|10239", "folded"),
     ],
 )
 def test_search(core, query, code, match):
-    best = search(core, query)[0]
+    best = core.search(query)[0]
     assert (str(best.name.code), best.match) == (code, match)
 
 
 @pytest.mark.parametrize("query", ["%", "_", '"', "'", "*", "AND", "", "ga%", "' OR 1=1 --"])
 def test_a_query_is_only_text(core, query):
-    assert search(core, query) == []
+    assert core.search(query) == []
 
 
 @pytest.mark.parametrize(
@@ -46,14 +47,14 @@ def test_homonyms_are_all_listed_with_the_higher_first(kb, query, codes):
 
 def test_names_that_differ_by_case_or_accent_are_both_found(kb):
     rows = kb("search", "Bacillus coli", "bacillus cóli").rows
-    assert [row[4:] for row in rows] == [["Bacillus coli", "exact"], ["bacillus cóli", "exact"]]
+    assert [row[4:6] for row in rows] == [["Bacillus coli", "exact"], ["bacillus cóli", "exact"]]
 
 
-@pytest.mark.parametrize("command", ["show", "lineage"])
+@pytest.mark.parametrize("command", ["search", "show", "lineage", "children", "lca"])
 def test_merged_deleted_and_unknown_ids_are_told_apart(kb, command):
     merged, deleted, unknown = (kb(command, taxid) for taxid in (662101, 3, 4))
     assert (merged.status, deleted.status, unknown.status) == (0, 1, 1)
-    assert merged.rows[0][:3] == ["662101", "562", "Escherichia coli"]
+    assert merged.rows[0][:2] == ["662101", "562|H" if command == "children" else "562"]
     assert "merged into 562" in merged.err
     assert "deleted" in deleted.err
     assert "does not exist in the dump of 2025-03-01" in unknown.err
@@ -81,6 +82,8 @@ def test_show_lists_the_names_of_a_narrower_code(cli):
         "kind": "bacteria",
         "language": "es",
         "source": "bundled",
+        "ordinary": False,
+        "relation": "name",
     }
 
 
@@ -104,14 +107,6 @@ def test_spp(core, genus, node):
     assert core.describe(unspecified_species(core, core[genus])) == node
 
 
-def test_lineages_join_in_one_tree(core):
-    tree = joining_tree(core, [562, 9685])
-    assert sorted(tree.successors(131567)) == [2, 2759]
-    lines = draw_tree(tree).splitlines()
-    assert len(lines) == len(tree)
-    assert lines[1].strip() == "cellular organisms (no rank, 131567)"
-
-
 def test_a_query_cannot_break_its_row(cli):
     assert cli("kb", "search", "gato\t\x1b").rows[0][:2] == ["gato ", "9685"]
 
@@ -120,5 +115,81 @@ def test_a_lexicon_name_follows_its_id_into_a_merge(cli, dump):
     (dump / "merged.dmp").write_text("9685\t|\t900001\t|\n")
     build(dump, Path("kb.sqlite"))
     rows = cli("kb", "show", "900001", "--kb", "kb.sqlite").rows
-    assert [row[4] for row in rows] == ["Anemia", "gato", "gata"]
+    assert [row[4] for row in rows[:3]] == ["Anemia", "gato", "gata"]
     assert cli("annotate", "-", "--kb", "kb.sqlite", stdin=b"gato").rows[1][-1] == "9685"
+
+
+def test_search_within_a_taxon_or_a_rank(kb):
+    assert [row[1] for row in kb("search", "Bacteria", "--under", "Insecta").rows] == ["629395"]
+    assert [row[1] for row in kb("search", "Leishmania", "--rank", "Subgenus").rows] == ["38568"]
+    assert [row[1] for row in kb("search", "Leismania", "--rank", "subgenus").rows] == ["38568"]
+    assert "no hit within" in kb("search", "Mayo", "--under", "2").err
+    assert "hyperclass" in kb("search", "Mayo", "--rank", "género").err
+
+
+def test_show_lists_what_hangs_under_a_taxon(cli):
+    rows = [(row[7], row[1], row[4]) for row in cli("kb", "show", "1280").rows]
+    assert rows[0] == ("name", "1280", "Staphylococcus aureus")
+    assert {("parent", "1279", ""), ("narrower", "1280|H", "SARM")} <= set(rows)
+    members = [row[1] for row in cli("kb", "show", "germen").rows if row[7] == "member"]
+    assert members == ["2", "2759", "10239"]
+
+
+def test_concepts_are_rows(core):
+    parent = "SELECT parent FROM concepts WHERE code = '1280|H'"
+    members = "SELECT taxid FROM members JOIN concepts ON concept = id WHERE code = '2|4751'"
+    assert core.database.run(parent) == [(1280,)]
+    assert sorted(core.database.run(members)) == [(2,), (4751,)]
+
+
+def test_the_lineage_of_a_narrower_or_composite_code(kb):
+    assert [row[5] for row in kb("lineage", "561|H", "2|5658").rows] == [
+        "1;2;561;561|H",
+        "1;2",
+        "1;2759;5658",
+    ]
+    (record,) = json.loads(kb("lineage", "2|H", "--json").out)
+    assert record["lineage"] == ["root", "Bacteria", "Bacteria (narrower)"]
+
+
+def test_a_leaf_and_the_root_have_an_answer(kb):
+    assert kb("children", "900005")[:2] == (0, "900005\t\t\t\n")
+    assert [row[1] for row in kb("children", "1").rows] == ["2", "2759"]
+    assert [kb("lca", taxid).rows[0][1] for taxid in (900005, 1)] == ["900005", "1"]
+
+
+@pytest.mark.parametrize(
+    ("queries", "lowest"),
+    [("Mayo\nAnemia", "50557"), ("562|H\n662101", "562"), ("562|H", "562|H"), ("2|5658", "1")],
+)
+def test_lca(kb, queries, lowest):
+    assert kb("lca", stdin=queries.encode()).rows[0][1] == lowest
+
+
+def test_is_under_as_a_command(kb):
+    rows = kb("is-under", "562|H", "Mayo", "2|5658", "--ancestor", "2").rows
+    assert [row[-1] for row in rows] == ["yes", "no", "no"]
+
+
+def test_nothing_is_under_a_narrower_concept_but_itself(core):
+    assert core.is_under(core["SARM"], core["1280|H"])
+    assert not core.is_under(core[1280], core["1280|H"])
+
+
+def test_info(kb):
+    facts = json.loads(kb("info", "--json").out)
+    expected = {"scope": "full", "dump_date": "2025-03-01", "taxa": 14, "ncbi_names": 16}
+    assert facts.items() >= (expected | {"merged_ids": 1, "deleted_ids": 1}).items()
+
+
+def test_a_terminal_gets_tables_and_trees(kb, monkeypatch):
+    monkeypatch.setattr(type(sys.stdout), "isatty", lambda self: True, raising=False)
+    assert "Escherichia coli (species, 562)" in kb("lineage", "562", "Mayo").out
+    assert kb("show", "561").out.startswith("561  Escherichia  genus")
+
+
+def test_a_read_only_kb_answers_with_no_home(kb, monkeypatch):
+    Path("kb.sqlite").chmod(0o444)
+    monkeypatch.delenv("HOME")
+    monkeypatch.delenv("XDG_DATA_HOME")
+    assert kb("search", "Mayo").rows[0][1] == "900002"

@@ -10,8 +10,8 @@ from rapidfuzz.distance import OSA
 from taxalink.corpus import HOMO_SAPIENS, Code
 from taxalink.corpus.tokens import name_key
 from taxalink.kb import KnowledgeBase
+from taxalink.kb.patterns import unspecified_species
 from taxalink.kb.records import GENERA, NOT_NAMES
-from taxalink.kb.search import unspecified_species
 from taxalink.labeling.es import cues
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
@@ -142,10 +142,10 @@ def _nearest_microbe(kb: KnowledgeBase, word: str) -> str | None:
 
 @lru_cache(maxsize=4)
 def _genera(kb: KnowledgeBase) -> list[str]:
-    return [name_key(name.text) for name in kb.lexicon if name.kind.name == GENERA]
+    return [name_key(name.text) for name in kb.lexicon() if name.kind.name == GENERA]
 
 
 @lru_cache(maxsize=4)
 def _microbes(kb: KnowledgeBase) -> list[str]:
-    microbes = (name for name in kb.lexicon if name.kind.name in _MICROBE_TOPICS)
+    microbes = (name for name in kb.lexicon() if name.kind.name in _MICROBE_TOPICS)
     return [key for name in microbes if (key := name_key(name.text)).isalpha() and len(key) > 4]

@@ -1,0 +1,17 @@
+"""`taxalink kb`."""
+
+import typer
+
+from taxalink.kb.commands import changes, queries
+from taxalink.kb.commands.answers import KbOption
+
+__all__ = ["KbOption", "app"]
+
+app = typer.Typer(help="Build, query and edit the knowledge base.", no_args_is_help=True)
+for command in (
+    *(queries.search, queries.show, queries.lineage, queries.children, queries.lca),
+    *(queries.is_under, queries.info, changes.build, changes.add, changes.remove),
+):
+    app.command()(command)
+app.command("import")(changes.import_list)
+app.command()(changes.export)

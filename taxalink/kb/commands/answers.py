@@ -1,0 +1,90 @@
+"""What the `kb` commands share: reading queries, and printing a row for every one."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from taxalink.corpus import Code
+from taxalink.errors import TaxalinkError
+from taxalink.files import decode
+from taxalink.kb.records import NotInKbError
+from taxalink.kb.store import KnowledgeBase
+from taxalink.terminal import print_json, print_rows, say
+
+KbOption = Annotated[
+    Path | None,
+    typer.Option("--kb", help="A KB file. Default: yours if you have one, or the core."),
+]
+Queries = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="QUERY", help="Names, ids or codes. Default: a line each on stdin."),
+]
+Record = dict[str, Any]
+ABOUT = ("code", "taxon", "rank")
+
+
+def read_queries(arguments: list[str] | None) -> list[str]:
+    if arguments and arguments != ["-"]:
+        return arguments
+    if sys.stdin.isatty():
+        raise TaxalinkError("no query. Give names or ids as arguments, or a line each on stdin.")
+    lines = decode(sys.stdin.buffer.read(), "stdin").removeprefix("\ufeff").splitlines()
+    return [query for line in lines if (query := line.strip())]
+
+
+def resolve(kb: KnowledgeBase, query: str) -> Code:
+    """The code that a query gives or names, in current ids."""
+    code, *others = kb.meanings(query)
+    if others:
+        say(f"{query!r} is taken as {code}. It can also mean {', '.join(map(str, others))}.")
+    if not code.taxids:
+        raise NotInKbError(f"{query!r} has no place in NCBI Taxonomy.")
+    for taxid in sorted(code.taxids):
+        if (successor := kb.taxon(taxid).taxid) != taxid:
+            say(f"{taxid} was merged into {successor}")
+    return kb.current(code)
+
+
+def about(kb: KnowledgeBase, code: Code) -> Record:
+    return {"code": str(code), "taxon": kb.describe(code), "rank": kb.rank(code)}
+
+
+def answer(
+    queries: Iterable[str],
+    answers: Callable[[str], Iterable[Record]],
+    columns: Sequence[str],
+    as_json: bool,
+    draw: Callable[[list[Record]], None] | None = None,
+) -> None:
+    """Print each query's records. One with no answer keeps its row, and fails the command."""
+    failed = False
+
+    def records() -> Iterator[Record]:
+        nonlocal failed
+        for query in queries:
+            try:
+                for record in answers(query):
+                    yield {"query": query, **record}
+            except NotInKbError as error:
+                say(f"taxalink: {error}")
+                failed = True
+                yield {"query": query, "code": None, "error": str(error)}
+
+    columns = ("query", *columns)
+    if as_json:
+        print_json(list(records()))
+    elif draw and sys.stdout.isatty():
+        if answered := [record for record in records() if record["code"]]:
+            draw(answered)
+    else:
+        print_rows(columns, (map(record.get, columns) for record in records()))
+    if failed:
+        raise typer.Exit(1)
+
+
+def warn_if_core(kb: KnowledgeBase) -> None:
+    if kb.is_core:
+        say("The core KB has only the taxa of medicine: run kb build for all of NCBI.")

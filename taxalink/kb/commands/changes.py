@@ -1,0 +1,180 @@
+"""The `kb` commands that write."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, BinaryIO
+
+import typer
+
+from taxalink.corpus.tokens import name_key
+from taxalink.errors import TaxalinkError
+from taxalink.files import replacing
+from taxalink.kb import build as building
+from taxalink.kb.commands.answers import KbOption, read_queries, resolve, warn_if_core
+from taxalink.kb.edits import editing
+from taxalink.kb.name_lists import ListFormat, export_names, import_names
+from taxalink.kb.records import Name
+from taxalink.kb.renewal import user_kb
+from taxalink.kb.store import KnowledgeBase
+from taxalink.kb.taxdump import NCBI_URL
+from taxalink.terminal import say
+
+
+class ExportFormat(StrEnum):
+    GRAPHML = "graphml"
+    NEWICK = "newick"
+    TSV = "tsv"
+
+
+_BY_EXTENSION = {f".{chosen}": chosen for chosen in ExportFormat} | dict.fromkeys(
+    (".nwk", ".nw", ".tre", ".tree"), ExportFormat.NEWICK
+)
+
+
+def build(
+    taxdump: Annotated[
+        Path | None, typer.Option(help="NCBI's dump: a tar archive or its folder.")
+    ] = None,
+    url: Annotated[
+        str, typer.Option(envvar="TAXALINK_TAXDUMP_URL", help="Without --taxdump, download this.")
+    ] = NCBI_URL,
+    kb: Annotated[Path | None, typer.Option(help="Write here, and leave the default KB.")] = None,
+) -> None:
+    """Load all of NCBI Taxonomy and the Spanish lexicon. Your names and removals are kept.
+
+    Example: taxalink kb build --taxdump taxdump.tar.gz
+    """
+    if kb is None:
+        kb = user_kb()
+        kb.parent.mkdir(parents=True, exist_ok=True)
+    building.build(taxdump, kb, url=url, report=say)
+    say(f"Wrote {kb}")
+
+
+def add(
+    name: Annotated[str, typer.Argument(help="In the singular. Plurals come by rule.")],
+    code: Annotated[str, typer.Argument(help="A code, or a name that the KB has.")],
+    ordinary: Annotated[
+        bool, typer.Option("--ordinary", help="It is an ordinary word too, and needs context.")
+    ] = False,
+    language: Annotated[str, typer.Option(help="The name's language.")] = "es",
+    kb: KbOption = None,
+) -> None:
+    """Add a name of your own. It overrules any other meaning of that name.
+
+    Example: taxalink kb add michino "Felis catus"
+    """
+    with editing(kb) as editor:
+        if code[:1].isdigit():
+            resolve(editor.kb, code)  # which tells of a merged id
+        added = editor.add(name, code, ordinary=ordinary, language=language)
+        first, *others = editor.kb.look_up(name_key(name))
+        lines = [f"{'Added' if added else 'Already there:'} {_told(editor.kb, first)}"]
+        lines += [f"It overrules {_told(editor.kb, n)}" for n in others if n.code != first.code]
+    say("\n".join(lines))
+
+
+def remove(
+    name: Annotated[str, typer.Argument(help="One of your names, or of ours.")],
+    code: Annotated[str | None, typer.Argument(help="Only this meaning.")] = None,
+    kb: KbOption = None,
+) -> None:
+    """Remove a name. It stays out of later builds and upgrades.
+
+    Example: taxalink kb remove tabaco
+    """
+    with editing(kb) as editor:
+        lines = [f"Removed {_told(editor.kb, gone)}" for gone in editor.remove(name, code)]
+        left = editor.kb.look_up(name_key(name))
+        lines += [f"There remains {_told(editor.kb, other)}" for other in left]
+    say("\n".join(lines))
+
+
+def import_list(
+    file: Annotated[Path, typer.Argument(help="A TSV, CSV or xlsx file, or a dictionary.")],
+    chosen: Annotated[
+        ListFormat | None, typer.Option("--format", help="Default: by the file's name.")
+    ] = None,
+    prefer: Annotated[
+        bool, typer.Option("--prefer", help="Let these names overrule others, as 'add' does.")
+    ] = False,
+    kb: KbOption = None,
+) -> None:
+    """Add a list of names, in one transaction. Each row that is rejected is reported.
+
+    Example: taxalink kb import names.csv
+    """
+    with editing(kb) as editor:
+        result = import_names(editor, file, chosen, prefer=prefer)
+        for message in result.rejected:
+            say(message)
+        if not (result.added or result.removed or result.known):
+            raise TaxalinkError(f"{file}: no row could be imported. Check its columns and codes.")
+    say(
+        f"Added {result.added}, already there {result.known}, rejected {len(result.rejected)}."
+        + f" Repeated {result.removed} removals." * bool(result.removed)
+    )
+    if result.second:
+        say(
+            f"Of those added, {result.second} keep an earlier meaning first. --prefer overrules it."
+        )
+
+
+def export(
+    taxa: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="One for its subtree, several (or - for stdin) for the tree that joins them."
+        ),
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: stdout.")] = None,
+    chosen: Annotated[
+        ExportFormat | None, typer.Option("--format", help="Default: by extension, or Newick.")
+    ] = None,
+    depth: Annotated[int | None, typer.Option(min=0, help="The levels of a subtree.")] = None,
+    kb: KbOption = None,
+) -> None:
+    """Write a tree as GraphML or Newick; with no taxon, your names and removals as TSV.
+
+    Example: taxalink kb export Plasmodium -o plasmodium.graphml
+    """
+    store = KnowledgeBase(kb)
+    if output and not chosen and not (chosen := _BY_EXTENSION.get(output.suffix.lower())):
+        raise TaxalinkError(f"{output}: unknown extension. Use .graphml, .nwk or .tsv.")
+    if output and output.resolve() == store.path.resolve():
+        raise TaxalinkError(f"{output}: this is the KB itself. Choose another name.")
+    chosen = chosen or (ExportFormat.NEWICK if taxa else ExportFormat.TSV)
+    if chosen == ExportFormat.TSV:
+        if taxa:
+            raise TaxalinkError("TSV holds your names, and no tree. Use .graphml or .nwk for taxa.")
+        names = io.StringIO()
+        export_names(store, names)
+        with _opened(output) as file:
+            file.write(names.getvalue().encode())
+        return
+    from taxalink.kb import graph
+
+    if not (codes := [resolve(store, query) for query in read_queries(taxa)]):
+        raise TaxalinkError("no taxon. Give one for its subtree, or several to join.")
+    if len(codes) == 1:
+        warn_if_core(store)
+    tree = graph.joining_tree(store, codes) if codes[1:] else graph.subtree(store, codes[0], depth)
+    with _opened(output) as file:
+        (graph.write_graphml if chosen == ExportFormat.GRAPHML else graph.write_newick)(tree, file)
+
+
+@contextmanager
+def _opened(path: Path | None) -> Iterator[BinaryIO]:
+    if path is None:
+        yield sys.stdout.buffer
+    else:
+        with replacing(path) as draft, draft.open("wb") as file:
+            yield file
+
+
+def _told(kb: KnowledgeBase, name: Name) -> str:
+    return f"{name.text!r} for {name.code}, {kb.describe(name.code)} ({name.kind.source})"

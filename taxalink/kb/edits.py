@@ -1,0 +1,128 @@
+"""Adding and removing names."""
+
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from taxalink.corpus import Code
+from taxalink.corpus.tokens import name_key
+from taxalink.errors import TaxalinkError
+from taxalink.kb.database import Database, open_kb
+from taxalink.kb.grammar import SPANISH
+from taxalink.kb.records import BUNDLED, IMPORTED, NCBI, USER, Kind, Name, NotInKbError, Removal
+from taxalink.kb.renewal import CORE, default_kb, renew, user_kb
+from taxalink.kb.store import KnowledgeBase, Query
+from taxalink.kb.writer import Writer
+
+OWN_TOPIC = "common name"
+LONGEST_NAME = 200  # in characters
+_LAYERS = {USER: 0, IMPORTED: 0, BUNDLED: 1, NCBI: 2}
+
+
+class Editor:
+    """Changes to one KB, all in one transaction."""
+
+    def __init__(self, database: Database) -> None:
+        self.kb = KnowledgeBase(database)
+        self._writer = Writer(database)
+
+    def add(
+        self,
+        text: str,
+        code: Query,
+        *,
+        ordinary: bool = False,
+        language: str = SPANISH.language,
+        source: str = USER,
+    ) -> Name | None:
+        """Give a taxon a name. None if that changes nothing."""
+        name = Name(_clean(text), self._checked(code), Kind(OWN_TOPIC, language, source), ordinary)
+        key, current = name_key(name.text), self.kb.current(name.code)
+        found = self.kb.look_up(key)
+        same = [n for n in found if name_key(n.text) == key and self.kb.current(n.code) == current]
+        if source == IMPORTED:
+            if same:
+                return None
+        elif found[:1] == (name,):
+            return None
+        else:
+            self._writer.drop_names(n for n in same if n.kind.source in (USER, IMPORTED))
+        self._writer.add_names([name])
+        return name
+
+    def remove(self, text: str, code: Query | None = None) -> list[Name]:
+        """Take out a name, and give what went.
+
+        With a code, that meaning goes, whoever gave it. Without one, the meanings of one layer
+        go: the user's own and imported, else the bundled, else NCBI's.
+        """
+        key = name_key(text)
+        found = list(self.kb.look_up(key))
+        wanted = None if code is None else self.kb.current(self.kb[code])
+        if wanted:
+            found = [name for name in found if self.kb.current(name.code) == wanted]
+        found = [name for name in found if name_key(name.text) == key] or found  # else a plural
+        if not found:
+            meaning = f" for {wanted}" if wanted else ""
+            raise NotInKbError(f"{text!r} is not a name{meaning} in this KB. Try 'kb search'.")
+        if not wanted:
+            top = min(_LAYERS[name.kind.source] for name in found)
+            found = [name for name in found if _LAYERS[name.kind.source] == top]
+        ours = [name for name in found if name.kind.source in (BUNDLED, NCBI)]
+        self._writer.drop_names(name for name in found if name not in ours)
+        self._writer.remove(Removal(name.text, wanted, name.kind.source) for name in ours)
+        return found
+
+    def keep_out(self, removal: Removal) -> None:
+        """Repeat a removal that was made in another KB."""
+        self._writer.remove([removal._replace(text=_clean(removal.text))])
+
+    def _checked(self, query: Query) -> Code:
+        meanings = self.kb.meanings(query)
+        code = meanings[0]
+        # The lexicon settles its own homonyms, and a genus is no rival to its subgenus.
+        settled = isinstance(query, str) and any(
+            n.in_lexicon for n in self.kb.named(name_key(query))
+        )
+        if not settled and not all(self.kb.is_under(other, code) for other in meanings[1:]):
+            options = ", ".join(f"{other} ({self.kb.describe(other)})" for other in meanings)
+            raise NotInKbError(f"{query!r} is ambiguous. Give one of: {options}.")
+        for taxid in sorted(code.taxids):
+            self.kb.taxon(taxid)
+        return code
+
+
+@contextmanager
+def editing(path: Path | str | None = None) -> Iterator[Editor]:
+    """Change a KB; by default the user's own, which starts as a copy of the core.
+
+    A `KnowledgeBase` opened afterwards has the changes. If the block fails, none is made.
+    """
+    if path is not None and Path(path).resolve() == CORE.resolve():
+        raise TaxalinkError(f"{path}: this is the package's own core. Leave out --kb.")
+    if path is None and default_kb() == CORE:
+        user_kb().parent.mkdir(parents=True, exist_ok=True)
+        database = Database(user_kb(), create=True)
+    else:
+        database = open_kb(Path(path or user_kb()))
+    database.run("PRAGMA cache_spill = OFF")  # readers wait only for the commit
+    with closing(database), database.transaction():
+        if not database.value("PRAGMA user_version"):
+            renew(database)
+        yield Editor(database)
+        Writer(database).seal()
+
+
+def _clean(text: str) -> str:
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    if len(text) > LONGEST_NAME:
+        raise TaxalinkError(f"a name has over {LONGEST_NAME} characters. Shorten it.")
+    if not any(map(str.isalpha, name_key(text))):
+        raise TaxalinkError(f"{text!r} has no letter, so it is no name. Give the name first.")
+    # Such a name would be a formula in a spreadsheet, or command a terminal.
+    if text[0] in "=+-@" or any(unicodedata.category(c) in ("Cc", "Cs") for c in text):
+        raise TaxalinkError(
+            f"{text!r} begins with one of = + - @, or has a control character. Take that out."
+        )
+    return text

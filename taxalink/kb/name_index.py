@@ -1,0 +1,114 @@
+"""The names, by their folded keys and by their codes."""
+
+import json
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from sqlalchemy import Text, bindparam, func, select
+
+from taxalink.corpus import Code
+from taxalink.corpus.tokens import name_key
+from taxalink.kb.database import Database, each_of
+from taxalink.kb.records import BUNDLED, IMPORTED, NCBI, NOT_NAMES, USER, Kind, Name
+from taxalink.kb.schema import concepts, first_words, keys, kinds, names
+from taxalink.kb.taxonomy import Taxonomy
+
+_KEY = bindparam("key", "", type_=Text)
+_ASKED = each_of("asked")
+_NAMES = (
+    select(names.c.id, names.c.text, names.c.ordinary, names.c.concept, concepts.c.code)
+    .add_columns(kinds.c.name, kinds.c.language, kinds.c.source)
+    .join_from(names, kinds, kinds.c.id == names.c.kind)
+    .outerjoin(concepts, concepts.c.id == names.c.concept)
+)
+_NAMED = _NAMES.join(keys, keys.c.name == names.c.id).where(keys.c.key == _KEY)
+_NAMES_OF = _NAMES.where(names.c.concept.in_(_ASKED)).order_by(names.c.id)
+_LEXICON = _NAMES.where(names.c.id > bindparam("last")).order_by(names.c.id)
+_FROM_SOURCES = _LEXICON.where(kinds.c.source.in_(_ASKED))
+# "!" follows the space in code point order, so this range holds the keys with more words.
+_LONGER = select(keys.c.key).where(keys.c.key > _KEY + " ", keys.c.key < _KEY + "!")
+_ANY_LONGER = _LONGER.limit(1)
+_LONGER_BETWEEN = _LONGER.where(
+    func.length(keys.c.key).between(bindparam("shortest"), bindparam("longest"))
+).distinct()
+_ONE_LONGER = _LONGER.where(keys.c.key.not_like(_KEY + " % %")).distinct()
+_FIRST_WORDS = select(first_words.c.word).where(first_words.c.length == bindparam("length"))
+_WITH_INITIAL = select(first_words.c.word + " " + _KEY).where(
+    first_words.c.length.in_(_ASKED),
+    first_words.c.word.between(bindparam("initial"), bindparam("initial", type_=Text) + "~"),
+)
+_ABBREVIATED = select(keys.c.key).where(keys.c.key.in_(_WITH_INITIAL)).distinct()
+_GENUS_LENGTHS = json.dumps(list(range(3, 40)))
+_CACHE_SIZE = 200_000
+
+
+class NameIndex(Taxonomy):
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self.named = lru_cache(_CACHE_SIZE)(self.look_up)
+        self.continues = lru_cache(_CACHE_SIZE)(self._continues)
+        self.epithets = lru_cache(10_000)(self._epithets)
+        self.first_words = lru_cache(64)(self._first_words)
+        self.lexicon = lru_cache(8)(self._lexicon)
+
+    def look_up(self, key: str) -> tuple[Name, ...]:
+        """Every name with this key, likeliest meaning first. `named` caches it."""
+        found = _names(self.database.run(_NAMED, key=key))
+        if len(found) > 1:
+            found.sort(key=lambda name: self._precedence(name, key))
+        return tuple(found)
+
+    def names_of(self, code: Code) -> list[Name]:
+        """NCBI's names for a code, then the lexicon's, which may give it by older ids."""
+        code = self.current(code)
+        rows = [row for row, concept in self.concepts_on(code).items() if concept == code]
+        rows += self.aliases(code) if code.taxid else []
+        return _names(self.database.run(_NAMES_OF, asked=json.dumps(rows)))
+
+    def _lexicon(self, *sources: str) -> list[Name]:
+        """The names from these sources; by default, every name that is not NCBI's."""
+        asked = json.dumps(sources or (BUNDLED, IMPORTED, USER))
+        last = int(self.facts["ncbi_names"])
+        return _names(self.database.run(_FROM_SOURCES, last=last, asked=asked))
+
+    def _continues(self, key: str) -> bool:
+        """Whether some key begins with these words and has more."""
+        return bool(self.database.run(_ANY_LONGER, key=key))
+
+    def _first_words(self, length: int) -> list[str]:
+        return [word for (word,) in self.database.run(_FIRST_WORDS, length=length)]
+
+    def _epithets(self, genus: str) -> list[str]:
+        """The words that make a two-word key with this one."""
+        return [key.rpartition(" ")[2] for (key,) in self.database.run(_ONE_LONGER, key=genus)]
+
+    def keys_after(self, key: str, longest: int, shortest: int = 0) -> list[str]:
+        """The keys that begin with these words and have more, by their length in characters."""
+        rows = self.database.run(_LONGER_BETWEEN, key=key, shortest=shortest, longest=longest)
+        return [longer for (longer,) in rows]
+
+    def keys_abbreviated(self, initial: str, rest: str) -> list[str]:
+        """The keys whose first word begins so, and whose other words are these."""
+        rows = self.database.run(_ABBREVIATED, initial=initial, key=rest, asked=_GENUS_LENGTHS)
+        return [key for (key,) in rows]
+
+    def _precedence(self, name: Name, key: str) -> tuple[int, ...]:
+        source = name.kind.source
+        if source != NCBI:
+            inflected = name_key(name.text) != key
+            # The user's latest word stands; a file's first row does.
+            age = -name.id if source == USER else name.id
+            return 2 * (source == IMPORTED), inflected, source != USER, age
+        taxid = name.code.taxid
+        depth = len(self.lineage(taxid)) if taxid and self.find(taxid) else 0
+        # A dictionary's guess does not displace a scientific name.
+        tier = 1 if name.is_scientific else 4 if name.kind.name in NOT_NAMES else 3
+        return tier, depth, taxid or 0
+
+
+def _names(rows: Iterable[Any]) -> list[Name]:
+    return [
+        Name(text, Code.parse(code) if code else Code.of(concept), Kind(*kind), bool(ordinary), row)
+        for row, text, ordinary, concept, code, *kind in rows
+    ]

@@ -1,0 +1,134 @@
+"""Lists of names: a user's table, the two public Spanish dictionaries, and the export of edits."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import TextIO
+
+from taxalink.corpus import Code
+from taxalink.corpus.table import Row, read_table
+from taxalink.corpus.tokens import name_key
+from taxalink.errors import TaxalinkError
+from taxalink.files import read_text
+from taxalink.kb.database import StorageError
+from taxalink.kb.edits import Editor
+from taxalink.kb.grammar import SPANISH
+from taxalink.kb.records import BUNDLED, IMPORTED, NCBI, USER, Removal
+from taxalink.kb.store import KnowledgeBase
+from taxalink.kb.writer import Edits
+
+_COLUMNS = {
+    "name": ("name", "nombre", "spanish name", "common name", "nombre comun", "term", "termino"),
+    "code": (
+        *("code", "codigo", "taxid", "tax id", "ncbitax", "ncbi", "ncbi id", "ncbi taxid"),
+        *("taxon", "scientific name", "nombre cientifico", "id"),
+    ),
+}
+_ANSWERS = dict.fromkeys(("yes", "si", "true", "verdadero", "1", "x"), True) | dict.fromkeys(
+    ("no", "false", "falso", "0"), False
+)
+_REMOVED = "removed from "
+_WHOLE_NUMBER = re.compile(r"([0-9]+)[.,]0")  # as a column of numbers with gaps is saved
+
+
+class ListFormat(StrEnum):
+    TABLE = "table"
+    LIVINGNER = "livingner"
+    LIFEMAP = "lifemap"
+
+
+# The dictionaries have tabs, no header and no quoting: the code is first, and the name is here.
+_NAME_AT = {ListFormat.LIVINGNER: 4, ListFormat.LIFEMAP: 2}
+
+
+@dataclass
+class Imported:
+    added: int = 0
+    removed: int = 0
+    known: int = 0
+    """Rows that the KB had already."""
+    second: int = 0
+    """Added names that keep another meaning first."""
+    rejected: list[str] = field(default_factory=list)
+    """A message for each row, with its line."""
+
+
+def import_names(
+    editor: Editor, path: Path | str, chosen: ListFormat | None = None, *, prefer: bool = False
+) -> Imported:
+    """Add a list's names. With `prefer` they are the user's own, and overrule the bundled."""
+    result = Imported()
+    for row in _rows(Path(path), chosen or _format_of(Path(path))):
+        try:
+            _import_row(editor, row, USER if prefer else IMPORTED, result)
+        except StorageError:
+            raise
+        except TaxalinkError as error:
+            result.rejected.append(str(row.error(str(error))))
+    return result
+
+
+def export_names(kb: KnowledgeBase, file: TextIO) -> None:
+    """The user's names, imports and removals, as a table that `import_names` takes back."""
+    edits = Edits.of(kb.database)
+    table = csv.writer(file, delimiter="\t", lineterminator="\n")
+    table.writerow(("name", "code", "ordinary", "language", "source"))
+    for text, code, source in edits.removals:
+        table.writerow((text, code or "", "", "", _REMOVED + source))
+    for name in edits.names:
+        ordinary = "yes" if name.ordinary else "no"
+        table.writerow((name.text, name.code, ordinary, name.kind.language, name.kind.source))
+
+
+def _format_of(path: Path) -> ListFormat:
+    if path.suffix.lower() == ".dmp":
+        return ListFormat.LIVINGNER
+    return ListFormat.LIFEMAP if "VERNACULAR" in path.name.upper() else ListFormat.TABLE
+
+
+def _rows(path: Path, chosen: ListFormat) -> Iterator[Row]:
+    if chosen == ListFormat.TABLE:
+        yield from read_table(path, _COLUMNS, headless=_columns_of, ragged=True).rows
+        return
+    lines = re.split(r"\r\n?|\n", read_text(path).removeprefix("\ufeff"))
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            cells = [cell.strip() for cell in line.split("\t")] + [""] * _NAME_AT[chosen]
+            yield Row(path, number, {"code": cells[0], "name": cells[_NAME_AT[chosen]]})
+
+
+def _columns_of(cells: list[str]) -> tuple[str, ...]:
+    """The columns of a list with no header, if this row is a name and a code."""
+    coded = [bool(re.fullmatch(r"[0-9][0-9|H ]*", cell)) for cell in cells if cell]
+    known = {(False, True): ("name", "code"), (True, False): ("code", "name")}
+    return known.get((coded[0], coded[1]), ()) if len(coded) == 2 and all(cells[:2]) else ()
+
+
+def _import_row(editor: Editor, row: Row, source: str, result: Imported) -> None:
+    if row.overflows:
+        raise TaxalinkError("it has more cells than the header. Quote the cell that was split.")
+    text, code, origin = row["name"], row["code"], row["source"].lower()
+    if number := _WHOLE_NUMBER.fullmatch(code):
+        code = number[1]
+    if origin in (_REMOVED + BUNDLED, _REMOVED + NCBI):
+        editor.keep_out(Removal(text, Code.parse(code) if code else None, origin.split()[-1]))
+        result.removed += 1
+        return
+    if not text or not code:
+        raise TaxalinkError(f"the {'code' if text else 'name'} is empty. Fill it in.")
+    answer = name_key(row["ordinary"])
+    if answer and answer not in _ANSWERS:
+        raise TaxalinkError("'ordinary' is neither yes nor no. Mend it, or leave it empty.")
+    name = editor.add(
+        text,
+        code,
+        ordinary=_ANSWERS[answer] if answer else SPANISH.is_ordinary(text),
+        language=row["language"].lower() or SPANISH.language,
+        source=USER if origin == USER else source,
+    )
+    result.added += name is not None
+    result.known += name is None
+    result.second += name is not None and editor.kb.look_up(name_key(text))[0].code != name.code

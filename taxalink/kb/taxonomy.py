@@ -1,0 +1,171 @@
+"""The tree: taxa, their lineages, and the codes that hang on them."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+
+from sqlalchemy import bindparam, select, union
+
+from taxalink.corpus import Code
+from taxalink.errors import TaxalinkError
+from taxalink.kb.database import Database, each_of
+from taxalink.kb.records import ROOT, SCIENTIFIC_NAME, NotInKbError, Taxon
+from taxalink.kb.schema import concepts, divisions, kinds, members, names, retired, taxa
+
+_ASKED = each_of("taxids")
+_SCIENTIFIC = select(kinds.c.id).where(kinds.c.name == SCIENTIFIC_NAME).scalar_subquery()
+_TAXA = (
+    select(taxa.c.taxid, names.c.text, taxa.c.rank, taxa.c.parent, divisions.c.name)
+    .join_from(taxa, names, (names.c.concept == taxa.c.taxid) & (names.c.kind == _SCIENTIFIC))
+    .outerjoin(divisions, divisions.c.id == taxa.c.division)
+)
+_BY_ID = _TAXA.where(taxa.c.taxid.in_(_ASKED))
+_BY_PARENT = _TAXA.where(taxa.c.parent.in_(_ASKED), taxa.c.taxid != ROOT)
+_RETIRED = select(retired.c.merged_into).where(retired.c.taxid == bindparam("taxid"))
+# A concept keeps the ids that its source gave, which NCBI may have merged since.
+_ALIASES = select(retired.c.taxid).where(retired.c.merged_into.in_(_ASKED))
+_COMPOSITES = select(members.c.concept).where(members.c.taxid.in_(_ASKED))
+_CONCEPTS = select(concepts.c.id, concepts.c.code).where(
+    concepts.c.id.in_(_COMPOSITES) | concepts.c.parent.in_(union(_ASKED, _COMPOSITES))
+)
+_DEEPEST = 500
+_MOST_CACHED = 400_000
+
+
+class Taxonomy:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.path = database.path
+        self.facts = database.facts()
+        self._taxa: dict[int, Taxon | None] = {}
+        self._ancestries: dict[int, tuple[Taxon, ...]] = {}
+
+    @property
+    def is_core(self) -> bool:
+        return self.facts["scope"] == "core"
+
+    def prefetch(self, taxids: Iterable[int]) -> None:
+        """Read many taxa and their ancestors at once, which is quicker than one by one."""
+        if len(self._taxa) > _MOST_CACHED:
+            self._taxa, self._ancestries = {}, {}
+        known, wanted = self._taxa, set(taxids)
+        while wanted := {taxid for taxid in wanted if taxid not in known}:
+            rows = self.database.run(_BY_ID, taxids=json.dumps(sorted(wanted)))
+            known.update({row[0]: Taxon._make(row) for row in rows})
+            wanted = {row[3] for row in rows}
+
+    def find(self, taxid: int) -> Taxon | None:
+        """The taxon that has this id or that it was merged into, if the KB holds it."""
+        try:
+            return self._taxa[taxid]
+        except KeyError:
+            current = self.database.value(_RETIRED, taxid=taxid) or taxid
+            self.prefetch([current])
+            self._taxa[taxid] = taxon = self._taxa.get(current)
+            return taxon
+
+    def taxon(self, taxid: int) -> Taxon:
+        """As `find`, with an error that says why the id has no taxon."""
+        if taxon := self.find(taxid):
+            return taxon
+        if self.is_core:
+            raise NotInKbError(f"{taxid} is not in the core KB: run kb build for all of NCBI.")
+        if retirement := self.database.run(_RETIRED, taxid=taxid):
+            if successor := retirement[0][0]:
+                raise NotInKbError(f"{taxid} was merged into {successor}, which this dump lacks.")
+            raise NotInKbError(f"{taxid} was deleted from NCBI Taxonomy. Search for its name.")
+        raise NotInKbError(
+            f"{taxid} does not exist in the dump of {self.facts['dump_date']}. "
+            "Check the id, or build from a newer dump."
+        )
+
+    def lineage(self, code: Code | int) -> list[Taxon]:
+        """From the root down to the lowest taxon that holds all of the code.
+
+        That is the parent of an `|H` concept, and the common ancestor of a composite's members.
+        """
+        if isinstance(code, int):
+            taxon = self.taxon(code)
+            return [*self._ancestry(taxon.parent), taxon] if taxon.taxid != ROOT else [taxon]
+        if not code.taxids:
+            raise NotInKbError(f"{code} has no place in NCBI Taxonomy.")
+        levels = zip(*map(self.lineage, sorted(code.taxids)), strict=False)
+        return [level[0] for level in levels if len(set(level)) == 1]
+
+    def _ancestry(self, taxid: int, depth: int = 0) -> tuple[Taxon, ...]:
+        if not (path := self._ancestries.get(taxid)):
+            if depth > _DEEPEST:
+                raise TaxalinkError(f"{self.path}: the parents of {taxid} loop. Use another dump.")
+            taxon = self.taxon(taxid)
+            above = self._ancestry(taxon.parent, depth + 1) if taxid != ROOT else ()
+            self._ancestries[taxid] = path = (*above, taxon)
+        return path
+
+    def lca(self, *codes: Code | int) -> Code:
+        """The lowest code that all of these are under."""
+        distinct = {self.current(Code.of(c) if isinstance(c, int) else c) for c in codes}
+        lowest = [self.lineage(code)[-1].taxid for code in sorted(distinct, key=str)]
+        if len(distinct) == 1 and len((code := distinct.pop()).taxids) == 1:
+            return code  # an `|H` concept is lower than its parent
+        return Code.of(self.lineage(Code.of(*lowest))[-1].taxid)
+
+    def is_under(self, code: Code, ancestor: Code) -> bool:
+        """Whether all that the code stands for is within `ancestor`, as a code is within itself.
+
+        A composite ancestor holds what any of its members holds. An `|H` concept has no
+        descendants.
+        """
+        if ancestor.narrower:
+            return self.current(code) == self.current(ancestor)
+        wanted = set(filter(None, map(self.find, ancestor.taxids)))
+        return (bool(code.taxids) and not code.unlisted) and all(
+            self.find(taxid) and not wanted.isdisjoint(self.lineage(taxid)) for taxid in code.taxids
+        )
+
+    def parent(self, code: Code) -> Code | None:
+        """The taxon above a taxon, or the code that an `|H` concept narrows."""
+        if code.narrower:
+            return replace(code, narrower=False)
+        return Code.of(self.taxon(t).parent) if (t := code.taxid) and t != ROOT else None
+
+    def children(self, code: Code | int) -> list[Code]:
+        """The `|H` concept under a code, then its taxa by name. A composite's are its members."""
+        code = self.current(Code.of(code) if isinstance(code, int) else code)
+        if code.narrower:
+            return []
+        found = [self.taxon(taxid) for taxid in sorted(code.taxids)]
+        if code.taxid:
+            found = sorted(self.child_taxa(code.taxids), key=lambda taxon: taxon.name.casefold())
+            self._taxa.update({taxon.taxid: taxon for taxon in found})
+        narrower = [code.narrowed()] if code.narrowed() in self.concepts_on(code).values() else []
+        return narrower + [Code.of(taxon.taxid) for taxon in found]
+
+    def child_taxa(self, parents: Iterable[int], limit: int = -1) -> list[Taxon]:
+        statement = _BY_PARENT.limit(limit) if limit >= 0 else _BY_PARENT
+        rows = self.database.run(statement, taxids=json.dumps(sorted(parents)))
+        return sorted(map(Taxon._make, rows))
+
+    def concepts_on(self, code: Code) -> dict[int, Code]:
+        """By row, in current ids, the `|H` and composite codes that have any of these taxids."""
+        rows = self.database.run(_CONCEPTS, taxids=json.dumps(self.aliases(code)))
+        return {row: self.current(Code.parse(text)) for row, text in sorted(rows, reverse=True)}
+
+    def aliases(self, code: Code) -> list[int]:
+        """The code's current taxids, and those merged into them."""
+        taxids = sorted(self.current(code).taxids)
+        return taxids + [old for (old,) in self.database.run(_ALIASES, taxids=json.dumps(taxids))]
+
+    def current(self, code: Code) -> Code:
+        """The code with each merged id replaced by its successor."""
+        taxids = frozenset([taxon.taxid if (taxon := self.find(t)) else t for t in code.taxids])
+        return code if taxids == code.taxids else replace(code, taxids=taxids)
+
+    def rank(self, code: Code) -> str | None:
+        """The rank of a plain code's taxon."""
+        taxon = self.find(code.taxid) if code.taxid else None
+        return taxon.rank if taxon else None
+
+    def describe(self, code: Code) -> str:
+        """A code in words: 'Staphylococcus aureus (narrower)'."""
+        found = [taxon.name if (taxon := self.find(t)) else str(t) for t in sorted(code.taxids)]
+        return " | ".join(found) + " (narrower)" * code.narrower
