@@ -6,11 +6,10 @@ import sys
 
 import typer
 
-from taxalink import commands
+from taxalink.commands import lf, notes, train
 from taxalink.errors import TaxalinkError
 from taxalink.evaluation.commands import evaluate
 from taxalink.kb.commands import app as kb_app
-from taxalink.labeling.commands import label
 from taxalink.terminal import say
 
 app = typer.Typer(
@@ -20,9 +19,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can print local variables, and so patient text
     rich_markup_mode=None,
 )
-for command in (commands.annotate, commands.link, label, commands.train, evaluate):
+for command in (notes.annotate, notes.link, notes.label, train.train, evaluate):
     app.command()(command)
 app.add_typer(kb_app, name="kb")
+app.add_typer(lf.app, name="lf")
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ from taxalink.linker.ranker import Ranker
 if TYPE_CHECKING:
     from taxalink.models.tagger import Tagger
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "taxalink.json"
 # What each stage leaves in the folder.
 PARTS = {"labeling": "weights.json", "ner": "tagger", "linker": "ranker.json"}
@@ -30,6 +30,9 @@ class Model:
     weights: Weights = field(default_factory=lambda: Weights.load(es.WEIGHTS))
     tagger: "Tagger | None" = None
     ranker: Ranker = field(default_factory=Ranker)
+    own_functions: frozenset[str] = frozenset()
+    """The user's functions that it was trained with."""
+    disabled: frozenset[str] = frozenset()
 
 
 def load_model(folder: Path | None, *, tagger: bool = True) -> Model:
@@ -46,6 +49,8 @@ def load_model(folder: Path | None, *, tagger: bool = True) -> Model:
         part("labeling", Weights.load, rules.weights),
         part("ner", _load_tagger, None) if tagger else None,
         part("linker", Ranker.load, rules.ranker),
+        frozenset(name for how in stages.values() for name in how["own_functions"]),
+        frozenset(name for how in stages.values() for name in how["disabled"]),
     )
 
 
@@ -57,7 +62,7 @@ def read_stages(folder: Path) -> dict[str, Any]:
     if version != FORMAT_VERSION:
         raise TaxalinkError(
             f"{folder}: this model has format {version}, and this taxalink reads format "
-            f"{FORMAT_VERSION}. Upgrade taxalink."
+            f"{FORMAT_VERSION}. {'Upgrade taxalink' if version > FORMAT_VERSION else 'Train anew'}."
         )
     return stages
 
@@ -67,10 +72,12 @@ def write_stages(folder: Path, stages: dict[str, Any]) -> None:
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, sort_keys=True) + "\n", "utf-8")
 
 
-def _read_manifest(path: Path) -> tuple[object, dict[str, Any]]:
+def _read_manifest(path: Path) -> tuple[int, dict[str, Any]]:
     manifest = json.loads(path.read_text("utf-8"))
-    version = manifest["format"]
-    return version, dict(manifest["stages"]) if version == FORMAT_VERSION else {}
+    version = int(manifest["format"])
+    stages = manifest["stages"] if version == FORMAT_VERSION else {}
+    lists = ("own_functions", "disabled")
+    return version, {s: how | {k: list(how[k]) for k in lists} for s, how in stages.items()}
 
 
 def _load_tagger(folder: Path) -> "Tagger":

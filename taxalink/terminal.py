@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Annotated, TextIO, TypeVar
 
 import typer
@@ -47,12 +48,14 @@ def print_table(
     Console(file=file).print(table)
 
 
-def print_rows(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """A table for a terminal; for a pipe, TSV with no header."""
+def print_rows(
+    columns: Sequence[str], rows: Iterable[Iterable[object]], *, header: bool = False
+) -> None:
+    """A table for a terminal; for a pipe, TSV."""
     if sys.stdout.isatty():
         print_table(columns, rows)
     else:
-        for row in rows:
+        for row in chain([columns] * header, rows):
             sys.stdout.write("\t".join(map(_cell, row)) + "\n")
 
 

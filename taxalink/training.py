@@ -14,11 +14,9 @@ from taxalink.corpus import Document
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
 from taxalink.kb import KnowledgeBase
-from taxalink.kb.database import fingerprint
 from taxalink.labeling import es
 from taxalink.labeling.aggregation import Weights
-from taxalink.labeling.function import collect_votes
-from taxalink.labeling.note import Note
+from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.weak import label_notes
 from taxalink.model_folder import MANIFEST, PARTS, read_stages, write_stages
 from taxalink.models.recipe import Recipe
@@ -51,6 +49,7 @@ def train(
     kb: KnowledgeBase,
     recipe: Recipe,
     stages: Collection[Stage] = tuple(Stage),
+    functions: FunctionSet = FunctionSet(),  # noqa: B008
 ) -> None:
     """Write the stages to a model folder. Its other stages and files stay as they are."""
     require_extra(stages)
@@ -63,12 +62,14 @@ def train(
         if len(texts) > recipe.max_notes:
             say(f"Using {recipe.max_notes} of {len(texts)} notes, as the recipe's max_notes says")
             texts = random.Random(recipe.seed).sample(texts, recipe.max_notes)
-        provenance = _provenance(recipe, kb, texts, gold)
+        provenance = _provenance(recipe, kb, functions, texts, gold)
         weak: list[Document] = []
         if texts:
             say(f"Labelling {len(texts)} notes")
-            labels = label_notes(texts, kb, es.FUNCTIONS)
+            labels = label_notes(texts, kb, functions)
             weak = labels.documents
+            for warning in labels.warnings(functions):
+                say(warning)
             if "ner" not in manifest:  # a tagger that stays keeps the votes it was trained on
                 labels.weights.save(draft / PARTS["labeling"])
                 manifest["labeling"] = provenance
@@ -78,10 +79,12 @@ def train(
             from taxalink.linker.training import fit_ranker
 
             say("Fitting the ranker")
-            fit_ranker(weak, gold, kb, es.FUNCTIONS, recipe.seed).save(draft / PARTS["linker"])
+            fit_ranker(weak, gold, kb, functions, recipe.seed).save(draft / PARTS["linker"])
         if Stage.NER in stages:
             weights = draft / PARTS["labeling"] if "labeling" in manifest else es.WEIGHTS
-            _fit_tagger(network, windows, weak, gold, kb, Weights.load(weights), recipe, draft)
+            _fit_tagger(
+                network, windows, weak, gold, kb, functions, Weights.load(weights), recipe, draft
+            )
         write_stages(draft, manifest | {stage.value: provenance for stage in stages})
 
 
@@ -101,14 +104,19 @@ def _carry_over(folder: Path, draft: Path, stages: Collection[Stage]) -> dict[st
 
 
 def _provenance(
-    recipe: Recipe, kb: KnowledgeBase, texts: Sequence[Document], gold: Sequence[Document]
+    recipe: Recipe,
+    kb: KnowledgeBase,
+    functions: FunctionSet,
+    texts: Sequence[Document],
+    gold: Sequence[Document],
 ) -> dict[str, Any]:
-    functions = sorted(Path(es.__file__).parent.glob("*.py"))
     return {
         "taxalink": version("taxalink"),
         "recipe": asdict(recipe),
         "kb": kb.facts["fingerprint"],
-        "functions": fingerprint([path.read_text("utf-8") for path in functions]),
+        "functions": functions.fingerprint,
+        "own_functions": [function.name for function in functions if not function.built_in],
+        "disabled": sorted(functions.disabled),
         "weak_notes": len(texts),
         "gold_notes": len(gold),
     }
@@ -120,6 +128,7 @@ def _fit_tagger(
     weak: Sequence[Document],
     gold: Sequence[Document],
     kb: KnowledgeBase,
+    functions: FunctionSet,
     weights: Weights,
     recipe: Recipe,
     folder: Path,
@@ -135,9 +144,8 @@ def _fit_tagger(
             say(f"Training the tagger on {name} labels")
             data: list[Example] = []
             for document in documents:
-                note = Note(document, kb)
-                votes = collect_votes(note, es.FUNCTIONS)
-                data += examples(windows, note, weights.mentions(note, votes))
+                note, votes = functions.vote(document, kb)
+                data += examples(windows, note, weights.mentions(document.text, votes))
             fit(network, data, recipe, budget)
     say("Exporting the tagger")
     export(network, windows, folder / PARTS["ner"])

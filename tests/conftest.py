@@ -1,5 +1,6 @@
 import io
 import os
+import shutil
 import socket
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 import taxalink
 from taxalink.cli import main
@@ -42,6 +44,7 @@ def _isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home" / "data"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home" / "cache"))
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
 
@@ -141,6 +144,28 @@ def server():
         Thread(target=site.serve_forever, args=(0.01,)).start()
         yield site
         site.shutdown()
+
+
+@pytest.fixture
+def browse():
+    """Open a page in Chromium. It must make no request, open no dialog and raise no error."""
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not on the PATH")
+    faults = []
+
+    def open_page(path):
+        page = browser.new_page()
+        page.on("request", lambda r: r.is_navigation_request() or faults.append(r.url))
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.goto(Path(path).resolve().as_uri())
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield open_page
+        browser.close()
+    assert faults == []
 
 
 @pytest.fixture

@@ -25,6 +25,7 @@ def test_jsonl_has_a_line_for_every_note(cli):
     assert cli("annotate", ".", "-o", "out.jsonl") == (0, "", "")
     a, b = map(json.loads, Path("out.jsonl").read_text().splitlines())
     assert 0.5 < a["mentions"][0].pop("probability") <= 1
+    assert 0.9 < a["mentions"][0].pop("confidence") <= 1
     assert a["mentions"] == [
         {
             "start": 3,
@@ -34,6 +35,7 @@ def test_jsonl_has_a_line_for_every_note(cli):
             "code": "9685",
             "voters": ["common_name"],
             "reason": "voted",
+            "runners_up": [],
         }
     ]
     assert b == {"filename": "b", "mentions": []}
@@ -126,5 +128,5 @@ def test_the_rules_reach_their_target_on_real_reports(cli, shared):
         archive.extractall(members=(m for m in archive if "/valid/" in m.name), filter="data")
     assert cli("annotate", "livingner/valid", "-o", "out.tsv").status == 0
     scores = json.loads(cli("evaluate", "livingner/valid", "out.tsv", "--json").out)
-    assert scores["ner"]["overall"]["f1"] >= 0.80
-    assert scores["norm"]["overall"]["f1"] >= 0.75
+    assert scores["ner"]["overall"]["f1"] >= 0.89
+    assert scores["norm"]["overall"]["f1"] >= 0.85

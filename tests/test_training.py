@@ -13,7 +13,7 @@ import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 import taxalink
-from taxalink import Code, Document, Label, Mention
+from taxalink import Code, Document, Label, Mention, from_model
 from taxalink.models.recipe import load_recipe
 from taxalink.training import train
 
@@ -133,6 +133,20 @@ def test_retraining_one_stage_keeps_the_rest(cli, model, write_corpus):
     assert Path("model/README").read_text() == "mine"
     linked = cli("link", corpus / "subtask2-Norm/gold.tsv", "--texts", corpus, "--model", model)
     assert linked.rows[1][-1] == "777"
+
+
+def test_a_model_serves_as_a_labeling_function(model):
+    pipeline = taxalink.load(lfs=[from_model(model, name="tagger")])
+    (zorbo, _) = pipeline.annotate("Vive con un zorbo y un gato.")
+    assert (zorbo.text, str(zorbo.code), zorbo.voters) == ("zorbo", "777", ("tagger",))
+
+
+def test_a_model_trained_with_functions_needs_them(cli, refused, root):
+    notes = root / "examples" / "notes"
+    cli("lf", "new", "mine.py")
+    cli("train", "--texts", notes, "-o", "model", "--only", "linker", "--lfs", "mine.py")
+    assert "trained with --lfs (koch, " in refused("annotate", notes, "--model", "model")
+    assert cli("annotate", notes, "--model", "model", "--lfs", "mine.py").status == 0
 
 
 def test_a_model_runs_without_torch(model):

@@ -26,6 +26,10 @@ class Mention:
     """The labeling functions that proposed this span."""
     reason: str | None = None
     """The kind of evidence behind the code."""
+    confidence: float | None = None
+    """That the code is right, if the span is."""
+    runners_up: tuple[tuple[Code, float], ...] = ()
+    """The next likeliest codes, each with its probability."""
 
 
 @dataclass(frozen=True, slots=True)

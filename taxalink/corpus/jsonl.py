@@ -21,7 +21,13 @@ def _record(mention: Mention) -> dict[str, object]:
         "text": mention.text,
         "label": mention.label,
         "code": str(mention.code or NO_CODE),
-        "probability": None if mention.probability is None else round(mention.probability, 4),
+        "probability": _rounded(mention.probability),
         "voters": mention.voters,
         "reason": mention.reason,
+        "confidence": _rounded(mention.confidence),
+        "runners_up": [{"code": str(c), "confidence": _rounded(p)} for c, p in mention.runners_up],
     }
+
+
+def _rounded(probability: float | None) -> float | None:
+    return None if probability is None else round(probability, 4)

@@ -21,6 +21,10 @@ def read_corpus(folder: Path) -> list[Document]:
     return with_entries(notes, read_entries_of(mention_table(folder), notes, strict_codes=True))
 
 
+def is_annotated(folder: Path) -> bool:
+    return any(folder.glob("subtask[12]*/"))
+
+
 def mention_table(folder: Path) -> Table:
     """Subtask 2's annotations, which repeat subtask 1's with codes; else subtask 1's."""
     return _table(folder, "subtask2", "subtask1")

@@ -2,43 +2,100 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from taxalink.evaluation import scores
+from taxalink.corpus.livingner import mention_table
+from taxalink.corpus.submission import Entry, read_entries
+from taxalink.corpus.table import read_table
+from taxalink.corpus.tokens import name_key
+from taxalink.errors import TaxalinkError
+from taxalink.evaluation import errors, scores
+from taxalink.kb import KnowledgeBase
+from taxalink.kb.commands import KbOption
 from taxalink.terminal import JsonFlag, print_json, print_table, say
 
 
 def evaluate(
     gold: Annotated[Path, typer.Argument(help="A gold TSV, or a corpus folder.")],
     predicted: Annotated[Path, typer.Argument(help="A TSV of mentions or of clinical impact.")],
+    analyse: Annotated[
+        bool, typer.Option("--errors", help="Add mistakes by kind, and intervals.")
+    ] = False,
+    seen: Annotated[
+        Path | None, typer.Option(help="The training annotations, to split seen from unseen.")
+    ] = None,
+    against: Annotated[
+        Path | None, typer.Option(help="Another system's TSV, for a paired comparison.")
+    ] = None,
+    kb: KbOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Score predictions as LivingNER's official scorer does.
 
-    Example: taxalink evaluate livingner/valid mentions.tsv
+    Example: taxalink evaluate livingner/valid mentions.tsv --errors --seen livingner/training
     """
     report = scores.evaluate(gold, predicted)
-    if report.outside_gold:
-        say(f"Rows left out because the gold lacks their file: {report.outside_gold}")
-    if report.unparsable:
-        say(f"Rows left out of Norm because their code does not parse: {report.unparsable}")
-    figures = {
+    figures: dict[str, Any] = {
         task: {
             part: {"precision": s.precision, "recall": s.recall, "f1": s.f1, **asdict(s)}
             for part, s in parts.items()
         }
         for task, parts in report.scores.items()
     }
+    analysis = {}
+    if analyse or seen or against:
+        if "ner" not in figures:
+            raise TaxalinkError(f"{predicted}: --errors is for mentions. Leave it out for impact.")
+        analysis = _analysis(gold, predicted, list(figures), seen, against, kb)
+    if report.outside_gold:
+        say(f"Rows left out because the gold lacks their file: {report.outside_gold}")
+    if report.unparsable:
+        say(f"Rows left out of Norm because their code does not parse: {report.unparsable}")
     if as_json:
-        print_json(figures)
+        print_json(figures | analysis)
         return
+    _print(("task", "part"), {(t, p): v for t, parts in figures.items() for p, v in parts.items()})
+    for heading, rows in analysis.items():
+        print()
+        _print((heading,), {(name,): values for name, values in rows.items()})
+
+
+def _analysis(
+    gold: Path,
+    predicted: Path,
+    tasks: list[str],
+    seen: Path | None,
+    against: Path | None,
+    kb: Path | None,
+) -> dict[str, Any]:
+    truth, answers = _entries(gold), _entries(predicted)
+    keys = {name_key(entry.mention.text) for entry in _entries(seen)} if seen else None
+    found = errors.outcomes(truth, answers, KnowledgeBase(kb) if "norm" in tasks else None)
+    counts = {task: scores.counts_by_note(truth, answers, task) for task in tasks}
+    analysis = {
+        "errors": errors.tally(found, keys),
+        "f1_intervals": {task: asdict(errors.f1_interval(counts[task])) for task in tasks},
+    }
+    if against:
+        theirs = _entries(against)
+        analysis["f1_minus_other"] = {
+            task: asdict(errors.f1_difference(ours, scores.counts_by_note(truth, theirs, task)))
+            for task, ours in counts.items()
+        }
+    return analysis
+
+
+def _entries(path: Path) -> list[Entry]:
+    return read_entries(mention_table(path) if path.is_dir() else read_table(path))
+
+
+def _print(headings: tuple[str, ...], rows: dict[tuple[str, ...], dict[str, Any]]) -> None:
     print_table(
-        ("task", "part", "precision", "recall", "f1", "correct", "predicted", "gold"),
+        (*headings, *next(iter(rows.values()))),
         (
-            (task, part, *(f"{v:.4f}" if isinstance(v, float) else v for v in values.values()))
-            for task, parts in figures.items()
-            for part, values in parts.items()
+            (*names, *(f"{v:.4f}" if isinstance(v, float) else v for v in values.values()))
+            for names, values in rows.items()
         ),
     )

@@ -82,6 +82,20 @@ def score_mentions(gold: Iterable[Entry], predicted: Iterable[Entry], *, coded: 
     return Report(scores, len(proposed) - len(answers), unparsable)
 
 
+def counts_by_note(
+    gold: Iterable[Entry], predicted: Iterable[Entry], task: str
+) -> list[tuple[int, int, int]]:
+    """For each note of the gold, how many mentions are correct, predicted and in the gold."""
+    notes: dict[str, tuple[list[Entry], list[Entry]]] = {}
+    for entry in gold:
+        notes.setdefault(entry.filename, ([], []))[0].append(entry)
+    for entry in predicted:
+        if entry.filename in notes:
+            notes[entry.filename][1].append(entry)
+    scores = (score_mentions(*pair, coded=True).scores[task][OVERALL] for pair in notes.values())
+    return [(score.correct, score.predicted, score.gold) for score in scores]
+
+
 def score_impact(gold: dict[str, list[Finding]], predicted: dict[str, list[Finding]]) -> Report:
     answers = {name: findings for name, findings in predicted.items() if name in gold}
     flags, coded = {}, {}

@@ -2,7 +2,9 @@
 
 import re
 import tomllib
+from functools import cached_property
 from itertools import product
+from math import log10
 from pathlib import Path
 
 from taxalink.corpus.tokens import name_key
@@ -20,6 +22,12 @@ class Grammar:
         self._plural: list[list[str]] = rules["plural"]
         self._connectors: list[str] = rules["connectors"]
         self._ordinary_zipf: float = rules["ordinary_zipf"]
+        self.conjunctions = frozenset(rules["conjunctions"])
+        self.type_words: list[str] = rules["type_words"]
+        self._sounds = [(re.compile(old), new) for old, new in rules["sounds"]]
+        self._stems: list[list[str]] = rules["stems"]
+        self._unusual_zipf: float = rules["unusual_zipf"]
+        self._jargon = re.compile(f"(?:{'|'.join(rules['jargon_endings'])})(?:e?s)?$")
 
     def genders(self, text: str) -> list[str]:
         """'tío/a paterno/a' gives 'tío paterno' and 'tía paterna'."""
@@ -44,11 +52,35 @@ class Grammar:
         tail = rest[len(choices) - 1 :]
         return [key, *sorted({" ".join([*words, *tail]) for words in product(*choices)} - {key})]
 
+    def stem(self, key: str) -> str:
+        """What a name shares with its plurals and other genders."""
+        words = (word for word in key.split() if word not in self._connectors or len(word) == 1)
+        return " ".join([(_rewrites(word, self._stems) or [word])[0] for word in words])
+
+    def sound(self, key: str) -> str:
+        """What a Latin name shares with its spellings by ear."""
+        for old, new in self._sounds:
+            key = old.sub(new, key)
+        return key
+
     def frequency(self, word: str) -> float:
         """How common the word is in everyday use, on the Zipf scale."""
-        from wordfreq import zipf_frequency
+        share = self._frequencies.get(word.casefold())
+        return 9 + log10(share) if share else 0.0
 
-        return float(zipf_frequency(word, self.language))
+    @cached_property
+    def _frequencies(self) -> dict[str, float]:
+        from wordfreq import get_frequency_dict
+
+        return get_frequency_dict(self.language)
+
+    def is_unusual(self, word: str) -> bool:
+        """Whether a word is neither everyday language nor, by its ending, medical jargon."""
+        rare = word.isalpha() and self.frequency(word) < self._unusual_zipf
+        return rare and not self.is_jargon(word)
+
+    def is_jargon(self, word: str) -> bool:
+        return bool(self._jargon.search(name_key(word)))
 
     def is_ordinary(self, text: str) -> bool:
         """Whether a name is so common a word that a note may well mean something else by it."""

@@ -32,6 +32,7 @@ _ANY_LONGER = _LONGER.limit(1)
 _LONGER_BETWEEN = _LONGER.where(
     func.length(keys.c.key).between(bindparam("shortest"), bindparam("longest"))
 ).distinct()
+_ENDING = _LONGER_BETWEEN.where(keys.c.key.like("% " + bindparam("last", "", type_=Text)))
 _ONE_LONGER = _LONGER.where(keys.c.key.not_like(_KEY + " % %")).distinct()
 _FIRST_WORDS = select(first_words.c.word).where(first_words.c.length == bindparam("length"))
 _WITH_INITIAL = select(first_words.c.word + " " + _KEY).where(
@@ -40,6 +41,7 @@ _WITH_INITIAL = select(first_words.c.word + " " + _KEY).where(
 )
 _ABBREVIATED = select(keys.c.key).where(keys.c.key.in_(_WITH_INITIAL)).distinct()
 _GENUS_LENGTHS = json.dumps(list(range(3, 40)))
+_MOST_BETWEEN = 26  # characters: " subsp enterica serovar "
 _CACHE_SIZE = 200_000
 
 
@@ -87,6 +89,12 @@ class NameIndex(Taxonomy):
         """The keys that begin with these words and have more, by their length in characters."""
         rows = self.database.run(_LONGER_BETWEEN, key=key, shortest=shortest, longest=longest)
         return [longer for (longer,) in rows]
+
+    def keys_between(self, first: str, last: str) -> list[str]:
+        """The keys that begin and end with these words and have few between, shortest first."""
+        longest = len(first) + len(last) + _MOST_BETWEEN
+        rows = self.database.run(_ENDING, key=first, last=last, shortest=0, longest=longest)
+        return sorted((key for (key,) in rows), key=len)
 
     def keys_abbreviated(self, initial: str, rest: str) -> list[str]:
         """The keys whose first word begins so, and whose other words are these."""

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
+from math import inf
 
 from taxalink.corpus import Code
 from taxalink.corpus.tokens import name_key
 from taxalink.kb.grammar import SPANISH
 from taxalink.kb.name_index import NameIndex
-from taxalink.kb.records import NOT_NAMES, VIRUSES, Name
+from taxalink.kb.records import BUNDLED, NOT_NAMES, SPECIES, USER, VIRUSES, Name
 
 _VIRUS_OF = re.compile(rf"(?:{SPANISH.virus_of}) (?P<name>.+)")
 _UNSPECIFIED = re.compile(rf"(?P<genus>.+) (?:{SPANISH.unspecified})")
@@ -36,13 +38,21 @@ def expansions(kb: NameIndex, initial: str, rest: str) -> list[Name]:
         for name in kb.named(key)
         if not name.text[0].islower() and name.kind.name not in NOT_NAMES
     ]
+    return sorted(found, key=lambda name: medical_first(kb, name))
 
-    def precedence(name: Name) -> tuple[bool, bool, bool, int]:
-        genus = kb.named(name_key(name.text).partition(" ")[0])
-        medical = any(other.in_lexicon for other in genus)
-        return not name.in_lexicon, not medical, not name.is_scientific, name.id
 
-    return sorted(found, key=precedence)
+def medical_first(kb: NameIndex, name: Name) -> tuple[bool, bool, float, bool]:
+    """A sort key for species: the lexicon's by its order, then those of a genus of medicine."""
+    listed = name.id if name.in_lexicon else _listed_species(kb).get(name.code, inf)
+    genus = kb.named(name_key(name.text).partition(" ")[0])
+    medical = any(other.in_lexicon for other in genus)
+    # An old name of a common species yields to the current name of another that is listed.
+    return listed == inf, not (name.in_lexicon or name.is_scientific), listed, not medical
+
+
+@lru_cache(4)
+def _listed_species(kb: NameIndex) -> dict[Code, int]:
+    return {n.code: n.id for n in reversed(kb.lexicon(BUNDLED, USER)) if n.kind.name == SPECIES}
 
 
 def unspecified_species(kb: NameIndex, genus: Code) -> Code:

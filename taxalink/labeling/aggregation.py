@@ -1,4 +1,4 @@
-"""From votes to mentions. What differs between aggregators is how far they trust a vote."""
+"""From votes to mentions. What differs between aggregators is how far they believe a vote."""
 
 import json
 from collections import Counter
@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import Self
 
 from taxalink.corpus import NO_CODE, Label, Mention
-from taxalink.labeling.function import Vote
-from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span, longest
+from taxalink.labeling.votes import Vote, standing
 
-Beliefs = Mapping[tuple[int, Label], float]
-"""For each token and label with a vote, the probability that the token is in such a mention."""
+Beliefs = Sequence[float]
+"""For each standing vote of a note, the probability that its span is a mention."""
 
-_THRESHOLD = 0.5
-# What skweak's voter makes of a vote that stands alone.
-UNTRIED_WEIGHT = 0.75
+THRESHOLD = 0.5
+UNTRIED_WEIGHT = 0.9
+_Place = tuple[int, int, Label]
 
 
 @dataclass(frozen=True)
@@ -34,61 +33,68 @@ class Weights:
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(self.by_function, indent=2, sort_keys=True) + "\n", "utf-8")
 
-    def mentions(self, note: Note, votes: Sequence[Vote]) -> tuple[Mention, ...]:
+    def mentions(self, text: str, votes: Sequence[Vote]) -> tuple[Mention, ...]:
         """What the rules find. A tagger reads these, in training and in use alike."""
-        return resolve(note, votes, self.beliefs(votes))
+        votes = standing(votes)
+        return resolve(text, votes, self.beliefs(votes))
 
     def beliefs(self, votes: Sequence[Vote]) -> Beliefs:
-        """A token is in a mention unless every vote for it is wrong."""
-        doubts: dict[tuple[int, Label], float] = {}
-        for vote in votes:
-            doubt = 1 - self.by_function.get(vote.function, UNTRIED_WEIGHT)
-            for place in places(vote):
-                doubts[place] = doubts.get(place, 1.0) * doubt
-        return {place: 1 - doubt for place, doubt in doubts.items()}
-
-
-def places(vote: Vote) -> list[tuple[int, Label]]:
-    """The tokens on which a vote counts. A nested one rides on the vote around it."""
-    span = vote.span
-    return [] if span.nested else [(token, vote.label) for token in range(span.start, span.stop)]
+        """Each vote is believed as far as its function. Those that agree seldom err apart."""
+        return [self.by_function.get(vote.function.name, UNTRIED_WEIGHT) for vote in votes]
 
 
 def union(votes: Sequence[Vote]) -> Beliefs:
-    return {place: 1.0 for vote in votes for place in places(vote)}
+    return [1.0] * len(votes)
 
 
-def resolve(note: Note, votes: Sequence[Vote], beliefs: Beliefs) -> tuple[Mention, ...]:
-    """The longest proposed spans that are believed, with the nested ones put back inside."""
-    proposals: dict[tuple[int, int, Label], list[Vote]] = {}
-    for vote in votes:
-        proposals.setdefault((vote.span.start, vote.span.stop, vote.label), []).append(vote)
-    believed: dict[Span, tuple[float, Label]] = {}
-    for (start, stop, label), agreeing in proposals.items():
-        probability = min(beliefs.get((token, label), 0.0) for token in range(start, stop))
-        if probability >= _THRESHOLD and not all(vote.span.nested for vote in agreeing):
-            span = Span(start, stop)
-            believed[span] = max(believed.get(span, (0.0, label)), (probability, label))
-    outer = {token: span for span in longest(believed) for token in range(span.start, span.stop)}
+def resolve(text: str, votes: Sequence[Vote], beliefs: Beliefs) -> tuple[Mention, ...]:
+    """The longest believed spans among standing votes, with the nested ones put back inside."""
+    proposals: dict[_Place, list[Vote]] = {}
+    probabilities: dict[_Place, float] = {}
+    for vote, belief in zip(votes, beliefs, strict=True):
+        belief = max(belief, UNTRIED_WEIGHT) if vote.function.trusted else belief
+        if belief >= THRESHOLD:
+            place = _place(vote)
+            proposals.setdefault(place, []).append(vote)
+            probabilities[place] = max(belief, probabilities.get(place, 0.0))
+    # Of two labels on one span, a user's own function has the say, then the likelier.
+    outer = sorted(
+        (
+            place
+            for place, agreeing in proposals.items()
+            if not all(v.span.nested for v in agreeing)
+        ),
+        key=lambda p: (all(v.function.built_in for v in proposals[p]), -probabilities[p], p[2]),
+    )
+    kept = longest(Span(start, stop, label=label) for start, stop, label in outer)
+    around = {token: span for span in kept for token in range(span.start, span.stop)}
     mentions = []
-    for (start, stop, label), agreeing in sorted(proposals.items()):
-        if (around := outer.get(start)) and stop <= around.stop:
-            probability, outer_label = believed[around]
-            is_outer = (start, stop, label) == (around.start, around.stop, outer_label)
-            if is_outer or any(vote.span.nested for vote in agreeing):
-                mentions.append(_mention(note, agreeing, probability))
+    for place, agreeing in sorted(proposals.items()):
+        if (span := around.get(place[0])) and place[1] <= span.stop:
+            if place[:2] == (span.start, span.stop):
+                wanted = place[2] == span.label
+            else:
+                wanted = any(vote.span.nested for vote in agreeing)
+            if wanted:
+                mentions.append(_mention(text, agreeing, probabilities[place]))
     return tuple(mentions)
 
 
-def _mention(note: Note, votes: list[Vote], probability: float) -> Mention:
-    codes = Counter(vote.span.code for vote in votes if vote.span.code)
-    span = votes[0].span
+def _place(vote: Vote) -> _Place:
+    return vote.span.start, vote.span.stop, vote.label
+
+
+def _mention(text: str, votes: list[Vote], probability: float) -> Mention:
+    coded = [vote for vote in votes if vote.code]
+    codes = Counter(v.code for v in [v for v in coded if not v.function.built_in] or coded)
+    first = votes[0]
     return Mention(
-        *note.offsets(span),
-        votes[0].label,
-        note.text(span),
-        min(codes, key=lambda code: (-codes[code], str(code)), default=NO_CODE),
+        first.start,
+        first.end,
+        first.label,
+        text[first.start : first.end],
+        max(codes, key=codes.__getitem__, default=None) or NO_CODE,
         probability,
-        tuple(sorted({vote.function for vote in votes})),
+        tuple(sorted({vote.function.name for vote in votes})),
         "voted",
     )

@@ -1,38 +1,78 @@
-"""Declaring labeling functions, and collecting their votes."""
+"""Declaring labeling functions."""
 
-from collections.abc import Callable, Iterable
+import inspect
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from taxalink.corpus import Label
-from taxalink.labeling.note import Note, Rule
-from taxalink.labeling.span import Span, longest
+from taxalink.errors import TaxalinkError
+from taxalink.labeling.note import Rule
+
+_PACKAGE = re.compile(r"taxalink\.(?!labeling\.es\b)")
+
+
+class BadCodeError(TaxalinkError):
+    """A function was declared with a taxon that the KB lacks. The message quotes no note."""
 
 
 @dataclass(frozen=True)
 class LabelingFunction:
     name: str
-    label: Label
+    """Empty until the variable that holds it in a file of functions names it."""
+    label: Label | None
+    """None if each of its spans has its own."""
     rule: Rule
+    summary: str
+    file: str
+    line: int
+    trusted: bool = False
+    """Its votes are believed, whatever the aggregator makes of them."""
+
+    @property
+    def built_in(self) -> bool:
+        return self.rule.__module__.startswith("taxalink.labeling.es.")
+
+    def error(self, problem: str, line: int | None = None) -> TaxalinkError:
+        return TaxalinkError(f"{self.file}, line {line or self.line}: {self.name} {problem}")
 
 
-@dataclass(frozen=True, slots=True)
-class Vote:
-    function: str
-    label: Label
-    span: Span
-
-
-def labeling_function(label: str) -> Callable[[Rule], LabelingFunction]:
+def labeling_function(
+    label: str, *, name: str | None = None, trusted: bool = False
+) -> Callable[[Rule], LabelingFunction]:
     """Turn `rule(doc, kb)`, which yields spans, into a function that votes for them."""
-    return lambda rule: LabelingFunction(rule.__name__, Label(label), rule)
+    checked = read_label(label)
+
+    def declare(rule: Rule) -> LabelingFunction:
+        summary = (inspect.getdoc(rule) or "").partition("\n")[0]
+        function = declared(name or rule.__name__, checked, rule, summary, trusted)
+        try:
+            inspect.signature(rule).bind(None, None)
+        except TypeError:
+            raise function.error("must take two arguments. Write them as (doc, kb).") from None
+        return function
+
+    return declare
 
 
-def collect_votes(note: Note, functions: Iterable[LabelingFunction]) -> list[Vote]:
-    """Every function's votes. Of one function's overlapping spans the longest stands."""
-    votes = []
-    for function in functions:
-        spans = note.spans(function.rule)
-        outer = longest(span for span in spans if not span.nested)
-        inner = [span for span in spans if span.nested]
-        votes += [Vote(function.name, function.label, span) for span in outer + inner]
-    return votes
+def declared(
+    name: str, label: Label | None, rule: Rule, summary: str, trusted: bool = False
+) -> LabelingFunction:
+    return LabelingFunction(name, label, rule, summary, *_caller(), trusted)
+
+
+def read_label(label: object) -> Label:
+    if isinstance(label, str) and label.upper() in Label.__members__:
+        return Label[label.upper()]
+    file, line = _caller()
+    given = f"{label!r} is not a label" if isinstance(label, str) else "the label is missing"
+    raise TaxalinkError(f'{file}, line {line}: {given}. Give "SPECIES" or "HUMAN" first.')
+
+
+def _caller() -> tuple[str, int]:
+    """The place where a function is being declared."""
+    frame = inspect.currentframe()
+    while frame and frame.f_back and _PACKAGE.match(frame.f_globals.get("__name__", "")):
+        frame = frame.f_back
+    assert frame
+    return frame.f_code.co_filename, frame.f_lineno

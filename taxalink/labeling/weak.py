@@ -1,14 +1,14 @@
 """Weak labels for a set of notes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from taxalink.corpus import Document
 from taxalink.kb import KnowledgeBase
-from taxalink.labeling.aggregation import Weights, resolve, union
-from taxalink.labeling.function import LabelingFunction, collect_votes
-from taxalink.labeling.note import Note
+from taxalink.labeling.aggregation import THRESHOLD, Weights, resolve, union
+from taxalink.labeling.ballot import Ballot
+from taxalink.labeling.function_set import FunctionSet
 from taxalink.terminal import progress
 
 
@@ -21,30 +21,56 @@ class Aggregator(StrEnum):
 @dataclass(frozen=True)
 class WeakLabels:
     documents: list[Document]
+    ballots: list[Ballot]
     weights: Weights
-    """What the aggregator learned, in the form that `annotate` uses."""
-    union_size: int
-    """How many mentions a plain union of the votes has."""
+    """What the HMM learned, in the form that `annotate` uses. Other aggregators learn nothing."""
+
+    def by_union(self) -> list[Document]:
+        """The labels of a plain union of the same votes."""
+        return aggregate(self.documents, self.ballots, Aggregator.UNION).documents
+
+    def warnings(self, functions: FunctionSet) -> Iterator[str]:
+        """About the user's functions that had no effect."""
+        fired = {vote.function.name for ballot in self.ballots for vote in ballot.cast}
+        for function in functions:
+            weight = self.weights.by_function.get(function.name, 1.0)
+            if not function.built_in and function.name not in fired:
+                yield str(function.error("found nothing in these notes."))
+            elif weight < THRESHOLD and not function.trusted:
+                yield str(
+                    function.error(
+                        f"mostly marks everyday words, so its weight is {weight:.2f} and its votes "
+                        "do not stand alone. If they are right, declare it with trusted=True."
+                    )
+                )
 
 
 def label_notes(
     documents: Sequence[Document],
     kb: KnowledgeBase,
-    functions: Sequence[LabelingFunction],
+    functions: FunctionSet,
     aggregator: Aggregator = Aggregator.HMM,
 ) -> WeakLabels:
-    from taxalink.labeling import skweak_adapter
+    # Each note is dropped once it has voted: its tokens take many times the memory of its text.
+    ballots = [Ballot.of(*functions.vote(note, kb)) for note in progress(documents, "Voting")]
+    return aggregate(documents, ballots, aggregator)
 
-    # Notes are dropped after each pass: their tokens take many times the memory of their text.
-    ballots = [collect_votes(Note(doc, kb), functions) for doc in progress(documents, "Voting")]
+
+def aggregate(
+    documents: Sequence[Document], ballots: list[Ballot], aggregator: Aggregator
+) -> WeakLabels:
+    weights = Weights({})
     if aggregator == Aggregator.UNION:
-        beliefs = list(map(union, ballots))
+        beliefs = [union(ballot.votes) for ballot in ballots]
     else:
-        aggregate = skweak_adapter.hmm if aggregator == Aggregator.HMM else skweak_adapter.majority
-        beliefs = aggregate(ballots, [function.name for function in functions])
-    labelled, union_size = [], 0
-    for document, votes, belief in zip(documents, ballots, beliefs, strict=True):
-        note = Note(document, kb)
-        labelled.append(replace(document, mentions=resolve(note, votes, belief)))
-        union_size += len(resolve(note, votes, union(votes)))
-    return WeakLabels(labelled, skweak_adapter.freeze(ballots, beliefs), union_size)
+        from taxalink.labeling import skweak_adapter
+
+        if aggregator == Aggregator.VOTE:
+            beliefs = skweak_adapter.majority(ballots)
+        else:
+            beliefs, weights = skweak_adapter.hmm(ballots, [note.text for note in documents])
+    labelled = [
+        replace(note, mentions=resolve(note.text, ballot.votes, belief))
+        for note, ballot, belief in zip(documents, ballots, beliefs, strict=True)
+    ]
+    return WeakLabels(labelled, ballots, weights)

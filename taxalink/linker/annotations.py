@@ -1,48 +1,75 @@
-"""The codes that a user's annotations gave to each name."""
+"""What training saw: the codes that a user's annotations gave to each name."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
-from taxalink.corpus import Code, Document, Label
+from taxalink.corpus import Code, Document, Label, Mention
 from taxalink.corpus.tokens import name_key
+from taxalink.linker.lookalikes import Lookalikes
+
+_Counts = dict[str, Counter[Code]]
+
+
+def coded_species(document: Document) -> Iterator[tuple[str, Mention, Code]]:
+    """The note's SPECIES mentions that have a word and a code, with their keys."""
+    for mention in document.mentions:
+        if mention.label == Label.SPECIES and mention.code and (key := name_key(mention.text)):
+            yield key, mention, mention.code
 
 
 @dataclass(frozen=True)
 class Annotations:
-    counts: dict[str, Counter[Code]] = field(default_factory=dict, repr=False)
+    counts: _Counts = field(default_factory=dict, repr=False)
     """By folded name, how many notes gave it each code."""
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> Self:
-        counts: dict[str, Counter[Code]] = {}
+        counts: _Counts = {}
         for document in documents:
-            coded = [(m.text, m.code) for m in document.mentions if m.label == Label.SPECIES]
-            for key, code in dict.fromkeys((name_key(text), c) for text, c in coded if c):
+            for key, code in dict.fromkeys((k, c) for k, _, c in coded_species(document)):
                 counts.setdefault(key, Counter())[code] += 1
         return cls(dict(sorted(counts.items())))
 
-    def without(self, document: Document) -> "Annotations":
-        """As if this note had not been annotated."""
-        counts = dict(self.counts)
-        for key, own in Annotations.of([document]).counts.items():
-            if others := counts[key] - own:
-                counts[key] = others
-            else:
-                del counts[key]
-        return Annotations(counts)
+    @cached_property
+    def lookalikes(self) -> Lookalikes:
+        return Lookalikes(list(self.counts))
 
-    def shares(self, key: str) -> dict[Code, float]:
-        codes = self.counts.get(key, Counter())
-        return {code: count / codes.total() for code, count in codes.items()}
+    @cached_property
+    def by_code(self) -> Counter[Code]:
+        return sum(self.counts.values(), Counter[Code]())
 
-    def similar(self, key: str, cutoff: float) -> list[tuple[Code, float]]:
-        """The codes of the nearest names, each with its name's similarity."""
-        nearest = process.extract(
-            key, list(self.counts), scorer=OSA.normalized_similarity, score_cutoff=cutoff, limit=3
+    @cached_property
+    def by_word(self) -> Counter[tuple[str, bool]]:
+        """How many names of several words have each word, with and without `|H`."""
+        return Counter(
+            (word, code.narrower)
+            for key, codes in self.counts.items()
+            for code in codes
+            for word in set(key.split()[1:])
         )
-        return [(code, score) for name, score, _ in nearest for code in self.counts[name]]
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The annotations, as if those in `hidden` had not been made."""
+
+    annotations: Annotations
+    hidden: Annotations = field(default_factory=Annotations)
+
+    def codes(self, key: str) -> Counter[Code]:
+        codes = self.annotations.counts.get(key, Counter())
+        return codes - self.hidden.counts[key] if key in self.hidden.counts else codes
+
+    def uses(self, code: Code) -> int:
+        return self.annotations.by_code[code] - self.hidden.by_code[code]
+
+    def narrows(self, word: str) -> float:
+        """From -1 to 1, how far the word tells that a name has `|H`."""
+        yes, no = (
+            max(0, self.annotations.by_word[word, narrower] - self.hidden.by_word[word, narrower])
+            for narrower in (True, False)
+        )
+        return (yes - no) / (yes + no + 1)

@@ -2,86 +2,156 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import exp, log, log1p
 from pathlib import Path
 from typing import Self
 
 from taxalink.corpus import HOMO_SAPIENS, NO_CODE, Code, Label, Mention
-from taxalink.corpus.tokens import name_key
-from taxalink.labeling.function import Vote
 from taxalink.labeling.note import Note
-from taxalink.linker.annotations import Annotations
-from taxalink.linker.candidates import Candidates, Evidence
+from taxalink.labeling.votes import Vote
+from taxalink.linker.annotations import Annotations, Memory
+from taxalink.linker.generators import Evidence, candidates
+from taxalink.linker.question import Context, Question
 
-BIAS = "bias"
 # In log-odds. The rules level ranks by these, and training starts from them.
-DEFAULT_WEIGHTS = {
-    BIAS: -3.0,
-    "annotated": 12.0,
-    "voted": 6.0,
-    "named": 3.0,
-    "likeliest_homonym": 1.0,
-    "in_lexicon": 1.0,
-    "similar_name": 5.0,
-    "similar_in_lexicon": 1.0,
-    "similar_annotation": 6.0,
-    "elsewhere_in_note": 1.0,
-    "head": 2.2,
-    "narrowed_head": 2.0,
-    "words_after_head": 0.4,
-    "head_share": 1.0,
-}
-_LOWEST_GUESS = -1.5  # under a chance of about one in five, no code is the better answer
+DEFAULT_WEIGHTS: dict[str, float] = json.loads(
+    Path(__file__).with_name("weights.json").read_text("utf-8")
+)
 # The features that stand for a generator, the most direct first.
 _REASONS = (
-    *("annotated", "voted", "named"),
-    *("similar_annotation", "similar_name", "head", "narrowed_head"),
+    *("annotated", "voted", "named", "inflected_annotation", "convention", "inflected", "pattern", "sounds_alike", "typed", "list"),
+    *("descendant", "same_epithet", "short_for_name_in_note", "head", "narrowed_head", "similar"),
+    *("like_name_in_note", "shared_ngrams"),
 )
+_LOWEST = 0.25  # candidates that are together less likely than this are no better than none
+_RUNNERS_UP = 3
 
 
 @dataclass(frozen=True)
 class Ranker:
     weights: Mapping[str, float] = field(default_factory=DEFAULT_WEIGHTS.copy)
     annotations: Annotations = field(default_factory=Annotations)
+    priors: Mapping[Code, int] = field(default_factory=dict)
+    """In how many weakly labelled notes each code was."""
+    calibration: tuple[float, float] = (1.0, 0.0)
+    """The slope and intercept that turn the winner's log-odds into those of being right."""
 
     @classmethod
     def load(cls, path: Path) -> Self:
         stored = json.loads(path.read_text("utf-8"))
-        counts = {
-            key: Counter({Code.parse(code): int(count) for code, count in codes.items()})
-            for key, codes in stored["annotations"].items()
-        }
+        counts = {key: _counter(codes) for key, codes in stored["annotations"].items()}
         weights = {name: float(weight) for name, weight in stored["weights"].items()}
-        return cls(DEFAULT_WEIGHTS | weights, Annotations(counts))
+        slope, intercept = map(float, stored["calibration"])
+        priors = _counter(stored["priors"])
+        return cls(DEFAULT_WEIGHTS | weights, Annotations(counts), priors, (slope, intercept))
 
     def save(self, path: Path) -> None:
-        annotations = {
-            key: {str(code): count for code, count in codes.items()}
-            for key, codes in self.annotations.counts.items()
+        stored = {
+            "weights": self.weights,
+            "calibration": self.calibration,
+            "annotations": {key: _plain(codes) for key, codes in self.annotations.counts.items()},
+            "priors": _plain(self.priors),
         }
-        stored = {"weights": self.weights, "annotations": annotations}
         path.write_text(json.dumps(stored, indent=1, sort_keys=True) + "\n", "utf-8")
 
-    def score(self, evidence: Evidence) -> float:
-        return self.weights[BIAS] + sum(self.weights[name] * x for name, x in evidence.items())
-
-    def link(self, note: Note, votes: Sequence[Vote], mentions: Iterable[Mention]) -> list[Mention]:
+    def link(
+        self,
+        note: Note,
+        votes: Sequence[Vote],
+        mentions: Iterable[Mention],
+    ) -> list[Mention]:
         """The mentions, in order, each with its best code."""
-        candidates = Candidates(note, votes, self.annotations)
-        return [self._link(mention, candidates) for mention in mentions]
+        context = Context(note, votes, Memory(self.annotations))
+        asked: dict[object, dict[Code, Evidence]] = {}
+        linked = []
+        for mention in mentions:
+            if mention.label == Label.HUMAN:
+                linked.append(replace(mention, code=HOMO_SAPIENS, reason="human", confidence=1.0))
+                continue
+            question = Question(context, mention)
+            alike = mention.text, *(vote.code for vote in context.votes_within(question.span))
+            if alike not in asked:
+                asked[alike] = self.candidates(question)
+            linked.append(self.choose(mention, asked[alike]))
+        return linked
 
-    def _link(self, mention: Mention, candidates: Candidates) -> Mention:
-        if mention.label == Label.HUMAN:
-            return replace(mention, code=HOMO_SAPIENS, reason="human")
-        key = name_key(mention.text)
-        found = candidates.known(mention, key) or {
-            code: evidence
-            for code, evidence in candidates.guessed(mention, key).items()
-            if self.score(evidence) >= _LOWEST_GUESS
+    def candidates(self, question: Question, without: Collection[str] = ()) -> dict[Code, Evidence]:
+        """What the generators propose, with the features of taxonomy, prior and context added.
+
+        `without` names generators to skip.
+        """
+        found, context = candidates(question, without), question.context
+        for code, evidence in found.items():
+            uses = context.memory.uses(code)
+            evidence |= {"bias": 1.0, "code_annotated": min(1.0, log1p(uses) / 4)}
+            if "annotated" in evidence or "named" in evidence or "voted" in evidence:
+                for feature, penalty in (("annotated", "not_annotated"), ("voted", "outvoted")):
+                    rival = any(feature in other for other in found.values())
+                    evidence[penalty] = rival and not evidence.keys() & {"annotated", feature}
+                continue
+            span = question.span
+            evidence |= {
+                "guess": 1.0,
+                "code_is_frequent": min(1.0, log1p(self.priors.get(code, 0)) / 5),
+                "code_in_note": any(
+                    other == code and not span.start <= at < span.stop
+                    for at, other in context.named.values()
+                ),
+                "species_for_two_words": len(question.positions) == 2
+                and context.kb.rank(code) == "species",
+                "species_for_one_word": len(question.positions) == 1
+                and context.kb.rank(code) == "species",
+                "respelt_real_word": question.is_real_word and evidence.keys() <= _SPELLING,
+            }
+        return found
+
+    def probabilities(self, found: Mapping[Code, Evidence]) -> list[tuple[Code, float]]:
+        """Likeliest first. What they leave is the chance that no candidate is right."""
+        odds = {
+            code: exp(sum(self.weights[name] * value for name, value in evidence.items()))
+            for code, evidence in found.items()
         }
-        if not found:
-            return replace(mention, code=NO_CODE, reason="nothing_fits")
-        best = min(found, key=lambda code: (-self.score(found[code]), str(code)))
-        reason = next(reason for reason in _REASONS if reason in found[best])
-        return replace(mention, code=best, reason=reason)
+        total = 1 + sum(odds.values())
+        return sorted(((c, o / total) for c, o in odds.items()), key=lambda p: (-p[1], str(p[0])))
+
+    def choose(self, mention: Mention, found: Mapping[Code, Evidence]) -> Mention:
+        ranked = self.probabilities(found)
+        # A name that the user added, or that their function coded, has the last word.
+        ranked.sort(key=lambda pair: not found[pair[0]].get("users_own"))
+        if ranked and (
+            sum(share for _, share in ranked) >= _LOWEST or found[ranked[0][0]].get("users_own")
+        ):
+            (code, share), *others = ranked
+            slope, intercept = self.calibration
+            confidence = 1 / (1 + exp(-slope * log_odds(share) - intercept))
+            reason = next(reason for reason in _REASONS if reason in found[code])
+            scale = (1 - confidence) / max(1 - share, 1e-9)
+        else:
+            code, reason, others, scale = NO_CODE, "nothing_fits", ranked, 1.0
+            confidence = _NOTHING * (1 - sum(share for _, share in ranked))
+        runners_up = tuple((other, share * scale) for other, share in others[:_RUNNERS_UP])
+        return replace(
+            mention, code=code, reason=reason, confidence=confidence, runners_up=runners_up
+        )
+
+
+_SPELLING = {
+    *("similar", "one_slip", "shared_ngrams", "as_many_words", "sounds_alike", "lone_ncbi_word"),
+    *("like_annotation", "like_lexicon", "like_name_in_note", "bias", "code_annotated"),
+}
+_NOTHING = 0.2  # how often a mention with no candidate really has no code
+
+
+def log_odds(probability: float) -> float:
+    probability = min(max(probability, 1e-6), 1 - 1e-6)
+    return log(probability / (1 - probability))
+
+
+def _counter(stored: Mapping[str, int]) -> Counter[Code]:
+    return Counter({Code.parse(code): int(count) for code, count in stored.items()})
+
+
+def _plain(counts: Mapping[Code, int]) -> dict[str, int]:
+    return {str(code): count for code, count in counts.items()}

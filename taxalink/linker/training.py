@@ -1,102 +1,159 @@
 """Fitting the ranker."""
 
 import random
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from taxalink.corpus import Code, Document, Label, Mention
+from taxalink.corpus import NO_CODE, Code, Document, Label, Mention
 from taxalink.corpus.tokens import name_key
 from taxalink.kb import KnowledgeBase
-from taxalink.labeling.function import LabelingFunction, collect_votes
-from taxalink.labeling.note import Note
-from taxalink.linker.annotations import Annotations
-from taxalink.linker.candidates import Candidates, Evidence
-from taxalink.linker.ranker import BIAS, Ranker
+from taxalink.kb.grammar import SPANISH
+from taxalink.labeling.function_set import FunctionSet
+from taxalink.linker.annotations import Annotations, Memory, coded_species
+from taxalink.linker.generators import Evidence
+from taxalink.linker.question import Context, Question
+from taxalink.linker.ranker import Ranker, log_odds
 from taxalink.terminal import progress
 
-_Choice = tuple[dict[Code, Evidence], Code | None]
-"""A mention's candidates, and its right code."""
+_MOST_WEAK_NAMES = 3000
+_MOST_DECOYS = 2000
+_WORD = re.compile(r"[^\W\d_]{5,}")
+_FEWEST_TO_CALIBRATE = 10  # wrong links, and right ones
+_STRETCH = 10.0
+# Weak labels come from the votes and the names, and so say nothing of how far to trust those.
+_KNOWN = (
+    *("bias", "annotated", "annotated_often", "not_annotated", "code_annotated", "users_own"),
+    *("voted", "voted_and_named", "voted_narrower", "outvoted", "convention", "convention_agrees"),
+    *("named", "likeliest_homonym", "in_lexicon", "ncbi_everyday", "inflected_annotation"),
+)
+
+
+class Choice(NamedTuple):
+    found: dict[Code, Evidence]
+    right: Code
+    real: bool
+    """It is a mention as it stands, and not one made harder."""
 
 
 def fit_ranker(
     weak: Sequence[Document],
     gold: Sequence[Document],
     kb: KnowledgeBase,
-    functions: Sequence[LabelingFunction],
+    functions: FunctionSet,
     seed: int,
 ) -> Ranker:
     """From the default weights to the weak labels, and from there to the gold."""
-    annotations = Annotations.of(gold)
-    ranker = _refit(Ranker(), list(_weak_choices(weak, kb, functions, random.Random(seed))))
-    ranker = _refit(ranker, list(_gold_choices(gold, kb, functions, annotations)))
-    return replace(ranker, annotations=annotations)
+    priors = Counter(c for note in weak for c in {code for _, _, code in coded_species(note)})
+    ranker = Ranker(annotations=Annotations.of(gold), priors=priors)
+    rng = random.Random(seed)
+    decoys = list(_decoys(ranker, [*weak, *gold], kb, functions, rng))
+    if weak:
+        ranker = _refit(ranker, [*_weak_choices(ranker, weak, kb, functions, rng), *decoys], _KNOWN)
+    choices = list(gold_choices(ranker, gold, kb, functions))
+    ranker = _refit(ranker, choices + decoys) if choices else ranker
+    return _calibrated(ranker, [choice for choice in choices if choice.real])
+
+
+def gold_choices(
+    ranker: Ranker, documents: Sequence[Document], kb: KnowledgeBase, functions: FunctionSet
+) -> Iterator[Choice]:
+    for document in progress(documents, "Candidates for gold labels"):
+        # With a note's own annotations in view, the ranker would learn only to look them up.
+        memory = Memory(ranker.annotations, Annotations.of([document]))
+        context = Context(*functions.vote(document, kb), memory)
+        for key, (mention, code) in {k: (m, c) for k, m, c in coded_species(document)}.items():
+            yield Choice(ranker.candidates(Question(context, mention)), code, True)
+            # Few names are new to both the lexicon and the other notes, so more are made so.
+            if not memory.codes(key) and " " in key and kb.named(key):
+                yield Choice(ranker.candidates(Question(context, mention, blind=True)), code, False)
 
 
 def _weak_choices(
+    ranker: Ranker,
     documents: Sequence[Document],
     kb: KnowledgeBase,
-    functions: Sequence[LabelingFunction],
+    functions: FunctionSet,
     rng: random.Random,
-) -> Iterator[_Choice]:
-    """Each name once as it is and once misspelt: alone, the first teaches only to follow votes."""
-    seen: set[str] = set()
-    for document in progress(documents, "Candidates for weak labels"):
-        fresh = {key: m for key, m in _species(document) if key not in seen}
-        if fresh:
-            seen.update(fresh)
-            candidates = _candidates(document, kb, functions, Annotations())
-            for key, mention in fresh.items():
-                yield candidates.of(mention, key), mention.code
-                slip = rng.randrange(len(key))
-                yield candidates.guessed(mention, key[:slip] + key[slip + 1 :]), mention.code
+) -> Iterator[Choice]:
+    """Each name misspelt, or hidden from the KB. As it is, it would teach only to follow votes."""
+    examples = {key: (m, code) for note in documents for key, m, code in coded_species(note)}
+    chosen = rng.sample(sorted(examples), min(len(examples), _MOST_WEAK_NAMES))
+    for key in progress(chosen, "Candidates for weak labels"):
+        mention, code = examples[key]
+        texts = [mention.text] if " " in key else []
+        if len(key) > 5:
+            slip = rng.choice([i for i, c in enumerate(mention.text) if c.isalnum()])
+            texts.append(mention.text[:slip] + mention.text[slip + 1 :])
+        for text in texts:
+            yield Choice(ranker.candidates(_alone(text, kb, functions, blind=True)), code, False)
 
 
-def _gold_choices(
+def _decoys(
+    ranker: Ranker,
     documents: Sequence[Document],
     kb: KnowledgeBase,
-    functions: Sequence[LabelingFunction],
-    annotations: Annotations,
-) -> Iterator[_Choice]:
-    for document in progress(documents, "Candidates for gold labels"):
-        # With a note's own annotations in view, the ranker would learn only to look them up.
-        candidates = _candidates(document, kb, functions, annotations.without(document))
-        for key, mention in dict(_species(document)).items():
-            yield candidates.of(mention, key), mention.code
+    functions: FunctionSet,
+    rng: random.Random,
+) -> Iterator[Choice]:
+    """Words of the notes that no mention has, such as drugs and surnames: these get no code."""
+    words = {word for note in documents for word in _WORD.findall(note.text)}
+    named = {w for note in documents for m in note.mentions for w in name_key(m.text).split()}
+    real = sorted(w for w in words if SPANISH.frequency(w) and name_key(w) not in named)
+    for word in progress(rng.sample(real, min(len(real), _MOST_DECOYS)), "Candidates for decoys"):
+        if not any(name.in_lexicon for name in kb.named(name_key(word))):
+            yield Choice(ranker.candidates(_alone(word, kb, functions)), NO_CODE, False)
 
 
-def _species(document: Document) -> list[tuple[str, Mention]]:
-    coded = (m for m in document.mentions if m.label == Label.SPECIES and m.code)
-    return [(key, mention) for mention in coded if (key := name_key(mention.text))]
+def _alone(
+    text: str, kb: KnowledgeBase, functions: FunctionSet, *, blind: bool = False
+) -> Question:
+    context = Context(*functions.vote(Document("", text), kb), Memory(Annotations()))
+    return Question(context, Mention(0, len(text), Label.SPECIES, text), blind)
 
 
-def _candidates(
-    document: Document,
-    kb: KnowledgeBase,
-    functions: Sequence[LabelingFunction],
-    annotations: Annotations,
-) -> Candidates:
-    note = Note(document, kb)
-    return Candidates(note, collect_votes(note, functions), annotations)
+def _refit(prior: Ranker, choices: list[Choice], fixed: Collection[str] = ()) -> Ranker:
+    """Correct the prior's weights, so that what the examples never show keeps its weight.
 
-
-def _refit(prior: Ranker, choices: list[_Choice]) -> Ranker:
-    """Correct the prior's weights, so that what the examples never show keeps its weight."""
-    examples = [(e, code == right) for found, right in choices for code, e in found.items()]
-    if len({is_right for _, is_right in examples}) < 2:
-        return prior
+    Each example is the right candidate against one rival, or against having none, which is the
+    contest that the ranker holds. The `fixed` features keep their weights.
+    """
     features = sorted(prior.weights)
-    values = np.array([[(e | {BIAS: 1.0}).get(f, 0.0) for f in features] for e, _ in examples])
-    start = np.array([prior.weights[feature] for feature in features])
+    rows = []
+    for found, right, _ in choices:
+        vectors = {code: np.array([e.get(f, 0.0) for f in features]) for code, e in found.items()}
+        if right in vectors:
+            winner = vectors.pop(right)
+            rows += [winner, *(winner - rival for rival in vectors.values())]
+        else:
+            rows += [-rival for rival in vectors.values()]
+    if len(rows) < 2:
+        return prior
+    values, start = np.array(rows), np.array([prior.weights[feature] for feature in features])
     # scikit-learn has no offset. The prior's score goes in as a column, stretched so that the
     # penalty leaves it free, while the other columns' corrections are pulled towards zero.
-    stretch = 10.0
-    model = LogisticRegression(fit_intercept=False, max_iter=1000)
-    model.fit(np.column_stack([stretch * values @ start, values]), [r for _, r in examples])
+    free = np.array([feature not in fixed for feature in features])
+    inputs = np.column_stack([_STRETCH * values @ start, values * free])
+    model = LogisticRegression(fit_intercept=False, max_iter=1000, C=0.3)
+    model.fit(np.vstack([inputs, -inputs]), [1] * len(rows) + [0] * len(rows))
     trust, *corrections = model.coef_[0]
-    if trust <= 0:  # too few examples to overturn the prior
-        return prior
-    fitted = stretch * trust * start + corrections
-    return Ranker({f: round(float(w), 4) for f, w in zip(features, fitted, strict=True)})
+    fitted = np.where(free, np.clip(_STRETCH * trust, 0.3, 1.0) * start + corrections, start)
+    return replace(
+        prior, weights={f: round(float(w), 4) for f, w in zip(features, fitted, strict=True)}
+    )
+
+
+def _calibrated(ranker: Ranker, choices: list[Choice]) -> Ranker:
+    """Platt scaling of the winner's probability."""
+    winners = [(w[0], c.right) for c in choices if (w := ranker.probabilities(c.found))]
+    right = [code == wanted for (code, _), wanted in winners]
+    if min(right.count(True), right.count(False)) < _FEWEST_TO_CALIBRATE:
+        return ranker
+    model = LogisticRegression().fit([[log_odds(share)] for (_, share), _ in winners], right)
+    slope, intercept = round(float(model.coef_[0][0]), 4), round(float(model.intercept_[0]), 4)
+    return replace(ranker, calibration=(slope, intercept)) if slope > 0 else ranker

@@ -1,25 +1,25 @@
+import random
+import subprocess
+import sys
+
 import pytest
 
-from taxalink import Code, Document
+from taxalink import Code, Document, Label, Span, labeling_function, pattern, word_list
 from taxalink.labeling import es
-from taxalink.labeling.aggregation import Weights, resolve
-from taxalink.labeling.function import collect_votes, labeling_function
-from taxalink.labeling.note import Note
-from taxalink.labeling.span import Span
+from taxalink.labeling.aggregation import Weights
+from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.weak import Aggregator, label_notes
 
 
 def function(name, label, *spans):
-    def rule(doc, kb):
-        return [span for span in spans if span.stop <= len(doc.tokens)]
-
-    rule.__name__ = name
-    return labeling_function(label)(rule)
+    return labeling_function(label, name=name)(
+        lambda doc, kb: [span for span in spans if span.stop <= len(doc.tokens)]
+    )
 
 
 def labelled(core, functions, aggregator, copies=1):
-    notes = [Document(str(n), "a b c d e f g h") for n in range(copies)] + [Document("none", "")]
-    documents = label_notes(notes, core, functions, aggregator).documents
+    notes = [Document(str(n), "za zb zc zd ze zf") for n in range(copies)] + [Document("none", "")]
+    documents = label_notes(notes, core, FunctionSet(tuple(functions)), aggregator).documents
     assert documents[-1].mentions == ()
     return [(mention.text, mention.label) for mention in documents[0].mentions]
 
@@ -29,14 +29,15 @@ def labelled(core, functions, aggregator, copies=1):
 def test_silence_does_not_outvote_a_specialist(core, aggregator, copies):
     common = [function(f"common{n}", "SPECIES", Span(0, 1)) for n in range(8)]
     functions = [*common, function("specialist", "SPECIES", Span(4, 6)), function("mute", "HUMAN")]
-    assert labelled(core, functions, aggregator, copies) == [("a", "SPECIES"), ("e f", "SPECIES")]
+    found = labelled(core, functions, aggregator, copies)
+    assert found == [("za", "SPECIES"), ("ze zf", "SPECIES")]
 
 
 @pytest.mark.parametrize("aggregator", [Aggregator.HMM, Aggregator.VOTE])
 def test_the_label_with_more_support_wins(core, aggregator):
     labels = ["HUMAN", "HUMAN", "HUMAN", "SPECIES"]
     functions = [function(f"f{n}", label, Span(2, 3)) for n, label in enumerate(labels)]
-    assert labelled(core, functions, aggregator, 10) == [("c", "HUMAN")]
+    assert labelled(core, functions, aggregator, 10) == [("zc", "HUMAN")]
 
 
 @pytest.mark.parametrize("aggregator", Aggregator)
@@ -44,29 +45,85 @@ def test_the_label_with_more_support_wins(core, aggregator):
 def test_nesting_survives_in_any_order(core, aggregator, order):
     spans = [Span(1, 3, nested=True), Span(1, 5), Span(4, 6)][::order]
     found = labelled(core, [function("f", "SPECIES", *spans)], aggregator)
-    assert [text for text, _ in found] == ["b c", "b c d e"]
+    assert [text for text, _ in found] == ["zb zc", "zb zc zd ze"]
+
+
+@pytest.mark.parametrize("aggregator", Aggregator)
+def test_a_veto_bars_its_label_from_what_it_touches(core, aggregator):
+    functions = [
+        function("long", "SPECIES", Span(0, 3)),
+        function("short", "SPECIES", Span(0, 1)),
+        function("people", "HUMAN", Span(4, 5)),
+        function("no", "SPECIES", Span(2, 5).veto()),
+    ]
+    assert labelled(core, functions, aggregator) == [("za", "SPECIES"), ("ze", "HUMAN")]
 
 
 def test_a_doubted_extension_leaves_the_shorter_mention(core):
-    note = Note(Document("", "a b c"), core)
-    short = function("short", "SPECIES", Span(0, 1, Code.of(2)))
-    votes = collect_votes(note, [short, function("long", "SPECIES", Span(0, 3))])
-    (mention,) = resolve(note, votes, Weights({"short": 0.9, "long": 0.2}).beliefs(votes))
+    own = (
+        function("short", "SPECIES", Span(0, 1, Code.of(2))),
+        function("long", "SPECIES", Span(0, 3)),
+    )
+    _, votes = FunctionSet(own).vote(Document("", "a b c"), core)
+    (mention,) = Weights({"short": 0.9, "long": 0.2}).mentions("a b c", votes)
     assert (mention.text, mention.code, mention.voters) == ("a", Code.of(2), ("short",))
-    assert mention.probability == pytest.approx(1 - 0.1 * 0.8)
+    assert mention.probability == 0.9
 
 
-def test_notes_with_no_vote_at_all(core):
-    assert label_notes([Document("a", "Nada.")], core, es.FUNCTIONS).documents[0].mentions == ()
+def test_a_function_that_was_silent_in_the_fit_works_later(core):
+    functions = FunctionSet((word_list("SPECIES", ["zorbo"], name="late"),))
+    weights = label_notes([Document("a", "Un gato.")], core, functions).weights
+    _, votes = functions.vote(Document("", "Un zorbo."), core)
+    assert [mention.text for mention in weights.mentions("Un zorbo.", votes)] == ["zorbo"]
 
 
-def test_every_function_has_a_bundled_weight():
-    assert set(Weights.load(es.WEIGHTS).by_function) == {f.name for f in es.FUNCTIONS}
+def test_gold_never_reaches_the_aggregator(core, rules):
+    marked = Document("a", "Nada de nada.", tuple(rules.annotate("gato")))
+    assert label_notes([marked], core, FunctionSet()).documents[0].mentions == ()
+
+
+@pytest.fixture
+def everyday_notes():
+    rng = random.Random(0)
+    words = ["Dolor", "Fiebre", "Historia", "Control", "Prueba", "Estudio", "Ingreso", "Cuadro"]
+    words += ["Examen", "Cultivo", "Biopsia", "Lesión", "Sangre", "Durante", "Además", "También"]
+    words += ["Tratamiento", "Urgencias", "Servicio", "Después", "Presenta", "Acude"]
+    texts = (f"{rng.choice(words)} con gato. {rng.choice(words)} del soltero." for _ in range(150))
+    return [Document(str(number), text) for number, text in enumerate(texts)]
+
+
+def test_the_hmm_drops_a_noisy_function_and_keeps_a_narrow_one(core, everyday_notes):
+    noisy = pattern("SPECIES", r"(?-i:[A-Z])\w+", name="capitals")
+    functions = FunctionSet((noisy, word_list("HUMAN", ["soltero"], name="single")))
+    labels = label_notes(everyday_notes, core, functions)
+    found = {(m.text, m.label) for note in labels.documents for m in note.mentions}
+    assert found == {("gato", Label.SPECIES), ("soltero", Label.HUMAN)}
+    assert len(labels.by_union()[0].mentions) == 4
+    (warning,) = labels.warnings(functions)
+    assert "capitals mostly marks everyday words" in warning
+
+
+def test_a_trusted_function_stands(core, everyday_notes):
+    trusted = pattern("SPECIES", r"(?-i:[A-Z])\w+", name="capitals", trusted=True)
+    assert (
+        len(label_notes(everyday_notes, core, FunctionSet((trusted,))).documents[0].mentions) == 3
+    )
+
+
+def test_every_function_that_votes_has_a_bundled_weight():
+    voting = {f.name for f in es.FUNCTIONS if not f.summary.startswith("A veto")}
+    assert set(Weights.load(es.WEIGHTS).by_function) == voting
 
 
 @pytest.mark.parametrize("aggregator", Aggregator)
 def test_label_agrees_with_annotate_and_prints_nothing_else(cli, root, aggregator):
     notes = root / "examples" / "notes"
-    result = cli("label", notes, "--aggregator", aggregator)
-    assert result.out == cli("annotate", notes).out
-    assert result.err == f"Notes: 3. Mentions: 31 by {aggregator}, 31 by union.\n"
+    result, expected = cli("label", notes, "--aggregator", aggregator), cli("annotate", notes)
+    assert result.out == expected.out
+    count = len(expected.rows) - 1
+    assert result.err == f"Notes: 3. Mentions: {count} by {aggregator}, {count} by union.\n"
+
+
+def test_skweak_hides_no_warning():
+    program = "import warnings, taxalink.labeling.skweak_adapter; warnings.warn('x', FutureWarning)"
+    assert "FutureWarning: x" in subprocess.getoutput(f'{sys.executable} -c "{program}"')

@@ -46,8 +46,37 @@ CASES = {
     "VHS 1 y 2": {"VHS 1": "10298", "VHS 1 y 2": "10298|10310"},
     "Paciente varón con un tío paterno": {"Paciente varón": "9606", "tío paterno": "9606"},
     "Su médico pautó tratamiento médico": {"médico": "9606"},
-    "La alternativa fue llamar a la Guardia Civil": {},
+    "La alternativa fue llamar a la Guardia": {},
     "Biopsia: Citoplasma claro": {},
+    "Lesiones en capas de cebolla y arañas vasculares; edema en piel de naranja": {},
+    "Sufrió un AVE isquémico": {},
+    "Cría un ave": {"ave": "8782"},
+    "PCR de 12 y VHS de 80 mm": {},
+    "PCR de VHS negativa": {"VHS": "10294"},
+    "Síndrome de Guillain-Barré (SGB). Cultivo normal pese al SGB": {},
+    "Trasplante de progenitores hematopoyéticos": {},
+    "Se vacunó y se hizo un moño": {},
+    "Mycobacterium kansasii (MK). El MK persiste": {
+        "Mycobacterium kansasii": "1768",
+        "MK": "1768",
+        " MK": "1768",
+    },
+    "Serologías para VIH, toxoplasmosis y enfermedad de Lyme": {
+        "VIH": "12721",
+        "toxoplasmosis": "5810",
+        "Lyme": "139",
+    },
+    "Prick positivo a kiwi, mora y fresa": {"kiwi": "3627", "mora": "3497", "fresa": "3746"},
+    "Enfermedad por arañazo de gato": {"gato": "9685"},
+    "cultivo de micobaterias": {"micobaterias": "1762"},
+    "Crece Acinetobacter quintanensis": {"Acinetobacter quintanensis": "469|H"},
+    "un quintanavirus": {"quintanavirus": "10239|H"},
+    "L. (V.) braziliensis": {"L. (V.) braziliensis": "5660"},
+    "el hongo Alternaria alternata": {"hongo Alternaria alternata": "5599"},
+    "Toxocara canis y cati": {"Toxocara canis": "6265", "Toxocara canis y cati": "6265|6266"},
+    "VHB y C": {"VHB": "10407", "VHB y C": "10407|11103"},
+    "Es estudiante de medicina": {"estudiante de medicina": "9606"},
+    "en mayo, el primer día, anemia, ante, sus, hepática": {},
     "Sin hallazgos.": {},
     "\ufeff": {},
     "": {},
@@ -60,7 +89,7 @@ def test_mentions_and_codes(rules, text, expected, form):
     text = unicodedata.normalize(form, text)
     mentions = rules.annotate(text)
     found = [(unicodedata.normalize("NFC", m.text), str(m.code)) for m in mentions]
-    assert found == list(expected.items())
+    assert found == [(span.strip(), code) for span, code in expected.items()]
     assert all(text[m.start : m.end] == m.text for m in mentions)
     assert all((m.label == "HUMAN") == (str(m.code) == "9606") for m in mentions)
 
@@ -75,6 +104,12 @@ def test_offsets_count_invisible_characters(rules):
 )
 def test_a_mention_is_found_after_anything(rules, filler):
     assert [m.start for m in rules.annotate(f"{filler} gato")] == [len(filler) + 1]
+
+
+def test_time_is_linear_in_a_text_with_no_full_stop(rules):
+    """At 2 MB, work that grew with the square would take hours."""
+    unit = "gato, E. coli y mora con serología de sífilis y Brucella spp (BS) " + "dolor " * 20
+    assert len(rules.annotate(unit * (2_000_000 // len(unit)))) >= 4 * (2_000_000 // len(unit))
 
 
 def test_a_full_kb_adds_latin_names_and_no_ordinary_words(dump):

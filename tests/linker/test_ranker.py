@@ -1,12 +1,16 @@
+import json
 from pathlib import Path
 
 import pytest
 
-from taxalink import Code, Document, Label, Mention, Pipeline
-from taxalink.labeling.es import FUNCTIONS
-from taxalink.linker.annotations import Annotations
+import taxalink
+from taxalink import Code, Document, Label, Mention, Pipeline, TaxalinkError
+from taxalink.kb.build import build
+from taxalink.labeling.function_set import FunctionSet
+from taxalink.linker.annotations import Annotations, Memory
+from taxalink.linker.baselines import Baseline, Method
 from taxalink.linker.ranker import DEFAULT_WEIGHTS, Ranker
-from taxalink.linker.training import fit_ranker
+from taxalink.linker.training import fit_ranker, gold_choices
 from taxalink.model_folder import Model
 
 
@@ -14,8 +18,8 @@ def whole(text, code=None):
     return Mention(0, len(text), Label.SPECIES, text, code and Code.parse(code))
 
 
-def link(pipeline, text):
-    (mention,) = pipeline.link(text, [whole(text)])
+def link(pipeline, text, rest=""):
+    (mention,) = pipeline.link(text + rest, [whole(text)])
     return str(mention.code), mention.reason
 
 
@@ -28,37 +32,114 @@ def annotated(*pairs):
     [
         ("E. coli", ("562", "voted")),
         ("sífilis", ("160", "named")),
-        ("garapata", ("6935", "similar_name")),
+        ("garrpata", ("6935", "similar")),
+        ("garapata", ("6935", "sounds_alike")),
+        ("k pneumoniae", ("573", "pattern")),
+        ("especie rufescens", ("571528", "same_epithet")),
         ("Escherichia coli de aspecto mucoide", ("562|H", "narrowed_head")),
         ("restos de garrapata", ("6935", "head")),
-        ("zorbatrón", ("_NOCODE_", "nothing_fits")),
-        ("???", ("_NOCODE_", "nothing_fits")),
+        ("adultos y pupas de Musca domestica", ("7370", "head")),
+        ("perros, gatos o conejos", ("9615|9685|9986", "list")),
+        ("herpes virus (6, 7)", ("10368|10372", "typed")),
     ],
 )
 def test_the_default_ranking(rules, text, expected):
     assert link(rules, text) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("zorbatrón", "Flurbia", "Quintarella magnolensis", "???", "x" * 5000),
+        *("amoxicilina", "penicilina", "vancomicina", "paracetamol", "estreptomicina"),
+        *("García", "Fernández", "Martínez", "Castillo"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_what_is_no_organism_gets_no_code(rules, text):
+    assert link(rules, text) == ("_NOCODE_", "nothing_fits")
+
+
+def test_a_surname_is_not_the_genus_of_its_name(dump):
+    (dump / "names.dmp").write_text((dump / "names.dmp").read_text().replace("Mayo", "Garcia"))
+    build(dump, "kb.sqlite")
+    pipeline = taxalink.load(kb="kb.sqlite")
+    assert link(pipeline, "García")[0] == "_NOCODE_"
+    assert link(pipeline, "Phyllomorpha")[0] == "900004"
+
+
+def test_an_acronym_is_read_from_the_note(rules):
+    rest = " persiste. Creció Mycobacterium kansasii."
+    assert link(rules, "MK", rest) == ("1768", "short_for_name_in_note")
+
+
+def test_a_link_has_its_confidence_and_runners_up(rules):
+    text = "Escherichia coli de aspecto mucoide"
+    (guess,), (sure,) = (rules.link(t, [whole(t)]) for t in (text, "gato"))
+    assert 0.4 < guess.confidence < 0.9 < sure.confidence < 1
+    assert guess.runners_up[0][0] == Code.of(562)
+    assert guess.confidence + sum(share for _, share in guess.runners_up) <= 1
+
+
+def test_a_mention_that_is_not_in_its_text_is_refused(rules):
+    with pytest.raises(TaxalinkError, match="mention 1 is not what the text holds"):
+        rules.link("perro", [whole("gato")])
+
+
 def test_annotations_set_the_convention_and_survive_saving(core):
-    gold = annotated(*[("tabaco", "4085"), ("chirimoyo", "49314"), ("gato", "9685")] * 4)
-    fit_ranker([], gold, core, FUNCTIONS, seed=0).save(Path("ranker.json"))
-    pipeline = Pipeline(core, Model(ranker=Ranker.load(Path("ranker.json"))))
+    gold = annotated(*[("tabaco", "4085"), ("zorbatrón", "49314"), ("gato", "9685")] * 4)
+    fitted = fit_ranker(gold, gold, core, FunctionSet(), seed=0)
+    fitted.save(Path("ranker.json"))
+    assert Ranker.load(Path("ranker.json")) == fitted
+    pipeline = Pipeline(core, Model(ranker=fitted))
     assert link(pipeline, "Tabaco") == ("4085", "annotated")
-    assert link(pipeline, "chirimoyos") == ("49314", "similar_annotation")
+    assert link(pipeline, "zorbatrona") == ("49314", "inflected")
     assert link(pipeline, "sífilis") == ("160", "named")
 
 
-def test_weak_labels_move_the_weights(core):
-    weak = annotated(("Brucella", "234"), ("Klebsiella", "570"), ("gato", "9685"), ("pato", "8835"))
-    ranker = fit_ranker([*weak, *annotated(("Bacteria", "4751"))], [], core, FUNCTIONS, seed=0)
+def test_weak_labels_move_the_weights_and_leave_no_word(core):
+    weak = annotated(("Brucella", "234"), ("Klebsiella", "570"), ("larvas de Anisakis", "6268"))
+    ranker = fit_ranker(weak, [], core, FunctionSet(), seed=0)
     assert ranker.weights.keys() == DEFAULT_WEIGHTS.keys()
     assert ranker.weights != DEFAULT_WEIGHTS
-    assert ranker.annotations.counts == {}
+    assert (ranker.annotations.counts, ranker.priors[Code.of(234)]) == ({}, 1)
 
 
-def test_a_notes_own_annotations_can_be_hidden():
-    notes = annotated(("gato", "1"), ("gato", "2"), ("mirlo", "3"))
-    annotations = Annotations.of(notes)
-    assert annotations.without(notes[0]).shares("gato") == {Code.of(2): 1.0}
-    assert annotations.without(notes[2]).shares("mirlo") == {}
-    assert annotations.shares("gato") == {Code.of(1): 0.5, Code.of(2): 0.5}
+def test_a_notes_own_annotations_are_hidden_in_training(core):
+    notes = annotated(("zorbo", "1"), ("zorbo", "2"), ("quintarel", "3"))
+    ranker = Ranker(annotations=Annotations.of(notes))
+    choices = gold_choices(ranker, notes, core, FunctionSet())
+    remembered = [
+        [str(c) for c, e in choice.found.items() if "annotated" in e] for choice in choices
+    ]
+    assert remembered == [["2"], ["1"], []]
+    assert Memory(ranker.annotations).codes("zorbo").total() == 2
+
+
+@pytest.mark.parametrize(
+    ("method", "text", "expected"),
+    [
+        ("cascade", "tabaco", ("4097", "named")),
+        ("cascade", "zorbo", ("777", "annotated")),
+        ("cascade", "kansasii Mycobacterium", ("1768", "tfidf")),
+        ("cascade", "Mycobacterum kansasi", ("1768", "levenshtein")),
+        ("cascade", "garapata", ("_NOCODE_", "nothing_fits")),
+        ("levenshtein", "tabaco", ("4085", "levenshtein")),
+        ("levenshtein", "zorbos", ("777", "levenshtein")),
+        ("levenshtein", "garapata", ("6935", "levenshtein")),
+    ],
+)
+def test_the_published_methods(core, method, text, expected):
+    annotations = Annotations.of(annotated(("tabaco", "4085"), ("zorbo", "777")))
+    (mention,) = Baseline(Method(method), core, annotations).link([whole(text)])
+    assert (str(mention.code), mention.reason) == expected
+
+
+@pytest.mark.parametrize("method", Method)
+def test_link_by_each_method(cli, write_corpus, method):
+    corpus = write_corpus(
+        "c", {"a": ("Nadie y gato", [("gato", "SPECIES", 1), ("Nadie", "HUMAN", 1)])}
+    )
+    options = ("--texts", corpus, "--method", method, "--format", "jsonl")
+    mentions = json.loads(cli("link", corpus / "subtask2-Norm/gold.tsv", *options).out)["mentions"]
+    assert [mention["code"] for mention in mentions] == ["9685", "9606"]

@@ -2,24 +2,29 @@
 
 from pathlib import Path
 
-from taxalink.labeling.es import latin, people, phrases, words
+from taxalink.labeling.es import acronyms, context, latin, people, phrases, spelling, vetoes, words
 
 FUNCTIONS = (
     latin.scientific_name,
     latin.genus_name,
-    latin.genus_spp,
+    latin.unlisted_species,
     latin.abbreviated_genus,
-    latin.misspelt_name,
+    spelling.misspelt_name,
+    spelling.genus_spp,
     words.common_name,
-    words.acronym,
     words.derived_word,
-    words.homonym_in_context,
-    words.disease_as_agent,
-    words.virus_of,
+    words.virus_name,
+    acronyms.acronym,
+    acronyms.defined_abbreviation,
+    context.homonym_in_context,
+    context.disease_as_agent,
     phrases.qualified_organism,
     phrases.stage_or_rank,
     phrases.coordination,
     people.person,
     people.person_phrase,
+    vetoes.figure_of_speech,
+    vetoes.other_acronym,
+    vetoes.not_a_person,
 )
 WEIGHTS = Path(__file__).parent / "weights.json"

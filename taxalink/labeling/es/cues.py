@@ -1,84 +1,121 @@
-"""The context words that the Spanish functions look for, folded: lower case, no accents."""
+"""The context words that the Spanish functions look for."""
 
-from taxalink.labeling.note import Phrase
+import re
+
+from taxalink.kb.grammar import SPANISH
+from taxalink.labeling.phrase import Phrase
+
+_THE = "( (el|la|l[ao]s|una?|un[oa]s|sus?))?"
 
 # Latin names
 DOT = Phrase(r"\.")
-SPP = Phrase("spp", "sp", "ssp", "species")
+SUBGENUS = Phrase(r"(\. )?\( [a-z]+ (\. )?\)")
+SPP = Phrase(SPANISH.unspecified)
+
+# Viruses
+VIRUS_OF = Phrase(SPANISH.virus_of, r"v \.")
+ANTIBODY = re.compile("^(?i:anti|ac|ag)(?=[A-Z]{2})")
 
 # Diseases that stand for their agent
-VIRUS_OF = Phrase("virus( del?)?( l[ao]s?)?")
+DISEASE_OF = Phrase("(enfermedad|mal|borreliosis) de")
 TEST = Phrase(
     r"serolog\w+",
     r"sero(negativ|positiv|conver)\w+",
-    "anticuerpos?",
-    "antigenos?",
-    "ig[gma]",
-    "pcr",
-    "elisa",
+    "anticuerpos?|antigenos?|ac|ag|ig[gma]",
+    "pcr|rpc|rcp|elisa|arn|adn|rna|dna",
     "marcadores",
     r"vacun\w+",
-    "vih",
-    "virus",
+    r"(pruebas?|test) rapid\w+",
 )
-RESULT = Phrase("negativ[oa]s?", "positiv[oa]s?")
-ANTIBODY_PREFIXES = ("anti", "ac", "ag")
+RESULT = Phrase(r"(\S+ )?(negativ[oa]s?|positiv[oa]s?|ig[gm]|no reactiv[oa]s?)")
+# What must stand between two members of a list, and what may.
+LIST_MARKS = frozenset((",", ";", "/", "y", "e", "o", "u", "ni"))
+LIST_WORDS = LIST_MARKS | {"-", "+", ")", "a", "al", "de", "del", "el", "la", "para", "anti"}
 
 # Names that are also ordinary words
-LIVING_THING = Phrase(
-    r"alerg\w+",
-    r"aliment\w+",
-    r"inge(sta|stion|rir|rido)",
-    r"com(er|e|ia|ido|io)",
-    r"consum\w+",
-    "prick",
-    "ige",
-    "polen(es)?",
-    "frut[ao]s?",
-    "extractos?",
-    "hojas?",
-    "contacto",
-    r"picad\w+",
-    "granjas?",
-    r"cultiv\w+",
-    r"identific\w+",
-    r"aisl\w+",
-    "genero",
-    r"parasit\w+",
+OF_A_LIVING_THING = Phrase(
+    r"(alerg\w+|sensibiliza\w+|positiv\w+|especifica|exposicion|intolerancia)"
+    rf" (al?|para|con|frente a){_THE}",
+    rf"(contacto|convive\w*|vive|trabaja\w*|juga\w+)( \w+)? con{_THE}",
+    rf"(ingest\w+|consumo|picad\w+|morded\w+|mordid\w+|aranazos?|cria|ataque|coz) (del?|por){_THE}",
+    rf"(com(er|e|ia|ido|io|iendo)|ingeri\w+|ingirio|consum\w+|criaba){_THE}",
+    r"(polen(es)?|extractos?|hojas?|raiz|semillas?|zumo|jugo|aceite|harina|infusion(es)?|madera)"
+    rf" del?{_THE}",
+    rf"(carne|leche|queso|epitelios?|caspa|pelos?|veneno|larvas?|granjas?|especies?) del?{_THE}",
 )
-NOT_AN_ORGANISM = Phrase("color( de)?", "piel de", "(estimula(nte|dor)|formadora)e?s? de")
+OF_A_MICROBE = Phrase(
+    r"(infeccion|colonizad\w+|colonizacion|bacteriemia|causad\w+|infestacion) por",
+    r"(crec\w+|aisl\w+|serologias?)( (de|para|frente a|una?))?",
+)
+LIVING_THING = Phrase(
+    r"alerg\w+|aliment\w+|inge(sta|stion|rir|rido)|com(er|e|ia|ido|io)|consum\w+",
+    r"prick|ige|polen(es)?|frut[ao]s?|extractos?|hojas?|contacto|picad\w+|granjas?",
+    r"cultiv\w+|identific\w+|aisl\w+|generos?|parasit\w+|serolog\w+|pcr",
+)
 
 # What narrows an organism
 _DRUG = r"(la |l[ao]s )?\w+(ina|inas|ol|oles|olidos|olonas|icos|em)"
-_RESPONSE = "(resistentes?|sensibles?)"
 QUALIFIER = Phrase(
-    f"{_RESPONSE} a {_DRUG}",
-    rf"(meticil|oxacil|vancomic)\w* {_RESPONSE}",
+    f"(resistentes?|sensibles?) a {_DRUG}(?! (,|y|e|/) )",
+    r"(meticil|oxacil|vancomic|flucona)\w* (resistentes?|sensibles?)",
     r"(multi|pan|meticilin)( )?r?resistentes?",
-    "productor(as?|es)? de (blee|carbapenemasas?|betalactamasas?( de espectro extendido)?)",
-    "blee",
+    "productor(as?|es)? de (blee|kpc|carbapenemasas?|beta( )?lactamasas?( de espectro extendido)?)",
+    "blee|kpc|mr|(fenotipo )?ampc",
     r"coagulasa (negativ|positiv)[oa]s?",
-    r"(alfa|beta)( )?hemoliticos?",
+    r"(alfa|beta|α|β|ss)( )?hemolitic[oa]s?",  # noqa: RUF001
     r"gram( )?(positiv|negativ)[oa]s?",
-    r"gram \+",
-    r"(acido alcohol|alcohol acido|acido)( )?r?resistentes?",
+    r"(gram|g) \+",
+    r"(acidos? alcohol|alcohol acido|acido)( )?r?resistentes?",
     r"entero(toxigenic|hemorragic|patogen|invasiv)[oa]s?",
     "en (racimos?|cadenas?)",
     "oportunistas?",
     "intracelular(es)?",
 )
-STAGE = Phrase(
-    r"(larvas?|huevos?|quistes?|ooquistes?|trofozoitos?|\w+mastigotes?|cepas?|especies?) de",
-    "genero",
-    "especie",
+TYPE = Phrase(
+    r"(del? )?(sero(grupo|tipo|var)|genotipo|subtipo|biotipo) (\d+( [a-c])?|[a-z]( \d+)?|[iv]+)"
 )
+SUBSPECIES = Phrase(r"(subespecie|subsp|ssp|spp|variedad|var|serovar|serotipo)( \.)?")
+_STAGES = (
+    "larvas?|huevos?|pupas?|quistes?|ooquistes?|trofozoitos?|esporas?|\\w+mastigotes?|proglotides?"
+    "|formas? adultas?|microfilarias?|cepas?|colonias?|especies?"
+)
+STAGE = Phrase(f"({_STAGES}) del?( (una?|la))?", "genero|especie|familia")
+CLASS_NOUN = Phrase("hongo|acaro|planta|espiroqueta|nematodo|bacteria|parasito|levadura|mosquito")
 # One more member of "hepatitis A, B y C" or "VHS 1 y 2".
-NEXT_TYPE = Phrase(r"(,|y|e|o|/|-|, y) (tipo )?([a-e]|\d|ii?)")
+NEXT_TYPE = Phrase(r"(,|y|e|o|/|-|\+|, y) (tipo )?([a-e]|\d|ii?)")
+AND = Phrase("y|e|o|/")
 
 # People
 BEFORE_A_PERSON = Phrase(
     "el|la|los|las|al|del|una?|un[oa]s|sus?|otr[oa]s?|este|por",
     "sexo|genero",
-    "rama|linea|via|antecedentes?|historia",
+    r"(trabaj\w+|ejerc\w+) (como|de)|profesion( :)?|ocupacion( :)?",
 )
-SEX_OR_BRANCH = Phrase("varon(es)?|mujer|hombre|masculin[oa]|femenin[oa]", "[mp]atern[oa]s?")
+SEX_OR_BRANCH = Phrase("(, )?(varon(es)?|mujer)|hombre|masculin[oa]|femenin[oa]", "[mp]atern[oa]s?")
+HAS_A_FIELD = ("especialista", "estudiante", "profesor", "residente")
+FIELD = Phrase(r"(en|de) \w+(logia|iatria|ina|erio)( interna)?")
+
+# Vetoes: what stands before or after a name where it names nothing
+BEFORE_A_FIGURE = Phrase(
+    "color( de)?|coloracion|verde|rojo|rosa|pie",
+    "(cola|pico|marcha|pata|cuello|giba|cabeza|alas?|tela|capas|bulbo|corazon|pasta|posos) de",
+    "(granos?|racimos?|pure|agua|jalea|ojo|pecho|lomo|cresta|labio) de",
+    "(en forma|a modo|con aspecto|en patron) de",
+    "sal y|durie",
+)
+BEFORE_ANOTHER_SENSE = Phrase("(estimula(nte|dor)|formadora)e?s? de", "sindrome de")
+ORANGE_PEEL = Phrase("piel de naranja")
+UNIT = Phrase("mm|mg|g|ml")
+HAEMOGLOBINS = ("HbS", "HbC", "HbE")
+AFTER_A_FIGURE = Phrase("vascular(es)?|volantes?|con leche|de genciana|entre")
+LAB_VALUE = Phrase(
+    r"((:|de|en|=) )?\d+ ([.,] \d+ )?mm",
+    r"((:|de|en|=) )?\d\d+",
+    r"(muy )?(elevad|aumentad|acelerad)[oa]s?|normal(es)?",
+)
+ALSO_NO_PERSON = ("progenitor", "poblacion", "gemel", "rn")
+AFTER_NO_PERSON = Phrase(
+    r"hematopoyetic\w+|celular(es)?|linfo\w+|de (celulas|linfocitos|blastos)|clonal(es)?|blastica",
+    "interno|externo|derecho|izquierdo|medial",
+    r"(: )?\d+ ([.,] \d+ )?- \d+",
+)

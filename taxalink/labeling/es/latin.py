@@ -1,4 +1,4 @@
-"""Latin names: in full, as a genus, abbreviated or misspelt."""
+"""Latin names: in full, as a genus, with an epithet that NCBI lacks, or abbreviated."""
 
 import re
 from collections.abc import Iterator
@@ -9,143 +9,153 @@ from rapidfuzz.distance import OSA
 
 from taxalink.corpus import HOMO_SAPIENS, Code
 from taxalink.corpus.tokens import name_key
-from taxalink.kb import KnowledgeBase
-from taxalink.kb.patterns import unspecified_species
-from taxalink.kb.records import GENERA, NOT_NAMES
+from taxalink.kb import KnowledgeBase, Name
+from taxalink.kb.grammar import SPANISH
+from taxalink.kb.patterns import medical_first
+from taxalink.kb.records import BUNDLED, GENERA, SPECIES, USER
 from taxalink.labeling.es import cues
 from taxalink.labeling.function import labeling_function
+from taxalink.labeling.matching import is_binomial
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span, longest
 
-_LATIN_NAME = re.compile(r"\[?[A-Z][a-z]{2,}\]? (?!spp?\b)[a-z]{3,}( [A-Za-z.]{3,})*")
+frequency = SPANISH.frequency
+
 # Spellings that Spanish words lack. Without one, a genus is often a word: Mayo, Anemia, Dosis.
-_UNSPANISH = re.compile(r"ph|th|rh|ch[lrt]|y[^aeiou]|ae|oe[^s]|([fmpst])\1|cocc|(us|um|x)$")
-_MICROBE_TOPICS = (GENERA, "bacteria", "viruses")
+UNSPANISH = re.compile(r"ph|th|rh|ch[lrt]|y[^aeiou]|ae|oe[^s]|([fmpst])\1|cocc|(us|um|x)$")
+_EPITHET = re.compile(r"[a-z]{3,}(i|ae|us|um|ensis|[^st]is|ens|ans|[^aeiou]ii)")
+_INITIAL = re.compile("[A-Z][a-z]?")
+_RARE = 2.0  # on the Zipf scale
 
 
 @labeling_function("SPECIES")
 def scientific_name(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
     """A species by its Latin name: 'Klebsiella pneumoniae'."""
-    for hit, name in doc.matches:
-        if len(hit) > 1 and name.kind.name not in NOT_NAMES and _LATIN_NAME.fullmatch(name.text):
-            code = kb[name.text]
-            if code != HOMO_SAPIENS and not name.kind.language:
-                yield hit.coded(code)
+    for hit in doc.known:
+        if hit.name and len(hit) > 1 and is_latin(hit.name) and hit.code != HOMO_SAPIENS:
+            yield hit
 
 
 @labeling_function("SPECIES")
 def genus_name(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
     """A genus of medicine in any case, or another taxon that is plainly Latin: 'Phleum'."""
-    for hit, _ in doc.names(GENERA):
-        yield hit
-    for hit, name in doc.matches:
-        if len(hit) == 1 and name.is_scientific and name.text.isalpha():
+    for hit in doc.names(GENERA):
+        if hit.name and (not hit.name.ordinary or doc.text(hit) == hit.name.text):
+            yield hit
+    taken = {token for hit in doc.names() for token in range(hit.start, hit.stop)}
+    for hit in doc.matches:
+        if hit.name and len(hit) == 1 and hit.name.is_scientific and hit.start not in taken:
             word = doc.tokens[hit.start]
-            proper = word.text == name.text and not doc.starts_sentence(hit)
-            if proper and len(word.key) > 5 and _UNSPANISH.search(word.key):
-                yield hit.coded(kb[name.text])
+            if word.text == hit.name.text and len(word.key) > 5 and UNSPANISH.search(word.key):
+                first = kb.named(word.key)[0]
+                if not first.in_lexicon and frequency(word.text) < 2.7:
+                    yield hit.coded(first.code)
 
 
 @labeling_function("SPECIES")
-def genus_spp(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-    """A genus with its species left open: 'Aspergillus spp'."""
-    named = [hit for hit, _ in doc.matches if len(hit) == 1 and doc.after(hit, cues.SPP)]
-    for hit in [*named, *doc.spans(misspelt_name.rule)]:
-        if hit.code and (spp := doc.after(hit, cues.SPP)) and kb.rank(hit.code) == "genus":
-            genus = kb[hit.name.text] if hit.name else hit.code
-            yield hit.through(spp).coded(unspecified_species(kb, genus))
+def unlisted_species(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+    """A genus with an epithet that is misspelt, or that the KB lacks: 'Coxiella burnetti'."""
+    for hit in [*doc.found(genus_name), *doc.names("bacteria", "fungi", "parasites")]:
+        if len(hit) == 1 and (span := with_epithet(doc, kb, hit)):
+            yield span
 
 
 @labeling_function("SPECIES")
 def abbreviated_genus(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-    """'E. coli': a genus written earlier that has such a species, else a genus of medicine."""
-    written = {hit.start: doc.tokens[hit.start].key for hit in _full_names(doc)}
-    earlier: dict[str, None] = {}
-    for position, token in enumerate(doc.tokens):
-        if genus := written.get(position):
-            earlier.pop(genus, None)
+    """'E. coli': a genus written earlier that has such a species, else a species of medicine."""
+    written = longest([*doc.found(scientific_name), *doc.found(genus_name)])
+    written.reverse()
+    earlier: dict[str, None] = {}  # the latest last
+    for position in doc.positions(_INITIAL.fullmatch):
+        while written and written[-1].start < position:
+            earlier.pop(genus := doc.keys[written.pop().start], None)
             earlier[genus] = None
-        if len(token.key) > 2 or not token.text.istitle():
-            continue
         initial = Span(position, position + 1)
-        dot = doc.after(initial, cues.DOT)
-        if (epithet := doc.next_token(dot or initial)) and (dot or len(token.key) == 1):
+        dot = doc.after(initial, cues.SUBGENUS) or doc.after(initial, cues.DOT)
+        letters = doc.keys[position]
+        if (epithet := doc.next_token(dot or initial)) and (dot or len(letters) == 1):
             word = doc.tokens[epithet.start]
-            mend = bool(dot) and word.text.islower()
-            own = [genus for genus in reversed(earlier) if genus.startswith(token.key)]
-            usual = [genus for genus in _genera(kb) if dot and genus.startswith(token.key)]
+            if len(word.key) < 3 or not word.key.isalpha() or not (dot or frequency(word.text) < 3):
+                continue
+            own = [genus for genus in reversed(earlier) if genus.startswith(letters)]
+            mend = bool(dot) and frequency(word.text) < 3
             if code := (
-                _species(kb, own, word.key, mend=False)
-                or _species(kb, usual, word.key, mend=False)
-                or (_species(kb, own + usual, word.key, mend=True) if mend else None)
+                species_of(kb, own, word.key, mend=False)
+                or _usual_species(kb, letters, word.key, mend=False)
+                or (species_of(kb, own, word.key, mend=True) if mend else None)
+                or (_usual_species(kb, letters, word.key, mend=True) if mend else None)
             ):
                 yield initial.through(epithet).coded(code)
 
 
-@labeling_function("SPECIES")
-def misspelt_name(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-    """A microbe's name with a slip or two in either word: 'Coxiella burnetti', 'Borrellia'."""
-    for position, token in enumerate(doc.tokens):
-        if len(token.key) < 5 or not (genus := _nearest_microbe(kb, token.key)):
-            continue
-        span = Span(position, position + 1)
-        following = doc.next_token(span)
-        epithet = doc.tokens[following.start].key if following else ""
-        qualified = doc.after(span, cues.QUALIFIER)  # "coagulasa" is no slip for "coagulans"
-        if following and not qualified and not kb.named(f"{token.key} {epithet}"):
-            latin = name_key(kb.describe(kb[genus]))  # "estafilococo epidermidis"
-            if code := _species(kb, [genus, latin], epithet, mend=True):
-                yield span.through(following).coded(code)
-                continue
-        # Alone, a word has to stand out: "Citoplasma" is two slips from "Histoplasma".
-        proper = token.text.istitle() and not doc.starts_sentence(span)
-        close = OSA.distance(token.key, genus) == 1 or (proper and _UNSPANISH.search(token.key))
-        known = any(name.in_lexicon or name.is_scientific for name in kb.named(token.key))
-        if close and len(token.key) > (7 if proper else 9) and not known:
-            yield span.coded(kb[genus])
+def is_latin(name: Name) -> bool:
+    return name.kind.name == SPECIES or (not name.in_lexicon and is_binomial(name))
 
 
-def _full_names(doc: Note) -> list[Span]:
-    return longest([*doc.spans(scientific_name.rule), *doc.spans(genus_name.rule)])
-
-
-def _species(kb: KnowledgeBase, genera: list[str], epithet: str, *, mend: bool) -> Code | None:
-    """The first of these genera to have the epithet; with `mend`, else to have one much like it."""
-    if len(epithet) < 3 or not epithet.isalpha() or epithet in ("spp", "ssp"):
+def with_epithet(doc: Note, kb: KnowledgeBase, genus: Span) -> Span | None:
+    """The genus and the word after it, if that is an epithet."""
+    following = doc.next_token(doc.after(genus, cues.SUBGENUS) or genus)
+    # "coagulasa" is no slip for "coagulans"
+    if not (following and genus.code and genus.code.taxid) or doc.after(genus, cues.QUALIFIER):
         return None
-    for slips in range(1 + mend * _slips_allowed(epithet)):
-        names = [
-            name
-            for genus in genera
-            if (found := _nearest(epithet, kb.epithets(genus), slips))
-            for name in kb.named(f"{genus} {found}")
-            if _LATIN_NAME.fullmatch(name.text)
-        ]
-        if names:  # a current name before an old one: M. pneumoniae is no Micrococcus
-            return min(names, key=lambda name: (not name.in_lexicon, not name.is_scientific)).code
+    word = doc.tokens[following.start]
+    names = [name_key(genus.name.text)] if genus.name else []
+    names.append(name_key(kb.describe(genus.code)).partition(" ")[0])  # "estafilococo hominis"
+    unusual = frequency(word.text) < 3
+    if code := species_of(kb, names, word.key, mend=unusual):
+        return genus.through(following).coded(code)
+    latin = _EPITHET.fullmatch(word.text) and frequency(word.text) < _RARE
+    if latin and kb.rank(genus.code) == "genus" and not kb.named(word.key):
+        # "Streptococcus epidermidis" is a slip of the genus, and not a new species.
+        meant = _usual_species(kb, names[-1][:1], word.key, mend=False)
+        return genus.through(following).coded(meant or genus.code.narrowed())
     return None
 
 
-def _slips_allowed(word: str) -> int:
-    return 0 if len(word) < 6 else 1 if len(word) < 9 else 2
+def species_of(kb: KnowledgeBase, genera: list[str], epithet: str, *, mend: bool) -> Code | None:
+    """The first of these genera to have the epithet; with `mend`, else to have one much like it."""
+    if len(epithet) < 3 or not epithet.isalpha() or epithet in ("spp", "ssp"):
+        return None
+    for slips in range(1 + mend * slips_allowed(epithet)):
+        for genus in genera:
+            near = process.extract(
+                epithet, kb.epithets(genus), scorer=OSA.distance, score_cutoff=slips
+            )
+            names = [n for word, _, _ in near for n in kb.named(f"{genus} {word}")]
+            if names := [name for name in names if is_binomial(name)]:
+                return min(names, key=lambda name: medical_first(kb, name)).code
+    return None
 
 
-def _nearest(word: str, choices: list[str], slips: int) -> str | None:
-    found = process.extractOne(word, choices, scorer=OSA.distance, score_cutoff=slips)
-    return found[0] if found else None
+def slips_allowed(word: str) -> int:
+    return 0 if len(word) < 5 else 1 if len(word) < 7 else 2
 
 
 @lru_cache(maxsize=100_000)
-def _nearest_microbe(kb: KnowledgeBase, word: str) -> str | None:
-    return _nearest(word, _microbes(kb), _slips_allowed(word[1:]))
+def _usual_species(kb: KnowledgeBase, initial: str, epithet: str, *, mend: bool) -> Code | None:
+    """The likeliest species with this epithet whose genus is one of medicine and begins so."""
+    genera = _genera_by_epithet(kb, initial)
+    slips = slips_allowed(epithet) if mend else 0
+    near = process.extract(epithet, list(genera), scorer=OSA.distance, score_cutoff=slips)
+    found = [
+        (distance, medical_first(kb, name), name.code)
+        for word, distance, _ in near
+        for genus in genera[word]
+        for name in [name for name in kb.named(f"{genus} {word}") if is_binomial(name)][:1]
+    ]
+    return min(found, key=lambda option: option[:2])[2] if found else None
+
+
+@lru_cache(maxsize=1000)
+def _genera_by_epithet(kb: KnowledgeBase, initial: str) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for genus in _genera(kb):
+        for epithet in kb.epithets(genus) if genus.startswith(initial) else ():
+            found.setdefault(epithet, []).append(genus)
+    return found
 
 
 @lru_cache(maxsize=4)
 def _genera(kb: KnowledgeBase) -> list[str]:
-    return [name_key(name.text) for name in kb.lexicon() if name.kind.name == GENERA]
-
-
-@lru_cache(maxsize=4)
-def _microbes(kb: KnowledgeBase) -> list[str]:
-    microbes = (name for name in kb.lexicon() if name.kind.name in _MICROBE_TOPICS)
-    return [key for name in microbes if (key := name_key(name.text)).isalpha() and len(key) > 4]
+    latin = (name for name in kb.lexicon(BUNDLED, USER) if name.kind.name in (GENERA, SPECIES))
+    return sorted({name_key(name.text).partition(" ")[0] for name in latin})

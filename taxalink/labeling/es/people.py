@@ -13,19 +13,28 @@ from taxalink.labeling.span import Span
 @labeling_function("HUMAN")
 def person(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
     """A word for a person. One that is also an adjective must be used as a noun: 'su médico'."""
-    for hit, name in doc.names():
-        if name.code == HOMO_SAPIENS and (
-            not name.ordinary
-            or name.text.isupper()
-            or doc.starts_sentence(hit)
-            or doc.before(hit, cues.BEFORE_A_PERSON)
+    for hit in doc.names():
+        if (
+            hit.name
+            and hit.code == HOMO_SAPIENS
+            and (
+                not hit.name.ordinary
+                or hit.name.text.isupper()
+                or doc.starts_sentence(hit)
+                or doc.before(hit, cues.BEFORE_A_PERSON)
+            )
         ):
             yield hit
 
 
 @labeling_function("HUMAN")
 def person_phrase(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-    """A person with their sex or branch of the family: 'paciente varón', 'tío paterno'."""
-    for hit in doc.spans(person.rule):
+    """A person with their sex, branch of the family or field: 'paciente varón', 'tío paterno'."""
+    for hit in doc.found(person):
         if detail := doc.after(hit, cues.SEX_OR_BRANCH):
-            yield hit.through(detail)
+            if doc.keys[detail.start] != "," or doc.keys[hit.start] == "paciente":
+                yield hit.through(detail)
+        elif doc.keys[hit.start].startswith(cues.HAS_A_FIELD) and (
+            field := doc.after(hit, cues.FIELD)
+        ):
+            yield hit.through(field)

@@ -1,80 +1,64 @@
-"""Organisms by the names in the lexicon."""
+"""Organisms by the Spanish names in the lexicon."""
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from taxalink.corpus import HOMO_SAPIENS, Code
-from taxalink.kb import KnowledgeBase, Name
-from taxalink.kb.records import GENERA
-from taxalink.labeling.es import cues
+from taxalink.kb import KnowledgeBase
+from taxalink.kb.records import GENERA, VIRUSES
+from taxalink.labeling.es import cues, latin
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
-from taxalink.labeling.span import Span
+from taxalink.labeling.span import Span, longest
 
-_DISEASES = "diseases"
-_DERIVED = "derived"
-_VIRUSES = Code.of(10239)
-_ACRONYM = re.compile(r"\w*[A-Z]\w*[A-Z]")
+DISEASES, DERIVED = "diseases", "derived"
+_VIRUS = re.compile(r"\w{3,}+(?<=\w{3}virus)", re.IGNORECASE)
+ACRONYM = re.compile(r"\w*[A-Z]\w*[A-Z]")
 
 
 @labeling_function("SPECIES")
 def common_name(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
     """A name that can only mean the organism: 'neumococo', 'garrapatas'."""
-    for hit, name in _organisms(doc):
-        if not name.ordinary and not _ACRONYM.match(name.text):
+    for hit in doc.found(organism_names):
+        if hit.name and not hit.name.ordinary and not ACRONYM.match(hit.name.text):
             yield hit
-
-
-@labeling_function("SPECIES")
-def acronym(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-    """'VIH', 'SARM', and their antibodies or antigens written as one word: 'AcVHC'."""
-    for hit, name in _organisms(doc):
-        if _ACRONYM.match(name.text):
-            yield hit
-    for position, token in enumerate(doc.tokens):
-        for prefix in cues.ANTIBODY_PREFIXES:
-            if token.key.startswith(prefix) and token.text[len(prefix) :][:2].isupper():
-                for name in kb.named(token.key.removeprefix(prefix))[:1]:
-                    if name.in_lexicon and not name.ordinary and _ACRONYM.match(name.text):
-                        yield Span(position, position + 1, name.code)
 
 
 @labeling_function("SPECIES")
 def derived_word(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
     """A word made from an organism's name: 'antiviral', 'bacteriemia'."""
-    for hit, _ in doc.names(_DERIVED):
-        yield hit
+    yield from doc.names(DERIVED)
 
 
 @labeling_function("SPECIES")
-def homonym_in_context(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-    """An ordinary word where the talk is of food or living things: 'alergia a la naranja'."""
-    for hit, name in _organisms(doc):
-        if name.ordinary and doc.near(hit, cues.LIVING_THING, back=25, ahead=10):
-            yield hit
-
-
-@labeling_function("SPECIES")
-def disease_as_agent(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-    """A disease that a test looks for: 'serología de sífilis'."""
-    for hit, _ in doc.names(_DISEASES):
-        if doc.near(hit, cues.TEST, back=40, ahead=6) or doc.near(
-            hit, cues.RESULT, back=4, ahead=8
-        ):
-            yield hit
-
-
-@labeling_function("SPECIES")
-def virus_of(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-    """A virus named after its disease, or with the word before it: 'virus del Zika'."""
-    for hit, name in doc.matches:
-        virus = name.in_lexicon and name.kind.name != _DERIVED and doc.before(hit, cues.VIRUS_OF)
-        if virus and kb.is_under(name.code, _VIRUSES):
+def virus_name(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+    """A virus named after its disease, or by its ending: 'virus del Zika', 'bunyavirus'."""
+    for hit in doc.matches:
+        name = hit.name
+        viral = name and name.in_lexicon and name.kind.name != DERIVED and _is_virus(kb, name.code)
+        if viral and (virus := doc.before(hit, cues.VIRUS_OF)):
             yield hit.through(virus)
+    for position in doc.positions(_VIRUS.fullmatch):
+        key = doc.keys[position]
+        names = kb.named(key)
+        if not names or not names[0].in_lexicon:
+            near = names or [hit.name for hit in kb.search(key, under=VIRUSES, limit=1)]
+            yield Span(position, position + 1, near[0].code if near else VIRUSES.narrowed())
 
 
-def _organisms(doc: Note) -> Iterator[tuple[Span, Name]]:
-    for hit, name in doc.names():
-        special = name.code == HOMO_SAPIENS or name.kind.name in (GENERA, _DISEASES, _DERIVED)
-        if not special and not doc.before(hit, cues.NOT_AN_ORGANISM):
-            yield hit, name
+def organism_names(doc: Note, kb: KnowledgeBase) -> list[Span]:
+    """The Spanish names, without those that other functions look after."""
+    # A disease's name hides none: "enfermedad por arañazo de gato" has a cat.
+    hits = longest(h for h in doc.known if h.name and (h.name.kind.name != DISEASES or len(h) < 3))
+    return [
+        hit
+        for hit in hits
+        if hit.name and hit.code != HOMO_SAPIENS and not latin.is_latin(hit.name)
+        if hit.name.kind.name not in (GENERA, DISEASES, DERIVED)
+    ]
+
+
+@lru_cache(10_000)
+def _is_virus(kb: KnowledgeBase, code: Code) -> bool:
+    return kb.is_under(code, VIRUSES)

@@ -1,0 +1,91 @@
+"""The rules level: its scores, its aggregators under noise, and its speed beside plain skweak."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+from benchmarks.harness import Data, median, print_table, python, read_options, scores, taxalink
+from taxalink import KnowledgeBase
+from taxalink.kb import CORE
+from taxalink.kb.grammar import SPANISH
+
+_PEER, _NOISY = Path(__file__).with_name("skweak_peer.py"), Path(__file__).with_name("noisy.py")
+
+
+def quality(data: Data) -> None:
+    def f1(part: str, command: str, *options: str | Path) -> list[float]:
+        output = data.work / "labels.tsv"
+        taxalink(command, data.corpus / part, "-o", output, *options)
+        found = scores(data.corpus / part, output)
+        return [found[task]["overall"]["f1"] for task in ("ner", "norm")]
+
+    print_table(
+        ("annotate", "valid/ NER", "valid/ Norm", "training/ NER", "training/ Norm"),
+        [
+            (name, *f1("valid", "annotate", "--kb", kb), *f1("training", "annotate", "--kb", kb))
+            for name, kb in (("core KB", CORE), ("full KB", data.kb))
+        ],
+    )
+    rows = []
+    for aggregator in ("hmm", "vote", "union"):
+        options = ("--kb", data.kb, "--aggregator", aggregator)
+        noisy = f1("valid", "label", *options, "--lfs", _NOISY)
+        rows.append((aggregator, f1("valid", "label", *options)[0], noisy[0]))
+    print_table(("label, NER F1 on valid/", "built-in functions", "with three noisy ones"), rows)
+
+
+def throughput(data: Data) -> None:
+    """The peer gets the core's names alone, which spares it loading millions of NCBI's."""
+    core, names = KnowledgeBase(CORE), data.work / "names.json"
+    by_topic: dict[str, set[str]] = {}
+    for name in core.lexicon():
+        by_topic.setdefault(name.kind.name, set()).update([name.text, *SPANISH.keys(name.text)])
+    ncbi = "SELECT text FROM names JOIN kinds ON kind = kinds.id WHERE source = 'ncbi'"
+    by_topic["ncbi"] = {text for (text,) in core.database.run(ncbi)}
+    names.write_text(json.dumps({topic: sorted(texts) for topic, texts in by_topic.items()}))
+    notes = data.corpus / "background" / "text-files"
+    ours = taxalink("label", notes, "-o", data.work / "weak.tsv", "--kb", data.kb)
+    theirs = python(_PEER, names, notes, data.work / "plain.tsv")
+    print_table(
+        ("label over background/", "CPU seconds", "peak MB", "times as fast"),
+        [
+            (
+                name,
+                round(run.cpu_seconds),
+                round(run.megabytes),
+                f"{theirs.cpu_seconds / run.cpu_seconds:.1f}",
+            )
+            for name, run in (("taxalink", ours), ("plain skweak", theirs))
+        ],
+    )
+
+
+def latency(data: Data) -> None:
+    os.environ["XDG_CACHE_HOME"] = str(data.work / "cache")
+    shutil.rmtree(data.work / "cache", ignore_errors=True)
+    functions, valid = data.work / "mine.py", data.corpus / "valid"
+    reports = []
+    for word in ("operador", "soltero", "indígena", "convaleciente"):
+        source = f'from taxalink import word_list\nmine = word_list("HUMAN", ["{word}"])\n'
+        functions.write_text(source, "utf-8")
+        page = ("-o", data.work / "report.html")
+        reports.append(taxalink("lf", "report", valid, "--lfs", functions, "--kb", data.kb, *page))
+    notes = sorted((valid / "text-files").glob("*.txt"), key=lambda path: path.stat().st_size)
+    cold = (taxalink("annotate", notes[len(notes) // 2], "--kb", data.kb) for _ in range(5))
+    print_table(
+        ("from a cold start", "seconds", "peak MB"),
+        [
+            (job, f"{run.seconds:.1f}", round(run.megabytes))
+            for job, run in (
+                ("lf report on 250 reports, after an edit", median(reports[1:])),
+                ("annotate on one note of median length", median(cold)),
+            )
+        ],
+    )
+
+
+if __name__ == "__main__":
+    arguments = read_options(__doc__)
+    for measure in (quality, throughput, latency):
+        measure(arguments)

@@ -1,0 +1,27 @@
+"""Patterns over a note's folded tokens."""
+
+import re
+import unicodedata
+
+_SYNTAX_OR_LETTERS = re.compile(r"(\\.|\(\?P)|[^\W\d]+")
+
+
+class Phrase:
+    """Alternative regular expressions over tokens, with a space between one token and the next.
+
+    Case and accents do not count, and a space also matches a hyphen. A match covers whole tokens
+    and stays in one sentence.
+    """
+
+    def __init__(self, *alternatives: str) -> None:
+        folded = _SYNTAX_OR_LETTERS.sub(lambda m: m[1] or _fold(m[0]), "|".join(alternatives))
+        body = f"(?:{folded})".replace(" ", "(?: -)? ")
+        self.here = re.compile(rf"{body}(?!\S)")
+        self.anywhere = re.compile(rf"(?<!\S){body}(?!\S)")
+        self.last = re.compile(rf"(?<!\S){body}\Z")
+
+
+def _fold(letters: str) -> str:
+    return "".join(
+        c for c in unicodedata.normalize("NFKD", letters.casefold()) if c.isalnum() or c == "_"
+    )

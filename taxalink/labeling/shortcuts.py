@@ -1,0 +1,143 @@
+"""The usual kinds of labeling function, each in one line."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from taxalink.corpus import Code, Label
+from taxalink.corpus.tokens import name_key
+from taxalink.errors import TaxalinkError
+from taxalink.kb import KnowledgeBase
+from taxalink.kb.grammar import SPANISH
+from taxalink.kb.records import NOT_NAMES, NotInKbError
+from taxalink.kb.store import Query
+from taxalink.labeling.function import BadCodeError, LabelingFunction, declared, read_label
+from taxalink.labeling.note import Note
+from taxalink.labeling.phrase import Phrase
+from taxalink.labeling.span import Span
+
+_INSIDE_A_NAME = ("-", ".", "/", "'")
+
+
+def word_list(
+    label: str,
+    words: Iterable[str] | Mapping[str, Query],
+    *,
+    code: Query | None = None,
+    name: str = "",
+    trusted: bool = False,
+) -> LabelingFunction:
+    """These words or phrases and their plurals, in any case, with or without accents.
+
+    A mapping gives each its own code, or the name of its taxon.
+    """
+    listed = [words] if isinstance(words, str) else words
+    codes = dict(words) if isinstance(words, Mapping) else dict.fromkeys(listed, code)
+    by_key = {key: c for w, c in codes.items() if name_key(w) for key in SPANISH.keys(w.strip())}
+    by_key |= {name_key(word): taxon for word, taxon in codes.items()}
+    beginnings = {key[: m.start()] for key in by_key for m in re.finditer(" |$", key)}
+
+    def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+        for start, key in enumerate(doc.keys):
+            span = Span(start, start + 1) if key in beginnings else None
+            while span and key in beginnings:
+                if key in by_key:
+                    yield span.coded(_code(kb, by_key[key]))
+                word = doc.next_token(span)
+                if word and doc.keys[word.start] in _INSIDE_A_NAME:
+                    word = doc.next_token(word)
+                key = f"{key} {doc.keys[word.start]}" if word else ""
+                span = word and span.through(word)
+
+    return declared(name, read_label(label), rule, f"A list of {len(codes)} words.", trusted)
+
+
+def pattern(
+    label: str,
+    regex: str | re.Pattern[str],
+    *,
+    code: Query | None = None,
+    name: str = "",
+    trusted: bool = False,
+) -> LabelingFunction:
+    """Each match in the note's text, or its group called `mention`, widened to whole tokens.
+
+    Case does not count, unless the pattern is already compiled.
+    """
+    compiled = re.compile(regex, re.IGNORECASE) if isinstance(regex, str) else regex
+    group = compiled.groupindex.get("mention", 0)
+
+    def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+        for match in compiled.finditer(doc.document.text):
+            if match[group] and len(span := doc.span(*match.span(group))):
+                yield span.coded(_code(kb, code))
+
+    return declared(name, read_label(label), rule, f"The pattern {compiled.pattern}", trusted)
+
+
+def names_under(
+    taxon: Query, *, rank: str | None = None, name: str = "", trusted: bool = False
+) -> LabelingFunction:
+    """Every name under a taxon, NCBI's included, but for those that are ordinary words."""
+
+    def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+        ancestor, seen = _code(kb, taxon), set()
+        for hit in doc.matches:
+            if hit.name and hit.code and (hit.start, hit.stop) not in seen:
+                found, text = hit.name, doc.text(hit)
+                ordinary = found.ordinary if found.in_lexicon else SPANISH.is_ordinary(text)
+                usable = not ordinary and found.kind.name not in NOT_NAMES and not text.isdigit()
+                if usable and kb.fits(hit.code, ancestor, rank):
+                    seen.add((hit.start, hit.stop))
+                    yield hit
+
+    return declared(name, Label.SPECIES, rule, f"The names under {taxon}.", trusted)
+
+
+def in_context(
+    function: LabelingFunction, *cues: str, window: int = 5, name: str = ""
+) -> LabelingFunction:
+    """A function's spans that have a cue within so many tokens. Cues are as in `Phrase`."""
+    if not cues:
+        raise TaxalinkError("in_context needs a cue. Give one after the function.")
+    phrase = Phrase(*cues)
+
+    def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+        spans = function.rule(doc, kb)
+        return (span for span in spans if doc.near(span, phrase, back=window, ahead=window))
+
+    summary = f"{function.summary} Only near {', '.join(cues)}."
+    return declared(name, function.label, rule, summary, function.trusted)
+
+
+def veto(function: LabelingFunction, *, name: str = "") -> LabelingFunction:
+    """A function's spans as vetoes."""
+
+    def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+        return (replace(span, vetoes=True) for span in function.rule(doc, kb))
+
+    return declared(name, function.label, rule, f"A veto. {function.summary}")
+
+
+def from_skweak(
+    annotator: object,
+    labels: Mapping[str, str] | None = None,
+    *,
+    nlp: object = None,
+    name: str = "",
+) -> LabelingFunction:
+    """A skweak annotator's spans.
+
+    `labels` maps its labels to ours, and drops the others. `nlp` is the spaCy pipeline that it
+    needs; by default, Spanish tokens and sentences.
+    """
+    from taxalink.labeling.skweak_adapter import annotator_function
+
+    return annotator_function(annotator, labels, nlp, name)
+
+
+def _code(kb: KnowledgeBase, query: Query | None) -> Code | None:
+    try:
+        return None if query is None else kb[query]
+    except NotInKbError as error:
+        raise BadCodeError(str(error)) from None

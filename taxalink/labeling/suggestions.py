@@ -1,0 +1,122 @@
+"""Words that the KB probably lacks: unusual ones, in the places where organisms are named."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from math import log1p
+
+from taxalink.corpus import Code, Document, Label
+from taxalink.kb import KnowledgeBase
+from taxalink.kb.grammar import SPANISH
+from taxalink.kb.records import NOT_NAMES
+from taxalink.labeling.es import cues
+from taxalink.labeling.function_set import FunctionSet
+from taxalink.labeling.note import Note
+from taxalink.labeling.span import Span
+from taxalink.labeling.votes import standing
+from taxalink.terminal import progress
+
+_COMMON = 4.0  # on the Zipf scale
+_ORGANISM, _CUED, _LISTED = "<organism>", ("<cued>",), ("<listed>",)
+# What a place is worth before the notes have shown anything, and in how many occurrences.
+_PRIORS: dict[tuple[str, ...], float] = {_CUED: 0.5, _LISTED: 0.4}
+_PRIOR_COUNT = 4
+_LOWEST = 0.08
+_Place = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    name: str
+    score: float
+    notes: int
+    codes: list[Code]
+    """Those of the KB's names that are most like it, best first."""
+    likely: bool
+    """The first is close enough to be offered as its code."""
+
+
+@dataclass
+class _Word:
+    spellings: Counter[str] = field(default_factory=Counter)
+    places: Counter[tuple[_Place, ...]] = field(default_factory=Counter)
+    notes: int = 0
+
+
+def suggest(
+    documents: Sequence[Document], kb: KnowledgeBase, functions: FunctionSet, limit: int
+) -> list[Suggestion]:
+    """The notes themselves teach which places hold organisms, by where the functions find them."""
+    organisms, everything = Counter[_Place](), Counter[_Place]()
+    words: dict[str, _Word] = {}
+    for document in progress(documents, "Reading"):
+        note, votes = functions.vote(document, kb)
+        keys, covered = list(note.keys), {t for h in note.known for t in range(h.start, h.stop)}
+        found = {vote.span for vote in standing(votes) if vote.label == Label.SPECIES}
+        for vote in votes:
+            covered.update(range(vote.span.start, vote.span.stop))
+        for span in found:
+            keys[span.start : span.stop] = [_ORGANISM] * len(span)
+        for span in found:
+            organisms.update(places := _places(note, keys, span))
+            everything.update(places)
+        seen = set()
+        for position in note.positions(_may_be_a_name):
+            if position not in covered:
+                everything.update(places := _places(note, keys, Span(position, position + 1)))
+                word = words.setdefault(keys[position], _Word())
+                word.spellings[note.tokens.texts[position]] += 1
+                word.places[places] += 1
+                word.notes += keys[position] not in seen
+                seen.add(keys[position])
+
+    def share(place: _Place) -> float:
+        prior = _PRIORS.get(place, 0.0) * _PRIOR_COUNT
+        return (organisms[place] + prior) / (everything[place] + _PRIOR_COUNT)
+
+    def fit(word: _Word) -> float:
+        total = sum(max(map(share, places)) * count for places, count in word.places.items())
+        return total / (word.places.total() + 0.5)
+
+    fits = {key: value for key, word in words.items() if (value := fit(word)) > _LOWEST}
+    ranked = sorted(fits, key=lambda key: (-fits[key] * log1p(words[key].notes), key))
+    weighed = [_weighed(kb, words[key], fits[key]) for key in ranked[: 5 * limit]]
+    return sorted(weighed, key=lambda suggestion: -suggestion.score)[:limit]
+
+
+def rows(suggestions: Sequence[Suggestion], kb: KnowledgeBase) -> Iterator[Sequence[object]]:
+    yield "name", "code", "meaning", "notes", "score", "alternatives"
+    for s in suggestions:
+        others = "; ".join(f"{code} {kb.describe(code)}" for code in s.codes[s.likely :])
+        code, meaning = (s.codes[0], kb.describe(s.codes[0])) if s.likely else ("", "")
+        yield s.name, code, meaning, s.notes, f"{s.score:.2f}", others
+
+
+def _may_be_a_name(text: str) -> bool:
+    return text.isalpha() and 2 < len(text) < 40 and SPANISH.frequency(text) < _COMMON
+
+
+def _places(note: Note, keys: list[str], span: Span) -> tuple[_Place, ...]:
+    before, after = keys[max(0, span.start - 3) : span.start], keys[span.stop : span.stop + 2]
+    places = [("<2", *before[-2:]), ("<3", *before), ("<>", *before[-1:], "_", *after)]
+    if note.before(span, cues.OF_A_LIVING_THING) or note.before(span, cues.OF_A_MICROBE):
+        places.append(_CUED)
+    for mark, beyond in (before[:-3:-1], after) if len(before) > 1 and len(after) > 1 else ():
+        if mark in cues.LIST_MARKS and beyond == _ORGANISM:
+            places.append(_LISTED)
+    return tuple(places)
+
+
+def _weighed(kb: KnowledgeBase, word: _Word, fit: float) -> Suggestion:
+    text = word.spellings.most_common(1)[0][0]
+    hits = [hit for hit in kb.search(text, limit=3) if hit.name.kind.name not in NOT_NAMES]
+    # An everyday word that is merely near some name has no code from it.
+    hits = [hit for hit in hits if hit.match != "fuzzy" or SPANISH.frequency(text) < 2.5][:3]
+    # Among millions of NCBI's names, one is near any word.
+    likely = bool(hits) and (
+        hits[0].name.in_lexicon or (hits[0].match != "fuzzy" and SPANISH.is_unusual(text))
+    )
+    likeness = hits[0].similarity if likely else 0.0
+    oddness = 0.3 if SPANISH.is_jargon(text) else 1.0 if SPANISH.frequency(text) < 3 else 0.6
+    score = fit * oddness * (1 + likeness) * log1p(word.notes)
+    return Suggestion(text, score, word.notes, [hit.code for hit in hits], likely)

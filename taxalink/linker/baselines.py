@@ -1,0 +1,82 @@
+"""The linkers of the two source papers. The KB's names stand in for the organisers' dictionary."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from enum import StrEnum
+from functools import cache, cached_property
+from typing import Any
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+from sqlalchemy import select
+
+from taxalink.corpus import HOMO_SAPIENS, NO_CODE, Code, Label, Mention
+from taxalink.corpus.tokens import name_key
+from taxalink.kb import KnowledgeBase, schema
+from taxalink.linker.annotations import Annotations
+
+_LEAST_COSINE = 0.75
+_LEVENSHTEIN_ABOVE = 0.9
+
+
+class Method(StrEnum):
+    RANKER = "ranker"
+    CASCADE = "cascade"
+    LEVENSHTEIN = "levenshtein"
+
+
+class Baseline:
+    """SINAI's cascade, or FLERT-Matcher's nearest name. Both hold every name in memory."""
+
+    def __init__(self, method: Method, kb: KnowledgeBase, annotations: Annotations) -> None:
+        self._kb, self._annotated = kb, annotations.counts
+        self._code = cache(self._cascade if method == Method.CASCADE else self._nearest)
+
+    def link(self, mentions: Iterable[Mention]) -> list[Mention]:
+        linked = []
+        for mention in mentions:
+            human, key = mention.label == Label.HUMAN, name_key(mention.text)
+            code, reason = (HOMO_SAPIENS, "human") if human else self._code(key)
+            linked.append(replace(mention, code=code, reason=reason))
+        return linked
+
+    def _cascade(self, key: str) -> tuple[Code, str]:
+        if key and self._kb.named(key):
+            return self._named(key), "named"
+        if key in self._annotated:
+            return self._annotated[key].most_common(1)[0][0], "annotated"
+        vectorizer, columns = self._tfidf
+        cosines = vectorizer.transform([key]) @ columns
+        if cosines.nnz and cosines.max() >= _LEAST_COSINE:
+            return self._named(self.keys[cosines.argmax()]), "tfidf"
+        scorer = Levenshtein.normalized_similarity
+        found = process.extractOne(key, self.keys, scorer=scorer, score_cutoff=_LEVENSHTEIN_ABOVE)
+        if key and found and found[1] > _LEVENSHTEIN_ABOVE:
+            return self._named(found[0]), "levenshtein"
+        return NO_CODE, "nothing_fits"
+
+    def _nearest(self, key: str) -> tuple[Code, str]:
+        annotated = process.extractOne(key, list(self._annotated), scorer=Levenshtein.distance)
+        # The paper does not say how ties fall. Here they go to the annotations.
+        if not annotated or annotated[1]:
+            cutoff = int(annotated[1]) - 1 if annotated else None
+            scorer = Levenshtein.distance
+            if named := process.extractOne(key, self.keys, scorer=scorer, score_cutoff=cutoff):
+                return self._named(named[0]), "levenshtein"
+        assert annotated
+        return self._annotated[annotated[0]].most_common(1)[0][0], "levenshtein"
+
+    def _named(self, key: str) -> Code:
+        return self._kb.named(key)[0].code
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [key for (key,) in self._kb.database.stream(select(schema.keys.c.key).distinct())]
+
+    @cached_property
+    def _tfidf(self) -> tuple[Any, Any]:
+        """By words, scikit-learn's default: the paper does not give its terms."""
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
+        vectorizer = TfidfVectorizer(token_pattern=r"\S+", lowercase=False)
+        return vectorizer, vectorizer.fit_transform(self.keys).T.tocsr()

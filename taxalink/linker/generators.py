@@ -1,0 +1,218 @@
+"""The codes that a mention may have, each with the evidence for it.
+
+No feature names a labeling function, so a model outlives changes to them.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import lru_cache
+
+from taxalink.corpus import Code
+from taxalink.corpus.tokens import name_key
+from taxalink.kb import KnowledgeBase
+from taxalink.kb.grammar import SPANISH
+from taxalink.kb.patterns import by_pattern
+from taxalink.kb.records import IMPORTED, USER
+from taxalink.kb.search import nearest, similar_names
+from taxalink.linker import parts
+from taxalink.linker.lookalikes import Lookalikes
+from taxalink.linker.parts import Clue
+from taxalink.linker.question import Question, lexicon_lookalikes, organisms
+
+Evidence = dict[str, float]
+"""Features by name, each from -1 to 1."""
+
+
+def annotations(question: Question) -> Iterator[Clue]:
+    codes = question.context.memory.codes(question.key)
+    for code, count in codes.items():
+        yield code, {"annotated": count / codes.total(), "annotated_often": 1 - 1 / count}
+
+
+def votes(question: Question) -> Iterator[Clue]:
+    words = question.positions
+    for vote in question.context.votes_within(question.span) if words else ():
+        if vote.code and vote.span.start <= words[0] and vote.span.stop > words[-1]:
+            composed = vote.code.narrower and not question.context.kb.named(question.key)
+            own = not vote.function.built_in
+            named = any(n.code == vote.code for n in question.context.kb.named(question.key))
+            yield vote.code, {"voted": 1.0, "voted_and_named": named, "users_own": own, "voted_narrower": composed}
+
+
+def names(question: Question) -> Iterator[Clue]:
+    """Exact, folded and plural."""
+    found = organisms(question.context.kb, question.key)
+    for name in found:
+        source, first = name.kind.source, name.code == found[0].code
+        yield (
+            name.code,
+            {"named": 1.0, "likeliest_homonym": first, "users_own": first and source == USER}
+            | {"in_lexicon": name.in_lexicon and source != IMPORTED}
+            # García and Molina are genera too.
+            | {
+                "ncbi_everyday": not found[0].in_lexicon
+                and len(question.positions) == 1
+                and question.is_everyday
+            },
+        )
+
+
+def conventions(question: Question, codes: Collection[Code]) -> Iterator[Clue]:
+    """What the annotations made of other names to which the KB gives these codes."""
+    context = question.context
+    by_code = _annotated_by_code(context.kb, context.memory.annotations.lookalikes)
+    for code in codes:
+        keys = [key for key in by_code.get(code, ()) if key != question.key]
+        given = Counter(c for key in keys for c, _ in context.memory.codes(key).most_common(1))
+        for other, count in given.items():
+            if other == code:
+                yield code, {"convention_agrees": count / (given.total() + 1)}
+            elif count >= given.total() / 3:
+                yield other, {"convention": count / (given.total() + 1)}
+    index = context.memory.annotations.lookalikes
+    for key in index.by_stem(question.key):
+        yield from _meanings(question, key, index, {"inflected_annotation": 1.0})
+
+
+def inflections(question: Question) -> Iterator[Clue]:
+    for index in _indexes(question):
+        for key in index.by_stem(question.key):
+            yield from _meanings(question, key, index, {"inflected": 1.0})
+
+
+def patterns(question: Question) -> Iterator[Clue]:
+    """Abbreviated genera, 'X spp' and 'virus de X'."""
+    found = list(by_pattern(question.context.kb, question.key))
+    for number, name in enumerate(found[:4]):
+        yield name.code, {"pattern": 1.0, "first_of_pattern": number == 0}
+
+
+def epithets(question: Question) -> Iterator[Clue]:
+    """A species by its epithet, when its genus is another or is left out."""
+    kb, words = question.context.kb, question.key.split()
+    if len(words) > 2 or len(words[-1]) < 5 or SPANISH.frequency(words[-1]) > 2.5:
+        return
+    genera = [name.code for name in kb.named(words[0]) if kb.rank(name.code) == "genus"]
+    for index in _indexes(question):
+        for key in index.by_last_word(words[-1])[:5]:
+            for code, clue in _meanings(question, key, index, {"same_epithet": 1.0}):
+                if kb.rank(code) == "species" and (len(words[0]) > 2 or key[0] == words[0][0]):
+                    ranks = {taxon.rank for genus in genera for taxon in kb.lineage(code | genus)}
+                    yield code, clue | {"related_genus": "class" in ranks or key[0] == words[0][0]}
+
+
+def latin_by_ear(question: Question) -> Iterator[Clue]:
+    for index in _indexes(question):
+        for key in index.by_sound(question.key):
+            yield from _meanings(question, key, index, {"sounds_alike": 1.0})
+
+
+def edit_distance(question: Question) -> Iterator[Clue]:
+    close = False
+    for index in _indexes(question):
+        for key, similarity in index.by_edits(question.key):
+            close |= similarity > 0.9 and key != question.key
+            yield from _meanings(question, key, index, _similar(question, similarity))
+    # NCBI's millions are slow to search, and hold Latin names only.
+    if not close and question.may_be_latin:
+        for hit in similar_names(question.context.kb, question.key, limit=3):
+            if hit.similarity < 1 and not hit.name.in_lexicon:
+                lone = len(question.positions) == 1
+                yield hit.code, _similar(question, hit.similarity) | {"lone_ncbi_word": lone}
+
+
+def ngrams(question: Question) -> Iterator[Clue]:
+    for index in _indexes(question):
+        for key, cosine in index.by_ngrams(question.key):
+            same = len(key.split()) == len(question.positions)
+            clue = {"shared_ngrams": 2 * cosine - 1, "as_many_words": same}
+            yield from _meanings(question, key, index, clue)
+
+
+def the_note(question: Question) -> Iterator[Clue]:
+    """A name elsewhere in the note, of which this is the initials, a word or a misspelling."""
+    key, elsewhere = question.key, {}
+    for other, (start, code) in question.context.named.items():
+        if other != key and not question.span.start <= start < question.span.stop:
+            elsewhere[other] = code
+    latin = {name_key(question.context.kb.describe(code)): code for code in elsewhere.values()}
+    for other, code in (latin | elsewhere).items() if len(question.positions) < 3 else ():
+        words = other.split() or [" "]
+        initials = "".join(word[0] for word in words if len(word) > 3 or len(word) == 1)
+        short = f"{words[0][0]} {' '.join(words[1:])}"
+        if len(words) > 1 and key.replace(" ", "") in (initials, short.replace(" ", ""), words[-1]):
+            yield code, {"short_for_name_in_note": 1.0}
+    for other, _ in nearest(key, list(elsewhere), limit=1):
+        yield elsewhere[other], {"like_name_in_note": 1.0}
+
+
+_Generator = Callable[[Question], Iterator[Clue]]
+# These know the mention as a whole. The rest guess, and are asked only if these have nothing sure.
+KNOWING: tuple[_Generator, ...] = (annotations, votes, names)
+GUESSING: tuple[_Generator, ...] = (
+    *(inflections, patterns, epithets, latin_by_ear, edit_distance, ngrams, the_note),
+    *(parts.heads, parts.lists, parts.types),
+)
+GENERATORS = tuple(generator.__name__ for generator in (*KNOWING, *GUESSING, conventions))
+
+
+def candidates(question: Question, without: Collection[str] = ()) -> dict[Code, Evidence]:
+    found: dict[Code, Evidence] = {}
+
+    def ask(generators: Sequence[Callable[..., Iterator[Clue]]], *more: object) -> None:
+        for generator in generators if question.key else ():
+            clues = () if generator.__name__ in without else generator(question, *more)
+            for code, features in clues:
+                evidence = found.setdefault(code, {})
+                for name, value in features.items():
+                    evidence[name] = max(float(value), evidence.get(name, -1.0))
+
+    if not question.blind:
+        ask(KNOWING)
+    if not any(map(_is_sure, found.values())):
+        ask(GUESSING)
+    if not any("annotated" in evidence for evidence in found.values()):
+        ask([conventions], [code for code, e in found.items() if "voted" in e or "named" in e])
+    return found
+
+
+def _is_sure(evidence: Evidence) -> bool:
+    known = "annotated" in evidence or "named" in evidence or evidence.get("users_own")
+    return bool(known and not evidence.get("ncbi_everyday")) or not evidence.get(
+        "voted_narrower", 1
+    )
+
+
+def _indexes(question: Question) -> tuple[Lookalikes, Lookalikes]:
+    return question.context.memory.annotations.lookalikes, lexicon_lookalikes(question.context.kb)
+
+
+@lru_cache(4)
+def _annotated_by_code(kb: KnowledgeBase, annotated: Lookalikes) -> dict[Code, list[str]]:
+    by_code: dict[Code, list[str]] = {}
+    for key in annotated.keys:
+        for name in organisms(kb, key)[:1]:
+            by_code.setdefault(name.code, []).append(key)
+    return by_code
+
+
+def _meanings(question: Question, key: str, index: Lookalikes, clue: Evidence) -> Iterator[Clue]:
+    """The codes of a name like the mention's."""
+    ours, theirs = set(question.key.split()), set(key.split())
+    # A name inside the mention is a head, and "herpes 1" is no slip for "herpes 6".
+    ours_short, theirs_short = ({word for word in side if len(word) < 2} for side in (ours, theirs))
+    if theirs <= ours and (theirs < ours or key == question.key):
+        return
+    if ours_short and theirs_short and ours_short != theirs_short:
+        return
+    if index is question.context.memory.annotations.lookalikes:
+        for code, _ in question.context.memory.codes(key).most_common(1):
+            yield code, clue | {"like_annotation": 1.0}
+    else:
+        for name in organisms(question.context.kb, key)[:1]:
+            yield name.code, clue | {"like_lexicon": 1.0}
+
+
+def _similar(question: Question, similarity: float) -> Evidence:
+    slips = (1 - similarity) * len(question.key)
+    return {"similar": max(0.0, similarity - 0.75) * 4, "one_slip": slips < 1.2}
