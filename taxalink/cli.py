@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can print local variables, and so patient text
     rich_markup_mode=None,
 )
-for command in (notes.annotate, notes.link, notes.label, train.train, evaluate):
+for command in (notes.annotate, notes.link, notes.label, train.train, train.tune, evaluate):
     app.command()(command)
 app.add_typer(kb_app, name="kb")
 app.add_typer(lf.app, name="lf")

@@ -14,6 +14,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 import taxalink
 from taxalink import Code, Document, Label, Mention, from_model
+from taxalink.models import training
+from taxalink.models.checkpoint import Checkpoint
 from taxalink.models.recipe import load_recipe
 from taxalink.training import train
 
@@ -22,7 +24,12 @@ SENTENCES = [
     ("Vive con un zorbo y un gato .", {"zorbo": "777", "gato": "9685"}),
     ("El zorbo come tabaco .", {"zorbo": "777"}),
     ("Sin tabaco y con un perro .", {"perro": "9615"}),
-    ("Serología de hepatitis B y C .", {"hepatitis B y C": "10407|11103"}),
+    ("Serología de hepatitis B y C .", {"hepatitis B": "10407", "hepatitis B y C": "10407|11103"}),
+]
+CASES = [
+    "\ufeffVarón con a\u0301caro, Cándida  albicans y Escheri\u00adchia\r\ncoli.",
+    "anti-VIH, VPH+, VIH-VHC, S.aureus. Serología de hepatitis A, B y C; en mayo, anemia.",
+    "\ufeff",
 ]
 GOLD = [
     Document(
@@ -95,20 +102,70 @@ def test_a_model_keeps_nested_mentions(trained):
     ]
 
 
-def test_an_untrained_tagger_repeats_the_rules_across_window_edges(recipe, core):
+def test_an_untrained_tagger_repeats_the_rules_across_window_edges(recipe, core, rules):
     train(Path("model"), [], GOLD, core, replace(recipe, learning_rate=1e-9, gold_tokens=1))
     untrained = taxalink.load("model")
     assert untrained.annotate("") == []
+    for text in CASES:
+        assert found(untrained, text) == found(rules, text)
+    for filler in ("x" * 5000, " " * 3000, "dolor " * 5000):
+        assert found(untrained, f"\ufeff😀 {filler}\r\ngato") == {"gato": "9685"}
     for words in range(35, 70):
         text = "con " * words + "Escherichia coli y " + "con " * 60
         assert [(m.start, m.end - m.start) for m in untrained.annotate(text)] == [(4 * words, 16)]
 
 
-def test_the_same_input_gives_the_same_model(model, recipe, core):
-    train(Path("again"), [replace(note, mentions=()) for note in GOLD], GOLD, core, recipe)
+def test_a_killed_run_resumes_to_the_same_model(model, recipe, core, monkeypatch, capsys):
+    class KilledError(Exception):
+        pass
+
+    def save(self, position, tensors, real=Checkpoint.save):
+        real(self, position, tensors)
+        if (position.phase, position.step) in ((0, 20), (1, 30)):
+            raise KilledError
+
+    monkeypatch.setattr(training, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(Checkpoint, "save", save)
+    arguments = Path("again"), [replace(note, mentions=()) for note in GOLD], GOLD, core, recipe
+    for _ in range(2):
+        with pytest.raises(KilledError):
+            train(*arguments)
+    assert b"zorbo" not in Path("again.checkpoint/state.safetensors").read_bytes()
+    train(*arguments)
+    assert "Resuming at step 30 of the gold labels" in capsys.readouterr().err
+    assert [path.name for path in Path().iterdir()] == ["again"]
     files = sorted(path.relative_to(model) for path in model.rglob("*.*"))
     assert {path.suffix for path in files} == {".json", ".onnx"}
     assert [f for f in files if (model / f).read_bytes() != ("again" / f).read_bytes()] == []
+
+
+def test_a_notes_result_does_not_depend_on_the_others(cli, model, root):
+    notes = root / "examples" / "notes"
+    options = ("--model", model, "--format", "jsonl")
+    apart = "".join(cli("annotate", path, *options).out for path in sorted(notes.iterdir()))
+    assert cli("annotate", notes, *options).out == apart
+
+
+def test_a_published_recipe_learns_from_the_text_alone(encoder, core, monkeypatch):
+    monkeypatch.setattr(training, "has_bfloat16", lambda device: True)
+    flert = replace(load_recipe("flert"), encoder=str(encoder), learning_rate=0.02, held_out=0)
+    train(Path("model"), [], GOLD, core, flert)
+    assert list(found(taxalink.load("model"), "Sin tabaco y con un perro .")) == ["perro"]
+
+
+def test_tune_goes_on_where_it_stopped(cli, encoder, write_corpus):
+    notes = {n.name: (n.text, [(m.text, m.label, m.code) for m in n.mentions]) for n in GOLD}
+    command = ("tune", "--gold", write_corpus("c", notes), "-o", "best.toml", "--encoder", encoder)
+    assert cli(*command, "--trials", 2).err.count("Trial ") == 2
+    again = cli(*command, "--trials", 3).err
+    assert (again.count("Trial "), "Trial 3 of 3" in again) == (1, True)
+    assert 3e-5 <= load_recipe("best.toml").learning_rate <= 5e-5
+
+
+def test_train_lists_where_the_gold_contradicts_the_kb(cli, write_corpus):
+    corpus = write_corpus("c", {"a": ("Fuma TABACO.", [("TABACO", "SPECIES", "4081")])})
+    told = cli("train", "--gold", corpus, "-o", "model", "--only", "linker").err
+    assert "tabaco (1): 4081 Solanum lycopersicum, not 4097 Nicotiana tabacum" in told
 
 
 def test_weak_labels_alone_train_a_model(cli, root, encoder):

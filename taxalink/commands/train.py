@@ -1,4 +1,4 @@
-"""`taxalink train`."""
+"""`taxalink train` and `tune`."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -14,8 +14,13 @@ from taxalink.errors import TaxalinkError
 from taxalink.kb import KnowledgeBase
 from taxalink.kb.commands import KbOption
 from taxalink.labeling.function_set import load_functions
-from taxalink.models.recipe import load_recipe
+from taxalink.models.recipe import Recipe, load_recipe
 from taxalink.terminal import say
+
+RecipeOption = Annotated[
+    str, typer.Option(help="default, fast, accurate, sinai, flert, or a TOML file.")
+]
+EncoderOption = Annotated[str | None, typer.Option(help="An encoder's name or folder.")]
 
 
 def train(
@@ -24,8 +29,8 @@ def train(
     gold: Annotated[Path | None, typer.Option(help="A corpus in LivingNER's layout.")] = None,
     kb: KbOption = None,
     lfs: LfsOption = None,
-    recipe: Annotated[str, typer.Option(help="A recipe's name, or a TOML file.")] = "default",
-    encoder: Annotated[str | None, typer.Option(help="An encoder's name or folder.")] = None,
+    recipe: RecipeOption = "default",
+    encoder: EncoderOption = None,
     only: Annotated[list[training.Stage] | None, typer.Option(help="Train just this.")] = None,
 ) -> None:
     """Train a tagger and a ranker from weak labels, gold labels or both.
@@ -36,8 +41,35 @@ def train(
     training.require_extra(stages)
     if not texts and not gold:
         raise TaxalinkError("nothing to train on. Give --texts, --gold or both.")
-    settings = load_recipe(recipe)
-    settings = replace(settings, encoder=encoder or settings.encoder)
+    settings = _recipe(recipe, encoder)
     notes, corpus = read_notes(texts or ()), read_corpus(gold) if gold else []
     training.train(output, notes, corpus, KnowledgeBase(kb), settings, stages, load_functions(lfs))
     say(f"Wrote {output}")
+
+
+def tune(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The recipe to write, as .toml.")],
+    gold: Annotated[Path, typer.Option(help="A corpus in LivingNER's layout.")],
+    trials: Annotated[int, typer.Option(min=1, help="In all, with those of earlier runs.")] = 20,
+    kb: KbOption = None,
+    lfs: LfsOption = None,
+    recipe: RecipeOption = "sinai",
+    encoder: EncoderOption = None,
+) -> None:
+    """Search for the tagger's best settings. Run it again to go on where it stopped.
+
+    Example: taxalink tune --gold corpus/ -o tuned.toml
+    """
+    training.require_extra([training.Stage.NER])
+    if output.suffix != ".toml":
+        raise TaxalinkError(f"{output}: a recipe is TOML. Give a name that ends in .toml.")
+    from taxalink.training import tuning
+
+    settings, corpus = _recipe(recipe, encoder), read_corpus(gold)
+    tuning.tune(output, corpus, KnowledgeBase(kb), load_functions(lfs), settings, trials)
+    say(f"Wrote {output}. Train with: --recipe {output}")
+
+
+def _recipe(name: str, encoder: str | None) -> Recipe:
+    recipe = load_recipe(name)
+    return replace(recipe, encoder=encoder or recipe.encoder)

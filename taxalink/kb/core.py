@@ -5,7 +5,7 @@ The rule, by taxonomy alone:
 1. every taxon with a rank from domain down to order;
 2. every taxon that the lexicon names;
 3. for each genus in the lexicon's `genera.tsv`: its "X sp." or "unclassified X" node, and its
-   species with a formal two-word name, unless they are more than 250 bacteria or 50 others;
+   species with a formal two-word name, unless they are more than 200 bacteria or 40 others;
 4. the ancestors of all these.
 
 Of their other names in NCBI, it leaves out those that cite a paper or a strain.
@@ -82,7 +82,7 @@ def _selected(full: KnowledgeBase, lexicon: list[Name]) -> Iterator[int]:
         if name.kind.name == GENERA:
             yield from unspecified_species(full, name.code).taxids
             species = set(_species(full, name_key(name.text)))
-            if len(species) <= (250 if full.is_under(name.code, _BACTERIA) else 50):
+            if len(species) <= (200 if full.is_under(name.code, _BACTERIA) else 40):
                 yield from species
 
 

@@ -10,6 +10,7 @@ from taxalink.corpus import Code, Document, Label, Mention
 from taxalink.corpus.tokens import name_key
 from taxalink.linker.lookalikes import Lookalikes
 
+_STEM = 6  # letters
 _Counts = dict[str, Counter[Code]]
 
 
@@ -45,7 +46,7 @@ class Annotations:
     def by_word(self) -> Counter[tuple[str, bool]]:
         """How many names of several words have each word, with and without `|H`."""
         return Counter(
-            (word, code.narrower)
+            (word[:_STEM], code.narrower)
             for key, codes in self.counts.items()
             for code in codes
             for word in set(key.split()[1:])
@@ -69,7 +70,11 @@ class Memory:
     def narrows(self, word: str) -> float:
         """From -1 to 1, how far the word tells that a name has `|H`."""
         yes, no = (
-            max(0, self.annotations.by_word[word, narrower] - self.hidden.by_word[word, narrower])
+            max(
+                0,
+                self.annotations.by_word[word[:_STEM], narrower]
+                - self.hidden.by_word[word[:_STEM], narrower],
+            )
             for narrower in (True, False)
         )
         return (yes - no) / (yes + no + 1)

@@ -16,8 +16,7 @@ from taxalink.kb.records import IMPORTED, USER
 from taxalink.kb.search import nearest, similar_names
 from taxalink.linker import parts
 from taxalink.linker.lookalikes import Lookalikes
-from taxalink.linker.parts import Clue
-from taxalink.linker.question import Question, lexicon_lookalikes, organisms
+from taxalink.linker.question import Clue, Question, lexicon_lookalikes, organisms
 
 Evidence = dict[str, float]
 """Features by name, each from -1 to 1."""
@@ -36,7 +35,15 @@ def votes(question: Question) -> Iterator[Clue]:
             composed = vote.code.narrower and not question.context.kb.named(question.key)
             own = not vote.function.built_in
             named = any(n.code == vote.code for n in question.context.kb.named(question.key))
-            yield vote.code, {"voted": 1.0, "voted_and_named": named, "users_own": own, "voted_narrower": composed}
+            yield (
+                vote.code,
+                {
+                    "voted": 1.0,
+                    "voted_and_named": named,
+                    "users_own": own,
+                    "voted_narrower": composed,
+                },
+            )
 
 
 def names(question: Question) -> Iterator[Clue]:

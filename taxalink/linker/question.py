@@ -16,6 +16,9 @@ from taxalink.labeling.votes import Vote
 from taxalink.linker.annotations import Memory
 from taxalink.linker.lookalikes import Lookalikes
 
+Clue = tuple[Code, dict[str, float]]
+"""A candidate, and the features that a generator gives it."""
+
 LONGEST_MENTION = 30  # in tokens; a longer one is linked by its beginning
 
 
@@ -76,7 +79,10 @@ class Question:
     def may_be_latin(self) -> bool:
         """Whether it is up to three words, each of them foreign or a name."""
         words = [self.context.note.tokens.texts[position] for position in self.positions]
-        foreign = (len(w) > 3 and (SPANISH.frequency(w) < 2.3 or self.context.kb.continues(w.lower())) for w in words)
+        foreign = (
+            len(w) > 3 and (SPANISH.frequency(w) < 2.3 or self.context.kb.continues(w.lower()))
+            for w in words
+        )
         return len(words) < 4 and all(foreign) and not self.is_real_word
 
     @property

@@ -13,6 +13,7 @@ from taxalink.labeling.note import Note
 from taxalink.labeling.votes import Vote
 from taxalink.linker.annotations import Annotations, Memory
 from taxalink.linker.generators import Evidence, candidates
+from taxalink.linker.parts import is_covered
 from taxalink.linker.question import Context, Question
 
 # In log-odds. The rules level ranks by these, and training starts from them.
@@ -21,7 +22,18 @@ DEFAULT_WEIGHTS: dict[str, float] = json.loads(
 )
 # The features that stand for a generator, the most direct first.
 _REASONS = (
-    *("annotated", "voted", "named", "inflected_annotation", "convention", "inflected", "pattern", "sounds_alike", "typed", "list"),
+    *(
+        "annotated",
+        "voted",
+        "named",
+        "inflected_annotation",
+        "convention",
+        "inflected",
+        "pattern",
+        "sounds_alike",
+        "typed",
+        "list",
+    ),
     *("descendant", "same_epithet", "short_for_name_in_note", "head", "narrowed_head", "similar"),
     *("like_name_in_note", "shared_ngrams"),
 )
@@ -103,6 +115,7 @@ class Ranker:
                 and context.kb.rank(code) == "species",
                 "species_for_one_word": len(question.positions) == 1
                 and context.kb.rank(code) == "species",
+                "respelt_known_words": evidence.keys() <= _SPELLING and is_covered(question),
                 "respelt_real_word": question.is_real_word and evidence.keys() <= _SPELLING,
             }
         return found

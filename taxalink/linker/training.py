@@ -71,7 +71,9 @@ def gold_choices(
             yield Choice(ranker.candidates(Question(context, mention)), code, True)
             # Few names are new to both the lexicon and the other notes, so more are made so.
             if not memory.codes(key) and " " in key and kb.named(key):
-                yield Choice(ranker.candidates(Question(context, mention, blind=True)), code, False)
+                found = ranker.candidates(Question(context, mention, blind=True))
+                if code in found:
+                    yield Choice(found, code, False)
 
 
 def _weak_choices(

@@ -1,7 +1,8 @@
 """Training settings, as TOML."""
 
+import json
 import tomllib
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from math import inf
 from pathlib import Path
 
@@ -9,10 +10,15 @@ from taxalink.errors import TaxalinkError
 from taxalink.files import read_text
 
 _BUNDLED = Path(__file__).parent / "recipes"
-_SHARES = ("empty_sentences", "blind_sentences", "hidden_votes")
-_RANGES = dict.fromkeys(_SHARES, (0, 1)) | {
+_SHARES = ("routine_sentences", "blind_sentences", "hidden_votes", "swapped_names", "unsure_weight")
+_FROM_ZERO = ("layers", "weak_tokens", "gold_tokens", "warmup_steps", "batch_sentences", "context")
+_RANGES: dict[str, tuple[float, float]] = {
+    **dict.fromkeys((*_SHARES, "weight_decay"), (0, 1)),
+    **dict.fromkeys(_FROM_ZERO, (0, inf)),
     "seed": (0, 2**32),
+    "held_out": (0, 0.5),
     "learning_rate": (1e-9, 1),
+    "adam_epsilon": (1e-12, 1),
     "window": (32, inf),
 }
 
@@ -22,17 +28,35 @@ class Recipe:
     """`recipes/default.toml` explains each setting."""
 
     encoder: str
+    layers: int
     seed: int
     max_notes: int
     weak_tokens: int
     gold_tokens: int
     max_epochs: int
+    held_out: float
+    checks: int
     learning_rate: float
+    head_rate_factor: float
+    weight_decay: float
+    adam_epsilon: float
+    warmup_steps: int
+    freeze_embeddings: bool
+    batch_sentences: int
     batch_tokens: int
     window: int
-    empty_sentences: float
+    context: int
+    routine_sentences: float
+    use_votes: bool
     blind_sentences: float
     hidden_votes: float
+    swapped_names: float
+    unsure_weight: float
+    quantise: bool
+
+    def as_toml(self) -> str:
+        """JSON writes text, numbers and truth as TOML does."""
+        return "".join(f"{key} = {json.dumps(value)}\n" for key, value in asdict(self).items())
 
 
 def load_recipe(name: str | Path = "default") -> Recipe:
@@ -58,6 +82,8 @@ def load_recipe(name: str | Path = "default") -> Recipe:
 def _problem(value: object, kind: object, low: float, high: float) -> str | None:
     if kind is str:
         return None if isinstance(value, str) else "text in quotation marks"
+    if kind is bool:
+        return None if isinstance(value, bool) else "true or false"
     if isinstance(value, int | float) and type(value) in (int, kind) and low <= value <= high:
         return None
     number = "a whole number" if kind is int else "a number"

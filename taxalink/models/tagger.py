@@ -7,15 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from taxalink.corpus import Mention
 from taxalink.labeling.note import Note
-from taxalink.models import tags
+from taxalink.labeling.span import Span
+from taxalink.models import clues, tags
 from taxalink.models.windows import Windows, batches, padded
 
 NETWORK, TOKENIZER, SETTINGS = "network.onnx", "tokenizer.json", "settings.json"
-_BATCH_PIECES = 512
+_BATCH_PIECES = 256
 
 # ONNX Runtime reports to its makers unless this is set before it is first imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -26,8 +28,10 @@ class Tagger:
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
-        window = int(json.loads((folder / SETTINGS).read_text("utf-8"))["window"])
-        self._windows = Windows(Tokenizer.from_file(str(folder / TOKENIZER)), window)
+        settings = json.loads((folder / SETTINGS).read_text("utf-8"))
+        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        self.windows = Windows(tokenizer, int(settings["window"]), int(settings["context"]))
+        self._uses_votes = bool(settings["use_votes"])
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4  # faults are raised; it need not print them too
         self._session = onnxruntime.InferenceSession(
@@ -35,31 +39,44 @@ class Tagger:
         )
 
     def tag(self, note: Note, by_rules: Sequence[Mention]) -> list[Mention]:
-        """The note's mentions, given those of the rules. A batch never mixes notes."""
-        outer = tags.outermost(note.tokens, by_rules)
-        votes = tags.encode(len(note.tokens), outer)
-        windows = list(self._windows.of(note))
-        probabilities = np.zeros((len(note.tokens), len(tags.TAGS)), dtype=np.float32)
+        """The note's mentions, given those of the rules."""
+        shown = clues.clues(note, by_rules) if self._uses_votes else clues.blind(len(note.tokens))
+        tagged = list(tags.decode(note, self._probabilities(note, shown)))
+        voters = {(m.start, m.end, m.label): m.voters for m in by_rules}
+        tagged = [replace(m, voters=voters.get((m.start, m.end, m.label), ())) for m in tagged]
+        repeats = _repeats(note, tagged) if self._uses_votes else []
+        return sorted(tagged + repeats, key=lambda mention: (mention.start, mention.end))
+
+    def _probabilities(self, note: Note, shown: NDArray[np.int64]) -> NDArray[np.float32]:
+        """A batch never mixes notes: an 8-bit network scales its values by the whole batch."""
+        windows = list(self.windows.of(note))
+        probabilities = np.zeros((len(note.tokens), tags.END + 1), dtype=np.float32)
         for batch in batches([len(window.pieces) for window in windows], _BATCH_PIECES):
             chosen = [windows[position] for position in batch]
-            (logits,) = self._session.run(None, padded([(w, w.votes(votes)) for w in chosen]))
+            (logits,) = self._session.run(None, padded([(w, w.spread(shown)) for w in chosen]))
             for window, row in zip(chosen, logits, strict=True):
-                odds = np.exp(row[window.heads] - row[window.heads].max(axis=1, keepdims=True))
-                probabilities[window.tokens] = odds / odds.sum(axis=1, keepdims=True)
-        return _with_rules(list(tags.decode(note, probabilities)), by_rules)
+                scores, ends = row[window.heads, : tags.END], row[window.heads, tags.END]
+                odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+                probabilities[window.tokens, : tags.END] = odds / odds.sum(axis=1, keepdims=True)
+                probabilities[window.tokens, tags.END] = (1 + np.tanh(ends / 2)) / 2
+        return probabilities
 
 
-def _with_rules(tagged: list[Mention], by_rules: Sequence[Mention]) -> list[Mention]:
-    """Tags cannot nest. Where the tagger agrees with a rule, the rule's inner mentions return."""
-    starting: dict[int, list[Mention]] = {}
-    for mention in by_rules:
-        starting.setdefault(mention.start, []).append(mention)
-    mentions = []
+def _repeats(note: Note, tagged: list[Mention]) -> list[Mention]:
+    """A name that only the tagger knows is a mention wherever else the note has it."""
+    unusual, taken = clues.unaided_hints(note), set[int]()
+    new: dict[tuple[str, ...], Mention] = {}
     for mention in tagged:
-        alike = [m for m in starting.get(mention.start, ()) if m.label == mention.label]
-        if any(m.end == mention.end for m in alike):
-            kept = (m for m in alike if m.end <= mention.end)
-            mentions += [replace(m, probability=mention.probability) for m in kept]
-        else:
-            mentions.append(mention)
-    return mentions
+        span = note.span(mention.start, mention.end)
+        taken.update(range(span.start, span.stop))
+        if not mention.voters and unusual[span.start : span.stop].any():
+            new.setdefault(tuple(note.tokens.texts[span.start : span.stop]), mention)
+    lengths, repeats = sorted({len(words) for words in new}, reverse=True), []
+    for start in note.positions({words[0] for words in new}.__contains__):
+        for span in (Span(start, min(start + length, len(note.tokens))) for length in lengths):
+            first = new.get(tuple(note.tokens.texts[span.start : span.stop]))
+            if first and taken.isdisjoint(range(span.start, span.stop)):
+                taken.update(range(span.start, span.stop))
+                begin, end = note.offsets(span)
+                repeats.append(replace(first, start=begin, end=end, text=note.text(span)))
+    return repeats

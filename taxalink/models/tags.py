@@ -1,13 +1,15 @@
-"""Between mentions and one BIO tag for each token."""
+"""Between mentions and what the network reads and writes.
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+Each token has a BIO tag for the outermost mention, and a mark if a nested one ends there. A nested
+mention begins where the outer one does, as in "hepatitis B" and "hepatitis B y C".
+"""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from taxalink.corpus import Label, Mention
-from taxalink.corpus.tokens import Token
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span, longest
 
@@ -15,48 +17,60 @@ from taxalink.labeling.span import Span, longest
 TAGS = ("O", "B-SPECIES", "I-SPECIES", "B-HUMAN", "I-HUMAN")
 OUTSIDE = 0
 BLIND = len(TAGS)  # in place of a vote, in the training sentences that are shown none
+END = len(TAGS)  # the network's last output: that a nested mention ends here
 
 
-def outermost(tokens: Sequence[Token], mentions: Iterable[Mention]) -> list[tuple[Span, Mention]]:
+def outermost(note: Note, mentions: Iterable[Mention]) -> list[tuple[Span, Mention]]:
     """The mentions that tags can express, each over the tokens that it touches."""
-    spans = {
-        Span(
-            bisect_right(tokens, mention.start, key=lambda token: token.end),
-            bisect_left(tokens, mention.end, key=lambda token: token.start),
-        ): mention
-        for mention in mentions
-    }
+    spans = {note.span(mention.start, mention.end): mention for mention in mentions}
     return [(span, spans[span]) for span in longest(spans) if len(span)]
 
 
-def encode(length: int, spans: Iterable[tuple[Span, Mention]]) -> NDArray[np.int64]:
-    tags = np.full(length, OUTSIDE, dtype=np.int64)
-    for span, mention in spans:
+def encode(note: Note, mentions: Iterable[Mention]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The tags, and the marks of nested ends."""
+    mentions = list(mentions)
+    tags, ends = np.zeros((2, len(note.tokens)), dtype=np.int64)
+    stops = {}
+    for span, mention in outermost(note, mentions):
         tags[span.start : span.stop] = TAGS.index(f"I-{mention.label}")
         tags[span.start] = TAGS.index(f"B-{mention.label}")
-    return tags
+        stops[span.start] = span.stop
+    for span in (note.span(mention.start, mention.end) for mention in mentions):
+        if span.start < span.stop < stops.get(span.start, 0):
+            ends[span.stop - 1] = 1
+    return tags, ends
+
+
+def runs(tags: Iterable[int]) -> list[tuple[int, int, Label]]:
+    """The stretches that a row of tags marks."""
+    found: list[tuple[int, int, Label]] = []
+    for position, tag in enumerate(tags):
+        if tag != OUTSIDE:
+            prefix, label = TAGS[tag][0], Label(TAGS[tag][2:])
+            if prefix == "I" and found and found[-1][1:] == (position, label):
+                found[-1] = (found[-1][0], position + 1, label)
+            else:
+                found.append((position, position + 1, label))
+    return found
 
 
 def decode(note: Note, probabilities: NDArray[np.float32]) -> Iterator[Mention]:
-    """The mentions in a row of tag probabilities for each token."""
-    best = [TAGS[tag] for tag in probabilities.argmax(axis=1)]
+    """The mentions in the network's probabilities for each token, by start and then by end."""
+    best = probabilities[:, :END].argmax(axis=1).tolist()
     for sentence in note.sentences:
-        runs: list[list[int]] = []
-        for token in sentence:
-            if runs and runs[-1][-1] == token - 1 and best[token] == f"I{best[token - 1][1:]}":
-                runs[-1].append(token)
-            elif best[token] != "O":
-                runs.append([token])
-        for run in runs:
-            if span := _trimmed(note, run):
-                label = Label(best[span.start][2:])
+        for start, stop, label in runs(best[sentence.start : sentence.stop]):
+            if span := _trimmed(note, range(sentence.start + start, sentence.start + stop)):
                 columns = [TAGS.index(f"{prefix}-{label}") for prefix in "BI"]
                 inside = probabilities[span.start : span.stop, columns].sum(axis=1)
                 probability = min(1.0, float(inside.min()))
-                yield Mention(*note.offsets(span), label, note.text(span), probability=probability)
+                inner = range(span.start, span.stop - 1)
+                ends = [i for i in inner if probabilities[i, END] > 0.5 and note.tokens[i].is_word]
+                for part in (*(Span(span.start, end + 1) for end in ends), span):
+                    offsets, text = note.offsets(part), note.text(part)
+                    yield Mention(*offsets, label, text, probability=probability)
 
 
-def _trimmed(note: Note, run: list[int]) -> Span | None:
+def _trimmed(note: Note, run: range) -> Span | None:
     """Without punctuation at either end, but for the sign of 'gram +' or a bracket it opened."""
     words = [token for token in run if note.tokens[token].is_word]
     if not words:

@@ -1,104 +1,176 @@
-"""Fine-tuning the tagger on one set of labels."""
+"""Fine-tuning the tagger, one set of labels after another."""
 
 import random
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch.nn.functional import cross_entropy
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from taxalink.corpus import Mention
-from taxalink.labeling.note import Note
+from taxalink.evaluation.scores import Score
 from taxalink.models import tags
+from taxalink.models.checkpoint import Checkpoint, Position
+from taxalink.models.examples import Example, schedule
 from taxalink.models.network import Network
 from taxalink.models.recipe import Recipe
-from taxalink.models.windows import Window, Windows, batches, padded
-from taxalink.terminal import progress
+from taxalink.models.windows import batches, padded
+from taxalink.terminal import progress, say
 
-_WARM_UP = 0.1
-_HEAD_RATE = 15  # it starts from zero, and at the encoder's pace never grows sure of a tag
-_BEGINNINGS = [tag.startswith("B") for tag in tags.TAGS]
+SECONDS_BETWEEN_CHECKPOINTS = 120
+_PATIENCE = 3  # checks
 
 
 @dataclass(frozen=True)
-class Example:
-    window: Window
-    votes: NDArray[np.int64]
-    """For each piece, the rules' tag."""
-    targets: NDArray[np.float32]
-    """For each token that the window tags, a probability for each tag."""
+class Phase:
+    name: str
+    data: Sequence[Example]
+    held_out: Sequence[Example]
+    budget: int
 
 
-def examples(windows: Windows, note: Note, by_rules: Sequence[Mention]) -> Iterator[Example]:
-    """The note's own mentions are the targets. A weak one counts as far as it is believed."""
-    length = len(note.tokens)
-    votes = tags.encode(length, tags.outermost(note.tokens, by_rules))
-    labelled = tags.outermost(note.tokens, note.document.mentions)
-    targets = np.eye(len(tags.TAGS), dtype=np.float32)[tags.encode(length, labelled)]
-    for span, mention in labelled:
-        if mention.probability is not None:
-            targets[span.start : span.stop] *= mention.probability
-            targets[span.start : span.stop, tags.OUTSIDE] = 1 - mention.probability
-    for window in windows.of(note):
-        yield Example(window, window.votes(votes), targets[window.tokens])
+class Trainer:
+    def __init__(
+        self,
+        network: Network,
+        recipe: Recipe,
+        checkpoint: Checkpoint | None = None,
+        on_check: Callable[[int, float], None] = lambda number, score: None,
+    ) -> None:
+        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._network, self._recipe = network.to(self._device), recipe
+        self._checkpoint, self._on_check = checkpoint, on_check
+        self._weights = {name: w for name, w in network.named_parameters() if w.requires_grad}
+        self._best: dict[str, Tensor] = {}
 
+    def fit(self, phases: Sequence[Phase]) -> float:
+        """Train, from the checkpoint if there is one. Give the last phase's best held-out F1."""
+        position, stored = (self._checkpoint and self._checkpoint.load()) or (Position(), {})
+        if stored:
+            say(f"Resuming at step {position.step} of the {phases[position.phase].name} labels")
+        for number in range(position.phase, len(phases)):
+            position = position if number == position.phase else Position(number)
+            self._fit(phases[number], position, stored)
+            stored = {}
+        return position.best_score
 
-def fit(network: Network, data: Sequence[Example], recipe: Recipe, budget: int) -> None:
-    rng = random.Random(recipe.seed)
-    steps = list(_schedule(data, recipe, budget, rng))
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    network.to(device).train()
-    body = [w for w in network.encoder.parameters() if w.requires_grad]
-    body += network.votes.parameters()
-    head = list(network.head.parameters())
-    optimizer = torch.optim.AdamW([{"params": body}, {"params": head}], fused=True)
-    for step, batch in enumerate(progress(steps, "Training the tagger")):
-        done = (step + 0.5) / len(steps)
-        rate = recipe.learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-        for group, factor in zip(optimizer.param_groups, (1, _HEAD_RATE), strict=True):
-            group["lr"] = rate * factor
-        inputs = padded([(e.window, _shown(e, recipe, rng)) for e in batch])
-        logits = network(**{name: torch.from_numpy(x).to(device) for name, x in inputs.items()})
-        heads = torch.cat([row[e.window.heads] for row, e in zip(logits, batch, strict=True)])
-        targets = torch.from_numpy(np.concatenate([e.targets for e in batch])).to(device)
-        optimizer.zero_grad()
-        cross_entropy(heads, targets).backward()
-        torch.nn.utils.clip_grad_norm_(body + head, 1.0)
-        optimizer.step()
+    def _fit(self, phase: Phase, position: Position, stored: dict[str, Tensor]) -> None:
+        steps, recipe = list(schedule(phase.data, self._recipe, phase.budget)), self._recipe
+        optimizer = self._optimizer(stored)
+        warm_up = min(recipe.warmup_steps, len(steps) // 2)
+        checks = sorted({len(steps) * n // recipe.checks for n in range(1, recipe.checks + 1)})
+        first, started = position.step, time.monotonic()
+        saved = started
+        for step in progress(range(first, len(steps)), f"Training on {phase.name} labels"):
+            if position.checks_without_gain >= _PATIENCE:
+                break
+            pace = (
+                (step + 1) / warm_up
+                if step < warm_up
+                else (len(steps) - step) / (len(steps) - warm_up)
+            )
+            for group, factor in zip(
+                optimizer.param_groups, (1, recipe.head_rate_factor), strict=True
+            ):
+                group["lr"] = recipe.learning_rate * pace * factor
+            # Seeded by the step, so that a resumed run is the same as an unbroken one.
+            rng = random.Random(f"{recipe.seed} {phase.name} {step}")
+            torch.manual_seed(rng.getrandbits(63))
+            optimizer.zero_grad()
+            self._loss(steps[step], rng).backward()
+            torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0)
+            optimizer.step()
+            position.step = step + 1
+            if position.step in checks and phase.held_out:
+                self._check(phase, position, checks.index(position.step))
+            if (now := time.monotonic()) - saved >= SECONDS_BETWEEN_CHECKPOINTS:
+                left = (now - started) / (position.step - first) * (len(steps) - position.step)
+                say(f"Step {position.step} of {len(steps)}; {left / 60:.0f} min left in this phase")
+                self._save(position, optimizer)
+                saved = now
+        self._network.load_state_dict(self._best, strict=False)
 
+    def _loss(self, batch: list[Example], rng: random.Random) -> Tensor:
+        logits = self._logits(batch, self._recipe, rng, training=True)
+        targets, weights = (
+            torch.from_numpy(np.concatenate(rows)).to(self._device)
+            for rows in ([e.targets for e in batch], [e.weights for e in batch])
+        )
+        tag = cross_entropy(logits[:, : tags.END], targets[:, : tags.END], reduction="none")
+        end = binary_cross_entropy_with_logits(
+            logits[:, tags.END], targets[:, tags.END], reduction="none"
+        )
+        inside = targets[:, tags.OUTSIDE] < 1
+        return ((tag + end * inside) * weights).mean()
 
-def _schedule(
-    data: Sequence[Example], recipe: Recipe, budget: int, rng: random.Random
-) -> Iterator[list[Example]]:
-    """Batches of like length in random order, until the budget or the epochs run out."""
-    telling = [e.votes.any() or e.targets[:, tags.OUTSIDE].min() < 1 for e in data]
-    for _ in range(recipe.max_epochs):
-        epoch = [
-            example
-            for example, keep in zip(data, telling, strict=True)
-            if keep or rng.random() < recipe.empty_sentences
+    def _logits(
+        self, batch: list[Example], recipe: Recipe, rng: random.Random, *, training: bool
+    ) -> Tensor:
+        """A row for each token that the examples tag."""
+        inputs = padded([(example.window, example.shown(recipe, rng)) for example in batch])
+        tensors = {name: torch.from_numpy(x).to(self._device) for name, x in inputs.items()}
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=has_bfloat16(self._device)):
+            logits = self._network.train(training)(**tensors)
+        return torch.cat(
+            [row[e.window.heads] for row, e in zip(logits, batch, strict=True)]
+        ).float()
+
+    def _check(self, phase: Phase, position: Position, number: int) -> None:
+        """Score the held-out notes, with rare names hidden as new notes' would be."""
+        recipe, rng = replace(self._recipe, blind_sentences=0), random.Random(0)
+        wanted, found = [], []
+        for group in batches([len(e.window.pieces) for e in phase.held_out], 2048):
+            batch = [phase.held_out[at] for at in group]
+            with torch.no_grad():
+                logits = self._logits(batch, recipe, rng, training=False)
+            found += logits[:, : tags.END].argmax(dim=1).tolist()
+            wanted += (
+                np.concatenate([e.targets[:, : tags.END] for e in batch]).argmax(axis=1).tolist()
+            )
+        score = Score.of(set(tags.runs(wanted)), set(tags.runs(found))).f1
+        say(f"F1 on the held-out {phase.name} labels: {score:.4f}")
+        if score >= position.best_score:
+            position.best_score, position.checks_without_gain = score, 0
+            self._best = {name: w.detach().clone() for name, w in self._weights.items()}
+        else:
+            position.checks_without_gain += 1
+        self._on_check(number, score)
+
+    def _optimizer(self, stored: dict[str, Tensor]) -> torch.optim.AdamW:
+        """A new one for each phase, or the checkpoint's with its weights."""
+
+        def part(prefix: str) -> dict[str, Tensor]:
+            return {k.removeprefix(prefix): t for k, t in stored.items() if k.startswith(prefix)}
+
+        self._network.load_state_dict(part("now/"), strict=False)
+        self._best = part("best/")
+        groups = [
+            {"params": [w for name, w in self._weights.items() if name.startswith("head.") == head]}
+            for head in (False, True)
         ]
-        rng.shuffle(epoch)
-        groups = batches([len(example.votes) for example in epoch], recipe.batch_tokens)
-        rng.shuffle(groups)
-        for group in groups:
-            if budget <= 0:
-                return
-            budget -= sum(len(epoch[position].votes) for position in group)
-            yield [epoch[position] for position in group]
+        recipe = self._recipe
+        optimizer = torch.optim.AdamW(
+            groups, eps=recipe.adam_epsilon, weight_decay=recipe.weight_decay, fused=True
+        )
+        for name, weights in self._weights.items():
+            if state := part(f"adam/{name}/"):
+                optimizer.state[weights] = {key: t.to(self._device) for key, t in state.items()}
+        return optimizer
+
+    def _save(self, position: Position, optimizer: torch.optim.AdamW) -> None:
+        if self._checkpoint:
+            tensors: dict[str, Tensor] = {f"best/{name}": t for name, t in self._best.items()}
+            for name, weights in self._weights.items():
+                tensors[f"now/{name}"] = weights
+                state = optimizer.state.get(weights, {})
+                tensors |= {f"adam/{name}/{key}": t for key, t in state.items()}
+            self._checkpoint.save(position, tensors)
 
 
-def _shown(example: Example, recipe: Recipe, rng: random.Random) -> NDArray[np.int64]:
-    """The votes that the network gets to see: none, or all but a share of their mentions."""
-    if rng.random() < recipe.blind_sentences:
-        return np.full_like(example.votes, tags.BLIND)
-    votes, owners = example.votes.copy(), example.window.owners
-    hiding = False
-    for piece in np.flatnonzero(votes):
-        if _BEGINNINGS[votes[piece]] and owners[piece] != owners[piece - 1]:
-            hiding = rng.random() < recipe.hidden_votes
-        if hiding:
-            votes[piece] = tags.OUTSIDE
-    return votes
+def has_bfloat16(device: torch.device) -> bool:
+    """In hardware. Emulated, it is slower than 32 bits."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported())

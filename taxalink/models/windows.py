@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from taxalink.labeling.note import Note
-from taxalink.models.tags import OUTSIDE
 
-INPUTS = ("pieces", "votes", "mask")
+INPUTS = ("pieces", "mask", "votes", "hints", "ends")
 _MOST_PIECES = 10  # of one token; the rest of a monstrous word tells nothing
 _MOST_CHARACTERS = 64
 
@@ -30,17 +29,18 @@ class Window:
     heads: list[int]
     """The first piece of each of them."""
 
-    def votes(self, tags: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Each piece's share of a note's tags."""
-        return np.where(self.owners < 0, OUTSIDE, tags[self.owners])
+    def spread(self, clues: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Rows with a value for each of a note's tokens, as rows with one for each piece."""
+        return np.where(self.owners < 0, 0, clues[:, self.owners])
 
 
 class Windows:
-    def __init__(self, tokenizer: Tokenizer, size: int) -> None:
+    def __init__(self, tokenizer: Tokenizer, size: int, context: int = 0) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         self.tokenizer = tokenizer
         self.size = size
+        self.context = context
         probe = tokenizer.encode("a")
         special = probe.special_tokens_mask
         self._opening = probe.ids[: special.index(0)]
@@ -49,17 +49,18 @@ class Windows:
         self._split = lru_cache(100_000)(self._split_token)
 
     def of(self, note: Note) -> Iterator[Window]:
-        pieces = [self._split(token.text[:_MOST_CHARACTERS]) for token in note.tokens]
+        pieces = [self._split(text[:_MOST_CHARACTERS]) for text in note.tokens.texts]
         room = self.size - len(self._opening) - len(self._closing)
-        margin = room // 6
+        margin = min(self.context, room // 4) or room // 6
         for sentence in note.sentences:
-            whole = sum(len(pieces[token]) for token in sentence) <= room
+            around = range(len(pieces)) if self.context else sentence
+            whole = not self.context and sum(len(pieces[token]) for token in sentence) <= room
             start = sentence.start
             while start < sentence.stop:
                 core = room if whole else room - 2 * margin
                 stop = start + _fitting(pieces, range(start, sentence.stop), core)
-                first = start - _fitting(pieces, range(start - 1, sentence.start - 1, -1), margin)
-                last = stop + _fitting(pieces, range(stop, sentence.stop), margin)
+                first = start - _fitting(pieces, range(start - 1, around.start - 1, -1), margin)
+                last = stop + _fitting(pieces, range(stop, around.stop), margin)
                 yield self._window(pieces, range(first, last), range(start, stop))
                 start = stop
 
@@ -92,13 +93,11 @@ def batches(lengths: Sequence[int], budget: int) -> list[list[int]]:
 def padded(
     batch: Sequence[tuple[Window, NDArray[np.int64]]],
 ) -> dict[str, NDArray[np.int64]]:
-    """The network's inputs for windows, each with the votes of its pieces."""
-    shape = (len(INPUTS), len(batch), max(len(votes) for _, votes in batch))
-    pieces, all_votes, mask = inputs = np.zeros(shape, dtype=np.int64)
-    for row, (window, votes) in enumerate(batch):
-        pieces[row, : len(votes)] = window.pieces
-        all_votes[row, : len(votes)] = votes
-        mask[row, : len(votes)] = 1
+    """The network's inputs for windows, each with the clues of its pieces."""
+    shape = (len(INPUTS), len(batch), max(len(window.pieces) for window, _ in batch))
+    inputs = np.zeros(shape, dtype=np.int64)
+    for row, (window, clues) in enumerate(batch):
+        inputs[:, row, : len(window.pieces)] = [window.pieces, np.ones_like(window.pieces), *clues]
     return dict(zip(INPUTS, inputs, strict=True))
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from taxalink.corpus.tokens import name_key, sentences, tokenize
+from taxalink.corpus.tokens import Tokens, name_key
 
 
 @pytest.mark.parametrize("name", ["VHS-1", "vhs1", "VHS  1", "(VHS) 1.", "V\u00adHŚ\u20111"])
@@ -12,11 +12,11 @@ def test_spellings_of_one_name_share_a_key(name):
 
 @given(st.text())
 def test_tokens_are_ordered_and_their_keys_have_no_space(text):
-    tokens = tokenize(text)
+    tokens = Tokens(text)
     offsets = [offset for token in tokens for offset in (token.start, token.end)]
     assert offsets == sorted(offsets)
     assert all(token.key.split() == [token.key] for token in tokens)
-    assert [i for sentence in sentences(text, tokens) for i in sentence] == [*range(len(tokens))]
+    assert [i for sentence in tokens.sentences() for i in sentence] == [*range(len(tokens))]
 
 
 @pytest.mark.parametrize(
@@ -31,4 +31,4 @@ def test_tokens_are_ordered_and_their_keys_have_no_space(text):
     ],
 )
 def test_sentences(text, count):
-    assert len(sentences(text, tokenize(text))) == count
+    assert len(Tokens(text).sentences()) == count

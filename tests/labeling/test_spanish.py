@@ -77,6 +77,7 @@ CASES = {
     "VHB y C": {"VHB": "10407", "VHB y C": "10407|11103"},
     "Es estudiante de medicina": {"estudiante de medicina": "9606"},
     "en mayo, el primer día, anemia, ante, sus, hepática": {},
+    "Toma vitamina C. Indica dolor": {},
     "Sin hallazgos.": {},
     "\ufeff": {},
     "": {},

@@ -30,13 +30,20 @@ def test_each_token_is_tagged_by_exactly_one_window(core, windows, text):
         assert list(window.owners[window.heads]) == list(window.tokens)
 
 
+def test_context_comes_from_the_sentences_around(core, windows):
+    note = Note(Document("", "A b. C d. E f."), core)
+    wide = Windows(windows.tokenizer, 64, context=4)
+    _, middle, _ = wide.of(note)
+    assert (middle.tokens, sorted(set(middle.owners))) == (range(3, 6), [-1, *range(1, 8)])
+
+
 def test_batches_keep_to_their_budget():
     assert batches([5, 30, 4, 5, 9], budget=15) == [[2, 0, 3], [4], [1]]
 
 
 def decoded(core, text, names):
     note = Note(Document("", text), core)
-    probabilities = np.eye(len(tags.TAGS))[[tags.TAGS.index(name) for name in names]]
+    probabilities = np.eye(len(tags.TAGS), tags.END + 1)[[tags.TAGS.index(name) for name in names]]
     return [mention.text for mention in tags.decode(note, probabilities)]
 
 
@@ -50,9 +57,10 @@ def test_decoding_drops_closing_punctuation_and_stops_at_a_sentence(core):
     assert decoded(core, "a b c", ["B-HUMAN", "B-HUMAN", "I-SPECIES"]) == ["a", "b", "c"]
 
 
-def test_encoding_keeps_the_outer_mention_and_ignores_a_bom(core):
+def test_encoding_marks_a_nested_end_and_ignores_a_bom(core):
     note = Note(Document("", "\ufeffVarón hepatitis B y C"), core)
     spans = [(0, 6, Label.HUMAN), (7, 18, Label.SPECIES), (7, 22, Label.SPECIES)]
-    outer = tags.outermost(note.tokens, [Mention(*span, "") for span in spans])
-    names = [tags.TAGS[tag] for tag in tags.encode(len(note.tokens), outer)]
+    encoded, ends = tags.encode(note, [Mention(*span, "") for span in spans])
+    assert list(ends) == [0, 0, 1, 0, 0]
+    names = [tags.TAGS[tag] for tag in encoded]
     assert names == ["B-HUMAN", "B-SPECIES", "I-SPECIES", "I-SPECIES", "I-SPECIES"]

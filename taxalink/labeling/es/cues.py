@@ -71,6 +71,7 @@ QUALIFIER = Phrase(
     "oportunistas?",
     "intracelular(es)?",
 )
+TRAIT = Phrase(r"\w*(resistente|sensible|productor|serotipo|serogrupo|genotipo|gram)\w*")
 TYPE = Phrase(
     r"(del? )?(sero(grupo|tipo|var)|genotipo|subtipo|biotipo) (\d+( [a-c])?|[a-z]( \d+)?|[iv]+)"
 )

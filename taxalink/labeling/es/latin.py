@@ -22,7 +22,9 @@ from taxalink.labeling.span import Span, longest
 frequency = SPANISH.frequency
 
 # Spellings that Spanish words lack. Without one, a genus is often a word: Mayo, Anemia, Dosis.
-UNSPANISH = re.compile(r"ph|th|rh|ch[lrt]|y[^aeiou]|ae|oe[^s]|([fmpst])\1|cocc|(us|um|x)$")
+UNSPANISH = re.compile(
+    r"ph|th|rh|ch[lrt]|y[^aeiou]|ae|oe[^s]|([fmpst])\1|cocc|(us|um|x|ptera|oidea|tales)$"
+)
 _EPITHET = re.compile(r"[a-z]{3,}(i|ae|us|um|ensis|[^st]is|ens|ans|[^aeiou]ii)")
 _INITIAL = re.compile("[A-Z][a-z]?")
 _RARE = 2.0  # on the Zipf scale
@@ -75,7 +77,12 @@ def abbreviated_genus(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
         letters = doc.keys[position]
         if (epithet := doc.next_token(dot or initial)) and (dot or len(letters) == 1):
             word = doc.tokens[epithet.start]
-            if len(word.key) < 3 or not word.key.isalpha() or not (dot or frequency(word.text) < 3):
+            rare = frequency(word.text) < 3.2  # "vitamina C. Indica que" has no Cannabis
+            if (
+                len(word.key) < 3
+                or not word.key.isalpha()
+                or not (rare or (dot and word.text.islower()))
+            ):
                 continue
             own = [genus for genus in reversed(earlier) if genus.startswith(letters)]
             mend = bool(dot) and frequency(word.text) < 3

@@ -64,7 +64,9 @@ def genus_spp(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
 
 
 def _is_word(text: str) -> bool:
-    return any(map(latin.frequency, (text, text.removesuffix("s"), f"{text}s")))
+    return SPANISH.is_jargon(text) or any(
+        map(latin.frequency, (text, text.removesuffix("s"), f"{text}s"))
+    )
 
 
 @lru_cache(maxsize=4)

@@ -41,8 +41,10 @@ def virus_name(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
             yield hit.through(virus)
     for position in doc.positions(_VIRUS.fullmatch):
         key = doc.keys[position]
-        names = kb.named(key)
-        if not names or not names[0].in_lexicon:
+        names = kb.named(key) or kb.named(key.removeprefix("anti"))
+        if not any(name.in_lexicon for name in kb.named(key)) and (
+            names or latin.frequency(key) < 3
+        ):
             near = names or [hit.name for hit in kb.search(key, under=VIRUSES, limit=1)]
             yield Span(position, position + 1, near[0].code if near else VIRUSES.narrowed())
 

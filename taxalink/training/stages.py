@@ -1,32 +1,32 @@
-"""Training a model folder: weak labels first, then gold."""
+"""Training the stages of a model folder."""
 
+import hashlib
 import random
 import shutil
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from enum import StrEnum
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from taxalink.corpus import Document
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
 from taxalink.kb import KnowledgeBase
+from taxalink.kb.database import fingerprint
 from taxalink.labeling import es
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.weak import label_notes
+from taxalink.linker.annotations import coded_species
 from taxalink.model_folder import MANIFEST, PARTS, read_stages, write_stages
 from taxalink.models.recipe import Recipe
 from taxalink.terminal import say
 
-if TYPE_CHECKING:
-    from taxalink.models.network import Network
-    from taxalink.models.windows import Windows
-
-_EXTRA = ("torch", "transformers", "onnx", "onnxscript")
+_EXTRA = ("torch", "transformers", "onnx", "onnxscript", "optuna")
 
 
 class Stage(StrEnum):
@@ -49,10 +49,15 @@ def train(
     kb: KnowledgeBase,
     recipe: Recipe,
     stages: Collection[Stage] = tuple(Stage),
-    functions: FunctionSet = FunctionSet(),  # noqa: B008
+    functions: FunctionSet | None = None,
 ) -> None:
     """Write the stages to a model folder. Its other stages and files stay as they are."""
     require_extra(stages)
+    functions = functions or FunctionSet()
+    if Stage.NER in stages and not (
+        (texts and recipe.weak_tokens) or (gold and recipe.gold_tokens)
+    ):
+        raise TaxalinkError("the recipe gives these labels no tokens. Give --gold, or change it.")
     with replacing(folder, folder=True) as draft:
         manifest = _carry_over(folder, draft, stages)
         if Stage.NER in stages:  # before any long work, since it may fail
@@ -63,15 +68,12 @@ def train(
             say(f"Using {recipe.max_notes} of {len(texts)} notes, as the recipe's max_notes says")
             texts = random.Random(recipe.seed).sample(texts, recipe.max_notes)
         provenance = _provenance(recipe, kb, functions, texts, gold)
+        _tell_contradictions(gold, kb)
         weak: list[Document] = []
         if texts:
-            say(f"Labelling {len(texts)} notes")
-            labels = label_notes(texts, kb, functions)
-            weak = labels.documents
-            for warning in labels.warnings(functions):
-                say(warning)
+            weak, learned = _weak_labels(texts, kb, functions)
             if "ner" not in manifest:  # a tagger that stays keeps the votes it was trained on
-                labels.weights.save(draft / PARTS["labeling"])
+                learned.save(draft / PARTS["labeling"])
                 manifest["labeling"] = provenance
         if not any(document.mentions for document in [*weak, *gold]):
             raise TaxalinkError("the notes have no mention to learn from. Give more notes.")
@@ -81,11 +83,55 @@ def train(
             say("Fitting the ranker")
             fit_ranker(weak, gold, kb, functions, recipe.seed).save(draft / PARTS["linker"])
         if Stage.NER in stages:
-            weights = draft / PARTS["labeling"] if "labeling" in manifest else es.WEIGHTS
-            _fit_tagger(
-                network, windows, weak, gold, kb, functions, Weights.load(weights), recipe, draft
+            from taxalink.models.checkpoint import Checkpoint
+            from taxalink.models.export import export
+            from taxalink.models.training import Trainer
+            from taxalink.training.phases import Preparation
+
+            weights = Weights.load(
+                draft / PARTS["labeling"] if "labeling" in manifest else es.WEIGHTS
             )
+            phases = Preparation(kb, functions, weights, windows, recipe).phases(weak, gold)
+            inputs = fingerprint(provenance, digest(texts), digest(gold), weights)
+            checkpoint = Checkpoint(Path(f"{folder.resolve()}.checkpoint"), inputs)
+            Trainer(network, recipe, checkpoint).fit(phases)
+            say("Exporting the tagger")
+            export(network, windows, recipe, draft / PARTS["ner"])
         write_stages(draft, manifest | {stage.value: provenance for stage in stages})
+    if Stage.NER in stages:
+        checkpoint.delete()
+
+
+def digest(documents: Sequence[Document]) -> str:
+    sha = hashlib.sha256()
+    for note in documents:
+        sha.update(repr((note.text, note.mentions)).encode())
+    return sha.hexdigest()
+
+
+def _weak_labels(
+    texts: Sequence[Document], kb: KnowledgeBase, functions: FunctionSet
+) -> tuple[list[Document], Weights]:
+    say(f"Labelling {len(texts)} notes")
+    labels = label_notes(texts, kb, functions)
+    for warning in labels.warnings(functions):
+        say(warning)
+    return labels.documents, labels.weights
+
+
+def _tell_contradictions(gold: Sequence[Document], kb: KnowledgeBase) -> None:
+    """Each by the KB's own name for it, so that no note is quoted."""
+    counts = Counter(
+        (known[0], code)
+        for note in gold
+        for key, _, code in coded_species(note)
+        if (known := kb.named(key)) and all(kb.current(n.code) != kb.current(code) for n in known)
+    )
+    if counts:
+        say(f"The gold contradicts the KB on {len(counts)} names, and sets the convention:")
+    for (name, code), count in counts.most_common():
+        theirs, ours = (f"{c} {kb.describe(c)}".strip() for c in (code, name.code))
+        say(f"  {name.text} ({count}): {theirs}, not {ours}")
 
 
 def _carry_over(folder: Path, draft: Path, stages: Collection[Stage]) -> dict[str, Any]:
@@ -120,32 +166,3 @@ def _provenance(
         "weak_notes": len(texts),
         "gold_notes": len(gold),
     }
-
-
-def _fit_tagger(
-    network: "Network",
-    windows: "Windows",
-    weak: Sequence[Document],
-    gold: Sequence[Document],
-    kb: KnowledgeBase,
-    functions: FunctionSet,
-    weights: Weights,
-    recipe: Recipe,
-    folder: Path,
-) -> None:
-    from taxalink.models.network import export
-    from taxalink.models.training import Example, examples, fit
-
-    for name, documents, budget in (
-        ("weak", weak, recipe.weak_tokens),
-        ("gold", gold, recipe.gold_tokens),
-    ):
-        if documents:
-            say(f"Training the tagger on {name} labels")
-            data: list[Example] = []
-            for document in documents:
-                note, votes = functions.vote(document, kb)
-                data += examples(windows, note, weights.mentions(document.text, votes))
-            fit(network, data, recipe, budget)
-    say("Exporting the tagger")
-    export(network, windows, folder / PARTS["ner"])

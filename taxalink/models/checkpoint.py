@@ -1,0 +1,47 @@
+"""What a killed training run needs to go on: weights and counters, and no text."""
+
+import json
+import shutil
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from safetensors import safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+from taxalink.files import replacing
+
+
+@dataclass
+class Position:
+    phase: int = 0
+    step: int = 0
+    best_score: float = -1.0
+    checks_without_gain: int = 0
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    folder: Path
+    fingerprint: str
+    """Of the notes, the recipe, the KB and the functions. Other inputs start afresh."""
+
+    def save(self, position: Position, tensors: dict[str, Tensor]) -> None:
+        self.folder.mkdir(0o700, exist_ok=True)
+        metadata = {"fingerprint": self.fingerprint, "position": json.dumps(asdict(position))}
+        with replacing(self.folder / "state.safetensors") as draft:
+            save_file(
+                {name: t.detach().cpu().clone() for name, t in tensors.items()}, draft, metadata
+            )
+
+    def load(self) -> tuple[Position, dict[str, Tensor]] | None:
+        if not (path := self.folder / "state.safetensors").is_file():
+            return None
+        with safe_open(path, "pt") as stored:
+            if stored.metadata()["fingerprint"] != self.fingerprint:
+                return None
+            position = Position(**json.loads(stored.metadata()["position"]))
+            return position, {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+
+    def delete(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)

@@ -1,0 +1,95 @@
+"""Training examples, and what is hidden from the network in each."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from taxalink.corpus import Document, Mention
+from taxalink.labeling.note import Note
+from taxalink.models import clues, tags
+from taxalink.models.recipe import Recipe
+from taxalink.models.windows import Window, Windows, batches
+
+# In how many notes a name is: one that new notes' KB might lack, and one that it surely has.
+_RARE, _FREQUENT = 2, 20
+
+
+@dataclass(frozen=True)
+class Example:
+    window: Window
+    clues: NDArray[np.int64]
+    """For each piece, what `clues.clues` gives its token."""
+    rare: list[tuple[NDArray[np.bool_], NDArray[np.int64]]]
+    """For each rare name: its pieces, and their hints if the KB lacked it."""
+    targets: NDArray[np.float32]
+    """For each token that the window tags: a probability for each tag, then for a nested end."""
+    weights: NDArray[np.float32]
+    routine: bool
+
+    def shown(self, recipe: Recipe, rng: random.Random) -> NDArray[np.int64]:
+        if not recipe.use_votes or rng.random() < recipe.blind_sentences:
+            return np.where(self.window.owners < 0, 0, clues.blind(1))
+        shown = self.clues.copy()
+        for pieces, hints in self.rare:
+            if rng.random() < recipe.hidden_votes:
+                shown[:, pieces] = 0
+                shown[clues.HINTS, pieces] = hints
+        return shown
+
+
+def wordings(documents: Sequence[Document]) -> Counter[str]:
+    """In how many notes each mention's text is."""
+    return Counter(text for note in documents for text in {m.text.lower() for m in note.mentions})
+
+
+def examples(
+    windows: Windows, note: Note, by_rules: Sequence[Mention], counts: Counter[str], unsure: float
+) -> Iterator[Example]:
+    """The note's own mentions are the targets. A weak one counts as far as it is believed."""
+    shown, unaided = clues.clues(note, by_rules), clues.unaided_hints(note)
+    wanted, ends = tags.encode(note, note.document.mentions)
+    targets = np.eye(len(tags.TAGS), tags.END + 1, dtype=np.float32)[wanted]
+    notable, rare = wanted != shown[clues.VOTES], np.full(len(wanted), -1)
+    for span, mention in tags.outermost(note, note.document.mentions):
+        tokens, count = slice(span.start, span.stop), counts[mention.text.lower()]
+        notable[tokens] |= count < _FREQUENT
+        rare[tokens] = span.start if count <= _RARE else -1
+        if mention.probability is not None:
+            targets[tokens] *= mention.probability
+            targets[tokens, tags.OUTSIDE] = 1 - mention.probability
+    targets[:, tags.END] = ends
+    silent = (wanted == tags.OUTSIDE) & (unaided == clues.Hint.UNUSUAL)
+    weights = np.where(silent, unsure, 1).astype(np.float32)
+    for window in windows.of(note):
+        names, hints = window.spread(np.stack([rare + 1, unaided]))
+        yield Example(
+            window,
+            window.spread(shown),
+            [(names == name, hints[names == name]) for name in np.unique(names) if name],
+            targets[window.tokens],
+            weights[window.tokens],
+            not notable[window.tokens].any(),
+        )
+
+
+def schedule(data: Sequence[Example], recipe: Recipe, budget: int) -> Iterator[list[Example]]:
+    """Batches in random order, until the budget or the epochs run out."""
+    rng = random.Random(recipe.seed)
+    for _ in range(recipe.max_epochs):
+        epoch = [e for e in data if not e.routine or rng.random() < recipe.routine_sentences]
+        rng.shuffle(epoch)
+        lengths = [len(example.window.pieces) for example in epoch]
+        if size := recipe.batch_sentences:
+            groups = [list(range(len(epoch))[at : at + size]) for at in range(0, len(epoch), size)]
+        else:
+            groups = batches(lengths, recipe.batch_tokens)
+        rng.shuffle(groups)
+        for group in groups:
+            if budget <= 0:
+                return
+            budget -= sum(lengths[position] for position in group)
+            yield [epoch[position] for position in group]

@@ -1,0 +1,42 @@
+"""More varied weak labels: organisms swapped for other names of their clade."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from taxalink.corpus import Document, Label
+from taxalink.corpus.tokens import name_key
+from taxalink.kb import KnowledgeBase, Name
+from taxalink.kb.records import BUNDLED
+
+_Clade = tuple[str, bool, int]
+
+
+def swapped(
+    documents: Sequence[Document], kb: KnowledgeBase, share: float, rng: random.Random
+) -> Iterator[Document]:
+    """The notes, for the tagger alone: a swapped mention keeps its old code."""
+    clades: dict[_Clade, list[str]] = {}
+    for name in kb.lexicon(BUNDLED):
+        if not name.ordinary:
+            clades.setdefault(_clade(kb, name), []).append(name.text)
+    for note in documents:
+        text, mentions, shift = note.text, [], 0
+        for mention in note.mentions:
+            alone = sum(m.start < mention.end and mention.start < m.end for m in note.mentions) == 1
+            known = kb.named(name_key(mention.text)) if mention.label == Label.SPECIES else ()
+            others = clades.get(_clade(kb, known[0])) if known and alone else None
+            new = rng.choice(others) if others and rng.random() < share else mention.text
+            start = mention.start + shift
+            text = text[:start] + new + text[start + len(mention.text) :]
+            mentions.append(replace(mention, start=start, end=start + len(new), text=new))
+            shift += len(new) - len(mention.text)
+        yield Document(note.name, text, tuple(mentions))
+
+
+def _clade(kb: KnowledgeBase, name: Name) -> _Clade:
+    """Its topic, whether it is an acronym, and its kingdom or the like."""
+    taxid = min(name.code.taxids, default=0)
+    lineage = kb.lineage(taxid) if kb.find(taxid) else []
+    high = [t.taxid for t in lineage if t.rank in ("superkingdom", "domain", "kingdom")]
+    return name.kind.name, name.text.isupper(), high[-1] if high else 0

@@ -1,0 +1,76 @@
+"""Searching SINAI's space of settings with Optuna."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import optuna
+from optuna.storages.journal import JournalFileBackend, JournalStorage
+from optuna.trial import TrialState
+
+from taxalink.corpus import Document
+from taxalink.errors import TaxalinkError
+from taxalink.files import replacing
+from taxalink.kb import KnowledgeBase
+from taxalink.kb.database import fingerprint
+from taxalink.labeling.function_set import FunctionSet
+from taxalink.model_folder import Model
+from taxalink.models.network import load_encoder
+from taxalink.models.recipe import Recipe
+from taxalink.models.training import Trainer
+from taxalink.terminal import say
+from taxalink.training.phases import Preparation
+from taxalink.training.stages import digest
+
+
+def tune(
+    output: Path,
+    gold: Sequence[Document],
+    kb: KnowledgeBase,
+    functions: FunctionSet,
+    recipe: Recipe,
+    trials: int,
+) -> None:
+    """Write the best recipe. Trials are logged beside it, and a second run goes on from them."""
+    _, windows = load_encoder(recipe)
+    phases = Preparation(kb, functions, Model().weights, windows, recipe).phases([], gold)
+    if not phases or not phases[0].held_out:
+        raise TaxalinkError("no note is held out to score on. Give more gold, or raise held_out.")
+
+    def objective(trial: optuna.Trial) -> float:
+        def report(number: int, score: float) -> None:
+            trial.report(score, number)
+            if trial.should_prune():
+                raise optuna.TrialPruned
+
+        settings = _settings(recipe, trial)
+        return Trainer(load_encoder(settings)[0], settings, on_check=report).fit(phases)
+
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    with replacing(output) as draft:
+        storage = JournalStorage(JournalFileBackend(str(output.with_suffix(".trials.jsonl"))))
+        name = fingerprint(digest(gold), recipe, kb.facts["fingerprint"], functions.fingerprint)
+        study = optuna.create_study(
+            storage=storage, study_name=name, direction="maximize", load_if_exists=True
+        )
+        while (
+            done := len(study.get_trials(states=(TrialState.COMPLETE, TrialState.PRUNED)))
+        ) < trials:
+            say(f"Trial {done + 1} of {trials}")
+            # Seeded by the trial, so that a second run does not draw the first one's again.
+            study.sampler = optuna.samplers.TPESampler(seed=(recipe.seed + done) % 2**32)
+            study.optimize(objective, n_trials=1)
+        draft.write_text(_settings(recipe, study.best_trial).as_toml(), "utf-8")
+    say(f"Best held-out F1: {study.best_value:.4f}")
+
+
+def _settings(recipe: Recipe, trial: optuna.trial.BaseTrial) -> Recipe:
+    return replace(
+        recipe,
+        learning_rate=trial.suggest_float("learning_rate", 3e-5, 5e-5),
+        max_epochs=trial.suggest_int("max_epochs", 3, 10),
+        batch_sentences=trial.suggest_categorical("batch_sentences", (8, 16, 32)),
+        weight_decay=trial.suggest_float("weight_decay", 1e-12, 1e-1, log=True),
+        adam_epsilon=trial.suggest_float("adam_epsilon", 1e-10, 1e-6, log=True),
+        warmup_steps=trial.suggest_int("warmup_steps", 0, 1000),
+    )

@@ -1,0 +1,51 @@
+import random
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+from tokenizers import Tokenizer, models
+
+from taxalink import Document
+from taxalink.labeling.note import Note
+from taxalink.models import tags
+from taxalink.models.clues import Hint
+from taxalink.models.examples import examples
+from taxalink.models.recipe import load_recipe
+from taxalink.models.swapping import swapped
+from taxalink.models.tagger import _repeats
+from taxalink.models.windows import Windows
+
+
+def labelled(rules, text):
+    return Document("", text, tuple(rules.annotate(text)))
+
+
+def test_only_rare_names_are_hidden_and_silence_is_unsure(rules):
+    document = labelled(rules, "Paciente con Gemella y quirmo")
+    windows = Windows(Tokenizer(models.WordLevel({"?": 0}, "?")), 32)
+    counts = Counter({"paciente": 100, "gemella": 1})
+    (example,) = examples(windows, Note(document, rules.kb), document.mentions, counts, 0.5)
+    recipe = replace(load_recipe(), blind_sentences=0, hidden_votes=1)
+    votes, hints, _ = example.shown(recipe, random.Random(0))
+    assert list(votes) == [tags.TAGS.index("B-HUMAN"), 0, 0, 0, 0]
+    assert list(hints) == [Hint.PERSON, 0, Hint.UNUSUAL, 0, Hint.UNUSUAL]
+    assert list(example.weights) == [1, 1, 1, 1, 0.5]
+    assert np.allclose(example.targets[2, :2].sum(), 1)
+    assert example.targets[2, 1] == np.float32(document.mentions[1].probability)
+
+
+def test_a_swap_keeps_offsets_and_the_clade(rules):
+    document = labelled(rules, "Varón con un gato y Brucella; serología de hepatitis B y C.")
+    (new,) = swapped([document], rules.kb, 1.0, random.Random(0))
+    assert all(new.text[m.start : m.end] == m.text for m in new.mentions)
+    man, cat, genus, *nested = (mention.text for mention in new.mentions)
+    assert (man, nested) == ("Varón", ["hepatitis B", "hepatitis B y C"])
+    assert {cat, genus}.isdisjoint(["gato", "Brucella"])
+    assert rules.kb.is_under(rules.kb[cat], rules.kb["Metazoa"])
+    assert rules.kb.is_under(rules.kb[genus], rules.kb["Bacteria"])
+
+
+def test_a_new_name_is_treated_alike_within_a_note(rules):
+    note = Note(Document("", "Un quirmo azul. El quirmo azul y el quirmo."), rules.kb)
+    first = replace(rules.annotate("gato")[0], start=3, end=14, text="quirmo azul", voters=())
+    assert [(m.start, m.text) for m in _repeats(note, [first])] == [(19, "quirmo azul")]
