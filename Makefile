@@ -20,9 +20,13 @@ test: $(VENV)/.installed-dev
 core: $(VENV)/.installed
 	$(BIN)/python scripts/build_core.py $(TAXDUMP)
 
-# make benchmark TAXDUMP=taxdump.tar.gz CORPUS=livingner WORK=../work
+# make benchmark TAXDUMP=taxdump.tar.gz CORPUS=livingner WORK=../work [PARTS=kb]
+PARTS = kb labeling linker levels
 benchmark: $(VENV)/.installed-dev
-	$(BIN)/python benchmarks/levels.py --taxdump $(TAXDUMP) --corpus $(CORPUS) --work $(WORK)
+	$(BIN)/pip install --quiet --editable ".[benchmark]"
+	for part in $(PARTS); do \
+		$(BIN)/python -m benchmarks.$$part --taxdump $(TAXDUMP) --corpus $(CORPUS) --work $(WORK) || exit; \
+	done
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -1,18 +1,21 @@
-"""From the dump and the raw reports to scores on valid/, for the rules, weak and gold levels.
+"""Trained models from raw text on valid/: their scores, and their speed beside the sinai recipe.
 
-It runs the same commands that a user would, and prints a Markdown table. The weak level reads
-background/ and no annotation. valid/ is only ever annotated and scored.
+The weak level reads background/ and no annotation. A model that the work folder has is not trained
+again, so a run can be broken off.
 """
 
-import argparse
 import json
-import subprocess
-import sys
-import tarfile
+import shutil
+import time
+from collections.abc import Callable
 from pathlib import Path
 
-from taxalink.kb import CORE
+from benchmarks.harness import Data, print_table, read_options, scores, taxalink
+from taxalink import load
+from taxalink.corpus.texts import read_notes
 
+_PEER_ENCODER = "FacebookAI/xlm-roberta-base"
+_TIMED_NOTES = 25
 _COLUMNS = {
     "NER P": ("ner", "overall", "precision"),
     "NER R": ("ner", "overall", "recall"),
@@ -20,66 +23,93 @@ _COLUMNS = {
     "NER F1, SPECIES": ("ner", "SPECIES", "f1"),
     "NER F1, HUMAN": ("ner", "HUMAN", "f1"),
     "Norm F1": ("norm", "overall", "f1"),
-    "Norm F1, SPECIES": ("norm", "SPECIES", "f1"),
 }
 
 
-def taxalink(*arguments: str | Path) -> str:
-    print("+ taxalink", *arguments, file=sys.stderr)
-    done = subprocess.run(
-        [sys.executable, "-m", "taxalink", *arguments], stdout=subprocess.PIPE, text=True
+def train(data: Data) -> dict[str, Path]:
+    from taxalink.models.export import quantise
+
+    weak = ("--texts", data.corpus / "background", "--kb", data.kb)
+    gold = (*weak, "--gold", data.corpus / "training")
+    (data.work / "fp32.toml").write_text("quantise = false\n")
+    for name, options in (
+        ("weak", weak),
+        ("gold-fp32", (*gold, "--recipe", data.work / "fp32.toml")),
+        ("fast", (*gold, "--recipe", "fast")),
+    ):
+        if not (data.work / name).exists():
+            taxalink("train", "-o", data.work / name, *options)
+    # The default recipe's last step, taken apart so that its cost can be measured.
+    shutil.rmtree(data.work / "gold", ignore_errors=True)
+    quantise(shutil.copytree(data.work / "gold-fp32", data.work / "gold") / "tagger")
+    return {
+        "default, no gold": data.work / "weak",
+        "default, gold": data.work / "gold",
+        "default, gold, before quantising": data.work / "gold-fp32",
+        "fast, gold": data.work / "fast",
+    }
+
+
+def quality(data: Data, models: dict[str, Path]) -> None:
+    valid, rows = data.corpus / "valid", []
+    for name, folder in {"rules": None, **models}.items():
+        output = data.work / f"{folder.name if folder else name}.tsv"
+        options = ("--model", folder) if folder else ()
+        run = taxalink("annotate", valid, "-o", output, "--kb", data.kb, *options)
+        found = scores(valid, output)
+        figures = (found[task][part][measure] for task, part, measure in _COLUMNS.values())
+        rows.append((name, *figures, round(run.megabytes)))
+    print_table(("model", *_COLUMNS, "peak MB"), rows)
+    rows = []
+    for name, folder in models.items():
+        report, against = data.work / "paired.json", ("--against", data.work / "rules.tsv")
+        taxalink(
+            "evaluate", valid, data.work / f"{folder.name}.tsv", *against, "--json", stdout=report
+        )
+        rows.append((name, *json.loads(report.read_text())["f1_minus_other"]["ner"].values()))
+    print_table(("NER F1 minus the rules'", "difference", "95% from", "to", "p"), rows)
+
+
+def speed(data: Data, models: dict[str, Path]) -> None:
+    """The peer's head is untrained, which does not change its speed."""
+    import torch
+    import transformers
+
+    from taxalink.corpus.tokens import Tokens
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(_PEER_ENCODER)
+    network = transformers.AutoModelForTokenClassification.from_pretrained(_PEER_ENCODER)
+    texts = [note.text for note in read_notes([data.corpus / "valid"])][: _TIMED_NOTES + 1]
+
+    def peer(text: str) -> None:
+        tokens = Tokens(text)
+        sentences = [text[tokens.starts[s[0]] : tokens.ends[s[-1]]] for s in tokens.sentences()]
+        sentences.sort(key=len)  # so that little of a batch is padding
+        for at in range(0, len(sentences), 4):
+            batch = tokenizer(
+                sentences[at : at + 4], padding=True, truncation=True, return_tensors="pt"
+            )
+            with torch.inference_mode():
+                network(**batch)
+
+    def seconds(annotate: Callable[[str], object]) -> float:
+        annotate(texts[0] + " Creció una Klebsiella rara.")  # to load all that is loaded late
+        start = time.perf_counter()
+        for text in texts[1:]:
+            annotate(text)
+        return time.perf_counter() - start
+
+    spent = {"sinai as published, tagging alone": seconds(peer)}
+    spent |= {name: seconds(load(folder, data.kb).annotate) for name, folder in models.items()}
+    theirs = next(iter(spent.values()))
+    print_table(
+        (f"{_TIMED_NOTES} reports", "seconds", "times as fast"),
+        [(name, f"{took:.1f}", f"{theirs / took:.1f}") for name, took in spent.items()],
     )
-    if done.returncode:
-        sys.exit(done.returncode)
-    return done.stdout
-
-
-def corpus_folder(source: Path, work: Path) -> Path:
-    """The folder that holds training/, valid/ and background/."""
-    if source.is_file():
-        with tarfile.open(source) as archive:
-            archive.extractall(work / "corpus", filter="data")
-        source = work / "corpus"
-    for folder in (source, *sorted(source.glob("*/"))):
-        if all((folder / part).is_dir() for part in ("training", "valid", "background")):
-            return folder
-    sys.exit(f"{source}: it does not hold training/, valid/ and background/.")
-
-
-def row(level: str, valid: Path, output: Path, *options: str | Path) -> str:
-    taxalink("annotate", valid / "text-files", "-o", output, *options)
-    scores = json.loads(taxalink("evaluate", valid, output, "--json"))
-    figures = [scores[task][part][measure] for task, part, measure in _COLUMNS.values()]
-    line = f"| {level} | " + " | ".join(f"{figure:.4f}" for figure in figures) + " |"
-    print(line, file=sys.stderr)
-    return line
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--taxdump", type=Path, required=True, help="NCBI's dump")
-    parser.add_argument("--corpus", type=Path, required=True, help="LivingNER: folder or tar")
-    parser.add_argument("--work", type=Path, required=True, help="for the KB, models and output")
-    parser.add_argument("--recipe", default="default")
-    options = parser.parse_args()
-    work: Path = options.work
-    work.mkdir(parents=True, exist_ok=True)
-    corpus = corpus_folder(options.corpus, work)
-    valid, kb = corpus / "valid", work / "kb.sqlite"
-
-    taxalink("kb", "build", "--taxdump", options.taxdump, "--kb", kb)
-    rows = [
-        row("rules, core KB", valid, work / "core.tsv", "--kb", CORE),
-        row("rules, full KB", valid, work / "rules.tsv", "--kb", kb),
-    ]
-    common = ("--texts", corpus / "background", "--kb", kb, "--recipe", options.recipe)
-    for level, labels in (("weak", ()), ("gold", ("--gold", corpus / "training"))):
-        taxalink("train", "-o", work / level, *common, *labels)
-        rows.append(row(level, valid, work / f"{level}.tsv", "--kb", kb, "--model", work / level))
-
-    headings = ["level", *_COLUMNS]
-    print("| " + " | ".join(headings) + " |", "|---" * len(headings) + "|", *rows, sep="\n")
 
 
 if __name__ == "__main__":
-    main()
+    arguments = read_options(__doc__)
+    trained = train(arguments)
+    quality(arguments, trained)
+    speed(arguments, trained)

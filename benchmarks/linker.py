@@ -1,13 +1,15 @@
 """Linking the gold SPECIES spans of valid/: the ranker beside the two published methods."""
 
 import time
+import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.harness import Data, print_table, read_options, taxalink
-from taxalink import Document, KnowledgeBase, Label, Mention, Pipeline
+from taxalink import Document, KnowledgeBase, Label, Mention, Pipeline, load
+from taxalink.corpus import NO_CODE
 from taxalink.corpus.livingner import mention_table, read_corpus
 from taxalink.corpus.tokens import name_key
 from taxalink.labeling.function_set import FunctionSet
@@ -136,6 +138,20 @@ def speed(data: Data, folder: Path) -> None:
     print(f"link on all of valid/: {whole.seconds:.1f} s, {whole.megabytes:.0f} MB\n")
 
 
+def non_names(data: Data, folders: dict[str, Path]) -> None:
+    """Words that name no organism, each linked by itself."""
+    lists = tomllib.loads(Path(__file__).with_name("non_names.toml").read_text("utf-8"))
+    rows = []
+    for name, folder in {"default weights": None, **folders}.items():
+        pipeline, cells = load(folder, data.kb), []
+        for words in map(str.split, lists.values()):
+            links = (pipeline.link(w, [Mention(0, len(w), Label.SPECIES, w)])[0] for w in words)
+            coded = [link.text for link in links if link.code != NO_CODE]
+            cells.append(f"{len(words) - len(coded)} of {len(words)} {' '.join(coded)}".strip())
+        rows.append((name, *cells))
+    print_table(("get no code", *lists), rows)
+
+
 def _first_of_each(note: Document, keys: set[str]) -> list[Mention]:
     species = {name_key(m.text): m for m in note.mentions if m.label == Label.SPECIES}
     new = [mention for key, mention in species.items() if key not in keys]
@@ -148,3 +164,4 @@ if __name__ == "__main__":
     models = train(options)
     speed(options, models["gold"])
     accuracy(options, models)
+    non_names(options, models)

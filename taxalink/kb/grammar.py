@@ -27,7 +27,10 @@ class Grammar:
         self._sounds = [(re.compile(old), new) for old, new in rules["sounds"]]
         self._stems: list[list[str]] = rules["stems"]
         self._unusual_zipf: float = rules["unusual_zipf"]
-        self._jargon = re.compile(f"(?:{'|'.join(rules['jargon_endings'])})(?:e?s)?$")
+        self._jargon, self._drug = (
+            re.compile(f"(?:{'|'.join(rules[endings])})(?:e?s)?$")
+            for endings in ("jargon_endings", "drug_endings")
+        )
 
     def genders(self, text: str) -> list[str]:
         """'tío/a paterno/a' gives 'tío paterno' and 'tía paterna'."""
@@ -80,7 +83,11 @@ class Grammar:
         return rare and not self.is_jargon(word)
 
     def is_jargon(self, word: str) -> bool:
-        return bool(self._jargon.search(name_key(word)))
+        return bool(self._jargon.search(name_key(word))) or self.is_drug(word)
+
+    def is_drug(self, word: str) -> bool:
+        """By its ending alone."""
+        return bool(self._drug.search(name_key(word)))
 
     def is_ordinary(self, text: str) -> bool:
         """Whether a name is so common a word that a note may well mean something else by it."""

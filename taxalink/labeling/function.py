@@ -4,11 +4,14 @@ import inspect
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 from taxalink.corpus import Label
 from taxalink.errors import TaxalinkError
 from taxalink.labeling.note import Rule
 
+_BUILT_IN = Path(__file__).with_name("es")
 _PACKAGE = re.compile(r"taxalink\.(?!labeling\.es\b)")
 
 
@@ -29,9 +32,9 @@ class LabelingFunction:
     trusted: bool = False
     """Its votes are believed, whatever the aggregator makes of them."""
 
-    @property
+    @cached_property
     def built_in(self) -> bool:
-        return self.rule.__module__.startswith("taxalink.labeling.es.")
+        return Path(self.file).parent == _BUILT_IN
 
     def error(self, problem: str, line: int | None = None) -> TaxalinkError:
         return TaxalinkError(f"{self.file}, line {line or self.line}: {self.name} {problem}")

@@ -89,6 +89,9 @@ def inflections(question: Question) -> Iterator[Clue]:
 
 def patterns(question: Question) -> Iterator[Clue]:
     """Abbreviated genera, 'X spp' and 'virus de X'."""
+    first, _, rest = question.key.partition(" ")
+    if len(first) < 3 and SPANISH.frequency(rest) > 3.2:  # slow to expand, and no epithet
+        return
     found = list(by_pattern(question.context.kb, question.key))
     for number, name in enumerate(found[:4]):
         yield name.code, {"pattern": 1.0, "first_of_pattern": number == 0}
@@ -184,10 +187,9 @@ def candidates(question: Question, without: Collection[str] = ()) -> dict[Code, 
 
 
 def _is_sure(evidence: Evidence) -> bool:
-    known = "annotated" in evidence or "named" in evidence or evidence.get("users_own")
-    return bool(known and not evidence.get("ncbi_everyday")) or not evidence.get(
-        "voted_narrower", 1
-    )
+    """Among NCBI's millions of names, one may match by chance; a vote may itself be a guess."""
+    backed = evidence.get("voted") and not evidence["voted_narrower"]
+    return bool(backed or any(map(evidence.get, ("annotated", "in_lexicon", "users_own"))))
 
 
 def _indexes(question: Question) -> tuple[Lookalikes, Lookalikes]:

@@ -1,10 +1,15 @@
 """Indexes over a few thousand names, for finding those that are written much like another."""
 
+from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from math import hypot
+from typing import Any, TypeVar
 
 from taxalink.kb.grammar import SPANISH
 from taxalink.kb.search import nearest
+
+T = TypeVar("T")
 
 _LEAST_COSINE = 0.55
 
@@ -21,9 +26,13 @@ class Lookalikes:
 
     def by_edits(self, key: str) -> list[tuple[str, float]]:
         if len(key) > 4:
-            return nearest(key, self.keys, limit=4, cutoff=0.75)
+            lengths = range(len(key) * 3 // 4, len(key) * 4 // 3 + 1)
+            alike = [other for length in lengths for other in self._lengths.get(length, ())]
+            return nearest(key, alike, limit=4, cutoff=0.75)
         # Any slip makes another word of a short one, but for letters out of order: "VCH".
-        return [(k, 0.8) for k in self.keys if len(k) == len(key) > 2 and sorted(k) == sorted(key)]
+        return [
+            (k, 0.8) for k in self._lengths.get(len(key), ()) if sorted(k) == sorted(key) and k[2:]
+        ]
 
     def by_last_word(self, word: str) -> list[str]:
         """The names of two words that end in this one, as species of one epithet do."""
@@ -33,34 +42,39 @@ class Lookalikes:
         """By the cosine of their character trigrams, which the order of words does not upset."""
         if not self.keys:
             return []
+        # By hand, because `transform` spends ten times as long checking its input.
         vectorizer, columns = self._trigrams
-        cosines = vectorizer.transform([key]) @ columns
-        close = (cosines.data >= _LEAST_COSINE).nonzero()[0]
-        found = [(self.keys[cosines.indices[at]], float(cosines.data[at])) for at in close]
+        terms = map(vectorizer.vocabulary_.get, vectorizer.build_analyzer()(key))
+        counts, idf = Counter(term for term in terms if term is not None), vectorizer.idf_
+        weights = [count * idf[term] for term, count in counts.items()]
+        cosines = weights @ columns[list(counts)] / (hypot(*weights) or 1)
+        found = [
+            (self.keys[at], float(cosines[at])) for at in (cosines >= _LEAST_COSINE).nonzero()[0]
+        ]
         return sorted(found, key=lambda pair: (-pair[1], pair[0]))[:4]
+
+    def _grouped(self, by: Callable[[str], T]) -> dict[T, list[str]]:
+        groups: dict[T, list[str]] = {}
+        for key in self.keys:
+            groups.setdefault(by(key), []).append(key)
+        return groups
 
     @cached_property
     def _stems(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for key in self.keys:
-            index.setdefault(SPANISH.stem(key), []).append(key)
-        return index
+        return self._grouped(SPANISH.stem)
+
+    @cached_property
+    def _lengths(self) -> dict[int, list[str]]:
+        return self._grouped(len)
 
     @cached_property
     def _last_words(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for key in self.keys:
-            if key.count(" ") == 1:
-                index.setdefault(key.partition(" ")[2], []).append(key)
-        return index
+        return self._grouped(lambda key: key.partition(" ")[2])
 
     @cached_property
     def _sounds(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        sounds = SPANISH.sound("\n".join(self.keys)).replace(" ", "").split("\n")
-        for key, sound in zip(self.keys, sounds, strict=False):
-            index.setdefault(sound, []).append(key)
-        return index
+        sounds = SPANISH.sound("\n".join(self.keys)).replace(" ", "").split("\n")  # all at once
+        return self._grouped(dict(zip(self.keys, sounds, strict=False)).__getitem__)
 
     @cached_property
     def _trigrams(self) -> tuple[Any, Any]:

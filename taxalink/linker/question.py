@@ -37,6 +37,14 @@ class Context:
         )
         return [vote for vote in self.votes[first:last] if vote.span.stop <= span.stop]
 
+    def has_relative(self, code: Code, besides: Span) -> bool:
+        """Whether the functions found another taxon of its order elsewhere in the note."""
+        order = _order(self.kb, code)
+        others = (
+            other for at, other in self.named.values() if not besides.start <= at < besides.stop
+        )
+        return bool(order) and any(_order(self.kb, other) == order for other in others)
+
     @cached_property
     def named(self) -> dict[str, tuple[int, Code]]:
         """By key, where the functions first found each name, and its code."""
@@ -76,6 +84,11 @@ class Question:
         return all(SPANISH.frequency(w) >= (1 if SPANISH.is_jargon(w) else 2.3) for w in words)
 
     @property
+    def may_be_drug_or_surname(self) -> bool:
+        text = self.mention.text
+        return self.is_real_word and (text.istitle() or SPANISH.is_drug(text))
+
+    @property
     def may_be_latin(self) -> bool:
         """Whether it is up to three words, each of them foreign or a name."""
         words = [self.context.note.tokens.texts[position] for position in self.positions]
@@ -99,6 +112,12 @@ def organisms(kb: KnowledgeBase, key: str) -> list[Name]:
 def lexicon_lookalikes(kb: KnowledgeBase) -> Lookalikes:
     names = (name for name in kb.lexicon(BUNDLED, USER) if not _is_person(name))
     return Lookalikes(sorted({name_key(name.text) for name in names}))
+
+
+@lru_cache(10_000)
+def _order(kb: KnowledgeBase, code: Code) -> int | None:
+    lineage = kb.lineage(code.taxid) if code.taxid and kb.find(code.taxid) else []
+    return next((taxon.taxid for taxon in lineage if taxon.rank == "order"), None)
 
 
 def _is_person(name: Name) -> bool:

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Self
 
 from taxalink.corpus import HOMO_SAPIENS, NO_CODE, Code, Label, Mention
+from taxalink.kb.grammar import SPANISH
+from taxalink.labeling.es.vetoes import follows_title
 from taxalink.labeling.note import Note
 from taxalink.labeling.votes import Vote
 from taxalink.linker.annotations import Annotations, Memory
@@ -37,6 +39,10 @@ _REASONS = (
     *("descendant", "same_epithet", "short_for_name_in_note", "head", "narrowed_head", "similar"),
     *("like_name_in_note", "shared_ngrams"),
 )
+# The guesses that rest on more than a likeness of spelling.
+_STRUCTURAL = {
+    *("head", "narrowed_head", "list", "typed", "descendant", "pattern", "short_for_name_in_note")
+}
 _LOWEST = 0.25  # candidates that are together less likely than this are no better than none
 _RUNNERS_UP = 3
 
@@ -83,7 +89,8 @@ class Ranker:
                 linked.append(replace(mention, code=HOMO_SAPIENS, reason="human", confidence=1.0))
                 continue
             question = Question(context, mention)
-            alike = mention.text, *(vote.code for vote in context.votes_within(question.span))
+            codes = (vote.code for vote in context.votes_within(question.span))
+            alike = mention.text, bool(question.key) and follows_title(note, question.span), *codes
             if alike not in asked:
                 asked[alike] = self.candidates(question)
             linked.append(self.choose(mention, asked[alike]))
@@ -95,15 +102,19 @@ class Ranker:
         `without` names generators to skip.
         """
         found, context = candidates(question, without), question.context
+        titled = bool(found) and follows_title(context.note, question.span)
         for code, evidence in found.items():
             uses = context.memory.uses(code)
             evidence |= {"bias": 1.0, "code_annotated": min(1.0, log1p(uses) / 4)}
+            evidence["after_title"] = titled
+            if len(found) > 1:
+                evidence["relative_in_note"] = context.has_relative(code, question.span)
             if "annotated" in evidence or "named" in evidence or "voted" in evidence:
                 for feature, penalty in (("annotated", "not_annotated"), ("voted", "outvoted")):
                     rival = any(feature in other for other in found.values())
                     evidence[penalty] = rival and not evidence.keys() & {"annotated", feature}
                 continue
-            span = question.span
+            span, respelt = question.span, _STRUCTURAL.isdisjoint(evidence)
             evidence |= {
                 "guess": 1.0,
                 "code_is_frequent": min(1.0, log1p(self.priors.get(code, 0)) / 5),
@@ -115,8 +126,10 @@ class Ranker:
                 and context.kb.rank(code) == "species",
                 "species_for_one_word": len(question.positions) == 1
                 and context.kb.rank(code) == "species",
-                "respelt_known_words": evidence.keys() <= _SPELLING and is_covered(question),
-                "respelt_real_word": question.is_real_word and evidence.keys() <= _SPELLING,
+                "respelt_known_words": respelt and is_covered(question),
+                "respelt_any_word": respelt and bool(SPANISH.frequency(question.mention.text)),
+                "respelt_drug_or_surname": respelt and question.may_be_drug_or_surname,
+                "respelt_real_word": question.is_real_word and respelt,
             }
         return found
 
@@ -150,10 +163,6 @@ class Ranker:
         )
 
 
-_SPELLING = {
-    *("similar", "one_slip", "shared_ngrams", "as_many_words", "sounds_alike", "lone_ncbi_word"),
-    *("like_annotation", "like_lexicon", "like_name_in_note", "bias", "code_annotated"),
-}
 _NOTHING = 0.2  # how often a mention with no candidate really has no code
 
 

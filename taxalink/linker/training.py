@@ -22,23 +22,30 @@ from taxalink.linker.ranker import Ranker, log_odds
 from taxalink.terminal import progress
 
 _MOST_WEAK_NAMES = 3000
-_MOST_DECOYS = 2000
+_MOST_DECOYS = 600
 _WORD = re.compile(r"[^\W\d_]{5,}")
 _FEWEST_TO_CALIBRATE = 10  # wrong links, and right ones
 _STRETCH = 10.0
+_FREEDOM = 0.1  # scikit-learn's C
+_REAL_WORD = {"respelt_real_word", "respelt_any_word", "respelt_drug_or_surname", "ncbi_everyday"}
 # Weak labels come from the votes and the names, and so say nothing of how far to trust those.
 _KNOWN = (
     *("bias", "annotated", "annotated_often", "not_annotated", "code_annotated", "users_own"),
     *("voted", "voted_and_named", "voted_narrower", "outvoted", "convention", "convention_agrees"),
-    *("named", "likeliest_homonym", "in_lexicon", "ncbi_everyday", "inflected_annotation"),
+    *(
+        "named",
+        "likeliest_homonym",
+        "in_lexicon",
+        "ncbi_everyday",
+        "after_title",
+        "inflected_annotation",
+    ),
 )
 
 
 class Choice(NamedTuple):
     found: dict[Code, Evidence]
     right: Code
-    real: bool
-    """It is a mention as it stands, and not one made harder."""
 
 
 def fit_ranker(
@@ -53,11 +60,12 @@ def fit_ranker(
     ranker = Ranker(annotations=Annotations.of(gold), priors=priors)
     rng = random.Random(seed)
     decoys = list(_decoys(ranker, [*weak, *gold], kb, functions, rng))
-    if weak:
-        ranker = _refit(ranker, [*_weak_choices(ranker, weak, kb, functions, rng), *decoys], _KNOWN)
+    guesses = list(_weak_choices(ranker, weak, kb, functions, rng))
     choices = list(gold_choices(ranker, gold, kb, functions))
-    ranker = _refit(ranker, choices + decoys) if choices else ranker
-    return _calibrated(ranker, [choice for choice in choices if choice.real])
+    ranker = _refit(_refit(ranker, guesses, _KNOWN), choices)
+    # Decoys move only what tells them from mentions, or every guess would pay for them.
+    ranker = _refit(ranker, (choices or guesses) + decoys, ranker.weights.keys() - _REAL_WORD)
+    return _calibrated(ranker, choices)
 
 
 def gold_choices(
@@ -67,13 +75,8 @@ def gold_choices(
         # With a note's own annotations in view, the ranker would learn only to look them up.
         memory = Memory(ranker.annotations, Annotations.of([document]))
         context = Context(*functions.vote(document, kb), memory)
-        for key, (mention, code) in {k: (m, c) for k, m, c in coded_species(document)}.items():
-            yield Choice(ranker.candidates(Question(context, mention)), code, True)
-            # Few names are new to both the lexicon and the other notes, so more are made so.
-            if not memory.codes(key) and " " in key and kb.named(key):
-                found = ranker.candidates(Question(context, mention, blind=True))
-                if code in found:
-                    yield Choice(found, code, False)
+        for mention, code in {key: (m, c) for key, m, c in coded_species(document)}.values():
+            yield Choice(ranker.candidates(Question(context, mention)), code)
 
 
 def _weak_choices(
@@ -93,7 +96,7 @@ def _weak_choices(
             slip = rng.choice([i for i, c in enumerate(mention.text) if c.isalnum()])
             texts.append(mention.text[:slip] + mention.text[slip + 1 :])
         for text in texts:
-            yield Choice(ranker.candidates(_alone(text, kb, functions, blind=True)), code, False)
+            yield Choice(ranker.candidates(_alone(text, kb, functions, blind=True)), code)
 
 
 def _decoys(
@@ -109,7 +112,7 @@ def _decoys(
     real = sorted(w for w in words if SPANISH.frequency(w) and name_key(w) not in named)
     for word in progress(rng.sample(real, min(len(real), _MOST_DECOYS)), "Candidates for decoys"):
         if not any(name.in_lexicon for name in kb.named(name_key(word))):
-            yield Choice(ranker.candidates(_alone(word, kb, functions)), NO_CODE, False)
+            yield Choice(ranker.candidates(_alone(word, kb, functions)), NO_CODE)
 
 
 def _alone(
@@ -127,7 +130,7 @@ def _refit(prior: Ranker, choices: list[Choice], fixed: Collection[str] = ()) ->
     """
     features = sorted(prior.weights)
     rows = []
-    for found, right, _ in choices:
+    for found, right in choices:
         vectors = {code: np.array([e.get(f, 0.0) for f in features]) for code, e in found.items()}
         if right in vectors:
             winner = vectors.pop(right)
@@ -141,10 +144,17 @@ def _refit(prior: Ranker, choices: list[Choice], fixed: Collection[str] = ()) ->
     # penalty leaves it free, while the other columns' corrections are pulled towards zero.
     free = np.array([feature not in fixed for feature in features])
     inputs = np.column_stack([_STRETCH * values @ start, values * free])
-    model = LogisticRegression(fit_intercept=False, max_iter=1000, C=0.3)
-    model.fit(np.vstack([inputs, -inputs]), [1] * len(rows) + [0] * len(rows))
+    # Heavy made-up examples, won as often as a score of 1 predicts, hold that column's factor at 1.
+    pin, won = _STRETCH * np.eye(1, inputs.shape[1]), 1 / (1 + np.exp(-1))
+    heavy = 1000 * len(rows) if fixed else 20
+    model = LogisticRegression(fit_intercept=False, solver="newton-cholesky", C=_FREEDOM)
+    model.fit(
+        np.vstack([inputs, pin, pin]),
+        [1] * len(rows) + [1, 0],
+        [1.0] * len(rows) + [heavy * won, heavy * (1 - won)],
+    )
     trust, *corrections = model.coef_[0]
-    fitted = np.where(free, np.clip(_STRETCH * trust, 0.3, 1.0) * start + corrections, start)
+    fitted = (1 if fixed else _STRETCH * trust) * start + corrections
     return replace(
         prior, weights={f: round(float(w), 4) for f, w in zip(features, fitted, strict=True)}
     )

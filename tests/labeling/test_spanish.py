@@ -78,6 +78,7 @@ CASES = {
     "Es estudiante de medicina": {"estudiante de medicina": "9606"},
     "en mayo, el primer día, anemia, ante, sus, hepática": {},
     "Toma vitamina C. Indica dolor": {},
+    "Firma: Dra. Ana Cordero. PCR de DNA CMV": {"Dra": "9606", "CMV": "10358"},
     "Sin hallazgos.": {},
     "\ufeff": {},
     "": {},

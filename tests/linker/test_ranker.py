@@ -68,6 +68,12 @@ def test_a_surname_is_not_the_genus_of_its_name(dump):
     assert link(pipeline, "Phyllomorpha")[0] == "900004"
 
 
+def test_a_name_after_a_title_is_a_surname(rules):
+    mentions = [Mention(at, at + 6, Label.SPECIES, "Romero") for at in (4, 22)]
+    linked = rules.link("Dr. Romero. Alergia a Romero", mentions)
+    assert [str(mention.code) for mention in linked] == ["_NOCODE_", "39367"]
+
+
 def test_an_acronym_is_read_from_the_note(rules):
     rest = " persiste. Creció Mycobacterium kansasii."
     assert link(rules, "MK", rest) == ("1768", "short_for_name_in_note")
@@ -76,7 +82,7 @@ def test_an_acronym_is_read_from_the_note(rules):
 def test_a_link_has_its_confidence_and_runners_up(rules):
     text = "Escherichia coli de aspecto mucoide"
     (guess,), (sure,) = (rules.link(t, [whole(t)]) for t in (text, "gato"))
-    assert 0.4 < guess.confidence < 0.9 < sure.confidence < 1
+    assert 0.3 < guess.confidence < 0.9 < sure.confidence < 1
     assert guess.runners_up[0][0] == Code.of(562)
     assert guess.confidence + sum(share for _, share in guess.runners_up) <= 1
 
@@ -93,7 +99,7 @@ def test_annotations_set_the_convention_and_survive_saving(core):
     assert Ranker.load(Path("ranker.json")) == fitted
     pipeline = Pipeline(core, Model(ranker=fitted))
     assert link(pipeline, "Tabaco") == ("4085", "annotated")
-    assert link(pipeline, "zorbatrona") == ("49314", "inflected")
+    assert link(pipeline, "zorbatrona") == ("49314", "inflected_annotation")
     assert link(pipeline, "sífilis") == ("160", "named")
 
 

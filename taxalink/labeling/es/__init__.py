@@ -25,6 +25,7 @@ FUNCTIONS = (
     people.person_phrase,
     vetoes.figure_of_speech,
     vetoes.other_acronym,
+    vetoes.surname,
     vetoes.not_a_person,
 )
 WEIGHTS = Path(__file__).parent / "weights.json"

@@ -105,6 +105,7 @@ BEFORE_A_FIGURE = Phrase(
     "sal y|durie",
 )
 BEFORE_ANOTHER_SENSE = Phrase("(estimula(nte|dor)|formadora)e?s? de", "sindrome de")
+TITLES = ("dr", "dra", "sr", "sra", "srta", "don", "dona", "apellido", "apellidos")
 ORANGE_PEEL = Phrase("piel de naranja")
 UNIT = Phrase("mm|mg|g|ml")
 HAEMOGLOBINS = ("HbS", "HbC", "HbE")

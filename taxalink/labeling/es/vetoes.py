@@ -57,6 +57,14 @@ def other_acronym(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
             yield hit.veto()
 
 
+@labeling_function("SPECIES")
+def surname(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+    """A veto on people's names: 'Dr. Lobo', 'doña Margarita Romero'."""
+    return (
+        hit.veto() for hit in doc.names() if hit.code != HOMO_SAPIENS and follows_title(doc, hit)
+    )
+
+
 @labeling_function("HUMAN")
 def not_a_person(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
     """A veto on cells, muscles and ranges: 'progenitores hematopoyéticos', 'gemelo interno'."""
@@ -65,6 +73,19 @@ def not_a_person(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
             hit, cues.AFTER_NO_PERSON
         ):
             yield hit.veto()
+
+
+def follows_title(doc: Note, span: Span) -> bool:
+    """Whether it is in capitals after 'Dr.' or the like, perhaps with a given name between."""
+    for given in (0, 1, 2):
+        first = span.start - given
+        if first < 1 or not doc.tokens.texts[first][0].isupper():
+            return False
+        # The title's full stop ends a sentence, so `before` would not look past it.
+        title = first - 1 - (first > 1 and doc.keys[first - 1] in ".:")
+        if doc.keys[title] in cues.TITLES and not doc.tokens.texts[title].isupper():  # "HLA DR"
+            return True
+    return False
 
 
 def _spelt_out(doc: Note, hit: Span) -> bool:
