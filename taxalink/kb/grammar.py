@@ -91,7 +91,8 @@ class Grammar:
 
     def is_ordinary(self, text: str) -> bool:
         """Whether a name is so common a word that a note may well mean something else by it."""
-        return text.isalpha() and self.frequency(text) >= self._ordinary_zipf
+        frequency = max(self.frequency(text + plural) for plural in ("", "s", "es"))
+        return frequency >= (1 if self.is_jargon(text) else self._ordinary_zipf) and text.isalpha()
 
 
 def _rewrites(word: str, rules: list[list[str]]) -> list[str]:

@@ -50,6 +50,8 @@ class Imported:
     removed: int = 0
     known: int = 0
     """Rows that the KB had already."""
+    ordinary: int = 0
+    """Added names that need context in a note."""
     second: int = 0
     """Added names that keep another meaning first."""
     rejected: list[str] = field(default_factory=list)
@@ -130,5 +132,6 @@ def _import_row(editor: Editor, row: Row, source: str, result: Imported) -> None
         source=USER if origin == USER else source,
     )
     result.added += name is not None
+    result.ordinary += name is not None and name.ordinary
     result.known += name is None
     result.second += name is not None and editor.kb.look_up(name_key(text))[0].code != name.code

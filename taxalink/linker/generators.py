@@ -141,10 +141,8 @@ def ngrams(question: Question) -> Iterator[Clue]:
 
 def the_note(question: Question) -> Iterator[Clue]:
     """A name elsewhere in the note, of which this is the initials, a word or a misspelling."""
-    key, elsewhere = question.key, {}
-    for other, (start, code) in question.context.named.items():
-        if other != key and not question.span.start <= start < question.span.stop:
-            elsewhere[other] = code
+    key, elsewhere = question.key, question.context.elsewhere(question.span)
+    elsewhere.pop(key, None)
     latin = {name_key(question.context.kb.describe(code)): code for code in elsewhere.values()}
     for other, code in (latin | elsewhere).items() if len(question.positions) < 3 else ():
         words = other.split() or [" "]

@@ -10,6 +10,7 @@ from taxalink.corpus.tokens import name_key
 from taxalink.kb import KnowledgeBase, Name
 from taxalink.kb.grammar import SPANISH
 from taxalink.kb.records import BUNDLED, NOT_NAMES, USER
+from taxalink.labeling.es.vetoes import follows_title
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
 from taxalink.labeling.votes import Vote
@@ -37,16 +38,20 @@ class Context:
         )
         return [vote for vote in self.votes[first:last] if vote.span.stop <= span.stop]
 
+    def elsewhere(self, span: Span) -> dict[str, Code]:
+        """By key, the names that the functions first found outside this span."""
+        return {
+            key: code for key, (at, code) in self._named.items() if not span.start <= at < span.stop
+        }
+
     def has_relative(self, code: Code, besides: Span) -> bool:
         """Whether the functions found another taxon of its order elsewhere in the note."""
         order = _order(self.kb, code)
-        others = (
-            other for at, other in self.named.values() if not besides.start <= at < besides.stop
-        )
+        others = self.elsewhere(besides).values()
         return bool(order) and any(_order(self.kb, other) == order for other in others)
 
     @cached_property
-    def named(self) -> dict[str, tuple[int, Code]]:
+    def _named(self) -> dict[str, tuple[int, Code]]:
         """By key, where the functions first found each name, and its code."""
         return {
             name_key(self.note.text(vote.span)): (vote.span.start, vote.code)
@@ -82,6 +87,10 @@ class Question:
         """Whether Spanish has every word, as it has drugs and surnames but few misspellings."""
         words = self.mention.text[:1000].split()
         return all(SPANISH.frequency(w) >= (1 if SPANISH.is_jargon(w) else 2.3) for w in words)
+
+    @property
+    def follows_title(self) -> bool:
+        return bool(self.positions) and follows_title(self.context.note, self.span)
 
     @property
     def may_be_drug_or_surname(self) -> bool:

@@ -1,48 +1,33 @@
 """Choosing among candidates with a logistic model whose weights are plain data."""
 
 import json
+import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from math import exp, log, log1p
+from math import exp, log
 from pathlib import Path
 from typing import Self
 
 from taxalink.corpus import HOMO_SAPIENS, NO_CODE, Code, Label, Mention
-from taxalink.kb.grammar import SPANISH
-from taxalink.labeling.es.vetoes import follows_title
 from taxalink.labeling.note import Note
 from taxalink.labeling.votes import Vote
 from taxalink.linker.annotations import Annotations, Memory
+from taxalink.linker.features import with_features
 from taxalink.linker.generators import Evidence, candidates
-from taxalink.linker.parts import is_covered
 from taxalink.linker.question import Context, Question
 
-# In log-odds. The rules level ranks by these, and training starts from them.
-DEFAULT_WEIGHTS: dict[str, float] = json.loads(
-    Path(__file__).with_name("weights.json").read_text("utf-8")
+# The rules level ranks by these, and training starts from them.
+DEFAULT_WEIGHTS: dict[str, float] = tomllib.loads(
+    Path(__file__).with_name("weights.toml").read_text("utf-8")
 )
 # The features that stand for a generator, the most direct first.
 _REASONS = (
-    *(
-        "annotated",
-        "voted",
-        "named",
-        "inflected_annotation",
-        "convention",
-        "inflected",
-        "pattern",
-        "sounds_alike",
-        "typed",
-        "list",
-    ),
-    *("descendant", "same_epithet", "short_for_name_in_note", "head", "narrowed_head", "similar"),
-    *("like_name_in_note", "shared_ngrams"),
+    *("annotated", "voted", "named", "inflected_annotation", "convention", "inflected", "pattern"),
+    *("sounds_alike", "typed", "list", "descendant", "same_epithet", "short_for_name_in_note"),
+    *("head", "narrowed_head", "similar", "like_name_in_note", "shared_ngrams"),
 )
-# The guesses that rest on more than a likeness of spelling.
-_STRUCTURAL = {
-    *("head", "narrowed_head", "list", "typed", "descendant", "pattern", "short_for_name_in_note")
-}
+_UNLISTED = 0.2  # how often a mention with no candidate really has no code
 _LOWEST = 0.25  # candidates that are together less likely than this are no better than none
 _RUNNERS_UP = 3
 
@@ -74,12 +59,7 @@ class Ranker:
         }
         path.write_text(json.dumps(stored, indent=1, sort_keys=True) + "\n", "utf-8")
 
-    def link(
-        self,
-        note: Note,
-        votes: Sequence[Vote],
-        mentions: Iterable[Mention],
-    ) -> list[Mention]:
+    def link(self, note: Note, votes: Sequence[Vote], mentions: Iterable[Mention]) -> list[Mention]:
         """The mentions, in order, each with its best code."""
         context = Context(note, votes, Memory(self.annotations))
         asked: dict[object, dict[Code, Evidence]] = {}
@@ -90,7 +70,7 @@ class Ranker:
                 continue
             question = Question(context, mention)
             codes = (vote.code for vote in context.votes_within(question.span))
-            alike = mention.text, bool(question.key) and follows_title(note, question.span), *codes
+            alike = mention.text, question.follows_title, *codes
             if alike not in asked:
                 asked[alike] = self.candidates(question)
             linked.append(self.choose(mention, asked[alike]))
@@ -101,37 +81,7 @@ class Ranker:
 
         `without` names generators to skip.
         """
-        found, context = candidates(question, without), question.context
-        titled = bool(found) and follows_title(context.note, question.span)
-        for code, evidence in found.items():
-            uses = context.memory.uses(code)
-            evidence |= {"bias": 1.0, "code_annotated": min(1.0, log1p(uses) / 4)}
-            evidence["after_title"] = titled
-            if len(found) > 1:
-                evidence["relative_in_note"] = context.has_relative(code, question.span)
-            if "annotated" in evidence or "named" in evidence or "voted" in evidence:
-                for feature, penalty in (("annotated", "not_annotated"), ("voted", "outvoted")):
-                    rival = any(feature in other for other in found.values())
-                    evidence[penalty] = rival and not evidence.keys() & {"annotated", feature}
-                continue
-            span, respelt = question.span, _STRUCTURAL.isdisjoint(evidence)
-            evidence |= {
-                "guess": 1.0,
-                "code_is_frequent": min(1.0, log1p(self.priors.get(code, 0)) / 5),
-                "code_in_note": any(
-                    other == code and not span.start <= at < span.stop
-                    for at, other in context.named.values()
-                ),
-                "species_for_two_words": len(question.positions) == 2
-                and context.kb.rank(code) == "species",
-                "species_for_one_word": len(question.positions) == 1
-                and context.kb.rank(code) == "species",
-                "respelt_known_words": respelt and is_covered(question),
-                "respelt_any_word": respelt and bool(SPANISH.frequency(question.mention.text)),
-                "respelt_drug_or_surname": respelt and question.may_be_drug_or_surname,
-                "respelt_real_word": question.is_real_word and respelt,
-            }
-        return found
+        return with_features(question, candidates(question, without), self.priors)
 
     def probabilities(self, found: Mapping[Code, Evidence]) -> list[tuple[Code, float]]:
         """Likeliest first. What they leave is the chance that no candidate is right."""
@@ -156,14 +106,11 @@ class Ranker:
             scale = (1 - confidence) / max(1 - share, 1e-9)
         else:
             code, reason, others, scale = NO_CODE, "nothing_fits", ranked, 1.0
-            confidence = _NOTHING * (1 - sum(share for _, share in ranked))
+            confidence = _UNLISTED * (1 - sum(share for _, share in ranked))
         runners_up = tuple((other, share * scale) for other, share in others[:_RUNNERS_UP])
         return replace(
             mention, code=code, reason=reason, confidence=confidence, runners_up=runners_up
         )
-
-
-_NOTHING = 0.2  # how often a mention with no candidate really has no code
 
 
 def log_odds(probability: float) -> float:

@@ -178,9 +178,9 @@ def test_an_import_is_one_transaction(kb, refused):
 
 
 def test_a_noisy_list_overrules_nothing_and_tags_no_everyday_word(cli):
-    Path("a.csv").write_text("name,code\ngato,9615\ncabeza,9615\nzorbo,9615\n")
+    Path("a.csv").write_text("name,code\ngato,9615\ncabeza,9615\nhepática,2\nsus,2\nzorbo,9615\n")
     assert "1 keep an earlier meaning" in cli("kb", "import", "a.csv").err
-    mentions = taxalink.load().annotate("Dolor de cabeza. Tiene un gato y un zorbo.")
+    mentions = taxalink.load().annotate("Cabeza y función hepática. Vive con sus gato y un zorbo.")
     assert [(m.text, str(m.code)) for m in mentions] == [("gato", "9685"), ("zorbo", "9615")]
     cli("kb", "import", "a.csv", "--prefer")
     assert meanings("gato") == [("9615", "user"), ("9685", "bundled")]

@@ -118,6 +118,11 @@ def import_list(
         f"Added {result.added}, already there {result.known}, rejected {len(result.rejected)}."
         + f" Repeated {result.removed} removals." * bool(result.removed)
     )
+    if result.ordinary:
+        say(
+            f"Of those added, {result.ordinary} are ordinary words too, and need context in a note. "
+            "An 'ordinary' column sets that."
+        )
     if result.second:
         say(
             f"Of those added, {result.second} keep an earlier meaning first. --prefer overrules it."

@@ -2,7 +2,17 @@
 
 from pathlib import Path
 
-from taxalink.labeling.es import acronyms, context, latin, people, phrases, spelling, vetoes, words
+from taxalink.labeling.es import (
+    acronyms,
+    context,
+    latin,
+    lists,
+    people,
+    phrases,
+    spelling,
+    vetoes,
+    words,
+)
 
 FUNCTIONS = (
     latin.scientific_name,
@@ -20,7 +30,7 @@ FUNCTIONS = (
     context.disease_as_agent,
     phrases.qualified_organism,
     phrases.stage_or_rank,
-    phrases.coordination,
+    lists.coordination,
     people.person,
     people.person_phrase,
     vetoes.figure_of_speech,

@@ -26,14 +26,13 @@ def acronym(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
 def defined_abbreviation(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
     """An abbreviation that the note defines: 'Mycobacterium kansasii (MK)', and each later 'MK'."""
     sources = (latin.scientific_name, latin.abbreviated_genus, words.common_name, words.virus_name)
-    meanings: dict[str, Code | None] = {}
+    meanings: dict[str, Code] = {}
     for name in longest(span for function in sources for span in doc.found(function)):
-        if (short := bracketed(doc, name)) and abbreviates(
-            doc.text(short), doc.keys[name.start : name.stop]
-        ):
+        short = bracketed(doc, name)
+        if short and name.code and abbreviates(doc.text(short), doc.keys[name.start : name.stop]):
             known = [n.code for n in kb.named(doc.keys[short.start]) if n.in_lexicon]
-            # The lexicon's own meaning stands where the two agree, as in "virus de la gripe (VG)".
-            if not (known and name.code and kb.is_under(known[0], name.code)) or name.code in known:
+            # The lexicon's meaning stands where it is the narrower, as in "virus (VIH)".
+            if name.code in known or not (known and kb.is_under(known[0], name.code)):
                 meanings.setdefault(doc.text(short), name.code)
     for position in doc.positions(meanings.__contains__) if meanings else ():
         yield Span(position, position + 1, meanings[doc.tokens.texts[position]])

@@ -3,32 +3,23 @@
 from collections.abc import Iterator
 
 from taxalink.kb import KnowledgeBase
-from taxalink.kb.records import BUNDLED, VIRUSES
+from taxalink.kb.records import IMPORTED, VIRUSES
 from taxalink.labeling.es import acronyms, cues, latin, words
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
 
 _SURE = (latin.scientific_name, latin.genus_name, latin.abbreviated_genus, words.common_name)
-_LONGEST_LINK = 3  # tokens between two members of a list
+_HOPELESS = 4.5  # on the Zipf scale
+_GAPS = (1, 2, 3)  # tokens between two members of a list
 
 
 @labeling_function("SPECIES")
 def homonym_in_context(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
     """An ordinary word where the talk is of food or living things: 'alergia a la naranja'."""
-    if not (hits := [h for h in doc.found(words.organism_names) if h.name and h.name.ordinary]):
+    if not (hits := [hit for hit in doc.found(words.organism_names) if _needs_context(doc, hit)]):
         return
-    cued = [
-        hit
-        for hit in hits
-        if doc.before(hit, cues.OF_A_LIVING_THING)
-        # An imported list has too many everyday words for a loose cue.
-        or (
-            hit.name
-            and hit.name.kind.source == BUNDLED
-            and doc.near(hit, cues.LIVING_THING, back=12, ahead=6)
-        )
-    ]
+    cued = [hit for hit in hits if _is_alive(doc, hit)]
     cued += _in_lists(doc, hits, [*cued, *_sure(doc)])
     # Within a note, a word keeps its meaning.
     meant = {hit.name for hit in cued}
@@ -45,18 +36,7 @@ def disease_as_agent(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
         for h in hits
         if doc.near(h, cues.TEST, back=60, ahead=6) or doc.near(h, cues.RESULT, back=6, ahead=25)
     ]
-    cued = [
-        hit
-        for hit in tested
-        if doc.near(hit, cues.TEST, back=5, ahead=1)
-        or doc.after(hit, cues.RESULT)
-        # Many viruses go by their disease's name, so a looser cue will do.
-        or (
-            hit.code
-            and kb.is_under(hit.code, VIRUSES)
-            and doc.near(hit, cues.TEST, back=40, ahead=6)
-        )
-    ]
+    cued = [hit for hit in tested if _is_tested(doc, kb, hit)]
     cued += _in_lists(doc, tested, [*cued, *_sure(doc)])
     starting = {hit.start: hit for hit in doc.known}
     for hit in cued:
@@ -66,6 +46,27 @@ def disease_as_agent(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
         yield inner if inner and named else hit
 
 
+def _needs_context(doc: Note, hit: Span) -> bool:
+    if not (hit.name and hit.name.ordinary):
+        return False
+    # A dictionary has "sus" for pigs and "ante" for elks. No context makes up for those.
+    return hit.name.kind.source != IMPORTED or latin.frequency(doc.text(hit)) < _HOPELESS
+
+
+def _is_alive(doc: Note, hit: Span) -> bool:
+    if doc.before(hit, cues.OF_A_LIVING_THING):
+        return True
+    # An imported list has too many everyday words for a loose cue.
+    imported = hit.name and hit.name.kind.source == IMPORTED
+    return not imported and doc.near(hit, cues.LIVING_THING, back=12, ahead=6)
+
+
+def _is_tested(doc: Note, kb: KnowledgeBase, hit: Span) -> bool:
+    # Many viruses go by their disease's name, so a looser cue will do for them.
+    back, ahead = (40, 6) if hit.code and kb.is_under(hit.code, VIRUSES) else (5, 1)
+    return doc.near(hit, cues.TEST, back=back, ahead=ahead) or bool(doc.after(hit, cues.RESULT))
+
+
 def _sure(doc: Note) -> list[Span]:
     sources = (*_SURE, acronyms.acronym, words.virus_name)
     return [span for function in sources for span in doc.found(function)]
@@ -73,23 +74,19 @@ def _sure(doc: Note) -> list[Span]:
 
 def _in_lists(doc: Note, hits: list[Span], sure: list[Span]) -> list[Span]:
     """The hits that are listed beside a sure mention, or beside another such hit."""
-    joined: list[Span] = []
-    for direction in (1, -1):
-        edges = {span.stop if direction == 1 else span.start for span in [*sure, *joined]}
-        for hit in hits[::direction]:
-            for gap in range(1, _LONGEST_LINK + 1):
-                edge = hit.start - gap if direction == 1 else hit.stop + gap
-                link = (
-                    doc.keys[max(edge, 0) : hit.start]
-                    if direction == 1
-                    else doc.keys[hit.stop : edge]
-                )
-                if (
-                    edge in edges
-                    and cues.LIST_WORDS.issuperset(link)
-                    and cues.LIST_MARKS.intersection(link)
-                ):
-                    joined.append(hit)
-                    edges.add(hit.stop if direction == 1 else hit.start)
-                    break
+
+    def joins(start: int, stop: int) -> bool:
+        link = doc.keys[start:stop]
+        return cues.LIST_WORDS.issuperset(link) and not cues.LIST_MARKS.isdisjoint(link)
+
+    joined, stops = [], {span.stop for span in sure}
+    for hit in hits:
+        if any(hit.start - gap in stops and joins(hit.start - gap, hit.start) for gap in _GAPS):
+            joined.append(hit)
+            stops.add(hit.stop)
+    starts = {span.start for span in [*sure, *joined]}
+    for hit in reversed(hits):
+        if any(hit.stop + gap in starts and joins(hit.stop, hit.stop + gap) for gap in _GAPS):
+            joined.append(hit)
+            starts.add(hit.start)
     return joined

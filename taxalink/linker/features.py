@@ -1,0 +1,56 @@
+"""Features of a candidate that do not depend on which generator proposed it."""
+
+from collections.abc import Mapping
+from math import log1p
+
+from taxalink.corpus import Code
+from taxalink.kb.grammar import SPANISH
+from taxalink.linker.generators import Evidence
+from taxalink.linker.parts import is_covered
+from taxalink.linker.question import Question
+
+_KNOWN = {"annotated", "voted", "named"}
+# The guesses that rest on more than a likeness of spelling.
+_STRUCTURAL = {"head", "narrowed_head", "list", "typed", "descendant", "pattern"}
+
+
+def with_features(
+    question: Question, found: dict[Code, Evidence], priors: Mapping[Code, int]
+) -> dict[Code, Evidence]:
+    context = question.context
+    for code, evidence in found.items():
+        evidence["bias"] = 1.0
+        evidence["code_annotated"] = min(1.0, log1p(context.memory.uses(code)) / 4)
+        evidence["after_title"] = question.follows_title
+        if len(found) > 1:
+            evidence["relative_in_note"] = context.has_relative(code, question.span)
+        if _KNOWN.isdisjoint(evidence):
+            evidence |= _of_a_guess(question, code, priors.get(code, 0))
+            if _STRUCTURAL.isdisjoint(evidence) and "short_for_name_in_note" not in evidence:
+                evidence |= _of_a_respelling(question)
+        else:
+            for feature, penalty in (("annotated", "not_annotated"), ("voted", "outvoted")):
+                rival = any(feature in other for other in found.values())
+                evidence[penalty] = rival and not evidence.keys() & {"annotated", feature}
+    return found
+
+
+def _of_a_guess(question: Question, code: Code, notes: int) -> Evidence:
+    species = question.context.kb.rank(code) == "species"
+    return {
+        "guess": 1.0,
+        "code_is_frequent": min(1.0, log1p(notes) / 5),
+        "code_in_note": code in question.context.elsewhere(question.span).values(),
+        "species_for_two_words": species and len(question.positions) == 2,
+        "species_for_one_word": species and len(question.positions) == 1,
+    }
+
+
+def _of_a_respelling(question: Question) -> Evidence:
+    """Reasons to think that the mention is spelt as it was meant."""
+    return {
+        "respelt_known_words": is_covered(question),
+        "respelt_any_word": bool(SPANISH.frequency(question.mention.text)),
+        "respelt_real_word": question.is_real_word,
+        "respelt_drug_or_surname": question.may_be_drug_or_surname,
+    }
