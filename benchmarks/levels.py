@@ -35,7 +35,6 @@ def train(data: Data) -> dict[str, Path]:
     for name, options in (
         ("weak", weak),
         ("gold-fp32", (*gold, "--recipe", data.work / "fp32.toml")),
-        ("fast", (*gold, "--recipe", "fast")),
     ):
         if not (data.work / name).exists():
             taxalink("train", "-o", data.work / name, *options)
@@ -46,7 +45,6 @@ def train(data: Data) -> dict[str, Path]:
         "default, no gold": data.work / "weak",
         "default, gold": data.work / "gold",
         "default, gold, before quantising": data.work / "gold-fp32",
-        "fast, gold": data.work / "fast",
     }
 
 

@@ -63,7 +63,6 @@ def load(
 
     `lfs` is a file of labeling functions, or a list of them. `disable` names any to switch off.
     """
-    disable = list(disable)
     functions = load_functions(lfs, disable) if lfs is not None or disable else None
     return Pipeline(
         KnowledgeBase(kb), load_model(None if model is None else Path(model)), functions

@@ -80,9 +80,11 @@ def _analysis(
     }
     if against:
         theirs = _entries(against)
+        coded = any(entry.mention.code for entry in theirs)
         analysis["f1_minus_other"] = {
             task: asdict(errors.f1_difference(ours, scores.counts_by_note(truth, theirs, task)))
             for task, ours in counts.items()
+            if coded or task == "ner"
         }
     return analysis
 

@@ -12,7 +12,7 @@ from taxalink.kb import KnowledgeBase
 
 KINDS = (
     *("boundary", "label", "missed", "spurious"),
-    *("parent_code", "child_code", "narrower", "composite", "unrelated"),
+    *("parent_code", "child_code", "narrower", "composite", "unrelated", "merged_id", "not_in_kb"),
 )
 _RESAMPLES = 2000
 
@@ -131,6 +131,11 @@ def _outcomes(
 def _code_kind(kb: KnowledgeBase, gold: Code, predicted: Code) -> str:
     if gold == predicted:
         return "right"
+    if not all(map(kb.find, gold.taxids | predicted.taxids)):
+        return "not_in_kb"
+    gold, predicted = kb.current(gold), kb.current(predicted)
+    if gold == predicted:
+        return "merged_id"
     if gold.taxids == predicted.taxids and gold.narrower != predicted.narrower:
         return "narrower"
     wanted, given = Code(gold.taxids), Code(predicted.taxids)

@@ -42,8 +42,10 @@ class Editor:
         found = self.kb.look_up(key)
         same = [n for n in found if name_key(n.text) == key and self.kb.current(n.code) == current]
         if source == IMPORTED:
-            if same:
+            changed = [n for n in same if n.kind.source == IMPORTED and n.ordinary != ordinary]
+            if same and not changed:
                 return None
+            self._writer.drop_names(changed)
         elif found[:1] == (name,):
             return None
         else:

@@ -36,6 +36,7 @@ def subtree(kb: KnowledgeBase, code: Code, depth: int | None = None) -> "Tree":
     """A code and the taxa under it, down to `depth` levels."""
     tree = joining_tree(kb, [code])
     level = [] if code.narrower else sorted(kb.current(code).taxids)
+    narrowed = kb.narrowed_taxa()
     while level and depth != 0:
         found = kb.child_taxa(level, limit=MOST_NODES + 1)
         if len(tree) + len(found) > MOST_NODES:
@@ -43,6 +44,8 @@ def subtree(kb: KnowledgeBase, code: Code, depth: int | None = None) -> "Tree":
                 f"{kb.describe(code)} has over {MOST_NODES:,} taxa under it. "
                 "Choose a lower taxon, or give --depth."
             )
+        for taxid in sorted(narrowed.intersection(level)):
+            _add_narrower(tree, kb, taxid)
         _add_taxa(tree, found)
         level, depth = [taxon.taxid for taxon in found], depth and depth - 1
     return tree

@@ -9,10 +9,9 @@ from rapidfuzz.distance import OSA
 
 from taxalink.corpus import Code
 from taxalink.corpus.tokens import name_key
-from taxalink.errors import TaxalinkError
 from taxalink.kb.name_index import NameIndex
 from taxalink.kb.patterns import by_pattern
-from taxalink.kb.records import IMPORTED, NCBI, Name
+from taxalink.kb.records import IMPORTED, NCBI, Name, NotInKbError
 
 MIN_SIMILARITY = 0.8
 LONGEST_QUERY = 1000  # in characters
@@ -35,7 +34,7 @@ def search(
 ) -> list[Hit]:
     """One hit for each code that is kept, best first, from the first kind of match to have any."""
     if len(query) > LONGEST_QUERY:
-        raise TaxalinkError(f"a query has over {LONGEST_QUERY} characters. Give one name.")
+        raise NotInKbError(f"a query has over {LONGEST_QUERY} characters. Give one name.")
     key = name_key(query)
     typed = " ".join(query.split())
     named = [Hit(name, "exact" if name.text == typed else "folded") for name in kb.named(key)]

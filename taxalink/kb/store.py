@@ -6,6 +6,7 @@ from typing import Any, Self
 from sqlalchemy import func, select
 
 from taxalink.corpus import Code
+from taxalink.corpus.tokens import name_key
 from taxalink.kb import schema
 from taxalink.kb.database import Database, open_kb
 from taxalink.kb.name_index import NameIndex
@@ -48,9 +49,17 @@ class KnowledgeBase(NameIndex):
         raise self.no_such_name(query)
 
     def no_such_name(self, name: str) -> NotInKbError:
+        removed = select(schema.removals.c.text)
+        if name_key(name) in {name_key(text) for (text,) in self.database.run(removed)}:
+            return NotInKbError(f"{name!r} was removed from this KB. 'kb add' brings it back.")
+        near = "".join(f" Is it {hit.name.text!r}?" for hit in self.search(name, limit=1))
         if self.is_core:
-            return NotInKbError(f"{name!r} is not in the core KB: run kb build for all of NCBI.")
-        return NotInKbError(f"{name!r} is not a name in {self.path}. Try its scientific name.")
+            return NotInKbError(
+                f"{name!r} is not in the core KB: run kb build for all of NCBI.{near}"
+            )
+        return NotInKbError(
+            f"{name!r} is not a name in {self.path}.{near or ' Try its Latin name.'}"
+        )
 
     def search(
         self, name: str, *, under: Query | None = None, rank: str | None = None, limit: int = 10

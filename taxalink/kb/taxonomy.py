@@ -145,6 +145,11 @@ class Taxonomy:
         rows = self.database.run(statement, taxids=json.dumps(sorted(parents)))
         return sorted(map(Taxon._make, rows))
 
+    def narrowed_taxa(self) -> set[int]:
+        """Those that have an `|H` concept."""
+        parents = self.database.run(select(concepts.c.parent).where(concepts.c.parent > 0))
+        return {taxon.taxid for (parent,) in parents if (taxon := self.find(parent))}
+
     def concepts_on(self, code: Code) -> dict[int, Code]:
         """By row, in current ids, the `|H` and composite codes that have any of these taxids."""
         rows = self.database.run(_CONCEPTS, taxids=json.dumps(self.aliases(code)))

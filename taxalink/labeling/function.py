@@ -15,10 +15,6 @@ _BUILT_IN = Path(__file__).with_name("es")
 _PACKAGE = re.compile(r"taxalink\.(?!labeling\.es\b)")
 
 
-class BadCodeError(TaxalinkError):
-    """A function was declared with a taxon that the KB lacks. The message quotes no note."""
-
-
 @dataclass(frozen=True)
 class LabelingFunction:
     name: str

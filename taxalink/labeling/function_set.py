@@ -62,7 +62,7 @@ class FunctionSet:
 
 def load_functions(source: Source = None, disable: Iterable[str] = ()) -> FunctionSet:
     if not isinstance(source, str | Path):
-        return FunctionSet(tuple(source or ()), frozenset(disable))
+        return FunctionSet(tuple(source or ()), _names(disable))
     path = Path(source)
     tree, module = _run(path)
     found: dict[int, LabelingFunction] = {}
@@ -75,18 +75,23 @@ def load_functions(source: Source = None, disable: Iterable[str] = ()) -> Functi
                 found.setdefault(id(item), replace(item, name=name))
                 variables.append(variable)
     _refuse_redefinition(path, tree, variables)
-    off = getattr(module, "DISABLE", ())
-    off = [getattr(item, "name", item) for item in ([off] if isinstance(off, str) else off)]
+    off = _names(getattr(module, "DISABLE", None))
     if not found and not hasattr(module, "DISABLE"):
         raise TaxalinkError(
             f"{path}: this defines no labeling function. Put @labeling_function(...) above each; "
             "'lf new' writes an example."
         )
     try:
-        return FunctionSet(tuple(found.values()), frozenset([*map(str, off), *disable]))
+        return FunctionSet(tuple(found.values()), off | _names(disable))
     except TaxalinkError as error:
         located = str(error).startswith(str(path))
         raise TaxalinkError(str(error) if located else f"{path}: {error}") from None
+
+
+def _names(given: object) -> frozenset[str]:
+    """Of one function or several, each given by its name or as itself."""
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return frozenset(str(getattr(item, "name", item)) for item in several if item)
 
 
 def _run(path: Path) -> tuple[ast.Module, ModuleType]:

@@ -10,12 +10,18 @@ from typing import Protocol
 from taxalink.corpus import Code, Document
 from taxalink.corpus.tokens import Tokens
 from taxalink.kb import KnowledgeBase
+from taxalink.kb.edits import OWN_TOPIC
+from taxalink.kb.grammar import SPANISH
+from taxalink.kb.records import NotInKbError
+from taxalink.kb.store import Query
+from taxalink.labeling.errors import UsageError
 from taxalink.labeling.matching import is_binomial, matches
-from taxalink.labeling.phrase import Phrase
+from taxalink.labeling.phrase import Phrase, as_phrase
 from taxalink.labeling.span import Span, longest
 
 Rule = Callable[["Note", KnowledgeBase], Iterable[Span]]
 
+TOPICS = frozenset({OWN_TOPIC, *(path.stem for path in SPANISH.folder.glob("*.tsv"))})
 _LOOK_BACK = 10  # in tokens
 
 
@@ -73,15 +79,31 @@ class Note:
                 first.setdefault((hit.start, hit.stop), hit)
         return list(first.values())
 
-    def names(self, *topics: str, under: Code | None = None, rank: str | None = None) -> list[Span]:
+    def names(
+        self, *topics: str, under: Query | None = None, rank: str | None = None
+    ) -> list[Span]:
         """The longest of the known names, or those of them with these topics, ancestor and rank."""
+        if unknown := set(topics) - TOPICS:
+            raise UsageError(
+                f"asked for the topic {min(unknown)!r}. Use: {', '.join(sorted(TOPICS))}."
+            )
+        ancestor = self.within(under, rank)
         return [
             hit
             for hit in self._longest_known
             if hit.name
             and (not topics or hit.name.kind.name in topics)
-            and self.kb.fits(hit.name.code, under, rank)
+            and self.kb.fits(hit.name.code, ancestor, rank)
         ]
+
+    def within(self, under: Query | None, rank: str | None) -> Code | None:
+        """The ancestor's code, once it and the rank are known to be in the KB."""
+        if rank is not None and rank.lower() not in self.kb.ranks():
+            raise UsageError("asked for a rank that the KB lacks. Give one in English, as 'genus'.")
+        try:
+            return None if under is None else self.kb[under]
+        except NotInKbError:
+            raise UsageError("asked for names under a taxon that the KB lacks.") from None
 
     @cached_property
     def _longest_known(self) -> list[Span]:
@@ -105,29 +127,35 @@ class Note:
         ends = self._folded[self._offsets[span.stop] - 1] == "\n"
         return None if ends else Span(span.stop, span.stop + 1)
 
-    def find(self, phrase: Phrase) -> Iterator[Span]:
+    def find(self, phrase: Phrase | str) -> Iterator[Span]:
         """Each place where the note has the phrase."""
-        return filter(None, map(self._span, phrase.anywhere.finditer(self._folded)))
+        return filter(None, map(self._span, as_phrase(phrase).anywhere.finditer(self._folded)))
 
-    def after(self, span: Span, phrase: Phrase) -> Span | None:
+    def after(self, span: Span, phrase: Phrase | str) -> Span | None:
         """The phrase, if it comes straight after the span."""
         start = self._offsets[span.stop]
         if self._folded[start - 1] == "\n":
             return None
-        return self._span(phrase.here.match(self._folded, start))
+        return self._span(as_phrase(phrase).here.match(self._folded, start))
 
-    def before(self, span: Span, phrase: Phrase) -> Span | None:
+    def before(self, span: Span, phrase: Phrase | str) -> Span | None:
         """The phrase, of ten tokens at most, if it comes straight before the span."""
         if self.starts_sentence(span):
             return None
         first = self._offsets[max(0, span.start - _LOOK_BACK)]
-        return self._span(phrase.last.search(self._folded, first, self._offsets[span.start] - 1))
+        return self._span(
+            as_phrase(phrase).last.search(self._folded, first, self._offsets[span.start] - 1)
+        )
 
-    def near(self, span: Span, phrase: Phrase, *, back: int = 5, ahead: int = 5) -> bool:
+    def near(self, span: Span, phrase: Phrase | str, *, back: int = 5, ahead: int = 5) -> bool:
         """Whether the sentence has the phrase within so many tokens of the span."""
         sentence = self.sentence_at(span.start)
         start, stop = max(sentence.start, span.start - back), min(sentence.stop, span.stop + ahead)
-        return bool(phrase.anywhere.search(self._folded, self._offsets[start], self._offsets[stop]))
+        return bool(
+            as_phrase(phrase).anywhere.search(
+                self._folded, self._offsets[start], self._offsets[stop]
+            )
+        )
 
     def _span(self, match: re.Match[str] | None) -> Span | None:
         if not match or not match[0] or "\n" in match[0]:

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _SYNTAX_OR_LETTERS = re.compile(r"(\\.|\(\?P)|[^\W\d]+")
+_CLASS_OR_SPACE = re.compile(r"(\\.|\[(?:\\.|[^]])*\])| ")
 
 
 class Phrase:
@@ -15,10 +17,17 @@ class Phrase:
 
     def __init__(self, *alternatives: str) -> None:
         folded = _SYNTAX_OR_LETTERS.sub(lambda m: m[1] or _fold(m[0]), "|".join(alternatives))
-        body = f"(?:{folded})".replace(" ", "(?: -)? ")
+        body = _CLASS_OR_SPACE.sub(lambda m: m[1] or "(?: -)? ", f"(?:{folded})")
         self.here = re.compile(rf"{body}(?!\S)")
         self.anywhere = re.compile(rf"(?<!\S){body}(?!\S)")
         self.last = re.compile(rf"(?<!\S){body}\Z")
+
+
+def as_phrase(phrase: Phrase | str) -> Phrase:
+    return phrase if isinstance(phrase, Phrase) else _compiled(phrase)
+
+
+_compiled = lru_cache(1000)(Phrase)
 
 
 def _fold(letters: str) -> str:

@@ -1,7 +1,8 @@
 """The usual kinds of labeling function, each in one line."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from taxalink.corpus import Code, Label
@@ -11,12 +12,14 @@ from taxalink.kb import KnowledgeBase
 from taxalink.kb.grammar import SPANISH
 from taxalink.kb.records import NOT_NAMES, NotInKbError
 from taxalink.kb.store import Query
-from taxalink.labeling.function import BadCodeError, LabelingFunction, declared, read_label
+from taxalink.labeling.errors import UsageError
+from taxalink.labeling.function import LabelingFunction, declared, read_label
+from taxalink.labeling.matching import runs, written_as
 from taxalink.labeling.note import Note
 from taxalink.labeling.phrase import Phrase
 from taxalink.labeling.span import Span
 
-_INSIDE_A_NAME = ("-", ".", "/", "'")
+_CHARACTER = re.compile(".[\u0300-\u036f]*", re.DOTALL)
 
 
 def word_list(
@@ -33,21 +36,16 @@ def word_list(
     """
     listed = [words] if isinstance(words, str) else words
     codes = dict(words) if isinstance(words, Mapping) else dict.fromkeys(listed, code)
-    by_key = {key: c for w, c in codes.items() if name_key(w) for key in SPANISH.keys(w.strip())}
-    by_key |= {name_key(word): taxon for word, taxon in codes.items()}
-    beginnings = {key[: m.start()] for key in by_key for m in re.finditer(" |$", key)}
+    by_key = {key: w for w in codes if name_key(w) for key in SPANISH.keys(w.strip())}
+    by_key |= {name_key(word): word for word in codes}
+    beginnings = {key[: space.start()] for key in by_key for space in re.finditer(" ", key)}
 
     def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-        for start, key in enumerate(doc.keys):
-            span = Span(start, start + 1) if key in beginnings else None
-            while span and key in beginnings:
-                if key in by_key:
-                    yield span.coded(_code(kb, by_key[key]))
-                word = doc.next_token(span)
-                if word and doc.keys[word.start] in _INSIDE_A_NAME:
-                    word = doc.next_token(word)
-                key = f"{key} {doc.keys[word.start]}" if word else ""
-                span = word and span.through(word)
+        for start in [i for i, key in enumerate(doc.keys) if key in by_key or key in beginnings]:
+            end = doc.sentence_at(start).stop
+            for key, stop in runs(doc.keys, start, end, beginnings.__contains__):
+                if key in by_key and (span := written_as(doc.keys, start, stop, by_key[key])):
+                    yield span.coded(_code(kb, codes[by_key[key]]))
 
     return declared(name, read_label(label), rule, f"A list of {len(codes)} words.", trusted)
 
@@ -68,8 +66,15 @@ def pattern(
     group = compiled.groupindex.get("mention", 0)
 
     def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-        for match in compiled.finditer(doc.document.text):
-            if match[group] and len(span := doc.span(*match.span(group))):
+        text = doc.document.text
+        offsets: Sequence[int] = range(len(text) + 1)
+        if not unicodedata.is_normalized("NFC", text):  # a letter and its accent become one
+            letters = list(_CHARACTER.finditer(text))
+            offsets = [*(letter.start() for letter in letters), len(text)]
+            text = "".join(unicodedata.normalize("NFC", letter[0])[0] for letter in letters)
+        for match in compiled.finditer(text):
+            start, end = match.span(group)
+            if start < end and len(span := doc.span(offsets[start], offsets[end])):
                 yield span.coded(_code(kb, code))
 
     return declared(name, read_label(label), rule, f"The pattern {compiled.pattern}", trusted)
@@ -81,7 +86,7 @@ def names_under(
     """Every name under a taxon, NCBI's included, but for those that are ordinary words."""
 
     def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-        ancestor, seen = _code(kb, taxon), set()
+        ancestor, seen = doc.within(taxon, rank), set()
         for hit in doc.matches:
             if hit.name and hit.code and (hit.start, hit.stop) not in seen:
                 found, text = hit.name, doc.text(hit)
@@ -140,4 +145,4 @@ def _code(kb: KnowledgeBase, query: Query | None) -> Code | None:
     try:
         return None if query is None else kb[query]
     except NotInKbError as error:
-        raise BadCodeError(str(error)) from None
+        raise UsageError(f"gives a code that this KB lacks: {error}") from None

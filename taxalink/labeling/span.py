@@ -6,6 +6,7 @@ from typing import Self
 
 from taxalink.corpus import Code, Label
 from taxalink.kb import Name
+from taxalink.labeling.errors import UsageError
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,11 @@ class Span:
 
     def coded(self, code: Code | int | str | None) -> Self:
         """With a code, such as `kb["Felis catus"]`, 9685 or "1280|H"."""
-        return replace(self, code=Code.parse(str(code)) if isinstance(code, int | str) else code)
+        if isinstance(code, Code | None):
+            return replace(self, code=code)
+        if not Code.is_valid(str(code)):
+            raise UsageError('gave coded() something that is no code. For a name, use kb["name"].')
+        return replace(self, code=Code.parse(str(code)))
 
     def narrower(self) -> Self:
         """With the `|H` of its code."""

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from taxalink.corpus import HOMO_SAPIENS, Code, Label
 from taxalink.kb.database import StorageError
-from taxalink.labeling.function import BadCodeError, LabelingFunction
+from taxalink.labeling.errors import UsageError
+from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span, longest
 
@@ -69,21 +70,21 @@ def _spans(note: Note, function: LabelingFunction) -> list[Span]:
             spans = note.found(function)
     except StorageError:
         raise
-    except BadCodeError as error:
-        fault = function.error(f"gives a code that this KB lacks: {error}")
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == function.file]
         # The exception's own message is left out, and not chained: it may quote the note.
-        fault = function.error(
-            f"raised {type(error).__name__} {where}. Mend that line.", lines[-1] if lines else None
-        )
+        unknown = f"raised {type(error).__name__} {where}. Mend that line."
+        problem = str(error) if isinstance(error, UsageError) else unknown
+        fault = function.error(problem, lines[-1] if lines else None)
     else:
         for span in spans:
             if not isinstance(span, Span):
                 raise function.error(
                     f"yielded a {type(span).__name__} {where}. Yield spans, as doc.find() gives."
                 )
+            if not isinstance(span.code, Code | None):
+                raise function.error("yielded a span whose code is no Code. Use span.coded(...).")
             if not 0 <= span.start < span.stop <= len(note.tokens):
                 raise function.error(
                     f"yielded a span that is empty or outside the text {where}. A span counts "

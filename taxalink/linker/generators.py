@@ -54,6 +54,7 @@ def names(question: Question) -> Iterator[Clue]:
         yield (
             name.code,
             {"named": 1.0, "likeliest_homonym": first, "users_own": first and source == USER}
+            | {"may_be_surname": name.ordinary and question.is_capitalised_word}
             | {"in_lexicon": name.in_lexicon and source != IMPORTED}
             # García and Molina are genera too.
             | {
@@ -126,7 +127,8 @@ def edit_distance(question: Question) -> Iterator[Clue]:
     # NCBI's millions are slow to search, and hold Latin names only.
     if not close and question.may_be_latin:
         for hit in similar_names(question.context.kb, question.key, limit=3):
-            if hit.similarity < 1 and not hit.name.in_lexicon:
+            alike = _alike_beyond_virus(question.key, name_key(hit.name.text))
+            if alike and hit.similarity < 1 and not hit.name.in_lexicon:
                 lone = len(question.positions) == 1
                 yield hit.code, _similar(question, hit.similarity) | {"lone_ncbi_word": lone}
 
@@ -210,6 +212,8 @@ def _meanings(question: Question, key: str, index: Lookalikes, clue: Evidence) -
     ours_short, theirs_short = ({word for word in side if len(word) < 2} for side in (ours, theirs))
     if theirs <= ours and (theirs < ours or key == question.key):
         return
+    if not _alike_beyond_virus(question.key, key):
+        return
     if ours_short and theirs_short and ours_short != theirs_short:
         return
     if index is question.context.memory.annotations.lookalikes:
@@ -218,6 +222,13 @@ def _meanings(question: Question, key: str, index: Lookalikes, clue: Evidence) -
     else:
         for name in organisms(question.context.kb, key)[:1]:
             yield name.code, clue | {"like_lexicon": 1.0}
+
+
+def _alike_beyond_virus(one: str, other: str) -> bool:
+    """That ending alone makes "zorbavirus" look like "bornavirus"."""
+    if " " in one or not (one.endswith("virus") and other.endswith("virus")):
+        return True
+    return bool(nearest(SPANISH.sound(one[:-5] + "n"), [SPANISH.sound(other[:-5] + "n")], limit=1))
 
 
 def _similar(question: Question, similarity: float) -> Evidence:

@@ -90,7 +90,14 @@ class Question:
 
     @property
     def follows_title(self) -> bool:
-        return bool(self.positions) and follows_title(self.context.note, self.span)
+        return any(follows_title(self.context.note, Span(i, i + 1)) for i in self.positions[:2])
+
+    @property
+    def is_capitalised_word(self) -> bool:
+        """Whether it is a common word with a capital, which no function took for an organism."""
+        text = self.mention.text
+        common = text.istitle() and SPANISH.frequency(text) >= 3.5
+        return common and not self.context.votes_within(self.span)
 
     @property
     def may_be_drug_or_surname(self) -> bool:

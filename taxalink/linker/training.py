@@ -38,6 +38,7 @@ _KNOWN = (
         "in_lexicon",
         "ncbi_everyday",
         "after_title",
+        "may_be_surname",
         "inflected_annotation",
     ),
 )

@@ -17,6 +17,8 @@ PAIRS = {
     "narrower": ("SPECIES 70 74 562|H", "SPECIES 70 74 562"),
     "composite": ("SPECIES 80 84 2|4751", "SPECIES 80 84 2"),
     "unrelated": ("SPECIES 90 94 562", "SPECIES 90 94 _NOCODE_"),
+    "merged_id": ("SPECIES 100 104 562", "SPECIES 100 104 662101"),
+    "not_in_kb": ("SPECIES 110 114 562", "SPECIES 110 114 999999999"),
 }
 
 
@@ -40,8 +42,15 @@ def test_each_mistake_has_its_kind(cli):
         for kind in ("right", *KINDS)
     }
     assert report["f1_intervals"]["ner"]["value"] == report["ner"]["overall"]["f1"]
-    assert report["f1_minus_other"]["norm"]["value"] == pytest.approx(1 / 9 - 1)
+    assert report["f1_minus_other"]["norm"]["value"] == pytest.approx(1 / 11 - 1)
     assert "parent_code" in cli("evaluate", gold, ours, *options).out
+
+
+def test_a_system_without_codes_is_compared_on_spans_alone(cli):
+    gold = write("gold.tsv", [("x", "SPECIES 0 4 562")])
+    Path("ner.tsv").write_text("filename\tlabel\toff0\toff1\tspan\na\tSPECIES\t0\t4\tx\n")
+    report = json.loads(cli("evaluate", gold, gold, "--against", "ner.tsv", "--json").out)
+    assert list(report["f1_minus_other"]) == ["ner"]
 
 
 def test_an_interval_resamples_notes():

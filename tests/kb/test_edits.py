@@ -134,6 +134,13 @@ def test_a_list_as_users_save_it(kb, data):
     assert "Added 0, already there 3" in kb("import", "list.csv").err
 
 
+def test_a_second_import_corrects_the_ordinary_column(kb):
+    for answer in ("no", "yes"):
+        Path("a.csv").write_text(f"name,code,ordinary\nzorbo,562,{answer}\n")
+        kb("import", "a.csv")
+    assert kb("export").rows[1:] == [["zorbo", "562", "yes", "es", "imported"]]
+
+
 def test_a_workbook(kb, refused):
     book = openpyxl.Workbook()
     book.active.append(["Notas"])
@@ -179,7 +186,7 @@ def test_an_import_is_one_transaction(kb, refused):
 
 def test_a_noisy_list_overrules_nothing_and_tags_no_everyday_word(cli):
     Path("a.csv").write_text("name,code\ngato,9615\ncabeza,9615\nhepática,2\nsus,2\nzorbo,9615\n")
-    assert "1 keep an earlier meaning" in cli("kb", "import", "a.csv").err
+    assert "2 keep an earlier meaning" in cli("kb", "import", "a.csv").err
     mentions = taxalink.load().annotate("Cabeza y función hepática. Vive con sus gato y un zorbo.")
     assert [(m.text, str(m.code)) for m in mentions] == [("gato", "9685"), ("zorbo", "9615")]
     cli("kb", "import", "a.csv", "--prefer")

@@ -176,6 +176,17 @@ def test_nothing_is_under_a_narrower_concept_but_itself(core):
     assert not core.is_under(core[1280], core["1280|H"])
 
 
+def test_a_long_line_costs_only_its_own_answer(cli):
+    result = cli("kb", "search", stdin=b"gato\n" + b"x" * 1200 + b"\nperro")
+    assert ([row[1] for row in result.rows], result.status) == (["9685", "", "9615"], 1)
+
+
+def test_a_misspelt_or_removed_name_is_explained(cli):
+    assert "Is it 'Coxiella burnetii'?" in cli("kb", "lineage", "Coxiella burnetti").err
+    cli("kb", "remove", "tabaco")
+    assert "was removed" in cli("kb", "show", "tabaco").err
+
+
 def test_info(kb):
     facts = json.loads(kb("info", "--json").out)
     expected = {"scope": "full", "dump_date": "2025-03-01", "taxa": 14, "ncbi_names": 16}

@@ -41,8 +41,9 @@ def test_queries_agree_with_networkx_on_random_trees(draws):
 def test_a_subtree_as_graphml(kb):
     assert kb("export", "Insecta", "-o", "insects.graphml").status == 0
     tree = nx.read_graphml("insects.graphml")
-    assert (len(tree), list(tree["900004"])) == (7, ["900005"])
+    assert (len(tree), list(tree["900004"])) == (8, ["900005"])
     assert tree.nodes["50557"] == {"name": "Insecta", "rank": "hyperclass"}
+    assert "562|H" in kb("export", 561).out
     shallow = kb("export", "1", "--depth", "1", "--format", "graphml").out
     assert list(nx.read_graphml(io.StringIO(shallow))) == ["1", "2", "2759"]
 

@@ -16,6 +16,7 @@ from taxalink import (
     veto,
     word_list,
 )
+from taxalink.kb import editing
 from taxalink.labeling import es
 
 
@@ -29,12 +30,12 @@ def test_a_function_reads_like_its_rule():
     @labeling_function("SPECIES")
     def resistant_strain(doc, kb):
         for hit in doc.names(under=kb["Bacteria"], rank="species"):
-            if resistance := doc.after(hit, Phrase(r"OXA \d+", "Según Guía")):
+            if resistance := doc.after(hit, Phrase(r"ZXA \d+", "Según Guía")):
                 yield hit.through(resistance).narrower()
 
-    text = "Klebsiella pneumoniae OXA-48, gato OXA-48, Brucella suis segun guia"
+    text = "Klebsiella pneumoniae ZXA-48, gato ZXA-48, Brucella suis segun guia"
     assert found(text, resistant_strain) == [
-        ("Klebsiella pneumoniae OXA-48", "573|H"),
+        ("Klebsiella pneumoniae ZXA-48", "573|H"),
         ("Brucella suis segun guia", "29461|H"),
     ]
 
@@ -47,6 +48,29 @@ def test_a_word_list_ignores_case_accents_and_number():
         ("zorbón\nazul", "9685"),
         ("Z. mini", "9615"),
     ]
+
+
+def test_a_name_keeps_its_own_punctuation():
+    with editing() as editor:
+        editor.add("quirmo A (H9N9)", 11320)
+    strains = word_list("SPECIES", ["Z157:H7"], code=562, name="strains")
+    text = "Crece Z157:H7, no Z157, H7, y quirmo A (H9N9)."
+    assert found(text, strains, alone=False) == [("Z157:H7", "562"), ("quirmo A (H9N9)", "11320")]
+
+
+def test_plain_strings_serve_as_names_phrases_and_lists():
+    @labeling_function("SPECIES")
+    def plain(doc, kb):
+        yield from doc.names(under="Bacteria")
+        yield from doc.find(r"mich[^ ]+")
+
+    assert found("gato, michino y SARM", plain) == [("michino", "_NOCODE_"), ("SARM", "1280|H")]
+    assert taxalink.load(disable="person").annotate("Varón") == []
+
+
+def test_a_pattern_finds_decomposed_accents():
+    text = "e\u0301l: n\u0303andu\u0301zo."
+    assert found(text, pattern("SPECIES", "ñandúzo", code=2, name="p")) == [(text[5:-1], "2")]
 
 
 def test_a_pattern_in_context():
@@ -97,6 +121,11 @@ DECORATED = HEAD + "@labeling_function('SPECIES')\ndef mine(doc, kb):\n"
             "line 4: mine raised KeyError on the note 'a'",
         ),
         (DECORATED + "  yield kb[doc.document.text]", "line 4: mine raised NotInKbError"),
+        (DECORATED + "  raise SystemExit(doc.document.text)", "line 4: mine raised SystemExit"),
+        (DECORATED + "  yield Span(0, 1).coded(doc.document.text)", "line 4: mine gave coded()"),
+        (DECORATED + "  yield Span(0, 1, 562)", "line 2: mine yielded a span whose code"),
+        (DECORATED + "  return doc.names('bacterias')", "line 4: mine asked for the topic"),
+        (HEAD + "p = names_under(2, rank='genero')", "line 2: p asked for a rank"),
         (DECORATED + "  yield (0, 1)", "line 2: mine yielded a tuple"),
         (DECORATED + "  yield Span(1, 1)", "line 2: mine yielded a span that is empty"),
         (DECORATED + "  yield Span(0, 99)", "line 2: mine yielded a span that is empty"),

@@ -50,9 +50,17 @@ def test_the_default_ranking(rules, text, expected):
 @pytest.mark.parametrize(
     "text",
     [
-        *("zorbatrón", "Flurbia", "Quintarella magnolensis", "???", "x" * 5000),
+        *(
+            "zorbatrón",
+            "Flurbia",
+            "zorbavirus",
+            "blenovirus",
+            "Quintarella magnolensis",
+            "???",
+            "x" * 5000,
+        ),
         *("amoxicilina", "penicilina", "vancomicina", "paracetamol", "estreptomicina"),
-        *("García", "Fernández", "Martínez", "Castillo"),
+        *("García", "Fernández", "Martínez", "Castillo", "Romero", "Moreno", "Dr. Cordero"),
     ],
     ids=lambda text: text[:20],
 )

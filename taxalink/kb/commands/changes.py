@@ -120,7 +120,7 @@ def import_list(
     )
     if result.ordinary:
         say(
-            f"Of those added, {result.ordinary} are ordinary words too, and need context in a note. "
+            f"Of those added, {result.ordinary} are ordinary words, and need context in a note. "
             "An 'ordinary' column sets that."
         )
     if result.second:

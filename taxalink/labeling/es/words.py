@@ -45,8 +45,9 @@ def virus_name(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
         if not any(name.in_lexicon for name in kb.named(key)) and (
             names or latin.frequency(key) < 3
         ):
-            near = names or [hit.name for hit in kb.search(key, under=VIRUSES, limit=1)]
-            yield Span(position, position + 1, near[0].code if near else VIRUSES.narrowed())
+            near = (hit for hit in kb.search(key, under=VIRUSES, limit=1) if hit.similarity > 0.88)
+            code = names[0].code if names else next((hit.code for hit in near), None)
+            yield Span(position, position + 1, code)
 
 
 def organism_names(doc: Note, kb: KnowledgeBase) -> list[Span]:
