@@ -1,5 +1,6 @@
 """The command line. Commands live beside what they call; faults become messages here."""
 
+import gc
 import io
 import signal
 import sys
@@ -28,6 +29,7 @@ app.add_typer(lf.app, name="lf")
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    gc.set_threshold(100_000)  # by default, collecting takes a fifth of a run and frees little
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so drafts are removed
     try:
         app(prog_name="taxalink")

@@ -20,6 +20,7 @@ from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
 
 _SHORTEST = 5
+_sound = lru_cache(maxsize=20_000)(SPANISH.sound)
 
 
 @labeling_function("SPECIES")
@@ -83,15 +84,22 @@ def _intended(kb: KnowledgeBase, text: str) -> tuple[Name, int] | None:
         return None
     names = _one_word_names(kb)
     slips = latin.slips_allowed(key[2:]) or len(key) > _SHORTEST
-    near = process.extractOne(
-        key, _keys_near(kb, len(key)), scorer=OSA.distance, score_cutoff=slips
-    )
+    alike = _by_first_sound(kb).get(_first_sound(key), [])
+    near = process.extractOne(key, alike, scorer=OSA.distance, score_cutoff=slips)
     return (names[near[0]], int(near[1])) if near else None
 
 
-@lru_cache(maxsize=200)
-def _keys_near(kb: KnowledgeBase, length: int) -> list[str]:
-    return [key for key in _one_word_names(kb) if abs(len(key) - length) <= 2]
+def _first_sound(key: str) -> str:
+    """Slips seldom change it, and it spares comparing a word with every name."""
+    return _sound(key[:3])[:1]
+
+
+@lru_cache(maxsize=4)
+def _by_first_sound(kb: KnowledgeBase) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for key in _one_word_names(kb):
+        groups.setdefault(_first_sound(key), []).append(key)
+    return groups
 
 
 @lru_cache(maxsize=4)
