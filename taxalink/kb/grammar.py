@@ -25,6 +25,7 @@ class Grammar:
         self.conjunctions = frozenset(rules["conjunctions"])
         self.type_words: list[str] = rules["type_words"]
         self._sounds = [(re.compile(old), new) for old, new in rules["sounds"]]
+        self._prefix = re.compile(f"^(?:{'|'.join(rules['prefixes'])})")
         self._stems: list[list[str]] = rules["stems"]
         self._unusual_zipf: float = rules["unusual_zipf"]
         self._jargon, self._drug = (
@@ -59,6 +60,9 @@ class Grammar:
         """What a name shares with its plurals and other genders."""
         words = (word for word in key.split() if word not in self._connectors or len(word) == 1)
         return " ".join([(_rewrites(word, self._stems) or [word])[0] for word in words])
+
+    def without_prefix(self, word: str) -> str:
+        return self._prefix.sub("", word)
 
     def sound(self, key: str) -> str:
         """What a Latin name shares with its spellings by ear."""

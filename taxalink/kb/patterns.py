@@ -19,15 +19,21 @@ _ABBREVIATED = re.compile(r"(?P<initial>[a-z]{1,2}) (?P<rest>[a-z]{3,}.*)")
 
 def by_pattern(kb: NameIndex, key: str) -> Iterator[Name]:
     """The names that a key is a regular form of, each with the code of that form."""
-    if match := _VIRUS_OF.fullmatch(key):
-        for found in (match["name"], f"virus {match['name']}", f"{match['name']} virus"):
-            yield from (name for name in kb.named(found) if kb.is_under(name.code, VIRUSES))
+    yield from viruses_of(kb, key)
     if match := _UNSPECIFIED.fullmatch(key):
         for name in kb.named(match["genus"]):
             if name.code.taxid and name.kind.name not in NOT_NAMES:
                 yield replace(name, code=unspecified_species(kb, name.code))
     if match := _ABBREVIATED.fullmatch(key):
         yield from expansions(kb, match["initial"], match["rest"])
+
+
+def viruses_of(kb: NameIndex, key: str) -> list[Name]:
+    """What "virus de la X" can stand for."""
+    if not (match := _VIRUS_OF.fullmatch(key)):
+        return []
+    forms = match["name"], f"virus {match['name']}", f"{match['name']} virus"
+    return [name for form in forms for name in kb.named(form) if kb.is_under(name.code, VIRUSES)]
 
 
 def expansions(kb: NameIndex, initial: str, rest: str) -> list[Name]:

@@ -27,7 +27,7 @@ def with_features(
         if _KNOWN.isdisjoint(evidence):
             evidence |= _of_a_guess(question, code, priors.get(code, 0))
             if _STRUCTURAL.isdisjoint(evidence) and "short_for_name_in_note" not in evidence:
-                evidence |= _of_a_respelling(question)
+                evidence |= _of_a_respelling(question, evidence)
         else:
             for feature, penalty in (("annotated", "not_annotated"), ("voted", "outvoted")):
                 rival = any(feature in other for other in found.values())
@@ -46,9 +46,11 @@ def _of_a_guess(question: Question, code: Code, notes: int) -> Evidence:
     }
 
 
-def _of_a_respelling(question: Question) -> Evidence:
+def _of_a_respelling(question: Question, evidence: Evidence) -> Evidence:
     """Reasons to think that the mention is spelt as it was meant."""
+    close = any(map(evidence.get, ("one_slip", "sounds_alike", "inflected", "shared_root")))
     return {
+        "respelt_loosely": not close and len(question.positions) == 1,
         "respelt_known_words": is_covered(question),
         "respelt_any_word": bool(SPANISH.frequency(question.mention.text)),
         "respelt_real_word": question.is_real_word,

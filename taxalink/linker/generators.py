@@ -3,13 +3,10 @@
 No feature names a labeling function, so a model outlives changes to them.
 """
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import lru_cache
 
 from taxalink.corpus import Code
 from taxalink.corpus.tokens import name_key
-from taxalink.kb import KnowledgeBase
 from taxalink.kb.grammar import SPANISH
 from taxalink.kb.patterns import by_pattern
 from taxalink.kb.records import IMPORTED, USER
@@ -29,12 +26,14 @@ def annotations(question: Question) -> Iterator[Clue]:
 
 
 def votes(question: Question) -> Iterator[Clue]:
-    words = question.positions
+    words, found = question.positions, organisms(question.context.kb, question.key)
     for vote in question.context.votes_within(question.span) if words else ():
         if vote.code and vote.span.start <= words[0] and vote.span.stop > words[-1]:
-            composed = vote.code.narrower and not question.context.kb.named(question.key)
+            composed = vote.code.narrower and not found
             own = not vote.function.built_in
-            named = any(n.code == vote.code for n in question.context.kb.named(question.key))
+            named = any(name.code == vote.code for name in found)
+            if named and not own and not found[0].in_lexicon and len({n.code for n in found}) > 1:
+                continue  # the function took the first of NCBI's homonyms, and knows no better
             yield (
                 vote.code,
                 {
@@ -63,23 +62,6 @@ def names(question: Question) -> Iterator[Clue]:
                 and question.is_everyday
             },
         )
-
-
-def conventions(question: Question, codes: Collection[Code]) -> Iterator[Clue]:
-    """What the annotations made of other names to which the KB gives these codes."""
-    context = question.context
-    by_code = _annotated_by_code(context.kb, context.memory.annotations.lookalikes)
-    for code in codes:
-        keys = [key for key in by_code.get(code, ()) if key != question.key]
-        given = Counter(c for key in keys for c, _ in context.memory.codes(key).most_common(1))
-        for other, count in given.items():
-            if other == code:
-                yield code, {"convention_agrees": count / (given.total() + 1)}
-            elif count >= given.total() / 3:
-                yield other, {"convention": count / (given.total() + 1)}
-    index = context.memory.annotations.lookalikes
-    for key in index.by_stem(question.key):
-        yield from _meanings(question, key, index, {"inflected_annotation": 1.0})
 
 
 def inflections(question: Question) -> Iterator[Clue]:
@@ -141,6 +123,14 @@ def ngrams(question: Question) -> Iterator[Clue]:
             yield from _meanings(question, key, index, clue)
 
 
+def roots(question: Question) -> Iterator[Clue]:
+    """A name from which the first word may be derived: 'conidiación'."""
+    word = question.key.partition(" ")[0]
+    for index in _indexes(question) if not parts.has_parts(question) else ():
+        for key, share in index.by_root(SPANISH.without_prefix(word)):
+            yield from _meanings(question, key, index, {"shared_root": share})
+
+
 def the_note(question: Question) -> Iterator[Clue]:
     """A name elsewhere in the note, of which this is the initials, a word or a misspelling."""
     key, elsewhere = question.key, question.context.elsewhere(question.span)
@@ -160,18 +150,18 @@ _Generator = Callable[[Question], Iterator[Clue]]
 # These know the mention as a whole. The rest guess, and are asked only if these have nothing sure.
 KNOWING: tuple[_Generator, ...] = (annotations, votes, names)
 GUESSING: tuple[_Generator, ...] = (
-    *(inflections, patterns, epithets, latin_by_ear, edit_distance, ngrams, the_note),
+    *(inflections, patterns, epithets, latin_by_ear, edit_distance, ngrams, roots, the_note),
     *(parts.heads, parts.lists, parts.types),
 )
-GENERATORS = tuple(generator.__name__ for generator in (*KNOWING, *GUESSING, conventions))
+GENERATORS = tuple(generator.__name__ for generator in KNOWING + GUESSING)
 
 
 def candidates(question: Question, without: Collection[str] = ()) -> dict[Code, Evidence]:
     found: dict[Code, Evidence] = {}
 
-    def ask(generators: Sequence[Callable[..., Iterator[Clue]]], *more: object) -> None:
+    def ask(generators: Sequence[_Generator]) -> None:
         for generator in generators if question.key else ():
-            clues = () if generator.__name__ in without else generator(question, *more)
+            clues = () if generator.__name__ in without else generator(question)
             for code, features in clues:
                 evidence = found.setdefault(code, {})
                 for name, value in features.items():
@@ -181,8 +171,6 @@ def candidates(question: Question, without: Collection[str] = ()) -> dict[Code, 
         ask(KNOWING)
     if not any(map(_is_sure, found.values())):
         ask(GUESSING)
-    if not any("annotated" in evidence for evidence in found.values()):
-        ask([conventions], [code for code, e in found.items() if "voted" in e or "named" in e])
     return found
 
 
@@ -194,15 +182,6 @@ def _is_sure(evidence: Evidence) -> bool:
 
 def _indexes(question: Question) -> tuple[Lookalikes, Lookalikes]:
     return question.context.memory.annotations.lookalikes, lexicon_lookalikes(question.context.kb)
-
-
-@lru_cache(4)
-def _annotated_by_code(kb: KnowledgeBase, annotated: Lookalikes) -> dict[Code, list[str]]:
-    by_code: dict[Code, list[str]] = {}
-    for key in annotated.keys:
-        for name in organisms(kb, key)[:1]:
-            by_code.setdefault(name.code, []).append(key)
-    return by_code
 
 
 def _meanings(question: Question, key: str, index: Lookalikes, clue: Evidence) -> Iterator[Clue]:

@@ -6,12 +6,15 @@ from functools import cached_property
 from math import hypot
 from typing import Any, TypeVar
 
+from rapidfuzz.distance import Prefix
+
 from taxalink.kb.grammar import SPANISH
 from taxalink.kb.search import nearest
 
 T = TypeVar("T")
 
 _LEAST_COSINE = 0.55
+_ROOT = 6  # letters
 
 
 class Lookalikes:
@@ -33,6 +36,12 @@ class Lookalikes:
         return [
             (k, 0.8) for k in self._lengths.get(len(key), ()) if sorted(k) == sorted(key) and k[2:]
         ]
+
+    def by_root(self, word: str) -> list[tuple[str, float]]:
+        """The one-word name that begins most like this word, and the share of it that does."""
+        alike = self._roots.get(word[:_ROOT], []) if len(word) > _ROOT else []
+        shares = [(key, Prefix.similarity(key, word) / len(key)) for key in alike if " " not in key]
+        return sorted(shares, key=lambda pair: (-pair[1], pair[0]))[:1]
 
     def by_last_word(self, word: str) -> list[str]:
         """The names of two words that end in this one, as species of one epithet do."""
@@ -62,6 +71,10 @@ class Lookalikes:
     @cached_property
     def _stems(self) -> dict[str, list[str]]:
         return self._grouped(SPANISH.stem)
+
+    @cached_property
+    def _roots(self) -> dict[str, list[str]]:
+        return self._grouped(lambda key: key[:_ROOT])
 
     @cached_property
     def _lengths(self) -> dict[int, list[str]]:

@@ -12,6 +12,7 @@ from taxalink.corpus import NO_CODE, Code
 from taxalink.corpus.tokens import name_key
 from taxalink.kb import KnowledgeBase
 from taxalink.kb.grammar import SPANISH
+from taxalink.kb.patterns import viruses_of
 from taxalink.kb.records import NOT_NAMES
 from taxalink.labeling.es.cues import TRAIT
 from taxalink.labeling.span import Span, longest
@@ -80,6 +81,8 @@ def lists(question: Question) -> Iterator[Clue]:
         genus = name_key(question.context.kb.describe(members[0].code)).partition(" ")[0]
         siblings = (_species(question, genus, position) for position in members[0].after)
         codes.update(filter(None, siblings))
+    if len(elided := set(_elided(question))) > 1:
+        yield reduce(or_, elided), {"list": 1.0, "list_is_joined": 1.0, "list_shares_words": 1.0}
     if len(codes) > 1:
         between = keys[members[0].span.stop : question.span.stop]
         joined = any(key in SPANISH.conjunctions or key in ",/" for key in between)
@@ -102,6 +105,10 @@ def types(question: Question) -> Iterator[Clue]:
         for position in part.after[:3] if part.code.taxid else ():
             if code := _species(question, latin, position):
                 yield code, {"descendant": 1.0}
+
+
+def has_parts(question: Question) -> bool:
+    return bool(_parts(question))
 
 
 def is_covered(question: Question) -> bool:
@@ -164,9 +171,44 @@ def _known_inside(question: Question) -> Iterator[Span]:
             ]:
                 if len(key) > 1 and not key.isdigit():
                     yield Span(start, stop, codes[0], usable[0] if usable else None)
-            elif last - first < 2 and SPANISH.is_unusual(context.note.tokens.texts[start]):
-                for meant in lexicon_lookalikes(context.kb).by_sound(key)[:1]:
+            elif last - first < 2 and not SPANISH.is_jargon(key):
+                for meant in _mended(question, key, first=last == 0)[:1]:
                     yield Span(start, stop, context.kb[meant])
+
+
+def _elided(question: Question) -> list[Code]:
+    """The members of a list that share words, if all are names: 'virus B y C de la hepatitis'."""
+    context, members = question.context, [list[str]()]
+    for key in context.note.keys[question.span.start : question.span.stop]:
+        if key in SPANISH.conjunctions or key in ",/":
+            members.append([])
+        elif key.isalnum():
+            members[-1].append(key)
+    members = [words for words in members if words]
+
+    def code(words: list[str]) -> Code | None:
+        first, last = members[0], members[-1]
+        beginnings = [first[:n] for n in range(len(first))[::-1]] if words is not first else [[]]
+        endings = [last[n:] for n in range(1, len(last) + 1)] if words is not last else [[]]
+        for key in (" ".join(b + words + e) for b in beginnings for e in endings):
+            names = organisms(context.kb, key) or viruses_of(context.kb, key)
+            known = [name.code for name in names if name.in_lexicon or " " in key]
+            for found in (*context.memory.codes(key), *known):
+                return found
+        return None
+
+    codes = list(map(code, members)) if len(members) > 1 else []
+    return [found for found in codes if found] if all(codes) else []
+
+
+def _mended(question: Question, key: str, *, first: bool) -> list[str]:
+    """The lexicon's names that a word or two of the mention may be a form or a slip of."""
+    names = lexicon_lookalikes(question.context.kb)
+    if SPANISH.frequency(key.partition(" ")[0]) >= 2.3:
+        return names.by_stem(key) if first and len(key) > 5 else []  # "colonia amarilla"
+    if (alike := names.by_sound(key)) or len(key) < 8 or " " in key:
+        return alike
+    return [other for other, similarity in names.by_edits(key) if similarity >= 0.85]
 
 
 def _is_latin(key: str) -> bool:

@@ -23,9 +23,9 @@ DEFAULT_WEIGHTS: dict[str, float] = tomllib.loads(
 )
 # The features that stand for a generator, the most direct first.
 _REASONS = (
-    *("annotated", "voted", "named", "inflected_annotation", "convention", "inflected", "pattern"),
+    *("annotated", "voted", "named", "inflected", "pattern"),
     *("sounds_alike", "typed", "list", "descendant", "same_epithet", "short_for_name_in_note"),
-    *("head", "narrowed_head", "similar", "like_name_in_note", "shared_ngrams"),
+    *("head", "narrowed_head", "similar", "like_name_in_note", "shared_ngrams", "shared_root"),
 )
 _UNLISTED = 0.2  # how often a mention with no candidate really has no code
 _LOWEST = 0.25  # candidates that are together less likely than this are no better than none

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -27,11 +28,17 @@ _WORD = re.compile(r"[^\W\d_]{5,}")
 _FEWEST_TO_CALIBRATE = 10  # wrong links, and right ones
 _STRETCH = 10.0
 _FREEDOM = 0.1  # scikit-learn's C
-_REAL_WORD = {"respelt_real_word", "respelt_any_word", "respelt_drug_or_surname", "ncbi_everyday"}
+_REAL_WORD = {
+    "respelt_loosely",
+    "respelt_real_word",
+    "respelt_any_word",
+    "respelt_drug_or_surname",
+    "ncbi_everyday",
+}
 # Weak labels come from the votes and the names, and so say nothing of how far to trust those.
 _KNOWN = (
     *("bias", "annotated", "annotated_often", "not_annotated", "code_annotated", "users_own"),
-    *("voted", "voted_and_named", "voted_narrower", "outvoted", "convention", "convention_agrees"),
+    *("voted", "voted_and_named", "voted_narrower", "outvoted"),
     *(
         "named",
         "likeliest_homonym",
@@ -39,7 +46,6 @@ _KNOWN = (
         "ncbi_everyday",
         "after_title",
         "may_be_surname",
-        "inflected_annotation",
     ),
 )
 
@@ -107,11 +113,13 @@ def _decoys(
     functions: FunctionSet,
     rng: random.Random,
 ) -> Iterator[Choice]:
-    """Words of the notes that no mention has, such as drugs and surnames: these get no code."""
+    """Words of the notes that no mention has, and words spliced from two: these get no code."""
     words = {word for note in documents for word in _WORD.findall(note.text)}
     named = {w for note in documents for m in note.mentions for w in name_key(m.text).split()}
     real = sorted(w for w in words if SPANISH.frequency(w) and name_key(w) not in named)
-    for word in progress(rng.sample(real, min(len(real), _MOST_DECOYS)), "Candidates for decoys"):
+    real = rng.sample(real, min(len(real), _MOST_DECOYS))
+    invented = [one[:4] + other[-4:].lower() for one, other in pairwise(real)]
+    for word in progress(real + invented, "Candidates for decoys"):
         if not any(name.in_lexicon for name in kb.named(name_key(word))):
             yield Choice(ranker.candidates(_alone(word, kb, functions)), NO_CODE)
 

@@ -9,6 +9,7 @@ from taxalink.kb.build import build
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.linker.annotations import Annotations, Memory
 from taxalink.linker.baselines import Baseline, Method
+from taxalink.linker.lookalikes import Lookalikes
 from taxalink.linker.ranker import DEFAULT_WEIGHTS, Ranker
 from taxalink.linker.training import fit_ranker, gold_choices
 from taxalink.model_folder import Model
@@ -40,6 +41,8 @@ def annotated(*pairs):
         ("restos de garrapata", ("6935", "head")),
         ("adultos y pupas de Musca domestica", ("7370", "head")),
         ("perros, gatos o conejos", ("9615|9685|9986", "list")),
+        ("virus de la hepatitis B y de la inmunodeficiencia humana", ("10407|12721", "list")),
+        ("antigarrapatero", ("6935", "shared_ngrams")),
         ("herpes virus (6, 7)", ("10368|10372", "typed")),
     ],
 )
@@ -107,7 +110,7 @@ def test_annotations_set_the_convention_and_survive_saving(core):
     assert Ranker.load(Path("ranker.json")) == fitted
     pipeline = Pipeline(core, Model(ranker=fitted))
     assert link(pipeline, "Tabaco") == ("4085", "annotated")
-    assert link(pipeline, "zorbatrona") == ("49314", "inflected_annotation")
+    assert link(pipeline, "zorbatrona") == ("49314", "inflected")
     assert link(pipeline, "sífilis") == ("160", "named")
 
 
@@ -157,3 +160,8 @@ def test_link_by_each_method(cli, write_corpus, method):
     options = ("--texts", corpus, "--method", method, "--format", "jsonl")
     mentions = json.loads(cli("link", corpus / "subtask2-Norm/gold.tsv", *options).out)["mentions"]
     assert [mention["code"] for mention in mentions] == ["9685", "9606"]
+
+
+def test_a_derived_word_leads_to_its_root():
+    names = Lookalikes(["conidio", "conidio eliptico", "conejo"])
+    assert names.by_root("conidiacion") == [("conidio", 6 / 7)]
