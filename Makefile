@@ -21,7 +21,7 @@ core: $(VENV)/.installed
 	$(BIN)/python scripts/build_core.py $(TAXDUMP)
 
 # make benchmark TAXDUMP=taxdump.tar.gz CORPUS=livingner WORK=../work [PARTS=kb]
-PARTS = kb labeling linker levels
+PARTS = kb labeling linker clinical levels
 benchmark: $(VENV)/.installed-dev
 	$(BIN)/pip install --quiet --editable ".[benchmark]"
 	for part in $(PARTS); do \

@@ -1,6 +1,6 @@
 """Find organisms and people in Spanish clinical text, and link them to NCBI Taxonomy."""
 
-from taxalink.corpus import Code, Document, Label, Mention
+from taxalink.corpus import Assertion, Code, Document, Label, Mention
 from taxalink.errors import TaxalinkError
 from taxalink.kb import KnowledgeBase
 from taxalink.labeling.function import LabelingFunction, labeling_function
@@ -18,6 +18,7 @@ from taxalink.labeling.span import Span
 from taxalink.pipeline import Pipeline, from_model, load
 
 __all__ = [
+    "Assertion",
     "Code",
     "Document",
     "KnowledgeBase",

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from taxalink.commands import lf, notes, train
+from taxalink.commands import clinical, lf, notes, train
 from taxalink.errors import TaxalinkError
 from taxalink.evaluation.commands import evaluate
 from taxalink.kb.commands import app as kb_app
@@ -20,7 +20,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can print local variables, and so patient text
     rich_markup_mode=None,
 )
-for command in (notes.annotate, notes.link, notes.label, train.train, train.tune, evaluate):
+for command in (
+    notes.annotate,
+    notes.link,
+    notes.label,
+    clinical.impact,
+    clinical.find,
+    train.train,
+    train.tune,
+    evaluate,
+):
     app.command()(command)
 app.add_typer(kb_app, name="kb")
 app.add_typer(lf.app, name="lf")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from taxalink.clinical.impact import Classifier
 from taxalink.errors import TaxalinkError
 from taxalink.files import require
 from taxalink.labeling import es
@@ -13,12 +14,14 @@ from taxalink.labeling.aggregation import Weights
 from taxalink.linker.ranker import Ranker
 
 if TYPE_CHECKING:
+    from taxalink.clinical.taggers import AxisTaggers
     from taxalink.models.tagger import Tagger
 
 FORMAT_VERSION = 2
 MANIFEST = "taxalink.json"
 # What each stage leaves in the folder.
-PARTS = {"labeling": "weights.json", "ner": "tagger", "linker": "ranker.json"}
+PARTS = {"labeling": "weights.json", "ner": "tagger", "linker": "ranker.json", "impact": "impact"}
+CLASSIFIER = "classifier.json"  # in the impact folder, unless that has a tagger for each axis
 
 T = TypeVar("T")
 
@@ -30,6 +33,7 @@ class Model:
     weights: Weights = field(default_factory=lambda: Weights.load(es.WEIGHTS))
     tagger: "Tagger | None" = None
     ranker: Ranker = field(default_factory=Ranker)
+    impact: "Classifier | AxisTaggers" = field(default_factory=Classifier)
     own_functions: frozenset[str] = frozenset()
     """The user's functions that it was trained with."""
     disabled: frozenset[str] = frozenset()
@@ -49,6 +53,7 @@ def load_model(folder: Path | None, *, tagger: bool = True) -> Model:
         part("labeling", Weights.load, rules.weights),
         part("ner", _load_tagger, None) if tagger else None,
         part("linker", Ranker.load, rules.ranker),
+        part("impact", _load_impact, rules.impact) if tagger else rules.impact,
         frozenset(name for how in stages.values() for name in how["own_functions"]),
         frozenset(name for how in stages.values() for name in how["disabled"]),
     )
@@ -84,6 +89,14 @@ def _load_tagger(folder: Path) -> "Tagger":
     from taxalink.models.tagger import Tagger
 
     return Tagger(folder)
+
+
+def _load_impact(folder: Path) -> "Classifier | AxisTaggers":
+    if (folder / CLASSIFIER).exists():
+        return Classifier.load(folder / CLASSIFIER)
+    from taxalink.clinical.taggers import AxisTaggers
+
+    return AxisTaggers(folder)
 
 
 def _loaded(path: Path, load: Callable[[Path], T]) -> T:

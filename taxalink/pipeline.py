@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from taxalink.clinical.assertion import with_assertions
 from taxalink.corpus import Document, Mention
 from taxalink.errors import TaxalinkError
 from taxalink.kb import KnowledgeBase
@@ -33,15 +34,19 @@ class Pipeline:
             )
 
     def annotate(self, text: str, name: str = "") -> list[Mention]:
-        """The text's mentions with their codes, by start and then by end.
+        """The text's mentions with their codes, assertions and impact, by start and then by end.
 
         `name` is what an error calls the note.
         """
+        return self.model.impact.classify(*self.read(text, name))
+
+    def read(self, text: str, name: str = "") -> tuple[Note, list[Mention]]:
+        """All of `annotate` but the impact."""
         note, votes = self.functions.vote(Document(name, text), self.kb)
         mentions: Sequence[Mention] = self.model.weights.mentions(text, votes)
         if self.model.tagger:
             mentions = self.model.tagger.tag(note, mentions)
-        return self.model.ranker.link(note, votes, mentions)
+        return note, with_assertions(note, self.model.ranker.link(note, votes, mentions))
 
     def link(self, text: str, mentions: Iterable[Mention], name: str = "") -> list[Mention]:
         """Mentions that something else found in the text, in order, with their codes."""

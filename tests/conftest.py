@@ -14,6 +14,7 @@ from playwright.sync_api import sync_playwright
 
 import taxalink
 from taxalink.cli import main
+from taxalink.corpus.impact import AXES
 from taxalink.kb import CORE
 from taxalink.kb.build import build
 
@@ -120,6 +121,21 @@ def write_corpus():
                 lines.append("\t".join(map(str, cells)))
         Path(folder, "subtask2-Norm", "gold.tsv").write_text("\n".join(lines) + "\n", "utf-8")
         return Path(folder)
+
+    return write
+
+
+@pytest.fixture
+def write_impact():
+    """Add {name: {axis: code}} to a corpus."""
+
+    def write(corpus, notes):
+        lines = [["filename", *(c for axis in AXES for c in (f"is{axis}", f"{axis}IDs"))]]
+        for name, codes in notes.items():
+            cells = (("Yes", str(codes[axis])) if axis in codes else ("No", "NA") for axis in AXES)
+            lines.append([name, *(cell for pair in cells for cell in pair)])
+        (corpus / "subtask3").mkdir()
+        (corpus / "subtask3" / "impact.tsv").write_text("\n".join(map("\t".join, lines)))
 
     return write
 

@@ -36,6 +36,9 @@ def test_jsonl_has_a_line_for_every_note(cli):
             "voters": ["common_name"],
             "reason": "voted",
             "runners_up": [],
+            "assertion": "affirmed",
+            "cue": None,
+            "impact": [],
         }
     ]
     assert b == {"filename": "b", "mentions": []}
@@ -44,7 +47,16 @@ def test_jsonl_has_a_line_for_every_note(cli):
 def test_a_table_shows_a_file_name_as_it_is(cli):
     Path("[bold]a.txt").write_text("gato")
     row = cli("annotate", ".", "--format", "table").out.splitlines()[1]
-    assert row.split() == ["[bold]a", "0-4", "gato", "SPECIES", "9685", "Felis", "catus"]
+    assert row.split() == [
+        "[bold]a",
+        "0-4",
+        "gato",
+        "SPECIES",
+        "9685",
+        "Felis",
+        "catus",
+        "affirmed",
+    ]
 
 
 def test_link_keeps_every_row_in_order(cli):

@@ -19,16 +19,16 @@ def test_an_example_prints_what_its_comments_say(code, capsys):
     assert capsys.readouterr().out.splitlines() == re.findall(r"^# (.*)", code, re.MULTILINE)
 
 
-def test_the_tutorial_prints_what_it_says(cli):
+@pytest.mark.parametrize("name", ["tutorial.md", "clinical.md"])
+def test_a_walk_through_prints_what_it_says(cli, name):
     shutil.copytree(ROOT / "examples", "examples")
-    page, output = (ROOT / "docs" / "tutorial.md").read_text("utf-8"), ""
+    page, output = (ROOT / "docs" / name).read_text("utf-8"), ""
     for language, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
         if language == "py":
             Path("mine.py").write_text(block, "utf-8")
-            continue
-        for line in block.splitlines():
+        for line in block.splitlines() if language == "sh" else ():
             if line.startswith("# "):
-                assert line[2:] in output
+                assert " ".join(line[2:].split()) in " ".join(output.split())
             else:
                 status, output, _ = cli(*shlex.split(line)[1:])
                 assert status == 0

@@ -14,10 +14,11 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 import taxalink
 from taxalink import Code, Document, Label, Mention, from_model
+from taxalink.corpus.impact import Finding
 from taxalink.models import training
 from taxalink.models.checkpoint import Checkpoint
 from taxalink.models.recipe import load_recipe
-from taxalink.training import train
+from taxalink.training import Stage, train
 
 # The rules know no "zorbo", and take "tabaco" for a mention. This gold says the opposite.
 SENTENCES = [
@@ -151,6 +152,14 @@ def test_a_published_recipe_learns_from_the_text_alone(encoder, core, monkeypatc
     flert = replace(load_recipe("flert"), encoder=str(encoder), learning_rate=0.02, held_out=0)
     train(Path("model"), [], GOLD, core, flert)
     assert list(found(taxalink.load("model"), "Sin tabaco y con un perro .")) == ["perro"]
+
+
+def test_impact_by_a_tagger_for_each_axis(encoder, core):
+    taggers = replace(load_recipe("flert-impact"), encoder=str(encoder), learning_rate=0.02)
+    findings = {note.name: [Finding("Food", frozenset([Code.of(9615)]))] for note in GOLD}
+    train(Path("model"), [], GOLD, core, taggers, [Stage.IMPACT], findings=findings)
+    mentions = taxalink.load("model").annotate("Sin tabaco y con un perro .")
+    assert [(m.text, m.impact) for m in mentions] == [("tabaco", ()), ("perro", ("Food",))]
 
 
 def test_tune_goes_on_where_it_stopped(cli, encoder, write_corpus):

@@ -8,8 +8,8 @@ import typer
 
 from taxalink.commands.options import LfsOption, ModelOption
 from taxalink.corpus import Document, Mention
-from taxalink.corpus.output import FormatOption, Inputs, OutputOption, open_output
-from taxalink.corpus.submission import read_entries_of, with_entries
+from taxalink.corpus.output import Format, FormatOption, Inputs, Output, OutputOption, open_output
+from taxalink.corpus.submission import Entry, read_entries_of, with_entries
 from taxalink.corpus.table import read_table
 from taxalink.corpus.texts import read_notes
 from taxalink.kb import KnowledgeBase
@@ -41,7 +41,7 @@ def annotate(
             replace(note, mentions=tuple(pipeline.annotate(note.text, note.name)))
             for note in progress(notes, "Annotating")
         ]
-        out.write(documents, pipeline.kb.describe)
+        _write(out, documents, pipeline.kb)
 
 
 def link(
@@ -77,7 +77,7 @@ def link(
         ]
         by_note = {document.name: iter(document.mentions) for document in documents}
         rows = [replace(entry, mention=next(by_note[entry.filename])) for entry in entries]
-        out.write(documents, store.describe, rows)
+        _write(out, documents, store, rows)
 
 
 def label(
@@ -95,8 +95,19 @@ def label(
     notes, store, functions = read_notes(inputs), KnowledgeBase(kb), load_functions(lfs)
     with open_output(output, chosen, inputs) as out:
         labels = label_notes(notes, store, functions, aggregator)
-        out.write(labels.documents, store.describe)
+        _write(out, labels.documents, store)
     for warning in labels.warnings(functions):
         say(warning)
     count, union = (sum(len(n.mentions) for n in s) for s in (labels.documents, labels.by_union()))
     say(f"Notes: {len(notes)}. Mentions: {count} by {aggregator}, {union} by union.")
+
+
+def _write(
+    out: Output, documents: list[Document], kb: KnowledgeBase, rows: list[Entry] | None = None
+) -> None:
+    if out.format == Format.HTML:
+        from taxalink.reports.notes import notes_page
+
+        out.file.write(notes_page(documents, kb))
+    else:
+        out.write(documents, kb.describe, rows)

@@ -8,7 +8,7 @@ import typer
 
 from taxalink import training
 from taxalink.commands.options import LfsOption
-from taxalink.corpus.livingner import read_corpus
+from taxalink.corpus.livingner import read_corpus, read_impact
 from taxalink.corpus.texts import read_notes
 from taxalink.errors import TaxalinkError
 from taxalink.kb import KnowledgeBase
@@ -18,7 +18,7 @@ from taxalink.models.recipe import Recipe, load_recipe
 from taxalink.terminal import say
 
 RecipeOption = Annotated[
-    str, typer.Option(help="default, fast, accurate, sinai, flert, or a TOML file.")
+    str, typer.Option(help="default, fast, accurate, sinai, flert, flert-impact, or a TOML file.")
 ]
 EncoderOption = Annotated[str | None, typer.Option(help="An encoder's name or folder.")]
 
@@ -33,17 +33,17 @@ def train(
     encoder: EncoderOption = None,
     only: Annotated[list[training.Stage] | None, typer.Option(help="Train just this.")] = None,
 ) -> None:
-    """Train a tagger and a ranker from weak labels, gold labels or both.
+    """Train a tagger and a ranker from weak labels, gold or both; and impact, from its gold.
 
     Example: taxalink train --texts notes/ -o model/
     """
-    stages = only or list(training.Stage)
-    training.require_extra(stages)
+    training.require_extra(not only or training.Stage.NER in only)
     if not texts and not gold:
         raise TaxalinkError("nothing to train on. Give --texts, --gold or both.")
     settings = _recipe(recipe, encoder)
     notes, corpus = read_notes(texts or ()), read_corpus(gold) if gold else []
-    training.train(output, notes, corpus, KnowledgeBase(kb), settings, stages, load_functions(lfs))
+    findings, functions = read_impact(gold) if gold else None, load_functions(lfs)
+    training.train(output, notes, corpus, KnowledgeBase(kb), settings, only, functions, findings)
     say(f"Wrote {output}")
 
 
@@ -60,7 +60,7 @@ def tune(
 
     Example: taxalink tune --gold corpus/ -o tuned.toml
     """
-    training.require_extra([training.Stage.NER])
+    training.require_extra()
     if output.suffix != ".toml":
         raise TaxalinkError(f"{output}: a recipe is TOML. Give a name that ends in .toml.")
     from taxalink.training import tuning

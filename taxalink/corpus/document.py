@@ -11,6 +11,12 @@ class Label(StrEnum):
     HUMAN = "HUMAN"
 
 
+class Assertion(StrEnum):
+    AFFIRMED = "affirmed"
+    NEGATED = "negated"
+    UNCERTAIN = "uncertain"
+
+
 @dataclass(frozen=True, slots=True)
 class Mention:
     """`text` is `document.text[start:end]`. Mentions may nest."""
@@ -30,6 +36,12 @@ class Mention:
     """That the code is right, if the span is."""
     runners_up: tuple[tuple[Code, float], ...] = ()
     """The next likeliest codes, each with its probability."""
+    assertion: Assertion | None = None
+    """Of an organism, as `annotate` read it."""
+    cue: str | None = field(default=None, repr=False)
+    """The words that decided the assertion."""
+    impact: tuple[str, ...] = ()
+    """The axes of clinical impact that it supports."""
 
 
 @dataclass(frozen=True, slots=True)

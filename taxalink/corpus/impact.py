@@ -1,12 +1,21 @@
 """LivingNER's TSV of clinical impact (subtask 3)."""
 
+import csv
+import json
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import TextIO
 
 from taxalink.corpus.code import Code, InvalidCodeError
+from taxalink.corpus.document import Document, Mention
+from taxalink.corpus.jsonl import mention_record
 from taxalink.corpus.table import Row, Table
 from taxalink.corpus.texts import note_name
+from taxalink.corpus.tokens import Tokens
 
 AXES = ("Pet", "AnimalInjury", "Food", "Nosocomial")
+_MOST_AROUND = 500  # characters
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,51 @@ def read_findings(table: Table) -> dict[str, list[Finding]]:
         findings = [Finding(axis, _codes(row[f"{axis}IDs"])) for axis in AXES if _yes(row, axis)]
         notes.setdefault(note_name(row["filename"]), findings)
     return notes
+
+
+def findings_of(note: Document) -> list[Finding]:
+    """Those that its mentions support."""
+    codes = {a: frozenset(m.code for m in note.mentions if m.code and a in m.impact) for a in AXES}
+    return [Finding(axis, found) for axis, found in codes.items() if found]
+
+
+def impact_rows(documents: Iterable[Document]) -> Iterator[list[str]]:
+    """The headings, then a row for each note."""
+    yield ["filename", *(column for axis in AXES for column in (f"is{axis}", f"{axis}IDs"))]
+    for note in documents:
+        codes = {f.axis: "+".join(sorted(map(str, f.codes or ()))) for f in findings_of(note)}
+        pairs = (("Yes", codes[axis]) if axis in codes else ("No", "NA") for axis in AXES)
+        yield [note.name, *(cell for pair in pairs for cell in pair)]
+
+
+def write_impact_tsv(documents: Iterable[Document], file: TextIO) -> None:
+    csv.writer(file, delimiter="\t", lineterminator="\n").writerows(impact_rows(documents))
+
+
+def write_impact_jsonl(documents: Iterable[Document], file: TextIO) -> None:
+    for note in documents:
+        record: dict[str, object] = {"filename": note.name}
+        tokens = Tokens(note.text)
+        sentences = [(tokens.starts[s[0]], tokens.ends[s[-1]]) for s in tokens.sentences()]
+        for axis in AXES:
+            behind = [mention for mention in note.mentions if axis in mention.impact]
+            record[axis] = {
+                "yes": bool(behind),
+                "codes": sorted({str(mention.code) for mention in behind}),
+                "mentions": [
+                    mention_record(m) | {"sentence": note.text[slice(*_around(sentences, m))]}
+                    for m in behind
+                ],
+            }
+        print(json.dumps(record, ensure_ascii=False), file=file)
+
+
+def _around(sentences: list[tuple[int, int]], mention: Mention) -> tuple[int, int]:
+    """Its sentence, but no more of a very long one than is worth reading."""
+    start, end = sentences[bisect_left(sentences, mention.end, key=lambda edges: edges[1])]
+    return max(min(start, mention.start), mention.start - _MOST_AROUND), min(
+        end, mention.end + _MOST_AROUND
+    )
 
 
 def _yes(row: Row, axis: str) -> bool:

@@ -2,19 +2,53 @@
 
 import json
 from collections.abc import Iterable
-from typing import TextIO
+from pathlib import Path
+from typing import Any, TextIO
 
-from taxalink.corpus.code import NO_CODE
-from taxalink.corpus.document import Document, Mention
+from taxalink.corpus.code import NO_CODE, Code
+from taxalink.corpus.document import Assertion, Document, Label, Mention
+from taxalink.errors import TaxalinkError
+from taxalink.files import read_text
 
 
 def write_documents(documents: Iterable[Document], file: TextIO) -> None:
     for document in documents:
-        record = {"filename": document.name, "mentions": list(map(_record, document.mentions))}
+        record = {
+            "filename": document.name,
+            "mentions": list(map(mention_record, document.mentions)),
+        }
         print(json.dumps(record, ensure_ascii=False), file=file)
 
 
-def _record(mention: Mention) -> dict[str, object]:
+def read_documents(path: Path) -> list[Document]:
+    """What `write_documents` wrote, with each mention's span, code, assertion and impact."""
+    documents = []
+    for number, line in enumerate(read_text(path).removeprefix("\ufeff").split("\n"), 1):
+        try:
+            if line.strip():
+                record = json.loads(line)
+                mentions = tuple(map(_mention, record["mentions"]))
+                documents.append(Document(str(record["filename"]), "", mentions))
+        except (ValueError, KeyError, TypeError, TaxalinkError):
+            raise TaxalinkError(
+                f"{path}, line {number}: not a note's mentions as 'annotate' writes them in JSONL."
+            ) from None
+    return documents
+
+
+def _mention(record: dict[str, Any]) -> Mention:
+    return Mention(
+        int(record["start"]),
+        int(record["end"]),
+        Label(record["label"]),
+        str(record["text"]),
+        Code.parse(str(record["code"])),
+        assertion=Assertion(record["assertion"]) if record.get("assertion") else None,
+        impact=tuple(map(str, record.get("impact") or ())),
+    )
+
+
+def mention_record(mention: Mention) -> dict[str, object]:
     return {
         "start": mention.start,
         "end": mention.end,
@@ -26,6 +60,9 @@ def _record(mention: Mention) -> dict[str, object]:
         "reason": mention.reason,
         "confidence": _rounded(mention.confidence),
         "runners_up": [{"code": str(c), "confidence": _rounded(p)} for c, p in mention.runners_up],
+        "assertion": mention.assertion,
+        "cue": mention.cue,
+        "impact": mention.impact,
     }
 
 

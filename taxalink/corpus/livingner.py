@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from taxalink.corpus.document import Document
+from taxalink.corpus.impact import Finding, read_findings
 from taxalink.corpus.submission import read_entries_of, with_entries
 from taxalink.corpus.table import Table, read_table
 from taxalink.corpus.texts import TEXT_FOLDER, read_notes
@@ -23,6 +24,11 @@ def read_corpus(folder: Path) -> list[Document]:
 
 def is_annotated(folder: Path) -> bool:
     return any(folder.glob("subtask[12]*/"))
+
+
+def read_impact(folder: Path) -> dict[str, list[Finding]]:
+    """The findings of the notes that have impact labels, which may be none."""
+    return read_findings(impact_table(folder)) if any(folder.glob("subtask3*/")) else {}
 
 
 def mention_table(folder: Path) -> Table:

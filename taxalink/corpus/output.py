@@ -23,13 +23,15 @@ class Format(StrEnum):
     TSV = "tsv"
     JSONL = "jsonl"
     TABLE = "table"
+    HTML = "html"
 
 
 Inputs = Annotated[
     list[Path], typer.Argument(metavar="INPUT", help="Text files, folders of them, or -.")
 ]
 OutputOption = Annotated[
-    Path | None, typer.Option("--output", "-o", help="A .tsv or .jsonl file. Default: stdout.")
+    Path | None,
+    typer.Option("--output", "-o", help="A .tsv, .jsonl or .html file. Default: stdout."),
 ]
 FormatOption = Annotated[
     Format | None, typer.Option("--format", help="Default: by extension; a table on a terminal.")
@@ -54,7 +56,7 @@ class Output:
         elif self.format == Format.TSV:
             write_entries(rows, self.file)
         else:
-            columns = ("note", "at", "mention", "label", "code", "taxon")
+            columns = ("note", "at", "mention", "label", "code", "taxon", "assertion")
             print_table(columns, (_cells(row, describe) for row in rows), self.file)
 
 
@@ -67,13 +69,15 @@ def open_output(
         return
     if path.resolve() in (source.resolve() for source in inputs):
         raise TaxalinkError(f"{path}: this is one of the inputs. Choose another name.")
-    by_extension = {".tsv": Format.TSV, ".jsonl": Format.JSONL}
+    by_extension = {".tsv": Format.TSV, ".jsonl": Format.JSONL, ".html": Format.HTML}
     if not (chosen := chosen or by_extension.get(path.suffix.lower())):
-        raise TaxalinkError(f"{path}: unknown extension. Use .tsv or .jsonl, or give --format.")
+        raise TaxalinkError(
+            f"{path}: unknown extension. Use .tsv, .jsonl or .html, or give --format."
+        )
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
         yield Output(file, chosen)
 
 
 def _cells(row: Entry, describe: Callable[[Code], str]) -> tuple[object, ...]:
     m, code = row.mention, row.mention.code or NO_CODE
-    return row.filename, f"{m.start}-{m.end}", m.text, m.label, code, describe(code)
+    return row.filename, f"{m.start}-{m.end}", m.text, m.label, code, describe(code), m.assertion

@@ -18,6 +18,7 @@ from taxalink.kb.grammar import SPANISH
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.linker.annotations import Annotations, Memory, coded_species
 from taxalink.linker.generators import Evidence
+from taxalink.linker.logistic import corrected
 from taxalink.linker.question import Context, Question
 from taxalink.linker.ranker import Ranker, log_odds
 from taxalink.terminal import progress
@@ -26,7 +27,6 @@ _MOST_WEAK_NAMES = 3000
 _MOST_DECOYS = 600
 _WORD = re.compile(r"[^\W\d_]{5,}")
 _FEWEST_TO_CALIBRATE = 10  # wrong links, and right ones
-_STRETCH = 10.0
 _FREEDOM = 0.1  # scikit-learn's C
 _REAL_WORD = {
     "respelt_loosely",
@@ -149,21 +149,8 @@ def _refit(prior: Ranker, choices: list[Choice], fixed: Collection[str] = ()) ->
     if len(rows) < 2:
         return prior
     values, start = np.array(rows), np.array([prior.weights[feature] for feature in features])
-    # scikit-learn has no offset. The prior's score goes in as a column, stretched so that the
-    # penalty leaves it free, while the other columns' corrections are pulled towards zero.
-    free = np.array([feature not in fixed for feature in features])
-    inputs = np.column_stack([_STRETCH * values @ start, values * free])
-    # Heavy made-up examples, won as often as a score of 1 predicts, hold that column's factor at 1.
-    pin, won = _STRETCH * np.eye(1, inputs.shape[1]), 1 / (1 + np.exp(-1))
-    heavy = 1000 * len(rows) if fixed else 20
-    model = LogisticRegression(fit_intercept=False, solver="newton-cholesky", C=_FREEDOM)
-    model.fit(
-        np.vstack([inputs, pin, pin]),
-        [1] * len(rows) + [1, 0],
-        [1.0] * len(rows) + [heavy * won, heavy * (1 - won)],
-    )
-    trust, *corrections = model.coef_[0]
-    fitted = (1 if fixed else _STRETCH * trust) * start + corrections
+    free = np.array([feature not in fixed for feature in features]) if fixed else None
+    fitted = corrected(start, values, [True] * len(rows), [1.0] * len(rows), _FREEDOM, free)
     return replace(
         prior, weights={f: round(float(w), 4) for f, w in zip(features, fitted, strict=True)}
     )

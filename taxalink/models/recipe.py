@@ -53,6 +53,7 @@ class Recipe:
     swapped_names: float
     unsure_weight: float
     quantise: bool
+    impact_taggers: bool
 
     def as_toml(self) -> str:
         """JSON writes text, numbers and truth as TOML does."""

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,18 +38,24 @@ class Tagger:
             folder / NETWORK, options, providers=["CPUExecutionProvider"]
         )
 
-    def tag(self, note: Note, by_rules: Sequence[Mention]) -> list[Mention]:
-        """The note's mentions, given those of the rules."""
+    def tag(
+        self, note: Note, by_rules: Sequence[Mention], only: Set[int] | None = None
+    ) -> list[Mention]:
+        """The note's mentions, given those of the rules. `only` limits it to around some tokens."""
         shown = clues.clues(note, by_rules) if self._uses_votes else clues.blind(len(note.tokens))
-        tagged = list(tags.decode(note, self._probabilities(note, shown)))
+        tagged = list(tags.decode(note, self._probabilities(note, shown, only)))
         voters = {(m.start, m.end, m.label): m.voters for m in by_rules}
         tagged = [replace(m, voters=voters.get((m.start, m.end, m.label), ())) for m in tagged]
         repeats = _repeats(note, tagged) if self._uses_votes else []
         return sorted(tagged + repeats, key=lambda mention: (mention.start, mention.end))
 
-    def _probabilities(self, note: Note, shown: NDArray[np.int64]) -> NDArray[np.float32]:
+    def _probabilities(
+        self, note: Note, shown: NDArray[np.int64], only: Set[int] | None
+    ) -> NDArray[np.float32]:
         """A batch never mixes notes: an 8-bit network scales its values by the whole batch."""
-        windows = list(self.windows.of(note))
+        windows = [
+            w for w in self.windows.of(note) if only is None or not only.isdisjoint(w.tokens)
+        ]
         probabilities = np.zeros((len(note.tokens), tags.END + 1), dtype=np.float32)
         for batch in batches([len(window.pieces) for window in windows], _BATCH_PIECES):
             chosen = [windows[position] for position in batch]

@@ -43,7 +43,7 @@ class Preparation:
         held_out: list[Example] = []
         for number, document in enumerate(progress(documents, f"Preparing {name} labels")):
             note, votes = self.functions.vote(document, self.kb)
-            by_rules = self.weights.mentions(document.text, votes)
+            by_rules = self.weights.mentions(document.text, votes) if self.recipe.use_votes else ()
             found = examples(self.windows, note, by_rules, counts, unsure)
             (held_out if number in held else data).extend(found)
         return Phase(name, data, held_out, budget)

@@ -4,7 +4,7 @@ import hashlib
 import random
 import shutil
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from enum import StrEnum
 from importlib.metadata import version
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from taxalink.corpus import Document
+from taxalink.corpus.impact import Finding
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
 from taxalink.kb import KnowledgeBase
@@ -22,8 +23,9 @@ from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.weak import label_notes
 from taxalink.linker.annotations import coded_species
-from taxalink.model_folder import MANIFEST, PARTS, read_stages, write_stages
+from taxalink.model_folder import MANIFEST, PARTS, load_model, read_stages, write_stages
 from taxalink.models.recipe import Recipe
+from taxalink.pipeline import Pipeline
 from taxalink.terminal import say
 
 _EXTRA = ("torch", "transformers", "onnx", "onnxscript", "optuna")
@@ -32,10 +34,11 @@ _EXTRA = ("torch", "transformers", "onnx", "onnxscript", "optuna")
 class Stage(StrEnum):
     NER = "ner"
     LINKER = "linker"
+    IMPACT = "impact"
 
 
-def require_extra(stages: Collection[Stage]) -> None:
-    if Stage.NER in stages and (missing := [name for name in _EXTRA if not find_spec(name)]):
+def require_extra(needed: bool = True) -> None:
+    if needed and (missing := [name for name in _EXTRA if not find_spec(name)]):
         raise TaxalinkError(
             f"training the tagger needs the 'train' extra ({', '.join(missing)} not installed). "
             'In the taxalink folder run: pip install ".[train]"'
@@ -48,11 +51,18 @@ def train(
     gold: Sequence[Document],
     kb: KnowledgeBase,
     recipe: Recipe,
-    stages: Collection[Stage] = tuple(Stage),
+    stages: Collection[Stage] | None = None,
     functions: FunctionSet | None = None,
+    findings: Mapping[str, Sequence[Finding]] | None = None,
 ) -> None:
-    """Write the stages to a model folder. Its other stages and files stay as they are."""
-    require_extra(stages)
+    """Write the stages to a model folder. Its other stages and files stay as they are.
+
+    By default the stages are the tagger, the linker and, if there are `findings`, the impact.
+    """
+    stages = stages or [stage for stage in Stage if findings or stage != Stage.IMPACT]
+    require_extra(Stage.NER in stages or (Stage.IMPACT in stages and recipe.impact_taggers))
+    if Stage.IMPACT in stages and not any(note.name in (findings or ()) for note in gold):
+        raise TaxalinkError("no note has impact labels. Give --gold with a subtask3 folder.")
     functions = functions or FunctionSet()
     if Stage.NER in stages and not (
         (texts and recipe.weak_tokens) or (gold and recipe.gold_tokens)
@@ -68,18 +78,18 @@ def train(
             say(f"Using {recipe.max_notes} of {len(texts)} notes, as the recipe's max_notes says")
             texts = random.Random(recipe.seed).sample(texts, recipe.max_notes)
         provenance = _provenance(recipe, kb, functions, texts, gold)
-        _tell_contradictions(gold, kb)
         weak: list[Document] = []
         if texts:
             weak, learned = _weak_labels(texts, kb, functions)
             if "ner" not in manifest:  # a tagger that stays keeps the votes it was trained on
                 learned.save(draft / PARTS["labeling"])
                 manifest["labeling"] = provenance
-        if not any(document.mentions for document in [*weak, *gold]):
+        if {*stages} - {Stage.IMPACT} and not any(note.mentions for note in [*weak, *gold]):
             raise TaxalinkError("the notes have no mention to learn from. Give more notes.")
         if Stage.LINKER in stages:
             from taxalink.linker.training import fit_ranker
 
+            _tell_contradictions(gold, kb)
             say("Fitting the ranker")
             fit_ranker(weak, gold, kb, functions, recipe.seed).save(draft / PARTS["linker"])
         if Stage.NER in stages:
@@ -97,7 +107,16 @@ def train(
             Trainer(network, recipe, checkpoint).fit(phases)
             say("Exporting the tagger")
             export(network, windows, recipe, draft / PARTS["ner"])
-        write_stages(draft, manifest | {stage.value: provenance for stage in stages})
+        manifest |= {stage.value: provenance for stage in stages if stage != Stage.IMPACT}
+        if findings and Stage.IMPACT in stages:
+            from taxalink.training.impact import fit_impact
+
+            say("Learning clinical impact")
+            write_stages(draft, manifest)
+            pipeline = Pipeline(kb, load_model(draft, tagger=False), functions)
+            fit_impact(draft / PARTS["impact"], gold, findings, pipeline, recipe)
+            manifest["impact"] = provenance
+        write_stages(draft, manifest)
     if Stage.NER in stages:
         checkpoint.delete()
 

@@ -30,7 +30,7 @@ def test_a_slip_is_named(text, message):
         load_recipe("r.toml")
 
 
-@pytest.mark.parametrize("name", ["default", "fast", "accurate", "sinai", "flert"])
+@pytest.mark.parametrize("name", ["default", "fast", "accurate", "sinai", "flert", "flert-impact"])
 def test_a_bundled_recipe_can_be_written_and_read_back(name):
     Path("r.toml").write_text(load_recipe(name).as_toml())
     assert load_recipe("r.toml") == load_recipe(name)

@@ -1,0 +1,103 @@
+"""Assertion on valid/, and clinical impact by cross-validation on training/."""
+
+import random
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.harness import Data, print_table, read_options
+from taxalink import Assertion, Document, KnowledgeBase, Pipeline, load
+from taxalink.clinical.assertion import with_assertions
+from taxalink.clinical.training import fit_classifier
+from taxalink.corpus.impact import AXES, Finding, findings_of
+from taxalink.corpus.livingner import read_corpus, read_impact
+from taxalink.corpus.table import read_table
+from taxalink.evaluation.errors import f1_interval
+from taxalink.evaluation.scores import Score, score_impact
+from taxalink.labeling.note import Note
+from taxalink.model_folder import Model
+from taxalink.models.recipe import load_recipe
+from taxalink.training import Stage, train
+from taxalink.training.impact import cases
+
+_FOLDS = 5
+# What two cores allow. The published schedule is for a GPU.
+_SHORT_SCHEDULE = replace(
+    load_recipe("flert-impact"),
+    encoder="google-bert/bert-base-multilingual-cased",
+    gold_tokens=12_000,
+    context=16,
+    window=128,
+    batch_sentences=4,
+    routine_sentences=0.003,
+    learning_rate=5e-5,
+    head_rate_factor=100.0,
+    freeze_embeddings=True,
+    held_out=0.0,
+    quantise=True,
+)
+
+
+def assertion(data: Data) -> None:
+    """On the gold spans, against labels that a model gave without having seen the cues."""
+    rows = read_table(Path(__file__).with_name("assertions.tsv")).rows
+    labels = {(r["filename"], int(r["off0"]), int(r["off1"])): r["assertion"] for r in rows}
+    kb = KnowledgeBase(data.kb)
+    found = {
+        place: mention.assertion
+        for note in read_corpus(data.corpus / "valid")
+        for mention in with_assertions(Note(note, kb), note.mentions)
+        if (place := (note.name, mention.start, mention.end)) in labels
+    }
+    scores = {
+        kind: Score.of(*({p for p in side if side[p] == kind} for side in (labels, found)))
+        for kind in Assertion
+    }
+    print_table(
+        ("assertion", "mentions", "precision", "recall", "F1"),
+        [(kind, s.gold, s.precision, s.recall, s.f1) for kind, s in scores.items()],
+    )
+
+
+def impact(data: Data, *, taggers: bool = True) -> None:
+    gold = read_impact(data.corpus / "training")
+    notes = [note for note in read_corpus(data.corpus / "training") if note.name in gold]
+    random.Random(0).shuffle(notes)
+    rules = load(None, data.kb)
+    examples, classified = cases(notes, gold, rules), {}
+    for fold in range(_FOLDS):
+        fitted = fit_classifier([case for n, case in enumerate(examples) if n % _FOLDS != fold])
+        classified |= _findings(Pipeline(rules.kb, Model(impact=fitted)), notes[fold::_FOLDS])
+    results = {"rules": _findings(rules, notes), "classifier": classified}
+    if taggers:
+        if not (folder := data.work / "flert-impact").exists():
+            rest = [note for n, note in enumerate(notes) if n % _FOLDS]
+            train(folder, [], rest, rules.kb, _SHORT_SCHEDULE, [Stage.IMPACT], findings=gold)
+        results["taggers, one fold"] = _findings(load(folder, data.kb), notes[::_FOLDS])
+    for task, heading in (("impact", "Yes or No"), ("impact_codes", "with codes")):
+        rows = [(name, *_cells(gold, found, task)) for name, found in results.items()]
+        print_table((heading, *AXES, "mean"), rows)
+
+
+def _findings(pipeline: Pipeline, notes: Sequence[Document]) -> dict[str, list[Finding]]:
+    annotated = (replace(note, mentions=tuple(pipeline.annotate(note.text))) for note in notes)
+    return {note.name: findings_of(note) for note in annotated}
+
+
+def _cells(
+    gold: Mapping[str, list[Finding]], found: Mapping[str, list[Finding]], task: str
+) -> Iterator[str]:
+    by_note = [score_impact({n: gold[n]}, {n: found[n]}).scores[task] for n in sorted(found)]
+    intervals = [
+        f1_interval([(s[axis].correct, s[axis].predicted, s[axis].gold) for s in by_note])
+        for axis in AXES
+    ]
+    yield from (f"{i.value:.2f} ({i.low:.2f} to {i.high:.2f})" for i in intervals)
+    yield f"{statistics.mean(interval.value for interval in intervals):.3f}"
+
+
+if __name__ == "__main__":
+    arguments = read_options(__doc__)
+    assertion(arguments)
+    impact(arguments)

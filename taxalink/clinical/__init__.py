@@ -1,0 +1,1 @@
+"""Clinical questions about mentions: assertion, impact, and cohorts."""

@@ -1,0 +1,43 @@
+"""The groups of organisms that bear on clinical impact, by lineage."""
+
+from functools import lru_cache
+
+from taxalink.corpus import Code
+from taxalink.kb import KnowledgeBase
+
+# By taxid, since NCBI renames taxa more often than it merges them.
+_GROUPS = {
+    "animal": Code.of(33208),
+    "vertebrate": Code.of(7742),
+    "plant": Code.of(33090),
+    "microbe": Code.of(2, 4751),
+    # Canidae, Felidae, Equidae, Bovidae, Suidae, Camelidae, Leporidae, Rodentia, Mustelidae,
+    # Aves, Testudines
+    "kept": Code.of(9608, 9681, 9788, 9895, 9821, 9835, 9979, 9989, 9655, 8782, 8459),
+    # Hexapoda, Chelicerata, Myriapoda, Cnidaria, Serpentes
+    "biter": Code.of(6960, 6843, 61985, 6073, 8570),
+    # Staphylococcus, Enterococcus, Enterobacterales, Pseudomonas, Acinetobacter,
+    # Stenotrophomonas, Clostridioides, Saccharomycetales
+    "hospital_germ": Code.of(1279, 1350, 91347, 286, 469, 40323, 1870884, 4892),
+}
+# Equidae, Bovidae, Suidae, Cervidae, Leporidae, Galliformes, Anatidae, Actinopterygii, Decapoda,
+# Bivalvia, Cephalopoda
+_EATEN = Code.of(9788, 9895, 9821, 9850, 9979, 8976, 8830, 7898, 6683, 6544, 6605)
+_FOOD_TOPICS = ("foods", "seafood")
+_ARTHROPODS, _GRASSES = Code.of(6656), Code.of(4479)
+
+
+@lru_cache(10_000)
+def groups(kb: KnowledgeBase, code: Code) -> frozenset[str]:
+    found = {name for name, ancestors in _GROUPS.items() if kb.is_under(code, ancestors)}
+    plain = Code(code.taxids)
+    if plain == _ARTHROPODS:
+        found.add("biter")
+    named_as_food = any(name.kind.name in _FOOD_TOPICS for name in kb.names_of(code))
+    # "Cereales" shares its family with the grasses whose pollen notes speak of.
+    if kb.is_under(code, _EATEN) or (named_as_food and plain != _GRASSES):
+        found.add("edible")
+    ranks = {kb.rank(Code.of(taxid)) for taxid in code.taxids}
+    if ranks & {"superkingdom", "domain", "kingdom"}:
+        found.add("unspecific")
+    return frozenset(found)

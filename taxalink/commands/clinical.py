@@ -1,0 +1,145 @@
+"""`taxalink impact` and `find`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from taxalink.clinical import cohort
+from taxalink.commands.options import LfsOption, ModelOption
+from taxalink.corpus import Assertion, Document
+from taxalink.corpus.impact import AXES, impact_rows, write_impact_jsonl, write_impact_tsv
+from taxalink.corpus.jsonl import read_documents
+from taxalink.corpus.output import Format, FormatOption, Inputs, OutputOption, open_output
+from taxalink.corpus.submission import read_entries, with_entries
+from taxalink.corpus.table import read_table
+from taxalink.corpus.texts import read_notes
+from taxalink.errors import TaxalinkError
+from taxalink.kb import KnowledgeBase
+from taxalink.kb.commands import KbOption
+from taxalink.kb.commands.answers import resolve
+from taxalink.pipeline import load
+from taxalink.terminal import JsonFlag, print_json, print_rows, print_table, progress, say
+
+
+def impact(
+    inputs: Inputs,
+    output: OutputOption = None,
+    chosen: FormatOption = None,
+    model: ModelOption = None,
+    kb: KbOption = None,
+    lfs: LfsOption = None,
+) -> None:
+    """Say of each note whether it has a pet, an animal injury, a food or a hospital infection.
+
+    Example: taxalink impact notes/ -o impact.tsv
+    """
+    notes = read_notes(inputs)
+    with open_output(output, chosen, inputs) as out:
+        if out.format == Format.HTML:
+            raise TaxalinkError(
+                "impact writes .tsv or .jsonl. The page of 'annotate' has its flags."
+            )
+        pipeline = load(model, kb, lfs)
+        documents = [
+            replace(note, mentions=tuple(pipeline.annotate(note.text, note.name)))
+            for note in progress(notes, "Annotating")
+        ]
+        if out.format == Format.TABLE:
+            headings, *rows = impact_rows(documents)
+            print_table(headings, rows, out.file)
+        else:
+            (write_impact_tsv if out.format == Format.TSV else write_impact_jsonl)(
+                documents, out.file
+            )
+
+
+def find(
+    results: Annotated[Path, typer.Argument(help="The .jsonl that 'annotate' wrote.")],
+    under: Annotated[str | None, typer.Option(help="A name, id or code. Default: all.")] = None,
+    assertion: Annotated[
+        list[str] | None,
+        typer.Option(help="affirmed, uncertain, negated or any. Default: the first two."),
+    ] = None,
+    axes: Annotated[
+        list[str] | None, typer.Option("--impact", help="Pet, AnimalInjury, Food or Nosocomial.")
+    ] = None,
+    rank: Annotated[str | None, typer.Option(help="Count by taxon at this rank.")] = None,
+    by_note: Annotated[bool, typer.Option("--notes", help="One row for each note.")] = False,
+    kb: KbOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Search annotated notes by taxonomy. Negated mentions are left out unless asked for.
+
+    Example: taxalink find mentions.jsonl --under Mycobacterium --notes
+    """
+    store = KnowledgeBase(kb)
+    if rank and (by_note or rank.lower() not in store.ranks()):
+        raise TaxalinkError(f"give --rank without --notes, and one of: {', '.join(store.ranks())}.")
+    asked = _chosen("--assertion", assertion, (*Assertion, "any"))
+    assertions = (
+        list(Assertion) if "any" in asked else list(map(Assertion, asked)) or cohort.NOT_NEGATED
+    )
+    wanted = _chosen("--impact", axes, AXES)
+    documents = _read(results)
+    organisms = [m for note in documents for m in note.mentions if m.label == "SPECIES"]
+    if any(m.assertion is None for m in organisms) and ("any" not in asked or wanted):
+        raise TaxalinkError(
+            f"{results}: this has no assertions or impact, so negated mentions would count. "
+            "Run 'annotate -o FILE.jsonl', or give '--assertion any' and no --impact."
+        )
+    clade = cohort.Clade(store, resolve(store, under)) if under else None
+    ids = {taxid for m in organisms if m.code for taxid in m.code.taxids}
+    if (clade or rank) and (lacking := sorted(taxid for taxid in ids if not store.find(taxid))):
+        say(f"This KB lacks {len(lacking)} of the ids, such as {lacking[0]}: run kb build.")
+    found = list(cohort.find(documents, clade, assertions, wanted))
+    rows: list[tuple[object, ...]]
+    if rank:
+        columns: tuple[str, ...] = ("code", "taxon", "notes", "mentions")
+        rows = [
+            (code and str(code), store.describe(code) if code else f"(no {rank})", notes, mentions)
+            for code, notes, mentions in cohort.counts(store, found, rank.lower(), clade)
+        ]
+    elif by_note:
+        columns, taxa = ("filename", "mentions", "taxa"), dict[str, list[str]]()
+        for note, m in found:
+            taxa.setdefault(note.name, []).append(store.describe(m.code) if m.code else "")
+        rows = [
+            (name, len(each), "; ".join(sorted(set(each) - {""}))) for name, each in taxa.items()
+        ]
+    else:
+        columns = ("filename", "start", "end", "text", "code", "taxon", "assertion", "impact")
+        rows = [
+            (
+                note.name,
+                m.start,
+                m.end,
+                m.text,
+                str(m.code),
+                m.code and store.describe(m.code),
+                m.assertion,
+                "+".join(m.impact),
+            )
+            for note, m in found
+        ]
+    if as_json:
+        print_json([dict(zip(columns, row, strict=True)) for row in rows])
+    else:
+        print_rows(columns, rows, header=True)
+
+
+def _read(path: Path) -> list[Document]:
+    if path.suffix.lower() in (".jsonl", ".json"):
+        return read_documents(path)
+    entries = read_entries(read_table(path), strict_codes=True)
+    names = dict.fromkeys(entry.filename for entry in entries)
+    return with_entries((Document(name, "") for name in names), entries)
+
+
+def _chosen(option: str, given: list[str] | None, allowed: tuple[str, ...]) -> list[str]:
+    known = {choice.lower(): choice for choice in allowed}
+    typed = [part.strip().lower() for value in given or () for part in value.split(",")]
+    if not set(typed) <= known.keys():
+        raise TaxalinkError(f"{option} takes: {', '.join(allowed)}.")
+    return [known[choice] for choice in typed]
