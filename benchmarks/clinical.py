@@ -60,7 +60,7 @@ def assertion(data: Data) -> None:
     )
 
 
-def impact(data: Data, *, taggers: bool = True) -> None:
+def impact(data: Data) -> None:
     gold = read_impact(data.corpus / "training")
     notes = [note for note in read_corpus(data.corpus / "training") if note.name in gold]
     random.Random(0).shuffle(notes)
@@ -70,11 +70,10 @@ def impact(data: Data, *, taggers: bool = True) -> None:
         fitted = fit_classifier([case for n, case in enumerate(examples) if n % _FOLDS != fold])
         classified |= _findings(Pipeline(rules.kb, Model(impact=fitted)), notes[fold::_FOLDS])
     results = {"rules": _findings(rules, notes), "classifier": classified}
-    if taggers:
-        if not (folder := data.work / "flert-impact").exists():
-            rest = [note for n, note in enumerate(notes) if n % _FOLDS]
-            train(folder, [], rest, rules.kb, _SHORT_SCHEDULE, [Stage.IMPACT], findings=gold)
-        results["taggers, one fold"] = _findings(load(folder, data.kb), notes[::_FOLDS])
+    if not (folder := data.work / "flert-impact").exists():
+        rest = [note for n, note in enumerate(notes) if n % _FOLDS]
+        train(folder, [], rest, rules.kb, _SHORT_SCHEDULE, [Stage.IMPACT], findings=gold)
+    results["taggers, one fold"] = _findings(load(folder, data.kb), notes[::_FOLDS])
     for task, heading in (("impact", "Yes or No"), ("impact_codes", "with codes")):
         rows = [(name, *_cells(gold, found, task)) for name, found in results.items()]
         print_table((heading, *AXES, "mean"), rows)

@@ -18,6 +18,7 @@ _OPENING = {
     "negates": Assertion.NEGATED,
     "doubts": Assertion.UNCERTAIN,
     "affirms": Assertion.AFFIRMED,
+    "states": Assertion.AFFIRMED,
 }
 _RESULTS = {
     "negative": Assertion.NEGATED,
@@ -27,6 +28,8 @@ _RESULTS = {
     "signed_negative": Assertion.NEGATED,
     "measured": Assertion.AFFIRMED,
 }
+_ASKED_FOR = ("tests", "other_test", "nor", "clauses", "signed_negative", "measured")
+_BULLETS = ("-", "•", "·", "*")
 _LONGEST_LIST = 90  # in tokens
 # How many words that name no organism a cue reaches across: outside a list of tests, and inside.
 _REACH, _REACH_AMONG_TESTS = 10, 40
@@ -58,31 +61,57 @@ class _Reader:
         span = self._note.span(mention.start, mention.end)
         among_tests = self._note.near(span, ASSERTION["tests"], back=_LONGEST_LIST, ahead=3)
         before, after = self._opening(span, among_tests), self._result(span, among_tests)
-        # A test that was asked for and has a result is no longer open.
-        overrules = after and (
-            not before
-            or before.kind not in ("negates", "affirms")
-            or self._words(span.stop, after.span.start) < 1
-        )
-        if not (cue := after if overrules else before):
+        if before and after and before.kind in ("negates", "affirms", "states"):
+            after = after if after.span.start <= span.stop else None
+        # Else a test that was asked for and has a result is no longer open.
+        if not (cue := after or before or self._heading(span)):
             return replace(mention, assertion=Assertion.AFFIRMED)
         assertion = (_OPENING | _RESULTS)[cue.kind]
         return replace(mention, assertion=assertion, cue=self._note.text(cue.span))
 
     def _opening(self, span: Span, among_tests: bool) -> _Cue | None:
         first = max(self._note.sentence_at(span.start).start, span.start - _LONGEST_LIST)
-        crossed = set[str]()
+        crossed, stated = set[str](), None
         for cue in reversed(self._between(first, span.start)):
             if cue.kind == "barriers":
-                return None
+                break
             if cue.kind in _RESULTS:
-                return cue if among_tests and self._goes_on(cue, first, crossed) else None
-            if cue.kind in _OPENING:
-                listing = among_tests and len(self._note.text(cue.span)) > 7  # more than "ninguna"
-                reach = _REACH_AMONG_TESTS if listing else _REACH
-                near = self._words(cue.span.stop, span.start) <= reach
-                return cue if near and (listing or "clauses" not in crossed) else None
+                goes_on = among_tests and not stated and self._goes_on(cue, first, crossed)
+                return cue if goes_on else stated
+            if cue.kind == "states":
+                stated, crossed = (stated, crossed) if stated else (cue, set())
+            elif cue.kind in _OPENING:
+                target = stated.span if stated else span
+                return (
+                    cue
+                    if self._reaches(cue, target, among_tests and not stated, crossed)
+                    else stated
+                )
             crossed.add(cue.kind)
+        return stated
+
+    def _reaches(self, cue: _Cue, span: Span, among_tests: bool, crossed: set[str]) -> bool:
+        length, words = len(self._note.text(cue.span)), self._words(cue.span.stop, span.start)
+        if among_tests and length > len("ninguna"):
+            return words <= _REACH_AMONG_TESTS
+        # A bare "sin" passes a comma only in a list: not in "sin alergias, VIH desde 2005".
+        gap = range(cue.span.stop, span.start)
+        ends = length <= len("sin") and "," in self._note.keys[gap.start : gap.stop]
+        listed = not self._named.isdisjoint(gap) or self._note.near(
+            span, ASSERTION["nor"], back=0, ahead=8
+        )
+        return words <= _REACH and "clauses" not in crossed and (listed or not ends)
+
+    def _heading(self, span: Span) -> _Cue | None:
+        """The cue of the line above a list of bullets: "Serologías negativas:"."""
+        keys, line = self._note.keys, self._note.sentence_at(span.start)
+        for _ in range(_LONGEST_LIST):
+            if keys[line.start] not in _BULLETS or not line.start:
+                break
+            line = self._note.sentence_at(line.start - 1)
+            if keys[line[-1]] == ":":
+                cues = self._between(line.start, line.stop)
+                return next((c for c in reversed(cues) if c.kind in _OPENING | _RESULTS), None)
         return None
 
     def _goes_on(self, result: _Cue, first: int, crossed: set[str]) -> bool:
@@ -98,11 +127,17 @@ class _Reader:
             if value := self._note.after(span, ASSERTION[kind]):
                 return _Cue(kind, value)
         last = min(self._note.sentence_at(span.start).stop, span.stop + _LONGEST_LIST)
+        clause = None
         for cue in self._between(span.stop, last):
+            if cue.kind == "clauses" and self._note.keys[cue.span.start] != ")":
+                clause = clause or cue.span
             if cue.kind in _RESULTS and (among_tests or cue.kind != "normal"):
+                # It is another test's in "E. coli; hemocultivos negativos".
+                if clause and self._note.near(clause, ASSERTION["other_test"], back=0, ahead=2):
+                    return None
                 reach = _REACH_AMONG_TESTS if among_tests else _REACH // 2
                 return cue if self._words(span.stop, cue.span.start) <= reach else None
-            if cue.kind == "barriers" or cue.kind in _OPENING:
+            if cue.kind == "barriers" or (cue.kind in _OPENING and cue.kind != "states"):
                 return None
         return None
 
@@ -118,13 +153,19 @@ class _Reader:
         found = [
             _Cue(kind, span)
             for kind, phrase in ASSERTION.items()
-            if kind not in ("tests", "clauses", "signed_negative", "measured")
+            if kind not in _ASKED_FOR
             for span in self._note.find(phrase)
         ]
-        taken, cues = set(self._named), []
+        taken, cues = set[int](), []
         for cue in sorted(found, key=lambda cue: (-len(cue.span), cue.kind == "negates")):
-            if taken.isdisjoint(tokens := range(cue.span.start, cue.span.stop)):
+            tokens = range(cue.span.start, cue.span.stop)
+            if taken.isdisjoint(tokens) and (
+                cue.kind == "neutral" or self._named.isdisjoint(tokens)
+            ):
                 taken.update(tokens)
                 cues.append(cue)
-        cues += [_Cue("clauses", span) for span in self._note.find(ASSERTION["clauses"])]
+        clauses = self._note.find(ASSERTION["clauses"])
+        cues += [
+            _Cue("clauses", span) for span in clauses if span.stop - 1 not in taken or len(span) > 1
+        ]
         return sorted(cues, key=lambda cue: cue.span.start)

@@ -10,7 +10,7 @@ _GROUPS = {
     "animal": Code.of(33208),
     "vertebrate": Code.of(7742),
     "plant": Code.of(33090),
-    "microbe": Code.of(2, 4751),
+    "microbe": Code.of(2, 4751, 10239),
     # Canidae, Felidae, Equidae, Bovidae, Suidae, Camelidae, Leporidae, Rodentia, Mustelidae,
     # Aves, Testudines
     "kept": Code.of(9608, 9681, 9788, 9895, 9821, 9835, 9979, 9989, 9655, 8782, 8459),

@@ -19,6 +19,8 @@ RULES: dict[str, Features] = tomllib.loads(Path(__file__).with_suffix(".toml").r
 # How many tokens before and after a mention each cue may be, in its sentence.
 _WINDOWS = {
     "contact": (25, 6),
+    "called_a_pet": (15, 10),
+    "owned": (1, 0),
     "injury": (10, 4),
     "allergy": (30, 5),
     "in_hospital": (40, 20),

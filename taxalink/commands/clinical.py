@@ -78,10 +78,12 @@ def find(
     if rank and (by_note or rank.lower() not in store.ranks()):
         raise TaxalinkError(f"give --rank without --notes, and one of: {', '.join(store.ranks())}.")
     asked = _chosen("--assertion", assertion, (*Assertion, "any"))
-    assertions = (
-        list(Assertion) if "any" in asked else list(map(Assertion, asked)) or cohort.NOT_NEGATED
-    )
     wanted = _chosen("--impact", axes, AXES)
+    # Each axis has its own rule on negation: a food counts even if it was not eaten.
+    everything = "any" in asked or (wanted and not asked)
+    assertions = (
+        list(Assertion) if everything else list(map(Assertion, asked)) or cohort.NOT_NEGATED
+    )
     documents = _read(results)
     organisms = [m for note in documents for m in note.mentions if m.label == "SPECIES"]
     if any(m.assertion is None for m in organisms) and ("any" not in asked or wanted):
@@ -89,7 +91,7 @@ def find(
             f"{results}: this has no assertions or impact, so negated mentions would count. "
             "Run 'annotate -o FILE.jsonl', or give '--assertion any' and no --impact."
         )
-    clade = cohort.Clade(store, resolve(store, under)) if under else None
+    clade = cohort.Clade(store, resolve(store, under)) if under is not None else None
     ids = {taxid for m in organisms if m.code for taxid in m.code.taxids}
     if (clade or rank) and (lacking := sorted(taxid for taxid in ids if not store.find(taxid))):
         say(f"This KB lacks {len(lacking)} of the ids, such as {lacking[0]}: run kb build.")
@@ -98,7 +100,7 @@ def find(
     if rank:
         columns: tuple[str, ...] = ("code", "taxon", "notes", "mentions")
         rows = [
-            (code and str(code), store.describe(code) if code else f"(no {rank})", notes, mentions)
+            (str(code), store.describe(code), notes, mentions)
             for code, notes, mentions in cohort.counts(store, found, rank.lower(), clade)
         ]
     elif by_note:

@@ -29,6 +29,9 @@ def find(cli):
         (1764, "77643", False),
         ("Mycobacterium", "36809", True),
         ("Clostridium", "1496", True),
+        ("Streptococcus", "1351", False),
+        ("VIH", "11676", True),
+        ("VIH-2", "11676", False),
         ("Candida", "1853550", True),
         ("Staphylococcus", "1280|H", True),
         ("SARM", "1280", False),
@@ -61,7 +64,7 @@ def test_counts_at_a_rank(find):
         ["Hepadnaviridae", "1", "2"],
         ["Flaviviridae", "1", "1"],
     ]
-    assert find("--rank", "genus")[-1] == ["", "(no genus)", "1", "1"]
+    assert find("--under", "1773", "--rank", "species")[0][:1] == ["77643"]
 
 
 def test_a_tsv_has_no_assertions(cli, refused, find):

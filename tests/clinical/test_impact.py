@@ -15,6 +15,9 @@ CASES = {
     "Anafilaxia tras comer melocotón y gambas.": {"melocotón": ("Food",), "gambas": ("Food",)},
     "Tiene una granja de cabras.": {"cabras": ("Pet", "Food")},
     "En la UCI presenta neumonía nosocomial por Pseudomonas.": {"Pseudomonas": ("Nosocomial",)},
+    "Le arañó su gato.": {"gato": ("Pet", "AnimalInjury")},
+    "Tiene una iguana como mascota.": {"iguana": ("Pet",)},
+    "Diarrea nosocomial por rotavirus.": {"rotavirus": ("Nosocomial",)},
     "Acude con cistitis por E. coli.": {},
 }
 

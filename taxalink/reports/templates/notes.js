@@ -19,8 +19,9 @@ function counted(note) {
   return note.mentions.filter(
     (mention) =>
       !mention.human &&
-      (byId("negated").checked || mention.assertion !== "negated") &&
-      (!axis || mention.impact.includes(axis)),
+      (axis
+        ? mention.impact.includes(axis)
+        : byId("negated").checked || mention.assertion !== "negated"),
   );
 }
 
