@@ -7,6 +7,7 @@ list before it ("VIH, VHB y VHC negativos"). The nearest of each kind is weighed
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from taxalink.clinical.cues import ASSERTION
@@ -28,7 +29,8 @@ _RESULTS = {
     "signed_negative": Assertion.NEGATED,
     "measured": Assertion.AFFIRMED,
 }
-_ASKED_FOR = ("tests", "other_test", "nor", "clauses", "signed_negative", "measured")
+# The kinds that are not gathered with the rest, since they may overlap them.
+_APART = ("tests", "other_test", "nor", "clauses", "signed_negative", "measured")
 _BULLETS = ("-", "•", "·", "*")
 _LONGEST_LIST = 90  # in tokens
 # How many words that name no organism a cue reaches across: outside a list of tests, and inside.
@@ -54,16 +56,15 @@ class _Reader:
     def __init__(self, note: Note, organisms: list[Span]) -> None:
         self._note = note
         self._named = {token for span in organisms for token in range(span.start, span.stop)}
-        self._cues = self._find_cues()
-        self._starts = [cue.span.start for cue in self._cues]
+        self._cues_in = cache(self._find_cues)
 
     def decide(self, mention: Mention) -> Mention:
         span = self._note.span(mention.start, mention.end)
         among_tests = self._note.near(span, ASSERTION["tests"], back=_LONGEST_LIST, ahead=3)
         before, after = self._opening(span, among_tests), self._result(span, among_tests)
+        # A result settles a doubt. It overrules a firm cue only from straight after the mention.
         if before and after and before.kind in ("negates", "affirms", "states"):
             after = after if after.span.start <= span.stop else None
-        # Else a test that was asked for and has a result is no longer open.
         if not (cue := after or before or self._heading(span)):
             return replace(mention, assertion=Assertion.AFFIRMED)
         assertion = (_OPENING | _RESULTS)[cue.kind]
@@ -82,11 +83,8 @@ class _Reader:
                 stated, crossed = (stated, crossed) if stated else (cue, set())
             elif cue.kind in _OPENING:
                 target = stated.span if stated else span
-                return (
-                    cue
-                    if self._reaches(cue, target, among_tests and not stated, crossed)
-                    else stated
-                )
+                reaches = self._reaches(cue, target, among_tests and not stated, crossed)
+                return cue if reaches else stated
             crossed.add(cue.kind)
         return stated
 
@@ -142,29 +140,33 @@ class _Reader:
         return None
 
     def _between(self, start: int, stop: int) -> list[_Cue]:
-        return self._cues[bisect_left(self._starts, start) : bisect_left(self._starts, stop)]
+        """The cues that begin among these tokens, which are of one sentence."""
+        cues = self._cues_in(self._note.sentence_at(start)) if start < stop else []
+        first, last = (
+            bisect_left(cues, at, key=lambda cue: cue.span.start) for at in (start, stop)
+        )
+        return cues[first:last]
 
     def _words(self, start: int, stop: int) -> int:
         keys = self._note.keys
         return sum(len(keys[i]) > 1 and i not in self._named for i in range(start, stop))
 
-    def _find_cues(self) -> list[_Cue]:
+    def _find_cues(self, sentence: range) -> list[_Cue]:
         """In text order. Of cues that overlap the longest stands, and none is inside a mention."""
         found = [
             _Cue(kind, span)
             for kind, phrase in ASSERTION.items()
-            if kind not in _ASKED_FOR
-            for span in self._note.find(phrase)
+            if kind not in _APART
+            for span in self._note.find(phrase, sentence)
         ]
         taken, cues = set[int](), []
         for cue in sorted(found, key=lambda cue: (-len(cue.span), cue.kind == "negates")):
             tokens = range(cue.span.start, cue.span.stop)
-            if taken.isdisjoint(tokens) and (
-                cue.kind == "neutral" or self._named.isdisjoint(tokens)
-            ):
+            outside = cue.kind == "neutral" or self._named.isdisjoint(tokens)
+            if outside and taken.isdisjoint(tokens):
                 taken.update(tokens)
                 cues.append(cue)
-        clauses = self._note.find(ASSERTION["clauses"])
+        clauses = self._note.find(ASSERTION["clauses"], sentence)
         cues += [
             _Cue("clauses", span) for span in clauses if span.stop - 1 not in taken or len(span) > 1
         ]

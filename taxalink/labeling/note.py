@@ -127,9 +127,13 @@ class Note:
         ends = self._folded[self._offsets[span.stop] - 1] == "\n"
         return None if ends else Span(span.stop, span.stop + 1)
 
-    def find(self, phrase: Phrase | str) -> Iterator[Span]:
-        """Each place where the note has the phrase."""
-        return filter(None, map(self._span, as_phrase(phrase).anywhere.finditer(self._folded)))
+    def find(self, phrase: Phrase | str, within: range | None = None) -> Iterator[Span]:
+        """Each place where the note, or one of its sentences, has the phrase."""
+        start, stop = (within.start, within.stop) if within else (0, len(self.keys))
+        found = as_phrase(phrase).anywhere.finditer(
+            self._folded, self._offsets[start], self._offsets[stop]
+        )
+        return filter(None, map(self._span, found))
 
     def after(self, span: Span, phrase: Phrase | str) -> Span | None:
         """The phrase, if it comes straight after the span."""
