@@ -65,7 +65,7 @@ def impact(data: Data) -> None:
     notes = [note for note in read_corpus(data.corpus / "training") if note.name in gold]
     random.Random(0).shuffle(notes)
     rules = load(None, data.kb)
-    examples, classified = cases(notes, gold, rules), {}
+    examples, classified = cases(notes, gold, rules), dict[str, list[Finding]]()
     for fold in range(_FOLDS):
         fitted = fit_classifier([case for n, case in enumerate(examples) if n % _FOLDS != fold])
         classified |= _findings(Pipeline(rules.kb, Model(impact=fitted)), notes[fold::_FOLDS])
