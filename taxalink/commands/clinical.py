@@ -8,7 +8,7 @@ import typer
 
 from taxalink.clinical import cohort
 from taxalink.commands.options import LfsOption, ModelOption
-from taxalink.corpus import Assertion, Document
+from taxalink.corpus import Assertion, Document, Label
 from taxalink.corpus.impact import AXES, impact_rows, write_impact_jsonl, write_impact_tsv
 from taxalink.corpus.jsonl import read_documents
 from taxalink.corpus.output import Format, FormatOption, Inputs, OutputOption, open_output
@@ -49,10 +49,10 @@ def impact(
         if out.format == Format.TABLE:
             headings, *rows = impact_rows(documents)
             print_table(headings, rows, out.file)
+        elif out.format == Format.TSV:
+            write_impact_tsv(documents, out.file)
         else:
-            (write_impact_tsv if out.format == Format.TSV else write_impact_jsonl)(
-                documents, out.file
-            )
+            write_impact_jsonl(documents, out.file)
 
 
 def find(
@@ -85,7 +85,7 @@ def find(
         list(Assertion) if everything else list(map(Assertion, asked)) or cohort.NOT_NEGATED
     )
     documents = _read(results)
-    organisms = [m for note in documents for m in note.mentions if m.label == "SPECIES"]
+    organisms = [m for note in documents for m in note.mentions if m.label == Label.SPECIES]
     if any(m.assertion is None for m in organisms) and ("any" not in asked or wanted):
         raise TaxalinkError(
             f"{results}: this has no assertions or impact, so negated mentions would count. "

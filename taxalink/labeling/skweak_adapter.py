@@ -1,7 +1,7 @@
 """The one place that uses skweak. Importing it takes seconds, so `annotate` never does.
 
-skweak's models get tables of observations built from votes, and never a spaCy Doc. No text and no
-gold can reach them, and every function has a column in every table, whether it fired or not.
+skweak's models get tables of observations built from votes, and never a spaCy Doc, so no text and
+no gold can reach them.
 
 A table has a row for each stretch of tokens with the same votes. Places with the same pattern of
 votes have the same answer, so each pattern is decoded once.

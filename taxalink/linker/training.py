@@ -39,14 +39,8 @@ _REAL_WORD = {
 _KNOWN = (
     *("bias", "annotated", "annotated_often", "not_annotated", "code_annotated", "users_own"),
     *("voted", "voted_and_named", "voted_narrower", "outvoted"),
-    *(
-        "named",
-        "likeliest_homonym",
-        "in_lexicon",
-        "ncbi_everyday",
-        "after_title",
-        "may_be_surname",
-    ),
+    *("named", "likeliest_homonym", "in_lexicon", "ncbi_everyday"),
+    *("after_title", "may_be_surname"),
 )
 
 
