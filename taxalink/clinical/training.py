@@ -12,7 +12,7 @@ from taxalink.linker.logistic import corrected
 Case = tuple[Mapping[Mention, Features], Sequence[Finding]]
 """A note's organisms with their features, and its gold."""
 
-_FREEDOM = 0.3
+_FREEDOM = 0.05
 _YES_WEIGHT = 2.0  # there are few, and F1 gains from erring towards them
 
 
