@@ -17,7 +17,7 @@ class Position:
     phase: int = 0
     step: int = 0
     best_score: float = -1.0
-    checks_without_gain: int = 0
+    worse_checks: int = 0
 
 
 @dataclass(frozen=True)

@@ -23,8 +23,12 @@ class Example:
     window: Window
     clues: NDArray[np.int64]
     """For each piece, what `clues.clues` gives its token."""
-    rare: list[tuple[NDArray[np.bool_], NDArray[np.int64]]]
-    """For each rare name: its pieces, and their hints if the KB lacked it."""
+    unaided: NDArray[np.int64]
+    """For each piece, its hint if the KB were empty."""
+    tags: NDArray[np.int64]
+    """For each piece, its token's right tag."""
+    rare: list[list[int]]
+    """For each rare name: the piece at which each of its tokens starts, and the one after all."""
     targets: NDArray[np.float32]
     """For each token that the window tags: a probability for each tag, then for a nested end."""
     weights: NDArray[np.float32]
@@ -34,10 +38,12 @@ class Example:
         if not recipe.use_votes or rng.random() < recipe.blind_sentences:
             return np.where(self.window.owners < 0, 0, clues.blind(1))
         shown = self.clues.copy()
-        for pieces, hints in self.rare:
+        for *starts, stop in self.rare:
             if rng.random() < recipe.hidden_votes:
-                shown[:, pieces] = 0
-                shown[clues.HINTS, pieces] = hints
+                # Of a name that the KB lacks, the rules often know the first words.
+                lost = slice(starts[0] if rng.random() < 0.5 else rng.choice(starts), stop)
+                shown[:, lost] = 0
+                shown[clues.HINTS, lost] = self.unaided[lost]
         return shown
 
 
@@ -65,15 +71,23 @@ def examples(
     silent = (wanted == tags.OUTSIDE) & (unaided == clues.Hint.UNUSUAL)
     weights = np.where(silent, unsure, 1).astype(np.float32)
     for window in windows.of(note):
-        names, hints = window.spread(np.stack([rare + 1, unaided]))
+        names, hints, right = window.spread(np.stack([rare + 1, unaided, wanted]))
         yield Example(
             window,
             window.spread(shown),
-            [(names == name, hints[names == name]) for name in np.unique(names) if name],
+            hints,
+            right,
+            [_edges(window, names == name) for name in np.unique(names) if name],
             targets[window.tokens],
             weights[window.tokens],
             not notable[window.tokens].any(),
         )
+
+
+def _edges(window: Window, name: NDArray[np.bool_]) -> list[int]:
+    pieces = np.flatnonzero(name)
+    _, firsts = np.unique(window.owners[pieces], return_index=True)
+    return [*pieces[firsts].tolist(), int(pieces[-1]) + 1]
 
 
 def schedule(data: Sequence[Example], recipe: Recipe, budget: int) -> Iterator[list[Example]]:

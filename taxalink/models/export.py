@@ -9,32 +9,48 @@ import torch
 
 from taxalink.models.network import Network
 from taxalink.models.recipe import Recipe
-from taxalink.models.tagger import NETWORK, SETTINGS, TOKENIZER
-from taxalink.models.windows import INPUTS, Windows
+from taxalink.models.screen import Screen
+from taxalink.models.tagger import NETWORK, SCREEN, SETTINGS, TOKENIZER
+from taxalink.models.windows import INPUTS, SCREEN_INPUTS, Windows
 
 
-def export(network: Network, windows: Windows, recipe: Recipe, folder: Path) -> None:
+def export(
+    network: Network, screen: Screen | None, windows: Windows, recipe: Recipe, folder: Path
+) -> None:
     folder.mkdir()
     windows.tokenizer.save(str(folder / TOKENIZER), pretty=False)
-    settings = {"window": windows.size, "context": windows.context, "use_votes": recipe.use_votes}
+    settings = {
+        "window": windows.size,
+        "context": windows.context,
+        "use_votes": recipe.use_votes,
+        "doubt": recipe.doubt if screen else 0,
+        "margin": recipe.margin if recipe.use_votes else 0,
+    }
     (folder / SETTINGS).write_text(json.dumps(settings) + "\n", "utf-8")
-    example = tuple(torch.ones((2, 8), dtype=torch.int64) for _ in INPUTS)
-    free = torch.export.Dim.DYNAMIC
+    _write(network, INPUTS, (2, 8), folder / NETWORK)
+    if screen:
+        _write(screen, SCREEN_INPUTS, (8,), folder / SCREEN)
+    if recipe.quantise:
+        quantise(folder)
+
+
+def _write(
+    module: torch.nn.Module, inputs: tuple[str, ...], shape: tuple[int, ...], path: Path
+) -> None:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            network.cpu().eval(),
-            example,
-            input_names=INPUTS,
-            dynamic_shapes=[{0: free, 1: free}] * len(INPUTS),
+            module.cpu().eval(),
+            tuple(torch.ones(shape, dtype=torch.int64) for _ in inputs),
+            input_names=inputs,
+            dynamic_shapes=[dict.fromkeys(range(len(shape)), torch.export.Dim.DYNAMIC)]
+            * len(inputs),
             verbose=False,
         )
     assert program is not None
     for node in program.model.graph.all_nodes():
         node.metadata_props.clear()  # stack traces, with this machine's paths
-    program.save(folder / NETWORK)
-    if recipe.quantise:
-        quantise(folder)
+    program.save(path)
 
 
 def quantise(folder: Path) -> None:

@@ -13,8 +13,9 @@ _BUNDLED = Path(__file__).parent / "recipes"
 _SHARES = ("routine_sentences", "blind_sentences", "hidden_votes", "swapped_names", "unsure_weight")
 _FROM_ZERO = ("layers", "weak_tokens", "gold_tokens", "warmup_steps", "batch_sentences", "context")
 _RANGES: dict[str, tuple[float, float]] = {
-    **dict.fromkeys((*_SHARES, "weight_decay"), (0, 1)),
+    **dict.fromkeys((*_SHARES, "weight_decay", "doubt"), (0, 1)),
     **dict.fromkeys(_FROM_ZERO, (0, inf)),
+    "margin": (0, inf),
     "seed": (0, 2**32),
     "held_out": (0, 0.5),
     "learning_rate": (1e-9, 1),
@@ -50,6 +51,8 @@ class Recipe:
     use_votes: bool
     blind_sentences: float
     hidden_votes: float
+    doubt: float
+    margin: float
     swapped_names: float
     unsure_weight: float
     quantise: bool

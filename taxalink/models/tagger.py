@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +15,10 @@ from taxalink.corpus import Mention
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
 from taxalink.models import clues, tags
-from taxalink.models.windows import Windows, batches, padded
+from taxalink.models.windows import Window, Windows, batches, joined, padded, peaks
 
-NETWORK, TOKENIZER, SETTINGS = "network.onnx", "tokenizer.json", "settings.json"
+NETWORK, SCREEN = "network.onnx", "screen.onnx"
+TOKENIZER, SETTINGS = "tokenizer.json", "settings.json"
 _BATCH_PIECES = 256
 
 # ONNX Runtime reports to its makers unless this is set before it is first imported.
@@ -25,47 +27,76 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 class Tagger:
     def __init__(self, folder: Path) -> None:
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
         settings = json.loads((folder / SETTINGS).read_text("utf-8"))
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self.windows = Windows(tokenizer, int(settings["window"]), int(settings["context"]))
         self._uses_votes = bool(settings["use_votes"])
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4  # faults are raised; it need not print them too
-        self._session = onnxruntime.InferenceSession(
-            folder / NETWORK, options, providers=["CPUExecutionProvider"]
-        )
+        self._doubt, self._margin = float(settings["doubt"]), float(settings["margin"])
+        self._network = _session(folder / NETWORK)
+        self._screen = _session(folder / SCREEN) if self._doubt else None
 
     def tag(
         self, note: Note, by_rules: Sequence[Mention], only: Set[int] | None = None
     ) -> list[Mention]:
-        """The note's mentions, given those of the rules. `only` limits it to around some tokens."""
-        shown = clues.clues(note, by_rules) if self._uses_votes else clues.blind(len(note.tokens))
-        tagged = list(tags.decode(note, self._probabilities(note, shown, only)))
-        voters = {(m.start, m.end, m.label): m.voters for m in by_rules}
-        tagged = [replace(m, voters=voters.get((m.start, m.end, m.label), ())) for m in tagged]
-        repeats = _repeats(note, tagged) if self._uses_votes else []
-        return sorted(tagged + repeats, key=lambda mention: (mention.start, mention.end))
-
-    def _probabilities(
-        self, note: Note, shown: NDArray[np.int64], only: Set[int] | None
-    ) -> NDArray[np.float32]:
-        """A batch never mixes notes: an 8-bit network scales its values by the whole batch."""
+        """The rules' mentions, corrected. `only` limits it to around some tokens."""
+        by_rules = by_rules if self._uses_votes else ()
+        known = clues.clues(note, by_rules)
+        shown = known if self._uses_votes else clues.blind(len(note.tokens))
         windows = [
             w for w in self.windows.of(note) if only is None or not only.isdisjoint(w.tokens)
         ]
-        probabilities = np.zeros((len(note.tokens), tags.END + 1), dtype=np.float32)
+        odds = self._logits(self._doubted(windows, shown), shown)
+        votes, ends = known[clues.VOTES], known[clues.ENDS]
+        stretches = [
+            sentence[part.start : part.stop]
+            for sentence in note.sentences
+            if odds[sentence].any()
+            for part in tags.corrections(
+                votes[sentence], ends[sentence], odds[sentence], self._margin
+            )
+        ]
+        changed = {token for stretch in stretches for token in stretch}
+        mentions = [m for m in by_rules if note.span(m.start, m.end).start not in changed]
+        agreed = {(m.start, m.end, m.label): m for m in by_rules}
+        for stretch in stretches:
+            found = tags.decode(note, stretch, odds)
+            mentions += (agreed.get((m.start, m.end, m.label), m) for m in found)
+        mentions += _repeats(note, mentions) if self._uses_votes else []
+        return sorted(mentions, key=lambda mention: (mention.start, mention.end))
+
+    def _doubted(self, windows: list[Window], shown: NDArray[np.int64]) -> list[Window]:
+        """The windows of each sentence in which the screen doubts a vote."""
+        if not self._screen or not windows:
+            return windows
+        (doubts,) = self._screen.run(None, joined([(w, w.spread(shown)) for w in windows]))
+        pairs = zip(windows, peaks(windows, doubts), strict=True)
+        sentences = {window.sentence for window, doubt in pairs if doubt >= self._doubt}
+        return [window for window in windows if window.sentence in sentences]
+
+    def _logits(self, windows: list[Window], shown: NDArray[np.int64]) -> NDArray[np.float32]:
+        """A row for each token of the note, of zeros if no window tags it.
+
+        A batch never mixes notes: an 8-bit network scales its values by the whole batch.
+        """
+        odds = np.zeros((shown.shape[1], tags.END + 1), dtype=np.float32)
         for batch in batches([len(window.pieces) for window in windows], _BATCH_PIECES):
             chosen = [windows[position] for position in batch]
-            (logits,) = self._session.run(None, padded([(w, w.spread(shown)) for w in chosen]))
+            (logits,) = self._network.run(None, padded([(w, w.spread(shown)) for w in chosen]))
             for window, row in zip(chosen, logits, strict=True):
-                scores, ends = row[window.heads, : tags.END], row[window.heads, tags.END]
-                odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-                probabilities[window.tokens, : tags.END] = odds / odds.sum(axis=1, keepdims=True)
-                probabilities[window.tokens, tags.END] = (1 + np.tanh(ends / 2)) / 2
-        return probabilities
+                odds[window.tokens] = row[window.heads]
+        return odds
+
+
+def _session(path: Path) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4  # faults are raised; it need not print them too
+    # It has its own threads, but other numeric libraries and Spark go by this variable.
+    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # or two of them compete
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
 def _repeats(note: Note, tagged: list[Mention]) -> list[Mention]:

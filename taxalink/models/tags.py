@@ -54,20 +54,35 @@ def runs(tags: Iterable[int]) -> list[tuple[int, int, Label]]:
     return found
 
 
-def decode(note: Note, probabilities: NDArray[np.float32]) -> Iterator[Mention]:
-    """The mentions in the network's probabilities for each token, by start and then by end."""
-    best = probabilities[:, :END].argmax(axis=1).tolist()
-    for sentence in note.sentences:
-        for start, stop, label in runs(best[sentence.start : sentence.stop]):
-            if span := _trimmed(note, range(sentence.start + start, sentence.start + stop)):
-                columns = [TAGS.index(f"{prefix}-{label}") for prefix in "BI"]
-                inside = probabilities[span.start : span.stop, columns].sum(axis=1)
-                probability = min(1.0, float(inside.min()))
-                inner = range(span.start, span.stop - 1)
-                ends = [i for i in inner if probabilities[i, END] > 0.5 and note.tokens[i].is_word]
-                for part in (*(Span(span.start, end + 1) for end in ends), span):
-                    offsets, text = note.offsets(part), note.text(part)
-                    yield Mention(*offsets, label, text, probability=probability)
+def corrections(
+    votes: NDArray[np.int64], ends: NDArray[np.int64], odds: NDArray[np.float32], margin: float
+) -> Iterator[range]:
+    """The stretches of a sentence in which the network's tags replace the rules'.
+
+    `odds` are its logits. It must prefer its own reading of some token by more than `margin`.
+    """
+    best, rows = odds[:, :END].argmax(axis=1), np.arange(len(votes))
+    gains = odds[rows, best] - odds[rows, votes]
+    nested = np.where(ends, -odds[:, END], odds[:, END])
+    gains = np.maximum(gains, np.where(best == OUTSIDE, 0, nested))
+    marked = np.concatenate([[False], (best != OUTSIDE) | (votes != OUTSIDE), [False]])
+    for start, stop in np.flatnonzero(np.diff(marked)).reshape(-1, 2).tolist():
+        if gains[start:stop].max() > margin:
+            yield range(start, stop)
+
+
+def decode(note: Note, stretch: range, odds: NDArray[np.float32]) -> Iterator[Mention]:
+    """The mentions that a note's logits put in a stretch, by start and then by end."""
+    for start, stop, label in runs(odds[stretch, :END].argmax(axis=1).tolist()):
+        if span := _trimmed(note, stretch[start:stop]):
+            scores = odds[span.start : span.stop, :END]
+            shares = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
+            inside = shares[:, [TAGS.index(f"{prefix}-{label}") for prefix in "BI"]].sum(axis=1)
+            probability = min(1.0, float(inside.min()))
+            inner = range(span.start, span.stop - 1)
+            ends = [i for i in inner if odds[i, END] > 0 and note.tokens[i].is_word]
+            for part in (*(Span(span.start, end + 1) for end in ends), span):
+                yield Mention(*note.offsets(part), label, note.text(part), probability=probability)
 
 
 def _trimmed(note: Note, run: range) -> Span | None:

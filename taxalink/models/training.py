@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
@@ -16,11 +17,12 @@ from taxalink.models.checkpoint import Checkpoint, Position
 from taxalink.models.examples import Example, schedule
 from taxalink.models.network import Network
 from taxalink.models.recipe import Recipe
-from taxalink.models.windows import batches, padded
+from taxalink.models.windows import Window, batches, padded
 from taxalink.terminal import progress, say
 
 SECONDS_BETWEEN_CHECKPOINTS = 120
 _PATIENCE = 3  # checks
+_NOISE = 0.005  # in the F1 of a few notes; within it, the state that has trained longer is better
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Trainer:
         first, started = position.step, time.monotonic()
         saved = started
         for step in progress(range(first, len(steps)), f"Training on {phase.name} labels"):
-            if position.checks_without_gain >= _PATIENCE:
+            if position.worse_checks >= _PATIENCE:
                 break
             pace = (
                 (step + 1) / warm_up
@@ -93,7 +95,8 @@ class Trainer:
         self._network.load_state_dict(self._best, strict=False)
 
     def _loss(self, batch: list[Example], rng: random.Random) -> Tensor:
-        logits = self._logits(batch, self._recipe, rng, training=True)
+        shown = [(example.window, example.shown(self._recipe, rng)) for example in batch]
+        logits = torch.cat(self._logits(shown, training=True))
         targets, weights = (
             torch.from_numpy(np.concatenate(rows)).to(self._device)
             for rows in ([e.targets for e in batch], [e.weights for e in batch])
@@ -106,37 +109,44 @@ class Trainer:
         return ((tag + end * inside) * weights).mean()
 
     def _logits(
-        self, batch: list[Example], recipe: Recipe, rng: random.Random, *, training: bool
-    ) -> Tensor:
-        """A row for each token that the examples tag."""
-        inputs = padded([(example.window, example.shown(recipe, rng)) for example in batch])
-        tensors = {name: torch.from_numpy(x).to(self._device) for name, x in inputs.items()}
+        self, batch: list[tuple[Window, NDArray[np.int64]]], *, training: bool
+    ) -> list[Tensor]:
+        """For each window, a row for each token that it tags."""
+        tensors = {name: torch.from_numpy(x).to(self._device) for name, x in padded(batch).items()}
         with torch.autocast(self._device.type, torch.bfloat16, enabled=has_bfloat16(self._device)):
-            logits = self._network.train(training)(**tensors)
-        return torch.cat(
-            [row[e.window.heads] for row, e in zip(logits, batch, strict=True)]
-        ).float()
+            logits = self._network.train(training)(**tensors).float()
+        return [row[window.heads] for row, (window, _) in zip(logits, batch, strict=True)]
 
     def _check(self, phase: Phase, position: Position, number: int) -> None:
-        """Score the held-out notes, with rare names hidden as new notes' would be."""
-        recipe, rng = replace(self._recipe, blind_sentences=0), random.Random(0)
-        wanted, found = [], []
-        for group in batches([len(e.window.pieces) for e in phase.held_out], 2048):
-            batch = [phase.held_out[at] for at in group]
-            with torch.no_grad():
-                logits = self._logits(batch, recipe, rng, training=False)
-            found += logits[:, : tags.END].argmax(dim=1).tolist()
-            wanted += (
-                np.concatenate([e.targets[:, : tags.END] for e in batch]).argmax(axis=1).tolist()
-            )
-        score = Score.of(set(tags.runs(wanted)), set(tags.runs(found))).f1
+        score = self._score(phase.held_out)
         say(f"F1 on the held-out {phase.name} labels: {score:.4f}")
-        if score >= position.best_score:
-            position.best_score, position.checks_without_gain = score, 0
+        if score >= position.best_score - _NOISE:
+            position.best_score, position.worse_checks = max(score, position.best_score), 0
             self._best = {name: w.detach().clone() for name, w in self._weights.items()}
         else:
-            position.checks_without_gain += 1
+            position.worse_checks += 1
         self._on_check(number, score)
+
+    def _score(self, held_out: Sequence[Example]) -> float:
+        """With rare names hidden, as new notes' would be."""
+        recipe, rng = replace(self._recipe, blind_sentences=0), random.Random(0)
+        read = [e for e in held_out if not (e.routine and recipe.use_votes)]
+        skipped = [e.tags[e.window.heads] for e in held_out if e.routine and recipe.use_votes]
+        wanted, found = [*skipped], [*skipped]
+        for group in batches([len(e.window.pieces) for e in read], 2048):
+            batch = [(read[at].window, read[at].shown(recipe, rng)) for at in group]
+            with torch.no_grad():
+                rows = self._logits(batch, training=False)
+            for at, (window, shown), row in zip(group, batch, rows, strict=True):
+                votes, _, ends = shown[:, window.heads]
+                odds = row.cpu().numpy()
+                tagged = odds[:, : tags.END].argmax(axis=1)
+                if recipe.use_votes:
+                    for stretch in list(tags.corrections(votes, ends, odds, recipe.margin)):
+                        votes[stretch] = tagged[stretch]
+                wanted.append(read[at].tags[window.heads])
+                found.append(votes if recipe.use_votes else tagged)
+        return Score.of(*(set(tags.runs(np.concatenate(rows))) for rows in (wanted, found))).f1
 
     def _optimizer(self, stored: dict[str, Tensor]) -> torch.optim.AdamW:
         """A new one for each phase, or the checkpoint's with its weights."""

@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 from taxalink.labeling.note import Note
 
 INPUTS = ("pieces", "mask", "votes", "hints", "ends")
+SCREEN_INPUTS = ("pieces", "votes", "hints")
 _MOST_PIECES = 10  # of one token; the rest of a monstrous word tells nothing
 _MOST_CHARACTERS = 64
 
@@ -28,6 +29,7 @@ class Window:
     """The tokens that this window tags. Any others are context."""
     heads: list[int]
     """The first piece of each of them."""
+    sentence: range
 
     def spread(self, clues: NDArray[np.int64]) -> NDArray[np.int64]:
         """Rows with a value for each of a note's tokens, as rows with one for each piece."""
@@ -61,10 +63,12 @@ class Windows:
                 stop = start + _fitting(pieces, range(start, sentence.stop), core)
                 first = start - _fitting(pieces, range(start - 1, around.start - 1, -1), margin)
                 last = stop + _fitting(pieces, range(stop, around.stop), margin)
-                yield self._window(pieces, range(first, last), range(start, stop))
+                yield self._window(pieces, range(first, last), range(start, stop), sentence)
                 start = stop
 
-    def _window(self, pieces: list[list[int]], seen: range, tagged: range) -> Window:
+    def _window(
+        self, pieces: list[list[int]], seen: range, tagged: range, sentence: range
+    ) -> Window:
         starts = list(accumulate((len(pieces[t]) for t in seen), initial=len(self._opening)))
         owners = [token for token in seen for _ in pieces[token]]
         return Window(
@@ -72,6 +76,7 @@ class Windows:
             np.array([-1] * len(self._opening) + owners + [-1] * len(self._closing)),
             tagged,
             [starts[token - seen.start] for token in tagged],
+            sentence,
         )
 
     def _split_token(self, text: str) -> list[int]:
@@ -99,6 +104,19 @@ def padded(
     for row, (window, clues) in enumerate(batch):
         inputs[:, row, : len(window.pieces)] = [window.pieces, np.ones_like(window.pieces), *clues]
     return dict(zip(INPUTS, inputs, strict=True))
+
+
+def joined(batch: Sequence[tuple[Window, NDArray[np.int64]]]) -> dict[str, NDArray[np.int64]]:
+    """The screen's inputs: the windows end to end."""
+    pieces = np.concatenate([window.pieces for window, _ in batch])
+    votes, hints, _ = np.concatenate([clues for _, clues in batch], axis=1)
+    return dict(zip(SCREEN_INPUTS, (pieces, votes, hints), strict=True))
+
+
+def peaks(windows: Sequence[Window], values: NDArray[np.float32]) -> list[float]:
+    """Of a value for each piece of joined windows, the highest in each window."""
+    starts = list(accumulate((len(window.pieces) for window in windows[:-1]), initial=0))
+    return list(map(float, np.maximum.reduceat(values, starts)))
 
 
 def _fitting(pieces: list[list[int]], tokens: Iterable[int], room: int) -> int:

@@ -45,7 +45,7 @@ def fit_impact(
         network, windows = load_encoder(recipe)
         stages = pipeline.kb, pipeline.functions, pipeline.model.weights
         Trainer(network, recipe).fit(Preparation(*stages, windows, recipe).phases([], notes))
-        export(network, windows, recipe, folder / axis)
+        export(network, None, windows, recipe, folder / axis)
 
 
 def _marked(note: Document, findings: Sequence[Finding], axis: str) -> Document:

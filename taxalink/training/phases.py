@@ -1,21 +1,26 @@
 """From labelled notes to the tagger's phases of training."""
 
 import random
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from taxalink.corpus import Document
 from taxalink.kb import KnowledgeBase
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.models.examples import Example, examples, wordings
+from taxalink.models.network import Network
 from taxalink.models.recipe import Recipe
+from taxalink.models.screen import Screen, fit_screen
 from taxalink.models.swapping import swapped
 from taxalink.models.training import Phase
 from taxalink.models.windows import Windows
 from taxalink.terminal import progress
 
-_MOST_HELD_OUT = 40
+_MOST_HELD_OUT = 80
+_CHARACTERS_A_TOKEN = 25  # of notes, for each token of a budget; most sentences are routine
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,11 @@ class Preparation:
     def phases(self, weak: Sequence[Document], gold: Sequence[Document]) -> list[Phase]:
         recipe, phases = self.recipe, []
         if weak and recipe.weak_tokens:
-            weak = list(swapped(weak, self.kb, recipe.swapped_names, random.Random(recipe.seed)))
+            rng = random.Random(recipe.seed)
+            weak = rng.sample(weak, len(weak))
+            sizes = list(accumulate(len(note.text) for note in weak))
+            weak = weak[: 1 + bisect_left(sizes, recipe.weak_tokens * _CHARACTERS_A_TOKEN)]
+            weak = list(swapped(weak, self.kb, recipe.swapped_names, rng))
             phases.append(self._phase("weak", weak, recipe.weak_tokens, recipe.unsure_weight))
         if gold and recipe.gold_tokens:
             phases.append(self._phase("gold", gold, recipe.gold_tokens, 1.0))
@@ -47,3 +56,18 @@ class Preparation:
             found = examples(self.windows, note, by_rules, counts, unsure)
             (held_out if number in held else data).extend(found)
         return Phase(name, data, held_out, budget)
+
+
+def screened(
+    network: Network, phases: list[Phase], recipe: Recipe
+) -> tuple[Screen | None, list[Phase]]:
+    """A screen, if the recipe has one, and the phases with what it doubts no longer routine."""
+    if not (recipe.use_votes and recipe.doubt):
+        return None, phases
+    screen = fit_screen(network.words.weight.detach(), [phase.data for phase in phases], recipe)
+
+    def marked(data: Sequence[Example]) -> list[Example]:
+        pairs = zip(data, screen.doubts(data), strict=True)
+        return [replace(e, routine=e.routine and doubt < recipe.doubt) for e, doubt in pairs]
+
+    return screen, [replace(p, data=marked(p.data), held_out=marked(p.held_out)) for p in phases]

@@ -96,7 +96,7 @@ def train(
             from taxalink.models.checkpoint import Checkpoint
             from taxalink.models.export import export
             from taxalink.models.training import Trainer
-            from taxalink.training.phases import Preparation
+            from taxalink.training.phases import Preparation, screened
 
             weights = Weights.load(
                 draft / PARTS["labeling"] if "labeling" in manifest else es.WEIGHTS
@@ -104,9 +104,10 @@ def train(
             phases = Preparation(kb, functions, weights, windows, recipe).phases(weak, gold)
             inputs = fingerprint(provenance, digest(texts), digest(gold), weights)
             checkpoint = Checkpoint(Path(f"{folder.resolve()}.checkpoint"), inputs)
+            screen, phases = screened(network, phases, recipe)
             Trainer(network, recipe, checkpoint).fit(phases)
             say("Exporting the tagger")
-            export(network, windows, recipe, draft / PARTS["ner"])
+            export(network, screen, windows, recipe, draft / PARTS["ner"])
         manifest |= {stage.value: provenance for stage in stages if stage != Stage.IMPACT}
         if findings and Stage.IMPACT in stages:
             from taxalink.training.impact import fit_impact

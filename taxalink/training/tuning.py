@@ -19,7 +19,7 @@ from taxalink.models.network import load_encoder
 from taxalink.models.recipe import Recipe
 from taxalink.models.training import Trainer
 from taxalink.terminal import say
-from taxalink.training.phases import Preparation
+from taxalink.training.phases import Preparation, screened
 from taxalink.training.stages import digest
 
 
@@ -32,10 +32,11 @@ def tune(
     trials: int,
 ) -> None:
     """Write the best recipe. Trials are logged beside it, and a second run goes on from them."""
-    _, windows = load_encoder(recipe)
+    network, windows = load_encoder(recipe)
     phases = Preparation(kb, functions, Model().weights, windows, recipe).phases([], gold)
     if not phases or not phases[0].held_out:
         raise TaxalinkError("no note is held out to score on. Give more gold, or raise held_out.")
+    _, phases = screened(network, phases, recipe)
 
     def objective(trial: optuna.Trial) -> float:
         def report(number: int, score: float) -> None:

@@ -1,0 +1,83 @@
+"""A tiny network that tells where the rules may be wrong, so that the encoder can skip the rest."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from taxalink.models import clues, tags
+from taxalink.models.examples import Example
+from taxalink.models.recipe import Recipe
+from taxalink.models.windows import joined, peaks
+
+_WIDTH, _HIDDEN, _REACH = 32, 64, 3
+_EPOCHS, _SENTENCES_A_STEP, _RATE = 6, 128, 4e-3
+
+
+class Screen(nn.Module):
+    """For each piece, the probability that its vote is wrong. Untrained, it doubts them all."""
+
+    def __init__(self, words: Tensor) -> None:
+        super().__init__()
+        self.words = nn.Embedding.from_pretrained(words)
+        self.narrow: nn.Module = nn.Sequential(
+            nn.LayerNorm(words.shape[1], elementwise_affine=False),
+            nn.Linear(words.shape[1], _WIDTH),
+        )
+        self.votes = nn.Embedding(len(tags.TAGS), _WIDTH)
+        self.hints = nn.Embedding(len(clues.Hint), _WIDTH)
+        self.layers = nn.Sequential(
+            nn.Dropout(0.1),
+            nn.Conv1d(_WIDTH, _HIDDEN, 2 * _REACH + 1, padding=_REACH),
+            nn.ReLU(),
+            nn.Conv1d(_HIDDEN, 1, 1),
+        )
+
+    def logits(self, pieces: Tensor, votes: Tensor, hints: Tensor) -> Tensor:
+        embedded = self.narrow(self.words(pieces)) + self.votes(votes) + self.hints(hints)
+        logits: Tensor = self.layers(embedded.T[None])[0, 0]
+        return logits
+
+    def forward(self, pieces: Tensor, votes: Tensor, hints: Tensor) -> Tensor:
+        return self.logits(pieces, votes, hints).sigmoid()
+
+    def doubts(self, data: Sequence[Example]) -> list[float]:
+        """The highest in each example, with nothing hidden."""
+        found: list[float] = []
+        for at in range(0, len(data), _SENTENCES_A_STEP):
+            batch = [(e.window, e.clues) for e in data[at : at + _SENTENCES_A_STEP]]
+            with torch.no_grad():
+                doubts = self(**_tensors(joined(batch))).numpy()
+            found += peaks([window for window, _ in batch], doubts)
+        return found
+
+
+def fit_screen(words: Tensor, phases: Sequence[Sequence[Example]], recipe: Recipe) -> Screen:
+    """`words` are the encoder's embeddings, from which it knows words that it never met."""
+    torch.manual_seed(recipe.seed)
+    screen, rng = Screen(words), random.Random(recipe.seed)
+    recipe = replace(recipe, blind_sentences=0)
+    epochs = [*phases[:-1], *[phases[-1]] * _EPOCHS]
+    order = [example for data in epochs for example in rng.sample(data, len(data))]
+    optimizer = torch.optim.AdamW(screen.parameters(), _RATE)
+    for at in range(0, len(order), _SENTENCES_A_STEP):
+        batch = order[at : at + _SENTENCES_A_STEP]
+        inputs = _tensors(joined([(e.window, e.shown(recipe, rng)) for e in batch]))
+        wrong = inputs["votes"] != torch.from_numpy(np.concatenate([e.tags for e in batch]))
+        optimizer.param_groups[0]["lr"] = _RATE * (1 - at / len(order))
+        optimizer.zero_grad()
+        binary_cross_entropy_with_logits(screen.logits(**inputs), wrong.float()).backward()
+        optimizer.step()
+    with torch.no_grad():  # the narrowed embeddings are all that it needs from now on
+        screen.words = nn.Embedding.from_pretrained(screen.narrow(words))
+    screen.narrow = nn.Identity()
+    return screen.eval()
+
+
+def _tensors(inputs: dict[str, NDArray[np.int64]]) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(values) for name, values in inputs.items()}
