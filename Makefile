@@ -4,7 +4,7 @@ BIN = $(VENV)/bin
 # The tests pin torch so that their results do not move; the package's own range stays open.
 TEST_TORCH = torch==2.13.0
 
-.PHONY: demo test core benchmark
+.PHONY: demo test core reference benchmark
 
 demo: $(VENV)/.installed
 	$(BIN)/taxalink annotate examples/notes --format table
@@ -20,8 +20,11 @@ test: $(VENV)/.installed-dev
 core: $(VENV)/.installed
 	$(BIN)/python scripts/build_core.py $(TAXDUMP)
 
+reference: $(VENV)/.installed
+	$(BIN)/python scripts/write_reference.py
+
 # make benchmark TAXDUMP=taxdump.tar.gz CORPUS=livingner WORK=../work [PARTS=kb]
-PARTS = kb labeling linker clinical levels
+PARTS = kb labeling linker clinical scale levels chart
 benchmark: $(VENV)/.installed-dev
 	$(BIN)/pip install --quiet --editable ".[benchmark]"
 	for part in $(PARTS); do \
@@ -36,5 +39,5 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml Makefile | $(BIN)/pip
-	$(BIN)/pip install --quiet $(TEST_TORCH) --editable ".[train,dev]"
+	$(BIN)/pip install --quiet $(TEST_TORCH) --editable ".[train,spark,dev]"
 	touch $@ $(VENV)/.installed

@@ -2,21 +2,24 @@
 
 import gc
 import io
+import os
 import signal
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
-from taxalink.commands import clinical, lf, notes, train
+from taxalink.commands import clinical, fetch, lf, notes, train
 from taxalink.errors import TaxalinkError
 from taxalink.evaluation.commands import evaluate
 from taxalink.kb.commands import app as kb_app
+from taxalink.pipeline import ALLOCATIONS_A_COLLECTION
 from taxalink.terminal import say
 
 app = typer.Typer(
     help="Find organisms and people in Spanish clinical text, and link them to NCBI Taxonomy.",
     no_args_is_help=True,
-    add_completion=False,
     pretty_exceptions_enable=False,  # they can print local variables, and so patient text
     rich_markup_mode=None,
 )
@@ -29,19 +32,42 @@ for command in (
     train.train,
     train.tune,
     evaluate,
+    fetch.fetch,
 ):
     app.command()(command)
 app.add_typer(kb_app, name="kb")
 app.add_typer(lf.app, name="lf")
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"taxalink {version('taxalink')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    gc.set_threshold(100_000)  # by default, collecting takes a fifth of a run and frees little
+    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so drafts are removed
     try:
-        app(prog_name="taxalink")
+        try:
+            app(prog_name="taxalink")
+        finally:
+            sys.stdout.flush()  # here, so that a closed pipe or a full disk is answered below
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more
+        sys.exit(1)
     except TaxalinkError as error:
         say(f"taxalink: {error}")
         sys.exit(1)

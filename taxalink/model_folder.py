@@ -1,5 +1,6 @@
 """A model folder: JSON and ONNX only, so that loading one executes nothing."""
 
+import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -70,6 +71,16 @@ def read_stages(folder: Path) -> dict[str, Any]:
             f"{FORMAT_VERSION}. {'Upgrade taxalink' if version > FORMAT_VERSION else 'Train anew'}."
         )
     return stages
+
+
+def model_fingerprint(folder: Path | None) -> str:
+    """Of the files that loading it reads."""
+    digest = hashlib.sha256()
+    for part in (folder / name for name in (MANIFEST, *PARTS.values())) if folder else ():
+        for path in filter(Path.is_file, (part, *sorted(part.rglob("*")))):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 def write_stages(folder: Path, stages: dict[str, Any]) -> None:

@@ -15,6 +15,9 @@ from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
 from taxalink.model_folder import Model, load_model
 
+# By default, collecting garbage takes a fifth of a run and frees little.
+ALLOCATIONS_A_COLLECTION = 100_000
+
 
 class Pipeline:
     """Finds and links mentions. A note's result depends on that note alone."""

@@ -22,11 +22,12 @@ def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def progress(items: Sequence[T], description: str) -> Iterator[T]:
+def progress(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     """Iterate, with a bar and the time left if a person is watching."""
     yield from track(
         items,
         description,
+        total,
         console=Console(stderr=True),
         transient=True,
         disable=not sys.stderr.isatty(),

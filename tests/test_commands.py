@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tarfile
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -77,9 +78,12 @@ def test_link_keeps_every_row_in_order(cli):
     [
         ("annotate absent.txt -o out.tsv", "absent.txt: no such file"),
         ("annotate empty -o out.tsv", "empty: no .txt files"),
-        ("annotate notes -o out.tsv", "z.txt: this is not a text file"),
-        ("annotate notes", "z.txt: this is not a text file"),
-        ("annotate bad.tsv", "not a plain-text note"),
+        ("annotate notes/z.txt -o out.tsv", "z.txt: this is not a text file"),
+        ("label notes", "z.txt: this is not a text file"),
+        ("annotate bad.tsv", "no column is called 'text'"),
+        ("annotate notes --text-column texto", "no input is a table"),
+        ("annotate notes --format parquet", "cannot go to stdout"),
+        ("impact notes --format html", "does not write html"),
         ("annotate notes/a.txt -o out.xyz", "unknown extension"),
         ("annotate notes/a.txt -o absent/out.tsv", "its folder does not exist"),
         ("annotate notes/a.txt -o empty --format tsv", "not a regular file"),
@@ -90,7 +94,7 @@ def test_link_keeps_every_row_in_order(cli):
         ("link bad.tsv --texts notes/a.txt -o out.tsv", "bad.tsv, line 2"),
         ("evaluate bad.tsv bad.tsv", "bad.tsv, line 2"),
         ("evaluate notes/z.txt notes/z.txt", "not a text file"),
-        ("evaluate bad.tsv empty", "this is a folder"),
+        ("evaluate bad.tsv empty", "no .tsv file under"),
         ("kb build --taxdump absent", "no such file"),
         ("kb build --taxdump empty --kb kb.sqlite", "no nodes.dmp or names.dmp"),
         ("kb build --taxdump notes/z.txt --kb kb.sqlite", "not a tar archive"),
@@ -105,6 +109,14 @@ def test_bad_input_gets_one_message_and_writes_nothing(refused, command, message
     Path("bad.tsv").write_text("\t".join(HEADER) + "\na\tT1\tSPECIES\t3\n")
     Path("out.tsv").write_text("earlier results")
     assert message in refused(*command.split())
+
+
+def test_version_and_completion(cli, monkeypatch):
+    assert cli("--version").out == f"taxalink {version('taxalink')}\n"
+    monkeypatch.setenv("_TAXALINK_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", "taxalink kb l")
+    monkeypatch.setenv("COMP_CWORD", "2")
+    assert cli().out.split() == ["lineage", "lca"]
 
 
 def test_the_hash_seed_changes_nothing(root):

@@ -1,26 +1,38 @@
 """`taxalink impact` and `find`."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from taxalink.batch import Run
 from taxalink.clinical import cohort
-from taxalink.commands.options import LfsOption, ModelOption
+from taxalink.commands.notes import finish
+from taxalink.commands.options import (
+    FormatOption,
+    IdColumn,
+    Inputs,
+    JobsOption,
+    LfsOption,
+    ModelOption,
+    OutputOption,
+    TextColumn,
+)
+from taxalink.commands.output import Format, Output
 from taxalink.corpus import Assertion, Document, Label
+from taxalink.corpus.columns import Columns
 from taxalink.corpus.impact import AXES, impact_rows, write_impact_jsonl, write_impact_tsv
 from taxalink.corpus.jsonl import read_documents
-from taxalink.corpus.output import Format, FormatOption, Inputs, OutputOption, open_output
+from taxalink.corpus.spreadsheet import write_csv
 from taxalink.corpus.submission import read_entries, with_entries
 from taxalink.corpus.table import read_table
-from taxalink.corpus.texts import read_notes
+from taxalink.corpus.texts import Notes
 from taxalink.errors import TaxalinkError
 from taxalink.kb import KnowledgeBase
 from taxalink.kb.commands import KbOption
 from taxalink.kb.commands.answers import resolve
-from taxalink.pipeline import load
-from taxalink.terminal import JsonFlag, print_json, print_rows, print_table, progress, say
+from taxalink.terminal import JsonFlag, print_json, print_rows, print_table, say
 
 
 def impact(
@@ -30,29 +42,34 @@ def impact(
     model: ModelOption = None,
     kb: KbOption = None,
     lfs: LfsOption = None,
+    jobs: JobsOption = 1,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
 ) -> None:
     """Say of each note whether it has a pet, an animal injury, a food or a hospital infection.
 
     Example: taxalink impact notes/ -o impact.tsv
     """
-    notes = read_notes(inputs)
-    with open_output(output, chosen, inputs) as out:
-        if out.format == Format.HTML:
-            raise TaxalinkError(
-                "impact writes .tsv or .jsonl. The page of 'annotate' has its flags."
-            )
-        pipeline = load(model, kb, lfs)
-        documents = [
-            replace(note, mentions=tuple(pipeline.annotate(note.text, note.name)))
-            for note in progress(notes, "Annotating")
-        ]
-        if out.format == Format.TABLE:
-            headings, *rows = impact_rows(documents)
-            print_table(headings, rows, out.file)
-        elif out.format == Format.TSV:
-            write_impact_tsv(documents, out.file)
-        else:
-            write_impact_jsonl(documents, out.file)
+    notes = Notes(inputs, Columns(text_column, id_column))
+    out = Output.choose(
+        output, chosen, inputs, (Format.TSV, Format.JSONL, Format.CSV, Format.TABLE)
+    )
+
+    def write(documents: Iterable[Document], drafts: Path | None) -> None:
+        with out.text(drafts) as file:
+            if out.format == Format.TSV:
+                write_impact_tsv(documents, file)
+            elif out.format == Format.JSONL:
+                write_impact_jsonl(documents, file)
+            elif out.format == Format.CSV:
+                write_csv(impact_rows(documents), file)
+            else:
+                headings, *rows = impact_rows(documents)
+                print_table(headings, rows, file)
+
+    run = Run(notes, (model, kb, lfs), jobs)
+    run.write(write, out.path)
+    finish(run)
 
 
 def find(

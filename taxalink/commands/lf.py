@@ -1,6 +1,5 @@
 """`taxalink lf`."""
 
-import csv
 import sys
 from contextlib import ExitStack
 from importlib.resources import files
@@ -9,10 +8,12 @@ from typing import Annotated
 
 import typer
 
-from taxalink.commands.options import LfsOption
+from taxalink.commands.options import IdColumn, Inputs, LfsOption, TextColumn
+from taxalink.commands.output import Format, Output
 from taxalink.corpus import Document
+from taxalink.corpus.columns import Columns
 from taxalink.corpus.livingner import is_annotated, read_corpus
-from taxalink.corpus.output import Inputs
+from taxalink.corpus.spreadsheet import write_csv
 from taxalink.corpus.texts import read_notes
 from taxalink.errors import TaxalinkError
 from taxalink.files import decode, replacing
@@ -110,13 +111,15 @@ def try_text(
 
 @app.command()
 def report(
-    corpus: Annotated[Path, typer.Argument(help="An annotated corpus, or a folder of notes.")],
+    corpus: Annotated[Path, typer.Argument(help="An annotated corpus, or notes alone.")],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Also write an .html page of examples.")
     ] = None,
     lfs: LfsOption = None,
     kb: KbOption = None,
     as_json: JsonFlag = False,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
 ) -> None:
     """Measure each function, and tell what changed since the last report on these notes.
 
@@ -126,7 +129,7 @@ def report(
         raise TaxalinkError(f"{output}: the page is HTML. Give a name that ends in .html.")
     store, functions = KnowledgeBase(kb), load_functions(lfs)
     gold = read_corpus(corpus) if is_annotated(corpus) else None
-    notes = gold or read_notes([corpus])
+    notes = gold or read_notes([corpus], Columns(text_column, id_column))
     with ExitStack() as stack:
         draft = stack.enter_context(replacing(output)) if output else None
         labels = label_notes(notes, store, functions)
@@ -149,29 +152,25 @@ def report(
 def suggest(
     inputs: Inputs,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A .tsv file. Default: stdout.")
+        Path | None, typer.Option("--output", "-o", help="A .tsv or .csv file. Default: stdout.")
     ] = None,
     limit: Annotated[int, typer.Option(min=1, help="How many words.")] = 100,
     lfs: LfsOption = None,
     kb: KbOption = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
 ) -> None:
     """Rank the words that the KB probably lacks. Check the codes, then 'kb import' the file.
 
     Example: taxalink lf suggest notes/ -o names.tsv
     """
-    if output and output.suffix.lower() not in (".tsv", ".csv"):
-        raise TaxalinkError(f"{output}: unknown extension. Use .tsv or .csv.")
-    notes, store, functions = read_notes(inputs), KnowledgeBase(kb), load_functions(lfs)
-    with ExitStack() as stack:
-        draft = stack.enter_context(replacing(output)) if output else None
-        headings, *rows = suggestions.rows(
-            suggestions.suggest(notes, store, functions, limit), store
-        )
-        if not (output and draft):
-            print_rows(list(map(str, headings)), rows, header=True)
-            return
-        # With a BOM, a spreadsheet reads the accents right.
-        with draft.open("w", encoding="utf-8-sig", newline="") as file:
-            dialect = "excel" if output.suffix.lower() == ".csv" else "excel-tab"
-            csv.writer(file, dialect).writerows([headings, *rows])
+    notes = read_notes(inputs, Columns(text_column, id_column))
+    out = Output.choose(output, None, inputs, (Format.TSV, Format.CSV))
+    store, functions = KnowledgeBase(kb), load_functions(lfs)
+    headings, *rows = suggestions.rows(suggestions.suggest(notes, store, functions, limit), store)
+    if not out.path:
+        print_rows(list(map(str, headings)), rows, header=True)
+        return
+    with out.text() as file:
+        write_csv([headings, *rows], file, "," if out.format == Format.CSV else "\t")
     say(f"Wrote {len(rows)} words. Check them and their codes, then run: kb import {output}")

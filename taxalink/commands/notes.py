@@ -6,20 +6,33 @@ from typing import Annotated
 
 import typer
 
-from taxalink.commands.options import LfsOption, ModelOption
+from taxalink.batch import Run
+from taxalink.commands.options import (
+    FormatOption,
+    IdColumn,
+    Inputs,
+    JobsOption,
+    LfsOption,
+    ModelOption,
+    OutputOption,
+    TextColumn,
+)
+from taxalink.commands.output import Output
 from taxalink.corpus import Document, Mention
-from taxalink.corpus.output import Format, FormatOption, Inputs, Output, OutputOption, open_output
-from taxalink.corpus.submission import Entry, read_entries_of, with_entries
-from taxalink.corpus.table import read_table
-from taxalink.corpus.texts import read_notes
+from taxalink.corpus.columns import Columns
+from taxalink.corpus.livingner import mention_table
+from taxalink.corpus.submission import read_entries_of, with_entries
+from taxalink.corpus.texts import Notes, read_notes
 from taxalink.kb import KnowledgeBase
 from taxalink.kb.commands import KbOption
 from taxalink.labeling.function_set import load_functions
 from taxalink.labeling.weak import Aggregator, label_notes
 from taxalink.linker.baselines import Baseline, Method
 from taxalink.model_folder import load_model
-from taxalink.pipeline import Pipeline, load
+from taxalink.pipeline import Pipeline
 from taxalink.terminal import progress, say
+
+_SOME_SKIPPED = 3  # as an exit status
 
 
 def annotate(
@@ -29,23 +42,33 @@ def annotate(
     model: ModelOption = None,
     kb: KbOption = None,
     lfs: LfsOption = None,
+    jobs: JobsOption = 1,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
 ) -> None:
-    """Find the organisms and people in notes, and link them.
+    """Find the organisms and people in notes, and link them. Run it again to resume.
 
     Example: taxalink annotate notes/ -o mentions.tsv
     """
-    notes = read_notes(inputs)
-    with open_output(output, chosen, inputs) as out:
-        pipeline = load(model, kb, lfs)
-        documents = [
-            replace(note, mentions=tuple(pipeline.annotate(note.text, note.name)))
-            for note in progress(notes, "Annotating")
-        ]
-        _write(out, documents, pipeline.kb)
+    notes, out = (
+        Notes(inputs, Columns(text_column, id_column)),
+        Output.choose(output, chosen, inputs),
+    )
+    run = Run(notes, (model, kb, lfs), jobs)
+    run.write(lambda documents, drafts: out.write(documents, run.kb, drafts=drafts), out.path)
+    finish(run)
+
+
+def finish(run: Run) -> None:
+    if run.failed:
+        say(f"taxalink: {run.failed} of {run.count} notes were skipped. The rest are done.")
+        raise typer.Exit(_SOME_SKIPPED)
 
 
 def link(
-    mentions: Annotated[Path, typer.Argument(help="A TSV of mentions, in LivingNER's columns.")],
+    mentions: Annotated[
+        Path, typer.Argument(help="A table of mentions in LivingNER's columns, or a brat folder.")
+    ],
     texts: Annotated[list[Path], typer.Option(help="The notes that they are in.")],
     output: OutputOption = None,
     chosen: FormatOption = None,
@@ -53,31 +76,34 @@ def link(
     kb: KbOption = None,
     lfs: LfsOption = None,
     method: Annotated[Method, typer.Option(help="Ours, or a published one.")] = Method.RANKER,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
 ) -> None:
     """Give codes to mentions that are already marked. Every row is kept, in order.
 
     Example: taxalink link mentions.tsv --texts notes/ -o linked.tsv
     """
-    notes = read_notes(texts)
-    entries = read_entries_of(read_table(mentions), notes)
-    with open_output(output, chosen, [mentions, *texts]) as out:
-        store, stages = KnowledgeBase(kb), load_model(model, tagger=False)
-        pipeline = Pipeline(store, stages, load_functions(lfs) if lfs else None)
-        baseline = Baseline(method, store, stages.ranker.annotations)
+    notes = read_notes(texts, Columns(text_column, id_column))
+    entries = read_entries_of(mention_table(mentions), notes)
+    out = Output.choose(output, chosen, [mentions, *texts])
+    store, stages = KnowledgeBase(kb), load_model(model, tagger=False)
+    pipeline = Pipeline(store, stages, load_functions(lfs) if lfs else None)
+    baseline = Baseline(method, store, stages.ranker.annotations)
 
-        def linked(note: Document) -> list[Mention]:
-            if method == Method.RANKER:
-                return pipeline.link(note.text, note.mentions, note.name)
-            return baseline.link(note.mentions)
+    def linked(note: Document) -> list[Mention]:
+        if not note.mentions:
+            return []
+        if method == Method.RANKER:
+            return pipeline.link(note.text, note.mentions, note.name)
+        return baseline.link(note.mentions)
 
-        documents = [
-            replace(note, mentions=tuple(linked(note)))
-            for note in progress(with_entries(notes, entries), "Linking")
-            if note.mentions
-        ]
-        by_note = {document.name: iter(document.mentions) for document in documents}
-        rows = [replace(entry, mention=next(by_note[entry.filename])) for entry in entries]
-        _write(out, documents, store, rows)
+    documents = [
+        replace(note, mentions=tuple(linked(note)))
+        for note in progress(with_entries(notes, entries), "Linking")
+    ]
+    by_note = {document.name: iter(document.mentions) for document in documents}
+    rows = [replace(entry, mention=next(by_note[entry.filename])) for entry in entries]
+    out.write(documents, store, rows)
 
 
 def label(
@@ -87,27 +113,22 @@ def label(
     kb: KbOption = None,
     lfs: LfsOption = None,
     aggregator: Annotated[Aggregator, typer.Option(help="How votes combine.")] = Aggregator.HMM,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
 ) -> None:
     """Make weak labels: run the labeling functions, and fit skweak's model to their votes.
 
     Example: taxalink label notes/ -o weak.tsv
     """
-    notes, store, functions = read_notes(inputs), KnowledgeBase(kb), load_functions(lfs)
-    with open_output(output, chosen, inputs) as out:
-        labels = label_notes(notes, store, functions, aggregator)
-        _write(out, labels.documents, store)
+    notes = read_notes(inputs, Columns(text_column, id_column))
+    out, store, functions = (
+        Output.choose(output, chosen, inputs),
+        KnowledgeBase(kb),
+        load_functions(lfs),
+    )
+    labels = label_notes(notes, store, functions, aggregator)
+    out.write(labels.documents, store)
     for warning in labels.warnings(functions):
         say(warning)
     count, union = (sum(len(n.mentions) for n in s) for s in (labels.documents, labels.by_union()))
     say(f"Notes: {len(notes)}. Mentions: {count} by {aggregator}, {union} by union.")
-
-
-def _write(
-    out: Output, documents: list[Document], kb: KnowledgeBase, rows: list[Entry] | None = None
-) -> None:
-    if out.format == Format.HTML:
-        from taxalink.reports.notes import notes_page
-
-        out.file.write(notes_page(documents, kb))
-    else:
-        out.write(documents, kb.describe, rows)

@@ -5,7 +5,25 @@ from typing import Annotated
 
 import typer
 
+from taxalink.commands.output import Format
+
+Inputs = Annotated[
+    list[Path],
+    typer.Argument(metavar="INPUT", help="Text files, folders of them, tables of notes, or -."),
+]
+TextColumn = Annotated[str | None, typer.Option(help="In a table, the heading of the notes.")]
+IdColumn = Annotated[
+    str | None, typer.Option(help="In a table, the heading of their ids; '#' numbers the rows.")
+]
+OutputOption = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", help="Its extension picks the format. Default: stdout."),
+]
+FormatOption = Annotated[
+    Format | None, typer.Option("--format", help="Default: by extension; a table on a terminal.")
+]
 ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: rules alone.")]
 LfsOption = Annotated[
     Path | None, typer.Option("--lfs", help="A Python file of your own labeling functions.")
 ]
+JobsOption = Annotated[int, typer.Option("--jobs", "-j", min=1, help="Processes to use.")]

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from taxalink import training
-from taxalink.commands.options import LfsOption
+from taxalink.commands.options import IdColumn, LfsOption, TextColumn
+from taxalink.corpus.columns import Columns
 from taxalink.corpus.livingner import read_corpus, read_impact
 from taxalink.corpus.texts import read_notes
 from taxalink.errors import TaxalinkError
@@ -26,12 +27,16 @@ EncoderOption = Annotated[str | None, typer.Option(help="An encoder's name or fo
 def train(
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
     texts: Annotated[list[Path] | None, typer.Option(help="Unlabelled notes.")] = None,
-    gold: Annotated[Path | None, typer.Option(help="A corpus in LivingNER's layout.")] = None,
+    gold: Annotated[
+        Path | None, typer.Option(help="A corpus in LivingNER's layout or brat's.")
+    ] = None,
     kb: KbOption = None,
     lfs: LfsOption = None,
     recipe: RecipeOption = "default",
     encoder: EncoderOption = None,
     only: Annotated[list[training.Stage] | None, typer.Option(help="Train just this.")] = None,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
 ) -> None:
     """Train a tagger and a ranker from weak labels, gold or both; and impact, from its gold.
 
@@ -41,7 +46,8 @@ def train(
     if not texts and not gold:
         raise TaxalinkError("nothing to train on. Give --texts, --gold or both.")
     settings = _recipe(recipe, encoder)
-    notes, corpus = read_notes(texts or ()), read_corpus(gold) if gold else []
+    notes = read_notes(texts or (), Columns(text_column, id_column))
+    corpus = read_corpus(gold) if gold else []
     findings, functions = read_impact(gold) if gold else None, load_functions(lfs)
     training.train(output, notes, corpus, KnowledgeBase(kb), settings, only, functions, findings)
     say(f"Wrote {output}")
@@ -49,7 +55,7 @@ def train(
 
 def tune(
     output: Annotated[Path, typer.Option("--output", "-o", help="The recipe to write, as .toml.")],
-    gold: Annotated[Path, typer.Option(help="A corpus in LivingNER's layout.")],
+    gold: Annotated[Path, typer.Option(help="A corpus in LivingNER's layout or brat's.")],
     trials: Annotated[int, typer.Option(min=1, help="In all, with those of earlier runs.")] = 20,
     kb: KbOption = None,
     lfs: LfsOption = None,

@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from taxalink.corpus.code import Code
 
+LONGEST_NOTE = 10_000_000  # characters; in a file, bytes
+TOO_LONG = f"the note is past the limit of {LONGEST_NOTE // 10**6} MB. Cut it into several."
+
 
 class Label(StrEnum):
     SPECIES = "SPECIES"

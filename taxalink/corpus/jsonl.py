@@ -8,7 +8,7 @@ from typing import Any, TextIO
 from taxalink.corpus.code import NO_CODE, Code
 from taxalink.corpus.document import Assertion, Document, Label, Mention
 from taxalink.errors import TaxalinkError
-from taxalink.files import read_text
+from taxalink.files import read_lines
 
 
 def write_documents(documents: Iterable[Document], file: TextIO) -> None:
@@ -23,7 +23,7 @@ def write_documents(documents: Iterable[Document], file: TextIO) -> None:
 def read_documents(path: Path) -> list[Document]:
     """What `write_documents` wrote, with each mention's span, code, assertion and impact."""
     documents = []
-    for number, line in enumerate(read_text(path).removeprefix("\ufeff").split("\n"), 1):
+    for number, line in enumerate(read_lines(path), 1):
         try:
             if line.strip():
                 record = json.loads(line)
@@ -33,6 +33,8 @@ def read_documents(path: Path) -> list[Document]:
             raise TaxalinkError(
                 f"{path}, line {number}: not a note's mentions as 'annotate' writes them in JSONL."
             ) from None
+    if not documents:
+        raise TaxalinkError(f"{path}: this is empty. Give what 'annotate' wrote.")
     return documents
 
 

@@ -1,7 +1,8 @@
-"""A corpus folder in LivingNER's layout: `text-files/` beside `subtask*/`."""
+"""A corpus folder in LivingNER's layout, `text-files/` beside `subtask*/`, or in brat's."""
 
 from pathlib import Path
 
+from taxalink.corpus.brat import is_brat, read_brat
 from taxalink.corpus.document import Document
 from taxalink.corpus.impact import Finding, read_findings
 from taxalink.corpus.submission import read_entries_of, with_entries
@@ -10,20 +11,26 @@ from taxalink.corpus.texts import TEXT_FOLDER, read_notes
 from taxalink.errors import TaxalinkError
 from taxalink.files import require
 
+URL = (
+    "https://zenodo.org/records/7684093/files/"
+    "livingner-bundle_training_valid_test_background_multilingual.zip"
+)
+SHA256 = "07661ea90ea4c407c60b2dfce8f01b2e773a0cec590680d205cd5cced1d75bd4"  # of version 6.3.1
+
 
 def read_corpus(folder: Path) -> list[Document]:
     """The notes with their annotations, each checked against its text."""
-    if not (require(folder) / TEXT_FOLDER).is_dir():
+    if not (require(folder) / TEXT_FOLDER).is_dir() and not is_brat(folder):
         raise TaxalinkError(
-            f"{folder}: no {TEXT_FOLDER}/ inside. Give a folder in LivingNER's layout, "
-            f"with {TEXT_FOLDER}/ beside subtask1-NER/ or subtask2-Norm/."
+            f"{folder}: no {TEXT_FOLDER}/ and no .ann file inside. Give a brat folder, or one in "
+            f"LivingNER's layout, with {TEXT_FOLDER}/ beside subtask1-NER/ or subtask2-Norm/."
         )
     notes = read_notes([folder])
     return with_entries(notes, read_entries_of(mention_table(folder), notes, strict_codes=True))
 
 
 def is_annotated(folder: Path) -> bool:
-    return any(folder.glob("subtask[12]*/"))
+    return any(folder.glob("subtask[12]*/")) or is_brat(folder)
 
 
 def read_impact(folder: Path) -> dict[str, list[Finding]]:
@@ -31,9 +38,11 @@ def read_impact(folder: Path) -> dict[str, list[Finding]]:
     return read_findings(impact_table(folder)) if any(folder.glob("subtask3*/")) else {}
 
 
-def mention_table(folder: Path) -> Table:
-    """Subtask 2's annotations, which repeat subtask 1's with codes; else subtask 1's."""
-    return _table(folder, "subtask2", "subtask1")
+def mention_table(path: Path) -> Table:
+    """Of a file or a corpus. Subtask 2's annotations repeat subtask 1's with codes."""
+    if not path.is_dir():
+        return read_table(path)
+    return read_brat(path) if is_brat(path) else _table(path, "subtask2", "subtask1")
 
 
 def impact_table(folder: Path) -> Table:

@@ -8,6 +8,7 @@ from typing import TextIO
 
 from taxalink.corpus.code import NO_CODE, Code, InvalidCodeError
 from taxalink.corpus.document import Document, Label, Mention
+from taxalink.corpus.spreadsheet import unguarded
 from taxalink.corpus.table import Row, Table
 from taxalink.corpus.texts import note_name
 
@@ -35,7 +36,7 @@ def read_entries(table: Table, *, strict_codes: bool = False) -> list[Entry]:
     column = next(filter(table.has, _CODE_COLUMNS), None)
     return [
         Entry(
-            note_name(row["filename"]),
+            note_name(_typed(row, "filename")),
             row["mark"] if table.has("mark") else f"T{number}",
             _mention(row, _code(row, column, strict_codes) if column else None),
         )
@@ -47,19 +48,20 @@ def read_entries_of(
     table: Table, notes: Sequence[Document], *, strict_codes: bool = False
 ) -> list[Entry]:
     """As `read_entries`, with each row checked against its note."""
-    texts = {note.name: note.text for note in notes}
+    # A table's ids stay as typed, even if they end in ".txt".
+    named = {note_name(note.name): note for note in notes} | {note.name: note for note in notes}
     entries = []
     for row, entry in zip(table.rows, read_entries(table, strict_codes=strict_codes), strict=True):
-        mention, text = entry.mention, texts.get(entry.filename)
-        if text is None:
+        if not (note := named.get(entry.filename)):
             raise row.error("no note has this row's filename. Give the texts that it came from.")
+        mention, text = entry.mention, note.text
         found = text[mention.start : mention.end]
         if mention.end > len(text) or _words(found) != _words(mention.text):
             raise row.error(
                 f"the span is not what {entry.filename} holds at {mention.start}-{mention.end}. "
                 "Offsets count characters, with the BOM and every carriage return."
             )
-        entries.append(replace(entry, mention=replace(mention, text=found)))
+        entries.append(Entry(note.name, entry.mark, replace(mention, text=found)))
     return entries
 
 
@@ -91,6 +93,10 @@ def _cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text
 
 
+def _typed(row: Row, column: str) -> str:
+    return unguarded(row[column]) if row.path.suffix.lower() == ".csv" else row[column]
+
+
 def _words(span: str) -> list[str]:
     return unicodedata.normalize("NFC", span).replace("\ufeff", "").split()
 
@@ -113,4 +119,4 @@ def _mention(row: Row, code: Code | None) -> Mention:
     start, end = int(off0[1]), int(off1[1])
     if start >= end:
         raise row.error("off0 must be less than off1. Mend that row.")
-    return Mention(start, end, Label[row["label"].upper()], row["span"], code)
+    return Mention(start, end, Label[row["label"].upper()], _typed(row, "span"), code)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
-from taxalink.corpus.sheets import BrokenQuotesError, Line, readings
+from taxalink.corpus.sheets import WORKBOOKS, BrokenQuotesError, Line, readings
 from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
 
@@ -14,7 +14,8 @@ Headings = Mapping[str, Sequence[str]]
 """The columns that make a header, each with its folded headings, the surest first."""
 
 _BY_NOTE: Headings = {"filename": ("filename",)}
-_MOST_TITLE_ROWS = 50
+MOST_TITLE_ROWS = 50
+SEVERAL_SHEETS = "several sheets hold such a table. Save each by itself."
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def read_table(
     If there is none, `headless` may name the columns from the first row. Unless `ragged`, a row
     must fit the header and fill its first heading.
     """
-    found = list(_headed(path, headings, lambda cells: _header(cells, headings), _MOST_TITLE_ROWS))
+    found = list(_headed(path, headings, lambda cells: _header(cells, headings), MOST_TITLE_ROWS))
     found = found or list(_headed(path, {}, headless, 1))
     if not found:
         wanted = " and ".join(f"'{column}'" for column in headings)
@@ -67,24 +68,33 @@ def read_table(
             f"{path}: no header with {wanted}. Save it as TSV, CSV or xlsx, with the columns' "
             "names on top."
         )
-    if len(found) > 1 and path.suffix.lower().startswith(".xls"):
-        raise TaxalinkError(f"{path}: several sheets hold such a table. Save each by itself.")
+    if len(found) > 1 and path.suffix.lower() in WORKBOOKS:
+        raise TaxalinkError(f"{path}: {SEVERAL_SHEETS}")
     columns, lines = max(found, key=lambda reading: len(reading[0]))
     named = [column for column in columns if column]
     if len(set(named)) < len(named):
         raise TaxalinkError(f"{path}: the header repeats a column. Keep one of each.")
     rows = []
-    for number, raw in lines:
-        cells = [cell.strip() for cell in raw]
-        row = Row(path, number, dict(zip(columns, cells, strict=False)), any(cells[len(columns) :]))
-        if not ragged and (row.overflows or any(columns[len(cells) :])):
-            raise row.error(
-                f"{len(cells)} cells where the header has {len(columns)}. Mend that row."
-            )
+    for line in lines:
+        cells = [cell.strip() for cell in (line.cells if ragged else fitted(path, line, columns))]
+        overflows = any(cells[len(columns) :]) and path.suffix.lower() not in WORKBOOKS
+        row = Row(path, line.number, dict(zip(columns, cells, strict=False)), overflows)
         if not ragged and not row[first := next(iter(headings))]:
             raise row.error(f"the {first} is empty. Fill it in.")
         rows.append(row)
     return Table(path, columns, tuple(rows))
+
+
+def fitted(path: Path, line: Line, header: Sequence[str]) -> list[str]:
+    """A cell for each column. In text, a row of another length was cut in the wrong places."""
+    cells = line.cells
+    odd = "".join([*cells[len(header) :], *header[len(cells) :]]).strip()
+    if odd and path.suffix.lower() not in WORKBOOKS:
+        raise TaxalinkError(
+            f"{path}, line {line.number}: {len(cells)} cells where the header has {len(header)}. "
+            "Mend that row; a cell with a separator or a line break needs quotation marks."
+        )
+    return cells[: len(header)] + [""] * (len(header) - len(cells))
 
 
 def _headed(

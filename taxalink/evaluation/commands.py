@@ -8,7 +8,6 @@ import typer
 
 from taxalink.corpus.livingner import mention_table
 from taxalink.corpus.submission import Entry, read_entries
-from taxalink.corpus.table import read_table
 from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
 from taxalink.evaluation import errors, scores
@@ -19,7 +18,7 @@ from taxalink.terminal import JsonFlag, print_json, print_table, say
 
 def evaluate(
     gold: Annotated[Path, typer.Argument(help="A gold TSV, or a corpus folder.")],
-    predicted: Annotated[Path, typer.Argument(help="A TSV of mentions or of clinical impact.")],
+    predicted: Annotated[Path, typer.Argument(help="Mentions, or a TSV of clinical impact.")],
     analyse: Annotated[
         bool, typer.Option("--errors", help="Add mistakes by kind, and intervals.")
     ] = False,
@@ -90,7 +89,7 @@ def _analysis(
 
 
 def _entries(path: Path) -> list[Entry]:
-    return read_entries(mention_table(path) if path.is_dir() else read_table(path))
+    return read_entries(mention_table(path))
 
 
 def _print(headings: tuple[str, ...], rows: dict[tuple[str, ...], dict[str, Any]]) -> None:

@@ -9,7 +9,6 @@ from taxalink.corpus import Code, Label
 from taxalink.corpus.impact import AXES, Finding, is_impact, read_findings
 from taxalink.corpus.livingner import impact_table, mention_table
 from taxalink.corpus.submission import Entry, has_codes, read_entries
-from taxalink.corpus.table import read_table
 from taxalink.errors import TaxalinkError
 
 OVERALL = "overall"
@@ -51,12 +50,9 @@ class Report:
 
 def evaluate(gold: Path, predicted: Path) -> Report:
     """Score a TSV against a gold TSV or corpus folder. Its columns say which subtask it is."""
-    answers = read_table(predicted)
+    answers = mention_table(predicted)
     impact = is_impact(answers)
-    if gold.is_dir():
-        truth = impact_table(gold) if impact else mention_table(gold)
-    else:
-        truth = read_table(gold)
+    truth = impact_table(gold) if impact and gold.is_dir() else mention_table(gold)
     if is_impact(truth) != impact:
         raise TaxalinkError(
             f"{gold} and {predicted}: one holds mentions and the other clinical impact. "

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from taxalink.errors import TaxalinkError
-from taxalink.files import require
+from taxalink.files import check_unpacked, require
 
 NCBI_URL = "https://ftp.ncbi.nlm.nih.gov/pub/taxonomy/taxdump.tar.gz"
 # The fields that are read, by position and type. `new_taxdump` has more after them.
@@ -86,11 +86,12 @@ def _archive(source: Path) -> Iterator[tuple[str, float, IO[bytes]]]:
             )
         with tarfile.open(source) as archive:
             for member in archive:
+                check_unpacked(source, member.offset_data + member.size)
                 name = PurePosixPath(member.name).name
                 if name in _FIELDS and member.isfile() and (stream := archive.extractfile(member)):
                     yield name, member.mtime, stream
             # tarfile stops at the first header it cannot read, and short of the checksum.
-            if not archive.fileobj.read(-1):
+            if not archive.fileobj.read(2**24):
                 raise EOFError
     except _BROKEN_ARCHIVE:
         raise DamagedDumpError(source, "the archive cannot be read to its end") from None

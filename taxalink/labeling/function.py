@@ -9,6 +9,7 @@ from pathlib import Path
 
 from taxalink.corpus import Label
 from taxalink.errors import TaxalinkError
+from taxalink.labeling.errors import FunctionError
 from taxalink.labeling.note import Rule
 
 _BUILT_IN = Path(__file__).with_name("es")
@@ -32,8 +33,8 @@ class LabelingFunction:
     def built_in(self) -> bool:
         return Path(self.file).parent == _BUILT_IN
 
-    def error(self, problem: str, line: int | None = None) -> TaxalinkError:
-        return TaxalinkError(f"{self.file}, line {line or self.line}: {self.name} {problem}")
+    def error(self, problem: str, line: int | None = None) -> FunctionError:
+        return FunctionError(f"{self.file}, line {line or self.line}: {self.name} {problem}")
 
 
 def labeling_function(

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from taxalink.corpus import Document
+from taxalink.corpus.document import LONGEST_NOTE, TOO_LONG
 from taxalink.errors import TaxalinkError
 from taxalink.files import read_text
 from taxalink.kb import KnowledgeBase
@@ -49,6 +50,8 @@ class FunctionSet:
         return (f for f in (*es.FUNCTIONS, *self.own) if f.name not in self.disabled)
 
     def vote(self, document: Document, kb: KnowledgeBase) -> tuple[Note, list[Vote]]:
+        if len(document.text) > LONGEST_NOTE:
+            raise TaxalinkError(f"{document.name or 'the text'}: {TOO_LONG}")
         off = [f.rule for f in (*es.FUNCTIONS, *self.own) if f.name in self.disabled]
         note = Note(document, kb, off)
         return note, collect_votes(note, self)

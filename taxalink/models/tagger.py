@@ -94,7 +94,8 @@ def _session(path: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # faults are raised; it need not print them too
     # It has its own threads, but other numeric libraries and Spark go by this variable.
-    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
     options.add_session_config_entry("session.force_spinning_stop", "1")  # or two of them compete
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 

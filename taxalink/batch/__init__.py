@@ -1,0 +1,5 @@
+"""Annotating any number of notes: as a stream, on several cores, and on from where it stopped."""
+
+from taxalink.batch.run import Run
+
+__all__ = ["Run"]

@@ -1,0 +1,92 @@
+"""One run of the pipeline over a command's inputs."""
+
+import hashlib
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, nullcontext
+from importlib.metadata import version
+from pathlib import Path
+
+from taxalink.batch.journal import Journal, journal_for
+from taxalink.batch.results import restored, result_of
+from taxalink.batch.workers import Setup, in_parallel
+from taxalink.corpus import Document
+from taxalink.corpus.source import Source
+from taxalink.corpus.texts import Notes
+from taxalink.errors import TaxalinkError
+from taxalink.labeling.errors import FunctionError
+from taxalink.model_folder import model_fingerprint
+from taxalink.pipeline import load
+from taxalink.terminal import progress, say
+
+Writer = Callable[[Iterable[Document], Path | None], None]
+"""It takes the annotated notes, and a folder for its draft."""
+
+
+class Run:
+    """Making one reads the inputs through, so that a fault of a whole table shows at once."""
+
+    def __init__(self, notes: Notes, setup: Setup, jobs: int = 1) -> None:
+        self._pipeline = load(*setup)
+        self._notes, self._setup, self._jobs = notes, setup, jobs
+        self.kb = self._pipeline.kb
+        self.count = self.failed = 0
+        self._inputs = hashlib.sha256()
+        for source in progress(notes.distinct(), "Checking the input"):
+            self._inputs.update(source.digest())
+            self.count += 1
+        if self.count == 1:
+            source.read()  # its fault is the run's
+
+    def write(self, writer: Writer, output: Path | None) -> None:
+        """With an `output`, a run that was broken off goes on, and gives the same bytes."""
+        with journal_for(output, self._fingerprints()) if output else nullcontext() as journal:
+            try:
+                with closing(self._results(journal)) as results:
+                    writer(self._documents(results, journal), journal.drafts if journal else None)
+            except FunctionError:
+                if journal:
+                    journal.forget()  # the function has to change
+                raise
+
+    def _documents(
+        self, results: Iterable[tuple[Source, str]], journal: Journal | None
+    ) -> Iterator[Document]:
+        seen = 0
+        for source, result in progress(results, "Annotating", self.count):
+            seen += 1
+            if isinstance(note := restored(source, result), Document):
+                yield note
+            else:
+                self.failed += 1
+                say(f"Skipped {note}")
+        if seen != self.count:
+            raise TaxalinkError("the input changed during the run. Run it afresh.")
+        if self.failed == self.count:
+            if journal:
+                journal.forget()
+            raise TaxalinkError("no note could be read, so nothing was written.")
+
+    def _results(self, journal: Journal | None) -> Generator[tuple[Source, str], None, None]:
+        sources = iter(self._notes)
+        if journal and journal.done:
+            say(f"Resuming after {journal.done} of {self.count} notes")
+            for result, source in zip(journal.earlier(), sources, strict=False):
+                yield source, result
+        if self._jobs > 1:
+            fresh = in_parallel(sources, self._setup, self._jobs)
+        else:
+            fresh = ((source, result_of(source, self._pipeline)) for source in sources)
+        with closing(fresh):
+            for source, result in fresh:
+                if journal:
+                    journal.add(result)
+                yield source, result
+
+    def _fingerprints(self) -> dict[str, str]:
+        return {
+            "input": self._inputs.hexdigest(),
+            "model": model_fingerprint(self._setup[0]),
+            "KB": self.kb.facts["fingerprint"],
+            "labeling functions": self._pipeline.functions.fingerprint,
+            "version of taxalink": version("taxalink"),
+        }

@@ -1,0 +1,66 @@
+"""Notes' results from several processes, in the notes' order."""
+
+import gc
+import multiprocessing
+import os
+import signal
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from threading import Thread
+
+from taxalink.batch.results import result_of
+from taxalink.corpus.source import Source
+from taxalink.errors import TaxalinkError
+from taxalink.pipeline import ALLOCATIONS_A_COLLECTION, load
+
+Setup = tuple[Path | None, Path | None, Path | None]
+"""The model, the KB and the file of functions."""
+
+_NOTES_A_TASK, _TASKS_A_JOB = 16, 4
+_pipeline = cache(load)
+
+
+def in_parallel(
+    sources: Iterable[Source], setup: Setup, jobs: int
+) -> Generator[tuple[Source, str], None, None]:
+    os.environ["OMP_NUM_THREADS"] = "1"  # for the workers: each has one core
+    # Spawned, because an SQLite connection must not cross a fork.
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start)
+    stream, pending = iter(sources), deque[tuple[list[Source], Future[list[str]]]]()
+    try:
+        while True:
+            while len(pending) < jobs * _TASKS_A_JOB and (
+                task := list(islice(stream, _NOTES_A_TASK))
+            ):
+                pending.append((task, pool.submit(_results, task, setup)))
+            if not pending:
+                break
+            task, future = pending.popleft()
+            yield from zip(task, future.result(), strict=True)
+    except BrokenProcessPool:
+        raise TaxalinkError(
+            "a worker process was killed, perhaps for want of memory. Try fewer --jobs."
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start() -> None:
+    def end_with_the_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
+    Thread(target=end_with_the_parent, daemon=True).start()
+
+
+def _results(task: list[Source], setup: Setup) -> list[str]:
+    pipeline = _pipeline(*setup)
+    return [result_of(source, pipeline) for source in task]

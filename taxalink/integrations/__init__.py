@@ -1,0 +1,1 @@
+"""taxalink inside other tools. Each module imports its tool."""

@@ -1,0 +1,55 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pyarrow.parquet
+import pyspark
+import pytest
+from pyspark.sql import SparkSession
+
+from taxalink import TaxalinkError
+from taxalink.integrations.spark import annotate
+
+
+@pytest.fixture
+def spark(monkeypatch):
+    """Two executors, each a process of its own."""
+    if not shutil.which("java"):
+        pytest.skip("Java is not on the PATH")
+    monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
+    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+    monkeypatch.setenv("SPARK_HOME", pyspark.__path__[0])
+    settings = {"spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1"}
+    builder = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings)
+    with builder.getOrCreate() as session:
+        yield session
+
+
+def test_spark_matches_the_command_line_with_shipped_files(cli, kb, spark, root):
+    texts = [path.read_text("utf-8") for path in sorted((root / "examples/notes").iterdir())]
+    rows = [(f"{n:03}", text) for n, text in enumerate([*texts, None, "😀 Un zorbo\r\n"] * 4)]
+    notes = spark.createDataFrame(rows, "nota string, `texto.libre` string").repartition(8)
+    notes.write.parquet(str(lake := Path("lake").resolve()))
+    kb("add", "zorbo", "562")
+    cli("train", "--texts", root / "examples/notes", "-o", "model", "--only", "linker")
+    Path("loads").mkdir()
+    Path("mine.py").write_text(
+        "import os, tempfile\nDISABLE = []\n"
+        f"tempfile.mkstemp(prefix=f'{{os.getpid()}}-', dir={str(Path('loads').resolve())!r})\n"
+    )
+    spark.sparkContext.addFile(str(Path("kb.sqlite").resolve()))
+    spark.sparkContext.addFile(str(Path("mine.py").resolve()))
+    spark.sparkContext.addArchive(shutil.make_archive("m", "zip", "model") + "#model")
+    files = {"model": "model", "kb": "kb.sqlite", "lfs": "mine.py"}
+    found = annotate(notes, text_column="texto.libre", id_column="nota", **files).collect()
+    loaders = [int(path.name.split("-")[0]) for path in Path("loads").iterdir()]
+    assert len(set(loaders)) == len(loaders) <= 2
+    assert os.getpid() not in loaders
+    options = (f"--{name}={path}" for name, path in files.items())
+    cli("annotate", lake, "--id-column", "nota", "-o", "out.parquet", *options)
+    expected = [tuple(r.values()) for r in pyarrow.parquet.read_table("out.parquet").to_pylist()]
+    assert sorted(map(tuple, found)) == sorted(expected)
+    assert sum(row.span == "zorbo" for row in found) == 4
+    with pytest.raises(TaxalinkError, match="no column 'id'"):
+        annotate(notes)
