@@ -55,7 +55,7 @@ def read_brat(folder: Path) -> Table:
         )
     rows = [row for stem in sorted(stems) for row in _rows(folder / f"{stem}.ann")]
     coded = any(row["code"] for row in rows if row["label"].upper() != Label.HUMAN)
-    columns = ("filename", "mark", "label", "off 0", "off 1", "span", *["code"] * coded)
+    columns = ("filename", "mark", "label", "off0", "off1", "span", *["code"] * coded)
     return Table(folder, columns, tuple(rows))
 
 
@@ -88,4 +88,4 @@ def _rows(path: Path) -> Iterator[Row]:
         code = comments.get(mark) or "|".join(references.get(mark, ()))
         cells = {"filename": f"{path.stem}.txt", "mark": mark, "label": label, "span": text}
         code = str(HOMO_SAPIENS) if label.upper() == Label.HUMAN else code
-        yield Row(path, number, cells | {"off 0": start, "off 1": end, "code": code})
+        yield Row(path, number, cells | {"off0": start, "off1": end, "code": code})

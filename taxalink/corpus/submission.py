@@ -9,12 +9,11 @@ from typing import TextIO
 from taxalink.corpus.code import NO_CODE, Code, InvalidCodeError
 from taxalink.corpus.document import Document, Label, Mention
 from taxalink.corpus.spreadsheet import unguarded
-from taxalink.corpus.table import Row, Table
+from taxalink.corpus.table import Row, Table, whole_number
 from taxalink.corpus.texts import note_name
 
 COLUMNS = ("filename", "mark", "label", "off0", "off1", "span", "NCBITax")
 _CODE_COLUMNS = ("NCBITax", "code")
-_OFFSET = re.compile(r"([0-9]{1,12})(?:\.0)?")  # pandas writes "12.0"
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,7 @@ def _words(span: str) -> list[str]:
 
 def _code(row: Row, column: str, strict: bool) -> Code | None:
     try:
-        return Code.parse(row[column])
+        return Code.parse(str(whole_number(row[column]) or row[column]))
     except InvalidCodeError as error:
         if strict and row[column]:
             raise row.error(f"the {column} cell is {error}") from None
@@ -113,10 +112,9 @@ def _code(row: Row, column: str, strict: bool) -> Code | None:
 def _mention(row: Row, code: Code | None) -> Mention:
     if row["label"].upper() not in Label.__members__:
         raise row.error("the label is neither SPECIES nor HUMAN. Mend that row.")
-    off0, off1 = _OFFSET.fullmatch(row["off0"]), _OFFSET.fullmatch(row["off1"])
-    if not (off0 and off1):
+    start, end = whole_number(row["off0"]), whole_number(row["off1"])
+    if start is None or end is None:
         raise row.error("off0 and off1 must be whole numbers. Mend that row.")
-    start, end = int(off0[1]), int(off1[1])
     if start >= end:
         raise row.error("off0 must be less than off1. Mend that row.")
     return Mention(start, end, Label[row["label"].upper()], _typed(row, "span"), code)

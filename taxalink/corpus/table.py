@@ -1,8 +1,11 @@
 """Tables with a header, as TSV, CSV or xlsx, read so that every fault can name its line."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -14,6 +17,8 @@ Headings = Mapping[str, Sequence[str]]
 """The columns that make a header, each with its folded headings, the surest first."""
 
 _BY_NOTE: Headings = {"filename": ("filename",)}
+_WHOLE = re.compile(r"([0-9]{1,18})(?:[.,]0)?")
+_SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]{1,18})?[eE]\+?[01]?[0-9]")
 MOST_TITLE_ROWS = 50
 SEVERAL_SHEETS = "several sheets hold such a table. Save each by itself."
 
@@ -26,7 +31,7 @@ class Row:
     overflows: bool = False
 
     def __getitem__(self, column: str) -> str:
-        return self.cells.get(name_key(column), "")
+        return self.cells.get(_key(column), "")
 
     def error(self, problem: str) -> TaxalinkError:
         return TaxalinkError(f"{self.path}, line {self.line}: {problem}")
@@ -39,7 +44,7 @@ class Table:
     rows: tuple[Row, ...]
 
     def has(self, column: str) -> bool:
-        return name_key(column) in self.columns
+        return _key(column) in self.columns
 
     def require(self, columns: Iterable[str]) -> None:
         if missing := [column for column in columns if not self.has(column)]:
@@ -97,6 +102,20 @@ def fitted(path: Path, line: Line, header: Sequence[str]) -> list[str]:
     return cells[: len(header)] + [""] * (len(header) - len(cells))
 
 
+def whole_number(cell: str) -> int | None:
+    """As pandas and spreadsheets save one too: 12.0, or 1.20E+01 if no digit was lost."""
+    if _SCIENTIFIC.fullmatch(cell):
+        number = Decimal(cell.replace(",", "."))
+        exact = number == int(number) and int(number.as_tuple().exponent) <= 0
+        return int(number) if exact else None
+    return int(whole[1]) if (whole := _WHOLE.fullmatch(cell)) else None
+
+
+@lru_cache(1000)
+def _key(heading: str) -> str:
+    return name_key(heading).replace(" ", "")
+
+
 def _headed(
     path: Path, headings: Headings, columns_of: Callable[[list[str]], tuple[str, ...]], within: int
 ) -> Iterator[tuple[tuple[str, ...], Iterator[Line]]]:
@@ -111,9 +130,9 @@ def _headed(
 
 def _header(cells: list[str], headings: Headings) -> tuple[str, ...]:
     """The folded column names, if this row has every heading."""
-    keys = [name_key(cell) for cell in cells]
+    keys = list(map(_key, cells))
     for column, spellings in headings.items():
-        if not (found := next((spelling for spelling in spellings if spelling in keys), None)):
+        if not (found := next((key for key in map(_key, spellings) if key in keys), None)):
             return ()
         keys = [column if key == found else key for key in keys]
     return tuple(keys)

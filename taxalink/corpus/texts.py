@@ -42,13 +42,14 @@ class Notes:
                 yield part if isinstance(part, Source) else Source(note_name(Path(part).name), part)
 
     def distinct(self) -> Iterator[Source]:
-        """The same, but it is an error if two have one name, or if there is none."""
-        empty = True
+        """The same, but it is an error if two have one name, or if tables have no text."""
+        blank = all(isinstance(part, Path) for part in self._parts)
         # A nameless database spills to disk, so that memory stays flat.
         with closing(sqlite3.connect("")) as seen:
             seen.execute("CREATE TABLE notes (name BLOB PRIMARY KEY, place BLOB) WITHOUT ROWID")
             for source in self:
-                empty, key = False, hashlib.sha256(ascii(source.name).encode()).digest()[:16]
+                blank = blank and source.text == source.problem == ""
+                key = hashlib.sha256(ascii(source.name).encode()).digest()[:16]
                 row = (key, os.fsencode(source.place))
                 new = seen.execute("INSERT OR IGNORE INTO notes VALUES (?, ?)", row).rowcount
                 if source.name and not new:
@@ -57,8 +58,10 @@ class Notes:
                     ).fetchone()
                     raise _repeated(os.fsdecode(first), source)
                 yield source
-        if empty and self._inputs:
-            raise TaxalinkError(f"{self._inputs[0]}: this table has no rows. Check the export.")
+        if blank and self._inputs:
+            raise TaxalinkError(
+                f"{self._inputs[0]}: no row has any text. Check the export, and --text-column."
+            )
 
     def _parts_of(self, path: Path) -> Iterable[Source | Path | str]:
         """Tables are paths. Text files are strings, since a folder may have a million."""

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TextIO
 
 from taxalink.corpus import Code
-from taxalink.corpus.table import Row, read_table
+from taxalink.corpus.table import Row, read_table, whole_number
 from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
-from taxalink.files import read_text
+from taxalink.files import read_lines
 from taxalink.kb.database import StorageError
 from taxalink.kb.edits import Editor
 from taxalink.kb.grammar import SPANISH
@@ -31,7 +31,8 @@ _ANSWERS = dict.fromkeys(("yes", "si", "true", "verdadero", "1", "x"), True) | d
     ("no", "false", "falso", "0"), False
 )
 _REMOVED = "removed from "
-_WHOLE_NUMBER = re.compile(r"([0-9]+)[.,]0")  # as a column of numbers with gaps is saved
+_QUOTED = re.compile(r'^"([^"]*)"$')  # as a spreadsheet may save a dictionary again
+_GROUPED_DIGITS = re.compile(r"[0-9]{1,3}(?:[.,\s][0-9]{3})+(?:[.,]0+)?")
 
 
 class ListFormat(StrEnum):
@@ -95,10 +96,10 @@ def _rows(path: Path, chosen: ListFormat) -> Iterator[Row]:
     if chosen == ListFormat.TABLE:
         yield from read_table(path, _COLUMNS, headless=_columns_of, ragged=True).rows
         return
-    lines = re.split(r"\r\n?|\n", read_text(path).removeprefix("\ufeff"))
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(read_lines(path), 1):
         if line.strip():
-            cells = [cell.strip() for cell in line.split("\t")] + [""] * _NAME_AT[chosen]
+            cells = [_QUOTED.sub(r"\1", cell.strip()) for cell in line.split("\t")]
+            cells += [""] * _NAME_AT[chosen]
             yield Row(path, number, {"code": cells[0], "name": cells[_NAME_AT[chosen]]})
 
 
@@ -113,8 +114,10 @@ def _import_row(editor: Editor, row: Row, source: str, result: Imported) -> None
     if row.overflows:
         raise TaxalinkError("it has more cells than the header. Quote the cell that was split.")
     text, code, origin = row["name"], row["code"], row["source"].lower()
-    if number := _WHOLE_NUMBER.fullmatch(code):
-        code = number[1]
+    if number := whole_number(code):
+        code = str(number)
+    elif _GROUPED_DIGITS.fullmatch(code):
+        raise TaxalinkError("the code has a thousands separator. Save that column as text.")
     if origin in (_REMOVED + BUNDLED, _REMOVED + NCBI):
         editor.keep_out(Removal(text, Code.parse(code) if code else None, origin.split()[-1]))
         result.removed += 1

@@ -101,7 +101,7 @@ def test_json_lines_and_parquet():
 @settings(max_examples=40)
 @given(st.lists(st.text('aá;,|"\t\r\n '), min_size=1, max_size=4), st.sampled_from(",;\t"))
 def test_any_cell_comes_back_as_stored(texts, delimiter):
-    rows = [["id", "text"], *enumerate(texts)]
+    rows = [["id", "text"], *enumerate(texts := [*texts, "a"])]
     assert [note.text for note in read(separated(rows, delimiter))] == texts
 
 
@@ -116,7 +116,8 @@ def test_any_cell_comes_back_as_stored(texts, delimiter):
         ("n.csv", "id,texto\n1,uno\nsecreto\n", "line 3: 1 cells"),
         ("n.csv", 'id,texto\n1,"secreto\n2,b\n', "line 2: a cell's quotation marks"),
         ("n.csv", "id,texto\n,secreto\n", "line 2: the id is empty"),
-        ("n.csv", "id,texto\n", "no rows"),
+        ("n.csv", "id,texto\n", "no row has any text"),
+        ("n.csv", "id,texto,evolución\n1,,secreto\n", "no row has any text"),
         ("n.jsonl", '[\n"secreto"\n]', "not JSON Lines"),
         ("n.jsonl", '{"id": 1, "text": "a"}\n{"id": 2, "text": "secreto', "line 2: not a JSON"),
         ("n.jsonl", '{"id": 1, "text": ["secreto"]}', "line 1: the note is not text"),

@@ -45,7 +45,8 @@ def test_two_notes_of_one_name_are_refused():
         ("Menciones\n\n" + HEADER.upper() + "\t\t\n" + ROW + "\n").encode(),
         (HEADER.replace("NCBITax", "code") + ROW.replace("007", "007.txt")).encode(),
         (HEADER + ROW.replace("ácaro", '"ácaro"')).encode(),
-        (HEADER + ROW.replace("\t3\t8", "\t3.0\t8.0")).encode(),
+        (HEADER + ROW.replace("\t3\t8", "\t3.0\t8.00E+00").replace("6933", "6933.0")).encode(),
+        (HEADER.replace("filename", "File name").replace("NCBITax", "NCBI tax") + ROW).encode(),
     ],
 )
 def test_a_tsv_as_users_save_it(data):
@@ -62,6 +63,7 @@ def test_a_tsv_as_users_save_it(data):
         (HEADER + ROW.replace("\t3\t", "\ttres\t"), "line 2: off0 and off1 must be whole"),
         (HEADER + ROW.replace("\t3\t", "\t9\t"), "line 2: off0 must be less"),
         (HEADER + ROW.replace("\t8\t", "\t1.000\t"), "line 2: off0 and off1 must be whole"),
+        (HEADER + ROW.replace("\t8\t", "\t1.2E+03\t"), "line 2: off0 and off1 must be whole"),
         (HEADER + ROW.replace("007", ""), "line 2: the filename is empty"),
         (HEADER + ROW.replace("SPECIES", "ácaro"), "line 2: the label is neither"),
         (HEADER + ROW.replace("ácaro", '"ácaro') + ROW, "line 2: a cell's quotation marks"),

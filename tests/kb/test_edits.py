@@ -162,11 +162,14 @@ def test_a_workbook(kb, refused):
     [
         ("ncbi-taxo-names-spanish_v2.dmp", '562\tBacillus coli\t\tsynonym\t"zorbo" común'),
         ("TAXONOMIC-VERNACULAR-ES-LATEST.txt", '562\tEscherichia coli\t"zorbo" común\tgbif'),
+        ("VERNACULAR.txt", '"562"\t"Escherichia coli"\t"zorbo común"\t"gbif"'),
     ],
 )
 def test_the_public_dictionaries(kb, name, line):
-    Path(name).write_text(f"{line}\n562\n", "utf-8")
-    assert "line 2: the name is empty" in kb("import", name).err
+    Path(name).write_text(f"{line}\n562\n38.568\n", "utf-8")
+    told = kb("import", name).err
+    assert "line 2: the name is empty" in told
+    assert "line 3: the code has a thousands separator" in told
     assert meanings("zorbo comun", "kb.sqlite") == [("562", "imported")]
 
 
