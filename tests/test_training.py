@@ -116,6 +116,17 @@ def test_an_untrained_tagger_repeats_the_rules_across_window_edges(recipe, core,
         assert [(m.start, m.end - m.start) for m in untrained.annotate(text)] == [(4 * words, 16)]
 
 
+def test_the_encoder_reads_only_what_the_screen_doubts(model):
+    pipeline, read = taxalink.load(model), []
+    logits = pipeline.model.tagger._logits
+    pipeline.model.tagger._logits = lambda windows, shown: (
+        read.extend(window.tokens for window in windows) or logits(windows, shown)
+    )
+    mentions = pipeline.annotate("Serología de hepatitis B y C.\nEl zorbo come tabaco.")
+    assert [m.text for m in mentions] == ["hepatitis B", "hepatitis B y C", "zorbo"]
+    assert len(read) == 1
+
+
 def test_a_killed_run_resumes_to_the_same_model(model, recipe, core, monkeypatch, capsys):
     class KilledError(Exception):
         pass
@@ -145,6 +156,7 @@ def test_a_notes_result_does_not_depend_on_the_others(cli, model, root):
     options = ("--model", model, "--format", "jsonl")
     apart = "".join(cli("annotate", path, *options).out for path in sorted(notes.iterdir()))
     assert cli("annotate", notes, *options).out == apart
+    assert cli("annotate", notes, *options, "--jobs", 2).out == apart
 
 
 def test_a_published_recipe_learns_from_the_text_alone(encoder, core, monkeypatch):
@@ -225,7 +237,8 @@ def test_a_model_runs_without_torch(model):
 
 
 @pytest.mark.parametrize(
-    "part", ["taxalink.json", "ranker.json", "weights.json", "tagger/network.onnx"]
+    "part",
+    ["taxalink.json", "ranker.json", "weights.json", "tagger/network.onnx", "tagger/screen.onnx"],
 )
 def test_a_damaged_model_is_named(refused, root, model, part):
     shutil.copytree(model, "model")

@@ -17,6 +17,7 @@ from taxalink.models.windows import joined, peaks
 
 _WIDTH, _HIDDEN, _REACH = 32, 64, 3
 _EPOCHS, _SENTENCES_A_STEP, _RATE = 6, 128, 4e-3
+_FEWEST_STEPS = 200  # after a handful, it has learned only that most votes are right
 
 
 class Screen(nn.Module):
@@ -65,8 +66,9 @@ def fit_screen(words: Tensor, phases: Sequence[Sequence[Example]], recipe: Recip
     epochs = [*phases[:-1], *[phases[-1]] * _EPOCHS]
     order = [example for data in epochs for example in rng.sample(data, len(data))]
     optimizer = torch.optim.AdamW(screen.parameters(), _RATE)
-    for at in range(0, len(order), _SENTENCES_A_STEP):
-        batch = order[at : at + _SENTENCES_A_STEP]
+    size = min(_SENTENCES_A_STEP, 1 + len(order) // _FEWEST_STEPS)
+    for at in range(0, len(order), size):
+        batch = order[at : at + size]
         inputs = _tensors(joined([(e.window, e.shown(recipe, rng)) for e in batch]))
         wrong = inputs["votes"] != torch.from_numpy(np.concatenate([e.tags for e in batch]))
         optimizer.param_groups[0]["lr"] = _RATE * (1 - at / len(order))

@@ -34,6 +34,27 @@ def test_only_rare_names_are_hidden_and_silence_is_unsure(rules):
     assert example.targets[2, 1] == np.float32(document.mentions[1].probability)
 
 
+def test_a_rare_name_may_lose_only_its_last_words(rules):
+    document = labelled(rules, "con Gemella morbillorum")
+    windows = Windows(Tokenizer(models.WordLevel({"?": 0}, "?")), 32)
+    (example,) = examples(windows, Note(document, rules.kb), document.mentions, Counter(), 1)
+    recipe, rng = replace(load_recipe(), blind_sentences=0, hidden_votes=1), random.Random(0)
+    assert {tuple(example.shown(recipe, rng)[0]) for _ in range(30)} == {(0, 0, 0), (0, 1, 0)}
+
+
+def test_the_rules_are_overruled_only_by_the_margin_and_a_mention_at_a_time():
+    votes, ends = np.array([[1, 0, 0, 0, 3, 0, 0], [0] * 7])
+    odds = np.zeros((7, tags.END + 1), dtype=np.float32)
+    odds[range(7), [1, 2, 2, 0, 0, 0, 1]] = [9, 4, 1, 9, 2, 9, 5]
+    found = {m: list(tags.corrections(votes, ends, odds, m)) for m in (1, 3, 4.5, 6)}
+    assert found == {
+        1: [range(3), range(4, 5), range(6, 7)],
+        3: [range(3), range(6, 7)],
+        4.5: [range(6, 7)],
+        6: [],
+    }
+
+
 def test_a_swap_keeps_offsets_and_the_clade(rules):
     document = labelled(rules, "Varón con un gato y Brucella; serología de hepatitis B y C.")
     (new,) = swapped([document], rules.kb, 1.0, random.Random(0))

@@ -43,8 +43,8 @@ def test_batches_keep_to_their_budget():
 
 def decoded(core, text, names):
     note = Note(Document("", text), core)
-    probabilities = np.eye(len(tags.TAGS), tags.END + 1)[[tags.TAGS.index(name) for name in names]]
-    return [mention.text for mention in tags.decode(note, probabilities)]
+    odds = np.eye(len(tags.TAGS), tags.END + 1)[[tags.TAGS.index(name) for name in names]]
+    return [m.text for sentence in note.sentences for m in tags.decode(note, sentence, odds)]
 
 
 def test_decoding_drops_closing_punctuation_and_stops_at_a_sentence(core):
