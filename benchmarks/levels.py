@@ -35,16 +35,21 @@ def train(data: Data) -> dict[str, Path]:
     for name, options in (
         ("weak", weak),
         ("gold-fp32", (*gold, "--recipe", data.work / "fp32.toml")),
+        ("fast", (*gold, "--recipe", "fast")),
+        ("accurate", (*gold, "--recipe", "accurate")),
     ):
         if not (data.work / name).exists():
-            taxalink("train", "-o", data.work / name, *options)
+            run = taxalink("train", "-o", data.work / name, *options)
+            print(f"{name} took {run.cpu_seconds / 60:.0f} CPU minutes\n")
     # The default recipe's last step, taken apart so that its cost can be measured.
-    shutil.rmtree(data.work / "gold", ignore_errors=True)
-    quantise(shutil.copytree(data.work / "gold-fp32", data.work / "gold") / "tagger")
+    if not (data.work / "gold").exists():
+        quantise(shutil.copytree(data.work / "gold-fp32", data.work / "gold") / "tagger")
     return {
         "default, no gold": data.work / "weak",
         "default, gold": data.work / "gold",
         "default, gold, before quantising": data.work / "gold-fp32",
+        "fast, gold": data.work / "fast",
+        "accurate, gold": data.work / "accurate",
     }
 
 
