@@ -4,7 +4,7 @@ BIN = $(VENV)/bin
 # The tests pin torch so that their results do not move; the package's own range stays open.
 TEST_TORCH = torch==2.13.0
 
-.PHONY: demo test core reference benchmark
+.PHONY: demo test core reference picture benchmark
 
 demo: $(VENV)/.installed
 	$(BIN)/taxalink annotate examples/notes --format table
@@ -22,6 +22,9 @@ core: $(VENV)/.installed
 
 reference: $(VENV)/.installed
 	$(BIN)/python scripts/write_reference.py
+
+picture: $(VENV)/.installed-dev
+	$(BIN)/python scripts/take_picture.py
 
 # make benchmark TAXDUMP=taxdump.tar.gz CORPUS=livingner WORK=../work [PARTS=kb]
 PARTS = kb labeling linker clinical scale levels chart
