@@ -141,9 +141,13 @@ def test_a_full_disk_loses_nothing(cli):
 
 @pytest.mark.parametrize(("kill", "sent"), [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)])
 def test_two_jobs_end_with_their_parent_and_give_the_same_bytes(cli, kill, sent):
+    def as_in_a_terminal():
+        os.setsid()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # tests run in the background ignore it
+
     write_notes(400)
     command = [*COMMAND, "-o", "out.jsonl", "--jobs", "2"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as run:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=as_in_a_terminal) as run:
         while run.poll() is None and not (JOURNAL.exists() and JOURNAL.stat().st_size > 20_000):
             time.sleep(0.01)
         kill(run.pid, sent)
