@@ -2,15 +2,17 @@
 
 import random
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.harness import Data, print_table, read_options, scores, taxalink
 from taxalink import KnowledgeBase
 from taxalink.corpus.brat import write_brat
 from taxalink.corpus.livingner import read_corpus
+from taxalink.models.recipe import load_recipe
 
 _SIZES = (0, 50, 1000)
-_RECIPE = "layers = 4\nlearning_rate = 2.5e-4\nmax_notes = 1500\n"
+_RECIPE = replace(load_recipe("fast"), max_notes=1500).as_toml()
 _CHART = Path(__file__).parent.parent / "docs" / "gold.svg"
 
 

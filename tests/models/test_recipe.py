@@ -30,6 +30,11 @@ def test_a_slip_is_named(text, message):
         load_recipe("r.toml")
 
 
+@pytest.mark.parametrize("name", ["accurate", "sinai", "flert", "flert-impact"])
+def test_a_full_size_recipe_keeps_every_layer(name):
+    assert load_recipe(name).layers == 0
+
+
 @pytest.mark.parametrize("name", ["default", "fast", "accurate", "sinai", "flert", "flert-impact"])
 def test_a_bundled_recipe_can_be_written_and_read_back(name):
     Path("r.toml").write_text(load_recipe(name).as_toml())
