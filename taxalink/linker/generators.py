@@ -21,8 +21,11 @@ Evidence = dict[str, float]
 
 def annotations(question: Question) -> Iterator[Clue]:
     codes = question.context.memory.codes(question.key)
+    genus = question.genus_spelt_out if codes else None
     for code, count in codes.items():
-        yield code, {"annotated": count / codes.total(), "annotated_often": 1 - 1 / count}
+        # What "E. coli" meant in other notes says nothing once this one has written "Entamoeba".
+        if not genus or question.context.kb.describe(code).lower().startswith(genus):
+            yield code, {"annotated": count / codes.total(), "annotated_often": 1 - 1 / count}
 
 
 def votes(question: Question) -> Iterator[Clue]:

@@ -82,6 +82,19 @@ class Question:
     def key(self) -> str:
         return " ".join(name_key(self.mention.text[:1000]).split()[:LONGEST_MENTION])
 
+    @property
+    def genus_spelt_out(self) -> str | None:
+        """The genus that a function gave this abbreviation, if the note also writes it in full."""
+        initial, _, epithet = self.key.partition(" ")
+        if len(initial) > 2 or not epithet:
+            return None
+        written = {key.partition(" ")[0] for key in self.context.elsewhere(self.span)}
+        codes = (
+            v.code for v in self.context.votes_within(self.span) if v.span.start == self.span.start
+        )
+        genera = (self.context.kb.describe(c).lower().partition(" ")[0] for c in codes if c)
+        return next((g for g in genera if g in written and g.startswith(initial)), None)
+
     @cached_property
     def is_real_word(self) -> bool:
         """Whether Spanish has every word, as it has drugs and surnames but few misspellings."""

@@ -114,6 +114,17 @@ def test_annotations_set_the_convention_and_survive_saving(core):
     assert link(pipeline, "sífilis") == ("160", "named")
 
 
+def test_a_genus_written_in_the_note_outranks_annotations_of_its_abbreviation(core):
+    gold = annotated(*[("E. coli", "562"), ("M. tuberculosis", "1773")] * 10)
+    pipeline = Pipeline(core, Model(ranker=fit_ranker(gold, gold, core, FunctionSet(), seed=0)))
+    for text, code in {
+        "Entamoeba coli en heces. Persiste E. coli.": "110766",
+        "Enterococcus faecalis y E. coli.": "562",
+        "Mycobacterium avium y M. tuberculosis.": "1773",
+    }.items():
+        assert str(pipeline.annotate(text)[-1].code) == code
+
+
 def test_weak_labels_move_the_weights_and_leave_no_word(core):
     weak = annotated(("Brucella", "234"), ("Klebsiella", "570"), ("larvas de Anisakis", "6268"))
     ranker = fit_ranker(weak, [], core, FunctionSet(), seed=0)
