@@ -15,8 +15,9 @@ from taxalink.corpus.tokens import name_key
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.linker.annotations import Memory
 from taxalink.linker.baselines import Baseline, Method
+from taxalink.linker.context import Context
 from taxalink.linker.generators import GENERATORS
-from taxalink.linker.question import Context, Question
+from taxalink.linker.question import Question
 from taxalink.linker.ranker import Ranker
 from taxalink.model_folder import load_model
 
@@ -59,7 +60,7 @@ def accuracy(data: Data, folders: dict[str, Path]) -> None:
         return [
             Case(m, context, m.text.lower() not in seen)
             for note, voted in notes
-            for context in [Context(*voted, Memory(ranker.annotations))]
+            for context in [Context(*voted, Memory(ranker.annotations, kb))]
             for m in note.mentions
             if m.label == Label.SPECIES
         ]

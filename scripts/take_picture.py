@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
-from taxalink.kb.renewal import CORE
+from taxalink.kb import CORE
 
 ROOT = Path(__file__).parent.parent
 

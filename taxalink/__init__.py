@@ -2,7 +2,7 @@
 
 from taxalink.corpus import Assertion, Code, Document, Label, Mention
 from taxalink.errors import TaxalinkError
-from taxalink.kb import KnowledgeBase
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function import LabelingFunction, labeling_function
 from taxalink.labeling.note import Note
 from taxalink.labeling.phrase import Phrase

@@ -11,9 +11,9 @@ from typing import Annotated
 import typer
 
 from taxalink.commands import clinical, fetch, lf, notes, train
+from taxalink.commands.evaluate import evaluate
+from taxalink.commands.kb import app as kb_app
 from taxalink.errors import TaxalinkError
-from taxalink.evaluation.commands import evaluate
-from taxalink.kb.commands import app as kb_app
 from taxalink.pipeline import ALLOCATIONS_A_COLLECTION
 from taxalink.terminal import say
 

@@ -8,12 +8,13 @@ from pathlib import Path
 from taxalink.clinical.assertion import with_assertions
 from taxalink.corpus import Document, Mention
 from taxalink.errors import TaxalinkError
-from taxalink.kb import KnowledgeBase
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function import LabelingFunction, declared
 from taxalink.labeling.function_set import FunctionSet, Source, load_functions
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
 from taxalink.model_folder import Model, load_model
+from taxalink.models.limits import within_limits
 
 # By default, collecting garbage takes a fifth of a run and frees little.
 ALLOCATIONS_A_COLLECTION = 100_000
@@ -48,7 +49,7 @@ class Pipeline:
         note, votes = self.functions.vote(Document(name, text), self.kb)
         mentions: Sequence[Mention] = self.model.weights.mentions(text, votes)
         if self.model.tagger:
-            mentions = self.model.tagger.tag(note, mentions)
+            mentions = within_limits(note, votes, mentions, self.model.tagger.tag(note, mentions))
         return note, with_assertions(note, self.model.ranker.link(note, votes, mentions))
 
     def link(self, text: str, mentions: Iterable[Mention], name: str = "") -> list[Mention]:

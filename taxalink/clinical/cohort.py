@@ -5,72 +5,96 @@ from functools import cache
 
 from taxalink.corpus import NO_CODE, Assertion, Code, Document, Label, Mention
 from taxalink.corpus.tokens import name_key
-from taxalink.kb import KnowledgeBase
-from taxalink.kb.patterns import unspecified_species
-from taxalink.kb.records import NOT_NAMES, VIRUSES
-from taxalink.kb.store import Query
+from taxalink.kb import Store
+from taxalink.kb.name_index import NameIndex
+from taxalink.kb.records import BROAD_RANKS, NOT_NAMES, VIRUSES
+from taxalink.kb.taxonomy import Query
+from taxalink.names.binomials import shortens
 
 NOT_NEGATED = (Assertion.AFFIRMED, Assertion.UNCERTAIN)
-_BROAD_RANKS = ("superkingdom", "domain", "acellular root", "kingdom")
 
 
-def members(kb: KnowledgeBase, code: Code) -> list[Code]:
+def members(kb: Store, code: Code) -> list[Code]:
     """What a mention is of: each taxon of "hepatitis B y C", but no one domain of "germen"."""
     code = kb.current(code)
     each = [Code(frozenset([taxid]), code.narrower) for taxid in sorted(code.taxids)]
-    vague = len(each) > 1 and all(kb.rank(Code(one.taxids)) in _BROAD_RANKS for one in each)
+    vague = len(each) > 1 and all(kb.rank(Code(one.taxids)) in BROAD_RANKS for one in each)
     return [code] if vague else each
 
 
 class Clade:
     """A taxon as a clinician means it, which can be more than NCBI's subtree."""
 
-    def __init__(self, kb: KnowledgeBase, taxon: Query) -> None:
-        self._kb = kb
+    def __init__(self, kb: Store, taxon: Query) -> None:
+        self._kb, self._drift = kb, kb.drift
         self._code = code = kb.current(kb[taxon])
-        kb.lineage(code)  # an id that the KB lacks is an error
-        key = name_key(kb.describe(code)) if code.taxid else ""
-        # The lexicon codes some names more broadly, as M. tuberculosis by its complex.
-        aliases = [name.code for name in kb.named(key) if name.in_lexicon and name.code.taxid]
-        self._genus = key if kb.rank(code) == "genus" else None
-        aliases += [unspecified_species(kb, code)] if self._genus else []
-        related = (a for a in aliases if self._genus or kb.is_under(code, a))
-        self._aliases = {kb.current(alias).taxids for alias in related}
-        own = (name for name in kb.names_of(code) if name.in_lexicon or name.is_scientific)
-        self._stems = {name_key(name.text) for name in own} if kb.is_under(code, VIRUSES) else set()
+        in_core = self._drift.in_core(code)
+        if not (in_core and code.taxids):
+            kb.lineage(code)  # an id that the KB lacks is an error
+        # What the core's tree gives a name, every later tree gives it too.
+        self._namesakes = [_Namesakes(kb, code)] if all(map(kb.find, code.taxids)) else []
+        self._in_core = _Namesakes(self._drift.core, in_core) if in_core else None
         self.holds = cache(self._holds)
 
     def has(self, mention: Mention) -> bool:
         """By its code, or by the genus that the note gives it: "Candida krusei" is now a Pichia."""
-        written = name_key(mention.text).startswith(f"{self._genus} ")
-        return bool(mention.code) and (
-            self.holds(mention.code) or (written and self._is_kin(mention.code))
-        )
+        if not (code := mention.code):
+            return False
+        written = name_key(mention.text).split()
+        return self.holds(code) or any(n.is_called(c, written) for n, c in self._on_each_tree(code))
 
     def _holds(self, code: Code) -> bool:
         return self._kb.current(code) == self._code or any(
-            self._kb.is_under(one, self._code) or one.taxids in self._aliases or self._goes_by(one)
+            self._drift.holds(self._code, one)
+            or any(namesakes.has(same) for namesakes, same in self._on_each_tree(one))
             for one in members(self._kb, code)
         )
 
-    def _goes_by(self, code: Code) -> bool:
-        """Whether NCBI files elsewhere a type of this virus, or a species split from this genus."""
-        if not ((self._genus or self._stems) and self._is_kin(code)):
-            return False
-        names = self._kb.names_of(Code(code.taxids))
-        keys = [name_key(name.text) for name in names if name.kind.name not in NOT_NAMES]
+    def _on_each_tree(self, code: Code) -> Iterator[tuple["_Namesakes", Code]]:
+        yield from ((namesakes, code) for namesakes in self._namesakes)
+        if self._in_core and (same := self._drift.in_core(code)):
+            yield self._in_core, same
+
+
+class _Namesakes:
+    """The taxa that go by a taxon's name on one tree, though NCBI files them elsewhere."""
+
+    def __init__(self, kb: NameIndex, code: Code) -> None:
+        self._kb, self._code = kb, code
+        key = name_key(kb.describe(code)) if code.taxid else ""
+        # The lexicon codes some names more broadly, as M. tuberculosis by its complex.
+        aliases = [name.code for name in kb.named(key) if name.in_lexicon and name.code.taxid]
+        self._genus = key if kb.rank(code) == "genus" else None
+        aliases += [kb.unspecified_species(code)] if self._genus else []
+        related = (a for a in aliases if self._genus or kb.is_under(code, a))
+        self._aliases = {kb.current(alias).taxids for alias in related}
+        own = (name for name in kb.names_of(code) if name.in_lexicon or name.is_scientific)
+        self._stems = {name_key(name.text) for name in own} if kb.is_under(code, VIRUSES) else set()
+        self._keys = cache(self._keys_of_kin)
+
+    def has(self, code: Code) -> bool:
+        """Whether it is an alias, a type of this virus, or a species split from this genus."""
+        if code.taxids in self._aliases:
+            return True
+        keys = self._keys(code) if self._genus or self._stems else []
         if any(key.rpartition(" ")[0] in self._stems for key in keys):  # "VIH 1"
             return True
         # Mycobacteroides abscessus is still a mycobacterium. Enterococcus is no streptococcus.
         split = self._genus and name_key(self._kb.describe(code))[:4] == self._genus[:4]
         return bool(split) and any(key.startswith(f"{self._genus} ") for key in keys)
 
-    def _is_kin(self, code: Code | None) -> bool:
-        if not (code and code.taxids and all(map(self._kb.find, code.taxids))):
+    def is_called(self, code: Code, written: list[str]) -> bool:
+        """Whether a species is written with this genus, in full or as "C. krusei"."""
+        if not (self._genus and written[1:] and (keys := self._keys(code))):
             return False
-        return any(
-            taxon.rank in ("order", "family") for taxon in self._kb.lineage(code | self._code)
-        )
+        short = shortens(written[0], self._genus) and f"{self._genus} {written[1]}" in keys
+        return written[0] == self._genus or (short and not shortens(written[0], keys[0]))
+
+    def _keys_of_kin(self, code: Code) -> list[str]:
+        """Its names, with the scientific one first, if it is of this taxon's order or family."""
+        names = self._kb.names_of(Code(code.taxids)) if self._kb.are_kin(code, self._code) else []
+        names.sort(key=lambda name: not name.is_scientific)
+        return [name_key(name.text) for name in names if name.kind.name not in NOT_NAMES]
 
 
 def find(
@@ -90,7 +114,7 @@ def find(
 
 
 def counts(
-    kb: KnowledgeBase, found: Iterable[tuple[Document, Mention]], rank: str, clade: Clade | None
+    kb: Store, found: Iterable[tuple[Document, Mention]], rank: str, clade: Clade | None
 ) -> list[tuple[Code, int, int]]:
     """Notes and mentions by taxon, the most first. A code above that rank has its own row."""
     notes: dict[Code, list[str]] = {}
@@ -103,6 +127,9 @@ def counts(
     return sorted(rows, key=lambda row: (-row[1], -row[2], str(row[0])))
 
 
-def _at_rank(kb: KnowledgeBase, code: Code, rank: str) -> Code:
-    lineage = kb.lineage(code) if all(map(kb.find, code.taxids)) else []
+def _at_rank(kb: Store, code: Code, rank: str) -> Code:
+    """By the core's lineages and ranks where it has them, so that counts hold on any tree."""
+    stable = [kb.drift.lineage(taxid) for taxid in code.taxids]
+    own = kb.lineage(code) if all(map(kb.find, code.taxids)) else []
+    lineage = stable[0] if len(stable) == 1 and rank in kb.drift.core.ranks() else own
     return next((Code.of(taxon.taxid) for taxon in lineage if taxon.rank == rank), code)

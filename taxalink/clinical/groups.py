@@ -3,9 +3,10 @@
 from functools import lru_cache
 
 from taxalink.corpus import Code
-from taxalink.kb import KnowledgeBase
+from taxalink.kb import Store
+from taxalink.kb.records import BROAD_RANKS
 
-# By taxid, since NCBI renames taxa more often than it merges them.
+# By taxid on the core's tree, since NCBI renames and splits them.
 _GROUPS = {
     "animal": Code.of(33208),
     "vertebrate": Code.of(7742),
@@ -28,16 +29,16 @@ _ARTHROPODS, _GRASSES = Code.of(6656), Code.of(4479)
 
 
 @lru_cache(10_000)
-def groups(kb: KnowledgeBase, code: Code) -> frozenset[str]:
-    found = {name for name, ancestors in _GROUPS.items() if kb.is_under(code, ancestors)}
+def groups(kb: Store, code: Code) -> frozenset[str]:
+    found = {name for name, ancestors in _GROUPS.items() if kb.drift.holds(ancestors, code)}
     plain = Code(code.taxids)
     if plain == _ARTHROPODS:
         found.add("biter")
     named_as_food = any(name.kind.name in _FOOD_TOPICS for name in kb.names_of(code))
     # "Cereales" shares its family with the grasses whose pollen notes speak of.
-    if kb.is_under(code, _EATEN) or (named_as_food and plain != _GRASSES):
+    if kb.drift.holds(_EATEN, code) or (named_as_food and plain != _GRASSES):
         found.add("edible")
     ranks = {kb.rank(Code.of(taxid)) for taxid in code.taxids}
-    if ranks & {"superkingdom", "domain", "kingdom"}:
+    if ranks.intersection(BROAD_RANKS):
         found.add("unspecific")
     return frozenset(found)

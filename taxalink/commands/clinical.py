@@ -8,6 +8,8 @@ import typer
 
 from taxalink.batch import Run
 from taxalink.clinical import cohort
+from taxalink.commands.kb import KbOption
+from taxalink.commands.kb.answers import resolve
 from taxalink.commands.notes import finish
 from taxalink.commands.options import (
     FormatOption,
@@ -29,9 +31,7 @@ from taxalink.corpus.submission import read_entries, with_entries
 from taxalink.corpus.table import read_table
 from taxalink.corpus.texts import Notes
 from taxalink.errors import TaxalinkError
-from taxalink.kb import KnowledgeBase
-from taxalink.kb.commands import KbOption
-from taxalink.kb.commands.answers import resolve
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.terminal import JsonFlag, print_json, print_rows, print_table, say
 
 

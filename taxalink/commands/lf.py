@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from taxalink.commands.kb import KbOption
 from taxalink.commands.options import IdColumn, Inputs, LfsOption, TextColumn
 from taxalink.commands.output import Format, Output
 from taxalink.corpus import Document
@@ -17,8 +18,7 @@ from taxalink.corpus.spreadsheet import write_csv
 from taxalink.corpus.texts import read_notes
 from taxalink.errors import TaxalinkError
 from taxalink.files import decode, replacing
-from taxalink.kb import KnowledgeBase
-from taxalink.kb.commands import KbOption
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling import es, history, suggestions
 from taxalink.labeling.function_set import load_functions
 from taxalink.labeling.votes import standing

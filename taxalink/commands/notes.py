@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from taxalink.batch import Run
+from taxalink.commands.kb import KbOption
 from taxalink.commands.options import (
     FormatOption,
     IdColumn,
@@ -23,8 +24,7 @@ from taxalink.corpus.columns import Columns
 from taxalink.corpus.livingner import mention_table
 from taxalink.corpus.submission import read_entries_of, with_entries
 from taxalink.corpus.texts import Notes, read_notes
-from taxalink.kb import KnowledgeBase
-from taxalink.kb.commands import KbOption
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function_set import load_functions
 from taxalink.labeling.weak import Aggregator, label_notes
 from taxalink.linker.baselines import Baseline, Method

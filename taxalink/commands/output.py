@@ -19,7 +19,7 @@ from taxalink.corpus.spreadsheet import write_csv
 from taxalink.corpus.submission import Entry, entries_of, write_entries
 from taxalink.errors import TaxalinkError
 from taxalink.files import check_target, replacing
-from taxalink.kb import KnowledgeBase
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.terminal import print_table
 
 

@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 from taxalink import training
+from taxalink.commands.kb import KbOption
 from taxalink.commands.options import IdColumn, LfsOption, TextColumn
 from taxalink.corpus.columns import Columns
 from taxalink.corpus.livingner import read_corpus, read_impact
 from taxalink.corpus.texts import read_notes
 from taxalink.errors import TaxalinkError
-from taxalink.kb import KnowledgeBase
-from taxalink.kb.commands import KbOption
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function_set import load_functions
 from taxalink.models.recipe import Recipe, load_recipe
 from taxalink.terminal import say

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from taxalink.corpus import NO_CODE, Code, Mention
 from taxalink.corpus.submission import Entry
 from taxalink.corpus.tokens import name_key
-from taxalink.kb import KnowledgeBase
+from taxalink.kb import Store
 
 KINDS = (
     *("boundary", "label", "missed", "spurious"),
@@ -41,9 +41,7 @@ class Comparison(Interval):
     """Two-sided: how often a resample has the difference the other way, or none."""
 
 
-def outcomes(
-    gold: Iterable[Entry], predicted: Iterable[Entry], kb: KnowledgeBase | None
-) -> list[Outcome]:
+def outcomes(gold: Iterable[Entry], predicted: Iterable[Entry], kb: Store | None) -> list[Outcome]:
     """Without a KB, codes are not compared."""
     truth, answers = _by_note(gold), _by_note(predicted)
     return [o for note in truth for o in _outcomes(note, truth[note], answers.get(note, []), kb)]
@@ -99,7 +97,7 @@ def _by_note(entries: Iterable[Entry]) -> dict[str, list[Mention]]:
 
 
 def _outcomes(
-    note: str, gold: list[Mention], predicted: list[Mention], kb: KnowledgeBase | None
+    note: str, gold: list[Mention], predicted: list[Mention], kb: Store | None
 ) -> Iterator[Outcome]:
     """Pair mentions by the closest match first, each at most once."""
     exact = {(m.start, m.end, m.label): m for m in predicted}
@@ -128,7 +126,7 @@ def _outcomes(
     yield from (Outcome(note, "spurious", None, answer) for answer in left)
 
 
-def _code_kind(kb: KnowledgeBase, gold: Code, predicted: Code) -> str:
+def _code_kind(kb: Store, gold: Code, predicted: Code) -> str:
     if gold == predicted:
         return "right"
     if not all(map(kb.find, gold.taxids | predicted.taxids)):

@@ -1,9 +1,7 @@
-"""NCBI Taxonomy and the Spanish lexicon, in SQLite."""
+"""NCBI Taxonomy and the Spanish lexicon in SQLite: storing them, and looking up exactly."""
 
 from taxalink.kb.edits import Editor, editing
-from taxalink.kb.records import Name, NotInKbError, Taxon
-from taxalink.kb.renewal import CORE
-from taxalink.kb.search import Hit
-from taxalink.kb.store import KnowledgeBase
+from taxalink.kb.records import CORE, Name, NotInKbError, Taxon
+from taxalink.kb.store import Store
 
-__all__ = ["CORE", "Editor", "Hit", "KnowledgeBase", "Name", "NotInKbError", "Taxon", "editing"]
+__all__ = ["CORE", "Editor", "Name", "NotInKbError", "Store", "Taxon", "editing"]

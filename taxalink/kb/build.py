@@ -13,9 +13,9 @@ from sqlalchemy import exists, select
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
 from taxalink.kb import schema
-from taxalink.kb.database import Database, is_kb_file, open_kb
-from taxalink.kb.records import NCBI, ROOT, SCIENTIFIC_NAME, Kind
-from taxalink.kb.renewal import CORE, bundled
+from taxalink.kb.database import Database, is_kb_file, locked, open_kb
+from taxalink.kb.records import CORE, NCBI, ROOT, SCIENTIFIC_NAME, Kind
+from taxalink.kb.renewal import bundled
 from taxalink.kb.schema import kinds, names, taxa
 from taxalink.kb.taxdump import NCBI_URL, DamagedDumpError, DumpFile, Record, download, read_dump
 from taxalink.kb.writer import Edits, Writer, drafting
@@ -58,9 +58,9 @@ def build(
         edits = Edits([], [])
         if _has_content(path):
             # Read last, and locked until the file is replaced, so that no edit falls between.
-            old = held.enter_context(closing(open_kb(path)))
-            old.run("BEGIN IMMEDIATE")
-            edits = Edits.of(old)
+            held.enter_context(locked(path))
+            with closing(Database(path)) as old:
+                edits = Edits.of(old)
         writer.apply(edits)
         if os.name == "nt":  # Windows replaces no open file, so there no edit can fall between
             held.close()

@@ -25,10 +25,9 @@ from taxalink.files import replacing
 from taxalink.kb import schema
 from taxalink.kb.database import Database, each_of, fingerprint
 from taxalink.kb.lexicon import compile_lexicon, sources
-from taxalink.kb.patterns import unspecified_species
-from taxalink.kb.records import GENERA, NOT_NAMES, Name
+from taxalink.kb.records import BACTERIA, GENERA, NOT_NAMES, Name
 from taxalink.kb.schema import retired, taxa
-from taxalink.kb.store import KnowledgeBase
+from taxalink.kb.store import Store
 from taxalink.kb.writer import drafting
 
 _HIGHER_RANKS = (
@@ -36,12 +35,11 @@ _HIGHER_RANKS = (
     *("superphylum", "phylum", "subphylum"),
     *("superclass", "class", "subclass", "infraclass", "superorder", "order"),
 )
-_BACTERIA = Code.of(2)
 _CITATION = re.compile(r'[0-9]{3}|["(]| sp\. \S')
 _BINOMIAL = re.compile(r"\[?[A-Z][a-z]+\]? [a-z]+")  # NCBI brackets a genus that is in doubt
 
 
-def export_core(full: KnowledgeBase, language: Path, path: Path) -> None:
+def export_core(full: Store, language: Path, path: Path) -> None:
     """`full` is built with no lexicon."""
     lexicon = compile_lexicon(language, full)
     kept = {taxon.taxid for taxid in _selected(full, lexicon) for taxon in full.lineage(taxid)}
@@ -73,20 +71,20 @@ def export_core(full: KnowledgeBase, language: Path, path: Path) -> None:
             core.run("VACUUM")
 
 
-def _selected(full: KnowledgeBase, lexicon: list[Name]) -> Iterator[int]:
+def _selected(full: Store, lexicon: list[Name]) -> Iterator[int]:
     higher = select(taxa.c.taxid).where(taxa.c.rank.in_(each_of("ranks")))
     for (taxid,) in full.database.run(higher, ranks=json.dumps(_HIGHER_RANKS)):
         yield taxid
     for name in lexicon:
         yield from name.code.taxids
         if name.kind.name == GENERA:
-            yield from unspecified_species(full, name.code).taxids
+            yield from full.unspecified_species(name.code).taxids
             species = set(_species(full, name_key(name.text)))
-            if len(species) <= (200 if full.is_under(name.code, _BACTERIA) else 40):
+            if len(species) <= (200 if full.is_under(name.code, BACTERIA) else 40):
                 yield from species
 
 
-def _species(full: KnowledgeBase, genus: str) -> Iterator[int]:
+def _species(full: Store, genus: str) -> Iterator[int]:
     """By name and not by descent, which keeps those that moved: Clostridium difficile."""
     for epithet in full.epithets(genus):
         for name in full.named(f"{genus} {epithet}"):

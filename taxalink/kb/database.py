@@ -5,20 +5,21 @@ every call would be most of the time of a lookup or a build.
 """
 
 import hashlib
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from threading import RLock
 from typing import Any
 
 from sqlalchemy import ClauseElement, Select, Table, bindparam, func, insert, select
 from sqlalchemy.dialects import sqlite
 
 from taxalink.errors import TaxalinkError
-from taxalink.files import require
+from taxalink.files import replacing, require
 from taxalink.kb import schema
+from taxalink.threads import fork_safe_lock
 
 _NAMED, _POSITIONAL = sqlite.dialect(paramstyle="named"), sqlite.dialect(paramstyle="qmark")
 _PATIENCE = 60  # seconds to wait for another command's write
@@ -39,8 +40,8 @@ class StorageError(TaxalinkError):
 class Database:
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = path
-        self._lock = RLock()
-        # Readers ask to write too, so that they can undo an edit that was killed halfway.
+        self._lock = fork_safe_lock()
+        # Readers ask to write too, so that they can undo a transaction that was killed halfway.
         # SQLite opens a protected file read-only.
         uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
         with self._explained():
@@ -71,8 +72,12 @@ class Database:
 
     def add(self, table: Table, rows: Iterable[tuple[object, ...]], *, new: bool = True) -> None:
         """Insert rows that have a value for every column. Unless `new`, repeats are skipped."""
-        with self._explained():
+        with self._lock, self._explained():
             self.connection.executemany(_insertion(table, new), rows)
+
+    def copy_to(self, other: "Database") -> None:
+        with self._explained():
+            self.connection.backup(other.connection)
 
     def facts(self) -> dict[str, str]:
         return dict(self.run(select(schema.facts)))
@@ -102,8 +107,6 @@ class Database:
     def _explanation(self, error: sqlite3.DatabaseError) -> Exception:
         if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
             return error
-        if error.sqlite_errorname == "SQLITE_READONLY_DBMOVED":
-            return StorageError(f"{self.path}: a build has just replaced it. Try again.")
         damaged = "this KB is damaged. Move it away, and run 'kb build' again."
         cause = _FAULTS.get(error.sqlite_errorname.split("_")[1], damaged)
         return StorageError(f"{self.path}: {cause}")
@@ -126,6 +129,43 @@ def open_kb(path: Path) -> Database:
     database = Database(path)
     database.check_format()
     return database
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """No other command changes the KB meanwhile. Readers go on."""
+    while True:
+        opened = path.stat()
+        with closing(Database(path)) as database:
+            database.run("PRAGMA journal_mode = MEMORY")  # a file would pass to its replacement
+            database.run("BEGIN IMMEDIATE")
+            if os.path.samestat(opened, path.stat()):  # else it was replaced during the wait
+                yield
+                return
+
+
+@contextmanager
+def rewriting(path: Path) -> Iterator[Database]:
+    """A copy of the KB, which replaces it if the block ends well.
+
+    Whatever has the file open keeps the old one, and so never sees a part of a change.
+    """
+    if os.name == "nt":  # Windows replaces no open file
+        with closing(Database(path)) as database, database.transaction():
+            yield database
+        return
+    if not os.access(path, os.W_OK):
+        raise StorageError(f"{path}: {_UNWRITABLE}")
+    with (
+        locked(path),
+        replacing(path) as draft,
+        closing(Database(path)) as old,
+        closing(Database(draft, create=True)) as new,
+    ):
+        new.path = path  # for messages
+        old.copy_to(new)
+        with new.transaction():
+            yield new
 
 
 def fingerprint(*contents: object) -> str:

@@ -2,17 +2,28 @@
 
 import unicodedata
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from taxalink.corpus import Code
 from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
-from taxalink.kb.database import Database, open_kb
+from taxalink.kb.database import open_kb, rewriting
 from taxalink.kb.grammar import SPANISH
-from taxalink.kb.records import BUNDLED, IMPORTED, NCBI, USER, Kind, Name, NotInKbError, Removal
-from taxalink.kb.renewal import CORE, default_kb, renew, user_kb
-from taxalink.kb.store import KnowledgeBase, Query
+from taxalink.kb.records import (
+    BUNDLED,
+    CORE,
+    IMPORTED,
+    NCBI,
+    USER,
+    Kind,
+    Name,
+    NotInKbError,
+    Removal,
+)
+from taxalink.kb.renewal import default_kb, renew, user_kb
+from taxalink.kb.store import Store
+from taxalink.kb.taxonomy import Query
 from taxalink.kb.writer import Writer
 
 OWN_TOPIC = "common name"
@@ -23,9 +34,9 @@ _LAYERS = {USER: 0, IMPORTED: 0, BUNDLED: 1, NCBI: 2}
 class Editor:
     """Changes to one KB, all in one transaction."""
 
-    def __init__(self, database: Database) -> None:
-        self.kb = KnowledgeBase(database)
-        self._writer = Writer(database)
+    def __init__(self, kb: Store) -> None:
+        self.kb = kb
+        self._writer = Writer(kb.database)
 
     def add(
         self,
@@ -101,18 +112,20 @@ def editing(path: Path | str | None = None) -> Iterator[Editor]:
 
     A `KnowledgeBase` opened afterwards has the changes. If the block fails, none is made.
     """
+    # The one import from above: a taxon may be given in any form that `kb[...]` takes.
+    from taxalink.names import Resolver
+
     if path is not None and Path(path).resolve() == CORE.resolve():
         raise TaxalinkError(f"{path}: this is the package's own core. Leave out --kb.")
     if path is None and default_kb() == CORE:
         user_kb().parent.mkdir(parents=True, exist_ok=True)
-        database = Database(user_kb(), create=True)
+        user_kb().touch()
     else:
-        database = open_kb(Path(path or user_kb()))
-    database.run("PRAGMA cache_spill = OFF")  # readers wait only for the commit
-    with closing(database), database.transaction():
+        open_kb(Path(path or user_kb())).close()
+    with rewriting(Path(path or user_kb())) as database:
         if not database.value("PRAGMA user_version"):
             renew(database)
-        yield Editor(database)
+        yield Editor(Resolver(database))
         Writer(database).seal()
 
 

@@ -2,12 +2,15 @@
 
 import re
 import tomllib
-from functools import cached_property
+from functools import lru_cache
 from itertools import product
 from math import log10
 from pathlib import Path
 
 from taxalink.corpus.tokens import name_key
+from taxalink.threads import cached_property
+
+_LONGEST_WORD = 40
 
 
 class Grammar:
@@ -20,14 +23,18 @@ class Grammar:
         self._gender_mark: str = rules["gender_mark"]
         self._feminine: list[list[str]] = rules["feminine"]
         self._plural: list[list[str]] = rules["plural"]
-        self._connectors: list[str] = rules["connectors"]
+        self.connectors: list[str] = rules["connectors"]
         self._ordinary_zipf: float = rules["ordinary_zipf"]
         self.conjunctions = frozenset(rules["conjunctions"])
+        self.units = frozenset(rules["units"])
+        self.vowel_words = {vowel: re.compile(rest) for vowel, rest in rules["vowel_words"].items()}
         self.type_words: list[str] = rules["type_words"]
         self._sounds = [(re.compile(old), new) for old, new in rules["sounds"]]
         self._prefix = re.compile(f"^(?:{'|'.join(rules['prefixes'])})")
         self._stems: list[list[str]] = rules["stems"]
         self._unusual_zipf: float = rules["unusual_zipf"]
+        self._accents: dict[str, str] = rules["accents"]
+        self.bare_frequency = lru_cache(100_000)(self._bare_frequency)
         self._jargon, self._drug = (
             re.compile(f"(?:{'|'.join(rules[endings])})(?:e?s)?$")
             for endings in ("jargon_endings", "drug_endings")
@@ -48,7 +55,7 @@ class Grammar:
             return [key]
         head, *rest = key.split()
         # The head takes the plural, with or without the few words that may agree with it.
-        agreeing = next((i for i, w in enumerate(rest) if w in self._connectors or i > 2), None)
+        agreeing = next((i for i, w in enumerate(rest) if w in self.connectors or i > 2), None)
         choices = [
             _rewrites(head, self._plural) or [head],
             *([word, *_rewrites(word, self._plural)] for word in rest[:agreeing]),
@@ -58,7 +65,7 @@ class Grammar:
 
     def stem(self, key: str) -> str:
         """What a name shares with its plurals and other genders."""
-        words = (word for word in key.split() if word not in self._connectors or len(word) == 1)
+        words = (word for word in key.split() if word not in self.connectors or len(word) == 1)
         return " ".join([(_rewrites(word, self._stems) or [word])[0] for word in words])
 
     def without_prefix(self, word: str) -> str:
@@ -74,6 +81,16 @@ class Grammar:
         """How common the word is in everyday use, on the Zipf scale."""
         share = self._frequencies.get(word.casefold())
         return 9 + log10(share) if share else 0.0
+
+    def _bare_frequency(self, word: str) -> float:
+        """As `frequency`, of the commonest word that this one is if an accent was left out."""
+        word = word.casefold()
+        accented = (
+            word[:at] + self._accents[letter] + word[at + 1 :]
+            for at, letter in enumerate(word[:_LONGEST_WORD])
+            if letter in self._accents
+        )
+        return max(map(self.frequency, (word, *accented)))
 
     @cached_property
     def _frequencies(self) -> dict[str, float]:

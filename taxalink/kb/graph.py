@@ -9,7 +9,7 @@ import networkx as nx
 from taxalink.corpus import Code
 from taxalink.errors import TaxalinkError
 from taxalink.kb.records import Taxon
-from taxalink.kb.store import KnowledgeBase
+from taxalink.kb.store import Store
 
 if TYPE_CHECKING:
     Tree = nx.DiGraph[str]
@@ -19,7 +19,7 @@ MOST_NODES = 200_000
 NARROWER_RANK = "narrower concept"
 
 
-def joining_tree(kb: KnowledgeBase, codes: Iterable[Code], *, rooted: bool = False) -> "Tree":
+def joining_tree(kb: Store, codes: Iterable[Code], *, rooted: bool = False) -> "Tree":
     """The lineages of some codes, from their common ancestor or, if `rooted`, from the root."""
     codes = [kb.current(code) for code in codes]
     tree: Tree = nx.DiGraph()
@@ -32,7 +32,7 @@ def joining_tree(kb: KnowledgeBase, codes: Iterable[Code], *, rooted: bool = Fal
     return tree
 
 
-def subtree(kb: KnowledgeBase, code: Code, depth: int | None = None) -> "Tree":
+def subtree(kb: Store, code: Code, depth: int | None = None) -> "Tree":
     """A code and the taxa under it, down to `depth` levels."""
     tree = joining_tree(kb, [code])
     level = [] if code.narrower else sorted(kb.current(code).taxids)
@@ -85,7 +85,7 @@ def _add_taxa(tree: "Tree", taxa: Iterable[Taxon]) -> None:
         tree.add_node(str(taxon.taxid), name=taxon.name, rank=taxon.rank)
 
 
-def _add_narrower(tree: "Tree", kb: KnowledgeBase, parent: int) -> None:
+def _add_narrower(tree: "Tree", kb: Store, parent: int) -> None:
     code = Code.of(parent).narrowed()
     tree.add_node(str(code), name=kb.describe(code), rank=NARROWER_RANK)
     tree.add_edge(str(parent), str(code))

@@ -10,10 +10,10 @@ from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
 from taxalink.kb.grammar import Grammar
 from taxalink.kb.records import BUNDLED, Kind, Name
-from taxalink.kb.store import KnowledgeBase
+from taxalink.kb.store import Store
 
 
-def compile_lexicon(folder: Path, kb: KnowledgeBase) -> list[Name]:
+def compile_lexicon(folder: Path, kb: Store) -> list[Name]:
     """Resolve a language's files against a full KB. One error lists every faulty line."""
     grammar = Grammar(folder)
     written: dict[str, Name] = {}
@@ -50,7 +50,7 @@ def _lines(folder: Path) -> Iterator[tuple[Path, int, str, list[str]]]:
                 yield path, number, taxon, listed or [taxon.partition("<")[0].strip()]
 
 
-def _resolve(part: str, kb: KnowledgeBase) -> Code:
+def _resolve(part: str, kb: Store) -> Code:
     if part == "H":
         return Code(frozenset(), narrower=True)
     if part == str(NO_CODE):

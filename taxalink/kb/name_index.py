@@ -12,7 +12,7 @@ from taxalink.corpus.tokens import name_key
 from taxalink.kb.database import Database, each_of
 from taxalink.kb.records import BUNDLED, IMPORTED, NCBI, NOT_NAMES, USER, Kind, Name
 from taxalink.kb.schema import concepts, first_words, keys, kinds, names
-from taxalink.kb.taxonomy import Taxonomy
+from taxalink.kb.taxonomy import Query, Taxonomy
 
 _KEY = bindparam("key", "", type_=Text)
 _ASKED = each_of("asked")
@@ -28,6 +28,9 @@ _LEXICON = _NAMES.where(names.c.id > bindparam("last")).order_by(names.c.id)
 _FROM_SOURCES = _LEXICON.where(kinds.c.source.in_(_ASKED))
 # "!" follows the space in code point order, so this range holds the keys with more words.
 _LONGER = select(keys.c.key).where(keys.c.key > _KEY + " ", keys.c.key < _KEY + "!")
+_SPECIES_OF = _NAMES.join(keys, keys.c.name == names.c.id).where(
+    keys.c.key > _KEY + " ", keys.c.key < _KEY + "!", kinds.c.source == bindparam("source")
+)
 _ANY_LONGER = _LONGER.limit(1)
 _LONGER_BETWEEN = _LONGER.where(
     func.length(keys.c.key).between(bindparam("shortest"), bindparam("longest"))
@@ -58,10 +61,11 @@ class NameIndex(Taxonomy):
         """Every name with this key, likeliest meaning first. `named` caches it."""
         found = _names(self.database.run(_NAMED, key=key))
         if len(found) > 1:
-            found.sort(key=lambda name: self._precedence(name, key))
+            homonyms = sum(name.is_scientific for name in found) > 1
+            found.sort(key=lambda name: self._precedence(name, key, homonyms))
         return tuple(found)
 
-    def names_of(self, code: Code) -> list[Name]:
+    def names_of(self, code: Query) -> list[Name]:
         """NCBI's names for a code, then the lexicon's, which may give it by older ids."""
         code = self.current(code)
         rows = [row for row, concept in self.concepts_on(code).items() if concept == code]
@@ -101,7 +105,20 @@ class NameIndex(Taxonomy):
         rows = self.database.run(_ABBREVIATED, initial=initial, key=rest, asked=_GENUS_LENGTHS)
         return [key for (key,) in rows]
 
-    def _precedence(self, name: Name, key: str) -> tuple[int, ...]:
+    def unspecified_species(self, genus: Code) -> Code:
+        """The code of "X spp": NCBI's "X sp.", else its "unclassified X", else the genus."""
+        key = name_key(self.describe(genus))
+        homonyms = self.keys_after(f"{key} sp in", 100)  # "Candida sp. (in: Saccharomycetales)"
+        # NCBI files some of these beside their genus, so any place in its order will do.
+        lineage = self.lineage(genus.taxid) if genus.taxid and self.find(genus.taxid) else []
+        nearby = Code.of(*(taxon.taxid for taxon in lineage if taxon.rank in ("order", "genus")))
+        for candidate in (f"{key} sp", *homonyms, f"unclassified {key}"):
+            for name in self.named(candidate):
+                if name.is_scientific and self.is_under(name.code, nearby):
+                    return name.code
+        return genus
+
+    def _precedence(self, name: Name, key: str, homonyms: bool) -> tuple[int, ...]:
         source = name.kind.source
         if source != NCBI:
             inflected = name_key(name.text) != key
@@ -112,7 +129,14 @@ class NameIndex(Taxonomy):
         depth = len(self.lineage(taxid)) if taxid and self.find(taxid) else 0
         # A dictionary's guess does not displace a scientific name.
         tier = 1 if name.is_scientific else 4 if name.kind.name in NOT_NAMES else 3
-        return tier, depth, taxid or 0
+        if not (homonyms and name.is_scientific and taxid and depth):
+            return tier, depth, taxid or 0
+        # People mean the one that holds species of medicine, or else the larger.
+        return tier, not self._has_lexicon_species(key, taxid), -self.size(taxid), depth, taxid
+
+    def _has_lexicon_species(self, genus: str, taxid: int) -> bool:
+        found = _names(self.database.run(_SPECIES_OF, key=genus, source=BUNDLED))
+        return any(self.is_under(name.code, taxid) for name in found)
 
 
 def _names(rows: Iterable[Any]) -> list[Name]:

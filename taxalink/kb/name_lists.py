@@ -17,7 +17,7 @@ from taxalink.kb.database import StorageError
 from taxalink.kb.edits import Editor
 from taxalink.kb.grammar import SPANISH
 from taxalink.kb.records import BUNDLED, IMPORTED, NCBI, USER, Removal
-from taxalink.kb.store import KnowledgeBase
+from taxalink.kb.store import Store
 from taxalink.kb.writer import Edits
 
 _COLUMNS = {
@@ -74,7 +74,7 @@ def import_names(
     return result
 
 
-def export_names(kb: KnowledgeBase, file: TextIO) -> None:
+def export_names(kb: Store, file: TextIO) -> None:
     """The user's names, imports and removals, as a table that `import_names` takes back."""
     edits = Edits.of(kb.database)
     table = csv.writer(file, delimiter="\t", lineterminator="\n")

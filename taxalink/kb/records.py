@@ -1,18 +1,25 @@
 """What the KB holds."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from taxalink.corpus import Code
 from taxalink.errors import TaxalinkError
 
+CORE = Path(__file__).parent / "data" / "core.sqlite"
 ROOT = 1
-VIRUSES = Code.of(10239)
+BACTERIA, VIRUSES = Code.of(2), Code.of(10239)
+# As wide as "hongo" or "germen". NCBI replaced the first by the next two in 2025.
+BROAD_RANKS = ("superkingdom", "domain", "acellular root", "kingdom")
 # Where a name comes from.
 NCBI, BUNDLED, IMPORTED, USER = "ncbi", "bundled", "imported", "user"
 SCIENTIFIC_NAME = "scientific name"
 # The lexicon's topics that list the Latin names of medicine.
 GENERA, SPECIES = "genera", "species"
+DISEASES, DERIVED = "diseases", "derived"
+# Its topics of ward abbreviations and of enzymes, which name nothing without their context.
+SHORTHAND, RESISTANCE = "shorthand", "resistance"
 # Name classes that cite a paper or a specimen, or that name something other than their taxon.
 NOT_NAMES = frozenset({"authority", "type material", "in-part", "includes"})
 
@@ -49,6 +56,10 @@ class Name:
     @property
     def in_lexicon(self) -> bool:
         return self.kind.source != NCBI
+
+    @property
+    def is_shorthand(self) -> bool:
+        return self.kind.name in (SHORTHAND, RESISTANCE)
 
     @property
     def is_scientific(self) -> bool:

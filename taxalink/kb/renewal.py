@@ -12,12 +12,10 @@ import platformdirs
 from sqlalchemy import delete, select
 
 from taxalink.kb import schema
-from taxalink.kb.database import Database, open_kb
+from taxalink.kb.database import Database, open_kb, rewriting
 from taxalink.kb.name_index import NameIndex
-from taxalink.kb.records import Name
+from taxalink.kb.records import CORE, Name
 from taxalink.kb.writer import Edits, Writer
-
-CORE = Path(__file__).parent / "data" / "core.sqlite"
 
 
 def user_kb() -> Path:
@@ -30,10 +28,10 @@ def default_kb() -> Path:
     if not path.exists() or not path.stat().st_size:  # a first edit that failed leaves it empty
         return CORE
     with closing(open_kb(path)) as database:
-        writable = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
-        if writable and not is_current(database.facts()):
-            with database.transaction():
-                renew(database)
+        outdated = not is_current(database.facts())
+    if outdated and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK):
+        with rewriting(path) as database:
+            renew(database)
     return path
 
 

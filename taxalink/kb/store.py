@@ -1,5 +1,6 @@
-"""The KB as its users query it."""
+"""A KB file, to look up exactly. `names` adds the other ways in which a name is written."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,21 +10,21 @@ from taxalink.corpus import Code
 from taxalink.corpus.tokens import name_key
 from taxalink.kb import schema
 from taxalink.kb.database import Database, open_kb
+from taxalink.kb.drift import Drift
+from taxalink.kb.grammar import SPANISH
 from taxalink.kb.name_index import NameIndex
-from taxalink.kb.records import BUNDLED, IMPORTED, NCBI, USER, NotInKbError
+from taxalink.kb.records import BUNDLED, CORE, IMPORTED, NCBI, USER, Name, NotInKbError
 from taxalink.kb.renewal import default_kb, is_current
 from taxalink.kb.schema import concepts, kinds, names, retired
-from taxalink.kb.search import Hit, search
-
-Query = Code | int | str
-"""A code, a taxid, or text that is either of those or a name."""
+from taxalink.kb.taxonomy import Query
+from taxalink.threads import cached_property
 
 
-class KnowledgeBase(NameIndex):
-    """A KB, to read. Without a path: the user's own if there is one, else the core."""
+class Store(NameIndex):
+    """Without a path: the user's own KB if there is one, else the core."""
 
     def __init__(self, path: Path | str | Database | None = None) -> None:
-        # One connection throughout, so that a build that replaces the file changes nothing here.
+        # One connection throughout: an edit or a build replaces the file, and changes nothing here.
         super().__init__(
             path if isinstance(path, Database) else open_kb(Path(path) if path else default_kb())
         )
@@ -36,44 +37,73 @@ class KnowledgeBase(NameIndex):
 
     def __getitem__(self, query: Query) -> Code:
         """The code that a query most likely stands for. A misspelt name is not guessed at."""
-        return self.meanings(query)[0]
+        return query if isinstance(query, Code) else self.meanings(query)[0]
 
     def meanings(self, query: Query) -> list[Code]:
         """Every code that a query can stand for, likeliest first. There is at least one."""
-        if not isinstance(query, str):
-            return [query if isinstance(query, Code) else Code.of(query)]
-        if Code.is_valid(query):
-            return [Code.parse(query)]
-        if hits := search(self, query, lambda code: True, limit=5, fuzzy=False):
-            return [hit.code for hit in hits]
+        if not isinstance(query, str) or Code.is_valid(query):
+            return [super().__getitem__(query)]
+        if found := self.written_as(query):
+            return [name.code for name in self.distinct(found)]
         raise self.no_such_name(query)
 
-    def no_such_name(self, name: str) -> NotInKbError:
-        removed = select(schema.removals.c.text)
-        if name_key(name) in {name_key(text) for (text,) in self.database.run(removed)}:
-            return NotInKbError(f"{name!r} was removed from this KB. 'kb add' brings it back.")
-        near = "".join(f" Is it {hit.name.text!r}?" for hit in self.search(name, limit=1))
-        if self.is_core:
-            return NotInKbError(
-                f"{name!r} is not in the core KB: run kb build for all of NCBI.{near}"
-            )
-        return NotInKbError(
-            f"{name!r} is not a name in {self.path}.{near or ' Try its Latin name.'}"
-        )
+    def written_as(self, query: str) -> list[Name]:
+        """The names with this text, but for case, accents and plural; likeliest first."""
+        typed, found = " ".join(query.split()), self.named(name_key(query))
 
-    def search(
-        self, name: str, *, under: Query | None = None, rank: str | None = None, limit: int = 10
-    ) -> list[Hit]:
-        """One hit for each code, best first. `limit` caps the guesses; homonyms are all listed."""
-        ancestor = None if under is None else self[under]
-        return search(self, name, lambda code: self.fits(code, ancestor, rank), limit)
+        def precedence(name: Name) -> tuple[int, bool]:
+            if name.kind.source in (USER, BUNDLED):
+                return 0 if name.kind.source == USER else 2, False
+            # Spelling decides among NCBI's and imported names.
+            asked_for = name.is_scientific and self._outranks(name, typed, found[0])
+            return 1 if asked_for else 3, name.text != typed
+
+        return sorted(found, key=precedence) if len(found) > 1 else list(found)
+
+    def distinct(self, found: Iterable[Name]) -> list[Name]:
+        """The first name of each code, by whichever id."""
+        first: dict[Code, Name] = {}
+        for name in found:
+            first.setdefault(self.current(name.code), name)
+        return list(first.values())
+
+    def _outranks(self, scientific: Name, typed: str, bundled: Name) -> bool:
+        """Whether a query asks for NCBI's taxon, where the lexicon has a convention for mentions.
+
+        "Perro" and "Mora" are genera too, but of no kin to what Spanish means by them.
+        """
+        if bundled.kind.source != BUNDLED or not (typed == scientific.text or " " in typed):
+            return False
+        ours, theirs = Code(bundled.code.taxids), scientific.code
+        if not all(map(self.find, ours.taxids)) or self.current(bundled.code) == theirs:
+            return False
+        return self.is_under(ours, theirs) or self.are_kin(ours, theirs)
+
+    def no_such_name(self, name: str) -> NotInKbError:
+        if self.is_removed(name_key(name)):
+            return NotInKbError(f"{name!r} was removed from this KB. 'kb add' brings it back.")
+        if self.is_core:
+            return NotInKbError(f"{name!r} is not in the core KB: run kb build for all of NCBI.")
+        return NotInKbError(f"{name!r} is not a name in {self.path}.")
+
+    def is_removed(self, key: str) -> bool:
+        """Whether the user took this name out, and the lexicon has no other meaning for it."""
+        return key in self.removed and not any(name.in_lexicon for name in self.named(key))
+
+    @cached_property
+    def removed(self) -> frozenset[str]:
+        """The keys of the names that the user took out."""
+        texts = self.database.run(select(schema.removals.c.text))
+        return frozenset(key for (text,) in texts for key in SPANISH.keys(text))
+
+    @cached_property
+    def drift(self) -> Drift:
+        current = self.is_core and is_current(self.facts)
+        return Drift(self, self if current else NameIndex(open_kb(CORE)))
 
     def fits(self, code: Code, under: Code | None, rank: str | None) -> bool:
-        within = under is None or self.is_under(code, under)
+        within = under is None or self.drift.holds(under, code)
         return within and (rank is None or self.rank(code) == rank.lower())
-
-    def ranks(self) -> list[str]:
-        return self.facts["ranks"].split(";")
 
     def info(self) -> dict[str, Any]:
         """Where the KB comes from, and how much it holds."""

@@ -1,8 +1,10 @@
 """The tree: taxa, their lineages, and the codes that hang on them."""
 
 import json
+import operator
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import SupportsIndex
 
 from sqlalchemy import bindparam, select, union
 
@@ -11,6 +13,9 @@ from taxalink.errors import TaxalinkError
 from taxalink.kb.database import Database, each_of
 from taxalink.kb.records import ROOT, SCIENTIFIC_NAME, NotInKbError, Taxon
 from taxalink.kb.schema import concepts, divisions, kinds, members, names, retired, taxa
+
+Query = Code | SupportsIndex | str
+"""A code, a taxid as any kind of integer, or text that is either of those or a name."""
 
 _ASKED = each_of("taxids")
 _SCIENTIFIC = select(kinds.c.id).where(kinds.c.name == SCIENTIFIC_NAME).scalar_subquery()
@@ -28,6 +33,12 @@ _COMPOSITES = select(members.c.concept).where(members.c.taxid.in_(_ASKED))
 _CONCEPTS = select(concepts.c.id, concepts.c.code).where(
     concepts.c.id.in_(_COMPOSITES) | concepts.c.parent.in_(union(_ASKED, _COMPOSITES))
 )
+_SIZE = """
+    WITH RECURSIVE under(taxid) AS (
+        SELECT :taxid UNION SELECT taxa.taxid FROM taxa JOIN under ON parent = under.taxid
+        LIMIT 1000
+    ) SELECT count(*) FROM under
+"""
 _DEEPEST = 500
 _MOST_CACHED = 400_000
 
@@ -37,8 +48,20 @@ class Taxonomy:
         self.database = database
         self.path = database.path
         self.facts = database.facts()
-        self._taxa: dict[int, Taxon | None] = {}
+        self._taxa: dict[Query, Taxon | None] = {}
         self._ancestries: dict[int, tuple[Taxon, ...]] = {}
+
+    def __getitem__(self, query: Query) -> Code:
+        """The code that a query stands for."""
+        if isinstance(query, str):
+            return Code.parse(query)
+        if isinstance(query, Code):
+            return query
+        if isinstance(query, float) and query.is_integer():  # as pandas has ids beside a gap
+            return Code.of(int(query))
+        if not isinstance(query, SupportsIndex):
+            raise NotInKbError(f"a {type(query).__name__} is no taxid, code or name.")
+        return Code.of(operator.index(query))
 
     @property
     def is_core(self) -> bool:
@@ -48,26 +71,28 @@ class Taxonomy:
         """Read many taxa and their ancestors at once, which is quicker than one by one."""
         if len(self._taxa) > _MOST_CACHED:
             self._taxa, self._ancestries = {}, {}
-        known, wanted = self._taxa, set(taxids)
+        known, wanted = self._taxa, set(map(int, taxids))
         while wanted := {taxid for taxid in wanted if taxid not in known}:
             rows = self.database.run(_BY_ID, taxids=json.dumps(sorted(wanted)))
             known.update({row[0]: Taxon._make(row) for row in rows})
             wanted = {row[3] for row in rows}
 
-    def find(self, taxid: int) -> Taxon | None:
+    def find(self, taxid: Query) -> Taxon | None:
         """The taxon that has this id or that it was merged into, if the KB holds it."""
         try:
             return self._taxa[taxid]
         except KeyError:
+            taxid = self._taxid(taxid)
             current = self.database.value(_RETIRED, taxid=taxid) or taxid
             self.prefetch([current])
             self._taxa[taxid] = taxon = self._taxa.get(current)
             return taxon
 
-    def taxon(self, taxid: int) -> Taxon:
+    def taxon(self, taxid: Query) -> Taxon:
         """As `find`, with an error that says why the id has no taxon."""
         if taxon := self.find(taxid):
             return taxon
+        taxid = self._taxid(taxid)
         if self.is_core:
             raise NotInKbError(f"{taxid} is not in the core KB: run kb build for all of NCBI.")
         if retirement := self.database.run(_RETIRED, taxid=taxid):
@@ -79,7 +104,12 @@ class Taxonomy:
             "Check the id, or build from a newer dump."
         )
 
-    def lineage(self, code: Code | int) -> list[Taxon]:
+    def _taxid(self, query: Query) -> int:
+        if (taxid := (code := self[query]).taxid) is None:
+            raise NotInKbError(f"{code} is not one taxon. Use 'lineage' or 'describe'.")
+        return taxid
+
+    def lineage(self, code: Query) -> list[Taxon]:
         """From the root down to the lowest taxon that holds all of the code.
 
         That is the parent of an `|H` concept, and the common ancestor of a composite's members.
@@ -87,7 +117,7 @@ class Taxonomy:
         if isinstance(code, int):
             taxon = self.taxon(code)
             return [*self._ancestry(taxon.parent), taxon] if taxon.taxid != ROOT else [taxon]
-        if not code.taxids:
+        if not (code := self[code]).taxids:
             raise NotInKbError(f"{code} has no place in NCBI Taxonomy.")
         levels = zip(*map(self.lineage, sorted(code.taxids)), strict=False)
         return [level[0] for level in levels if len(set(level)) == 1]
@@ -101,20 +131,21 @@ class Taxonomy:
             self._ancestries[taxid] = path = (*above, taxon)
         return path
 
-    def lca(self, *codes: Code | int) -> Code:
+    def lca(self, *codes: Query) -> Code:
         """The lowest code that all of these are under."""
-        distinct = {self.current(Code.of(c) if isinstance(c, int) else c) for c in codes}
+        distinct = set(map(self.current, codes))
         lowest = [self.lineage(code)[-1].taxid for code in sorted(distinct, key=str)]
         if len(distinct) == 1 and len((code := distinct.pop()).taxids) == 1:
             return code  # an `|H` concept is lower than its parent
         return Code.of(self.lineage(Code.of(*lowest))[-1].taxid)
 
-    def is_under(self, code: Code, ancestor: Code) -> bool:
+    def is_under(self, code: Query, ancestor: Query) -> bool:
         """Whether all that the code stands for is within `ancestor`, as a code is within itself.
 
         A composite ancestor holds what any of its members holds. An `|H` concept has no
         descendants.
         """
+        code, ancestor = self[code], self[ancestor]
         if ancestor.narrower:
             return self.current(code) == self.current(ancestor)
         wanted = set(filter(None, map(self.find, ancestor.taxids)))
@@ -122,15 +153,22 @@ class Taxonomy:
             self.find(taxid) and not wanted.isdisjoint(self.lineage(taxid)) for taxid in code.taxids
         )
 
-    def parent(self, code: Code) -> Code | None:
+    def are_kin(self, one: Code, other: Code) -> bool:
+        """Whether they are of one order or family."""
+        both = one | other
+        if not (one.taxids and other.taxids and all(map(self.find, both.taxids))):
+            return False
+        return any(taxon.rank in ("order", "family") for taxon in self.lineage(both))
+
+    def parent(self, code: Query) -> Code | None:
         """The taxon above a taxon, or the code that an `|H` concept narrows."""
-        if code.narrower:
+        if (code := self[code]).narrower:
             return replace(code, narrower=False)
         return Code.of(self.taxon(t).parent) if (t := code.taxid) and t != ROOT else None
 
-    def children(self, code: Code | int) -> list[Code]:
+    def children(self, code: Query) -> list[Code]:
         """The `|H` concept under a code, then its taxa by name. A composite's are its members."""
-        code = self.current(Code.of(code) if isinstance(code, int) else code)
+        code = self.current(code)
         if code.narrower:
             return []
         found = [self.taxon(taxid) for taxid in sorted(code.taxids)]
@@ -144,6 +182,10 @@ class Taxonomy:
         statement = _BY_PARENT.limit(limit) if limit >= 0 else _BY_PARENT
         rows = self.database.run(statement, taxids=json.dumps(sorted(parents)))
         return sorted(map(Taxon._make, rows))
+
+    def size(self, taxid: int) -> int:
+        """How many taxa are under this one, counted up to a thousand."""
+        return int(self.database.value(_SIZE, taxid=taxid))
 
     def narrowed_taxa(self) -> set[int]:
         """Those that have an `|H` concept."""
@@ -160,17 +202,22 @@ class Taxonomy:
         taxids = sorted(self.current(code).taxids)
         return taxids + [old for (old,) in self.database.run(_ALIASES, taxids=json.dumps(taxids))]
 
-    def current(self, code: Code) -> Code:
+    def current(self, code: Query) -> Code:
         """The code with each merged id replaced by its successor."""
+        code = self[code]
         taxids = frozenset([taxon.taxid if (taxon := self.find(t)) else t for t in code.taxids])
         return code if taxids == code.taxids else replace(code, taxids=taxids)
 
-    def rank(self, code: Code) -> str | None:
+    def ranks(self) -> list[str]:
+        return self.facts["ranks"].split(";")
+
+    def rank(self, code: Query) -> str | None:
         """The rank of a plain code's taxon."""
-        taxon = self.find(code.taxid) if code.taxid else None
+        taxon = self.find(taxid) if (taxid := self[code].taxid) else None
         return taxon.rank if taxon else None
 
-    def describe(self, code: Code) -> str:
+    def describe(self, code: Query) -> str:
         """A code in words: 'Staphylococcus aureus (narrower)'."""
+        code = self[code]
         found = [taxon.name if (taxon := self.find(t)) else str(t) for t in sorted(code.taxids)]
         return " | ".join(found) + " (narrower)" * code.narrower

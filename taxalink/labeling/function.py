@@ -4,13 +4,13 @@ import inspect
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from taxalink.corpus import Label
 from taxalink.errors import TaxalinkError
 from taxalink.labeling.errors import FunctionError
 from taxalink.labeling.note import Rule
+from taxalink.threads import cached_property
 
 _BUILT_IN = Path(__file__).with_name("es")
 _PACKAGE = re.compile(r"taxalink\.(?!labeling\.es\b)")
@@ -27,7 +27,7 @@ class LabelingFunction:
     file: str
     line: int
     trusted: bool = False
-    """Its votes are believed, whatever the aggregator makes of them."""
+    """Its votes are believed, whatever the aggregator or a tagger makes of them."""
 
     @cached_property
     def built_in(self) -> bool:

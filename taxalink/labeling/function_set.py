@@ -5,7 +5,6 @@ import sys
 import traceback
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
@@ -14,12 +13,13 @@ from taxalink.corpus import Document
 from taxalink.corpus.document import LONGEST_NOTE, TOO_LONG
 from taxalink.errors import TaxalinkError
 from taxalink.files import read_text
-from taxalink.kb import KnowledgeBase
 from taxalink.kb.database import fingerprint
 from taxalink.labeling import es
 from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.note import Note
 from taxalink.labeling.votes import Vote, collect_votes
+from taxalink.names import Resolver
+from taxalink.threads import printing_to
 
 Source = Path | str | Iterable[LabelingFunction] | None
 """A Python file of functions, or the functions themselves."""
@@ -49,7 +49,7 @@ class FunctionSet:
     def __iter__(self) -> Iterator[LabelingFunction]:
         return (f for f in (*es.FUNCTIONS, *self.own) if f.name not in self.disabled)
 
-    def vote(self, document: Document, kb: KnowledgeBase) -> tuple[Note, list[Vote]]:
+    def vote(self, document: Document, kb: Resolver) -> tuple[Note, list[Vote]]:
         if len(document.text) > LONGEST_NOTE:
             raise TaxalinkError(f"{document.name or 'the text'}: {TOO_LONG}")
         off = [f.rule for f in (*es.FUNCTIONS, *self.own) if f.name in self.disabled]
@@ -58,7 +58,7 @@ class FunctionSet:
 
     @property
     def fingerprint(self) -> str:
-        files = {*Path(es.__file__).parent.glob("*.py"), *(Path(f.file) for f in self.own)}
+        files = {*Path(es.__file__).parent.glob("*.*"), *(Path(f.file) for f in self.own)}
         sources = sorted(path.read_bytes() for path in files if path.is_file())
         return fingerprint(sources, [function.name for function in self])
 
@@ -104,7 +104,7 @@ def _run(path: Path) -> tuple[ast.Module, ModuleType]:
     sys.path.insert(0, folder := str(path.resolve().parent))  # for the modules beside it
     try:
         tree = ast.parse(source, str(path))
-        with redirect_stdout(sys.stderr):
+        with printing_to(sys.stderr):
             exec(compile(tree, str(path), "exec"), vars(module))
     except Exception as error:
         if isinstance(error, TaxalinkError) and str(error).startswith(f"{path}, line"):

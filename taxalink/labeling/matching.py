@@ -3,29 +3,38 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, pairwise
 
 from taxalink.corpus.tokens import Tokens
-from taxalink.kb import KnowledgeBase, Name
-from taxalink.kb.records import NOT_NAMES
+from taxalink.kb import Name
+from taxalink.kb.grammar import SPANISH
 from taxalink.labeling.span import Span
+from taxalink.labeling.typography import Typography
+from taxalink.names import Resolver
 
 _LONGEST_NAME = 12  # in words
 _LONGEST_ABBREVIATION = 5  # the "subsp" of "subsp."
 _MARKS = frozenset("/:,()[]+'")  # inside a name only if the name has them: "O157:H7"
-_VOWELS = set("aeiou")  # alone and in lower case, they are words
+_SPELT_OUT = re.compile(r"(?:[a-z] ){2,}[a-z]")
 _STRESSED_END = re.compile(r"[áéíóú]$|ía[ns]?$")
-_BINOMIAL = re.compile(r"\[?[A-Z][a-z]{2,}\]? (?!spp?\b)[a-z]{3,}( [A-Za-z.]{3,})*")
 
 
-def matches(tokens: Tokens, sentence_at: Callable[[int], range], kb: KnowledgeBase) -> list[Span]:
+def matches(
+    tokens: Tokens, sentence_at: Callable[[int], range], style: Typography, kb: Resolver
+) -> list[Span]:
     found, keys = [], tokens.keys
     for start in compress(range(len(keys)), map(_begins_a_name(kb), keys)):
         end = sentence_at(start).stop
         for key, stop in runs(keys, start, end, kb.continues):
             for name in kb.named(key):
                 span = written_as(keys, start, stop, name.text)
-                if span and _fits(tokens, start, stop - 1, end, name):
+                if stop - start == 1:
+                    fits = not name.in_lexicon or _word_fits(tokens.texts[start], name, style)
+                else:
+                    fits = _ends_a_name(tokens, stop - 1, end, style) and (
+                        not _SPELT_OUT.fullmatch(key) or _is_spelt_out(tokens, start, stop)
+                    )
+                if span and fits:
                     found.append(Span(start, span.stop, name.code, name))
     return found
 
@@ -51,13 +60,6 @@ def written_as(keys: Sequence[str], start: int, stop: int, name: str) -> Span | 
     return Span(start, stop + unclosed)
 
 
-def is_binomial(name: Name) -> bool:
-    """Whether it is a species' Latin name, which no ordinary words spell by chance."""
-    citation = name.kind.name in NOT_NAMES
-    latin = name.in_lexicon or not name.kind.language
-    return latin and not citation and bool(_BINOMIAL.fullmatch(name.text))
-
-
 def _next_word(keys: Sequence[str], position: int, end: int) -> int:
     """The next word, if only what can stand inside a name comes before it; else 0."""
     for following in range(position + 1, min(end, position + 4)):
@@ -70,12 +72,38 @@ def _next_word(keys: Sequence[str], position: int, end: int) -> int:
     return 0
 
 
-def _fits(tokens: Tokens, start: int, last: int, end: int, name: Name) -> bool:
-    """Whether the capitals and accents that tell a name from other words are there."""
-    if start == last:
-        return not name.in_lexicon or _spelt_alike(tokens.texts[start], name.text, name.ordinary)
-    # "hepatitis a los 20 años" has no hepatitis A.
-    return not (tokens[last].text in _VOWELS and last + 1 < end and tokens[last + 1].is_word)
+def _ends_a_name(tokens: Tokens, last: int, end: int, style: Typography) -> bool:
+    """Whether a last letter or number is a type: not in "hepatitis a los 20", "VIH 2 años"."""
+    key, following = tokens.keys[last], tokens.keys[last + 1 : min(end, last + 4)]
+    if not following:
+        return True
+    if key.isdigit():
+        return following[0] not in SPANISH.units and following[::2] != ["/", "/"]  # a date
+    if key not in SPANISH.vowel_words or not following[0].isalnum():
+        return True
+    if style.is_uncased(last):
+        return not SPANISH.vowel_words[key].fullmatch(following[0])
+    return tokens.texts[last].isupper()
+
+
+def _is_spelt_out(tokens: Tokens, start: int, stop: int) -> bool:
+    """Whether single letters are one acronym, as "H.I.V." is and "24 h I.V." is not."""
+    letters = [at for at in range(start, stop) if tokens.keys[at].isalpha()]
+    links = {(b - a, tokens.starts[b] - tokens.ends[a]) for a, b in pairwise(letters)}
+    number = start and tokens.keys[start - 1].isdigit() and len(tokens.keys[start - 1]) < 4
+    one_case = len({tokens.texts[at].isupper() for at in letters}) == 1
+    return len(links) == 1 and one_case and not (number and tokens.keys[start] in SPANISH.units)
+
+
+def _word_fits(word: str, name: Name, style: Typography) -> bool:
+    """Whether it has the capitals and accents that tell the name from other words."""
+    if name.is_shorthand or _spelt_alike(word, name.text, name.ordinary):
+        return True
+    if not name.ordinary:
+        return False
+    if name.text[1:].islower():
+        return not style.has_accents and word.isascii() and "ñ" not in name.text
+    return word.isupper() or style.in_lower_case
 
 
 @lru_cache(65536)
@@ -96,5 +124,5 @@ def _same_stem(word: str, name: str) -> bool:
 
 
 @lru_cache(4)
-def _begins_a_name(kb: KnowledgeBase) -> Callable[[str], bool]:
+def _begins_a_name(kb: Resolver) -> Callable[[str], bool]:
     return lru_cache(200_000)(lambda word: bool(kb.continues(word) or kb.named(word)))

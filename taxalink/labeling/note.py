@@ -3,25 +3,32 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cached_property
 from itertools import accumulate, compress
-from typing import Protocol
+from typing import Any, Protocol
 
 from taxalink.corpus import Code, Document
 from taxalink.corpus.tokens import Tokens
-from taxalink.kb import KnowledgeBase
 from taxalink.kb.edits import OWN_TOPIC
 from taxalink.kb.grammar import SPANISH
-from taxalink.kb.records import NotInKbError
-from taxalink.kb.store import Query
+from taxalink.kb.records import RESISTANCE, SHORTHAND, NotInKbError
+from taxalink.kb.taxonomy import Query
 from taxalink.labeling.errors import UsageError
-from taxalink.labeling.matching import is_binomial, matches
+from taxalink.labeling.matching import matches
 from taxalink.labeling.phrase import Phrase, as_phrase
 from taxalink.labeling.span import Span, longest
+from taxalink.labeling.typography import Typography
+from taxalink.names import Resolver
+from taxalink.names.binomials import is_binomial
+from taxalink.names.words import vocabulary
+from taxalink.threads import cached_property
 
-Rule = Callable[["Note", KnowledgeBase], Iterable[Span]]
+Rule = Callable[["Note", Any], Iterable[Span]]
+"""It takes the KB too: a `KnowledgeBase`, which this layer knows only as a `Resolver`."""
 
-TOPICS = frozenset({OWN_TOPIC, *(path.stem for path in SPANISH.folder.glob("*.tsv"))})
+TOPICS = {OWN_TOPIC, *(path.stem for path in SPANISH.folder.glob("*.tsv"))} - {
+    SHORTHAND,
+    RESISTANCE,
+}
 _LOOK_BACK = 10  # in tokens
 
 
@@ -31,13 +38,14 @@ class _HasRule(Protocol):
 
 
 class Note:
-    def __init__(self, document: Document, kb: KnowledgeBase, off: Collection[Rule] = ()) -> None:
+    def __init__(self, document: Document, kb: Resolver, off: Collection[Rule] = ()) -> None:
         self.document = document
         self.kb = kb
-        self.tokens = Tokens(document.text)
+        self.tokens = Tokens(document.text, vocabulary(kb))
         self.keys = keys = self.tokens.keys
         """Each token folded: in lower case, without accents."""
         self.sentences = self.tokens.sentences()
+        self.typography = Typography(document.text, self.tokens, self.sentence_at)
         self._sentence_starts = [sentence.start for sentence in self.sentences]
         self._folded = "".join([" ".join(keys[s.start : s.stop]) + "\n" for s in self.sentences])
         self._offsets = [0, *accumulate([len(key) + 1 for key in keys])]
@@ -58,6 +66,10 @@ class Note:
     def text(self, span: Span) -> str:
         return self.document.text[slice(*self.offsets(span))]
 
+    def key(self, span: Span) -> str:
+        """Its folded words, as the KB has them."""
+        return " ".join([key for key in self.keys[span.start : span.stop] if key[0].isalnum()])
+
     def span(self, start: int, end: int) -> Span:
         """The tokens that touch these characters."""
         first = bisect_right(self.tokens.ends, start)
@@ -68,14 +80,15 @@ class Note:
     @cached_property
     def matches(self) -> list[Span]:
         """Each run of words that is a name in the KB, once for each meaning, likeliest first."""
-        return matches(self.tokens, self.sentence_at, self.kb)
+        return matches(self.tokens, self.sentence_at, self.typography, self.kb)
 
     @cached_property
     def known(self) -> list[Span]:
         """The matches that are lexicon names or Latin binomials, by their likeliest meaning."""
         first: dict[tuple[int, int], Span] = {}
         for hit in self.matches:
-            if hit.name and (hit.name.in_lexicon or is_binomial(hit.name)):
+            name = hit.name
+            if name and not name.is_shorthand and (name.in_lexicon or is_binomial(name)):
                 first.setdefault((hit.start, hit.stop), hit)
         return list(first.values())
 

@@ -8,16 +8,16 @@ from dataclasses import replace
 from taxalink.corpus import Code, Label
 from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
-from taxalink.kb import KnowledgeBase
 from taxalink.kb.grammar import SPANISH
 from taxalink.kb.records import NOT_NAMES, NotInKbError
-from taxalink.kb.store import Query
+from taxalink.kb.taxonomy import Query
 from taxalink.labeling.errors import UsageError
 from taxalink.labeling.function import LabelingFunction, declared, read_label
 from taxalink.labeling.matching import runs, written_as
 from taxalink.labeling.note import Note
 from taxalink.labeling.phrase import Phrase
 from taxalink.labeling.span import Span
+from taxalink.names import Resolver
 
 _CHARACTER = re.compile(".[\u0300-\u036f]*", re.DOTALL)
 
@@ -40,7 +40,7 @@ def word_list(
     by_key |= {name_key(word): word for word in codes}
     beginnings = {key[: space.start()] for key in by_key for space in re.finditer(" ", key)}
 
-    def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+    def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
         for start in [i for i, key in enumerate(doc.keys) if key in by_key or key in beginnings]:
             end = doc.sentence_at(start).stop
             for key, stop in runs(doc.keys, start, end, beginnings.__contains__):
@@ -65,7 +65,7 @@ def pattern(
     compiled = re.compile(regex, re.IGNORECASE) if isinstance(regex, str) else regex
     group = compiled.groupindex.get("mention", 0)
 
-    def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+    def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
         text = doc.document.text
         offsets: Sequence[int] = range(len(text) + 1)
         if not unicodedata.is_normalized("NFC", text):  # a letter and its accent become one
@@ -85,12 +85,13 @@ def names_under(
 ) -> LabelingFunction:
     """Every name under a taxon, NCBI's included, but for those that are ordinary words."""
 
-    def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+    def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
         ancestor, seen = doc.within(taxon, rank), set()
         for hit in doc.matches:
             if hit.name and hit.code and (hit.start, hit.stop) not in seen:
                 found, text = hit.name, doc.text(hit)
                 ordinary = found.ordinary if found.in_lexicon else SPANISH.is_ordinary(text)
+                ordinary |= found.is_shorthand
                 usable = not ordinary and found.kind.name not in NOT_NAMES and not text.isdigit()
                 if usable and kb.fits(hit.code, ancestor, rank):
                     seen.add((hit.start, hit.stop))
@@ -107,7 +108,7 @@ def in_context(
         raise TaxalinkError("in_context needs a cue. Give one after the function.")
     phrase = Phrase(*cues)
 
-    def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+    def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
         spans = function.rule(doc, kb)
         return (span for span in spans if doc.near(span, phrase, back=window, ahead=window))
 
@@ -118,7 +119,7 @@ def in_context(
 def veto(function: LabelingFunction, *, name: str = "") -> LabelingFunction:
     """A function's spans as vetoes."""
 
-    def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+    def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
         return (replace(span, vetoes=True) for span in function.rule(doc, kb))
 
     return declared(name, function.label, rule, f"A veto. {function.summary}")
@@ -141,7 +142,7 @@ def from_skweak(
     return annotator_function(annotator, labels, nlp, name)
 
 
-def _code(kb: KnowledgeBase, query: Query | None) -> Code | None:
+def _code(kb: Resolver, query: Query | None) -> Code | None:
     try:
         return None if query is None else kb[query]
     except NotInKbError as error:

@@ -7,7 +7,6 @@ A table has a row for each stretch of tokens with the same votes. Places with th
 votes have the same answer, so each pattern is decoded once.
 """
 
-import contextlib
 import io
 import warnings
 from collections import Counter
@@ -25,6 +24,7 @@ from taxalink.labeling.function import LabelingFunction, declared, read_label
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
 from taxalink.labeling.votes import Vote
+from taxalink.threads import printing_to
 
 with warnings.catch_warnings():  # skweak silences every FutureWarning as it loads
     import spacy
@@ -93,7 +93,7 @@ def hmm(ballots: Sequence[Ballot], texts: Sequence[str]) -> tuple[list[Beliefs],
     functions = sorted({function for function, _ in voters})
     prior = [(_Cell(*voter, 0, 1, True),) for voter in voters] * _PRIOR_VOTES
     model = _HMM("hmm", _LABELS, prefixes="BIO", redundancy_factor=0)
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+    with printing_to(io.StringIO(), "stdout"), printing_to(io.StringIO(), "stderr"):
         # Always its four rounds, whatever the rounding.
         model.fit([_table(prior + examples, functions)], tol=-np.inf)
     # The witness judges functions, not single votes: a good one may name an everyday word.

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from math import log1p
 
 from taxalink.corpus import Code, Document, Label
-from taxalink.kb import KnowledgeBase
 from taxalink.kb.grammar import SPANISH
 from taxalink.kb.records import NOT_NAMES
 from taxalink.labeling.es import cues
@@ -14,6 +13,7 @@ from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
 from taxalink.labeling.votes import standing
+from taxalink.names import Resolver
 from taxalink.terminal import progress
 
 _COMMON = 4.0  # on the Zipf scale
@@ -44,7 +44,7 @@ class _Word:
 
 
 def suggest(
-    documents: Sequence[Document], kb: KnowledgeBase, functions: FunctionSet, limit: int
+    documents: Sequence[Document], kb: Resolver, functions: FunctionSet, limit: int
 ) -> list[Suggestion]:
     """The notes themselves teach which places hold organisms, by where the functions find them."""
     organisms, everything = Counter[_Place](), Counter[_Place]()
@@ -84,7 +84,7 @@ def suggest(
     return sorted(weighed, key=lambda suggestion: -suggestion.score)[:limit]
 
 
-def rows(suggestions: Sequence[Suggestion], kb: KnowledgeBase) -> Iterator[Sequence[object]]:
+def rows(suggestions: Sequence[Suggestion], kb: Resolver) -> Iterator[Sequence[object]]:
     yield "name", "code", "meaning", "notes", "score", "alternatives"
     for s in suggestions:
         others = "; ".join(f"{code} {kb.describe(code)}" for code in s.codes[s.likely :])
@@ -107,9 +107,10 @@ def _places(note: Note, keys: list[str], span: Span) -> tuple[_Place, ...]:
     return tuple(places)
 
 
-def _weighed(kb: KnowledgeBase, word: _Word, fit: float) -> Suggestion:
+def _weighed(kb: Resolver, word: _Word, fit: float) -> Suggestion:
     text = word.spellings.most_common(1)[0][0]
-    hits = [hit for hit in kb.search(text, limit=3) if hit.name.kind.name not in NOT_NAMES]
+    hits = [hit for hit in kb.search(text, limit=4) if hit.name.kind.name not in NOT_NAMES]
+    hits = [hit for hit in hits if hit.match != "linked"]
     # An everyday word that is merely near some name has no code from it.
     hits = [hit for hit in hits if hit.match != "fuzzy" or SPANISH.frequency(text) < 2.5][:3]
     # Among millions of NCBI's names, one is near any word.

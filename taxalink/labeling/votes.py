@@ -3,7 +3,7 @@
 import sys
 import traceback
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext, redirect_stdout
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from taxalink.corpus import HOMO_SAPIENS, Code, Label
@@ -12,6 +12,7 @@ from taxalink.labeling.errors import UsageError
 from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span, longest
+from taxalink.threads import printing_to
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,6 +34,8 @@ def collect_votes(note: Note, functions: Iterable[LabelingFunction]) -> list[Vot
     votes = []
     for function in functions:
         spans = _spans(note, function)
+        if function.built_in and note.kb.removed:  # else one would return as a misspelling
+            spans = [span for span in spans if span.vetoes or not _is_removed(note, span)]
         if len(spans) > 1:
             # Sorted, so that the order in which a function yields never matters.
             spans = sorted(set(spans), key=lambda s: (s.start, s.stop, str(s.code), str(s.label)))
@@ -62,11 +65,16 @@ def standing(votes: Sequence[Vote]) -> list[Vote]:
     ]
 
 
+def _is_removed(note: Note, span: Span) -> bool:
+    key = note.key(span)
+    return key in note.kb.removed and not note.kb.named(key)
+
+
 def _spans(note: Note, function: LabelingFunction) -> list[Span]:
     where = f"on the note '{note.document.name}'" if note.document.name else "on the text"
     try:
         # A print left in for debugging must not end up among the results.
-        with nullcontext() if function.built_in else redirect_stdout(sys.stderr):
+        with nullcontext() if function.built_in else printing_to(sys.stderr):
             spans = note.found(function)
     except StorageError:
         raise

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from taxalink.corpus import Document
-from taxalink.kb import KnowledgeBase
 from taxalink.labeling.aggregation import THRESHOLD, Weights, resolve, union
 from taxalink.labeling.ballot import Ballot
 from taxalink.labeling.function_set import FunctionSet
+from taxalink.names import Resolver
 from taxalink.terminal import progress
 
 
@@ -47,7 +47,7 @@ class WeakLabels:
 
 def label_notes(
     documents: Sequence[Document],
-    kb: KnowledgeBase,
+    kb: Resolver,
     functions: FunctionSet,
     aggregator: Aggregator = Aggregator.HMM,
 ) -> WeakLabels:

@@ -3,14 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
 from typing import Self
 
 from taxalink.corpus import Code, Document, Label, Mention
 from taxalink.corpus.tokens import name_key
-from taxalink.linker.lookalikes import Lookalikes
+from taxalink.kb import Store
+from taxalink.names.fuzzy import FuzzyIndex
+from taxalink.threads import cached_property
 
 _STEM = 6  # letters
+# Bacteria, Archaea, Viruses, Fungi, Metazoa, Viridiplantae, and the rest of Eukaryota
+_KINGDOMS = (2, 2157, 10239, 4751, 33208, 33090, 2759)
 _Counts = dict[str, Counter[Code]]
 
 
@@ -19,6 +23,28 @@ def coded_species(document: Document) -> Iterator[tuple[str, Mention, Code]]:
     for mention in document.mentions:
         if mention.label == Label.SPECIES and mention.code and (key := name_key(mention.text)):
             yield key, mention, mention.code
+
+
+@lru_cache(100_000)
+def may_set(kb: Store, key: str, code: Code) -> bool:
+    """Whether an annotation may give a name this code.
+
+    It may narrow or broaden a lexicon's name. Only the user's edits move one to another kingdom.
+    """
+    if kb.is_removed(key):
+        return False
+    ours = next((name.code for name in kb.named(key)[:1] if name.in_lexicon), None)
+    if not (ours and ours.taxids and code.taxids) or ours.taxids & code.taxids:
+        return True
+    one, other = _kingdoms(kb, ours), _kingdoms(kb, code)
+    plain = Code(ours.taxids), Code(code.taxids)
+    return bool(one & other) or kb.drift.holds(*plain) or kb.drift.holds(*plain[::-1])
+
+
+def _kingdoms(kb: Store, code: Code) -> set[int]:
+    """There is none for an id that the KB lacks."""
+    lineages = ([taxon.taxid for taxon in kb.drift.lineage(taxid)] for taxid in code.taxids)
+    return {next((k for k in _KINGDOMS if k in taxids), 0) for taxids in lineages if taxids}
 
 
 @dataclass(frozen=True)
@@ -35,8 +61,8 @@ class Annotations:
         return cls(dict(sorted(counts.items())))
 
     @cached_property
-    def lookalikes(self) -> Lookalikes:
-        return Lookalikes(list(self.counts))
+    def index(self) -> FuzzyIndex:
+        return FuzzyIndex(self.counts)
 
     @cached_property
     def by_code(self) -> Counter[Code]:
@@ -58,11 +84,14 @@ class Memory:
     """The annotations, as if those in `hidden` had not been made."""
 
     annotations: Annotations
+    kb: Store
     hidden: Annotations = field(default_factory=Annotations)
 
     def codes(self, key: str) -> Counter[Code]:
-        codes = self.annotations.counts.get(key, Counter())
-        return codes - self.hidden.counts[key] if key in self.hidden.counts else codes
+        if not (codes := self.annotations.counts.get(key)):
+            return Counter()
+        codes = codes - self.hidden.counts[key] if key in self.hidden.counts else codes
+        return Counter({code: n for code, n in codes.items() if may_set(self.kb, key, code)})
 
     def uses(self, code: Code) -> int:
         return self.annotations.by_code[code] - self.hidden.by_code[code]

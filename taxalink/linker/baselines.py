@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from enum import StrEnum
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 from rapidfuzz import process
@@ -12,8 +12,10 @@ from sqlalchemy import select
 
 from taxalink.corpus import HOMO_SAPIENS, NO_CODE, Code, Label, Mention
 from taxalink.corpus.tokens import name_key
-from taxalink.kb import KnowledgeBase, schema
+from taxalink.kb import schema
 from taxalink.linker.annotations import Annotations
+from taxalink.names import Resolver
+from taxalink.threads import cached_property
 
 _LEAST_COSINE = 0.75
 _LEVENSHTEIN_ABOVE = 0.9
@@ -28,7 +30,7 @@ class Method(StrEnum):
 class Baseline:
     """SINAI's cascade, or FLERT-Matcher's nearest name. Both hold every name in memory."""
 
-    def __init__(self, method: Method, kb: KnowledgeBase, annotations: Annotations) -> None:
+    def __init__(self, method: Method, kb: Resolver, annotations: Annotations) -> None:
         self._kb, self._annotated = kb, annotations.counts
         self._code = cache(self._cascade if method == Method.CASCADE else self._nearest)
 

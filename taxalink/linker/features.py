@@ -40,7 +40,7 @@ def _of_a_guess(question: Question, code: Code, notes: int) -> Evidence:
     return {
         "guess": 1.0,
         "code_is_frequent": min(1.0, log1p(notes) / 5),
-        "code_in_note": code in question.context.elsewhere(question.span).values(),
+        "code_in_note": question.context.has_code(code, question.span),
         "species_for_two_words": species and len(question.positions) == 2,
         "species_for_one_word": species and len(question.positions) == 1,
     }

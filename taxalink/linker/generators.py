@@ -8,12 +8,12 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from taxalink.corpus import Code
 from taxalink.corpus.tokens import name_key
 from taxalink.kb.grammar import SPANISH
-from taxalink.kb.patterns import by_pattern
 from taxalink.kb.records import IMPORTED, USER
-from taxalink.kb.search import nearest, similar_names
 from taxalink.linker import parts
-from taxalink.linker.lookalikes import Lookalikes
-from taxalink.linker.question import Clue, Question, lexicon_lookalikes, organisms
+from taxalink.linker.question import Clue, Question
+from taxalink.names.fuzzy import FuzzyIndex, nearest
+from taxalink.names.lexicon import lexicon_index, organisms
+from taxalink.names.patterns import by_pattern
 
 Evidence = dict[str, float]
 """Features by name, each from -1 to 1."""
@@ -24,7 +24,7 @@ def annotations(question: Question) -> Iterator[Clue]:
     genus = question.genus_spelt_out if codes else None
     for code, count in codes.items():
         # What "E. coli" meant in other notes says nothing once this one has written "Entamoeba".
-        if not genus or question.context.kb.describe(code).lower().startswith(genus):
+        if not genus or name_key(question.context.kb.describe(code)).startswith(genus):
             yield code, {"annotated": count / codes.total(), "annotated_often": 1 - 1 / count}
 
 
@@ -111,7 +111,7 @@ def edit_distance(question: Question) -> Iterator[Clue]:
             yield from _meanings(question, key, index, _similar(question, similarity))
     # NCBI's millions are slow to search, and hold Latin names only.
     if not close and question.may_be_latin:
-        for hit in similar_names(question.context.kb, question.key, limit=3):
+        for hit in question.context.kb.similar(question.key, limit=3):
             alike = _alike_beyond_virus(question.key, name_key(hit.name.text))
             if alike and hit.similarity < 1 and not hit.name.in_lexicon:
                 lone = len(question.positions) == 1
@@ -136,17 +136,11 @@ def roots(question: Question) -> Iterator[Clue]:
 
 def the_note(question: Question) -> Iterator[Clue]:
     """A name elsewhere in the note, of which this is the initials, a word or a misspelling."""
-    key, elsewhere = question.key, question.context.elsewhere(question.span)
-    elsewhere.pop(key, None)
-    latin = {name_key(question.context.kb.describe(code)): code for code in elsewhere.values()}
-    for other, code in (latin | elsewhere).items() if len(question.positions) < 3 else ():
-        words = other.split() or [" "]
-        initials = "".join(word[0] for word in words if len(word) > 3 or len(word) == 1)
-        short = f"{words[0][0]} {' '.join(words[1:])}"
-        if len(words) > 1 and key.replace(" ", "") in (initials, short.replace(" ", ""), words[-1]):
-            yield code, {"short_for_name_in_note": 1.0}
-    for other, _ in nearest(key, list(elsewhere), limit=1):
-        yield elsewhere[other], {"like_name_in_note": 1.0}
+    context, key = question.context, question.key
+    for code in context.shortened_to(key, question.span) if len(question.positions) < 3 else ():
+        yield code, {"short_for_name_in_note": 1.0}
+    for code in context.most_like(key, question.span):
+        yield code, {"like_name_in_note": 1.0}
 
 
 _Generator = Callable[[Question], Iterator[Clue]]
@@ -183,11 +177,11 @@ def _is_sure(evidence: Evidence) -> bool:
     return bool(backed or any(map(evidence.get, ("annotated", "in_lexicon", "users_own"))))
 
 
-def _indexes(question: Question) -> tuple[Lookalikes, Lookalikes]:
-    return question.context.memory.annotations.lookalikes, lexicon_lookalikes(question.context.kb)
+def _indexes(question: Question) -> tuple[FuzzyIndex, FuzzyIndex]:
+    return question.context.memory.annotations.index, lexicon_index(question.context.kb)
 
 
-def _meanings(question: Question, key: str, index: Lookalikes, clue: Evidence) -> Iterator[Clue]:
+def _meanings(question: Question, key: str, index: FuzzyIndex, clue: Evidence) -> Iterator[Clue]:
     """The codes of a name like the mention's."""
     ours, theirs = set(question.key.split()), set(key.split())
     # A name inside the mention is a head, and "herpes 1" is no slip for "herpes 6".
@@ -198,7 +192,7 @@ def _meanings(question: Question, key: str, index: Lookalikes, clue: Evidence) -
         return
     if ours_short and theirs_short and ours_short != theirs_short:
         return
-    if index is question.context.memory.annotations.lookalikes:
+    if index is question.context.memory.annotations.index:
         for code, _ in question.context.memory.codes(key).most_common(1):
             yield code, clue | {"like_annotation": 1.0}
     else:

@@ -13,9 +13,10 @@ from taxalink.corpus import HOMO_SAPIENS, NO_CODE, Code, Label, Mention
 from taxalink.labeling.note import Note
 from taxalink.labeling.votes import Vote
 from taxalink.linker.annotations import Annotations, Memory
+from taxalink.linker.context import Context
 from taxalink.linker.features import with_features
 from taxalink.linker.generators import Evidence, candidates
-from taxalink.linker.question import Context, Question
+from taxalink.linker.question import Question
 
 # The rules level ranks by these, and training starts from them.
 DEFAULT_WEIGHTS: dict[str, float] = tomllib.loads(
@@ -61,7 +62,7 @@ class Ranker:
 
     def link(self, note: Note, votes: Sequence[Vote], mentions: Iterable[Mention]) -> list[Mention]:
         """The mentions, in order, each with its best code."""
-        context = Context(note, votes, Memory(self.annotations))
+        context = Context(note, votes, Memory(self.annotations, note.kb))
         asked: dict[object, dict[Code, Evidence]] = {}
         linked = []
         for mention in mentions:

@@ -13,14 +13,15 @@ from sklearn.linear_model import LogisticRegression
 
 from taxalink.corpus import NO_CODE, Code, Document, Label, Mention
 from taxalink.corpus.tokens import name_key
-from taxalink.kb import KnowledgeBase
 from taxalink.kb.grammar import SPANISH
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.linker.annotations import Annotations, Memory, coded_species
+from taxalink.linker.context import Context
 from taxalink.linker.generators import Evidence
 from taxalink.linker.logistic import corrected
-from taxalink.linker.question import Context, Question
+from taxalink.linker.question import Question
 from taxalink.linker.ranker import Ranker, log_odds
+from taxalink.names import Resolver
 from taxalink.terminal import progress
 
 _MOST_WEAK_NAMES = 3000
@@ -52,7 +53,7 @@ class Choice(NamedTuple):
 def fit_ranker(
     weak: Sequence[Document],
     gold: Sequence[Document],
-    kb: KnowledgeBase,
+    kb: Resolver,
     functions: FunctionSet,
     seed: int,
 ) -> Ranker:
@@ -70,11 +71,11 @@ def fit_ranker(
 
 
 def gold_choices(
-    ranker: Ranker, documents: Sequence[Document], kb: KnowledgeBase, functions: FunctionSet
+    ranker: Ranker, documents: Sequence[Document], kb: Resolver, functions: FunctionSet
 ) -> Iterator[Choice]:
     for document in progress(documents, "Candidates for gold labels"):
         # With a note's own annotations in view, the ranker would learn only to look them up.
-        memory = Memory(ranker.annotations, Annotations.of([document]))
+        memory = Memory(ranker.annotations, kb, Annotations.of([document]))
         context = Context(*functions.vote(document, kb), memory)
         for mention, code in {key: (m, c) for key, m, c in coded_species(document)}.values():
             yield Choice(ranker.candidates(Question(context, mention)), code)
@@ -83,7 +84,7 @@ def gold_choices(
 def _weak_choices(
     ranker: Ranker,
     documents: Sequence[Document],
-    kb: KnowledgeBase,
+    kb: Resolver,
     functions: FunctionSet,
     rng: random.Random,
 ) -> Iterator[Choice]:
@@ -103,7 +104,7 @@ def _weak_choices(
 def _decoys(
     ranker: Ranker,
     documents: Sequence[Document],
-    kb: KnowledgeBase,
+    kb: Resolver,
     functions: FunctionSet,
     rng: random.Random,
 ) -> Iterator[Choice]:
@@ -118,10 +119,8 @@ def _decoys(
             yield Choice(ranker.candidates(_alone(word, kb, functions)), NO_CODE)
 
 
-def _alone(
-    text: str, kb: KnowledgeBase, functions: FunctionSet, *, blind: bool = False
-) -> Question:
-    context = Context(*functions.vote(Document("", text), kb), Memory(Annotations()))
+def _alone(text: str, kb: Resolver, functions: FunctionSet, *, blind: bool = False) -> Question:
+    context = Context(*functions.vote(Document("", text), kb), Memory(Annotations(), kb))
     return Question(context, Mention(0, len(text), Label.SPECIES, text), blind)
 
 

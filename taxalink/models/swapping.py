@@ -6,19 +6,19 @@ from dataclasses import replace
 
 from taxalink.corpus import Document, Label
 from taxalink.corpus.tokens import name_key
-from taxalink.kb import KnowledgeBase, Name
-from taxalink.kb.records import BUNDLED
+from taxalink.kb import Name, Store
+from taxalink.kb.records import BROAD_RANKS, BUNDLED
 
 _Clade = tuple[str, bool, int]
 
 
 def swapped(
-    documents: Sequence[Document], kb: KnowledgeBase, share: float, rng: random.Random
+    documents: Sequence[Document], kb: Store, share: float, rng: random.Random
 ) -> Iterator[Document]:
     """The notes, for the tagger alone: a swapped mention keeps its old code."""
     clades: dict[_Clade, list[str]] = {}
     for name in kb.lexicon(BUNDLED):
-        if not name.ordinary:
+        if not (name.ordinary or name.is_shorthand):
             clades.setdefault(_clade(kb, name), []).append(name.text)
     for note in documents:
         text, mentions, shift = note.text, [], 0
@@ -34,9 +34,9 @@ def swapped(
         yield Document(note.name, text, tuple(mentions))
 
 
-def _clade(kb: KnowledgeBase, name: Name) -> _Clade:
+def _clade(kb: Store, name: Name) -> _Clade:
     """Its topic, whether it is an acronym, and its kingdom or the like."""
     taxid = min(name.code.taxids, default=0)
     lineage = kb.lineage(taxid) if kb.find(taxid) else []
-    high = [t.taxid for t in lineage if t.rank in ("superkingdom", "domain", "kingdom")]
+    high = [t.taxid for t in lineage if t.rank in BROAD_RANKS]
     return name.kind.name, name.text.isupper(), high[-1] if high else 0

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from taxalink.corpus import Document, Mention
 from taxalink.evaluation.scores import Score
-from taxalink.kb import KnowledgeBase
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling import history
 from taxalink.labeling.analysis import contributions, places
 from taxalink.labeling.function_set import FunctionSet

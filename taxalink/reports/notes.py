@@ -7,13 +7,11 @@ from typing import Any
 from taxalink.clinical.cohort import members
 from taxalink.corpus import Code, Document, Label, Mention
 from taxalink.corpus.impact import AXES
-from taxalink.kb import KnowledgeBase
+from taxalink.kb.records import BROAD_RANKS
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.reports.pages import render
 
-_SHOWN_RANKS = (
-    *("superkingdom", "domain", "acellular root", "kingdom", "phylum"),
-    *("order", "family", "genus", "species"),
-)
+_SHOWN_RANKS = (*BROAD_RANKS, "phylum", "order", "family", "genus", "species")
 
 
 def notes_page(documents: Sequence[Document], kb: KnowledgeBase) -> str:
@@ -41,9 +39,9 @@ def notes_page(documents: Sequence[Document], kb: KnowledgeBase) -> str:
 
 def _path(kb: KnowledgeBase, code: Code) -> list[Code]:
     """Its main ranks, then itself."""
-    if not all(map(kb.find, code.taxids)) or len(code.taxids) > 1:
+    if len(code.taxids) != 1 or not (lineage := kb.drift.lineage(min(code.taxids))):
         return [code]
-    above = [Code.of(taxon.taxid) for taxon in kb.lineage(code) if taxon.rank in _SHOWN_RANKS]
+    above = [Code.of(taxon.taxid) for taxon in lineage if taxon.rank in _SHOWN_RANKS]
     return list(dict.fromkeys([*above, Code(code.taxids), code]))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from taxalink.corpus import Document
-from taxalink.kb import KnowledgeBase
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.models.examples import Example, examples, wordings

@@ -16,13 +16,13 @@ from taxalink.corpus import Document
 from taxalink.corpus.impact import Finding
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
-from taxalink.kb import KnowledgeBase
 from taxalink.kb.database import fingerprint
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling import es
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.weak import label_notes
-from taxalink.linker.annotations import coded_species
+from taxalink.linker.annotations import coded_species, may_set
 from taxalink.model_folder import MANIFEST, PARTS, load_model, read_stages, write_stages
 from taxalink.models.recipe import Recipe
 from taxalink.pipeline import Pipeline
@@ -142,16 +142,17 @@ def _weak_labels(
 def _tell_contradictions(gold: Sequence[Document], kb: KnowledgeBase) -> None:
     """Each by the KB's own name for it, so that no note is quoted."""
     counts = Counter(
-        (known[0], code)
+        (known[0], code, may_set(kb, key, code))
         for note in gold
         for key, _, code in coded_species(note)
         if (known := kb.named(key)) and all(kb.current(n.code) != kb.current(code) for n in known)
     )
     if counts:
         say(f"The gold contradicts the KB on {len(counts)} names, and sets the convention:")
-    for (name, code), count in counts.most_common():
+    for (name, code, followed), count in counts.most_common():
         theirs, ours = (f"{c} {kb.describe(c)}".strip() for c in (code, name.code))
-        say(f"  {name.text} ({count}): {theirs}, not {ours}")
+        kept = "" if followed else " (not followed: only 'kb add' changes a name's kingdom)"
+        say(f"  {name.text} ({count}): {theirs}, not {ours}{kept}")
 
 
 def _carry_over(folder: Path, draft: Path, stages: Collection[Stage]) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from optuna.trial import TrialState
 from taxalink.corpus import Document
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
-from taxalink.kb import KnowledgeBase
 from taxalink.kb.database import fingerprint
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.model_folder import Model
 from taxalink.models.network import load_encoder

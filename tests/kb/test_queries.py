@@ -3,10 +3,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from taxalink.kb.patterns import unspecified_species
 
 from taxalink import Code
 from taxalink.kb.build import build
-from taxalink.kb.patterns import unspecified_species
 
 
 @pytest.mark.parametrize(

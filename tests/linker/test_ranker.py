@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from taxalink.linker.lookalikes import Lookalikes
 
 import taxalink
 from taxalink import Code, Document, Label, Mention, Pipeline, TaxalinkError
@@ -9,7 +10,6 @@ from taxalink.kb.build import build
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.linker.annotations import Annotations, Memory
 from taxalink.linker.baselines import Baseline, Method
-from taxalink.linker.lookalikes import Lookalikes
 from taxalink.linker.ranker import DEFAULT_WEIGHTS, Ranker
 from taxalink.linker.training import fit_ranker, gold_choices
 from taxalink.model_folder import Model

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from taxalink.corpus import Code
-from taxalink.kb import KnowledgeBase
-from taxalink.labeling.es import cues, latin, words
+from taxalink.labeling.es import cues, latin, shortened, words
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span, longest
+from taxalink.names import Resolver
 
 
 @labeling_function("SPECIES")
-def acronym(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+def acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
     """'VIH', 'SARM', and their antibodies or antigens written as one word: 'AcVHC'."""
     for hit in doc.found(words.organism_names):
         if hit.name and not hit.name.ordinary and words.ACRONYM.match(hit.name.text):
@@ -23,9 +23,14 @@ def acronym(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
 
 
 @labeling_function("SPECIES")
-def defined_abbreviation(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+def defined_abbreviation(doc: Note, kb: Resolver) -> Iterator[Span]:
     """An abbreviation that the note defines: 'Mycobacterium kansasii (MK)', and each later 'MK'."""
-    sources = (latin.scientific_name, latin.abbreviated_genus, words.common_name, words.virus_name)
+    sources = (
+        latin.scientific_name,
+        shortened.abbreviated_genus,
+        words.common_name,
+        words.virus_name,
+    )
     meanings: dict[str, Code] = {}
     for name in longest(span for function in sources for span in doc.found(function)):
         short = bracketed(doc, name)

@@ -2,34 +2,34 @@
 
 from collections.abc import Iterator
 
-from taxalink.kb import KnowledgeBase
-from taxalink.kb.records import IMPORTED, VIRUSES
-from taxalink.labeling.es import acronyms, cues, latin, words
+from taxalink.kb.records import DISEASES, IMPORTED, VIRUSES
+from taxalink.labeling.es import acronyms, cues, latin, shortened, words
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
+from taxalink.names import Resolver
 
-_SURE = (latin.scientific_name, latin.genus_name, latin.abbreviated_genus, words.common_name)
+_SURE = (latin.scientific_name, latin.genus_name, shortened.abbreviated_genus, words.common_name)
 _HOPELESS = 4.5  # on the Zipf scale
 _GAPS = (1, 2, 3)  # tokens between two members of a list
 
 
 @labeling_function("SPECIES")
-def homonym_in_context(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+def homonym_in_context(doc: Note, kb: Resolver) -> Iterator[Span]:
     """An ordinary word where the talk is of food or living things: 'alergia a la naranja'."""
     if not (hits := [hit for hit in doc.found(words.organism_names) if _needs_context(doc, hit)]):
         return
     cued = [hit for hit in hits if _is_alive(doc, hit)]
-    cued += _in_lists(doc, hits, [*cued, *_sure(doc)])
-    # Within a note, a word keeps its meaning.
-    meant = {hit.name for hit in cued}
-    yield from (hit for hit in hits if hit.name in meant)
+    cued += in_lists(doc, hits, [*cued, *sure_organisms(doc)])
+    # Within a note, a word keeps its meaning, unless it is two words with one spelling.
+    meant = {hit.name for hit in cued if not words.may_lack_an_accent(doc, hit)}
+    yield from dict.fromkeys([*cued, *(hit for hit in hits if hit.name in meant)])
 
 
 @labeling_function("SPECIES")
-def disease_as_agent(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+def disease_as_agent(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A disease that a test looks for: 'serología de sífilis'."""
-    if not (hits := doc.names(words.DISEASES)):
+    if not (hits := doc.names(DISEASES)):
         return
     tested = [
         h
@@ -37,7 +37,7 @@ def disease_as_agent(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
         if doc.near(h, cues.TEST, back=60, ahead=6) or doc.near(h, cues.RESULT, back=6, ahead=25)
     ]
     cued = [hit for hit in tested if _is_tested(doc, kb, hit)]
-    cued += _in_lists(doc, tested, [*cued, *_sure(doc)])
+    cued += in_lists(doc, tested, [*cued, *sure_organisms(doc)])
     starting = {hit.start: hit for hit in doc.known}
     for hit in cued:
         # Of "enfermedad de Lyme", the name alone.
@@ -47,7 +47,7 @@ def disease_as_agent(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
 
 
 def _needs_context(doc: Note, hit: Span) -> bool:
-    if not (hit.name and hit.name.ordinary):
+    if not (hit.name and words.needs_context(doc, hit)):
         return False
     # A dictionary has "sus" for pigs and "ante" for elks. No context makes up for those.
     return hit.name.kind.source != IMPORTED or latin.frequency(doc.text(hit)) < _HOPELESS
@@ -56,23 +56,31 @@ def _needs_context(doc: Note, hit: Span) -> bool:
 def _is_alive(doc: Note, hit: Span) -> bool:
     if doc.before(hit, cues.OF_A_LIVING_THING):
         return True
+    microbe = hit.name and hit.name.kind.name in cues.MICROBE_TOPICS
+    cultured = (
+        microbe and hit.name and hit.name.text.isupper() and doc.near(hit, cues.CULTURE, back=8)
+    )
+    if cultured or (microbe and latin.is_cued(doc, hit)):
+        return True
+    if words.may_lack_an_accent(doc, hit):
+        return False
     # An imported list has too many everyday words for a loose cue.
     imported = hit.name and hit.name.kind.source == IMPORTED
     return not imported and doc.near(hit, cues.LIVING_THING, back=12, ahead=6)
 
 
-def _is_tested(doc: Note, kb: KnowledgeBase, hit: Span) -> bool:
+def _is_tested(doc: Note, kb: Resolver, hit: Span) -> bool:
     # Many viruses go by their disease's name, so a looser cue will do for them.
     back, ahead = (40, 6) if hit.code and kb.is_under(hit.code, VIRUSES) else (5, 1)
     return doc.near(hit, cues.TEST, back=back, ahead=ahead) or bool(doc.after(hit, cues.RESULT))
 
 
-def _sure(doc: Note) -> list[Span]:
+def sure_organisms(doc: Note) -> list[Span]:
     sources = (*_SURE, acronyms.acronym, words.virus_name)
     return [span for function in sources for span in doc.found(function)]
 
 
-def _in_lists(doc: Note, hits: list[Span], sure: list[Span]) -> list[Span]:
+def in_lists(doc: Note, hits: list[Span], sure: list[Span]) -> list[Span]:
     """The hits that are listed beside a sure mention, or beside another such hit."""
 
     def joins(start: int, stop: int) -> bool:

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from taxalink.corpus.tokens import name_key
-from taxalink.kb import KnowledgeBase
+from taxalink.kb.grammar import SPANISH
 from taxalink.labeling.es import cues, phrases
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
+from taxalink.names import Resolver, lists, subtypes
 
 _MOST_MEMBERS = 6
 
 
 @labeling_function("SPECIES")
-def coordination(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+def coordination(doc: Note, kb: Resolver) -> Iterator[Span]:
     """Members that share a head give nested mentions: 'hepatitis B' and 'hepatitis B y C'."""
     heads = doc.found(phrases.organisms)
     taken = {head.start for head in heads}
@@ -29,22 +29,27 @@ def coordination(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
             yield from [*inner, span]
 
 
-def _next_type(doc: Note, kb: KnowledgeBase, head: Span, so_far: Span) -> Span | None:
-    member = doc.after(so_far, cues.NEXT_TYPE)
-    if not member or doc.tokens.texts[member.stop - 1].islower():
+def _next_type(doc: Note, kb: Resolver, head: Span, so_far: Span) -> Span | None:
+    if not (head.code and (member := doc.after(so_far, cues.NEXT_TYPE))):
         return None
-    stems = [name_key(head.name.text).rpartition(" ")[0]] if head.name else []
-    if head.code and head.code.taxid:  # "VHB y C" goes by "hepatitis B"
-        keys = (name_key(name.text) for name in kb.names_of(head.code) if name.in_lexicon)
-        stems += [key[:-2] for key in keys if key[-2:] == f" {doc.keys[head.stop - 1][-1]}"]
-    names = (name for stem in stems for name in kb.named(f"{stem} {doc.keys[member.stop - 1]}"))
-    return next((member.coded(name.code) for name in names), None)
+    mark, following = doc.tokens.texts[member.stop - 1], doc.next_token(member)
+    word = doc.keys[following.start] if following else ""
+    vowel = SPANISH.vowel_words.get(mark.lower())
+    if vowel and doc.typography.is_uncased(member.stop - 1):
+        is_word = bool(vowel.fullmatch(word))
+    else:
+        is_word = not subtypes.is_type(mark)
+    if is_word or word in SPANISH.units:
+        return None
+    words = doc.key(head).split()
+    code = subtypes.with_other_type(kb, head.code, words, subtypes.type_mark(mark))
+    return member.coded(code) if code else None
 
 
-def _next_epithet(doc: Note, kb: KnowledgeBase, head: Span, so_far: Span) -> Span | None:
+def _next_epithet(doc: Note, kb: Resolver, head: Span, so_far: Span) -> Span | None:
     """The rest of 'Salmonella typhi y paratyphi' or 'ganado vacuno y porcino'."""
     link = doc.after(so_far, cues.AND) if len(head) == 2 else None
     if not (link and (word := doc.next_token(link))) or len(doc.keys[word.start]) < 4:
         return None
-    names = kb.named(f"{doc.keys[head.start]} {doc.keys[word.start]}")
-    return word.coded(names[0].code) if names else None
+    code = lists.with_head(kb, doc.keys[head.start], doc.keys[word.start])
+    return word.coded(code) if code else None

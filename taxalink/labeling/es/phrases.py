@@ -1,19 +1,30 @@
 """Longer mentions built around an organism that another function found."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from taxalink.corpus import Code
 from taxalink.corpus.tokens import name_key
-from taxalink.kb import KnowledgeBase
-from taxalink.labeling.es import acronyms, context, cues, latin, spelling, words
+from taxalink.kb.records import BACTERIA, RESISTANCE
+from taxalink.labeling.es import (
+    acronyms,
+    context,
+    cues,
+    latin,
+    shortened,
+    shorthand,
+    spelling,
+    words,
+)
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span, longest
+from taxalink.names import Resolver, subtypes
 
 _LATIN = (
     latin.scientific_name,
     latin.unlisted_species,
-    latin.abbreviated_genus,
+    shortened.abbreviated_genus,
     spelling.genus_spp,
     latin.genus_name,
     spelling.misspelt_name,
@@ -25,17 +36,19 @@ _HEADS = (
     acronyms.acronym,
     context.disease_as_agent,
     context.homonym_in_context,
+    shorthand.ward_shorthand,
 )
+_PROTEOBACTERIA = Code.of(1224)
 _MOST_ADDED = 6  # qualifiers after one head
 
 
 @labeling_function("SPECIES")
-def qualified_organism(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+def qualified_organism(doc: Note, kb: Resolver) -> Iterator[Span]:
     """An organism with a trait, type or subspecies: 'Klebsiella pneumoniae BLEE'."""
     for head in doc.found(organisms):
         span = _subspecies(doc, kb, head) or head
         for _ in range(_MOST_ADDED):
-            if qualifier := doc.after(span, cues.QUALIFIER):
+            if qualifier := _resistance(doc, kb, span) or doc.after(span, cues.QUALIFIER):
                 span = span.through(qualifier).narrower()
             elif (kind := doc.after(span, cues.TYPE)) and _is_type(doc, kind):
                 span = span.through(kind).coded(_type_code(doc, kb, span, kind))
@@ -45,8 +58,31 @@ def qualified_organism(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
             yield span
 
 
+@labeling_function("SPECIES", trusted=True)
+def enzyme_or_carrier(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A resistance enzyme, with its bacterium or standing for it: 'E. coli BLEE', 'KPC'."""
+    heads = doc.found(organisms)
+    named = longest([*heads, *doc.found(qualified_organism)])
+    resistant = {head.start for head in heads if _resistance(doc, kb, head)}
+    yield from (span for span in named if span.start in resistant)
+    if not (enzymes := shorthand.hits(doc, RESISTANCE)):
+        return
+    taken = {token for span in named for token in range(span.start, span.stop)}
+    carriers = [span.stop for span in named if span.code and _may_carry(kb, span.code)]
+    for hit in enzymes:
+        cued = doc.before(hit, cues.BEFORE_A_MICROBE)
+        if hit.start in taken or (hit.name and hit.name.ordinary and not cued):
+            continue
+        # In a report, the line under a bacterium's name still speaks of it.
+        line_above = doc.sentence_at(max(0, doc.sentence_at(hit.start).start - 1))
+        nearest = bisect_right(carriers, hit.start) - 1
+        owned = nearest >= 0 and carriers[nearest] > line_above.start
+        if not owned or (cued and not doc.before(hit, cues.PRODUCES)):
+            yield hit
+
+
 @labeling_function("SPECIES")
-def stage_or_rank(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+def stage_or_rank(doc: Note, kb: Resolver) -> Iterator[Span]:
     """An organism after its life stage, rank or kind: 'larvas de Anisakis', 'género Candida'."""
     latin_names = {span.start for function in _LATIN for span in doc.found(function)}
     for head in longest([*doc.found(qualified_organism), *doc.found(organisms)]):
@@ -55,30 +91,42 @@ def stage_or_rank(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
             yield head.through(stage)
 
 
-def organisms(doc: Note, kb: KnowledgeBase) -> list[Span]:
+def organisms(doc: Note, kb: Resolver) -> list[Span]:
     return longest(span for function in _HEADS for span in doc.found(function))
 
 
-def _subspecies(doc: Note, kb: KnowledgeBase, head: Span) -> Span | None:
+def _may_carry(kb: Resolver, code: Code) -> bool:
+    """Whether it is, or may be, a Gram-negative rod."""
+    return code.taxids == BACTERIA.taxids or kb.is_under(code, _PROTEOBACTERIA)
+
+
+def _subspecies(doc: Note, kb: Resolver, head: Span) -> Span | None:
     rank = doc.after(head, cues.SUBSPECIES)
     if not (rank and head.code and (word := doc.next_token(rank))):
         return None
     epithet = doc.keys[word.start]
     if len(epithet) < 4 or latin.frequency(doc.text(word)) >= 3:
         return None
-    named = [kb[key] for key in kb.keys_between(name_key(kb.describe(head.code)), epithet)]
-    return head.through(word).coded(named[0] if named else head.code.narrowed())
+    code = subtypes.with_epithet(kb, name_key(kb.describe(head.code)), epithet)
+    return head.through(word).coded(code or head.code.narrowed())
 
 
 def _is_type(doc: Note, kind: Span) -> bool:
     return not doc.tokens[kind.stop - 1].text.islower() or doc.keys[kind.stop - 1] not in "aeouy"
 
 
-def _type_code(doc: Note, kb: KnowledgeBase, head: Span, kind: Span) -> Code | None:
+def _type_code(doc: Note, kb: Resolver, head: Span, kind: Span) -> Code | None:
     """NCBI's own node for "serogrupo B" if it has one."""
     if not head.code:
         return None
-    *_, word, value = doc.keys[kind.start : kind.stop]
-    keys = kb.keys_between(name_key(kb.describe(head.code)), value)
-    typed = [key for key in keys if key.split()[-2].startswith((word[:5], "type"))]
-    return kb[typed[0]] if typed else head.code.narrowed()
+    value = doc.keys[kind.start + 1 + doc.keys[kind.start].startswith("de") : kind.stop]
+    mark = " ".join(subtypes.type_mark(key) for key in value if key.isalnum())
+    return subtypes.with_type(kb, head.code, doc.key(head).split(), mark) or head.code.narrowed()
+
+
+def _resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None:
+    """The enzymes or genes that the note gives a bacterium."""
+    mark = doc.after(organism, cues.RESISTANCE)
+    if not (mark and organism.code and kb.is_under(organism.code, BACTERIA)):
+        return None
+    return None if doc.after(mark, cues.IS_ABSENT) else mark

@@ -1,13 +1,16 @@
 """Places where a name stands for something else."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 
-from taxalink.corpus import HOMO_SAPIENS
-from taxalink.kb import KnowledgeBase
+from taxalink.corpus import HOMO_SAPIENS, Label
+from taxalink.kb.records import USER
 from taxalink.labeling.es import acronyms, cues, people, words
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
+from taxalink.names import Resolver
 
 # The topics that nothing is said to look like.
 _UNSEEN = (
@@ -22,8 +25,22 @@ _UNSEEN = (
 )
 
 
+def _read_senses() -> dict[str, list[list[str]]]:
+    """By word, the phrases before, after and near it. Each is compiled when it is first used."""
+    senses: dict[str, list[list[str]]] = {}
+    for line in Path(__file__).with_name("other_senses.tsv").read_text("utf-8").splitlines():
+        if line and not line.startswith("#"):
+            listed, *phrases = line.split("\t")
+            for word in listed.split("|"):
+                senses.setdefault(word, []).append([*phrases, "", ""][:3])
+    return senses
+
+
+_SENSES = _read_senses()
+
+
 @labeling_function("SPECIES")
-def figure_of_speech(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+def figure_of_speech(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A veto on colours, shapes and eponyms: 'color naranja', 'cola de caballo'."""
     for hit in doc.names():
         if hit.name and hit.code != HOMO_SAPIENS:
@@ -35,8 +52,8 @@ def figure_of_speech(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
         yield from (span.veto() for span in doc.find(cues.ORANGE_PEEL))
 
 
-@labeling_function("SPECIES")
-def other_acronym(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+@labeling_function("SPECIES", trusted=True)
+def other_acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A veto on short words with another meaning: 'VHS de 80 mm', 'AVE isquémico'."""
     hits = [hit for hit in doc.found(words.organism_names) if len(doc.keys[hit.start]) <= 4]
     if not hits:
@@ -49,24 +66,28 @@ def other_acronym(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
         shouted = len(hit) == 1 and word.isupper() and hit.name.text.islower()
         if (
             doc.text(hit) in other
-            or (hit.name.ordinary and word.isupper() and doc.after(hit, cues.LAB_VALUE))
-            or (len(hit) > 1 and doc.after(hit, cues.UNIT))
-            or (shouted and not _in_capitals(doc, hit))
+            or (hit.name.ordinary and hit.name.text.isupper() and doc.after(hit, cues.LAB_VALUE))
+            or (shouted and not _among_capitals(doc, hit))
             or word in cues.HAEMOGLOBINS
         ):
             yield hit.veto()
 
 
-@labeling_function("SPECIES")
-def surname(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-    """A veto on people's names: 'Dr. Lobo', 'doña Margarita Romero'."""
-    return (
-        hit.veto() for hit in doc.names() if hit.code != HOMO_SAPIENS and follows_title(doc, hit)
-    )
+@labeling_function("SPECIES", trusted=True)
+def surname(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A veto on people's names and addresses: 'Dr. Lobo', 'Dra. Nieto', 'gato@example.org'."""
+    for hit in doc.names():
+        person = hit.code == HOMO_SAPIENS
+        if (not person or doc.keys[hit.start] in cues.ALSO_SURNAMES) and follows_title(doc, hit):
+            yield replace(hit, vetoes=True, label=Label.HUMAN if person else Label.SPECIES)
+    text = doc.document.text
+    for address in cues.ADDRESS.finditer(text) if "@" in text or "://" in text else ():
+        span = doc.span(*address.span())
+        yield from (replace(span, vetoes=True, label=label) for label in Label)
 
 
 @labeling_function("HUMAN")
-def not_a_person(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+def not_a_person(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A veto on cells, muscles and ranges: 'progenitores hematopoyéticos', 'gemelo interno'."""
     for hit in doc.found(people.person):
         if doc.keys[hit.start].startswith(cues.ALSO_NO_PERSON) and doc.after(
@@ -75,16 +96,41 @@ def not_a_person(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
             yield hit.veto()
 
 
+@labeling_function("SPECIES", trusted=True)
+def other_sense(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A veto on words whose neighbours show another sense: 'células madre', 'paciente en BCG'."""
+    names = [hit for hit in doc.matches if doc.keys[hit.start] in _SENSES and len(hit) == 1]
+    longer = {token for hit in doc.names() if len(hit) > 1 for token in range(hit.start, hit.stop)}
+    for hit in names:
+        own = hit.name and hit.name.kind.source == USER
+        if hit.start not in longer and not own and _has_another_sense(doc, hit):
+            yield from (Span(hit.start, hit.stop, vetoes=True, label=label) for label in Label)
+
+
+def _has_another_sense(doc: Note, word: Span) -> bool:
+    hyphens = (doc.before(word, cues.HYPHEN), doc.after(word, cues.HYPHEN))  # "células-madre"
+    forms = [word, *(word.through(hyphen) for hyphen in hyphens if hyphen)]
+    return any(
+        (before and any(doc.before(form, before) for form in forms))
+        or (after and any(doc.after(form, after) for form in forms))
+        or (near and doc.near(word, near, back=6, ahead=6))
+        for before, after, near in _SENSES[doc.keys[word.start]]
+    )
+
+
 def follows_title(doc: Note, span: Span) -> bool:
     """Whether it is in capitals after 'Dr.' or the like, perhaps with a given name between."""
-    for given in (0, 1, 2):
+    uncased = doc.typography.is_uncased(span.start)
+    # With no capitals to go by, any word may pass for a given name, so a microbe is no surname.
+    seen = span.name and span.name.kind.name not in _UNSEEN
+    for given in (0, 1, 2) if not uncased else (0, 1) if seen else ():
         first = span.start - given
-        if first < 1 or not doc.tokens.texts[first][0].isupper():
+        if first < 1 or not (uncased or doc.tokens.texts[first][0].isupper()):
             return False
         # The title's full stop ends a sentence, so `before` would not look past it.
         title = first - 1 - (first > 1 and doc.keys[first - 1] in ".:")
-        if doc.keys[title] in cues.TITLES and not doc.tokens.texts[title].isupper():  # "HLA DR"
-            return True
+        if doc.keys[title] in cues.TITLES:
+            return uncased or not doc.tokens.texts[title].isupper()  # "HLA DR"
     return False
 
 
@@ -98,7 +144,7 @@ def _spelt_out(doc: Note, hit: Span) -> bool:
     return "".join(key[0] for key in spelt) == letters and not any(map(doc.kb.named, spelt))
 
 
-def _in_capitals(doc: Note, hit: Span) -> bool:
+def _among_capitals(doc: Note, hit: Span) -> bool:
     """Whether the text around it is in capitals too, or it is all that there is."""
     around = filter(str.isalpha, doc.tokens.texts[max(0, hit.start - 1) : hit.stop + 1])
     return all(map(str.isupper, around))

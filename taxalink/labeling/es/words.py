@@ -5,34 +5,35 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from taxalink.corpus import HOMO_SAPIENS, Code
-from taxalink.kb import KnowledgeBase
-from taxalink.kb.records import GENERA, VIRUSES
+from taxalink.kb.grammar import SPANISH
+from taxalink.kb.records import DERIVED, DISEASES, GENERA, USER, VIRUSES
 from taxalink.labeling.es import cues, latin
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span, longest
+from taxalink.names import Resolver
 
-DISEASES, DERIVED = "diseases", "derived"
 _VIRUS = re.compile(r"\w{3,}+(?<=\w{3}virus)", re.IGNORECASE)
+ACRONYM_LETTERS = 3  # in capitals, a word as short as "AVE" may be an acronym
 ACRONYM = re.compile(r"\w*[A-Z]\w*[A-Z]")
 
 
 @labeling_function("SPECIES")
-def common_name(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+def common_name(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A name that can only mean the organism: 'neumococo', 'garrapatas'."""
     for hit in doc.found(organism_names):
-        if hit.name and not hit.name.ordinary and not ACRONYM.match(hit.name.text):
+        if hit.name and not needs_context(doc, hit) and not ACRONYM.match(hit.name.text):
             yield hit
 
 
 @labeling_function("SPECIES")
-def derived_word(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+def derived_word(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A word made from an organism's name: 'antiviral', 'bacteriemia'."""
     yield from doc.names(DERIVED)
 
 
 @labeling_function("SPECIES")
-def virus_name(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+def virus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A virus named after its disease, or by its ending: 'virus del Zika', 'bunyavirus'."""
     for hit in doc.matches:
         name = hit.name
@@ -45,12 +46,31 @@ def virus_name(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
         if not any(name.in_lexicon for name in kb.named(key)) and (
             names or latin.frequency(key) < 3
         ):
-            near = (hit for hit in kb.search(key, under=VIRUSES, limit=1) if hit.similarity > 0.88)
+            near = (h for h in kb.similar(key, 10) if h.similarity > 0.88 and _is_virus(kb, h.code))
             code = names[0].code if names else next((hit.code for hit in near), None)
             yield Span(position, position + 1, code)
 
 
-def organism_names(doc: Note, kb: KnowledgeBase) -> list[Span]:
+def needs_context(doc: Note, hit: Span) -> bool:
+    """Whether a name may be another word: always, or as this note is typed."""
+    if not hit.name or hit.name.ordinary:
+        return bool(hit.name)
+    if len(hit) > 1 or hit.name.kind.source == USER or not hit.name.text.islower():
+        return False
+    short = len(doc.keys[hit.start]) <= ACRONYM_LETTERS
+    return (short and doc.typography.in_capitals(hit.start)) or may_lack_an_accent(doc, hit)
+
+
+def may_lack_an_accent(doc: Note, hit: Span) -> bool:
+    """Whether it is more likely another word in a note with no accents: "tenia", "vacuno"."""
+    if len(hit) > 1 or not hit.name or doc.typography.has_accents:
+        return False
+    word = doc.keys[hit.start]
+    plain = word.removesuffix("s") == hit.name.text
+    return plain and SPANISH.bare_frequency(word) > max(3.0, SPANISH.frequency(word))
+
+
+def organism_names(doc: Note, kb: Resolver) -> list[Span]:
     """The Spanish names, without those that other functions look after."""
     # A disease's name hides none: "enfermedad por arañazo de gato" has a cat.
     hits = longest(h for h in doc.known if h.name and (h.name.kind.name != DISEASES or len(h) < 3))
@@ -63,5 +83,5 @@ def organism_names(doc: Note, kb: KnowledgeBase) -> list[Span]:
 
 
 @lru_cache(10_000)
-def _is_virus(kb: KnowledgeBase, code: Code) -> bool:
+def _is_virus(kb: Resolver, code: Code) -> bool:
     return kb.is_under(code, VIRUSES)

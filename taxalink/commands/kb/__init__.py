@@ -2,8 +2,8 @@
 
 import typer
 
-from taxalink.kb.commands import changes, queries
-from taxalink.kb.commands.answers import KbOption
+from taxalink.commands.kb import changes, queries
+from taxalink.commands.kb.answers import KbOption
 
 __all__ = ["KbOption", "app"]
 

@@ -6,9 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from taxalink.corpus import Code
-from taxalink.errors import TaxalinkError
-from taxalink.kb.commands.answers import (
+from taxalink.commands.kb.answers import (
     ABOUT,
     KbOption,
     Queries,
@@ -19,8 +17,10 @@ from taxalink.kb.commands.answers import (
     resolve,
     warn_if_core,
 )
+from taxalink.corpus import Code
+from taxalink.errors import TaxalinkError
 from taxalink.kb.records import ROOT, NotInKbError
-from taxalink.kb.store import KnowledgeBase
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.terminal import JsonFlag, print_json, print_rows, print_table, say
 
 _BATCH = 100_000

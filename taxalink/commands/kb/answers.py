@@ -10,8 +10,8 @@ import typer
 from taxalink.corpus import Code
 from taxalink.errors import TaxalinkError
 from taxalink.files import decode
+from taxalink.kb import Store
 from taxalink.kb.records import NotInKbError
-from taxalink.kb.store import KnowledgeBase
 from taxalink.terminal import print_json, print_rows, say
 
 KbOption = Annotated[
@@ -35,7 +35,7 @@ def read_queries(arguments: list[str] | None) -> list[str]:
     return [query for line in lines if (query := line.strip())]
 
 
-def resolve(kb: KnowledgeBase, query: str) -> Code:
+def resolve(kb: Store, query: str) -> Code:
     """The code that a query gives or names, in current ids."""
     code, *others = kb.meanings(query)
     if others:
@@ -48,7 +48,7 @@ def resolve(kb: KnowledgeBase, query: str) -> Code:
     return kb.current(code)
 
 
-def about(kb: KnowledgeBase, code: Code) -> Record:
+def about(kb: Store, code: Code) -> Record:
     return {"code": str(code), "taxon": kb.describe(code), "rank": kb.rank(code)}
 
 
@@ -85,6 +85,6 @@ def answer(
         raise typer.Exit(1)
 
 
-def warn_if_core(kb: KnowledgeBase) -> None:
+def warn_if_core(kb: Store) -> None:
     if kb.is_core:
         say("The core KB has only the taxa of medicine: run kb build for all of NCBI.")

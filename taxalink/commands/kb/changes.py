@@ -10,17 +10,18 @@ from typing import Annotated, BinaryIO
 
 import typer
 
+from taxalink.commands.kb.answers import KbOption, read_queries, resolve, warn_if_core
 from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
+from taxalink.kb import Store
 from taxalink.kb import build as building
-from taxalink.kb.commands.answers import KbOption, read_queries, resolve, warn_if_core
 from taxalink.kb.edits import editing
 from taxalink.kb.name_lists import ListFormat, export_names, import_names
 from taxalink.kb.records import Name
 from taxalink.kb.renewal import user_kb
-from taxalink.kb.store import KnowledgeBase
 from taxalink.kb.taxdump import NCBI_URL
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.terminal import say
 
 
@@ -181,5 +182,5 @@ def _opened(path: Path | None) -> Iterator[BinaryIO]:
             yield file
 
 
-def _told(kb: KnowledgeBase, name: Name) -> str:
+def _told(kb: Store, name: Name) -> str:
     return f"{name.text!r} for {name.code}, {kb.describe(name.code)} ({name.kind.source})"

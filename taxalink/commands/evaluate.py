@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
+from taxalink.commands.kb import KbOption
 from taxalink.corpus.livingner import mention_table
 from taxalink.corpus.submission import Entry, read_entries
 from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
 from taxalink.evaluation import errors, scores
-from taxalink.kb import KnowledgeBase
-from taxalink.kb.commands import KbOption
+from taxalink.knowledge_base import KnowledgeBase
 from taxalink.terminal import JsonFlag, print_json, print_table, say
 
 

@@ -1,0 +1,106 @@
+"""Groups as clinicians mean them, on any of NCBI's trees.
+
+NCBI keeps splitting and emptying groups: in 2024 Herpesviridae lost its herpesviruses, and
+Mycoplasma its pneumoniae. The lexicon was written against the core's tree, so the core says what
+its names hold.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from taxalink.corpus import Code
+from taxalink.corpus.tokens import name_key
+from taxalink.kb.name_index import NameIndex
+from taxalink.kb.records import NOT_NAMES, Taxon
+
+_SPLIT_RANKS = ("genus", "family", "order")
+
+
+class Drift:
+    """Joins a KB's tree with the core's. Taxids are the KB's, or the core's where it has none."""
+
+    def __init__(self, kb: NameIndex, core: NameIndex) -> None:
+        self._kb, self.core = kb, core
+        self._in_core: Callable[[int], Taxon | None] = lru_cache(100_000)(self._find_in_core)
+        self._in_kb: Callable[[int], Taxon] = lru_cache(100_000)(self._find_in_kb)
+        self._ancestors = lru_cache(100_000)(self._find_ancestors)
+        self._group = lru_cache(1000)(self._find_group)
+
+    def holds(self, ancestor: Code, code: Code) -> bool:
+        """As `is_under`, on either tree."""
+        if ancestor.narrower or not code.taxids or code.unlisted:
+            return self._kb.is_under(code, ancestor)
+        group = {member for taxid in ancestor.taxids for member in self._group(taxid)}
+        return all(not group.isdisjoint(self._ancestors(taxid)) for taxid in code.taxids)
+
+    def lineage(self, taxid: int) -> list[Taxon]:
+        """The core's, as far down as the core knows it. It is empty for an unknown id."""
+        below: list[Taxon] = []
+        for taxon in reversed(self._own_lineage(taxid)):
+            if known := self._in_core(taxon.taxid):
+                return [*map(self._ranked_as_in_core, self.core.lineage(known.taxid)), *below]
+            below.insert(0, taxon)
+        return below
+
+    def in_core(self, code: Code) -> Code | None:
+        """The same code by the core's ids, if the core has them all."""
+        found = [taxon.taxid for taxid in code.taxids if (taxon := self._in_core(taxid))]
+        whole = len(found) == len(code.taxids)
+        return Code(frozenset(found), code.narrower, code.unlisted) if whole else None
+
+    def _own_lineage(self, taxid: int) -> list[Taxon]:
+        if not self._kb.find(taxid) and (known := self.core.find(taxid)):
+            taxid = self._in_kb(known.taxid).taxid
+            if not self._kb.find(taxid):
+                return [known]
+        return self._kb.lineage(taxid) if self._kb.find(taxid) else []
+
+    def _ranked_as_in_core(self, taxon: Taxon) -> Taxon:
+        return self._in_kb(taxon.taxid)._replace(rank=taxon.rank)
+
+    def _find_ancestors(self, taxid: int) -> frozenset[int]:
+        own, stable = self._own_lineage(taxid), self.lineage(taxid)
+        # A species may become a kind of another, but not a strain of one of that other's kinds:
+        # NCBI files the human respiratory syncytial virus under the bovine.
+        ranks = [taxon.rank for taxon in own[:-2]]
+        if "species" in ranks and stable[-1].rank == "species":
+            own = own[: ranks.index("species")]
+        return frozenset(taxon.taxid for taxon in (*own, *stable))
+
+    def _find_group(self, taxid: int) -> frozenset[int]:
+        """A taxon, and the new ones of its rank to which NCBI moved its members."""
+        group = {taxon.taxid for taxon in self._own_lineage(taxid)[-1:]}
+        known = self._in_core(taxid)
+        if known and known.rank in _SPLIT_RANKS and self._kb is not self.core:
+            members = [known]
+            while members := self.core.child_taxa(member.taxid for member in members):
+                group.update(
+                    taxon.taxid
+                    for member in members
+                    for taxon in self._own_lineage(member.taxid)
+                    if taxon.rank == known.rank and not self._in_core(taxon.taxid)
+                )
+        return frozenset(group)
+
+    def _find_in_core(self, taxid: int) -> Taxon | None:
+        if taxon := self.core.find(taxid):
+            return taxon
+        if not self._kb.find(taxid):
+            return None
+        merged = filter(None, map(self.core.find, self._kb.aliases(Code.of(taxid))))
+        return next(merged, None) or _renumbered(self._kb, taxid, self.core)
+
+    def _find_in_kb(self, taxid: int) -> Taxon:
+        found = self._kb.find(taxid) or _renumbered(self.core, taxid, self._kb)
+        return found or self.core.taxon(taxid)
+
+
+def _renumbered(source: NameIndex, taxid: int, target: NameIndex) -> Taxon | None:
+    """The taxon that only `target` has, if one of the two has the other's name as a former one."""
+    for name in source.names_of(Code.of(taxid)):
+        for other in target.named(name_key(name.text)):
+            usable = not any(n.in_lexicon or n.kind.name in NOT_NAMES for n in (name, other))
+            former = name.text == other.text and name.is_scientific != other.is_scientific
+            if usable and former and (found := other.code.taxid) and not source.find(found):
+                return target.find(found)
+    return None

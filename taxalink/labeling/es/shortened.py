@@ -1,0 +1,143 @@
+"""Species whose names are abbreviated, clipped or run together."""
+
+import re
+from collections.abc import Callable, Iterator, Reversible
+from functools import lru_cache
+
+from taxalink.corpus.tokens import name_key
+from taxalink.kb import Name
+from taxalink.kb.grammar import SPANISH
+from taxalink.labeling.es import cues, latin
+from taxalink.labeling.es.latin import EPITHET_ZIPF, MISSPELT_ZIPF, NEW_ZIPF
+from taxalink.labeling.function import labeling_function
+from taxalink.labeling.note import Note
+from taxalink.labeling.span import Span, longest
+from taxalink.names import Resolver
+from taxalink.names.binomials import binomials
+from taxalink.names.fuzzy import sound
+
+_INITIAL = re.compile("[A-Z][a-z]?")
+_EPITHET_AFTER = (1, 2, 4, 5, 6)  # tokens, from "E coli" to "L. (V.) braziliensis"
+_LONGEST_CLIPPING = 16  # letters
+# On the Zipf scale, the commonest that a word can be and still be taken for:
+_SLIP_ZIPF = 2.5  # a misspelt epithet, with no capital and full stop before it
+_CLIPPED_ZIPF = 3.6  # a clipped epithet
+_GENUS_ZIPF = 5.0  # a clipped genus with no full stop
+
+
+@labeling_function("SPECIES", trusted=True)
+def abbreviated_genus(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A species with its name shortened: 'E. coli', 'kleb pneumoniae', 'C. diff', 'Ecoli'."""
+    in_full = longest([*doc.found(latin.scientific_name), *doc.found(latin.genus_name)])
+    taken = {token for span in in_full for token in range(span.start, span.stop)}
+    in_full.reverse()
+    earlier: dict[str, None] = {}  # the genera so far, the latest last
+    possible = {at + gap for at in doc.positions(_INITIAL.fullmatch) for gap in _EPITHET_AFTER}
+    possible.update(at + 1 for at in doc.positions(".".__eq__) if len(doc.keys[at - 1]) == 1)
+    possible.update(doc.positions(_may_end_a_species(kb)))
+    for at in sorted(at for at in possible if at < len(doc.keys)):
+        while in_full and in_full[-1].start < at:
+            earlier.pop(genus := doc.keys[in_full.pop().start], None)
+            earlier[genus] = None
+        short = _genus_before(doc, at)
+        if short and short.start not in taken and (name := _species(doc, short, at, earlier)):
+            yield Span(short.start, at + 1, name.code)
+        elif at not in taken and (name := _run_together(kb, doc.keys[at])):
+            yield Span(at, at + 1, name.code)
+
+
+@lru_cache(4)
+def _may_end_a_species(kb: Resolver) -> Callable[[str], bool]:
+    """A test that is quick enough for every token."""
+    species = binomials(kb)
+
+    @lru_cache(200_000)
+    def test(text: str) -> bool:
+        if len(key := name_key(text)) < 3 or not key.isalpha():
+            return False
+        if species.is_epithet(key) or species.may_be_clipped(key):
+            return True
+        unusual = SPANISH.frequency(text) < EPITHET_ZIPF or kb.named(key)
+        return bool(unusual and (species.is_epithet(key, fuzzy=True) or _run_together(kb, key)))
+
+    return test
+
+
+def _run_together(kb: Resolver, key: str) -> Name | None:
+    name = binomials(kb).run_together(key)
+    return name if name and SPANISH.bare_frequency(key) < _SLIP_ZIPF and not kb.named(key) else None
+
+
+def _genus_before(doc: Note, epithet: int) -> Span | None:
+    """The word before an epithet, with the full stop, hyphen or subgenus between them."""
+    word = Span(epithet, epithet + 1)
+    if not doc.keys[epithet][2:].isalpha() or doc.starts_sentence(word):
+        return None
+    link = None if doc.keys[epithet - 1].isalpha() else doc.before(word, cues.AFTER_A_SHORT_GENUS)
+    start = (link or word).start - 1
+    if start < doc.sentence_at(epithet).start or len(doc.keys[start]) > _LONGEST_CLIPPING:
+        return None
+    return Span(start, epithet) if doc.keys[start].isalpha() else None
+
+
+def _species(doc: Note, genus: Span, at: int, earlier: Reversible[str]) -> Name | None:
+    """The less that its spelling marks it as a Latin name, the nearer to one it has to be."""
+    species, short, word = binomials(doc.kb), doc.keys[genus.start], doc.tokens[at]
+    dotted, zipf = len(genus) > 1 and doc.keys[genus.stop - 1] != "-", latin.frequency_at(doc, at)
+    rare = zipf < EPITHET_ZIPF  # "vitamina C. Indica que" has no Cannabis
+    initial = _INITIAL.fullmatch(doc.tokens.texts[genus.start]) and (dotted or len(short) == 1)
+    # "U/L. Lactato" has no Lactobacillus, nor "24 h influenza" a Haemophilus.
+    measured = short in cues.UNIT_LETTERS and doc.before(genus, cues.BEFORE_A_UNIT)
+    if initial and not word.text.isupper() and (rare or (dotted and word.text.islower())):
+        fuzzy = dotted and not measured and zipf < MISSPELT_ZIPF
+        name = species.abbreviated(short, word.key, earlier=reversed(earlier), fuzzy=fuzzy)
+        # Among all the species of some genus, one is like any word: "S. salino".
+        if name and (zipf < NEW_ZIPF or species.is_listed(name) or _genus(name) in earlier):
+            return name
+    is_word = not dotted and SPANISH.frequency(short) > _GENUS_ZIPF
+    if short[1:] and (is_word or short in SPANISH.units):
+        return None
+    usual = species.is_epithet(word.key)
+    if usual and not rare:  # "m. tuberculosis" has a name, and "f. hepatica" needs a cue
+        named = any(name.in_lexicon for name in doc.kb.named(word.key))
+        rare = (named and not measured) or latin.is_cued(doc, Span(genus.start, at + 1))
+    if rare and (usual or (not is_word and (dotted or zipf < _SLIP_ZIPF))):
+        name = species.abbreviated(short, word.key, earlier=reversed(earlier))
+        if name and not dotted and short in cues.ONE_LETTER_WORDS:  # "a otitis", "e insidiosa"
+            return name if species.is_common(name) or zipf < NEW_ZIPF else None
+        if name and (species.is_listed(name) or (dotted and zipf < NEW_ZIPF)):
+            return name
+    if not _may_end_a_species(doc.kb)(word.text):
+        return None
+    # After a bare "a" or "y", or a unit, only an epithet that is spelt right will do.
+    if measured or (not dotted and short in cues.ONE_LETTER_WORDS):
+        return None
+    return _misspelt(doc, short, word.key, zipf) or _clipped(doc, genus, at, zipf)
+
+
+def _genus(name: Name) -> str:
+    return name_key(name.text).partition(" ")[0]
+
+
+def _misspelt(doc: Note, short: str, word: str, zipf: float) -> Name | None:
+    species = binomials(doc.kb)
+    if not (name := species.abbreviated(short, word, fuzzy=True)) or not species.is_listed(name):
+        return None
+    if SPANISH.is_jargon(word) and zipf:
+        return None
+    slip = zipf < _SLIP_ZIPF and len(word) > 5
+    # "H influenza" is spelt by ear, and is no initial before the virus.
+    by_ear = sound(word) == sound(name_key(name.text).split()[1])
+    telling = zipf < _SLIP_ZIPF or len(short) > 2 or any(n.in_lexicon for n in doc.kb.named(word))
+    return name if slip or (by_ear and telling) else None
+
+
+def _clipped(doc: Note, genus: Span, at: int, zipf: float) -> Name | None:
+    short, word = doc.keys[genus.start], doc.keys[at]
+    if not (name := binomials(doc.kb).with_clipped_epithet(short, word)):
+        return None
+    # "M. int" is more likely internal medicine.
+    telling = len(word) > 3 and zipf < EPITHET_ZIPF and not cues.CLIPPED_WORD.fullmatch(word)
+    sure = telling or (len(short) > 3 and zipf < _CLIPPED_ZIPF)
+    cued = (zipf < _CLIPPED_ZIPF or short[1:]) and latin.is_cued(doc, Span(genus.start, at + 1))
+    return name if sure or cued else None

@@ -1,0 +1,203 @@
+"""A genus and an epithet, of which either may be abbreviated, clipped or misspelt."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from math import inf
+
+from taxalink.corpus import Code
+from taxalink.corpus.tokens import name_key
+from taxalink.kb import Name
+from taxalink.kb.name_index import NameIndex
+from taxalink.kb.records import BUNDLED, GENERA, NOT_NAMES, SPECIES, USER
+from taxalink.names.fuzzy import FuzzyIndex, edits_allowed, sound, within
+from taxalink.threads import cached_property
+
+_BINOMIAL = re.compile(r"\[?[A-Z][a-z]{2,}\]? (?!spp?\b)[a-z]{3,}( [A-Za-z.]{3,})*")
+_VOWELS = frozenset("aeiou")
+_LONGEST_GENUS = 20
+_COMMONEST = 100  # the first of the lexicon's species, which alone are known by a clipped epithet
+_OPEN_SPECIES = ("spp", "ssp")
+
+
+def is_binomial(name: Name) -> bool:
+    """Whether it is a species' Latin name, which no ordinary words spell by chance."""
+    citation = name.kind.name in NOT_NAMES
+    latin = name.in_lexicon or not name.kind.language
+    return latin and not citation and bool(_BINOMIAL.fullmatch(name.text))
+
+
+def shortens(short: str, genus: str) -> bool:
+    """Whether it begins the genus, in Latin or by ear, or is its first letters less some vowels."""
+    if genus.startswith(short) or len(short) < 2:
+        return genus.startswith(short)
+    if len(short) > 3 and sound(genus).startswith(sound(short)):
+        return True
+    if short[0] != genus[0] or (len(short) < 5 and not _VOWELS.isdisjoint(short[1:])):
+        return False
+    letters = iter(genus[: len(short) + 4])
+    return all(letter in letters for letter in short)
+
+
+class Binomials:
+    """The species of a KB, by the ways in which notes write them."""
+
+    def __init__(self, kb: NameIndex) -> None:
+        self._kb = kb
+        self._by_epithet = lru_cache(2000)(self._genera_by_epithet)
+        self._medical = lru_cache(100_000)(self._of_medicine)
+        self.is_epithet = lru_cache(200_000)(self._is_epithet)
+        self.run_together = lru_cache(200_000)(self._run_together)
+
+    def of_genera(self, genera: Sequence[str], epithet: str, *, fuzzy: bool) -> Name | None:
+        """Of the first genus to have the epithet; with `fuzzy`, else to have one much like it."""
+        if len(epithet) < 3 or not epithet.isalpha() or epithet in _OPEN_SPECIES:
+            return None
+        for edits in range(1 + fuzzy * edits_allowed(epithet)):
+            for genus in genera:
+                near = within(epithet, self._kb.epithets(genus), edits)
+                if names := self._named(f"{genus} {word}" for word, _ in near):
+                    return min(names, key=self._medical_first)
+        return None
+
+    def abbreviated(
+        self, short: str, epithet: str, *, earlier: Iterable[str] = (), fuzzy: bool = False
+    ) -> Name | None:
+        """What "E. coli" or "Kleb pneumoniae" stands for.
+
+        A genus that the note wrote `earlier` comes first, then the species of medicine.
+        """
+        own = [genus for genus in earlier if shortens(short, genus)]
+        for loosely in (False, True)[: 1 + fuzzy]:
+            found = self.of_genera(own, epithet, fuzzy=loosely)
+            if found := found or self._medical(short, epithet, loosely):
+                return found
+        return None
+
+    def all_abbreviated(self, short: str, rest: str) -> list[Name]:
+        """Every name that "E. coli" can stand for, in any genus, with the likeliest first."""
+        found = [
+            name
+            for key in self._kb.keys_abbreviated(short, rest)
+            for name in self._kb.named(key)
+            if not name.text[0].islower() and name.kind.name not in NOT_NAMES
+        ]
+        usual = self.abbreviated(short, rest) if " " not in rest else None
+        return [*filter(None, [usual]), *sorted(found, key=self._medical_first)]
+
+    def with_clipped_epithet(self, short: str, beginning: str) -> Name | None:
+        """The one common species that "C. diff" or "Klebsiella pneumo" can stand for."""
+        fitting = [
+            name
+            for genus, epithet, name in self._clippable.get(beginning[:3], ())
+            if _begins(beginning, epithet) and shortens(short, genus)
+        ]
+        return fitting[0] if len({name.code for name in fitting}) == 1 else None
+
+    def may_be_clipped(self, beginning: str) -> bool:
+        common = self._clippable.get(beginning[:3], ())
+        return any(_begins(beginning, epithet) for _, epithet, _ in common)
+
+    def is_listed(self, name: Name) -> bool:
+        """Whether it is one of the lexicon's species of medicine."""
+        return name.in_lexicon or name.code in self._listed
+
+    def is_common(self, name: Name) -> bool:
+        return any(name.code == common.code for _, common in self._commonest)
+
+    def _is_epithet(self, word: str, fuzzy: bool = False) -> bool:
+        """Whether a species of medicine has it, or with `fuzzy` one much like it."""
+        near = fuzzy and self._epithet_index.within(word, edits_allowed(word))
+        return word in self._epithets or bool(near)
+
+    def _run_together(self, word: str) -> Name | None:
+        """The species of "Eikenellacorrodens" or "Ecoli"."""
+        if word in self._epithets:  # "bovis" is no B. ovis
+            return None
+        for cut in range(1, min(len(word) - 3, _LONGEST_GENUS)):
+            found = word[cut:] in self._epithets and self.abbreviated(word[:cut], word[cut:])
+            if not found and cut > 5 and word[:cut] in self._genera:
+                found = self.of_genera([word[:cut]], word[cut:], fuzzy=len(word) - cut > 6)
+            if found and self.is_listed(found):
+                return found
+        return None
+
+    def _of_medicine(self, short: str, epithet: str, fuzzy: bool) -> Name | None:
+        genera = self._by_epithet(short)
+        if fuzzy:
+            near = within(epithet, list(genera), edits_allowed(epithet))
+        else:
+            near = [(epithet, 0)] if epithet in genera else []
+        found = [
+            (distance, self._medical_first(name), not genus.startswith(short), name)
+            for word, distance in near
+            for genus in genera[word]
+            for name in self._named([f"{genus} {word}"])[:1]
+        ]
+        if not found and not fuzzy and short == "e":  # "estafilococo", "estreptococo"
+            return self._medical("st", epithet, False)
+        return min(found, key=lambda option: option[:3])[3] if found else None
+
+    def _genera_by_epithet(self, short: str) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for genus in self._genera:
+            for epithet in self._kb.epithets(genus) if shortens(short, genus) else ():
+                found.setdefault(epithet, []).append(genus)
+        return found
+
+    def _named(self, keys: Iterable[str]) -> list[Name]:
+        return [name for key in keys for name in self._kb.named(key) if is_binomial(name)]
+
+    def _medical_first(self, name: Name) -> tuple[bool, bool, float, bool]:
+        """A sort key: the lexicon's species by its order, then those of a genus of medicine."""
+        listed = name.id if name.in_lexicon else self._listed.get(name.code, inf)
+        genus = self._kb.named(name_key(name.text).partition(" ")[0])
+        medical = any(other.in_lexicon for other in genus)
+        # An old name of a common species yields to the current name of another that is listed.
+        return listed == inf, not (name.in_lexicon or name.is_scientific), listed, not medical
+
+    @cached_property
+    def _latin(self) -> list[tuple[list[str], Name]]:
+        names = (n for n in self._kb.lexicon(BUNDLED, USER) if n.kind.name in (GENERA, SPECIES))
+        return [(name_key(name.text).split(), name) for name in names]
+
+    @cached_property
+    def _genera(self) -> dict[str, None]:
+        return dict.fromkeys(sorted(words[0] for words, _ in self._latin))
+
+    @cached_property
+    def _listed(self) -> dict[Code, int]:
+        return {n.code: n.id for _, n in reversed(self._latin) if n.kind.name == SPECIES}
+
+    @cached_property
+    def _epithets(self) -> frozenset[str]:
+        """With those that only other topics have: "tuberculosis"."""
+        species = (name for name in self._kb.lexicon(BUNDLED, USER) if is_binomial(name))
+        pairs = (name_key(name.text).split()[:2] for name in species)
+        return frozenset(word for genus, word in pairs if genus in self._genera and word[3:])
+
+    @cached_property
+    def _epithet_index(self) -> FuzzyIndex:
+        return FuzzyIndex(sorted(self._epithets))
+
+    @cached_property
+    def _commonest(self) -> list[tuple[list[str], Name]]:
+        species = (pair for pair in self._latin if pair[1].kind.name == SPECIES and pair[0][1:])
+        return list(species)[:_COMMONEST]
+
+    @cached_property
+    def _clippable(self) -> dict[str, list[tuple[str, str, Name]]]:
+        """The commonest species, by the first letters of their epithets."""
+        found: dict[str, list[tuple[str, str, Name]]] = {}
+        for (genus, epithet, *_), name in self._commonest:
+            for start in {epithet[:3], sound(epithet)[:3]}:
+                found.setdefault(start, []).append((genus, epithet, name))
+        return found
+
+
+binomials = lru_cache(4)(Binomials)
+
+
+def _begins(beginning: str, epithet: str) -> bool:
+    """In Latin or by ear: "neumo" begins "pneumoniae"."""
+    return epithet.startswith(beginning) or sound(epithet).startswith(beginning)

@@ -1,0 +1,49 @@
+"""Lists whose members share words: "Toxocara canis y cati", "virus B y C de la hepatitis"."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from taxalink.corpus import Code
+from taxalink.kb.grammar import SPANISH
+from taxalink.kb.name_index import NameIndex
+from taxalink.names.lexicon import organisms
+from taxalink.names.patterns import viruses_of
+
+
+def joins(key: str) -> bool:
+    """Whether a token stands between two members."""
+    return key in SPANISH.conjunctions or key in ",/"
+
+
+def list_members(
+    kb: NameIndex, keys: Sequence[str], known: Callable[[str], Iterable[Code]] = lambda key: ()
+) -> list[Code]:
+    """The code of each member among these folded tokens, or none unless every one is a name.
+
+    A member may take the first one's beginning and the last one's end. `known` gives meanings that
+    come before the KB's.
+    """
+    parts: list[list[str]] = [[]]
+    for key in keys:
+        if joins(key):
+            parts.append([])
+        elif key.isalnum():
+            parts[-1].append(key)
+    parts = [words for words in parts if words]
+
+    def code(words: list[str]) -> Code | None:
+        first, last = parts[0], parts[-1]
+        beginnings = [first[:n] for n in range(len(first))[::-1]] if words is not first else [[]]
+        endings = [last[n:] for n in range(1, len(last) + 1)] if words is not last else [[]]
+        for key in (" ".join(b + words + e) for b in beginnings for e in endings):
+            names = organisms(kb, key) or viruses_of(kb, key)
+            for found in (*known(key), *(n.code for n in names if n.in_lexicon or " " in key)):
+                return found
+        return None
+
+    codes = list(map(code, parts)) if len(parts) > 1 else []
+    return [found for found in codes if found] if all(codes) else []
+
+
+def with_head(kb: NameIndex, head: str, word: str) -> Code | None:
+    """A member that is one word, read with the first member's head: "ganado", "porcino"."""
+    return next((name.code for name in organisms(kb, f"{head} {word}")), None)

@@ -1,0 +1,39 @@
+"""Regular forms that no row holds: "E. coli", "Aspergillus spp", "virus de la rabia"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from taxalink.kb import Name
+from taxalink.kb.grammar import SPANISH
+from taxalink.kb.name_index import NameIndex
+from taxalink.kb.records import NOT_NAMES, VIRUSES
+from taxalink.names.binomials import binomials
+
+_VIRUS_OF = re.compile(rf"(?:{SPANISH.virus_of}) (?P<name>.+)")
+_UNSPECIFIED = re.compile(rf"(?P<genus>.+) (?:{SPANISH.unspecified})")
+_TWO_PARTS = re.compile(r"(?P<short>[a-z]+) (?P<rest>[a-z]{3,}.*)")
+
+
+def by_pattern(kb: NameIndex, key: str) -> Iterator[Name]:
+    """The names that a key is a regular form of, each with the code of that form."""
+    yield from viruses_of(kb, key)
+    if match := _UNSPECIFIED.fullmatch(key):
+        for name in kb.named(match["genus"]):
+            if name.code.taxid and name.kind.name not in NOT_NAMES:
+                yield replace(name, code=kb.unspecified_species(name.code))
+    if match := _TWO_PARTS.fullmatch(key):
+        species, (short, rest) = binomials(kb), match.groups()
+        if len(short) < 3:
+            yield from species.all_abbreviated(short, rest)
+        elif species.is_epithet(rest) and all(n.is_shorthand for n in kb.named(short)):
+            yield from filter(None, [species.abbreviated(short, rest)])
+
+
+def viruses_of(kb: NameIndex, key: str) -> list[Name]:
+    """What "virus de la X" can stand for."""
+    if not (match := _VIRUS_OF.fullmatch(key)):
+        return []
+    forms = match["name"], f"virus {match['name']}", f"{match['name']} virus"
+    found = (name for form in forms for name in kb.named(form))
+    return [name for name in found if kb.is_under(name.code, VIRUSES)]
