@@ -1,14 +1,16 @@
-"""The command line. Commands live beside what they call; faults become messages here."""
+"""The command line. Faults become messages here."""
 
 import gc
 import io
 import os
 import signal
 import sys
+from collections import Counter
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from taxalink.commands import clinical, fetch, lf, notes, train
 from taxalink.commands.evaluate import evaluate
@@ -16,6 +18,18 @@ from taxalink.commands.kb import app as kb_app
 from taxalink.errors import TaxalinkError
 from taxalink.pipeline import ALLOCATIONS_A_COLLECTION
 from taxalink.terminal import say
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """An option that takes one value is given once. Else the last would win, in silence."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            single = not (option.multiple or getattr(option, "is_flag", True))
+            if count > 1 and single and not ctx.resilient_parsing:  # as when a shell completes
+                raise TaxalinkError(f"{option.opts[0]} is given more than once. Give one value.")
+        return super().parse_args(ctx, args)
+
 
 app = typer.Typer(
     help="Find organisms and people in Spanish clinical text, and link them to NCBI Taxonomy.",
@@ -37,6 +51,9 @@ for command in (
     app.command()(command)
 app.add_typer(kb_app, name="kb")
 app.add_typer(lf.app, name="lf")
+for group in (app, kb_app, lf.app):
+    for registered in group.registered_commands:
+        registered.cls = _Command
 
 
 def _print_version(asked: bool) -> None:

@@ -1,38 +1,64 @@
 """Fetching a file whose checksum is known."""
 
+import gzip
+import hashlib
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-import pooch
 import requests
+import urllib3
 from tqdm import tqdm
 
 from taxalink.errors import TaxalinkError
 from taxalink.files import check_unpacked, replacing
 
+_PATIENCE = 30  # seconds
+_CHUNK = 1 << 16
+
 
 def fetch(url: str, path: Path, checksum: str | None) -> Path:
     """Download to `path`, with progress if there is a `checksum` such as 'md5:…' to check."""
-    pooch.get_logger().setLevel("WARNING")
     try:
-        # pooch's own bar would leave its line open after a failure.
-        with tqdm(total=1, unit="B", unit_scale=True, disable=checksum is None) as bar:
-            downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16)
-            pooch.retrieve(url, checksum, path.name, path.parent, downloader=downloader)
+        headers = {"Accept-Encoding": "identity"}
+        with requests.get(url, headers=headers, stream=True, timeout=_PATIENCE) as response:
+            response.raise_for_status()
+            size = int(response.headers.get("Content-Length", 0)) or None
+            bar = tqdm(total=size, unit="B", unit_scale=True, disable=checksum is None)
+            with bar, path.open("wb") as file:
+                for chunk in response.raw.stream(_CHUNK, decode_content=checksum is None):
+                    bar.update(file.write(chunk))
     except requests.HTTPError as error:
         status = error.response.status_code
         raise TaxalinkError(f"{url}: the server answered {status}. Check the address.") from None
-    except requests.RequestException as error:
+    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
         raise TaxalinkError(
             f"{url}: the download failed ({type(error).__name__}). Check the address and the "
             "connection, or fetch the file some other way."
         ) from None
-    except ValueError:
-        raise TaxalinkError(
-            f"{url}: what arrived does not match its checksum. Try again."
-        ) from None
+    # "Content-Encoding: gzip" may mean that a server compressed the file, or only that it is a .gz.
+    if checksum and "gzip" in response.headers.get("Content-Encoding", ""):
+        _decompress_unless(checksum, path, url)
+    if checksum and not _matches(path, checksum):
+        raise TaxalinkError(f"{url}: what arrived does not match its checksum. Try again.")
     return path
+
+
+def _matches(path: Path, checksum: str) -> bool:
+    algorithm, _, digest = checksum.partition(":")
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, algorithm).hexdigest() == digest.lower()
+
+
+def _decompress_unless(checksum: str, path: Path, url: str) -> None:
+    if _matches(path, checksum):
+        return
+    packed = path.rename(path.with_name("packed"))
+    damaged = suppress(gzip.BadGzipFile, EOFError, zlib.error)  # the checksum will tell
+    with path.open("wb") as file, damaged, gzip.open(packed) as source:
+        while file.write(source.read(_CHUNK)):
+            check_unpacked(url, file.tell())
 
 
 def fetch_zip(url: str, folder: Path, checksum: str) -> None:

@@ -1,43 +1,69 @@
 """Reading text as users save it, and writing without leaving half a result."""
 
+import io
 import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
+from typing import BinaryIO, Literal, TypeVar
 
 import charset_normalizer
+from filelock import FileLock, Timeout
 
 from taxalink.errors import TaxalinkError
 
 LARGEST_ARCHIVE = 10 * 10**9  # bytes unpacked
-_LONGEST_LINE, _SAMPLE = 10**8, 2**20
+LONGEST_LINE, _SAMPLE = 10**8, 2**20
+OPEN, PRIVATE = 0o777, 0o700
+_SCRATCH, _IN_USE = ".taxalink-", "in-use"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # almost any bytes are valid in the last
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
-def decode(data: bytes, source: str | Path) -> str:
+@dataclass(frozen=True)
+class Piped:
+    """What a pipe gave, to be read as a file is, and as often."""
+
+    stem: str
+    data: bytes = field(repr=False)
+    suffix: str = ""
+
+    def __str__(self) -> str:
+        return self.stem
+
+    def open(self, mode: Literal["rb"]) -> BinaryIO:
+        return io.BytesIO(self.data)
+
+
+File = Path | Piped
+AnyFile = TypeVar("AnyFile", bound=File)
+
+
+def decode(data: bytes, source: str | File) -> str:
     """Decode UTF-8, UTF-16 or Windows-1252, keeping a UTF-8 BOM and every carriage return."""
     return data.decode(_encoding(data, source))
 
 
-def _encoding(data: bytes, source: str | Path) -> str:
+def _encoding(data: bytes, source: str | File) -> str:
     # The library's own ranking goes by how tidy the text looks, which misjudges a terse "38 °".
     matches = charset_normalizer.from_bytes(
         data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
     )
-    encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
+    # A mixture may have bytes of UTF-8's Á and Í, which only Latin-1 keeps to be repaired.
+    encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default="latin-1")
     # Notes copied from a PDF do have a few control characters, even NULs.
-    if not encoding or len(_CONTROL.findall(text := data.decode(encoding))) > 2 + len(text) / 50:
+    if len(_CONTROL.findall(text := data.decode(encoding))) > 2 + len(text) / 50:
         raise TaxalinkError(f"{source}: this is not a text file. Save it as plain text in UTF-8.")
     return encoding
 
 
-def require(path: Path) -> Path:
+def require(path: AnyFile) -> AnyFile:
     """Return the path, which must exist."""
-    if not path.exists():
+    if isinstance(path, Path) and not path.exists():
         raise TaxalinkError(f"{path}: no such file or folder. Check the path.")
     return path
 
@@ -46,32 +72,32 @@ def read_text(path: Path) -> str:
     return decode(_file(path).read_bytes(), path)
 
 
-def read_lines(path: Path) -> Iterator[str]:
+def read_lines(path: File) -> Iterator[str]:
     """The lines of a file of any size, with their ends and without a BOM."""
     with _file(path).open("rb") as file:
         sample = b""  # the first stretch that is not ASCII, which all three could be
         while sample.isascii() and (more := file.read(_SAMPLE)):
-            sample = more + file.readline(_LONGEST_LINE)
+            sample = more + file.readline(LONGEST_LINE)
         sample += b"\0" * (len(sample) % 2)  # the other half of a line end in UTF-16
     try:
-        with path.open(encoding=_encoding(sample, path), newline="") as lines:
-            line = lines.readline(_LONGEST_LINE).removeprefix("\ufeff")
+        with io.TextIOWrapper(path.open("rb"), _encoding(sample, path), newline="") as lines:
+            line = lines.readline(LONGEST_LINE).removeprefix("\ufeff")
             while line:
-                if len(line) >= _LONGEST_LINE - 1:
+                if len(line) >= LONGEST_LINE - 1:
                     raise TaxalinkError(f"{path}: a line is past the limit of 100 MB. Cut it.")
                 yield line
-                line = lines.readline(_LONGEST_LINE)
+                line = lines.readline(LONGEST_LINE)
     except UnicodeDecodeError:
         raise TaxalinkError(f"{path}: this mixes encodings. Save all of it as UTF-8.") from None
 
 
-def _file(path: Path) -> Path:
-    if require(path).is_dir():
+def _file(path: AnyFile) -> AnyFile:
+    if isinstance(path, Path) and require(path).is_dir():
         raise TaxalinkError(f"{path}: this is a folder. Give a file.")
     return path
 
 
-def check_unpacked(archive: Path | str, size: int, limit: int = LARGEST_ARCHIVE) -> None:
+def check_unpacked(archive: File | str, size: int, limit: int = LARGEST_ARCHIVE) -> None:
     if size > limit:
         raise TaxalinkError(
             f"{archive}: this unpacks to more than the limit of {limit // 10**9} GB. "
@@ -95,26 +121,28 @@ def check_target(path: Path, *, folder: bool = False, empty: bool = False) -> No
 
 @contextmanager
 def replacing(
-    path: Path, *, folder: bool = False, empty: bool = False, drafts: Path | None = None
+    path: Path,
+    *,
+    folder: bool = False,
+    empty: bool = False,
+    drafts: Path | None = None,
+    permissions: int = OPEN,
 ) -> Iterator[Path]:
     """Yield a draft path that takes the place of `path` if the block ends well.
 
     Enter it before long work: a target that cannot be written fails here. The draft lies beside
-    the target, or in `drafts`.
+    the target, or in `drafts`. The result has no permission beyond those given.
     """
     check_target(path, folder=folder, empty=empty)
     target = path.resolve()
-    try:
-        scratch = TemporaryDirectory(dir=drafts or target.parent, prefix=".taxalink-")
-    except OSError as error:
-        raise TaxalinkError(
-            f"{path}: cannot write here ({error.strerror}). Choose another folder."
-        ) from None
-    with scratch:
-        draft, previous = Path(scratch.name, "draft"), Path(scratch.name, "previous")
+    with _scratch(drafts or target.parent, path) as scratch:
+        draft, previous = scratch / "draft", scratch / "previous"
         yield draft
         if target.exists():
             shutil.copymode(target, draft)  # results that were private stay private
+        for part in (draft, *draft.rglob("*")) if permissions != OPEN else ():
+            if not part.is_symlink():
+                part.chmod(part.stat().st_mode & permissions)
         try:
             if target.is_dir():
                 target.rename(previous)  # no rename replaces a folder that has files
@@ -122,3 +150,25 @@ def replacing(
         finally:
             if previous.exists() and not target.exists():
                 previous.rename(target)
+
+
+@contextmanager
+def _scratch(folder: Path, target: Path) -> Iterator[Path]:
+    """A private folder, locked while in use, so that a later run can clear a killed one's."""
+    for marker in folder.glob(f"{_SCRATCH}*/{_IN_USE}"):
+        with suppress(Timeout, OSError), FileLock(marker.with_name("lock"), blocking=False):
+            if not marker.with_name("previous").exists():  # which may be the only copy
+                shutil.rmtree(marker.parent)
+    try:
+        scratch = Path(mkdtemp(dir=folder, prefix=_SCRATCH))
+    except OSError as error:
+        raise TaxalinkError(
+            f"{target}: cannot write here ({error.strerror}). Choose another folder."
+        ) from None
+    try:
+        with FileLock(scratch / "lock"):
+            (scratch / _IN_USE).touch()
+            yield scratch
+            (scratch / _IN_USE).unlink()
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

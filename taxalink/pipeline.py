@@ -8,6 +8,7 @@ from pathlib import Path
 from taxalink.clinical.assertion import with_assertions
 from taxalink.corpus import Document, Mention
 from taxalink.errors import TaxalinkError
+from taxalink.kb.grammar import SPANISH
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function import LabelingFunction, declared
 from taxalink.labeling.function_set import FunctionSet, Source, load_functions
@@ -29,6 +30,7 @@ class Pipeline:
         self.kb = kb
         self.model = model
         self.functions = functions or FunctionSet()
+        SPANISH.frequency("")  # now: a thread that imported it later could be caught by a fork
         missing = model.own_functions - {function.name for function in self.functions}
         off = model.disabled & {function.name for function in self.functions}
         if missing or (off and functions is None):

@@ -13,7 +13,11 @@ from rich.progress import track
 from rich.table import Table
 from rich.text import Text
 
+from taxalink.spreadsheet import tsv_cell
+
 T = TypeVar("T")
+
+MENTION_ROW = "=> mention"  # the one cell of ours that begins as a formula does
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -57,7 +61,12 @@ def print_rows(
         print_table(columns, rows)
     else:
         for row in chain([columns] * header, rows):
-            sys.stdout.write("\t".join(map(_cell, row)) + "\n")
+            sys.stdout.write("\t".join(map(_piped, row)) + "\n")
+
+
+def _piped(value: object) -> str:
+    text = _cell(value)
+    return text if text[:1].isalnum() or text == MENTION_ROW else tsv_cell(text)
 
 
 def _cell(value: object) -> str:

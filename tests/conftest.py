@@ -149,6 +149,8 @@ def server():
             body = site.files.get(self.path)
             self.send_response(404 if body is None else 200)
             self.send_header("Content-Length", str(len(body or b"")))
+            for header in site.headers.items():
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write((body or b"")[: len(body) // 2 if self.path in site.cut else None])
 
@@ -157,6 +159,7 @@ def server():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as site:
         site.files, site.cut, site.url = {}, set(), f"http://127.0.0.1:{site.server_port}"
+        site.headers = {}
         Thread(target=site.serve_forever, args=(0.01,)).start()
         yield site
         site.shutdown()

@@ -1,5 +1,7 @@
+import gzip
 import hashlib
 import io
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -42,3 +44,15 @@ def test_a_failed_fetch_leaves_nothing(refused, command, server, monkeypatch):
     assert "unpacks to more than the limit" in refused(*fetch)
     server.cut.add("/c.zip")
     assert "the download failed" in refused(*fetch)
+
+
+@pytest.mark.parametrize("compressed_again", [False, True])
+def test_a_dump_served_with_a_content_encoding(cli, server, dump, compressed_again):
+    with tarfile.open(fileobj=(data := io.BytesIO()), mode="w:gz") as archive:
+        archive.add(dump)
+    body = data.getvalue()
+    server.files["/d.tar.gz"] = gzip.compress(body) if compressed_again else body
+    server.files["/d.tar.gz.md5"] = gzip.compress(hashlib.md5(body).hexdigest().encode())
+    server.headers["Content-Encoding"] = "gzip"
+    assert cli("kb", "build", "--url", f"{server.url}/d.tar.gz").status == 0
+    assert cli("kb", "search", "Mayo").rows[0][1] == "900002"

@@ -1,5 +1,7 @@
 import random
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -45,3 +47,17 @@ def test_a_replaced_file_keeps_its_permissions_and_its_links():
     assert Path("link").is_symlink()
     assert Path("real").read_text() == "new"
     assert stat.S_IMODE(Path("real").stat().st_mode) == 0o600
+
+
+def test_what_a_killed_write_left_is_cleared_by_the_next_but_not_one_in_use():
+    program = (
+        "import os, pathlib; from taxalink.files import replacing\n"
+        "with replacing(pathlib.Path('big')) as draft: draft.touch(); os._exit(9)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=False)
+    assert len(list(Path().iterdir())) == 1
+    with replacing(Path("a")) as first:
+        first.touch()
+        with replacing(Path("b")) as second:
+            second.touch()
+    assert sorted(path.name for path in Path().iterdir()) == ["a", "b"]

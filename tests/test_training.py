@@ -13,7 +13,7 @@ import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 import taxalink
-from taxalink import Code, Document, Label, Mention, from_model
+from taxalink import Code, Document, Label, Mention, from_model, veto, word_list
 from taxalink.corpus.impact import Finding
 from taxalink.models import training
 from taxalink.models.checkpoint import Checkpoint
@@ -94,6 +94,38 @@ def found(pipeline, text):
 def test_gold_overrules_the_rules(rules, trained):
     assert found(rules, "El zorbo come tabaco.") == {"tabaco": "4097"}
     assert found(trained, "El zorbo come tabaco.") == {"zorbo": "777"}
+
+
+def test_the_users_edits_outrank_a_model(cli, model):
+    cli("kb", "add", "tabaco", "4081")
+    cli("kb", "remove", "gato")
+    pipeline = taxalink.load(model)
+    assert found(pipeline, "El zorbo come tabaco .") == {"zorbo": "777", "tabaco": "4081"}
+    assert found(pipeline, "Vive con un zorbo y un gato .") == {"zorbo": "777"}
+
+
+def test_a_model_overrules_no_veto_and_no_trusted_function(model):
+    lfs = [
+        veto(word_list("SPECIES", ["zorbo"]), name="no"),
+        word_list("SPECIES", ["tabaco"], name="yes", trusted=True),
+    ]
+    assert list(found(taxalink.load(model, lfs=lfs), "El zorbo come tabaco .")) == ["tabaco"]
+
+
+def test_an_encoder_with_settings_for_each_layer_is_cut_and_runs(encoder, recipe, core):
+    shutil.copytree(encoder, "longformer")
+    config = transformers.LongformerConfig(
+        vocab_size=30,
+        hidden_size=32,
+        intermediate_size=32,
+        num_hidden_layers=3,
+        num_attention_heads=2,
+        max_position_embeddings=66,
+        attention_window=[4, 4, 4],
+    )
+    transformers.LongformerModel(config).save_pretrained("longformer")
+    train(Path("model"), [], GOLD, core, replace(recipe, encoder="longformer", layers=2))
+    assert "zorbo" in found(taxalink.load("model"), "Vive con un zorbo y un gato .")
 
 
 def test_a_model_keeps_nested_mentions(trained):
@@ -223,7 +255,7 @@ def test_a_model_trained_with_functions_needs_them(cli, refused, root):
     notes = root / "examples" / "notes"
     cli("lf", "new", "mine.py")
     cli("train", "--texts", notes, "-o", "model", "--only", "linker", "--lfs", "mine.py")
-    assert "trained with --lfs (koch, " in refused("annotate", notes, "--model", "model")
+    assert "trained with --lfs (kansasii, " in refused("annotate", notes, "--model", "model")
     assert cli("annotate", notes, "--model", "model", "--lfs", "mine.py").status == 0
 
 

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from dataclasses import replace
 from functools import lru_cache
 
 from taxalink.corpus import Assertion, Code, Document, Label, Mention
@@ -59,7 +60,7 @@ def restored(source: Source, result: str) -> Document | str:
             tuple(impact),
         )
         mentions.append(mention)
-    return Document(note.name, note.text, tuple(mentions))
+    return replace(note, mentions=tuple(mentions))
 
 
 def _checksum(note: Document) -> int:

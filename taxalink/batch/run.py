@@ -29,12 +29,10 @@ class Run:
         self._pipeline = load(*setup)
         self._notes, self._setup, self._jobs = notes, setup, jobs
         self.kb = self._pipeline.kb
-        self.count = self.failed = 0
         self._inputs = hashlib.sha256()
         for source in progress(notes.distinct(), "Checking the input"):
             self._inputs.update(source.digest())
-            self.count += 1
-        if self.count == 1:
+        if self._notes.count == 1:
             source.read()  # its fault is the run's
 
     def write(self, writer: Writer, output: Path | None) -> None:
@@ -52,16 +50,15 @@ class Run:
         self, results: Iterable[tuple[Source, str]], journal: Journal | None
     ) -> Iterator[Document]:
         seen = 0
-        for source, result in progress(results, "Annotating", self.count):
+        for source, result in progress(results, "Annotating", self._notes.count):
             seen += 1
             if isinstance(note := restored(source, result), Document):
-                yield note
+                yield self._notes.done(note)
             else:
-                self.failed += 1
-                say(f"Skipped {note}")
-        if seen != self.count:
+                self._notes.skip(note)
+        if seen != self._notes.count:
             raise TaxalinkError("the input changed during the run. Run it afresh.")
-        if self.failed == self.count:
+        if self._notes.skipped == self._notes.count:
             if journal:
                 journal.forget()
             raise TaxalinkError("no note could be read, so nothing was written.")
@@ -69,11 +66,11 @@ class Run:
     def _results(self, journal: Journal | None) -> Generator[tuple[Source, str], None, None]:
         sources = iter(self._notes)
         if journal and journal.done:
-            say(f"Resuming after {journal.done} of {self.count} notes")
+            say(f"Resuming after {journal.done} of {self._notes.count} notes")
             for result, source in zip(journal.earlier(), sources, strict=False):
                 yield source, result
         if self._jobs > 1:
-            fresh = in_parallel(sources, self._setup, self._jobs)
+            fresh = in_parallel(sources, self._setup, self.kb.facts["fingerprint"], self._jobs)
         else:
             fresh = ((source, result_of(source, self._pipeline)) for source in sources)
         with closing(fresh):

@@ -26,8 +26,9 @@ _pipeline = cache(load)
 
 
 def in_parallel(
-    sources: Iterable[Source], setup: Setup, jobs: int
+    sources: Iterable[Source], setup: Setup, kb: str, jobs: int
 ) -> Generator[tuple[Source, str], None, None]:
+    """`kb` is the fingerprint that each worker must find."""
     os.environ["OMP_NUM_THREADS"] = "1"  # for the workers: each has one core
     # Spawned, because an SQLite connection must not cross a fork.
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start)
@@ -37,7 +38,7 @@ def in_parallel(
             while len(pending) < jobs * _TASKS_A_JOB and (
                 task := list(islice(stream, _NOTES_A_TASK))
             ):
-                pending.append((task, pool.submit(_results, task, setup)))
+                pending.append((task, pool.submit(_results, task, setup, kb)))
             if not pending:
                 break
             task, future = pending.popleft()
@@ -61,6 +62,8 @@ def _start() -> None:
     Thread(target=end_with_the_parent, daemon=True).start()
 
 
-def _results(task: list[Source], setup: Setup) -> list[str]:
+def _results(task: list[Source], setup: Setup, kb: str) -> list[str]:
     pipeline = _pipeline(*setup)
+    if pipeline.kb.facts["fingerprint"] != kb:
+        raise TaxalinkError(f"{pipeline.kb.path}: this KB changed as the run began. Run it again.")
     return [result_of(source, pipeline) for source in task]

@@ -99,28 +99,28 @@ class _Namesakes:
 
 def find(
     documents: Iterable[Document],
-    clade: Clade | None = None,
+    clades: Collection[Clade] = (),
     assertions: Collection[Assertion] = NOT_NEGATED,
     impact: Collection[str] = (),
 ) -> Iterator[tuple[Document, Mention]]:
-    """The mentions in a clade, or all organisms, with one of the assertions and of the axes."""
+    """The mentions in any clade, or all organisms, with one of the assertions and of the axes."""
     for note in documents:
         for mention in note.mentions:
-            inside = not clade or clade.has(mention)
-            wanted = clade or mention.label == Label.SPECIES
+            inside = not clades or any(clade.has(mention) for clade in clades)
+            wanted = clades or mention.label == Label.SPECIES
             asserted = (mention.assertion or Assertion.AFFIRMED) in assertions
             if inside and wanted and asserted and (not impact or set(impact) & set(mention.impact)):
                 yield note, mention
 
 
 def counts(
-    kb: Store, found: Iterable[tuple[Document, Mention]], rank: str, clade: Clade | None
+    kb: Store, found: Iterable[tuple[Document, Mention]], rank: str, clades: Collection[Clade]
 ) -> list[tuple[Code, int, int]]:
     """Notes and mentions by taxon, the most first. A code above that rank has its own row."""
     notes: dict[Code, list[str]] = {}
     for note, mention in found:
         each = members(kb, mention.code) if mention.code else []
-        inside = [one for one in each if not clade or clade.holds(one)] or each
+        inside = [one for one in each if any(clade.holds(one) for clade in clades)] or each
         for taxon in {_at_rank(kb, one, rank) for one in inside} or {NO_CODE}:
             notes.setdefault(taxon, []).append(note.name)
     rows = [(taxon, len(set(names)), len(names)) for taxon, names in notes.items()]

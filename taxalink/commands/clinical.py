@@ -1,6 +1,7 @@
 """`taxalink impact` and `find`."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -19,19 +20,23 @@ from taxalink.commands.options import (
     LfsOption,
     ModelOption,
     OutputOption,
+    QuotesOption,
+    SheetOption,
     TextColumn,
 )
 from taxalink.commands.output import Format, Output
-from taxalink.corpus import Assertion, Document, Label
-from taxalink.corpus.columns import Columns
+from taxalink.corpus import Assertion, Code, Document, Label
+from taxalink.corpus.columns import Layout
 from taxalink.corpus.impact import AXES, impact_rows, write_impact_jsonl, write_impact_tsv
 from taxalink.corpus.jsonl import read_documents
-from taxalink.corpus.spreadsheet import write_csv
 from taxalink.corpus.submission import read_entries, with_entries
 from taxalink.corpus.table import read_table
 from taxalink.corpus.texts import Notes
+from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
+from taxalink.kb import CORE, NotInKbError
 from taxalink.knowledge_base import KnowledgeBase
+from taxalink.spreadsheet import write_csv
 from taxalink.terminal import JsonFlag, print_json, print_rows, print_table, say
 
 
@@ -45,14 +50,16 @@ def impact(
     jobs: JobsOption = 1,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
+    sheet: SheetOption = None,
+    quotes: QuotesOption = None,
 ) -> None:
     """Say of each note whether it has a pet, an animal injury, a food or a hospital infection.
 
     Example: taxalink impact notes/ -o impact.tsv
     """
-    notes = Notes(inputs, Columns(text_column, id_column))
+    notes = Notes(inputs, Layout(sheet, quotes, text_column, id_column))
     out = Output.choose(
-        output, chosen, inputs, (Format.TSV, Format.JSONL, Format.CSV, Format.TABLE)
+        output, chosen, notes, (model, lfs), (Format.TSV, Format.JSONL, Format.CSV, Format.TABLE)
     )
 
     def write(documents: Iterable[Document], drafts: Path | None) -> None:
@@ -69,12 +76,14 @@ def impact(
 
     run = Run(notes, (model, kb, lfs), jobs)
     run.write(write, out.path)
-    finish(run)
+    finish(notes)
 
 
 def find(
     results: Annotated[Path, typer.Argument(help="The .jsonl that 'annotate' wrote.")],
-    under: Annotated[str | None, typer.Option(help="A name, id or code. Default: all.")] = None,
+    under: Annotated[
+        list[str] | None, typer.Option(help="A name, id or code; any of several. Default: all.")
+    ] = None,
     assertion: Annotated[
         list[str] | None,
         typer.Option(help="affirmed, uncertain, negated or any. Default: the first two."),
@@ -108,17 +117,19 @@ def find(
             f"{results}: this has no assertions or impact, so negated mentions would count. "
             "Run 'annotate -o FILE.jsonl', or give '--assertion any' and no --impact."
         )
-    clade = cohort.Clade(store, resolve(store, under)) if under is not None else None
+    clades = [cohort.Clade(store, _taxon(store, taxon)) for taxon in under or ()]
     ids = {taxid for m in organisms if m.code for taxid in m.code.taxids}
-    if (clade or rank) and (lacking := sorted(taxid for taxid in ids if not store.find(taxid))):
+    if (clades or rank) and (
+        lacking := sorted(taxid for taxid in ids if not store.drift.lineage(taxid))
+    ):
         say(f"This KB lacks {len(lacking)} of the ids, such as {lacking[0]}: run kb build.")
-    found = list(cohort.find(documents, clade, assertions, wanted))
+    found = list(cohort.find(documents, clades, assertions, wanted))
     rows: list[tuple[object, ...]]
     if rank:
         columns: tuple[str, ...] = ("code", "taxon", "notes", "mentions")
         rows = [
             (str(code), store.describe(code), notes, mentions)
-            for code, notes, mentions in cohort.counts(store, found, rank.lower(), clade)
+            for code, notes, mentions in cohort.counts(store, found, rank.lower(), clades)
         ]
     elif by_note:
         columns, taxa = ("filename", "mentions", "taxa"), dict[str, list[str]]()
@@ -146,6 +157,18 @@ def find(
         print_json([dict(zip(columns, row, strict=True)) for row in rows])
     else:
         print_rows(columns, rows, header=True)
+
+
+def _taxon(kb: KnowledgeBase, query: str) -> Code:
+    """A group that NCBI has since dropped is still the core's."""
+    try:
+        return resolve(kb, query)
+    except NotInKbError:
+        if kb.is_core or kb.is_removed(name_key(query)):
+            raise
+        with suppress(NotInKbError):
+            return resolve(KnowledgeBase(CORE), query)
+        raise
 
 
 def _read(path: Path) -> list[Document]:

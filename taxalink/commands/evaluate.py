@@ -1,5 +1,6 @@
 """`taxalink evaluate`."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from taxalink.commands.kb import KbOption
-from taxalink.corpus.livingner import mention_table
+from taxalink.corpus.livingner import mention_table, note_names
 from taxalink.corpus.submission import Entry, read_entries
 from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
@@ -48,7 +49,9 @@ def evaluate(
         if "ner" not in figures:
             raise TaxalinkError(f"{predicted}: --errors is for mentions. Leave it out for impact.")
         analysis = _analysis(gold, predicted, list(figures), seen, against, kb)
-    if report.outside_gold:
+    if report.outside_gold and "impact" in figures:
+        say(f"Notes that the gold lacks, in which a Yes counts as false: {report.outside_gold}")
+    elif report.outside_gold:
         say(f"Rows left out because the gold lacks their file: {report.outside_gold}")
     if report.unparsable:
         say(f"Rows left out of Norm because their code does not parse: {report.unparsable}")
@@ -69,27 +72,32 @@ def _analysis(
     against: Path | None,
     kb: Path | None,
 ) -> dict[str, Any]:
-    truth, answers = _entries(gold), _entries(predicted)
+    notes = note_names(gold)
+    truth = _entries(gold, set(notes))
+    known = {*notes, *(entry.filename for entry in truth)}
+    answers = _entries(predicted, known)
     keys = {name_key(entry.mention.text) for entry in _entries(seen)} if seen else None
-    found = errors.outcomes(truth, answers, KnowledgeBase(kb) if "norm" in tasks else None)
-    counts = {task: scores.counts_by_note(truth, answers, task) for task in tasks}
+    found = errors.outcomes(truth, answers, KnowledgeBase(kb) if "norm" in tasks else None, notes)
+    counts = {task: scores.counts_by_note(truth, answers, task, notes) for task in tasks}
     analysis = {
         "errors": errors.tally(found, keys),
         "f1_intervals": {task: asdict(errors.f1_interval(counts[task])) for task in tasks},
     }
     if against:
-        theirs = _entries(against)
+        theirs = _entries(against, known)
         coded = any(entry.mention.code for entry in theirs)
         analysis["f1_minus_other"] = {
-            task: asdict(errors.f1_difference(ours, scores.counts_by_note(truth, theirs, task)))
+            task: asdict(
+                errors.f1_difference(ours, scores.counts_by_note(truth, theirs, task, notes))
+            )
             for task, ours in counts.items()
             if coded or task == "ner"
         }
     return analysis
 
 
-def _entries(path: Path) -> list[Entry]:
-    return read_entries(mention_table(path))
+def _entries(path: Path, notes: Collection[str] = ()) -> list[Entry]:
+    return read_entries(mention_table(path), notes=notes)
 
 
 def _print(headings: tuple[str, ...], rows: dict[tuple[str, ...], dict[str, Any]]) -> None:

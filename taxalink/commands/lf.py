@@ -8,14 +8,22 @@ from typing import Annotated
 
 import typer
 
+from taxalink.commands.guards import permissions, protect
 from taxalink.commands.kb import KbOption
-from taxalink.commands.options import IdColumn, Inputs, LfsOption, TextColumn
+from taxalink.commands.notes import finish
+from taxalink.commands.options import (
+    IdColumn,
+    Inputs,
+    LfsOption,
+    QuotesOption,
+    SheetOption,
+    TextColumn,
+)
 from taxalink.commands.output import Format, Output
 from taxalink.corpus import Document
-from taxalink.corpus.columns import Columns
+from taxalink.corpus.columns import Layout
 from taxalink.corpus.livingner import is_annotated, read_corpus
-from taxalink.corpus.spreadsheet import write_csv
-from taxalink.corpus.texts import read_notes
+from taxalink.corpus.texts import Notes
 from taxalink.errors import TaxalinkError
 from taxalink.files import decode, replacing
 from taxalink.knowledge_base import KnowledgeBase
@@ -25,7 +33,8 @@ from taxalink.labeling.votes import standing
 from taxalink.labeling.weak import label_notes
 from taxalink.pipeline import load
 from taxalink.reports.functions import FunctionReport, summary, table
-from taxalink.terminal import JsonFlag, print_json, print_rows, say
+from taxalink.spreadsheet import write_csv
+from taxalink.terminal import MENTION_ROW, JsonFlag, print_json, print_rows, say
 
 app = typer.Typer(help="Write, try and measure labeling functions.", no_args_is_help=True)
 
@@ -99,7 +108,7 @@ def try_text(
         )
     for m in mentions:
         taxon = pipeline.kb.describe(m.code) if m.code else None
-        rows.append(("=> mention", m.start, m.end, m.text, m.label, str(m.code), taxon))
+        rows.append((MENTION_ROW, m.start, m.end, m.text, m.label, str(m.code), taxon))
     columns = ("function", "start", "end", "text", "label", "code", "outcome")
     if as_json:
         print_json([dict(zip(columns, row, strict=True)) for row in rows])
@@ -120,6 +129,8 @@ def report(
     as_json: JsonFlag = False,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
+    sheet: SheetOption = None,
+    quotes: QuotesOption = None,
 ) -> None:
     """Measure each function, and tell what changed since the last report on these notes.
 
@@ -128,10 +139,13 @@ def report(
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise TaxalinkError(f"{output}: the page is HTML. Give a name that ends in .html.")
     store, functions = KnowledgeBase(kb), load_functions(lfs)
-    gold = read_corpus(corpus) if is_annotated(corpus) else None
-    notes = gold or read_notes([corpus], Columns(text_column, id_column))
+    read = Notes([corpus], Layout(sheet, quotes, text_column, id_column))
+    gold = read_corpus(corpus, read) if is_annotated(corpus) else None
+    notes, draft = gold or read.read(), None
     with ExitStack() as stack:
-        draft = stack.enter_context(replacing(output)) if output else None
+        if output:
+            protect(output, read, lfs)
+            draft = stack.enter_context(replacing(output, permissions=permissions(output, read)))
         labels = label_notes(notes, store, functions)
         result = FunctionReport(labels, functions, gold, history.recall(notes))
         figures = result.figures()
@@ -142,10 +156,11 @@ def report(
         say(warning)
     if as_json:
         print_json(figures)
-        return
-    headings, *rows = table(figures)
-    print_rows(headings, rows, header=True)
-    print("", *summary(figures), sep="\n")
+    else:
+        headings, *rows = table(figures)
+        print_rows(headings, rows, header=True)
+        print("", *summary(figures), sep="\n")
+    finish(read)
 
 
 @app.command()
@@ -159,18 +174,21 @@ def suggest(
     kb: KbOption = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
+    sheet: SheetOption = None,
+    quotes: QuotesOption = None,
 ) -> None:
     """Rank the words that the KB probably lacks. Check the codes, then 'kb import' the file.
 
     Example: taxalink lf suggest notes/ -o names.tsv
     """
-    notes = read_notes(inputs, Columns(text_column, id_column))
-    out = Output.choose(output, None, inputs, (Format.TSV, Format.CSV))
-    store, functions = KnowledgeBase(kb), load_functions(lfs)
+    read = Notes(inputs, Layout(sheet, quotes, text_column, id_column))
+    out = Output.choose(output, None, read, [lfs], (Format.TSV, Format.CSV))
+    store, functions, notes = KnowledgeBase(kb), load_functions(lfs), read.read()
     headings, *rows = suggestions.rows(suggestions.suggest(notes, store, functions, limit), store)
-    if not out.path:
+    if out.path:
+        with out.text() as file:
+            write_csv([headings, *rows], file, "," if out.format == Format.CSV else "\t")
+        say(f"Wrote {len(rows)} words. Check them and their codes, then run: kb import {output}")
+    else:
         print_rows(list(map(str, headings)), rows, header=True)
-        return
-    with out.text() as file:
-        write_csv([headings, *rows], file, "," if out.format == Format.CSV else "\t")
-    say(f"Wrote {len(rows)} words. Check them and their codes, then run: kb import {output}")
+    finish(read)

@@ -16,14 +16,16 @@ from taxalink.commands.options import (
     LfsOption,
     ModelOption,
     OutputOption,
+    QuotesOption,
+    SheetOption,
     TextColumn,
 )
 from taxalink.commands.output import Output
 from taxalink.corpus import Document, Mention
-from taxalink.corpus.columns import Columns
+from taxalink.corpus.columns import Layout
 from taxalink.corpus.livingner import mention_table
-from taxalink.corpus.submission import read_entries_of, with_entries
-from taxalink.corpus.texts import Notes, read_notes
+from taxalink.corpus.submission import as_annotated, read_entries_of, with_entries
+from taxalink.corpus.texts import Notes
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function_set import load_functions
 from taxalink.labeling.weak import Aggregator, label_notes
@@ -45,23 +47,26 @@ def annotate(
     jobs: JobsOption = 1,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
+    sheet: SheetOption = None,
+    quotes: QuotesOption = None,
 ) -> None:
     """Find the organisms and people in notes, and link them. Run it again to resume.
 
     Example: taxalink annotate notes/ -o mentions.tsv
     """
-    notes, out = (
-        Notes(inputs, Columns(text_column, id_column)),
-        Output.choose(output, chosen, inputs),
-    )
+    notes = Notes(inputs, Layout(sheet, quotes, text_column, id_column))
+    out = Output.choose(output, chosen, notes, (model, lfs))
     run = Run(notes, (model, kb, lfs), jobs)
     run.write(lambda documents, drafts: out.write(documents, run.kb, drafts=drafts), out.path)
-    finish(run)
+    finish(notes)
 
 
-def finish(run: Run) -> None:
-    if run.failed:
-        say(f"taxalink: {run.failed} of {run.count} notes were skipped. The rest are done.")
+def finish(*read: Notes) -> None:
+    """Say what became of the notes, and fail if any was skipped."""
+    for notes in read:
+        for line in notes.closing_lines():
+            say(line)
+    if any(notes.skipped for notes in read):
         raise typer.Exit(_SOME_SKIPPED)
 
 
@@ -78,14 +83,20 @@ def link(
     method: Annotated[Method, typer.Option(help="Ours, or a published one.")] = Method.RANKER,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
+    sheet: SheetOption = None,
+    quotes: QuotesOption = None,
 ) -> None:
     """Give codes to mentions that are already marked. Every row is kept, in order.
 
     Example: taxalink link mentions.tsv --texts notes/ -o linked.tsv
     """
-    notes = read_notes(texts, Columns(text_column, id_column))
-    entries = read_entries_of(mention_table(mentions), notes)
-    out = Output.choose(output, chosen, [mentions, *texts])
+    read, table = (
+        Notes(texts, Layout(sheet, quotes, text_column, id_column)),
+        mention_table(mentions),
+    )
+    out = Output.choose(output, chosen, read, (mentions, model, lfs))
+    notes = as_annotated(read.read(), table)
+    entries = read_entries_of(table, notes)
     store, stages = KnowledgeBase(kb), load_model(model, tagger=False)
     pipeline = Pipeline(store, stages, load_functions(lfs) if lfs else None)
     baseline = Baseline(method, store, stages.ranker.annotations)
@@ -104,6 +115,7 @@ def link(
     by_note = {document.name: iter(document.mentions) for document in documents}
     rows = [replace(entry, mention=next(by_note[entry.filename])) for entry in entries]
     out.write(documents, store, rows)
+    finish(read)
 
 
 def label(
@@ -115,20 +127,20 @@ def label(
     aggregator: Annotated[Aggregator, typer.Option(help="How votes combine.")] = Aggregator.HMM,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
+    sheet: SheetOption = None,
+    quotes: QuotesOption = None,
 ) -> None:
     """Make weak labels: run the labeling functions, and fit skweak's model to their votes.
 
     Example: taxalink label notes/ -o weak.tsv
     """
-    notes = read_notes(inputs, Columns(text_column, id_column))
-    out, store, functions = (
-        Output.choose(output, chosen, inputs),
-        KnowledgeBase(kb),
-        load_functions(lfs),
-    )
+    read = Notes(inputs, Layout(sheet, quotes, text_column, id_column))
+    out = Output.choose(output, chosen, read, [lfs])
+    store, functions, notes = KnowledgeBase(kb), load_functions(lfs), read.read()
     labels = label_notes(notes, store, functions, aggregator)
     out.write(labels.documents, store)
     for warning in labels.warnings(functions):
         say(warning)
     count, union = (sum(len(n.mentions) for n in s) for s in (labels.documents, labels.by_union()))
     say(f"Notes: {len(notes)}. Mentions: {count} by {aggregator}, {union} by union.")
+    finish(read)

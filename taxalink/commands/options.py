@@ -6,14 +6,19 @@ from typing import Annotated
 import typer
 
 from taxalink.commands.output import Format
+from taxalink.corpus.sheets import Quotes
 
 Inputs = Annotated[
     list[Path],
-    typer.Argument(metavar="INPUT", help="Text files, folders of them, tables of notes, or -."),
+    typer.Argument(metavar="INPUT", help="Notes, folders of them, tables of notes, or -."),
 ]
 TextColumn = Annotated[str | None, typer.Option(help="In a table, the heading of the notes.")]
 IdColumn = Annotated[
     str | None, typer.Option(help="In a table, the heading of their ids; '#' numbers the rows.")
+]
+SheetOption = Annotated[str | None, typer.Option(help="In a workbook, one sheet's name or number.")]
+QuotesOption = Annotated[
+    Quotes | None, typer.Option(help="In CSV or TSV, whether quotation marks enclose cells.")
 ]
 OutputOption = Annotated[
     Path | None,

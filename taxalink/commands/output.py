@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -10,16 +10,18 @@ from itertools import chain
 from pathlib import Path
 from typing import Self, TextIO
 
+from taxalink.commands.guards import permissions, protect
 from taxalink.corpus import Document
 from taxalink.corpus.brat import write_brat
 from taxalink.corpus.conll import write_conll
 from taxalink.corpus.jsonl import write_documents
 from taxalink.corpus.rows import COLUMNS, rows_of
-from taxalink.corpus.spreadsheet import write_csv
 from taxalink.corpus.submission import Entry, entries_of, write_entries
+from taxalink.corpus.texts import Notes
 from taxalink.errors import TaxalinkError
-from taxalink.files import check_target, replacing
+from taxalink.files import OPEN, check_target, replacing
 from taxalink.knowledge_base import KnowledgeBase
+from taxalink.spreadsheet import write_csv
 from taxalink.terminal import print_table
 
 
@@ -44,16 +46,21 @@ _NOT_TEXT = (Format.PARQUET, Format.BRAT, Format.SPACY)
 class Output:
     path: Path | None
     format: Format
+    permissions: int = OPEN
 
     @classmethod
     def choose(
         cls,
         path: Path | None,
         chosen: Format | None,
-        inputs: Sequence[Path],
+        notes: Notes,
+        others: Sequence[Path | None],
         allowed: Collection[Format] = tuple(Format),
     ) -> Self:
-        """Call it before long work: a target that cannot be written fails here."""
+        """Call it before long work: a target that cannot be written fails here.
+
+        `others` are the command's inputs beside the notes.
+        """
         extensions = {f".{kind}": kind for kind in allowed if kind != Format.TABLE}
         if chosen and chosen not in allowed:
             raise TaxalinkError(f"this command does not write {chosen}. Use: {', '.join(allowed)}.")
@@ -61,13 +68,12 @@ class Output:
             if chosen in _NOT_TEXT:
                 raise TaxalinkError(f"{chosen} cannot go to stdout. Give -o.")
             return cls(None, chosen or (Format.TABLE if sys.stdout.isatty() else Format.TSV))
-        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-            raise TaxalinkError(f"{path}: this is one of the inputs. Choose another name.")
+        protect(path, notes, *others)
         if not (chosen := chosen or extensions.get(path.suffix.lower())):
             raise TaxalinkError(f"{path}: unknown extension. Use one of {', '.join(extensions)}.")
         # A brat folder that has files may hold hours of corrections.
         check_target(path, folder=chosen == Format.BRAT, empty=True)
-        return cls(path, chosen)
+        return cls(path, chosen, permissions(path, notes))
 
     @contextmanager
     def text(self, drafts: Path | None = None) -> Iterator[TextIO]:
@@ -75,10 +81,17 @@ class Output:
             yield sys.stdout
             return
         with (
-            replacing(self.path, drafts=drafts) as draft,
+            self._replacing(drafts) as draft,
             draft.open("w", encoding="utf-8", newline="\n") as file,
         ):
             yield file
+
+    def _replacing(self, drafts: Path | None) -> AbstractContextManager[Path]:
+        assert self.path
+        folder = self.format == Format.BRAT
+        return replacing(
+            self.path, folder=folder, empty=True, drafts=drafts, permissions=self.permissions
+        )
 
     def write(
         self,
@@ -92,9 +105,8 @@ class Output:
         listed = entries_of(documents) if entries is None else entries
         rows = rows_of(listed, describe)
         if self.path and self.format in _NOT_TEXT:
-            folder = self.format == Format.BRAT
-            with replacing(self.path, folder=folder, empty=True, drafts=drafts) as draft:
-                if folder:
+            with self._replacing(drafts) as draft:
+                if self.format == Format.BRAT:
                     write_brat(documents, draft, describe)
                 elif self.format == Format.PARQUET:
                     from taxalink.corpus.parquet import write_parquet

@@ -7,12 +7,15 @@ from typing import Annotated
 import typer
 
 from taxalink import training
+from taxalink.commands.guards import permissions, protect
 from taxalink.commands.kb import KbOption
-from taxalink.commands.options import IdColumn, LfsOption, TextColumn
-from taxalink.corpus.columns import Columns
+from taxalink.commands.notes import finish
+from taxalink.commands.options import IdColumn, LfsOption, QuotesOption, SheetOption, TextColumn
+from taxalink.corpus.columns import Layout
 from taxalink.corpus.livingner import read_corpus, read_impact
-from taxalink.corpus.texts import read_notes
+from taxalink.corpus.texts import Notes
 from taxalink.errors import TaxalinkError
+from taxalink.files import check_target
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function_set import load_functions
 from taxalink.models.recipe import Recipe, load_recipe
@@ -37,6 +40,8 @@ def train(
     only: Annotated[list[training.Stage] | None, typer.Option(help="Train just this.")] = None,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
+    sheet: SheetOption = None,
+    quotes: QuotesOption = None,
 ) -> None:
     """Train a tagger and a ranker from weak labels, gold or both; and impact, from its gold.
 
@@ -46,11 +51,15 @@ def train(
     if not texts and not gold:
         raise TaxalinkError("nothing to train on. Give --texts, --gold or both.")
     settings = _recipe(recipe, encoder)
-    notes = read_notes(texts or (), Columns(text_column, id_column))
-    corpus = read_corpus(gold) if gold else []
+    read = Notes(texts or (), Layout(sheet, quotes, text_column, id_column))
+    annotated = Notes([gold] if gold else [])
+    check_target(output, folder=True)
+    corpus = read_corpus(gold, annotated) if gold else []
     findings, functions = read_impact(gold) if gold else None, load_functions(lfs)
-    training.train(output, notes, corpus, KnowledgeBase(kb), settings, only, functions, findings)
+    store, allowed = KnowledgeBase(kb), permissions(output, read, annotated)
+    training.train(output, read.read(), corpus, store, settings, only, functions, findings, allowed)
     say(f"Wrote {output}")
+    finish(read, annotated)
 
 
 def tune(
@@ -69,6 +78,7 @@ def tune(
     training.require_extra()
     if output.suffix != ".toml":
         raise TaxalinkError(f"{output}: a recipe is TOML. Give a name that ends in .toml.")
+    protect(output, None, gold, lfs, Path(recipe))
     from taxalink.training import tuning
 
     settings, corpus = _recipe(recipe, encoder), read_corpus(gold)

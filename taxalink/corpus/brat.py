@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from urllib.parse import quote
 
+from taxalink.corpus.brat_names import escaped, unescaped
 from taxalink.corpus.code import HOMO_SAPIENS, NO_CODE, Code
 from taxalink.corpus.document import Assertion, Document, Label
+from taxalink.corpus.folders import list_folder
 from taxalink.corpus.table import Row, Table
+from taxalink.corpus.tally import Tally
 from taxalink.errors import TaxalinkError
 from taxalink.files import read_lines
 
@@ -20,7 +22,6 @@ _SETTINGS = {
     "tools.conf": f"[normalization]\n{_DATABASE}\t<URL>:https://www.ncbi.nlm.nih.gov/taxonomy, "
     "<URLBASE>:https://www.ncbi.nlm.nih.gov/taxonomy/%s\n",
 }
-_UNSAFE = re.compile(r'^\.|[<>:"/\\|?*]')  # in a file's name, on some system
 _ONE_LINE = re.compile(r"\S(?:[^\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")
 _SPAN = re.compile(r"(T\S+)\s+(\S+) ([0-9]+)(?: [0-9]+;[0-9]+)* ([0-9]+)\t(.*)")
 _REFERENCE = re.compile(r"N\S+\s+\S+ (T\S+) ([^:\s]+):([^\t]+)(?:\t.*)?")
@@ -34,26 +35,25 @@ def write_brat(
     for name, content in _SETTINGS.items():
         (folder / name).write_bytes(content.encode())
     for note in documents:
-        stem = _UNSAFE.sub(lambda match: quote(match[0], "").replace(".", "%2E"), note.name)
+        stem = escaped(note.name)
         if (folder / f"{stem}.txt").exists():  # where letter case does not count, say
             raise TaxalinkError(f"two notes would both be the file {stem}.txt. Rename one.")
         (folder / f"{stem}.txt").write_bytes(note.text.encode())
         (folder / f"{stem}.ann").write_bytes("".join(_lines(note, describe)).encode())
 
 
-def is_brat(folder: Path) -> bool:
-    return any(folder.glob("[!.]*.ann"))
-
-
 def read_brat(folder: Path) -> Table:
     """The annotations in LivingNER's columns."""
-    stems, texts = ({p.stem for p in folder.glob(f"[!.]*.{kind}")} for kind in ("ann", "txt"))
+    notes = list_folder(folder, Tally()).notes
+    texts = {name[:-4] for name in notes if name.lower().endswith(".txt")}
+    stems = {path.stem for path in folder.glob("[!.]*.ann")}
+    stems |= {stem for stem in texts if (folder / f"{stem}.ann").exists()}  # in subfolders
     if lacking := texts - stems:
         raise TaxalinkError(
             f"{folder / min(lacking)}.txt: no .ann file is beside it. Add an empty one if the "
             "note has no mention, or move the note away."
         )
-    rows = [row for stem in sorted(stems) for row in _rows(folder / f"{stem}.ann")]
+    rows = [row for stem in sorted(stems) for row in _rows(folder / f"{stem}.ann", unescaped(stem))]
     coded = any(row["code"] for row in rows if row["label"].upper() != Label.HUMAN)
     columns = ("filename", "mark", "label", "off0", "off1", "span", *["code"] * coded)
     return Table(folder, columns, tuple(rows))
@@ -70,7 +70,7 @@ def _lines(note: Document, describe: Callable[[Code], str]) -> Iterator[str]:
             yield f"A{number}\tAssertion T{number} {m.assertion}\n"
 
 
-def _rows(path: Path) -> Iterator[Row]:
+def _rows(path: Path, name: str) -> Iterator[Row]:
     spans, references, comments = [], dict[str, list[str]](), dict[str, str]()
     for number, raw in enumerate(read_lines(path), 1):
         line = raw.strip()
@@ -86,6 +86,6 @@ def _rows(path: Path) -> Iterator[Row]:
     for number, span in spans:
         mark, label, start, end, text = span.groups()
         code = comments.get(mark) or "|".join(references.get(mark, ()))
-        cells = {"filename": f"{path.stem}.txt", "mark": mark, "label": label, "span": text}
+        cells = {"filename": name, "mark": mark, "label": label, "span": text}
         code = str(HOMO_SAPIENS) if label.upper() == Label.HUMAN else code
         yield Row(path, number, cells | {"off0": start, "off1": end, "code": code})

@@ -1,59 +1,85 @@
 """Which column of a table has the notes, and which their ids."""
 
+import json
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 
+from taxalink.corpus.extraction import repaired
+from taxalink.corpus.header import Fit
+from taxalink.corpus.sheets import SEPARATORS, Dialect
 from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
+from taxalink.files import File
 
 BY_ROW = "#"
-# Folded headings, the surest first. One that ends in * may be a word of a longer heading.
-_TEXT = (
-    "text, texto",
-    "text*, texto*",
-    "note, notes, nota, notas, clinical note, nota clinica, report, informe, informe clinico, "
-    "evolucion, evolutivo, content, contenido, body, comentario, comentarios, observaciones",
+# Folded headings, the surest first.
+_PLAIN_TEXT = re.compile("text|texto")
+_NOTES = (
+    "notes?|notas?|reports?|informes?|evolucion|evolutivo|anamnesis|epicrisis|content|contenido"
+    "|body|cuerpo|comentarios?|observacion(es)?|comments?|narrative|historia|curso"
+)
+_OF = "( (de|del|de la|of))?"
+_TEXT = re.compile(
+    rf"(clinical |progress )?({_NOTES})({_OF} ((clinic|medic)[oa]s?|alta|enfermeria|evolucion))?"
+    rf"|((free|full|raw|clean|plain|clinical|doc|document|{_NOTES}) )?(text|texto)"
+    rf"({_OF} (libre|completo|plano|original|clinico|documento|raw|es|\d|{_NOTES}))?"
+    "|enfermedad actual|juicio clinico|motivo de consulta"
+)
+_WITH_TEXT = re.compile(
+    r"(?!.*\b(sin|con|no|ver|tipo|type|id|fecha|longitud|length)\b)(\w+ ){0,2}texto?( \w+){0,2}"
 )
 _ID = (
-    "id, filename, note id, id nota, report id, id informe, doc id, document id, id documento",
-    "id*, identificador*",
-    "file, archivo, fichero, episodio, caso, numero, nhc",
+    re.compile("id|filename|(note|report|doc|document) id|id (de )?(nota|informe|documento)"),
+    re.compile(r"(\w+ ){0,2}(id|identificador)( \w+){0,2}"),
+    re.compile("file|archivo|fichero|episodio|caso|numero|nhc"),
 )
-_MOST_WORDS = 4
+# Columns whose cells may be long, and are no notes.
+_DESCRIPTIVE = re.compile(
+    r"(tipo|type|servicio|unidad|ward|planta|nombre|name|paciente|patient|hospital|centro|autor"
+    r"|medico|fecha|date|titulo|title|genre|direccion)( \w+)*"
+)
+_WORD = re.compile(r"(?<!\S)\S*?[^\W\d_]\S*")
+_PROSE = 4  # words in a cell, on average
+_LONGEST_HEADING = 200
 
 
 @dataclass(frozen=True)
-class Columns:
-    """The headings that the user gave. The others are looked for."""
+class Layout(Dialect):
+    """With the headings that the user gave. The others are looked for."""
 
     text: str | None = None
     id: str | None = None
 
-    def matches(self, header: Sequence[str]) -> tuple[list[int], list[int]]:
-        """The columns that may have the text, and those that may have the id."""
-        keys = [name_key(cell[:200]) for cell in header]
-        texts = _named(header, self.text) if self.text else _likeliest(keys, _TEXT)
-        others = ["" if at in texts else key for at, key in enumerate(keys)]
-        ids = _named(header, self.id) if self.id else _likeliest(others, _ID)
-        filled = [at for at, cell in enumerate(header) if cell.strip()]
-        sure = ids if self.id else _likeliest(others, _ID[:1])
-        if not texts and not self.text and len(filled) == 2 and len(sure) == 1:
-            texts = [at for at in filled if at not in ids]
-        return texts, ids
-
-    def choose(self, header: Sequence[str], path: Path) -> tuple[int, int | None]:
-        """The text's column, and the id's unless the rows are to be numbered."""
-        texts, ids = self.matches(header)
+    def fit(self, header: Sequence[str]) -> Fit:
+        texts, ids = self._matches(header)
         if not texts:
-            raise self.no_text(path)
-        filled = [cell.strip() for cell in header if cell.strip()]
-        listed = f"The columns are {', '.join(map(repr, filled))}."
+            return Fit.NONE
+        keys = _keys(header)
+        alone = sum(map(bool, keys)) == 1 and _PLAIN_TEXT.fullmatch(keys[texts[0]])
+        named = self.text or (_TEXT.fullmatch(keys[texts[0]]) and ids)
+        return Fit.SURE if named or alone else Fit.POSSIBLE
+
+    def choose(
+        self, header: Sequence[str], sample: Sequence[Sequence[object]], file: File
+    ) -> tuple[int, int | None]:
+        """The text's column, and the id's unless the rows are to be numbered."""
+        texts, ids = self._matches(header)
+        if not texts:
+            raise self.no_text(file)
+        if not self.text:
+            texts = [at for at in texts if not _is_numbers(sample, at)] or texts
+        if not self.text and len(texts) == 1:
+            texts += _rivals(_keys(header), sample, texts[0], ids)
         if len(texts) > 1:
+            listed = " and ".join(self.called(header, at) for at in sorted(texts))
             raise TaxalinkError(
-                f"{path}: several columns may have the notes. Give --text-column. {listed}"
+                f"{file}: several columns may have the notes: {listed}. Give --text-column."
             )
-        if self.id == BY_ROW or (not self.id and len(filled) == 1):
+        filled = sum(bool(cell.strip()) for cell in header)
+        if self.id == BY_ROW or (not self.id and filled == 1):
             return texts[0], None
         if len(ids) != 1 or ids == texts:
             cause = (
@@ -62,34 +88,97 @@ class Columns:
                 else "it is not clear which column has the notes' ids"
             )
             raise TaxalinkError(
-                f"{path}: {cause}. Give --id-column NAME, or --id-column '{BY_ROW}' to number "
-                f"the rows. {listed}"
+                f"{file}: {cause}. Give --id-column NAME, or --id-column '{BY_ROW}' to number "
+                "the rows."
             )
         return texts[0], ids[0]
 
-    def no_text(self, path: Path) -> TaxalinkError:
-        # It lists no columns, since the row taken for a header may be a patient's.
+    def called(self, header: Sequence[str], at: int) -> str:
+        """By its heading only if that is surely one: a row taken for the header may be a note."""
+        key = _keys(header)[at]
+        given = key in (name_key(self.text or ""), name_key(self.id or "")) and key
+        usual = any(heading.fullmatch(key) for heading in (_TEXT, _ID[0], _ID[2]))
+        sure = self.fit(header) == Fit.SURE and _ID[1].fullmatch(key)
+        return repr(header[at].strip()) if given or usual or sure else f"column {at + 1}"
+
+    def no_text(self, file: File) -> TaxalinkError:
         wanted = repr(self.text) if self.text else "'text', 'texto' or the like"
         return TaxalinkError(
-            f"{path}: no column is called {wanted}. Give --text-column with the heading of the "
+            f"{file}: no column is called {wanted}. Give --text-column with the heading of the "
             "one that has the notes."
         )
+
+    def _matches(self, header: Sequence[str]) -> tuple[list[int], list[int]]:
+        """The columns that may have the text, and those that may have the id."""
+        given = _named(header, self.id) if self.id else []
+        keys = ["" if at in given else key for at, key in enumerate(_keys(header))]
+        texts = (
+            _named(header, self.text)
+            if self.text
+            else _likeliest(keys, (_PLAIN_TEXT, _TEXT, _WITH_TEXT))
+        )
+        others = ["" if at in texts else key for at, key in enumerate(keys)]
+        ids = given if self.id else _likeliest(others, _ID)
+        filled = [at for at, cell in enumerate(header) if cell.strip()]
+        sure = ids if self.id else _likeliest(others, _ID[:1])
+        if not texts and not self.text and len(filled) == 2 and len(sure) == 1:
+            texts = [at for at in filled if at not in ids]
+        return texts, ids
+
+
+def table_suffix(text: str) -> str | None:
+    """The kind of table that some text is, if it plainly begins as one."""
+    first, _, rest = text.lstrip("\ufeff \r\n").partition("\n")
+    if first.startswith('{"'):
+        with suppress(ValueError, RecursionError):
+            return ".jsonl" if json.loads(first, strict=False) else None
+    for separator in SEPARATORS if len(first) < 10 * _LONGEST_HEADING and rest else ():
+        if separator in first and Layout().fit(first.split(separator)) == Fit.SURE:
+            return ".csv"
+    return None
+
+
+def _keys(header: Sequence[str]) -> list[str]:
+    words = (re.sub("(?<=[a-z])(?=[A-Z])", " ", cell[:_LONGEST_HEADING]) for cell in header)
+    return [name_key(repaired(heading)) for heading in words]
 
 
 def _named(header: Sequence[str], heading: str) -> list[int]:
     key = name_key(heading)
     exact = [at for at, cell in enumerate(header) if cell.strip() == heading.strip()]
-    return exact or [at for at, cell in enumerate(header) if key and name_key(cell[:200]) == key]
+    alike = (key and name_key(cell[:_LONGEST_HEADING]) == key for cell in header)
+    return exact or [at for at, same in enumerate(alike) if same]
 
 
-def _likeliest(keys: Sequence[str], tiers: Sequence[str]) -> list[int]:
-    for tier in (set(tier.split(", ")) for tier in tiers):
-        found = [
-            at
-            for at, key in enumerate(keys)
-            if key in tier
-            or (key.count(" ") < _MOST_WORDS and any(f"{word}*" in tier for word in key.split()))
-        ]
-        if found:
-            return found
-    return []
+def _likeliest(keys: Sequence[str], tiers: Sequence[re.Pattern[str]]) -> list[int]:
+    found = ([at for at, key in enumerate(keys) if tier.fullmatch(key)] for tier in tiers)
+    return next(filter(None, found), [])
+
+
+def _is_numbers(sample: Sequence[Sequence[object]], at: int) -> bool:
+    return any(at < len(row) and row[at] for row in sample) and not _words(sample, at)
+
+
+def _words(sample: Sequence[Sequence[object]], at: int) -> float:
+    """How many a column's cells have on average, of those that have any."""
+    cells = (row[at] for row in sample if at < len(row))
+    counts = [len(_WORD.findall(cell[:10_000])) for cell in cells if isinstance(cell, str)]
+    return sum(counts) / max(1, sum(map(bool, counts)))
+
+
+def _rivals(
+    keys: Sequence[str], sample: Sequence[Sequence[object]], text: int, ids: list[int]
+) -> list[int]:
+    """The other columns that look as much like notes, by what their first rows hold."""
+
+    words = partial(_words, sample)
+
+    def rival(at: int) -> bool:
+        if _TEXT.fullmatch(keys[at]):
+            return words(at) >= min(_PROSE, words(text) + 0.01)
+        # A column of any other name has to hold more than the one that is called the text.
+        ahead = 2 if _PLAIN_TEXT.fullmatch(keys[text]) else 1
+        longer = words(at) > ahead * words(text) and words(at) >= _PROSE / (1 + (ahead == 1))
+        return longer and not _DESCRIPTIVE.fullmatch(keys[at])
+
+    return [at for at in range(len(keys)) if at != text and at not in ids and rival(at)]

@@ -54,3 +54,5 @@ class Document:
     name: str
     text: str = field(repr=False)
     mentions: tuple[Mention, ...] = ()
+    stored: str | None = field(default=None, repr=False, compare=False)
+    """What the file holds, if `text` had to be extracted from that or repaired."""

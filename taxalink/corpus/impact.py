@@ -1,18 +1,18 @@
 """LivingNER's TSV of clinical impact (subtask 3)."""
 
-import csv
 import json
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
 from taxalink.corpus.code import Code, InvalidCodeError
 from taxalink.corpus.document import Document, Mention
-from taxalink.corpus.jsonl import mention_record
+from taxalink.corpus.jsonl import extracted_text, mention_record
+from taxalink.corpus.submission import filenames
 from taxalink.corpus.table import Row, Table
-from taxalink.corpus.texts import note_name
 from taxalink.corpus.tokens import Tokens
+from taxalink.spreadsheet import tsv_cell
 
 AXES = ("Pet", "AnimalInjury", "Food", "Nosocomial")
 _MOST_AROUND = 500  # characters
@@ -32,13 +32,13 @@ def is_impact(table: Table) -> bool:
     return any(table.has(f"is{axis}") for axis in AXES) and not table.has("off0")
 
 
-def read_findings(table: Table) -> dict[str, list[Finding]]:
+def read_findings(table: Table, names: Collection[str] = ()) -> dict[str, list[Finding]]:
     """The findings of each note. Of rows with one filename, the first counts."""
     table.require(column for axis in AXES for column in (f"is{axis}", f"{axis}IDs"))
     notes: dict[str, list[Finding]] = {}
-    for row in table.rows:
+    for row, name in zip(table.rows, filenames(table, names), strict=True):
         findings = [Finding(axis, _codes(row[f"{axis}IDs"])) for axis in AXES if _yes(row, axis)]
-        notes.setdefault(note_name(row["filename"]), findings)
+        notes.setdefault(name, findings)
     return notes
 
 
@@ -58,7 +58,8 @@ def impact_rows(documents: Iterable[Document]) -> Iterator[list[str]]:
 
 
 def write_impact_tsv(documents: Iterable[Document], file: TextIO) -> None:
-    csv.writer(file, delimiter="\t", lineterminator="\n").writerows(impact_rows(documents))
+    for row in impact_rows(documents):
+        print(*map(tsv_cell, row), sep="\t", file=file)
 
 
 def write_impact_jsonl(documents: Iterable[Document], file: TextIO) -> None:
@@ -76,7 +77,7 @@ def write_impact_jsonl(documents: Iterable[Document], file: TextIO) -> None:
                     for m in behind
                 ],
             }
-        print(json.dumps(record, ensure_ascii=False), file=file)
+        print(json.dumps(record | extracted_text(note), ensure_ascii=False), file=file)
 
 
 def _around(sentences: list[tuple[int, int]], mention: Mention) -> tuple[int, int]:

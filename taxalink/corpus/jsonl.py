@@ -17,7 +17,12 @@ def write_documents(documents: Iterable[Document], file: TextIO) -> None:
             "filename": document.name,
             "mentions": list(map(mention_record, document.mentions)),
         }
-        print(json.dumps(record, ensure_ascii=False), file=file)
+        print(json.dumps(record | extracted_text(document), ensure_ascii=False), file=file)
+
+
+def extracted_text(note: Document) -> dict[str, str]:
+    """The text that offsets count, where that is not the file's."""
+    return {} if note.stored is None else {"text": note.text}
 
 
 def read_documents(path: Path) -> list[Document]:

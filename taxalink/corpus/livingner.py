@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
-from taxalink.corpus.brat import is_brat, read_brat
+from taxalink.corpus.brat import read_brat
+from taxalink.corpus.brat_names import is_brat, unescaped
 from taxalink.corpus.document import Document
+from taxalink.corpus.folders import TEXT_FOLDER, list_folder
 from taxalink.corpus.impact import Finding, read_findings
-from taxalink.corpus.submission import read_entries_of, with_entries
+from taxalink.corpus.submission import as_annotated, read_entries_of, with_entries
 from taxalink.corpus.table import Table, read_table
-from taxalink.corpus.texts import TEXT_FOLDER, read_notes
+from taxalink.corpus.tally import Tally
+from taxalink.corpus.texts import Notes, note_name
 from taxalink.errors import TaxalinkError
 from taxalink.files import require
 
@@ -18,15 +21,26 @@ URL = (
 SHA256 = "07661ea90ea4c407c60b2dfce8f01b2e773a0cec590680d205cd5cced1d75bd4"  # of version 6.3.1
 
 
-def read_corpus(folder: Path) -> list[Document]:
+def read_corpus(folder: Path, notes: Notes | None = None) -> list[Document]:
     """The notes with their annotations, each checked against its text."""
     if not (require(folder) / TEXT_FOLDER).is_dir() and not is_brat(folder):
         raise TaxalinkError(
             f"{folder}: no {TEXT_FOLDER}/ and no .ann file inside. Give a brat folder, or one in "
             f"LivingNER's layout, with {TEXT_FOLDER}/ beside subtask1-NER/ or subtask2-Norm/."
         )
-    notes = read_notes([folder])
-    return with_entries(notes, read_entries_of(mention_table(folder), notes, strict_codes=True))
+    table = mention_table(folder)
+    texts = as_annotated((notes or Notes([folder])).read(), table)
+    return with_entries(texts, read_entries_of(table, texts, strict_codes=True))
+
+
+def note_names(corpus: Path) -> list[str]:
+    """Those of a corpus folder's notes. A table, or a folder of annotations alone, has none."""
+    if (corpus / TEXT_FOLDER).is_dir():
+        return list(map(note_name, list_folder(corpus / TEXT_FOLDER, Tally()).notes))
+    brat = corpus.is_dir() and is_brat(corpus)
+    return (
+        [unescaped(note_name(name)) for name in list_folder(corpus, Tally()).notes] if brat else []
+    )
 
 
 def is_annotated(folder: Path) -> bool:

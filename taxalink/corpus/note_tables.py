@@ -2,41 +2,64 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from itertools import islice
-from pathlib import Path
+from itertools import chain, islice
+from typing import NamedTuple
 from uuid import UUID
 
-from taxalink.corpus.columns import Columns
-from taxalink.corpus.sheets import WORKBOOKS, BrokenQuotesError, Line, cell_text, readings
+from taxalink.corpus.columns import Layout
+from taxalink.corpus.header import MOST_TITLE_ROWS, UnclearHeaderError, find_table
 from taxalink.corpus.source import Source
-from taxalink.corpus.table import MOST_TITLE_ROWS, SEVERAL_SHEETS, fitted
+from taxalink.corpus.table import fitted
+from taxalink.corpus.tally import Tally
+from taxalink.corpus.workbook import WORKBOOKS, NoValue, cell_text
 from taxalink.errors import TaxalinkError
-from taxalink.files import decode, read_lines
+from taxalink.files import File, decode, read_lines
 
 _JSON_LINES, PARQUET = (".jsonl", ".ndjson"), ".parquet"
 SUFFIXES = (".csv", ".tsv", ".tab", ".xls", ".ods", *WORKBOOKS, *_JSON_LINES, PARQUET)
 
 _BY_ROW, _ABSENT = object(), object()
-_Row = tuple[str, object, object]
-"""Its place, its id and its text."""
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # as where an export cut an emoji in two
+_NO_VALUE = "is an error, or a formula with no stored value. Open the workbook and save it again."
 
 
-def table_sources(path: Path, columns: Columns) -> Iterator[Source]:
-    suffix = path.suffix.lower()
+class NoteTable(NamedTuple):
+    file: File
+    suffix: str
+    """That of its format, which its name may lack."""
+    origin: str
+    """The input that it is, or is in."""
+
+
+class _Row(NamedTuple):
+    place: str
+    id: object
+    text: object
+    columns: str
+    """Those that were read, in words."""
+
+
+def table_sources(table: NoteTable, layout: Layout, tally: Tally) -> Iterator[Source]:
+    file, suffix = table.file, table.suffix
     rows = _parquet if suffix == PARQUET else _json_lines if suffix in _JSON_LINES else _cells
-    for number, (where, name, text) in enumerate(rows(path, columns), 1):
-        yield _source(
-            f"{path}, {where}", f"{path.stem}-{number}" if name is _BY_ROW else name, text
+    for number, row in enumerate(rows(file, layout, tally), 1):
+        tally.notes[f"{table.origin}: {row.columns}"] += 1
+        source = _source(
+            row.place, f"{file.stem}-{number}" if row.id is _BY_ROW else row.id, row.text
         )
+        if not source.problem and not (source.text or "").strip():
+            tally.add("Notes with no text", row.place)
+        yield source
 
 
 def _source(place: str, name: object, text: object) -> Source:
     if text is _ABSENT:
         return Source("", place, "", "not a JSON object with the note's text. Mend that line.")
+    if isinstance(name, NoValue) or isinstance(text, NoValue):
+        return Source("", place, "", f"the note or its id {_NO_VALUE}")
     typed = isinstance(name, str | int | float | Decimal | UUID) and name == name  # not NaN
     if not typed or not (name := cell_text(name).strip()):
         return Source("", place, "", "the id is empty, or is neither text nor a number. Mend it.")
@@ -48,44 +71,46 @@ def _source(place: str, name: object, text: object) -> Source:
     return Source(name, place, _HALF_A_PAIR.sub("\ufffd", text or ""))
 
 
-def _cells(path: Path, columns: Columns) -> Iterator[_Row]:
-    def rank(line: Line) -> tuple[bool, int]:
-        """A title such as "Notas" loses to the header under it."""
-        return bool(columns.matches(line.cells)[1]), min(2, sum(map(bool, line.cells)))
-
-    headers: dict[int, Line] = {}
-    for way, lines in enumerate(readings(path)):
-        candidates = []
-        with suppress(BrokenQuotesError):  # by the wrong separator
-            for line in islice(lines, MOST_TITLE_ROWS):
-                candidates += [line] if columns.matches(line.cells)[0] else []
-        if candidates:
-            headers[way] = max(candidates, key=rank)
-    if not headers:
-        raise columns.no_text(path)
-    if len(headers) > 1 and path.suffix.lower() in WORKBOOKS:
-        raise TaxalinkError(f"{path}: {SEVERAL_SHEETS}")
-    way = max(headers, key=lambda way: (rank(headers[way]), len(headers[way].cells)))
-    header, lines = headers[way], next(islice(readings(path), way, None))
-    text, name = columns.choose(header.cells, path)
-    for line in lines:
-        if line.number > header.number and line.cells != header.cells:  # exports repeat it
-            cells = fitted(path, line, header.cells)
-            yield f"line {line.number}", _BY_ROW if name is None else cells[name], cells[text]
+def _chosen(
+    layout: Layout, header: Sequence[str], sample: Sequence[Sequence[object]], file: File
+) -> tuple[int, int | None, str]:
+    text, name = layout.choose(header, sample, file)
+    ids = "numbered by row" if name is None else f"id in {layout.called(header, name)}"
+    others = sum(bool(cell.strip()) for cell in header) - 1 - (name is not None)
+    unread = f"; {others} other column{'s' * (others > 1)} not read" * bool(others)
+    return text, name, f"text in {layout.called(header, text)}, {ids}{unread}"
 
 
-def _json_lines(path: Path, columns: Columns) -> Iterator[_Row]:
-    records = (record for _, record in islice(_records(path), MOST_TITLE_ROWS))
-    if not (keys := list(dict.fromkeys(key for record in records for key in record))):
-        raise TaxalinkError(f"{path}: not JSON Lines. Save one object a line, a note in each.")
-    text, name = columns.choose(keys, path)
-    for number, record in _records(path):
+def _cells(file: File, layout: Layout, tally: Tally) -> Iterator[_Row]:
+    try:
+        parts = find_table(file, layout.fit, layout, tally)
+    except UnclearHeaderError as error:
+        raise TaxalinkError(f"{error} Give --text-column with the notes' heading.") from None
+    if not parts:
+        raise layout.no_text(file)
+    header = parts[0].header.cells
+    lines = ((part.reading, line) for part in parts for line in part.rows(tally))
+    first = list(islice(lines, MOST_TITLE_ROWS))
+    text, name, columns = _chosen(layout, header, [line.cells for _, line in first], file)
+    for reading, line in chain(first, lines):
+        cells = fitted(reading, line, header)
+        yield _Row(
+            reading.place(line), _BY_ROW if name is None else cells[name], cells[text], columns
+        )
+
+
+def _json_lines(file: File, layout: Layout, tally: Tally) -> Iterator[_Row]:
+    first = [record for _, record in islice(_records(file), MOST_TITLE_ROWS)]
+    if not (keys := list(dict.fromkeys(key for record in first for key in record))):
+        raise TaxalinkError(f"{file}: not JSON Lines. Save one object a line, a note in each.")
+    text, name, columns = _chosen(layout, keys, [list(map(r.get, keys)) for r in first], file)
+    for number, record in _records(file):
         found = _BY_ROW if name is None else record.get(keys[name])
-        yield f"line {number}", found, record.get(keys[text], _ABSENT)
+        yield _Row(f"{file}, line {number}", found, record.get(keys[text], _ABSENT), columns)
 
 
-def _records(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
-    for number, line in enumerate(read_lines(path), 1):
+def _records(file: File) -> Iterator[tuple[int, dict[str, object]]]:
+    for number, line in enumerate(read_lines(file), 1):
         if line.strip():
             record = None
             with suppress(ValueError, RecursionError):  # pandas writes NaN for an empty cell
@@ -93,22 +118,26 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
             yield number, record if isinstance(record, dict) else {}
 
 
-def _parquet(path: Path, columns: Columns) -> Iterator[_Row]:
+def _parquet(file: File, layout: Layout, tally: Tally) -> Iterator[_Row]:
     import pyarrow
     from pyarrow import parquet
 
     try:
-        with path.open("rb") as file:
-            table = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+        with file.open("rb") as stream:
+            table = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
             keys = table.schema_arrow.names
-            text, name = columns.choose(keys, path)
+            strings = [f.name for f in table.schema_arrow if str(f.type).endswith("string")]
+            top = islice(table.iter_batches(MOST_TITLE_ROWS, columns=strings, use_threads=False), 1)
+            sample = [list(map(row.get, keys)) for batch in top for row in batch.to_pylist()]
+            text, name, columns = _chosen(layout, keys, sample, file)
             wanted = [keys[at] for at in (text, name) if at is not None]
             batches = table.iter_batches(256, columns=wanted, use_threads=False)
             for number, row in enumerate((row for b in batches for row in b.to_pylist()), 1):
-                yield f"row {number}", _BY_ROW if name is None else row[keys[name]], row[keys[text]]
+                found = _BY_ROW if name is None else row[keys[name]]
+                yield _Row(f"{file}, row {number}", found, row[keys[text]], columns)
     except PermissionError:
         raise
     except (pyarrow.ArrowException, OSError, UnicodeDecodeError):
         raise TaxalinkError(
-            f"{path}: not a Parquet file, or a damaged one. Copy it again."
+            f"{file}: not a Parquet file, or a damaged one. Copy it again."
         ) from None

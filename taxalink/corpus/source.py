@@ -6,15 +6,27 @@ import stat
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from taxalink.corpus.columns import table_suffix
 from taxalink.corpus.document import LONGEST_NOTE, TOO_LONG, Document
+from taxalink.corpus.extraction import docx_text, plain_text
 from taxalink.errors import TaxalinkError
 from taxalink.files import decode
 
+NOTE_SUFFIXES = (".txt", ".docx", ".rtf", ".html", ".htm")
+# Files that may well be notes, and are of a kind that is not read.
+UNREAD_SUFFIXES = (
+    *(".pdf", ".doc", ".odt", ".pages", ".wpd", ".xml", ".json", ".hl7", ".msg", ".eml"),
+    *(".tif", ".tiff", ".zip", ".gz", ".7z", ".rar"),
+)
 _UNWRITABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 
 
 class UnreadableNoteError(TaxalinkError):
     """A fault of one note, which leaves the others sound."""
+
+
+class UnreadKindError(UnreadableNoteError):
+    """A file of a kind that is not read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +35,7 @@ class Source:
     place: str
     """For messages: the file, and the row if it is a table."""
     text: str | None = field(default=None, repr=False)
-    """None if `place` is a text file."""
+    """None if `place` is a file of its own."""
     problem: str = ""
 
     def read(self) -> Document:
@@ -31,15 +43,31 @@ class Source:
             raise self._error(self.problem)
         if not self.name or _UNWRITABLE.search(self.name):
             raise self._error("the note's name is empty, or has a control character. Rename it.")
-        if self.text is not None:
-            if len(self.text) > LONGEST_NOTE:
-                raise self._error(TOO_LONG)
-            return Document(self.name, self.text)
-        data = self._bytes()
         try:
-            return Document(self.name, decode(data, self.place))
+            stored, text = self._texts()
+        except UnreadableNoteError:
+            raise
         except TaxalinkError as error:
-            raise UnreadableNoteError(str(error)) from None
+            raise self._error(str(error).removeprefix(f"{self.place}: ")) from None
+        if len(text) > LONGEST_NOTE:
+            raise self._error(TOO_LONG)
+        return Document(self.name, text, stored=None if text == stored else stored)
+
+    def _texts(self) -> tuple[str, str]:
+        """As stored, and as plain text."""
+        if self.text is not None:
+            return self.text, plain_text(self.text) if len(self.text) <= LONGEST_NOTE else self.text
+        if (suffix := Path(self.place).suffix.lower()) in (*UNREAD_SUFFIXES, ".ann"):
+            raise self._error(
+                f"a {suffix} file is not a plain-text note, and is not read. Save each note as "
+                ".txt or .docx, or all as a table: CSV, TSV, xlsx, JSONL or Parquet.",
+                UnreadKindError,
+            )
+        if suffix == ".docx":
+            return "", docx_text(self._bytes())
+        if table_suffix(stored := decode(self._bytes(), self.place)):
+            raise self._error("this is a table of notes. Give it by name.", UnreadKindError)
+        return stored, plain_text(stored)
 
     def digest(self) -> bytes:
         """It changes if the note does."""
@@ -60,6 +88,8 @@ class Source:
         except OSError as error:
             raise self._error(f"{error.strerror}.") from None
 
-    def _error(self, problem: str) -> UnreadableNoteError:
+    def _error(
+        self, problem: str, kind: type[UnreadableNoteError] = UnreadableNoteError
+    ) -> UnreadableNoteError:
         place = repr(self.place) if _UNWRITABLE.search(self.place) else self.place
-        return UnreadableNoteError(f"{place}: {problem}")
+        return kind(f"{place}: {problem}")

@@ -1,16 +1,16 @@
 """LivingNER's TSV of mentions (subtasks 1 and 2)."""
 
-import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TextIO
 
 from taxalink.corpus.code import NO_CODE, Code, InvalidCodeError
 from taxalink.corpus.document import Document, Label, Mention
-from taxalink.corpus.spreadsheet import unguarded
+from taxalink.corpus.extraction import repaired
 from taxalink.corpus.table import Row, Table, whole_number
 from taxalink.corpus.texts import note_name
+from taxalink.spreadsheet import tsv_cell, unguarded
 
 COLUMNS = ("filename", "mark", "label", "off0", "off1", "span", "NCBITax")
 _CODE_COLUMNS = ("NCBITax", "code")
@@ -29,39 +29,70 @@ def has_codes(table: Table) -> bool:
     return any(map(table.has, _CODE_COLUMNS))
 
 
-def read_entries(table: Table, *, strict_codes: bool = False) -> list[Entry]:
-    """One entry a row. A code that does not parse is None, or an error with `strict_codes`."""
+def read_entries(
+    table: Table, *, strict_codes: bool = False, notes: Collection[str] = ()
+) -> list[Entry]:
+    """One entry a row. A code that does not parse is None, or an error with `strict_codes`.
+
+    `notes` are the names that the rows are known to refer to.
+    """
     table.require(("label", "off0", "off1", "span"))
     column = next(filter(table.has, _CODE_COLUMNS), None)
     return [
         Entry(
-            note_name(_typed(row, "filename")),
+            name,
             row["mark"] if table.has("mark") else f"T{number}",
             _mention(row, _code(row, column, strict_codes) if column else None),
         )
-        for number, row in enumerate(table.rows, 1)
+        for number, (row, name) in enumerate(
+            zip(table.rows, filenames(table, notes), strict=True), 1
+        )
     ]
+
+
+def filenames(table: Table, notes: Collection[str] = ()) -> list[str]:
+    """Each row's note. "x.txt" is the note x, unless that is another note's name as it stands."""
+    typed = [row["filename"] for row in table.rows]
+    typed = [name if name in notes else unguarded(name, table.path) for name in typed]
+    known = {*notes, *(name for name in set(typed) if note_name(name) == name)}
+    longer = {note_name(name): name for name in notes if note_name(name) not in notes}
+
+    def meant(name: str) -> str:
+        if name in notes or (not notes and note_name(name) in known):
+            return name
+        return longer.get(note_name(name), note_name(name))
+
+    return list(map(meant, typed))
 
 
 def read_entries_of(
     table: Table, notes: Sequence[Document], *, strict_codes: bool = False
 ) -> list[Entry]:
     """As `read_entries`, with each row checked against its note."""
-    # A table's ids stay as typed, even if they end in ".txt".
-    named = {note_name(note.name): note for note in notes} | {note.name: note for note in notes}
-    entries = []
-    for row, entry in zip(table.rows, read_entries(table, strict_codes=strict_codes), strict=True):
+    named, entries = {note.name: note for note in notes}, []
+    listed = read_entries(table, strict_codes=strict_codes, notes=named)
+    for row, entry in zip(table.rows, listed, strict=True):
         if not (note := named.get(entry.filename)):
             raise row.error("no note has this row's filename. Give the texts that it came from.")
-        mention, text = entry.mention, note.text
-        found = text[mention.start : mention.end]
-        if mention.end > len(text) or _words(found) != _words(mention.text):
+        mention = entry.mention
+        if not _is_in(mention, note.text):
             raise row.error(
                 f"the span is not what {entry.filename} holds at {mention.start}-{mention.end}. "
                 "Offsets count characters, with the BOM and every carriage return."
             )
-        entries.append(Entry(note.name, entry.mark, replace(mention, text=found)))
+        found = note.text[mention.start : mention.end]
+        entries.append(replace(entry, mention=replace(mention, text=found)))
     return entries
+
+
+def as_annotated(notes: Sequence[Document], table: Table) -> list[Document]:
+    """The notes, each as stored if its annotations were made on that and not on its plain text."""
+    extracted = {note.name: note for note in notes if note.stored}
+    for entry in read_entries(table, notes={note.name for note in notes}) if extracted else ():
+        note = extracted.get(entry.filename)
+        if note and note.stored and not _is_in(entry.mention, note.text):
+            extracted[note.name] = Document(note.name, note.stored)
+    return [extracted.get(note.name, note) for note in notes]
 
 
 def entries_of(documents: Iterable[Document]) -> Iterator[Entry]:
@@ -83,17 +114,12 @@ def write_entries(entries: Iterable[Entry], file: TextIO) -> None:
     for entry in entries:
         m = entry.mention
         cells = (entry.filename, entry.mark, m.label, m.start, m.end, m.text, m.code or NO_CODE)
-        print(*(_cell(str(cell)) for cell in cells), sep="\t", file=file)
+        print(*(tsv_cell(str(cell)) for cell in cells), sep="\t", file=file)
 
 
-def _cell(text: str) -> str:
-    text = re.sub(r"[^\S\u00a0]", " ", text)  # one row a line, and the span keeps its length
-    # The corpus leaves inner quotes bare; only a leading one would mislead a reader.
-    return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text
-
-
-def _typed(row: Row, column: str) -> str:
-    return unguarded(row[column]) if row.path.suffix.lower() == ".csv" else row[column]
+def _is_in(mention: Mention, text: str) -> bool:
+    found = text[mention.start : mention.end]
+    return mention.end <= len(text) and _words(repaired(found)) == _words(mention.text)
 
 
 def _words(span: str) -> list[str]:
@@ -117,4 +143,4 @@ def _mention(row: Row, code: Code | None) -> Mention:
         raise row.error("off0 and off1 must be whole numbers. Mend that row.")
     if start >= end:
         raise row.error("off0 must be less than off1. Mend that row.")
-    return Mention(start, end, Label[row["label"].upper()], _typed(row, "span"), code)
+    return Mention(start, end, Label[row["label"].upper()], unguarded(row["span"], row.path), code)

@@ -1,17 +1,22 @@
 """Tables with a header, as TSV, CSV or xlsx, read so that every fault can name its line."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
-from taxalink.corpus.sheets import WORKBOOKS, BrokenQuotesError, Line, readings
+from taxalink.corpus.extraction import repaired
+from taxalink.corpus.header import Fit, Part, find_table
+from taxalink.corpus.sheets import BrokenQuotesError, Dialect, Line, Reading, readings
+from taxalink.corpus.tally import Tally
 from taxalink.corpus.tokens import name_key
+from taxalink.corpus.workbook import NoValue
 from taxalink.errors import TaxalinkError
+from taxalink.terminal import say
 
 Headings = Mapping[str, Sequence[str]]
 """The columns that make a header, each with its folded headings, the surest first."""
@@ -19,8 +24,6 @@ Headings = Mapping[str, Sequence[str]]
 _BY_NOTE: Headings = {"filename": ("filename",)}
 _WHOLE = re.compile(r"([0-9]{1,18})(?:[.,]0)?")
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]{1,18})?[eE]\+?[01]?[0-9]")
-MOST_TITLE_ROWS = 50
-SEVERAL_SHEETS = "several sheets hold such a table. Save each by itself."
 
 
 @dataclass(frozen=True)
@@ -65,38 +68,45 @@ def read_table(
     If there is none, `headless` may name the columns from the first row. Unless `ragged`, a row
     must fit the header and fill its first heading.
     """
-    found = list(_headed(path, headings, lambda cells: _header(cells, headings), MOST_TITLE_ROWS))
-    found = found or list(_headed(path, {}, headless, 1))
-    if not found:
+    tally = Tally()
+
+    def fit(cells: list[str]) -> Fit:
+        return Fit.SURE if _header(cells, headings) else Fit.NONE
+
+    if parts := find_table(path, fit, Dialect(), tally):
+        columns = _header(parts[0].header.cells, headings)
+    else:
+        parts, columns = _headless(path, headless)
+    if not parts:
         wanted = " and ".join(f"'{column}'" for column in headings)
         raise TaxalinkError(
             f"{path}: no header with {wanted}. Save it as TSV, CSV or xlsx, with the columns' "
             "names on top."
         )
-    if len(found) > 1 and path.suffix.lower() in WORKBOOKS:
-        raise TaxalinkError(f"{path}: {SEVERAL_SHEETS}")
-    columns, lines = max(found, key=lambda reading: len(reading[0]))
     named = [column for column in columns if column]
     if len(set(named)) < len(named):
         raise TaxalinkError(f"{path}: the header repeats a column. Keep one of each.")
     rows = []
-    for line in lines:
-        cells = [cell.strip() for cell in (line.cells if ragged else fitted(path, line, columns))]
-        overflows = any(cells[len(columns) :]) and path.suffix.lower() not in WORKBOOKS
+    for reading, line in ((part.reading, line) for part in parts for line in part.rows(tally)):
+        cells = line.cells if ragged else fitted(reading, line, columns)
+        cells = ["" if isinstance(cell, NoValue) else repaired(cell.strip()) for cell in cells]
+        overflows = any(cells[len(columns) :]) and reading.sheet is None
         row = Row(path, line.number, dict(zip(columns, cells, strict=False)), overflows)
         if not ragged and not row[first := next(iter(headings))]:
             raise row.error(f"the {first} is empty. Fill it in.")
         rows.append(row)
+    for message in tally.lines():
+        say(message)
     return Table(path, columns, tuple(rows))
 
 
-def fitted(path: Path, line: Line, header: Sequence[str]) -> list[str]:
+def fitted(reading: Reading, line: Line, header: Sequence[str]) -> list[str]:
     """A cell for each column. In text, a row of another length was cut in the wrong places."""
     cells = line.cells
     odd = "".join([*cells[len(header) :], *header[len(cells) :]]).strip()
-    if odd and path.suffix.lower() not in WORKBOOKS:
+    if odd and reading.sheet is None:
         raise TaxalinkError(
-            f"{path}, line {line.number}: {len(cells)} cells where the header has {len(header)}. "
+            f"{reading.place(line)}: {len(cells)} cells where the header has {len(header)}. "
             "Mend that row; a cell with a separator or a line break needs quotation marks."
         )
     return cells[: len(header)] + [""] * (len(header) - len(cells))
@@ -113,19 +123,22 @@ def whole_number(cell: str) -> int | None:
 
 @lru_cache(1000)
 def _key(heading: str) -> str:
-    return name_key(heading).replace(" ", "")
+    return name_key(repaired(heading[:200])).replace(" ", "")
 
 
-def _headed(
-    path: Path, headings: Headings, columns_of: Callable[[list[str]], tuple[str, ...]], within: int
-) -> Iterator[tuple[tuple[str, ...], Iterator[Line]]]:
-    """Each reading that has columns, with its rows. With no `headings`, the first is data."""
-    for lines in readings(path):
+def _headless(
+    path: Path, columns_of: Callable[[list[str]], tuple[str, ...]]
+) -> tuple[list[Part], tuple[str, ...]]:
+    """The readings whose first row tells its columns, and those."""
+    found: dict[Reading, tuple[str, ...]] = {}
+    for reading in readings(path, Dialect()):
         with suppress(BrokenQuotesError):  # by the wrong separator
-            for line in islice(lines, within):
+            for line in islice(reading.lines(), 1):
                 if columns := columns_of([cell.strip() for cell in line.cells]):
-                    yield columns, lines if headings else chain([line], lines)
-                    break
+                    found[reading] = columns
+    first = next(iter(found.values()), ())
+    parts = [Part(r, Line(0, []), continued=True) for r, same in found.items() if same == first]
+    return parts if parts and parts[0].reading.sheet else parts[:1], first
 
 
 def _header(cells: list[str], headings: Headings) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""The notes of a command's inputs: text files, folders, tables and standard input."""
+"""The notes of a command's inputs: files, folders, tables and standard input."""
 
 import hashlib
 import os
@@ -7,47 +7,64 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from taxalink.corpus.columns import Columns
+from taxalink.corpus.brat_names import is_brat, unescaped
+from taxalink.corpus.columns import Layout, table_suffix
 from taxalink.corpus.document import LONGEST_NOTE, TOO_LONG, Document
-from taxalink.corpus.note_tables import PARQUET, SUFFIXES, table_sources
-from taxalink.corpus.source import Source
+from taxalink.corpus.folders import TEXT_FOLDER, list_folder
+from taxalink.corpus.note_tables import SUFFIXES, NoteTable, table_sources
+from taxalink.corpus.source import Source, UnreadKindError
+from taxalink.corpus.tally import Tally
 from taxalink.errors import TaxalinkError
-from taxalink.files import decode, require
+from taxalink.files import Piped, decode, require
+from taxalink.terminal import say
 
 STDIN = Path("-")
-TEXT_FOLDER = "text-files"
-# These would decode, and then pass for one long note.
-_NOT_NOTES = {".json", ".ann", ".rtf", ".pdf", ".xml", ".html", ".htm"}
+_LONGEST_PIPED_TABLE = 10**9  # bytes; it is held in memory, to be read twice
+
+
+class _Folder(NamedTuple):
+    path: Path
+    names: list[str]
 
 
 class Notes:
-    """In the order given, and by file name within a folder. Each pass reads the tables anew."""
+    """In the order given, and by path within a folder. Each pass reads the tables anew."""
 
-    def __init__(self, inputs: Iterable[Path], columns: Columns | None = None) -> None:
-        self._columns = columns or Columns()
-        self._inputs = list(inputs)
-        self._parts = [part for path in self._inputs for part in self._parts_of(path)]
-        if self._columns != Columns() and not any(isinstance(p, Path) for p in self._parts):
+    def __init__(self, inputs: Iterable[Path], layout: Layout | None = None) -> None:
+        self._layout, self._tally = layout or Layout(), Tally()
+        self.inputs = list(inputs)
+        self._parts = [part for path in self.inputs for part in self._parts_of(path)]
+        if self._layout != Layout() and not any(isinstance(p, NoteTable) for p in self._parts):
             raise TaxalinkError(
-                "columns were named, but no input is a table. Give the table's file."
+                "an option for tables was given, but no input is a table. Give the table's file."
             )
+        self.count = self.skipped = self._extracted = 0
 
     def __iter__(self) -> Iterator[Source]:
+        return self._sources(Tally())
+
+    def files(self) -> Iterator[Path]:
+        """Those that hold the notes."""
         for part in self._parts:
-            if isinstance(part, Path):
-                yield from table_sources(part, self._columns)
-            else:
-                yield part if isinstance(part, Source) else Source(note_name(Path(part).name), part)
+            if isinstance(part, _Folder):
+                yield from (part.path / name for name in part.names)
+            elif isinstance(part, Source) and part.text is None:
+                yield Path(part.place)
+            elif isinstance(part, NoteTable) and isinstance(part.file, Path):
+                yield part.file
 
     def distinct(self) -> Iterator[Source]:
-        """The same, but it is an error if two have one name, or if tables have no text."""
-        blank = all(isinstance(part, Path) for part in self._parts)
+        """The first pass, which counts them and says what was read.
+
+        It is an error if two have one name, or if tables have no text.
+        """
+        blank = all(isinstance(part, NoteTable) for part in self._parts)
         # A nameless database spills to disk, so that memory stays flat.
         with closing(sqlite3.connect("")) as seen:
             seen.execute("CREATE TABLE notes (name BLOB PRIMARY KEY, place BLOB) WITHOUT ROWID")
-            for source in self:
+            for source in self._sources(self._tally):
                 blank = blank and source.text == source.problem == ""
                 key = hashlib.sha256(ascii(source.name).encode()).digest()[:16]
                 row = (key, os.fsencode(source.place))
@@ -57,61 +74,100 @@ class Notes:
                         "SELECT place FROM notes WHERE name=?", [key]
                     ).fetchone()
                     raise _repeated(os.fsdecode(first), source)
+                self.count += 1
                 yield source
-        if blank and self._inputs:
+        if blank and self.inputs:
             raise TaxalinkError(
-                f"{self._inputs[0]}: no row has any text. Check the export, and --text-column."
+                f"{self.inputs[0]}: no row has any text. Check the export, and --text-column."
             )
+        for line in self._tally.lines():
+            say(line)
 
-    def _parts_of(self, path: Path) -> Iterable[Source | Path | str]:
-        """Tables are paths. Text files are strings, since a folder may have a million."""
+    def read(self) -> list[Document]:
+        """A file of a kind that is not read is skipped; any other fault is an error."""
+        documents = []
+        for source in list(self.distinct()):
+            try:
+                documents.append(self.done(source.read()))
+            except UnreadKindError as error:
+                if self.count == 1:
+                    raise
+                self.skip(str(error))
+        if self.count and not documents:
+            raise TaxalinkError("no note could be read, so nothing was written.")
+        return documents
+
+    def done(self, note: Document) -> Document:
+        self._extracted += note.stored is not None
+        return note
+
+    def skip(self, message: str) -> None:
+        self.skipped += 1
+        say(f"Skipped {message}")
+
+    def closing_lines(self) -> Iterator[str]:
+        if self._extracted:
+            yield (
+                f"Notes whose text was extracted from markup or repaired: {self._extracted}. Their "
+                "offsets count the resulting text, which JSONL output holds."
+            )
+        if self.skipped:
+            yield f"taxalink: {self.skipped} of {self.count} notes were skipped. The rest are done."
+
+    def _sources(self, tally: Tally) -> Iterator[Source]:
+        for part in self._parts:
+            if isinstance(part, NoteTable):
+                yield from table_sources(part, self._layout, tally)
+            elif isinstance(part, _Folder):
+                # Of a plain folder, read whole, there is nothing to tell.
+                if tally.has_news() or any("/" in name for name in part.names):
+                    tally.notes[f"the folder {part.path}"] += len(part.names)
+                named = unescaped if is_brat(part.path) else str
+                for name in part.names:
+                    yield Source(named(note_name(name)), f"{part.path / name}")
+            else:
+                yield part
+
+    def _parts_of(self, path: Path) -> Iterable[Source | NoteTable | _Folder]:
         if path == STDIN:
-            return [_streamed(sys.stdin.buffer, "stdin")]
+            return [self._piped(sys.stdin.buffer, "stdin")]
         if require(path).is_dir():
-            return _listed(path / TEXT_FOLDER if (path / TEXT_FOLDER).is_dir() else path)
+            folder = path / TEXT_FOLDER if (path / TEXT_FOLDER).is_dir() else path
+            notes, names = list_folder(folder, self._tally)
+            tables = (NoteTable(folder / n, Path(n).suffix.lower(), str(folder)) for n in names)
+            return [*[_Folder(folder, notes)] * bool(notes), *tables]
         if not path.is_file():  # a pipe, which can be read only once
             with path.open("rb") as stream:
-                return [_streamed(stream, note_name(path.name))]
-        if path.suffix.lower() in _NOT_NOTES:
-            raise TaxalinkError(
-                f"{path}: a {path.suffix} file is not a plain-text note. Save each note as a .txt "
-                "file, or all as a table: CSV, TSV, xlsx, JSONL or Parquet."
-            )
-        # Excel saves a table as .txt too.
-        return [path if path.suffix.lower() in SUFFIXES or self._columns.text else str(path)]
+                return [self._piped(stream, note_name(path.name))]
+        if (suffix := path.suffix.lower()) not in SUFFIXES:
+            with path.open("rb") as file:
+                suffix = self._table_suffix(file.read(LONGEST_NOTE))
+        if suffix:
+            return [NoteTable(path, suffix, str(path))]
+        return [Source(note_name(path.name), str(path))]
+
+    def _piped(self, stream: BinaryIO, name: str) -> Source | NoteTable:
+        if suffix := self._table_suffix(data := stream.read(LONGEST_NOTE + 1)):
+            if len(data := data + stream.read(_LONGEST_PIPED_TABLE)) > _LONGEST_PIPED_TABLE:
+                raise TaxalinkError(f"{name}: the table is past the limit of 1 GB. Give its file.")
+            return NoteTable(Piped(name, data), suffix, name)
+        if len(data) > LONGEST_NOTE:
+            raise TaxalinkError(f"{name}: {TOO_LONG}")
+        return Source(name, name, decode(data, name))
+
+    def _table_suffix(self, start: bytes) -> str:
+        """Empty for a note. Excel saves a table as .txt too."""
+        encoding = "utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
+        return table_suffix(start.decode(encoding, "replace")) or ".csv" * bool(self._layout.text)
 
 
-def read_notes(inputs: Iterable[Path], columns: Columns | None = None) -> list[Document]:
-    return [source.read() for source in Notes(inputs, columns).distinct()]
+def read_notes(inputs: Iterable[Path], layout: Layout | None = None) -> list[Document]:
+    return Notes(inputs, layout).read()
 
 
 def note_name(filename: str) -> str:
     """What results call a note: its file name without `.txt`."""
     return filename[:-4] if filename.lower().endswith(".txt") else filename
-
-
-def _streamed(stream: BinaryIO, name: str) -> Source:
-    if len(data := stream.read(LONGEST_NOTE + 1)) > LONGEST_NOTE:
-        raise TaxalinkError(f"{name}: {TOO_LONG}")
-    return Source(name, name, decode(data, name))
-
-
-def _listed(folder: Path) -> list[str] | list[Path]:
-    # Hidden files include the "._name.txt" that macOS leaves on shared drives.
-    names = (entry.name for entry in os.scandir(folder) if not entry.name.startswith("."))
-    if files := sorted(str(folder / name) for name in names if name.lower().endswith(".txt")):
-        return files
-    parts = [  # as Spark writes a table, beside its own files that begin with _
-        path
-        for path in sorted(folder.rglob(f"*{PARQUET}"))
-        if path.is_file() and not any(p[0] in "._" for p in path.relative_to(folder).parts)
-    ]
-    if not parts:
-        raise TaxalinkError(
-            f"{folder}: no .txt files in this folder. Give the folder that holds the notes, "
-            "or a table's file."
-        )
-    return parts
 
 
 def _repeated(first: str, source: Source) -> TaxalinkError:

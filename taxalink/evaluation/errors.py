@@ -41,9 +41,11 @@ class Comparison(Interval):
     """Two-sided: how often a resample has the difference the other way, or none."""
 
 
-def outcomes(gold: Iterable[Entry], predicted: Iterable[Entry], kb: Store | None) -> list[Outcome]:
-    """Without a KB, codes are not compared."""
-    truth, answers = _by_note(gold), _by_note(predicted)
+def outcomes(
+    gold: Iterable[Entry], predicted: Iterable[Entry], kb: Store | None, notes: Iterable[str] = ()
+) -> list[Outcome]:
+    """Without a KB, codes are not compared. `notes` are gold even if they have no row."""
+    truth, answers = {name: list[Mention]() for name in notes} | _by_note(gold), _by_note(predicted)
     return [o for note in truth for o in _outcomes(note, truth[note], answers.get(note, []), kb)]
 
 

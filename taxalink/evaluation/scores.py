@@ -7,7 +7,7 @@ from typing import Self
 
 from taxalink.corpus import Code, Label
 from taxalink.corpus.impact import AXES, Finding, is_impact, read_findings
-from taxalink.corpus.livingner import impact_table, mention_table
+from taxalink.corpus.livingner import impact_table, mention_table, note_names
 from taxalink.corpus.submission import Entry, has_codes, read_entries
 from taxalink.errors import TaxalinkError
 
@@ -43,7 +43,7 @@ class Report:
     scores: dict[str, dict[str, Score]]
     """By task (ner, norm, impact, impact_codes), then overall and by label, or by axis."""
     outside_gold: int
-    """Predicted rows left out because the gold lacks their file."""
+    """Predicted rows whose file the gold lacks. Mentions are left out; impact counts as false."""
     unparsable: int = 0
     """Rows left out of Norm because their code does not parse."""
 
@@ -60,15 +60,22 @@ def evaluate(gold: Path, predicted: Path) -> Report:
         )
     if not truth.rows:
         raise TaxalinkError(f"{truth.path}: no rows to score against. Give an annotated file.")
+    notes = set(note_names(gold))
     if impact:
-        return score_impact(read_findings(truth), read_findings(answers))
+        findings = read_findings(truth, notes)
+        return score_impact(findings, read_findings(answers, notes | findings.keys()))
+    entries = read_entries(truth, notes=notes)
+    notes |= {entry.filename for entry in entries}
     coded = has_codes(truth) and has_codes(answers)
-    return score_mentions(read_entries(truth), read_entries(answers), coded=coded)
+    return score_mentions(entries, read_entries(answers, notes=notes), coded=coded, notes=notes)
 
 
-def score_mentions(gold: Iterable[Entry], predicted: Iterable[Entry], *, coded: bool) -> Report:
+def score_mentions(
+    gold: Iterable[Entry], predicted: Iterable[Entry], *, coded: bool, notes: Iterable[str] = ()
+) -> Report:
+    """`notes` are gold even if they have no row."""
     truth, proposed = _first_at_each_place(gold), _first_at_each_place(predicted)
-    files = {filename for filename, *_ in truth}
+    files = {*notes, *(filename for filename, *_ in truth)}
     answers = {place: code for place, code in proposed.items() if place[0] in files}
     scores = {"ner": _by_label(dict.fromkeys(truth), dict.fromkeys(answers))}
     unparsable = 0
@@ -79,31 +86,32 @@ def score_mentions(gold: Iterable[Entry], predicted: Iterable[Entry], *, coded: 
 
 
 def counts_by_note(
-    gold: Iterable[Entry], predicted: Iterable[Entry], task: str
+    gold: Iterable[Entry], predicted: Iterable[Entry], task: str, names: Iterable[str] = ()
 ) -> list[tuple[int, int, int]]:
     """For each note of the gold, how many mentions are correct, predicted and in the gold."""
-    notes: dict[str, tuple[list[Entry], list[Entry]]] = {}
+    notes: dict[str, tuple[list[Entry], list[Entry]]] = {name: ([], []) for name in names}
     for entry in gold:
         notes.setdefault(entry.filename, ([], []))[0].append(entry)
     for entry in predicted:
         if entry.filename in notes:
             notes[entry.filename][1].append(entry)
-    scores = (score_mentions(*pair, coded=True).scores[task][OVERALL] for pair in notes.values())
+    reports = (score_mentions(*pair, coded=True, notes=[name]) for name, pair in notes.items())
+    scores = (report.scores[task][OVERALL] for report in reports)
     return [(score.correct, score.predicted, score.gold) for score in scores]
 
 
 def score_impact(gold: dict[str, list[Finding]], predicted: dict[str, list[Finding]]) -> Report:
-    answers = {name: findings for name, findings in predicted.items() if name in gold}
+    """A Yes in a note that the gold lacks is false."""
     flags, coded = {}, {}
     for axis in AXES:
         truth, found = (
             {name: f.codes for name, findings in notes.items() for f in findings if f.axis == axis}
-            for notes in (gold, answers)
+            for notes in (gold, predicted)
         )
         flags[axis] = Score.of(truth.keys(), found.keys())
         same = sum(codes is not None and truth.get(name) == codes for name, codes in found.items())
         coded[axis] = Score(same, len(found), len(truth))
-    return Report({"impact": flags, "impact_codes": coded}, len(predicted) - len(answers))
+    return Report({"impact": flags, "impact_codes": coded}, len(predicted.keys() - gold.keys()))
 
 
 def _first_at_each_place(entries: Iterable[Entry]) -> dict[_Place, Code | None]:

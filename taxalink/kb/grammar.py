@@ -26,6 +26,7 @@ class Grammar:
         self.connectors: list[str] = rules["connectors"]
         self._ordinary_zipf: float = rules["ordinary_zipf"]
         self.conjunctions = frozenset(rules["conjunctions"])
+        self.abbreviations = frozenset(rules["abbreviations"])
         self.units = frozenset(rules["units"])
         self.vowel_words = {vowel: re.compile(rest) for vowel, rest in rules["vowel_words"].items()}
         self.type_words: list[str] = rules["type_words"]

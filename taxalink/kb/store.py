@@ -101,6 +101,11 @@ class Store(NameIndex):
         current = self.is_core and is_current(self.facts)
         return Drift(self, self if current else NameIndex(open_kb(CORE)))
 
+    def _name(self, taxid: int) -> str:
+        """The lexicon may have an id that a later dump lacks."""
+        taxon = self.find(taxid) or self.drift.core.find(taxid)
+        return taxon.name if taxon else str(taxid)
+
     def fits(self, code: Code, under: Code | None, rank: str | None) -> bool:
         within = under is None or self.drift.holds(under, code)
         return within and (rank is None or self.rank(code) == rank.lower())

@@ -219,5 +219,7 @@ class Taxonomy:
     def describe(self, code: Query) -> str:
         """A code in words: 'Staphylococcus aureus (narrower)'."""
         code = self[code]
-        found = [taxon.name if (taxon := self.find(t)) else str(t) for t in sorted(code.taxids)]
-        return " | ".join(found) + " (narrower)" * code.narrower
+        return " | ".join(map(self._name, sorted(code.taxids))) + " (narrower)" * code.narrower
+
+    def _name(self, taxid: int) -> str:
+        return taxon.name if (taxon := self.find(taxid)) else str(taxid)

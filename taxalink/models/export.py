@@ -4,14 +4,18 @@ import json
 import logging
 import warnings
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import torch
 
+from taxalink.errors import TaxalinkError
 from taxalink.models.network import Network
 from taxalink.models.recipe import Recipe
 from taxalink.models.screen import Screen
 from taxalink.models.tagger import NETWORK, SCREEN, SETTINGS, TOKENIZER
 from taxalink.models.windows import INPUTS, SCREEN_INPUTS, Windows
+
+_KNOWN = ("bert", "roberta", "xlm-roberta")
 
 
 def export(
@@ -32,6 +36,20 @@ def export(
         _write(screen, SCREEN_INPUTS, (8,), folder / SCREEN)
     if recipe.quantise:
         quantise(folder)
+
+
+def check_exportable(network: Network, recipe: Recipe) -> None:
+    """Before any training, for a kind of encoder that is not known to be."""
+    if network.encoder.config.model_type in _KNOWN:
+        return
+    try:
+        with TemporaryDirectory() as scratch:
+            _write(network, INPUTS, (2, 8), Path(scratch, NETWORK))
+    except torch.onnx.OnnxExporterError:
+        raise TaxalinkError(
+            f"{recipe.encoder}: this kind of encoder cannot be exported to ONNX. Choose a BERT or "
+            "a RoBERTa."
+        ) from None
 
 
 def _write(

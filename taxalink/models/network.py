@@ -56,7 +56,7 @@ def load_encoder(recipe: Recipe) -> tuple[Network, Windows]:
             recipe.encoder, trust_remote_code=False
         )
         config = transformers.AutoConfig.from_pretrained(recipe.encoder, trust_remote_code=False)
-        config.num_hidden_layers = min(recipe.layers or 1000, config.num_hidden_layers)
+        _keep_layers(config, recipe.layers)
         encoder = transformers.AutoModel.from_pretrained(
             recipe.encoder,
             config=config,
@@ -64,6 +64,8 @@ def load_encoder(recipe: Recipe) -> tuple[Network, Windows]:
             attn_implementation="eager",
             dtype=torch.float32,
         )
+        if config.model_type == "longformer":
+            encoder = _as_roberta(encoder)
         # RoBERTa keeps two positions for itself.
         size = min(recipe.window, encoder.config.max_position_embeddings - 2)
         windows = Windows(
@@ -76,3 +78,22 @@ def load_encoder(recipe: Recipe) -> tuple[Network, Windows]:
             f"{recipe.encoder}: this encoder cannot be loaded ({cause}). Give a folder that holds "
             "a BERT-like model with its tokenizer, or the name of one on a hub you can reach."
         ) from None
+
+
+def _as_roberta(longformer: transformers.PreTrainedModel) -> transformers.PreTrainedModel:
+    """Longformer is RoBERTa on inputs as short as ours, and its sliding attention has no ONNX."""
+    settings = longformer.config.to_dict()
+    del settings["model_type"]
+    config = transformers.RobertaConfig(**settings)
+    roberta = transformers.AutoModel.from_config(config, attn_implementation="eager")
+    roberta.load_state_dict(longformer.state_dict(), strict=False)
+    return cast(transformers.PreTrainedModel, roberta)
+
+
+def _keep_layers(config: transformers.PretrainedConfig, layers: int) -> None:
+    """The first so many, or all for 0; with each setting that has a value for every layer."""
+    if 0 < layers < (count := config.num_hidden_layers):
+        for name, value in config.to_dict().items():
+            if isinstance(value, list | tuple) and len(value) == count and name != "architectures":
+                setattr(config, name, value[:layers])
+        config.num_hidden_layers = layers

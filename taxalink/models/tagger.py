@@ -16,6 +16,7 @@ from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
 from taxalink.models import clues, tags
 from taxalink.models.windows import Window, Windows, batches, joined, padded, peaks
+from taxalink.threads import fork_safe_lock
 
 NETWORK, SCREEN = "network.onnx", "screen.onnx"
 TOKENIZER, SETTINGS = "tokenizer.json", "settings.json"
@@ -32,8 +33,8 @@ class Tagger:
         self.windows = Windows(tokenizer, int(settings["window"]), int(settings["context"]))
         self._uses_votes = bool(settings["use_votes"])
         self._doubt, self._margin = float(settings["doubt"]), float(settings["margin"])
-        self._network = _session(folder / NETWORK)
-        self._screen = _session(folder / SCREEN) if self._doubt else None
+        self._network = _Session(folder / NETWORK)
+        self._screen = _Session(folder / SCREEN) if self._doubt else None
 
     def tag(
         self, note: Note, by_rules: Sequence[Mention], only: Set[int] | None = None
@@ -68,7 +69,7 @@ class Tagger:
         """The windows of each sentence in which the screen doubts a vote."""
         if not self._screen or not windows:
             return windows
-        (doubts,) = self._screen.run(None, joined([(w, w.spread(shown)) for w in windows]))
+        (doubts,) = self._screen.run(joined([(w, w.spread(shown)) for w in windows]))
         pairs = zip(windows, peaks(windows, doubts), strict=True)
         sentences = {window.sentence for window, doubt in pairs if doubt >= self._doubt}
         return [window for window in windows if window.sentence in sentences]
@@ -81,10 +82,24 @@ class Tagger:
         odds = np.zeros((shown.shape[1], tags.END + 1), dtype=np.float32)
         for batch in batches([len(window.pieces) for window in windows], _BATCH_PIECES):
             chosen = [windows[position] for position in batch]
-            (logits,) = self._network.run(None, padded([(w, w.spread(shown)) for w in chosen]))
+            (logits,) = self._network.run(padded([(w, w.spread(shown)) for w in chosen]))
             for window, row in zip(chosen, logits, strict=True):
                 odds[window.tokens] = row[window.heads]
         return odds
+
+
+class _Session:
+    """One of ONNX Runtime's for each process, since its threads do not survive a fork."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._lock = path.resolve(), fork_safe_lock()
+        self._sessions = {os.getpid(): _session(path)}
+
+    def run(self, inputs: dict[str, NDArray[np.int64]]) -> Any:
+        with self._lock:
+            if (process := os.getpid()) not in self._sessions:
+                self._sessions[process] = _session(self._path)
+            return self._sessions[process].run(None, inputs)
 
 
 def _session(path: Path) -> Any:

@@ -27,7 +27,9 @@ def by_pattern(kb: NameIndex, key: str) -> Iterator[Name]:
         if len(short) < 3:
             yield from species.all_abbreviated(short, rest)
         elif species.is_epithet(rest) and all(n.is_shorthand for n in kb.named(short)):
-            yield from filter(None, [species.abbreviated(short, rest)])
+            clipped = species.abbreviated(short, rest)
+            if clipped and len(short) < len(clipped.text.split()[0]) - 1:  # else it is misspelt
+                yield clipped
 
 
 def viruses_of(kb: NameIndex, key: str) -> list[Name]:

@@ -60,7 +60,7 @@ class Vocabulary:
                 return cut if len(sides[0]) > 2 else 0  # "porE. coli"
             named = [len(side) > 2 and self._is_name(side) for side in sides]
             whole = all(
-                name or SPANISH.frequency(side) > _COMMON_ZIPF
+                name or SPANISH.frequency(side) > _WORD_ZIPF
                 for name, side in zip(named, sides, strict=True)
             )
             prefixed = not SPANISH.without_prefix(sides[0].lower()) or len(sides[0]) < 3
@@ -78,6 +78,8 @@ class Vocabulary:
             if short.isalpha() and self._species.abbreviated(short, keys[at]):
                 return True
         if stop:
+            if keys[at - 2] in SPANISH.abbreviations:  # "PTE. DE 61 AÑOS"
+                return text.isupper() and tokens.texts[at - 2].isupper()
             return keys[at - 2] in _RANK_WORDS and SPANISH.frequency(text) < _COMMON_ZIPF
         if (keys[at - 1] in SPANISH.connectors and keys[at - 1][1:]) or keys[at] in ("sp", "spp"):
             return True

@@ -15,7 +15,7 @@ from typing import Any
 from taxalink.corpus import Document
 from taxalink.corpus.impact import Finding
 from taxalink.errors import TaxalinkError
-from taxalink.files import replacing
+from taxalink.files import OPEN, replacing
 from taxalink.kb.database import fingerprint
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling import es
@@ -54,6 +54,7 @@ def train(
     stages: Collection[Stage] | None = None,
     functions: FunctionSet | None = None,
     findings: Mapping[str, Sequence[Finding]] | None = None,
+    permissions: int = OPEN,
 ) -> None:
     """Write the stages to a model folder. Its other stages and files stay as they are.
 
@@ -68,12 +69,14 @@ def train(
         (texts and recipe.weak_tokens) or (gold and recipe.gold_tokens)
     ):
         raise TaxalinkError("the recipe gives these labels no tokens. Give --gold, or change it.")
-    with replacing(folder, folder=True) as draft:
+    with replacing(folder, folder=True, permissions=permissions) as draft:
         manifest = _carry_over(folder, draft, stages)
         if Stage.NER in stages:  # before any long work, since it may fail
+            from taxalink.models.export import check_exportable
             from taxalink.models.network import load_encoder
 
             network, windows = load_encoder(recipe)
+            check_exportable(network, recipe)
         if len(texts) > recipe.max_notes:
             say(f"Using {recipe.max_notes} of {len(texts)} notes, as the recipe's max_notes says")
             texts = random.Random(recipe.seed).sample(texts, recipe.max_notes)

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from taxalink import Document, TaxalinkError
-from taxalink.corpus import sheets
-from taxalink.corpus.columns import Columns
+from taxalink.corpus import workbook as workbooks
+from taxalink.corpus.columns import Layout
 from taxalink.corpus.document import LONGEST_NOTE
 from taxalink.corpus.texts import read_notes
 
@@ -33,7 +33,7 @@ def separated(rows, delimiter=",", **options):
 
 def read(data, name="notes.csv", **columns):
     Path(name).write_bytes(data.encode() if isinstance(data, str) else data)
-    return read_notes([Path(name)], Columns(**columns))
+    return read_notes([Path(name)], Layout(**columns))
 
 
 def workbook(*pages):
@@ -67,7 +67,11 @@ def test_a_table_as_users_save_it(data):
 def test_columns_can_be_named_and_rows_numbered():
     data = separated([["Código", "texto", "Evolución"], *ROWS], "\t")
     assert read(data, "export.txt", text="evolucion", id="CÓDIGO") == NOTES
-    assert [note.name for note in read(data, id="#")] == ["notes-1", "notes-2", "notes-3"]
+    assert [note.name for note in read(data, text="texto", id="#")] == [
+        "notes-1",
+        "notes-2",
+        "notes-3",
+    ]
     assert read("texto\nUno, dos\n") == [Document("notes-1", "Uno, dos")]
 
 
@@ -111,13 +115,17 @@ def test_any_cell_comes_back_as_stored(texts, delimiter):
         ("n.csv", "id,texto\n1,secreto\n2,b\n1,c\n", "line 4: the id is repeated; n.csv, line 2"),
         ("n.csv", "1,2026,secreto\n", "no column is called 'text'"),
         ("n.csv", "id,nota,informe\n1,secreto,b\n", "several columns may have the notes"),
+        ("n.csv", "id,Relato,Comentario\n1,un secreto muy largo,ok\n", "column 2 and 'Comentario'"),
+        ("n.csv", "Clave;Clase;Relato\n1;Informe;secreto\n", "the lines above it look like rows"),
+        ("n.csv", "1;Informe;secreto\n2;Alta;otro\n", "Give --"),
+        ("n.csv", "Relato\nsecreto\nInforme\nb\n", "Give --text-column"),
         ("n.csv", "fecha,texto\n1,secreto\n", "Give --id-column"),
         ("n.csv", "id,texto\n1,secreto, y más\n", "line 2: 3 cells where the header has 2"),
         ("n.csv", "id,texto\n1,uno\nsecreto\n", "line 3: 1 cells"),
         ("n.csv", 'id,texto\n1,"secreto\n2,b\n', "line 2: a cell's quotation marks"),
         ("n.csv", "id,texto\n,secreto\n", "line 2: the id is empty"),
         ("n.csv", "id,texto\n", "no row has any text"),
-        ("n.csv", "id,texto,evolución\n1,,secreto\n", "no row has any text"),
+        ("n.csv", "id,texto,evolución\n1,,secreto\n", "several columns may have the notes"),
         ("n.jsonl", '[\n"secreto"\n]', "not JSON Lines"),
         ("n.jsonl", '{"id": 1, "text": "a"}\n{"id": 2, "text": "secreto', "line 2: not a JSON"),
         ("n.jsonl", '{"id": 1, "text": ["secreto"]}', "line 1: the note is not text"),
@@ -133,10 +141,84 @@ def test_a_fault_is_named_and_no_note_quoted(name, data, message):
     assert "secreto" not in str(error.value)
 
 
-def test_notes_on_two_sheets_are_not_chosen_between():
-    workbook([HEADER, ROWS[0]], [HEADER, ROWS[2]])
-    with pytest.raises(TaxalinkError, match="several sheets"):
+def test_sheets_of_one_table_are_all_read(capsys):
+    legend = [["Campo", "Significado"], ["id", "Número"], ["texto", "Lo escrito"]]
+    workbook([HEADER, ROWS[0]], [ROWS[1]], legend, [HEADER, ROWS[2]])
+    assert read_notes([Path("notes.xlsx")]) == NOTES
+    told = capsys.readouterr().err
+    assert "Sheets left out, with no such table: 1 (notes.xlsx, sheet 'Sheet3')" in told
+    assert "read under the one before: 1" in told
+
+
+def test_sheets_of_two_tables_are_not_chosen_between():
+    workbook([HEADER, ROWS[0]], [["NHC", "Observaciones"], [1, "Alérgico"]])
+    with pytest.raises(TaxalinkError, match="--sheet"):
         read_notes([Path("notes.xlsx")])
+    for sheet in ("sheet1", "2"):
+        assert read_notes([Path("notes.xlsx")], Layout(sheet=sheet)) == NOTES[:1]
+
+
+def test_a_cell_with_no_value_is_a_note_that_was_not_read(cli):
+    book = workbook([["id", "texto"], [1, '=A2&"secreto"'], [2, "#REF!"], [3, "gato"], [4]])
+    book.worksheets[1]["B5"].number_format = "@"
+    book.save("notes.xlsx")
+    result = cli("annotate", "notes.xlsx")
+    assert (result.status, result.rows[1][0]) == (3, "3")
+    assert result.err.count("formula with no stored value") == 2
+    assert "secreto" not in result.err
+
+
+@pytest.mark.parametrize(
+    ("data", "texts"),
+    [
+        (
+            "Evolución\nTos seca\nVer texto\nInforme\nFiebre\n",
+            ["Tos seca", "Ver texto", "Informe", "Fiebre"],
+        ),
+        ("texto\nTos; fiebre\nInforme; normal\n", ["Tos; fiebre", "Informe; normal"]),
+        ("Nota\nTos, fiebre\nEvolución, buena\n", ["Tos, fiebre", "Evolución, buena"]),
+        ("id;Tipo de texto;Evolutivo\n1;Alta;Tos seca\n", ["Tos seca"]),
+        ("NHC;Clase;Epicrisis\n1;Nota;Tos\n2;Informe;Fiebre\n", ["Tos", "Fiebre"]),
+        ("id;texto_hc\n1;Tos\n", ["Tos"]),
+        ('id,texto\n1,"Dosis:\n2,5 mg"\n', ["Dosis:\n2,5 mg"]),
+    ],
+)
+def test_a_row_is_not_taken_for_the_header_nor_a_column_for_the_notes(data, texts):
+    assert [note.text for note in read(data)] == texts
+
+
+def test_a_stray_quotation_mark_is_settled_by_an_option():
+    data = 'id;texto\nA-1;"Me duele\nA-2;Tos\nA-3;tubo de 3"\n'
+    with pytest.raises(TaxalinkError, match=r"line 2: .* '--quotes text'"):
+        read(data)
+    assert [note.text for note in read(data, quotes="text")] == ['"Me duele', "Tos", 'tubo de 3"']
+    assert len(read(data, quotes="csv")) == 1
+
+
+def test_what_was_read_and_left_out_is_told(cli):
+    Path("n.csv").write_text("Listado\nid;sala;texto\n1;A;gato\nid;sala;texto\n2;B;\n")
+    assert cli("annotate", "n.csv").err.splitlines() == [
+        "Read 2 notes from n.csv: text in 'texto', id in 'id'; 1 other column not read.",
+        "Lines left out above the header: 1 (n.csv, line 1).",
+        "Repeats of the header left out: 1 (n.csv, line 4).",
+        "Notes with no text: 1 (n.csv, line 5).",
+    ]
+
+
+@pytest.mark.parametrize(
+    "data",
+    ['{"id": "a", "text": "gato"}\n{"id": "b", "text": "perro"}', "id\ttexto\na\tgato\nb\tperro"],
+)
+def test_a_table_is_known_on_stdin_and_in_a_text_file(cli, data):
+    Path("export.txt").write_text(data)
+    for result in (cli("annotate", "-", stdin=data.encode()), cli("annotate", "export.txt")):
+        assert [(row[0], row[5]) for row in result.rows[1:]] == [("a", "gato"), ("b", "perro")]
+
+
+def test_a_cell_far_past_the_limit_is_skipped_like_any_other(cli):
+    Path("a.csv").write_text(f"id,text\n1,{'a' * 3 * LONGEST_NOTE}\n2,gato")
+    result = cli("annotate", "a.csv")
+    assert (result.status, result.rows[1][0]) == (3, "2")
 
 
 def test_input_past_a_limit_is_refused(refused, rules, monkeypatch):
@@ -147,7 +229,7 @@ def test_input_past_a_limit_is_refused(refused, rules, monkeypatch):
         assert "past the limit of 10 MB" in refused("annotate", name)
     with pytest.raises(TaxalinkError, match="past the limit"):
         rules.annotate(long)
-    monkeypatch.setattr(sheets, "_LARGEST_WORKBOOK", 1000)
+    monkeypatch.setattr(workbooks, "_LARGEST_WORKBOOK", 1000)
     with zipfile.ZipFile("a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", long)
     assert "unpacks to more than the limit" in refused("annotate", "a.xlsx")

@@ -15,7 +15,7 @@ from spacy.tokens import DocBin
 from spacy.training.converters import conll_ner_to_docs
 
 from taxalink.corpus.livingner import read_corpus
-from taxalink.corpus.spreadsheet import unguarded, write_csv
+from taxalink.spreadsheet import unguarded, write_csv
 
 TEXT = (
     "\ufeff😀 Varón  con Escherichia\r\ncoli y anti-VIH.\r\n\r\n"
@@ -68,14 +68,14 @@ def test_no_cell_becomes_a_formula_by_any_separator(cell):
     for delimiter in ",;\t":
         (cells,) = csv.reader(lines, delimiter=delimiter)
         assert not any(read.lstrip().startswith(tuple("=+-@")) for read in cells)
-    assert unguarded(next(csv.reader(lines))[1]).split() == cell.split()
+    assert unguarded(next(csv.reader(lines))[1], Path("a.csv")).split() == cell.split()
 
 
 def test_csv_comes_back_as_mentions(cli, written):
     name = "=cmd|' /C calc'!A0"
     assert f"'{name}," in written("out.csv", name).read_text()
     assert f"'{name}," in written("impact.csv", name, "impact").read_text()
-    assert cli("link", "out.csv", "--texts", "notes.jsonl").rows[1][0] == name
+    assert cli("link", "out.csv", "--texts", "notes.jsonl").rows[1][0] == f"'{name}"
 
 
 def test_a_brat_parser_reads_the_folder(written):

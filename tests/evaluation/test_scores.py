@@ -94,3 +94,18 @@ def test_no_predictions_score_zero_against_a_corpus_folder(cli, write_corpus):
 
 def test_files_of_different_subtasks_are_refused(refused):
     assert "one subtask" in refused("evaluate", tsv("g.tsv", IMPACT), tsv("p.tsv", HEADER))
+
+
+def test_every_note_of_a_corpus_folder_is_gold(cli, write_corpus):
+    corpus = write_corpus("c", {"a": ("gato", [("gato", "SPECIES", "9685")]), "b": ("Nada", [])})
+    predicted = tsv("p.tsv", HEADER, "a T1 SPECIES 0 4 gato 9685", "b T1 SPECIES 0 4 Nada 2")
+    assert evaluate(corpus, predicted).scores["ner"]["overall"] == Score(1, 2, 1)
+    analysis = json.loads(cli("evaluate", corpus, predicted, "--errors", "--json").out)
+    assert analysis["errors"]["spurious"] == {"all": 1}
+    assert analysis["f1_intervals"]["ner"]["value"] == pytest.approx(2 / 3)
+
+
+def test_a_yes_in_a_note_with_no_gold_row_is_false():
+    gold = tsv("g.tsv", IMPACT, "a Yes 1 No NA No NA No NA")
+    predicted = tsv("p.tsv", IMPACT, "a Yes 1 No NA No NA No NA", "b Yes 1 No NA No NA No NA")
+    assert evaluate(gold, predicted).scores["impact"]["Pet"] == Score(1, 2, 1)

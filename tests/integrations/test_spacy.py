@@ -50,7 +50,7 @@ def test_pipe_in_two_processes(rules):
 
 def test_a_saved_pipeline_takes_its_model_and_kb_along(cli, kb, write_corpus):
     kb("add", "zorbo", "562")
-    corpus = write_corpus("c", {"a": ("Un gato.", [("gato", "SPECIES", "561")])})
+    corpus = write_corpus("c", {"a": ("Un colibacilo.", [("colibacilo", "SPECIES", "561")])})
     cli("train", "--gold", corpus, "-o", "model", "--only", "linker", "--kb", "kb.sqlite")
     nlp = spacy.blank("es")
     nlp.add_pipe("taxalink", config={"model": "model", "kb": "kb.sqlite"})
@@ -59,7 +59,7 @@ def test_a_saved_pipeline_takes_its_model_and_kb_along(cli, kb, write_corpus):
     Path("kb.sqlite").unlink()
     spacy.load("saved").to_disk("saved")
     program = (
-        "import spacy; doc = spacy.load('saved')('Un zorbo y un gato');"
+        "import spacy; doc = spacy.load('saved')('Un zorbo y un colibacilo');"
         "print(*(span.kb_id_ for span in doc.spans['taxalink']))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "562 561\n"

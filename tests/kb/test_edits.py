@@ -114,6 +114,32 @@ def test_a_code_is_stored_as_given(kb):
     assert "zorbo" in [row[4] for row in kb("show", "562|H").rows]
 
 
+def test_search_gives_the_current_id_of_a_name_added_by_a_merged_one(kb):
+    kb("add", "zorbo", "662101")
+    assert kb("search", "zorbo", "zorbos", "zorbbo").rows[0][1] == "562"
+    assert KnowledgeBase("kb.sqlite").search("zorbo")[0].code == Code.of(562)
+
+
+def test_a_taxon_may_be_given_in_any_written_form():
+    with editing() as editor:
+        assert editor.add("zorbo", "E. coli").code == Code.of(562)
+
+
+def test_a_running_pipeline_keeps_the_kb_that_it_opened(kb):
+    running = taxalink.load(kb="kb.sqlite")
+    kb("add", "zorbo", "562")
+    kb("remove", "gato")
+    assert [m.text for m in running.annotate("un zorbo y un gato")] == ["gato"]
+    assert [m.text for m in taxalink.load(kb="kb.sqlite").annotate("un zorbo y un gato")] == [
+        "zorbo"
+    ]
+
+
+def test_a_removed_name_does_not_return_as_a_misspelling(cli):
+    cli("kb", "remove", "estafilococo")
+    assert taxalink.load().annotate("Crece un estafilococo.") == []
+
+
 ROWS = [["name", "code"], ["zorbón", 562], ["bicho, el", "2|H"], ["fulanillo", "Mayo"]]
 EXPECTED = [["zorbón", "562"], ["bicho, el", "2|H"], ["fulanillo", "900002"]]
 
@@ -129,7 +155,7 @@ EXPECTED = [["zorbón", "562"], ["bicho, el", "2|H"], ["fulanillo", "900002"]]
 )
 def test_a_list_as_users_save_it(kb, data):
     Path("list.csv").write_bytes(data)
-    assert kb("import", "list.csv")[::2] == (0, "Added 3, already there 0, rejected 0.\n")
+    assert kb("import", "list.csv").err.endswith("Added 3, already there 0, rejected 0.\n")
     assert [row[:2] for row in kb("export").rows[1:]] == EXPECTED
     assert "Added 0, already there 3" in kb("import", "list.csv").err
 
@@ -150,7 +176,7 @@ def test_a_workbook(kb, refused):
     book.save("list.xlsx")
     kb("import", "list.xlsx")
     assert [row[:2] for row in kb("export").rows[1:]] == EXPECTED
-    book.copy_worksheet(sheet)
+    book.copy_worksheet(sheet)["C3"] = "ordinary"
     book.save("list.xlsx")
     assert "several sheets" in refused("kb", "import", "list.xlsx")
     Path("list.xlsx").write_text("name,code")

@@ -2,8 +2,8 @@ import json
 import sys
 from pathlib import Path
 
+import numpy
 import pytest
-from taxalink.kb.patterns import unspecified_species
 
 from taxalink import Code
 from taxalink.kb.build import build
@@ -104,7 +104,7 @@ def test_is_under(core, code, under):
     ],
 )
 def test_spp(core, genus, node):
-    assert core.describe(unspecified_species(core, core[genus])) == node
+    assert core.describe(core.unspecified_species(core[genus])) == node
 
 
 def test_a_query_cannot_break_its_row(cli):
@@ -204,3 +204,32 @@ def test_a_read_only_kb_answers_with_no_home(kb, monkeypatch):
     monkeypatch.delenv("HOME")
     monkeypatch.delenv("XDG_DATA_HOME")
     assert kb("search", "Mayo").rows[0][1] == "900002"
+
+
+def test_of_homonyms_the_larger_comes_first(cli, dump):
+    rows = {
+        "nodes": "{}\t|\t{}\t|\tgenus\t|\t\t|\t0\t|\n",
+        "names": "{}\t|\tPhyllomorpha\t|\t\t|\t{}\t|\n",
+    }
+    for (name, row), value in zip(rows.items(), (1, "scientific name"), strict=True):
+        with (dump / f"{name}.dmp").open("a") as file:
+            file.write(row.format(7, value))
+    build(dump, Path("kb.sqlite"))
+    found = cli("kb", "search", "Phyllomorpha", "--kb", "kb.sqlite").rows
+    assert [row[1] for row in found] == ["900004", "7"]
+
+
+def test_a_scientific_name_is_ncbis_taxon_and_a_mention_keeps_the_convention(cli, rules):
+    assert rules.kb["Mycobacterium tuberculosis"] == Code.of(1773)
+    assert cli("kb", "lineage", "mycobacterium tuberculosis").rows[0][1] == "1773"
+    assert rules.kb["bacilo de Koch"] == Code.of(77643)
+    assert rules.annotate("Mycobacterium tuberculosis")[0].code == Code.of(77643)
+
+
+@pytest.mark.parametrize("taxon", [562, numpy.int64(562), 562.0, "562", "Escherichia coli"])
+def test_a_taxon_is_any_integer_or_name(core, taxon):
+    assert core.is_under(taxon, numpy.int32(2))
+    assert core.lineage(taxon)[-1] == core.taxon(taxon) == core.find(taxon)
+    assert (core.rank(taxon), core.describe(taxon)) == ("species", "Escherichia coli")
+    assert core.parent(taxon) == core.lca(taxon, 561) == Code.of(561)
+    assert core.names_of(taxon)[0].code == core[taxon] == Code.of(562)

@@ -68,7 +68,7 @@ def test_a_joining_tree_as_newick_keeps_odd_names(cli, dump):
         ("1 -o a.nwk", "has over 5 taxa"),
         ("2 -o a.png", "unknown extension"),
         ("2 -o a.tsv", "no tree"),
-        ("-o kb.sqlite --format tsv", "the KB itself"),
+        ("-o kb.sqlite --format tsv", "this is a KB"),
     ],
 )
 def test_what_export_refuses(kb, refused, monkeypatch, arguments, message):

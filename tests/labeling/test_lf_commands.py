@@ -16,14 +16,14 @@ MINE = "from taxalink import word_list\nmine = word_list('SPECIES', ['zorbo'], c
 def test_the_starter_file_runs(cli, refused):
     assert cli("lf", "new", "mine.py").status == 0
     assert "exists already" in refused("lf", "new", "mine.py")
-    text = "Un michino, un virus informático y Brucella ST8. BK en esputo."
+    text = "Un michino, un virus informático y Brucella ST8. MK en esputo."
     rows = cli("lf", "try", text, "--lfs", "mine.py").rows
     assert ["common_name", "15", "20", "virus", "SPECIES", "10239", "vetoed"] in rows
     assert ["genus_name", "35", "43", "Brucella", "SPECIES", "234", "outranked"] in rows
     assert [(row[3], row[5]) for row in rows if row[0] == "=> mention"] == [
         ("michino", "9685"),
         ("Brucella ST8", "234|H"),
-        ("BK", "77643"),
+        ("MK", "1768"),
     ]
 
 

@@ -1,18 +1,20 @@
+import itertools
 import json
 from pathlib import Path
 
 import pytest
-from taxalink.linker.lookalikes import Lookalikes
 
 import taxalink
 from taxalink import Code, Document, Label, Mention, Pipeline, TaxalinkError
 from taxalink.kb.build import build
 from taxalink.labeling.function_set import FunctionSet
+from taxalink.linker import context
 from taxalink.linker.annotations import Annotations, Memory
 from taxalink.linker.baselines import Baseline, Method
 from taxalink.linker.ranker import DEFAULT_WEIGHTS, Ranker
 from taxalink.linker.training import fit_ranker, gold_choices
 from taxalink.model_folder import Model
+from taxalink.names.fuzzy import FuzzyIndex
 
 
 def whole(text, code=None):
@@ -35,7 +37,7 @@ def annotated(*pairs):
         ("sífilis", ("160", "named")),
         ("garrpata", ("6935", "similar")),
         ("garapata", ("6935", "sounds_alike")),
-        ("k pneumoniae", ("573", "pattern")),
+        ("k pneumoniae", ("573", "voted")),
         ("especie rufescens", ("571528", "same_epithet")),
         ("Escherichia coli de aspecto mucoide", ("562|H", "narrowed_head")),
         ("restos de garrapata", ("6935", "head")),
@@ -141,7 +143,7 @@ def test_a_notes_own_annotations_are_hidden_in_training(core):
         [str(c) for c, e in choice.found.items() if "annotated" in e] for choice in choices
     ]
     assert remembered == [["2"], ["1"], []]
-    assert Memory(ranker.annotations).codes("zorbo").total() == 2
+    assert Memory(ranker.annotations, core).codes("zorbo").total() == 2
 
 
 @pytest.mark.parametrize(
@@ -174,5 +176,27 @@ def test_link_by_each_method(cli, write_corpus, method):
 
 
 def test_a_derived_word_leads_to_its_root():
-    names = Lookalikes(["conidio", "conidio eliptico", "conejo"])
+    names = FuzzyIndex(["conidio", "conidio eliptico", "conejo"])
     assert names.by_root("conidiacion") == [("conidio", 6 / 7)]
+
+
+def test_gold_moves_no_name_to_another_kingdom(core):
+    gold = annotated(("manzana", "562"), ("garrapata", "99999999"), ("pollo", "8782"))
+    pipeline = Pipeline(core, Model(ranker=Ranker(annotations=Annotations.of(gold * 5))))
+    for text in ("manzana", "garrapata"):
+        assert link(pipeline, text)[0] == link(pipeline, f"{text} verde")[0].removesuffix("|H")
+        assert link(pipeline, text)[0] == str(core[text])
+    assert link(pipeline, "pollo") == ("8782", "annotated")
+
+
+def test_work_grows_in_step_with_the_unknown_names(rules, monkeypatch):
+    def calls(count):
+        letters = itertools.product("bcdfg", "aeiou", "lmnrs", "aeiou")
+        text = " ".join(f"Vibrio zo{''.join(next(letters))}nensis." for _ in range(count))
+        asked.clear()
+        assert len(rules.annotate(text)) == count
+        return len(asked)
+
+    asked, order = [], context._order
+    monkeypatch.setattr(context, "_order", lambda *given: asked.append(1) or order(*given))
+    assert 0 < calls(200) <= 12 * calls(20)

@@ -10,6 +10,7 @@ from typing import Annotated, BinaryIO
 
 import typer
 
+from taxalink.commands.guards import protect
 from taxalink.commands.kb.answers import KbOption, read_queries, resolve, warn_if_core
 from taxalink.corpus.tokens import name_key
 from taxalink.errors import TaxalinkError
@@ -151,8 +152,8 @@ def export(
     store = KnowledgeBase(kb)
     if output and not chosen and not (chosen := _BY_EXTENSION.get(output.suffix.lower())):
         raise TaxalinkError(f"{output}: unknown extension. Use .graphml, .nwk or .tsv.")
-    if output and output.resolve() == store.path.resolve():
-        raise TaxalinkError(f"{output}: this is the KB itself. Choose another name.")
+    if output:
+        protect(output, None)
     chosen = chosen or (ExportFormat.NEWICK if taxa else ExportFormat.TSV)
     if chosen == ExportFormat.TSV:
         if taxa:

@@ -46,7 +46,7 @@ OF_A_LIVING_THING = Phrase(
     rf" (al?|para|con|frente a){_THE}",
     rf"(contacto|convive\w*|vive|trabaja\w*|juga\w+)( \w+)? con{_THE}",
     rf"(ingest\w+|consumo|picad\w+|morded\w+|mordid\w+|aranazos?|cria|ataque|coz) (del?|por){_THE}",
-    rf"(com(er|e|ia|ido|io|iendo)|ingeri\w+|ingirio|consum\w+|criaba){_THE}",
+    rf"(com(er|e|ia|ido|io|iendo)|ingeri\w+|ingirio|consum\w+|cria(ba|n)?){_THE}",
     r"(polen(es)?|extractos?|hojas?|raiz|semillas?|zumo|jugo|aceite|harina|infusion(es)?|madera)"
     rf" del?{_THE}",
     rf"(carne|leche|queso|epitelios?|caspa|pelos?|veneno|larvas?|granjas?|especies?) del?{_THE}",

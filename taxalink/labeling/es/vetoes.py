@@ -120,7 +120,7 @@ def _has_another_sense(doc: Note, word: Span) -> bool:
 
 def follows_title(doc: Note, span: Span) -> bool:
     """Whether it is in capitals after 'Dr.' or the like, perhaps with a given name between."""
-    uncased = doc.typography.is_uncased(span.start)
+    uncased = doc.typography.is_uncased(span.start) and not doc.tokens.texts[span.start].istitle()
     # With no capitals to go by, any word may pass for a given name, so a microbe is no surname.
     seen = span.name and span.name.kind.name not in _UNSEEN
     for given in (0, 1, 2) if not uncased else (0, 1) if seen else ():

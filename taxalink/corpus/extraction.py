@@ -1,0 +1,76 @@
+"""Plain text from what exports really hold: HTML, RTF, Word documents and mojibake."""
+
+import html
+import io
+import re
+import warnings
+from zipfile import ZipFile
+
+from taxalink.errors import TaxalinkError
+from taxalink.files import check_unpacked
+
+_LARGEST_DOCX = 10**9  # bytes unpacked
+_BLOCKS = "html|body|p|div|br|table|tr|td|li|h[1-6]|pre"
+_BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS})(?:\s+[\w-]+\s*=[^<>]*)?\s*/?>", re.IGNORECASE)
+_INLINE_TAG = re.compile(r"</(?:b|i|u|em|strong|span|font|sub|sup|a)>", re.IGNORECASE)
+_NO_TAG = re.compile(r"<(?![a-zA-Z/!?][^<>]*>)")  # "CV <LD"
+_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)  # the parser would drop what follows
+_ENTITY = re.compile(r"&(?:#\d{2,6}|#x[0-9a-fA-F]{2,5}|[a-zA-Z]{2,8});")
+_MOJIBAKE = re.compile("[ÃÂ√]|â€|Î[^a-zA-Z]")  # ftfy takes a tenth as long as annotating
+
+
+def plain_text(text: str) -> str:
+    """The text itself, unless it has markup or was decoded wrongly."""
+    start = text[:20].lstrip("\ufeff \r\n")
+    if start.startswith("%PDF-"):
+        raise TaxalinkError("this is a PDF, which is not read. Save its text as a .txt file.")
+    if start.startswith("{\\rtf"):
+        from striprtf.striprtf import rtf_to_text
+
+        text = rtf_to_text(text, errors="replace")  # type: ignore[no-untyped-call]
+    elif "<" in text and (_BLOCK_TAG.search(text) or _INLINE_TAG.search(text)):
+        text = _html_text(text)
+    elif "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return repaired(text)
+
+
+def repaired(text: str) -> str:
+    """Without mojibake: "niÃ±a" is "niña"."""
+    if not _MOJIBAKE.search(text):
+        return text
+    import ftfy
+
+    return ftfy.fix_encoding(text, fix_c1_controls=False)
+
+
+def docx_text(data: bytes) -> str:
+    """With its tables, headers and footnotes."""
+    from docx2python import docx2python
+
+    try:
+        with ZipFile(io.BytesIO(data)) as archive:
+            check_unpacked("it", sum(part.file_size for part in archive.infolist()), _LARGEST_DOCX)
+        with (
+            warnings.catch_warnings(action="ignore"),
+            docx2python(io.BytesIO(data), duplicate_merged_cells=False) as document,
+        ):
+            return document.text
+    except TaxalinkError:
+        raise
+    except Exception:  # zipfile, lxml and the library each raise their own, which may quote it
+        raise TaxalinkError("not a Word document, or one with a password. Save it again.") from None
+
+
+def _html_text(text: str) -> str:
+    from inscriptis.html_engine import Inscriptis
+    from lxml.html import HTMLParser, document_fromstring
+
+    source = _NO_TAG.sub("&lt;", _END.sub("", text.removeprefix("\ufeff")))
+    if not _BLOCK_TAG.search(text):  # its own line breaks are then the only ones
+        source = f"<pre>{source}</pre>"
+    parser = HTMLParser(encoding="utf-8", huge_tree=True)
+    try:
+        return str(Inscriptis(document_fromstring(f"<div>{source}".encode(), parser)).get_text())
+    except RecursionError:
+        raise TaxalinkError("its HTML nests too deeply. Save it as plain text.") from None

@@ -1,0 +1,142 @@
+"""Finding a table in a file: its sheet or separator, its header, and the rows under that."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import islice
+
+from taxalink.corpus.sheets import BrokenQuotesError, Dialect, Line, Reading, readings, same_kind
+from taxalink.corpus.tally import Tally
+from taxalink.errors import TaxalinkError
+from taxalink.files import File
+
+MOST_TITLE_ROWS = 50
+
+
+class Fit(IntEnum):
+    """How well a row serves as the header."""
+
+    NONE = 0
+    POSSIBLE = 1
+    """It has the words, as a row of data might."""
+    SURE = 2
+
+
+class UnclearHeaderError(TaxalinkError):
+    """Its message ends with the cause. What settles it is for the caller to add."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """A table, or what one sheet holds of it."""
+
+    reading: Reading
+    header: Line
+    continued: bool = False
+    """The header is on an earlier sheet."""
+
+    def rows(self, tally: Tally) -> Iterator[Line]:
+        for line in self.reading.lines():
+            if not self.continued and line.number < self.header.number:
+                tally.add("Lines left out above the header", self.reading.place(line))
+            elif line.cells != self.header.cells:
+                yield line
+            elif line.number != self.header.number:
+                tally.add("Repeats of the header left out", self.reading.place(line))
+
+
+def find_table(
+    file: File, fit: Callable[[list[str]], Fit], dialect: Dialect, tally: Tally
+) -> list[Part]:
+    """Its parts in order; none if no row fits."""
+    ways = readings(file, dialect)
+    tops = [_top(reading) for reading in ways]
+    found = [_candidates(top, fit) for top in tops]
+    if ways[0].sheet is None:
+        parts = _by_separator(ways, found)
+    else:
+        parts = _by_sheet(ways, tops, found, tally)
+    if not parts and (lines := [line for c in found for line, _, _ in c]):
+        raise UnclearHeaderError(
+            f"{file}: line {min(line.number for line in lines)} could be the header, but the lines "
+            "above it look like rows too."
+        )
+    return parts
+
+
+_Candidate = tuple[Line, Fit, bool]
+"""A row that fits, and whether only a title is above it."""
+
+
+def _top(reading: Reading) -> list[Line]:
+    lines: list[Line] = []
+    with suppress(BrokenQuotesError):  # by the wrong separator; or the rows will tell of it
+        lines.extend(islice(reading.lines(), MOST_TITLE_ROWS))
+    return lines
+
+
+def _candidates(top: Sequence[Line], fit: Callable[[list[str]], Fit]) -> list[_Candidate]:
+    found = []
+    for at, line in enumerate(top):
+        if fitness := fit(line.cells):
+            rows = [above for above in top[:at] if above.filled >= line.filled]
+            if fitness == Fit.SURE and line.filled > 1:  # a title may then be as wide as it
+                below = top[at + 1 : at + 2]
+                rows = [row for row in rows if below and same_kind([row.cells, below[0].cells])]
+            elif fitness == Fit.SURE and rows and rows[-1].number < line.number - 1:
+                rows = []  # an empty line sets the title apart
+            found.append((line, fitness, not rows))
+    return found
+
+
+def _best(found: Sequence[tuple[Reading, _Candidate]]) -> Part | None:
+    usable = [(reading, line, fitness) for reading, (line, fitness, titled) in found if titled]
+    usable = [each for each in usable if each[2] == Fit.SURE] or usable
+    if not usable:
+        return None
+    first = min(line.number for _, line, _ in usable)
+    rivals = {line.number for _, line, _ in usable} - {first}
+    if usable[0][2] != Fit.SURE and rivals:
+        raise UnclearHeaderError(
+            f"{usable[0][0].file}: line {first} and line {min(rivals)} could each be the header."
+        )
+    widest = max(usable, key=lambda each: (each[1].filled, -each[1].number, len(each[1].cells)))
+    return Part(*widest[:2])
+
+
+def _by_separator(ways: Sequence[Reading], found: Sequence[list[_Candidate]]) -> list[Part]:
+    part = _best(
+        [(way, c) for way, candidates in zip(ways, found, strict=True) for c in candidates]
+    )
+    return [part] if part else []
+
+
+def _by_sheet(
+    sheets: Sequence[Reading],
+    tops: Sequence[list[Line]],
+    found: Sequence[list[_Candidate]],
+    tally: Tally,
+) -> list[Part]:
+    """Every sheet with the same header, and each that goes on from one with no header."""
+    parts: list[Part] = []
+    sample: list[Line] = []
+    for sheet, top, candidates in zip(sheets, tops, found, strict=True):
+        if part := _best([(sheet, candidate) for candidate in candidates]):
+            if parts and part.header.cells != parts[0].header.cells:
+                raise TaxalinkError(
+                    f"{sheet.file}: several sheets hold such a table, with different headers. "
+                    "Save each by itself, or choose one of notes with --sheet."
+                )
+            parts.append(part)
+            sample = [line for line in top if line.number > part.header.number][:1] or sample
+        elif top and sample and _goes_on(top[0], sample[0], parts[0].header):
+            parts.append(Part(sheet, parts[0].header, continued=True))
+            tally.add("Sheets with no header, read under the one before", sheet.place())
+        elif top:
+            tally.add("Sheets left out, with no such table", sheet.place())
+    return parts
+
+
+def _goes_on(first: Line, earlier: Line, header: Line) -> bool:
+    return 1 < first.filled <= len(header.cells) and same_kind([first.cells, earlier.cells])
