@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from taxalink.clinical.assertion import with_assertions
@@ -30,7 +31,9 @@ class Pipeline:
         self.kb = kb
         self.model = model
         self.functions = functions or FunctionSet()
-        SPANISH.frequency("")  # now: a thread that imported it later could be caught by a fork
+        # Now, since a fork that caught a thread importing these would leave the child waiting.
+        SPANISH.frequency("")
+        import_module("taxalink.names.trigrams")
         missing = model.own_functions - {function.name for function in self.functions}
         off = model.disabled & {function.name for function in self.functions}
         if missing or (off and functions is None):

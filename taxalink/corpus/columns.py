@@ -133,9 +133,14 @@ def table_suffix(text: str) -> str | None:
         with suppress(ValueError, RecursionError):
             return ".jsonl" if json.loads(first, strict=False) else None
     for separator in SEPARATORS if len(first) < 10 * _LONGEST_HEADING and rest else ():
-        if separator in first and Layout().fit(first.split(separator)) == Fit.SURE:
+        cells = first.split(separator)
+        if cells[1:] and any(map(_is_id, cells)) and Layout().fit(cells) == Fit.SURE:
             return ".csv"
     return None
+
+
+def _is_id(cell: str) -> bool:
+    return len(cell) < 40 and any(tier.fullmatch(_keys([cell])[0]) for tier in _ID)
 
 
 def _keys(header: Sequence[str]) -> list[str]:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from taxalink.threads import cached_property
+
 _SYNTAX_OR_LETTERS = re.compile(r"(\\.|\(\?P)|[^\W\d]+")
 _CLASS_OR_SPACE = re.compile(r"(\\.|\[(?:\\.|[^]])*\])| ")
 
@@ -17,10 +19,16 @@ class Phrase:
 
     def __init__(self, *alternatives: str) -> None:
         folded = _SYNTAX_OR_LETTERS.sub(lambda m: m[1] or _fold(m[0]), "|".join(alternatives))
-        body = _CLASS_OR_SPACE.sub(lambda m: m[1] or "(?: -)? ", f"(?:{folded})")
+        self._body = body = _CLASS_OR_SPACE.sub(lambda m: m[1] or "(?: -)? ", f"(?:{folded})")
         self.here = re.compile(rf"{body}(?!\S)")
-        self.anywhere = re.compile(rf"(?<!\S){body}(?!\S)")
-        self.last = re.compile(rf"(?<!\S){body}\Z")
+
+    @cached_property
+    def anywhere(self) -> re.Pattern[str]:
+        return re.compile(rf"(?<!\S){self._body}(?!\S)")
+
+    @cached_property
+    def last(self) -> re.Pattern[str]:
+        return re.compile(rf"(?<!\S){self._body}\Z")
 
 
 def as_phrase(phrase: Phrase | str) -> Phrase:

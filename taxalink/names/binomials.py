@@ -44,7 +44,7 @@ class Binomials:
 
     def __init__(self, kb: NameIndex) -> None:
         self._kb = kb
-        self._by_epithet = lru_cache(2000)(self._genera_by_epithet)
+        self._by_epithet = lru_cache(50_000)(self._genera_by_epithet)
         self._medical = lru_cache(100_000)(self._of_medicine)
         self.is_epithet = lru_cache(200_000)(self._is_epithet)
         self.run_together = lru_cache(200_000)(self._run_together)
@@ -140,7 +140,8 @@ class Binomials:
 
     def _genera_by_epithet(self, short: str) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for genus in self._genera:
+        alike = {*self._by_start.get(short[0], ()), *self._by_start.get(sound(short)[:2], ())}
+        for genus in sorted(alike):
             for epithet in self._kb.epithets(genus) if shortens(short, genus) else ():
                 found.setdefault(epithet, []).append(genus)
         return found
@@ -164,6 +165,15 @@ class Binomials:
     @cached_property
     def _genera(self) -> dict[str, None]:
         return dict.fromkeys(sorted(words[0] for words, _ in self._latin))
+
+    @cached_property
+    def _by_start(self) -> dict[str, list[str]]:
+        """The genera by their initial, and by their first two sounds."""
+        found: dict[str, list[str]] = {}
+        for genus in self._genera:
+            for start in (genus[0], sound(genus)[:2]):
+                found.setdefault(start, []).append(genus)
+        return found
 
     @cached_property
     def _listed(self) -> dict[Code, int]:

@@ -1,12 +1,9 @@
 """Names that are written much like another."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from math import hypot, log
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
@@ -14,11 +11,13 @@ from taxalink.kb.grammar import SPANISH
 from taxalink.kb.name_index import NameIndex
 from taxalink.threads import cached_property
 
+if TYPE_CHECKING:
+    from taxalink.names.trigrams import TrigramIndex
+
 T = TypeVar("T")
 
 MIN_SIMILARITY = 0.8
 _FIRST_WORDS = 12  # how many corrections of the first word are followed up
-_LEAST_COSINE = 0.55
 _ROOT = 6  # letters
 sound = lru_cache(20_000)(SPANISH.sound)
 
@@ -77,6 +76,7 @@ class FuzzyIndex:
 
     def __init__(self, keys: Iterable[str]) -> None:
         self.keys = list(keys)
+        self._of_like_length = lru_cache(200)(self._near_length)
 
     def by_stem(self, key: str) -> list[str]:
         return self._stems.get(SPANISH.stem(key), [])
@@ -86,9 +86,7 @@ class FuzzyIndex:
 
     def by_edits(self, key: str) -> list[tuple[str, float]]:
         if len(key) > 4:
-            lengths = range(len(key) * 3 // 4, len(key) * 4 // 3 + 1)
-            alike = [other for length in lengths for other in self._lengths.get(length, ())]
-            return nearest(key, alike, limit=4, cutoff=0.75)
+            return nearest(key, self._of_like_length(len(key)), limit=4, cutoff=0.75)
         # Any edit makes another word of a short one, but for letters out of order: "VCH".
         return [
             (k, 0.8) for k in self._lengths.get(len(key), ()) if sorted(k) == sorted(key) and k[2:]
@@ -111,6 +109,10 @@ class FuzzyIndex:
     def by_ngrams(self, key: str) -> list[tuple[str, float]]:
         """By the TF-IDF cosine of their trigrams, which the order of words does not upset."""
         return self._trigrams.nearest(key) if self.keys else []
+
+    def _near_length(self, length: int) -> list[str]:
+        lengths = range(length * 3 // 4, length * 4 // 3 + 1)
+        return [key for near in lengths for key in self._lengths.get(near, ())]
 
     def _grouped(self, by: Callable[[str], T]) -> dict[T, list[str]]:
         groups: dict[T, list[str]] = {}
@@ -144,41 +146,10 @@ class FuzzyIndex:
         return self._grouped(dict(zip(self.keys, sounds, strict=False)).__getitem__)
 
     @cached_property
-    def _trigrams(self) -> "_Trigrams":
-        return _Trigrams(self.keys)
+    def _trigrams(self) -> "TrigramIndex":
+        from taxalink.names.trigrams import TrigramIndex  # most `kb` commands need no NumPy
 
-
-class _Trigrams:
-    """An inverted index. scikit-learn takes longer to import than this takes to make."""
-
-    def __init__(self, keys: list[str]) -> None:
-        self._keys = keys
-        self._terms: dict[str, int] = {}
-        terms = [[self._terms.setdefault(t, len(self._terms)) for t in _trigrams(k)] for k in keys]
-        rows = np.repeat(np.arange(len(keys)), list(map(len, terms)))
-        cells, counts = np.unique(np.concatenate(terms) * len(keys) + rows, return_counts=True)
-        columns, self._rows = np.divmod(cells, len(keys))
-        sizes = np.bincount(columns)
-        self._edges = [0, *np.cumsum(sizes).tolist()]
-        self._idf = [1 + log((1 + len(keys)) / (1 + size)) for size in sizes.tolist()]
-        weights = counts * np.array(self._idf)[columns]
-        self._weights = weights / np.sqrt(np.bincount(self._rows, weights**2))[self._rows]
-        self._zeros = np.zeros(len(keys))
-
-    def nearest(self, key: str) -> list[tuple[str, float]]:
-        counts = Counter(self._terms[term] for term in _trigrams(key) if term in self._terms)
-        weights = {term: count * self._idf[term] for term, count in counts.items()}
-        cosines, length = self._zeros.copy(), hypot(*weights.values())
-        for term, weight in weights.items():
-            cells = slice(self._edges[term], self._edges[term + 1])
-            cosines[self._rows[cells]] += self._weights[cells] * weight / length
-        close = (cosines >= _LEAST_COSINE).nonzero()[0]
-        found = [(self._keys[at], float(cosines[at])) for at in close]
-        return sorted(found, key=lambda pair: (-pair[1], pair[0]))[:4]
-
-
-def _trigrams(key: str) -> list[str]:
-    return [f" {word} "[at : at + 3] for word in key.split() for at in range(len(word))]
+        return TrigramIndex(self.keys)
 
 
 def _first_sound(key: str) -> str:

@@ -34,8 +34,9 @@ def abbreviated_genus(doc: Note, kb: Resolver) -> Iterator[Span]:
     earlier: dict[str, None] = {}  # the genera so far, the latest last
     possible = {at + gap for at in doc.positions(_INITIAL.fullmatch) for gap in _EPITHET_AFTER}
     possible.update(at + 1 for at in doc.positions(".".__eq__) if len(doc.keys[at - 1]) == 1)
-    possible.update(doc.positions(_may_end_a_species(kb)))
-    for at in sorted(at for at in possible if at < len(doc.keys)):
+    texts = doc.tokens.texts
+    possible = {at for at in possible if at < len(texts) and _is_rare(texts[at])}
+    for at in sorted(possible.union(doc.positions(_may_end_a_species(kb)))):
         while in_full and in_full[-1].start < at:
             earlier.pop(genus := doc.keys[in_full.pop().start], None)
             earlier[genus] = None
@@ -44,6 +45,11 @@ def abbreviated_genus(doc: Note, kb: Resolver) -> Iterator[Span]:
             yield Span(short.start, at + 1, name.code)
         elif at not in taken and (name := _run_together(kb, doc.keys[at])):
             yield Span(at, at + 1, name.code)
+
+
+@lru_cache(200_000)
+def _is_rare(text: str) -> bool:
+    return text[2:].isalpha() and SPANISH.frequency(text) < EPITHET_ZIPF
 
 
 @lru_cache(4)
@@ -97,7 +103,9 @@ def _species(doc: Note, genus: Span, at: int, earlier: Reversible[str]) -> Name 
     is_word = not dotted and SPANISH.frequency(short) > _GENUS_ZIPF
     if short[1:] and (is_word or short in SPANISH.units):
         return None
-    usual = species.is_epithet(word.key)
+    possible, usual = _may_end_a_species(doc.kb)(word.text), species.is_epithet(word.key)
+    if short[2:] and not possible:
+        return None
     if usual and not rare:  # "m. tuberculosis" has a name, and "f. hepatica" needs a cue
         named = any(name.in_lexicon for name in doc.kb.named(word.key))
         rare = (named and not measured) or latin.is_cued(doc, Span(genus.start, at + 1))
@@ -107,7 +115,7 @@ def _species(doc: Note, genus: Span, at: int, earlier: Reversible[str]) -> Name 
             return name if species.is_common(name) or zipf < NEW_ZIPF else None
         if name and (species.is_listed(name) or (dotted and zipf < NEW_ZIPF)):
             return name
-    if not _may_end_a_species(doc.kb)(word.text):
+    if not possible:
         return None
     # After a bare "a" or "y", or a unit, only an epithet that is spelt right will do.
     if measured or (not dotted and short in cues.ONE_LETTER_WORDS):
@@ -121,7 +129,8 @@ def _genus(name: Name) -> str:
 
 def _misspelt(doc: Note, short: str, word: str, zipf: float) -> Name | None:
     species = binomials(doc.kb)
-    if not (name := species.abbreviated(short, word, fuzzy=True)) or not species.is_listed(name):
+    name = species.is_epithet(word, fuzzy=True) and species.abbreviated(short, word, fuzzy=True)
+    if not name or not species.is_listed(name):
         return None
     if SPANISH.is_jargon(word) and zipf:
         return None
