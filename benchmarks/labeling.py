@@ -2,11 +2,14 @@
 
 import json
 import os
+import re
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.harness import Data, median, print_table, python, read_options, scores, taxalink
 from taxalink import KnowledgeBase
+from taxalink.corpus.texts import read_notes
 from taxalink.kb import CORE
 from taxalink.kb.grammar import SPANISH
 
@@ -33,6 +36,32 @@ def quality(data: Data) -> None:
         noisy = f1("valid", "label", *options, "--lfs", _NOISY)
         rows.append((aggregator, f1("valid", "label", *options)[0], noisy[0]))
     print_table(("label, NER F1 on valid/", "built-in functions", "with three noisy ones"), rows)
+
+
+def typography(data: Data) -> None:
+    """valid/ as wards would type it. Each change keeps every offset."""
+    plain = str.maketrans("áéíóúüÁÉÍÓÚÜ", "aeiouuAEIOUU")
+
+    def recased(text: str, case: Callable[[str], str]) -> str:
+        return "".join(case(letter)[0] for letter in text).translate(plain)
+
+    def wrapped(text: str) -> str:
+        return re.sub(r"(?m)(?=.{73})(.{1,72}) ", r"\1\n", text)
+
+    styles: dict[str, Callable[[str], str]] = {
+        "lower case, no accents": lambda text: recased(text, str.lower),
+        "capitals, no accents": lambda text: recased(text, str.upper),
+        "the same, wrapped at 72 columns": lambda text: wrapped(recased(text, str.upper)),
+    }
+    valid, notes, output = data.corpus / "valid", data.work / "typed.jsonl", data.work / "typed.tsv"
+    rows = []
+    for name, typed in styles.items():
+        records = ({"id": note.name, "text": typed(note.text)} for note in read_notes([valid]))
+        notes.write_text("\n".join(map(json.dumps, records)))
+        taxalink("annotate", notes, "-o", output, "--kb", data.kb)
+        found = scores(valid, output)
+        rows.append((name, *(found[task]["overall"]["f1"] for task in ("ner", "norm"))))
+    print_table(("valid/ typed in", "NER", "Norm"), rows)
 
 
 def throughput(data: Data) -> None:
@@ -87,5 +116,5 @@ def latency(data: Data) -> None:
 
 if __name__ == "__main__":
     arguments = read_options(__doc__)
-    for measure in (quality, throughput, latency):
+    for measure in (quality, typography, throughput, latency):
         measure(arguments)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from taxalink.kb.records import DISEASES, IMPORTED, VIRUSES
-from taxalink.labeling.es import acronyms, cues, latin, shortened, words
+from taxalink.labeling.es import acronyms, cues, latin, shortened, ward_cues, words
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
@@ -56,9 +56,12 @@ def _needs_context(doc: Note, hit: Span) -> bool:
 def _is_alive(doc: Note, hit: Span) -> bool:
     if doc.before(hit, cues.OF_A_LIVING_THING):
         return True
-    microbe = hit.name and hit.name.kind.name in cues.MICROBE_TOPICS
+    microbe = hit.name and hit.name.kind.name in ward_cues.MICROBE_TOPICS
     cultured = (
-        microbe and hit.name and hit.name.text.isupper() and doc.near(hit, cues.CULTURE, back=8)
+        microbe
+        and hit.name
+        and hit.name.text.isupper()
+        and doc.near(hit, ward_cues.CULTURE, back=8)
     )
     if cultured or (microbe and latin.is_cued(doc, hit)):
         return True

@@ -9,7 +9,7 @@ from taxalink.corpus.tokens import name_key
 from taxalink.kb import Name
 from taxalink.kb.grammar import SPANISH
 from taxalink.kb.records import GENERA, SPECIES
-from taxalink.labeling.es import cues
+from taxalink.labeling.es import cues, ward_cues
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
@@ -70,7 +70,9 @@ def is_latin(name: Name) -> bool:
 
 def is_cued(doc: Note, span: Span) -> bool:
     """Whether the words next to it call for a microbe: "sepsis por", "BLEE"."""
-    return bool(doc.before(span, cues.BEFORE_A_MICROBE) or doc.after(span, cues.AFTER_A_MICROBE))
+    return bool(
+        doc.before(span, ward_cues.BEFORE_A_MICROBE) or doc.after(span, ward_cues.AFTER_A_MICROBE)
+    )
 
 
 def with_epithet(doc: Note, kb: Resolver, genus: Span) -> Span | None:

@@ -14,6 +14,7 @@ from taxalink.labeling.es import (
     shortened,
     shorthand,
     spelling,
+    ward_cues,
     words,
 )
 from taxalink.labeling.function import labeling_function
@@ -70,14 +71,14 @@ def enzyme_or_carrier(doc: Note, kb: Resolver) -> Iterator[Span]:
     taken = {token for span in named for token in range(span.start, span.stop)}
     carriers = [span.stop for span in named if span.code and _may_carry(kb, span.code)]
     for hit in enzymes:
-        cued = doc.before(hit, cues.BEFORE_A_MICROBE)
+        cued = doc.before(hit, ward_cues.BEFORE_A_MICROBE)
         if hit.start in taken or (hit.name and hit.name.ordinary and not cued):
             continue
         # In a report, the line under a bacterium's name still speaks of it.
         line_above = doc.sentence_at(max(0, doc.sentence_at(hit.start).start - 1))
         nearest = bisect_right(carriers, hit.start) - 1
         owned = nearest >= 0 and carriers[nearest] > line_above.start
-        if not owned or (cued and not doc.before(hit, cues.PRODUCES)):
+        if not owned or (cued and not doc.before(hit, ward_cues.PRODUCES)):
             yield hit
 
 
@@ -126,7 +127,7 @@ def _type_code(doc: Note, kb: Resolver, head: Span, kind: Span) -> Code | None:
 
 def _resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None:
     """The enzymes or genes that the note gives a bacterium."""
-    mark = doc.after(organism, cues.RESISTANCE)
+    mark = doc.after(organism, ward_cues.RESISTANCE)
     if not (mark and organism.code and kb.is_under(organism.code, BACTERIA)):
         return None
-    return None if doc.after(mark, cues.IS_ABSENT) else mark
+    return None if doc.after(mark, ward_cues.IS_ABSENT) else mark

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from taxalink.corpus import HOMO_SAPIENS, Code
 from taxalink.kb.records import BACTERIA, SHORTHAND
-from taxalink.labeling.es import context, cues, latin
+from taxalink.labeling.es import context, latin, ward_cues
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span, longest
@@ -26,9 +26,9 @@ def ward_shorthand(doc: Note, kb: Resolver) -> Iterator[Span]:
         vouched += context.in_lists(doc, listable, [*sure, *vouched])
         yield from (hit.coded(_meaning(doc, kb, hit)) for hit in vouched)
     if "gram" in doc.keys or "g" in doc.keys:
-        for stain in doc.find(cues.GRAM):
-            spelt = doc.keys[stain.start] != "g" and doc.before(stain, cues.BEFORE_A_GRAM)
-            if spelt or doc.before(stain, cues.BEFORE_A_MICROBE):
+        for stain in doc.find(ward_cues.GRAM):
+            spelt = doc.keys[stain.start] != "g" and doc.before(stain, ward_cues.BEFORE_A_GRAM)
+            if spelt or doc.before(stain, ward_cues.BEFORE_A_MICROBE):
                 yield stain.coded(BACTERIA.narrowed())
 
 
@@ -46,17 +46,19 @@ def _is_vouched_for(doc: Note, hit: Span) -> bool:
     sentence = doc.sentence_at(hit.start)
     if len(sentence) <= len(hit) + 2 and not doc.key(Span(sentence.start, hit.start)):
         above = doc.sentence_at(max(0, sentence.start - 1))  # it is alone on its line
-        if len(doc.sentences) == 1 or any(doc.find(cues.MICROBIOLOGY, above)):
-            return doc.key(Span(hit.stop, sentence.stop)) == "" or bool(doc.after(hit, cues.SIGNED))
+        if len(doc.sentences) == 1 or any(doc.find(ward_cues.MICROBIOLOGY, above)):
+            return doc.key(Span(hit.stop, sentence.stop)) == "" or bool(
+                doc.after(hit, ward_cues.SIGNED)
+            )
     return bool(
-        doc.after(hit, cues.SIGNED)
-        or doc.near(hit, cues.MICROBIOLOGY, back=_REACH, ahead=_REACH)
+        doc.after(hit, ward_cues.SIGNED)
+        or doc.near(hit, ward_cues.MICROBIOLOGY, back=_REACH, ahead=_REACH)
         or _is_bk_virus(doc, hit)
     )
 
 
 def _is_bk_virus(doc: Note, hit: Span) -> bool:
-    return doc.keys[hit.start] == "bk" and doc.near(hit, cues.BK_VIRUS, back=8, ahead=8)
+    return doc.keys[hit.start] == "bk" and doc.near(hit, ward_cues.BK_VIRUS, back=8, ahead=8)
 
 
 def _meaning(doc: Note, kb: Resolver, hit: Span) -> Code | None:
