@@ -122,7 +122,7 @@ class Layout(Dialect):
         filled = [at for at, cell in enumerate(header) if cell.strip()]
         sure = ids if self.id else _likeliest(others, _ID[:1])
         if not texts and not self.text and len(filled) == 2 and len(sure) == 1:
-            texts = [at for at in filled if at not in ids]
+            texts = [at for at in filled if at not in ids and not _DESCRIPTIVE.fullmatch(keys[at])]
         return texts, ids
 
 

@@ -16,6 +16,7 @@ _INLINE_TAG = re.compile(r"</(?:b|i|u|em|strong|span|font|sub|sup|a)>", re.IGNOR
 _NO_TAG = re.compile(r"<(?![a-zA-Z/!?][^<>]*>)")  # "CV <LD"
 _END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)  # the parser would drop what follows
 _ENTITY = re.compile(r"&(?:#\d{2,6}|#x[0-9a-fA-F]{2,5}|[a-zA-Z]{2,8});")
+_COLOUR = re.compile("\x1b\\[[0-9;]*m")  # as a terminal's output has
 _MOJIBAKE = re.compile("[ÃÂ√]|â€|Î[^a-zA-Z]")  # ftfy takes a tenth as long as annotating
 
 
@@ -32,7 +33,7 @@ def plain_text(text: str) -> str:
         text = _html_text(text)
     elif "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    return repaired(text)
+    return repaired(_COLOUR.sub("", text))
 
 
 def repaired(text: str) -> str:

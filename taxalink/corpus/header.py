@@ -1,5 +1,6 @@
 """Finding a table in a file: its sheet or separator, its header, and the rows under that."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from taxalink.errors import TaxalinkError
 from taxalink.files import File
 
 MOST_TITLE_ROWS = 50
+_PREAMBLE = re.compile(r"sep=.?$|# ")  # Excel's hint, and a comment
 
 
 class Fit(IntEnum):
@@ -86,6 +88,7 @@ def _candidates(top: Sequence[Line], fit: Callable[[list[str]], Fit]) -> list[_C
                 rows = [row for row in rows if below and same_kind([row.cells, below[0].cells])]
             elif fitness == Fit.SURE and rows and rows[-1].number < line.number - 1:
                 rows = []  # an empty line sets the title apart
+            rows = [row for row in rows if not _PREAMBLE.match(row.cells[0])]
             found.append((line, fitness, not rows))
     return found
 

@@ -54,6 +54,7 @@ def test_a_readme_does_not_hide_a_table(cli):
         "<html><body><p>Niña con ÁCAROS;</p></body></html> no se aísla Brucella.",
         "Ni&#xF1;a con &Aacute;CAROS; no se a&iacute;sla&nbsp;Brucella.",
         r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}Ni\'f1a con \'c1CAROS;\par no se a\u237?sla Brucella.}",
+        PLAIN.replace("Niña", "\x1b[31mNiña\x1b[0m"),
         PLAIN.encode().decode("latin-1"),
         PLAIN[:17].encode() + PLAIN[17:].encode("cp1252"),
     ],
