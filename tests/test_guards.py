@@ -3,6 +3,8 @@
 import json
 import os
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -80,7 +82,15 @@ def test_an_output_is_no_more_private_than_it_need_be(cli, mode):
     assert stat.S_IMODE(Path("out.tsv").stat().st_mode) == mode
 
 
-IDS = ["=2+3", "@a", '"q', "'=x", "x", "x.txt", "y.txt", "a%22b", "a/b", "-7"]
+def test_an_output_does_not_replace_what_stdin_reads():
+    Path("a.csv").write_text("id,texto\n1,gato")
+    with Path("a.csv").open() as stdin:
+        command = [sys.executable, "-m", "taxalink", "annotate", "-", "-o", "a.csv"]
+        assert subprocess.call(command, stdin=stdin) == 1
+    assert Path("a.csv").read_text() == "id,texto\n1,gato"
+
+
+IDS = ["=2+3", "@a", '"q', "'=2+3", "x", "x.txt", "y.txt", "a%22b", "a/b", "-7"]
 
 
 @pytest.mark.parametrize("name", ["m.tsv", "m.csv", "m.brat"])

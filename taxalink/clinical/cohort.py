@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
+from itertools import islice
 
 from taxalink.corpus import NO_CODE, Assertion, Code, Document, Label, Mention
 from taxalink.corpus.tokens import name_key
@@ -46,14 +47,15 @@ class Clade:
     def _holds(self, code: Code) -> bool:
         return self._kb.current(code) == self._code or any(
             self._drift.holds(self._code, one)
-            or any(namesakes.has(same) for namesakes, same in self._on_each_tree(one))
+            or any(namesakes.has(same) for namesakes, same in islice(self._on_each_tree(one), 1))
             for one in members(self._kb, code)
         )
 
     def _on_each_tree(self, code: Code) -> Iterator[tuple["_Namesakes", Code]]:
-        yield from ((namesakes, code) for namesakes in self._namesakes)
+        """The core's first, if it has both this taxon and the code."""
         if self._in_core and (same := self._drift.in_core(code)):
             yield self._in_core, same
+        yield from ((namesakes, code) for namesakes in self._namesakes)
 
 
 class _Namesakes:
@@ -69,7 +71,8 @@ class _Namesakes:
         related = (a for a in aliases if self._genus or kb.is_under(code, a))
         self._aliases = {kb.current(alias).taxids for alias in related}
         own = (name for name in kb.names_of(code) if name.in_lexicon or name.is_scientific)
-        self._stems = {name_key(name.text) for name in own} if kb.is_under(code, VIRUSES) else set()
+        typed = kb.is_under(code, VIRUSES) and not self._genus  # a genus holds its own types
+        self._stems = {name_key(name.text) for name in own} if typed else set()
         self._keys = cache(self._keys_of_kin)
 
     def has(self, code: Code) -> bool:

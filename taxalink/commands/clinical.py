@@ -117,7 +117,7 @@ def find(
             f"{results}: this has no assertions or impact, so negated mentions would count. "
             "Run 'annotate -o FILE.jsonl', or give '--assertion any' and no --impact."
         )
-    clades = [cohort.Clade(store, _taxon(store, taxon)) for taxon in under or ()]
+    clades = [cohort.Clade(store, code) for taxon in under or () for code in _taxa(store, taxon)]
     ids = {taxid for m in organisms if m.code for taxid in m.code.taxids}
     if (clades or rank) and (
         lacking := sorted(taxid for taxid in ids if not store.drift.lineage(taxid))
@@ -159,16 +159,21 @@ def find(
         print_rows(columns, rows, header=True)
 
 
-def _taxon(kb: KnowledgeBase, query: str) -> Code:
-    """A group that NCBI has since dropped is still the core's."""
+def _taxa(kb: KnowledgeBase, query: str) -> list[Code]:
+    """NCBI's taxon of that name, and the one by which the lexicon codes its mentions."""
     try:
-        return resolve(kb, query)
+        code = resolve(kb, query)
     except NotInKbError:
-        if kb.is_core or kb.is_removed(name_key(query)):
-            raise
-        with suppress(NotInKbError):
-            return resolve(KnowledgeBase(CORE), query)
+        if not kb.is_core and not kb.is_removed(name_key(query)):
+            with suppress(NotInKbError):  # a group that NCBI has since dropped is still the core's
+                return [resolve(KnowledgeBase(CORE), query)]
         raise
+    if code.narrower:
+        say(f"NCBI has no {query!r}: this finds mentions with the code {code}, and no members.")
+    elif name_key(kb.describe(code)) != name_key(query) and not Code.is_valid(query):
+        say(f"{query!r} is {kb.describe(code)}.")
+    ours = [name.code for name in kb.named(name_key(query))[:1] if name.in_lexicon]
+    return list(dict.fromkeys([code, *map(kb.current, ours)]))
 
 
 def _read(path: Path) -> list[Document]:

@@ -29,7 +29,8 @@ def protect(output: Path, notes: Notes | None, *others: Path | None) -> None:
             target.parent.name.startswith("subtask") and (target.parents[1] / TEXT_FOLDER).is_dir()
         )
         read = [*inputs, *(file for file in (notes.files() if notes else ()) if file.exists())]
-        if any(map(target.samefile, read)):
+        piped = _stdin() if notes and STDIN in notes.inputs else None
+        if any(map(target.samefile, read)) or (piped and os.path.samestat(piped, target.stat())):
             cause = "this is one of the inputs"
         elif is_kb_file(target):
             cause = "this is a KB"
@@ -43,15 +44,18 @@ def protect(output: Path, notes: Notes | None, *others: Path | None) -> None:
         raise TaxalinkError(f"{output}: {cause}. Choose another name.")
 
 
-def permissions(output: Path, *read: Notes) -> int:
-    """The most that the output may have: none for those who cannot read every note."""
+def permissions(output: Path, *read: Notes, table: Path | None = None) -> int:
+    """The most that the output may have: none for those who cannot read every note.
+
+    `table` is one of mentions, which quotes the notes too.
+    """
     beside, allowed = output.resolve().parent, OPEN
     status = beside.stat()
     group = status.st_gid if status.st_mode & stat.S_ISGID or os.name == "nt" else os.getegid()
     real = cache(Path.resolve)
     seen = {beside, *beside.parents}  # what guards both guards each alike
     piped = (path for notes in read for path in notes.inputs if not path.is_dir())
-    for file in chain(piped, *(notes.files() for notes in read)):
+    for file in chain(piped, filter(None, [table]), *(notes.files() for notes in read)):
         if file == STDIN or file.exists():
             allowed &= _shared(_stdin() if file == STDIN else file.stat(), group, stat.S_IROTH)
             for folder in (

@@ -1,9 +1,7 @@
 """Which column of a table has the notes, and which their ids."""
 
-import json
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -42,6 +40,8 @@ _DESCRIPTIVE = re.compile(
     r"|medico|fecha|date|titulo|title|genre|direccion)( \w+)*"
 )
 _WORD = re.compile(r"(?<!\S)\S*?[^\W\d_]\S*")
+_JSON = re.compile(r'[\ufeff\s]*(\[\s*)?\{\s*"[^"\n]{1,100}"\s*:')
+_ASIDE = re.compile("comentarios?|observacion(es)?|comments?")
 _PROSE = 4  # words in a cell, on average
 _LONGEST_HEADING = 200
 
@@ -59,8 +59,8 @@ class Layout(Dialect):
             return Fit.NONE
         keys = _keys(header)
         alone = sum(map(bool, keys)) == 1 and _PLAIN_TEXT.fullmatch(keys[texts[0]])
-        named = self.text or (_TEXT.fullmatch(keys[texts[0]]) and ids)
-        return Fit.SURE if named or alone else Fit.POSSIBLE
+        usual = _TEXT.fullmatch(keys[texts[0]]) and ids
+        return Fit.NAMED if self.text else Fit.SURE if usual or alone else Fit.POSSIBLE
 
     def choose(
         self, header: Sequence[str], sample: Sequence[Sequence[object]], file: File
@@ -75,10 +75,16 @@ class Layout(Dialect):
             texts += _rivals(_keys(header), sample, texts[0], ids)
         if len(texts) > 1:
             listed = " and ".join(self.called(header, at) for at in sorted(texts))
-            raise TaxalinkError(
-                f"{file}: several columns may have the notes: {listed}. Give --text-column."
-            )
+            alike = len({header[at].strip() for at in texts}) == 1
+            remedy = "Rename one" if alike else "Give --text-column with its heading"
+            raise TaxalinkError(f"{file}: several columns may have the notes: {listed}. {remedy}.")
         filled = sum(bool(cell.strip()) for cell in header)
+        # In "Pérez,Nota,SARM", a column of single words is the kind of document.
+        doubtful = self.fit(header) == Fit.POSSIBLE and not _PLAIN_TEXT.search(
+            _keys(header)[texts[0]]
+        )
+        if doubtful and filled > 2 and 0 < _words(sample, texts[0]) <= 1:
+            raise self.no_text(file)
         if self.id == BY_ROW or (not self.id and filled == 1):
             return texts[0], None
         if len(ids) != 1 or ids == texts:
@@ -98,14 +104,14 @@ class Layout(Dialect):
         key = _keys(header)[at]
         given = key in (name_key(self.text or ""), name_key(self.id or "")) and key
         usual = any(heading.fullmatch(key) for heading in (_TEXT, _ID[0], _ID[2]))
-        sure = self.fit(header) == Fit.SURE and _ID[1].fullmatch(key)
+        sure = self.fit(header) >= Fit.SURE and _ID[1].fullmatch(key)
         return repr(header[at].strip()) if given or usual or sure else f"column {at + 1}"
 
     def no_text(self, file: File) -> TaxalinkError:
         wanted = repr(self.text) if self.text else "'text', 'texto' or the like"
         return TaxalinkError(
             f"{file}: no column is called {wanted}. Give --text-column with the heading of the "
-            "one that has the notes."
+            "one that has the notes, or add a header if there is none."
         )
 
     def _matches(self, header: Sequence[str]) -> tuple[list[int], list[int]]:
@@ -129,13 +135,15 @@ class Layout(Dialect):
 def table_suffix(text: str) -> str | None:
     """The kind of table that some text is, if it plainly begins as one."""
     first, _, rest = text.lstrip("\ufeff \r\n").partition("\n")
-    if first.startswith('{"'):
-        with suppress(ValueError, RecursionError):
-            return ".jsonl" if json.loads(first, strict=False) else None
+    if _JSON.match(text):
+        return ".jsonl"
     for separator in SEPARATORS if len(first) < 10 * _LONGEST_HEADING and rest else ():
         cells = first.split(separator)
-        if cells[1:] and any(map(_is_id, cells)) and Layout().fit(cells) == Fit.SURE:
-            return ".csv"
+        if cells[1:] and any(map(_is_id, cells)):
+            row = rest[: 10 * _LONGEST_HEADING].partition("\n")[0].split(separator)
+            numbered = _is_id(cells[0]) and len(row) >= len(cells) and row[0].strip('" ').isdigit()
+            if numbered or Layout().fit(cells) == Fit.SURE:
+                return ".csv"
     return None
 
 
@@ -178,7 +186,13 @@ def _rivals(
 
     words = partial(_words, sample)
 
+    # A title that every row repeats is no note, and remarks may be about another column.
+    constant = len(sample) > 1 and len({str(row[text : text + 1]) for row in sample}) == 1
+    weak = (constant or _ASIDE.fullmatch(keys[text])) and not _PLAIN_TEXT.fullmatch(keys[text])
+
     def rival(at: int) -> bool:
+        if weak and words(at) > 1 and not _DESCRIPTIVE.fullmatch(keys[at]):
+            return True
         if _TEXT.fullmatch(keys[at]):
             return words(at) >= min(_PROSE, words(text) + 0.01)
         # A column of any other name has to hold more than the one that is called the text.

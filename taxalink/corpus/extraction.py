@@ -13,9 +13,22 @@ _LARGEST_DOCX = 10**9  # bytes unpacked
 _BLOCKS = "html|body|p|div|br|table|tr|td|li|h[1-6]|pre"
 _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS})(?:\s+[\w-]+\s*=[^<>]*)?\s*/?>", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</(?:b|i|u|em|strong|span|font|sub|sup|a)>", re.IGNORECASE)
-_NO_TAG = re.compile(r"<(?![a-zA-Z/!?][^<>]*>)")  # "CV <LD"
+_TAGS = (
+    f"{_BLOCKS}|head|title|meta|link|style|script|thead|tbody|tfoot|th|col|colgroup|caption|ul|ol|dl"
+    "|dt|dd|b|i|u|s|em|strong|span|font|sub|sup|a|img|hr|center|blockquote|small|big|mark|code|label"
+    "|section|article|header|footer|main|nav|form|input|strike|del|ins|xml|[a-z]{1,3}:[a-z]+"
+)
+_ATTRIBUTE = r"""\s+(?:[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+)|nowrap|checked|disabled)"""
+# A parser would take "Hb <LIN. Crece SARM, CV >100" for a tag.
+_NO_TAG = re.compile(
+    rf"<(?!/?(?:{_TAGS})(?:{_ATTRIBUTE})*+\s*/?>|!--|!doctype|!\[|\?xml)", re.IGNORECASE
+)
 _END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)  # the parser would drop what follows
 _ENTITY = re.compile(r"&(?:#\d{2,6}|#x[0-9a-fA-F]{2,5}|[a-zA-Z]{2,8});")
+_ESCAPED_TWICE = re.compile(r"&amp;(?=(?:#\d+|[a-zA-Z](?:acute|tilde|uml)|nbsp|lt|gt);)")
+_ESCAPED_LINE = re.compile(r"\\r\\n|\\n[A-Z\s\\-]|\.\\n")  # as a database dumps a line break
+# A letter that was lost, or one of DOS or of an old Mac as Windows-1252 shows it.
+_DAMAGE = re.compile(r"[\ufffd\u201a¡¢£¤‡Ž](?<=[a-z].)[a-z]|\ufffd[a-z]")
 _COLOUR = re.compile("\x1b\\[[0-9;]*m")  # as a terminal's output has
 _MOJIBAKE = re.compile("[ÃÂ√]|â€|Î[^a-zA-Z]")  # ftfy takes a tenth as long as annotating
 
@@ -25,6 +38,8 @@ def plain_text(text: str) -> str:
     start = text[:20].lstrip("\ufeff \r\n")
     if start.startswith("%PDF-"):
         raise TaxalinkError("this is a PDF, which is not read. Save its text as a .txt file.")
+    if "&amp;" in text:
+        text = _ESCAPED_TWICE.sub("&", text)
     if start.startswith("{\\rtf"):
         from striprtf.striprtf import rtf_to_text
 
@@ -33,6 +48,8 @@ def plain_text(text: str) -> str:
         text = _html_text(text)
     elif "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "\\n" in text and "\n" not in text.strip() and _ESCAPED_LINE.search(text):
+        text = text.replace("\\r", "\r").replace("\\n", "\n").replace("\\t", "\t")
     return repaired(_COLOUR.sub("", text))
 
 
@@ -43,6 +60,11 @@ def repaired(text: str) -> str:
     import ftfy
 
     return ftfy.fix_encoding(text, fix_c1_controls=False)
+
+
+def is_damaged(text: str) -> bool:
+    """Whether letters were replaced in a way that cannot be undone."""
+    return bool(_DAMAGE.search(text))
 
 
 def docx_text(data: bytes) -> str:

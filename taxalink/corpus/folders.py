@@ -7,8 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from taxalink.corpus.note_tables import PARQUET, SUFFIXES
-from taxalink.corpus.source import NOTE_SUFFIXES, UNREAD_SUFFIXES
+from taxalink.corpus.columns import Layout
+from taxalink.corpus.header import find_table
+from taxalink.corpus.note_tables import PARQUET
+from taxalink.corpus.sheets import Dialect
+from taxalink.corpus.source import NOTE_SUFFIXES, TABLE_SUFFIXES, UNREAD_SUFFIXES
 from taxalink.corpus.tally import Tally
 from taxalink.errors import TaxalinkError
 
@@ -30,6 +33,16 @@ class Listing(NamedTuple):
     tables: list[str]
 
 
+def note_folder(folder: Path, tally: Tally) -> Path:
+    """A corpus's notes are in its text-files/."""
+    if not (folder / TEXT_FOLDER).is_dir():
+        return folder
+    for entry in sorted(folder.iterdir()):
+        if entry.name != TEXT_FOLDER and not entry.name.startswith(("subtask", ".")):
+            tally.add(f"Files and folders left out, being beside {TEXT_FOLDER}/", entry)
+    return folder / TEXT_FOLDER
+
+
 def list_folder(folder: Path, tally: Tally) -> Listing:
     """Its notes and its Parquet files; or, with neither, its other tables."""
     notes, tables = [], []
@@ -39,7 +52,7 @@ def list_folder(folder: Path, tally: Tally) -> Listing:
             continue
         if suffix != ".txt" and is_result(folder / name):
             tally.add("Files left out, being taxalink's results", folder / name)
-        elif suffix in SUFFIXES:
+        elif suffix in TABLE_SUFFIXES:
             tables.append(name)
         elif suffix in NOTE_SUFFIXES or suffix in UNREAD_SUFFIXES:
             notes.append(name)
@@ -53,7 +66,10 @@ def list_folder(folder: Path, tally: Tally) -> Listing:
     parquet = [name for name in tables if name.lower().endswith(PARQUET)]
     if parquet or any(name.lower().endswith(NOTE_SUFFIXES) for name in notes):
         for name in (name for name in tables if name not in parquet):
-            tally.add("Tables left out, being beside other notes; give each by name", folder / name)
+            if _may_hold_notes(folder / name):
+                notes.append(name)  # to be refused as one, so that the run fails
+            else:
+                tally.add("Tables left out, with no column of notes", folder / name)
         tables = parquet
     if not notes and not tables:
         raise TaxalinkError(
@@ -74,6 +90,14 @@ def is_result(path: Path) -> bool:
             with path.open(encoding="utf-8", errors="replace") as file:
                 return path.suffix == ".spacy" or bool(_RESULTS.match(file.read(2000)))
     return False
+
+
+def _may_hold_notes(table: Path) -> bool:
+    if table.suffix.lower() not in (".csv", ".tsv", ".tab"):
+        return True
+    with suppress(TaxalinkError):
+        return bool(find_table(table, Layout().fit, Dialect(), Tally()))
+    return True
 
 
 def _walk(folder: Path, prefix: str, above: set[Path], tally: Tally) -> Iterator[str]:

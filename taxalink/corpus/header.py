@@ -23,6 +23,8 @@ class Fit(IntEnum):
     POSSIBLE = 1
     """It has the words, as a row of data might."""
     SURE = 2
+    NAMED = 3
+    """It has the heading that the user gave."""
 
 
 class UnclearHeaderError(TaxalinkError):
@@ -39,10 +41,16 @@ class Part:
     """The header is on an earlier sheet."""
 
     def rows(self, tally: Tally) -> Iterator[Line]:
+        headings = sorted(self.header.cells)
         for line in self.reading.lines():
             if not self.continued and line.number < self.header.number:
                 tally.add("Lines left out above the header", self.reading.place(line))
             elif line.cells != self.header.cells:
+                if sorted(line.cells) == headings:
+                    raise TaxalinkError(
+                        f"{self.reading.place(line)}: this repeats the header in another order. "
+                        "Save each export by itself."
+                    )
                 yield line
             elif line.number != self.header.number:
                 tally.add("Repeats of the header left out", self.reading.place(line))
@@ -79,11 +87,13 @@ def _top(reading: Reading) -> list[Line]:
 
 
 def _candidates(top: Sequence[Line], fit: Callable[[list[str]], Fit]) -> list[_Candidate]:
-    found = []
+    found: list[_Candidate] = []
     for at, line in enumerate(top):
         if fitness := fit(line.cells):
             rows = [above for above in top[:at] if above.filled >= line.filled]
-            if fitness == Fit.SURE and line.filled > 1:  # a title may then be as wide as it
+            if fitness == Fit.NAMED:  # only an earlier row with that heading can be its rival
+                rows = rows if found else []
+            elif fitness == Fit.SURE and line.filled > 1:  # a title may then be as wide as it
                 below = top[at + 1 : at + 2]
                 rows = [row for row in rows if below and same_kind([row.cells, below[0].cells])]
             elif fitness == Fit.SURE and rows and rows[-1].number < line.number - 1:
@@ -95,12 +105,12 @@ def _candidates(top: Sequence[Line], fit: Callable[[list[str]], Fit]) -> list[_C
 
 def _best(found: Sequence[tuple[Reading, _Candidate]]) -> Part | None:
     usable = [(reading, line, fitness) for reading, (line, fitness, titled) in found if titled]
-    usable = [each for each in usable if each[2] == Fit.SURE] or usable
+    usable = [each for each in usable if each[2] >= Fit.SURE] or usable
     if not usable:
         return None
     first = min(line.number for _, line, _ in usable)
     rivals = {line.number for _, line, _ in usable} - {first}
-    if usable[0][2] != Fit.SURE and rivals:
+    if usable[0][2] < Fit.SURE and rivals:
         raise UnclearHeaderError(
             f"{usable[0][0].file}: line {first} and line {min(rivals)} could each be the header."
         )
@@ -133,13 +143,20 @@ def _by_sheet(
                 )
             parts.append(part)
             sample = [line for line in top if line.number > part.header.number][:1] or sample
-        elif top and sample and _goes_on(top[0], sample[0], parts[0].header):
+        elif top and sample and top[0].filled > 1 and same_kind([top[0].cells, sample[0].cells]):
             parts.append(Part(sheet, parts[0].header, continued=True))
             tally.add("Sheets with no header, read under the one before", sheet.place())
+        elif sample and any(_may_be_a_note(line, sample[0]) for line in top):
+            raise TaxalinkError(
+                f"{sheet.place()}: this may hold notes too, under other headings. Choose a sheet "
+                "with --sheet, and its column with --text-column."
+            )
         elif top:
             tally.add("Sheets left out, with no such table", sheet.place())
     return parts
 
 
-def _goes_on(first: Line, earlier: Line, header: Line) -> bool:
-    return 1 < first.filled <= len(header.cells) and same_kind([first.cells, earlier.cells])
+def _may_be_a_note(line: Line, known: Line) -> bool:
+    """Whether it has an id like a note's, and as many cells or one of several words."""
+    prose = any(len(cell.split()) > 3 for cell in line.cells)
+    return (prose or line.filled == known.filled) and same_kind([line.cells, known.cells])

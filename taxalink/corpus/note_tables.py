@@ -14,15 +14,15 @@ from taxalink.corpus.header import MOST_TITLE_ROWS, UnclearHeaderError, find_tab
 from taxalink.corpus.source import Source
 from taxalink.corpus.table import fitted
 from taxalink.corpus.tally import Tally
-from taxalink.corpus.workbook import WORKBOOKS, NoValue, cell_text
+from taxalink.corpus.workbook import NoValue, cell_text
 from taxalink.errors import TaxalinkError
 from taxalink.files import File, decode, read_lines
 
 _JSON_LINES, PARQUET = (".jsonl", ".ndjson"), ".parquet"
-SUFFIXES = (".csv", ".tsv", ".tab", ".xls", ".ods", *WORKBOOKS, *_JSON_LINES, PARQUET)
 
 _BY_ROW, _ABSENT = object(), object()
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # as where an export cut an emoji in two
+_FOOTER = re.compile(r"(?i)total\D{0,20}\d+\D{0,20}|\(?\d+ (filas|registros|rows)[a-z ]{0,20}\)?")
 _NO_VALUE = "is an error, or a formula with no stored value. Open the workbook and save it again."
 
 
@@ -93,6 +93,13 @@ def _cells(file: File, layout: Layout, tally: Tally) -> Iterator[_Row]:
     first = list(islice(lines, MOST_TITLE_ROWS))
     text, name, columns = _chosen(layout, header, [line.cells for _, line in first], file)
     for reading, line in chain(first, lines):
+        if line.filled == 1 < len(header) and _FOOTER.fullmatch(line.cells[0].strip()):
+            tally.add("Lines left out that count the rows", reading.place(line))
+            continue
+        if reading.sheet and any(cell.strip() for cell in line.cells[len(header) :]):
+            tally.add(
+                "Rows with cells beyond the last heading, which are not read", reading.place(line)
+            )
         cells = fitted(reading, line, header)
         yield _Row(
             reading.place(line), _BY_ROW if name is None else cells[name], cells[text], columns

@@ -9,10 +9,22 @@ from pathlib import Path
 from taxalink.corpus.columns import table_suffix
 from taxalink.corpus.document import LONGEST_NOTE, TOO_LONG, Document
 from taxalink.corpus.extraction import docx_text, plain_text
+from taxalink.corpus.workbook import WORKBOOKS
 from taxalink.errors import TaxalinkError
 from taxalink.files import decode
 
 NOTE_SUFFIXES = (".txt", ".docx", ".rtf", ".html", ".htm")
+TABLE_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".xls",
+    ".ods",
+    *WORKBOOKS,
+    ".jsonl",
+    ".ndjson",
+    ".parquet",
+)
 # Files that may well be notes, and are of a kind that is not read.
 UNREAD_SUFFIXES = (
     *(".pdf", ".doc", ".odt", ".pages", ".wpd", ".xml", ".json", ".hl7", ".msg", ".eml"),
@@ -65,8 +77,10 @@ class Source:
             )
         if suffix == ".docx":
             return "", docx_text(self._bytes())
-        if table_suffix(stored := decode(self._bytes(), self.place)):
-            raise self._error("this is a table of notes. Give it by name.", UnreadKindError)
+        if suffix in TABLE_SUFFIXES or table_suffix(stored := decode(self._bytes(), self.place)):
+            raise self._error(
+                "this is a table among other notes. Give it by name.", UnreadKindError
+            )
         return stored, plain_text(stored)
 
     def digest(self) -> bytes:

@@ -52,8 +52,8 @@ def read_entries(
 
 def filenames(table: Table, notes: Collection[str] = ()) -> list[str]:
     """Each row's note. "x.txt" is the note x, unless that is another note's name as it stands."""
-    typed = [row["filename"] for row in table.rows]
-    typed = [name if name in notes else unguarded(name, table.path) for name in typed]
+    pairs = ((row["filename"], unguarded(row["filename"], table.path)) for row in table.rows)
+    typed = [raw if raw in notes and bare not in notes else bare for raw, bare in pairs]
     known = {*notes, *(name for name in set(typed) if note_name(name) == name)}
     longer = {note_name(name): name for name in notes if note_name(name) not in notes}
 

@@ -12,9 +12,10 @@ from typing import BinaryIO, NamedTuple
 from taxalink.corpus.brat_names import is_brat, unescaped
 from taxalink.corpus.columns import Layout, table_suffix
 from taxalink.corpus.document import LONGEST_NOTE, TOO_LONG, Document
-from taxalink.corpus.folders import TEXT_FOLDER, list_folder
-from taxalink.corpus.note_tables import SUFFIXES, NoteTable, table_sources
-from taxalink.corpus.source import Source, UnreadKindError
+from taxalink.corpus.extraction import is_damaged
+from taxalink.corpus.folders import list_folder, note_folder
+from taxalink.corpus.note_tables import NoteTable, table_sources
+from taxalink.corpus.source import TABLE_SUFFIXES, Source, UnreadKindError
 from taxalink.corpus.tally import Tally
 from taxalink.errors import TaxalinkError
 from taxalink.files import Piped, decode, require
@@ -22,6 +23,10 @@ from taxalink.terminal import say
 
 STDIN = Path("-")
 _LONGEST_PIPED_TABLE = 10**9  # bytes; it is held in memory, to be read twice
+_DAMAGED = (
+    "Notes with damaged accents, in which mentions may be missed. They were saved in an encoding "
+    "of DOS or the Mac, or lost letters earlier; export them again as UTF-8"
+)
 
 
 class _Folder(NamedTuple):
@@ -33,7 +38,7 @@ class Notes:
     """In the order given, and by path within a folder. Each pass reads the tables anew."""
 
     def __init__(self, inputs: Iterable[Path], layout: Layout | None = None) -> None:
-        self._layout, self._tally = layout or Layout(), Tally()
+        self._layout, self._tally, self._later = layout or Layout(), Tally(), Tally()
         self.inputs = list(inputs)
         self._parts = [part for path in self.inputs for part in self._parts_of(path)]
         if self._layout != Layout() and not any(isinstance(p, NoteTable) for p in self._parts):
@@ -99,6 +104,8 @@ class Notes:
 
     def done(self, note: Document) -> Document:
         self._extracted += note.stored is not None
+        if is_damaged(note.text):
+            self._later.add(_DAMAGED, note.name)
         return note
 
     def skip(self, message: str) -> None:
@@ -106,6 +113,7 @@ class Notes:
         say(f"Skipped {message}")
 
     def closing_lines(self) -> Iterator[str]:
+        yield from self._later.lines()
         if self._extracted:
             yield (
                 f"Notes whose text was extracted from markup or repaired: {self._extracted}. Their "
@@ -132,14 +140,14 @@ class Notes:
         if path == STDIN:
             return [self._piped(sys.stdin.buffer, "stdin")]
         if require(path).is_dir():
-            folder = path / TEXT_FOLDER if (path / TEXT_FOLDER).is_dir() else path
+            folder = note_folder(path, self._tally)
             notes, names = list_folder(folder, self._tally)
             tables = (NoteTable(folder / n, Path(n).suffix.lower(), str(folder)) for n in names)
             return [*[_Folder(folder, notes)] * bool(notes), *tables]
         if not path.is_file():  # a pipe, which can be read only once
             with path.open("rb") as stream:
                 return [self._piped(stream, note_name(path.name))]
-        if (suffix := path.suffix.lower()) not in SUFFIXES:
+        if (suffix := path.suffix.lower()) not in TABLE_SUFFIXES:
             with path.open("rb") as file:
                 suffix = self._table_suffix(file.read(LONGEST_NOTE))
         if suffix:

@@ -12,6 +12,7 @@ from taxalink.corpus import Code
 from taxalink.corpus.tokens import name_key
 from taxalink.kb.name_index import NameIndex
 from taxalink.kb.records import NOT_NAMES, Taxon
+from taxalink.kb.taxonomy import Taxonomy
 
 _SPLIT_RANKS = ("genus", "family", "order")
 
@@ -27,11 +28,15 @@ class Drift:
         self._group = lru_cache(1000)(self._find_group)
 
     def holds(self, ancestor: Code, code: Code) -> bool:
-        """As `is_under`, on either tree."""
+        """As `is_under`: by the core if it has both taxa, and else on either tree."""
         if ancestor.narrower or not code.taxids or code.unlisted:
-            return self._kb.is_under(code, ancestor)
-        group = {member for taxid in ancestor.taxids for member in self._group(taxid)}
-        return all(not group.isdisjoint(self._ancestors(taxid)) for taxid in code.taxids)
+            return Taxonomy.is_under(self._kb, code, ancestor)
+        return all(any(self._holds(outer, t) for outer in ancestor.taxids) for t in code.taxids)
+
+    def _holds(self, outer: int, inner: int) -> bool:
+        if (above := self._in_core(outer)) and (below := self._in_core(inner)):
+            return above in self.core.lineage(below.taxid)
+        return not self._group(outer).isdisjoint(self._ancestors(inner))
 
     def lineage(self, taxid: int) -> list[Taxon]:
         """The core's, as far down as the core knows it. It is empty for an unknown id."""

@@ -39,6 +39,14 @@ class Store(NameIndex):
         """The code that a query most likely stands for. A misspelt name is not guessed at."""
         return query if isinstance(query, Code) else self.meanings(query)[0]
 
+    def __contains__(self, query: Query) -> bool:
+        try:
+            return all(map(self.find, self[query].taxids))
+        except NotInKbError:
+            return False
+
+    __iter__ = None  # else Python would ask for the ids 0, 1, 2 and so on for ever
+
     def meanings(self, query: Query) -> list[Code]:
         """Every code that a query can stand for, likeliest first. There is at least one."""
         if not isinstance(query, str) or Code.is_valid(query):

@@ -59,7 +59,7 @@ class Resolver(Store):
 
         named = super().written_as(name)
         exact = kept(Hit(found, "exact" if found.text == typed else "folded") for found in named)
-        if exact or not key:
+        if exact or not key or (self.is_removed(key) and not named):
             return exact
         guesses = kept(Hit(found, "pattern") for found in by_pattern(self, key))
         guesses = guesses or kept(self.similar(key, max(limit, _FUZZY_KEYS)))

@@ -31,6 +31,7 @@ def find(cli):
         ("Clostridium", "1496", True),
         ("Streptococcus", "1351", False),
         ("VIH", "11676", True),
+        ("VHS", "37296", False),
         ("VIH-2", "11676", False),
         ("Candida", "1853550", True),
         ("Staphylococcus", "1280|H", True),

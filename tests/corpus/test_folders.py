@@ -35,7 +35,7 @@ def test_subfolders_are_read_and_the_rest_is_told(cli):
             ("c.docx", "Brucella"),
         ]
         assert result.status == 3
-        for told in ("Read 4 notes", "n/b.pdf: a .pdf file", "n/logo.png", "n/export.csv"):
+        for told in ("Read 5 notes", "n/b.pdf: a .pdf file", "n/logo.png", "n/export.csv"):
             assert told in result.err
 
 
@@ -55,6 +55,7 @@ def test_a_readme_does_not_hide_a_table(cli):
         "Ni&#xF1;a con &Aacute;CAROS; no se a&iacute;sla&nbsp;Brucella.",
         r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}Ni\'f1a con \'c1CAROS;\par no se a\u237?sla Brucella.}",
         PLAIN.replace("Niña", "\x1b[31mNiña\x1b[0m"),
+        PLAIN.replace("; ", ";\\r\\n").replace("ñ", "&amp;ntilde;"),
         PLAIN.encode().decode("latin-1"),
         PLAIN[:17].encode() + PLAIN[17:].encode("cp1252"),
     ],
@@ -80,8 +81,21 @@ def test_plain_text_stays_as_stored(text):
     assert [(note.text, note.stored) for note in read_notes([Path("a.txt")])] == [(text, None)]
 
 
+@pytest.mark.parametrize(
+    "data", [*map("Varón con cándida y niña".encode, ("cp850", "mac_roman")), "c\ufffdndida"]
+)
+def test_accents_that_cannot_be_repaired_are_told_of(cli, data):
+    write({"a.txt": data})
+    assert "damaged accents" in cli("annotate", "a.txt").err
+
+
+def test_what_lies_beside_a_corpus_s_notes_is_told_of(cli):
+    write({"c/text-files/a.txt": "gato", "c/b.txt": "perro"})
+    assert "beside text-files/: 1 (c/b.txt)" in cli("annotate", "c").err
+
+
 def test_no_text_is_lost_inside_html():
-    write({"a.txt": "<p>CV <LD. Crece SARM</p>" + "<font>x " * 300 + "VIH"})
+    write({"a.txt": "<p>CV <LD. Crece SARM y CD4 >9</p>" + "<font>x " * 300 + "VIH"})
     words = read_notes([Path("a.txt")])[0].text.split()
     assert (words[:4], words[-1]) == (["CV", "<LD.", "Crece", "SARM"], "VIH")
 

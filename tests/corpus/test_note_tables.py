@@ -120,6 +120,11 @@ def test_any_cell_comes_back_as_stored(texts, delimiter):
         ("n.csv", "1;Informe;secreto\n2;Alta;otro\n", "Give --"),
         ("n.csv", "Relato\nsecreto\nInforme\nb\n", "Give --text-column"),
         ("n.csv", "id,servicio\n1,secreto\n", "no column is called 'text'"),
+        ("n.csv", "id,texto\n1,a\ntexto,id\nsecreto,2\n", "line 3: this repeats the header"),
+        ("n.csv", "id,Informe,Germen\n1,Orina de hoy,un secreto\n2,Orina de hoy,otro\n", "several"),
+        ("n.csv", "Ana,Nota,secreto\nEva,Alta,otro\n", "add a header"),
+        ("n.txt", '[{"id": 1, "text": "secreto"}]', "not JSON Lines"),
+        ("n.txt", "NHC|EVOL\n1|secreto\n", "Give --text-column"),
         ("n.csv", "fecha,texto\n1,secreto\n", "Give --id-column"),
         ("n.csv", "id,texto\n1,secreto, y más\n", "line 2: 3 cells where the header has 2"),
         ("n.csv", "id,texto\n1,uno\nsecreto\n", "line 3: 1 cells"),
@@ -159,6 +164,12 @@ def test_sheets_of_two_tables_are_not_chosen_between():
         assert read_notes([Path("notes.xlsx")], Layout(sheet=sheet)) == NOTES[:1]
 
 
+def test_a_sheet_that_may_hold_notes_is_not_left_out():
+    workbook([["id", "texto"], [1, "Tos"]], [["NHC", "EVOL"], [2, "Fiebre"]])
+    with pytest.raises(TaxalinkError, match="may hold notes too"):
+        read_notes([Path("notes.xlsx")])
+
+
 def test_a_cell_with_no_value_is_a_note_that_was_not_read(cli):
     book = workbook([["id", "texto"], [1, '=A2&"secreto"'], [2, "#REF!"], [3, "gato"], [4]])
     book.worksheets[1]["B5"].number_format = "@"
@@ -181,6 +192,7 @@ def test_a_cell_with_no_value_is_a_note_that_was_not_read(cli):
         ("id;Tipo de texto;Evolutivo\n1;Alta;Tos seca\n", ["Tos seca"]),
         ("NHC;Clase;Epicrisis\n1;Nota;Tos\n2;Informe;Fiebre\n", ["Tos", "Fiebre"]),
         ("sep=;\ntexto\nTos\n", ["Tos"]),
+        ("id,texto\n1,Tos\n(1 filas afectadas)\n", ["Tos"]),
         ("id;texto_hc\n1;Tos\n", ["Tos"]),
         ('id,texto\n1,"Dosis:\n2,5 mg"\n', ["Dosis:\n2,5 mg"]),
     ],

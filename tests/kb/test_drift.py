@@ -16,6 +16,7 @@ NOTES = {
     "albicans": "En la UCI, con catéter, infección nosocomial: se aísla Candida albicans.",
     "krusei": "Crece C. krusei.",
     "vrs": "Bronquiolitis por VRS.",
+    "ochro": "Crece Ochrobactrum anthropi.",
     "lassa": "Virus de Lassa y reovirus.",
 }
 
@@ -60,8 +61,9 @@ def test_a_group_keeps_its_members(later, taxon, taxid, inside):
     assert Clade(later, taxon).holds(Code.of(taxid)) is inside
 
 
-def test_lineages_stay_those_of_the_dump(later):
-    assert not later.is_under(12637, "flavivirus")
+def test_is_under_remembers_a_group_and_lineages_stay_those_of_the_dump(later):
+    assert later.is_under(12637, "flavivirus")
+    assert "Flavivirus" not in [taxon.name for taxon in later.lineage(12637)]
 
 
 def test_cohorts_on_the_tree_of_2024_are_those_of_the_core(cli, shared):
@@ -72,7 +74,15 @@ def test_cohorts_on_the_tree_of_2024_are_those_of_the_core(cli, shared):
 
     def answers(*kb):
         cli("annotate", "notes", "-o", "out.jsonl", *kb)
-        taxa = ("herpesvirus", "flavivirus", "Mycoplasma", "Candida", "Viruses", "Reoviridae")
+        taxa = (
+            "herpesvirus",
+            "flavivirus",
+            "Mycoplasma",
+            "Candida",
+            "Viruses",
+            "Reoviridae",
+            "Brucella",
+        )
         asked = [*(f"--under {taxon} --notes" for taxon in taxa), "--impact Nosocomial --notes"]
         asked += ["--under VRS --rank species", "--under Bacteria --rank genus"]
         return [[r[0] for r in cli("find", "out.jsonl", *a.split(), *kb).rows[1:]] for a in asked]

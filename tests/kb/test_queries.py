@@ -229,6 +229,7 @@ def test_a_scientific_name_is_ncbis_taxon_and_a_mention_keeps_the_convention(cli
 @pytest.mark.parametrize("taxon", [562, numpy.int64(562), 562.0, "562", "Escherichia coli"])
 def test_a_taxon_is_any_integer_or_name(core, taxon):
     assert core.is_under(taxon, numpy.int32(2))
+    assert (taxon in core, "zorbo" in core, 10**9 in core) == (True, False, False)
     assert core.lineage(taxon)[-1] == core.taxon(taxon) == core.find(taxon)
     assert (core.rank(taxon), core.describe(taxon)) == ("species", "Escherichia coli")
     assert core.parent(taxon) == core.lca(taxon, 561) == Code.of(561)
