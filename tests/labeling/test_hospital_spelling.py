@@ -61,6 +61,7 @@ IN_ANY_CASE = {
     "Instilaciones de BCG": {"BCG": "33892"},
     "Germen dental retenido; células-madre": {},
     "No tenía contacto con nadie": {},
+    "Alergia a plantas. Ya en planta, sigue bien": {"plantas": "33090"},
     "Roncus dispersos": {},
     "Pcte con tos": {"Pcte": "9606"},
     "Pte. de 61 años": {"Pte": "9606"},

@@ -80,6 +80,8 @@ def enzyme_or_carrier(doc: Note, kb: Resolver) -> Iterator[Span]:
         owned = nearest >= 0 and carriers[nearest] > line_above.start
         if not owned or (cued and not doc.before(hit, ward_cues.PRODUCES)):
             yield hit
+        elif doc.after(hit, ward_cues.IS_ABSENT) or doc.before(hit, "no|sin"):
+            yield hit.veto()  # so that no tagger makes "E. coli BLEE" of "E. coli BLEE negativo"
 
 
 @labeling_function("SPECIES")
