@@ -10,6 +10,7 @@ from typing import TextIO
 _START = r"(?:^|(?<=[;,]))"
 _FORMULA = r"""(?=['"\s]*[-+=@\uff0b\uff0d\uff1d\uff20])"""
 _UNGUARDED, _GUARDED = re.compile(_START + _FORMULA), re.compile(f"{_START}'{_FORMULA}")
+_BLANK = re.compile(r"[^\S\u00a0]")
 _NUMBER = re.compile(r"[-+]\d+(\.\d+)?%?")
 _TSV_UNGUARDED, _TSV_GUARDED = re.compile(f"^{_FORMULA}"), re.compile(f"^'{_FORMULA}")
 
@@ -20,7 +21,7 @@ def write_csv(rows: Iterable[Iterable[object]], file: TextIO, separator: str = "
 
 
 def tsv_cell(text: str) -> str:
-    text = re.sub(r"[^\S\u00a0]", " ", text)  # one row a line, and a span keeps its length
+    text = _BLANK.sub(" ", text)  # one row a line, and a span keeps its length
     if not _NUMBER.fullmatch(text):
         text = _TSV_UNGUARDED.sub("'", text)
     # LivingNER leaves inner quotes bare; only a leading one would mislead a reader.
@@ -37,4 +38,4 @@ def unguarded(cell: str, path: Path) -> str:
 def _guarded(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
-    return _UNGUARDED.sub("'", re.sub(r"[^\S\u00a0]", " ", cell))
+    return _UNGUARDED.sub("'", _BLANK.sub(" ", cell))

@@ -33,7 +33,7 @@ class Clade:
         if not (in_core and code.taxids):
             kb.lineage(code)  # an id that the KB lacks is an error
         # What the core's tree gives a name, every later tree gives it too.
-        self._namesakes = [_Namesakes(kb, code)] if all(map(kb.find, code.taxids)) else []
+        self._namesakes = _Namesakes(kb, code) if all(map(kb.find, code.taxids)) else None
         self._in_core = _Namesakes(self._drift.core, in_core) if in_core else None
         self.holds = cache(self._holds)
 
@@ -55,7 +55,8 @@ class Clade:
         """The core's first, if it has both this taxon and the code."""
         if self._in_core and (same := self._drift.in_core(code)):
             yield self._in_core, same
-        yield from ((namesakes, code) for namesakes in self._namesakes)
+        if self._namesakes:
+            yield self._namesakes, code
 
 
 class _Namesakes:
@@ -133,6 +134,8 @@ def counts(
 def _at_rank(kb: Store, code: Code, rank: str) -> Code:
     """By the core's lineages and ranks where it has them, so that counts hold on any tree."""
     stable = [kb.drift.lineage(taxid) for taxid in code.taxids]
-    own = kb.lineage(code) if all(map(kb.find, code.taxids)) else []
-    lineage = stable[0] if len(stable) == 1 and rank in kb.drift.core.ranks() else own
+    if len(stable) == 1 and rank in kb.drift.core.ranks():
+        lineage = stable[0]
+    else:
+        lineage = kb.lineage(code) if all(map(kb.find, code.taxids)) else []
     return next((Code.of(taxon.taxid) for taxon in lineage if taxon.rank == rank), code)

@@ -54,8 +54,8 @@ def permissions(output: Path, *read: Notes, table: Path | None = None) -> int:
     group = status.st_gid if status.st_mode & stat.S_ISGID or os.name == "nt" else os.getegid()
     real = cache(Path.resolve)
     seen = {beside, *beside.parents}  # what guards both guards each alike
-    piped = (path for notes in read for path in notes.inputs if not path.is_dir())
-    for file in chain(piped, filter(None, [table]), *(notes.files() for notes in read)):
+    named = (path for notes in read for path in notes.inputs if not path.is_dir())
+    for file in chain(named, filter(None, [table]), *(notes.files() for notes in read)):
         if file == STDIN or file.exists():
             allowed &= _shared(_stdin() if file == STDIN else file.stat(), group, stat.S_IROTH)
             for folder in (

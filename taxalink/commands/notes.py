@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from taxalink.batch import Run
-from taxalink.commands.guards import permissions
 from taxalink.commands.kb import KbOption
 from taxalink.commands.options import (
     FormatOption,
@@ -95,9 +94,7 @@ def link(
         Notes(texts, Layout(sheet, quotes, text_column, id_column)),
         mention_table(mentions),
     )
-    out = Output.choose(output, chosen, read, (mentions, model, lfs))
-    if out.path:
-        out = replace(out, permissions=permissions(out.path, read, table=mentions))
+    out = Output.choose(output, chosen, read, (model, lfs), table=mentions)
     notes = as_annotated(read.read(), table)
     entries = read_entries_of(table, notes)
     store, stages = KnowledgeBase(kb), load_model(model, tagger=False)

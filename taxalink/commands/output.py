@@ -56,10 +56,11 @@ class Output:
         notes: Notes,
         others: Sequence[Path | None],
         allowed: Collection[Format] = tuple(Format),
+        table: Path | None = None,
     ) -> Self:
         """Call it before long work: a target that cannot be written fails here.
 
-        `others` are the command's inputs beside the notes.
+        `others` are the command's inputs beside the notes, and `table` is one that quotes them.
         """
         extensions = {f".{kind}": kind for kind in allowed if kind != Format.TABLE}
         if chosen and chosen not in allowed:
@@ -68,12 +69,12 @@ class Output:
             if chosen in _NOT_TEXT:
                 raise TaxalinkError(f"{chosen} cannot go to stdout. Give -o.")
             return cls(None, chosen or (Format.TABLE if sys.stdout.isatty() else Format.TSV))
-        protect(path, notes, *others)
+        protect(path, notes, table, *others)
         if not (chosen := chosen or extensions.get(path.suffix.lower())):
             raise TaxalinkError(f"{path}: unknown extension. Use one of {', '.join(extensions)}.")
         # A brat folder that has files may hold hours of corrections.
         check_target(path, folder=chosen == Format.BRAT, empty=True)
-        return cls(path, chosen, permissions(path, notes))
+        return cls(path, chosen, permissions(path, notes, table=table))
 
     @contextmanager
     def text(self, drafts: Path | None = None) -> Iterator[TextIO]:

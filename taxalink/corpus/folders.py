@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from taxalink.corpus.columns import Layout
 from taxalink.corpus.header import find_table
-from taxalink.corpus.note_tables import PARQUET
 from taxalink.corpus.sheets import Dialect
-from taxalink.corpus.source import NOTE_SUFFIXES, TABLE_SUFFIXES, UNREAD_SUFFIXES
+from taxalink.corpus.source import NOTE_SUFFIXES, PARQUET, TABLE_SUFFIXES, UNREAD_SUFFIXES
 from taxalink.corpus.tally import Tally
 from taxalink.errors import TaxalinkError
 

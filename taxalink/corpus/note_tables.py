@@ -11,14 +11,12 @@ from uuid import UUID
 
 from taxalink.corpus.columns import Layout
 from taxalink.corpus.header import MOST_TITLE_ROWS, UnclearHeaderError, find_table
-from taxalink.corpus.source import Source
+from taxalink.corpus.source import JSON_LINES, PARQUET, Source
 from taxalink.corpus.table import fitted
 from taxalink.corpus.tally import Tally
 from taxalink.corpus.workbook import NoValue, cell_text
 from taxalink.errors import TaxalinkError
 from taxalink.files import File, decode, read_lines
-
-_JSON_LINES, PARQUET = (".jsonl", ".ndjson"), ".parquet"
 
 _BY_ROW, _ABSENT = object(), object()
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # as where an export cut an emoji in two
@@ -44,7 +42,7 @@ class _Row(NamedTuple):
 
 def table_sources(table: NoteTable, layout: Layout, tally: Tally) -> Iterator[Source]:
     file, suffix = table.file, table.suffix
-    rows = _parquet if suffix == PARQUET else _json_lines if suffix in _JSON_LINES else _cells
+    rows = _parquet if suffix == PARQUET else _json_lines if suffix in JSON_LINES else _cells
     for number, row in enumerate(rows(file, layout, tally), 1):
         tally.notes[f"{table.origin}: {row.columns}"] += 1
         source = _source(

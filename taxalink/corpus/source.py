@@ -14,17 +14,8 @@ from taxalink.errors import TaxalinkError
 from taxalink.files import decode
 
 NOTE_SUFFIXES = (".txt", ".docx", ".rtf", ".html", ".htm")
-TABLE_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".xls",
-    ".ods",
-    *WORKBOOKS,
-    ".jsonl",
-    ".ndjson",
-    ".parquet",
-)
+JSON_LINES, PARQUET = (".jsonl", ".ndjson"), ".parquet"
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xls", ".ods", *WORKBOOKS, *JSON_LINES, PARQUET)
 # Files that may well be notes, and are of a kind that is not read.
 UNREAD_SUFFIXES = (
     *(".pdf", ".doc", ".odt", ".pages", ".wpd", ".xml", ".json", ".hl7", ".msg", ".eml"),

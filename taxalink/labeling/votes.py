@@ -48,14 +48,19 @@ def collect_votes(note: Note, functions: Iterable[LabelingFunction]) -> list[Vot
     return votes
 
 
-def standing(votes: Sequence[Vote]) -> list[Vote]:
-    """The votes that no veto touches."""
-    barred = {
+def vetoed(votes: Iterable[Vote]) -> set[tuple[int, Label]]:
+    """Each token that a veto covers, with the label that it is barred from."""
+    return {
         (token, vote.label)
         for vote in votes
         if vote.span.vetoes
         for token in range(vote.span.start, vote.span.stop)
     }
+
+
+def standing(votes: Sequence[Vote]) -> list[Vote]:
+    """The votes that no veto touches."""
+    barred = vetoed(votes)
     if not barred:
         return list(votes)
     return [

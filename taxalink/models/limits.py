@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from taxalink.corpus import Label, Mention
 from taxalink.kb.records import USER
 from taxalink.labeling.note import Note
-from taxalink.labeling.votes import Vote, standing
+from taxalink.labeling.votes import Vote, standing, vetoed
 
 _LONGEST = 12  # words of a mention among which a removed name is looked for
 
@@ -14,12 +14,7 @@ def within_limits(
     note: Note, votes: Sequence[Vote], by_rules: Sequence[Mention], tagged: Sequence[Mention]
 ) -> list[Mention]:
     """The tagger's mentions, less those that are barred, and with those that it had to keep."""
-    barred = {
-        (token, vote.label)
-        for vote in votes
-        if vote.span.vetoes and (vote.function.trusted or not vote.function.built_in)
-        for token in range(vote.span.start, vote.span.stop)
-    }
+    barred = vetoed(vote for vote in votes if vote.function.trusted or not vote.function.built_in)
     voted = {token for mention in by_rules for token in _tokens(note, mention)}
     kept = [
         mention

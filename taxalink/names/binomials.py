@@ -18,6 +18,10 @@ _VOWELS = frozenset("aeiou")
 _LONGEST_GENUS = 20
 _COMMONEST = 100  # the first of the lexicon's species, which alone are known by a clipped epithet
 _OPEN_SPECIES = ("spp", "ssp")
+# On the Zipf scale, the commonest that a word can be and still be taken for an epithet that is:
+NEW_ZIPF = 2.0  # not in the KB
+MISSPELT_ZIPF = 3.0
+EPITHET_ZIPF = 3.2  # spelt right
 
 
 def is_binomial(name: Name) -> bool:

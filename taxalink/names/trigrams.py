@@ -23,12 +23,11 @@ class TrigramIndex:
         self._idf = [1 + log((1 + len(keys)) / (1 + size)) for size in sizes.tolist()]
         weights = counts * np.array(self._idf)[columns]
         self._weights = weights / np.sqrt(np.bincount(self._rows, weights**2))[self._rows]
-        self._zeros = np.zeros(len(keys))
 
     def nearest(self, key: str) -> list[tuple[str, float]]:
         counts = Counter(self._terms[term] for term in _trigrams(key) if term in self._terms)
         weights = {term: count * self._idf[term] for term, count in counts.items()}
-        cosines, length = self._zeros.copy(), hypot(*weights.values())
+        cosines, length = np.zeros(len(self._keys)), hypot(*weights.values())
         for term, weight in weights.items():
             cells = slice(self._edges[term], self._edges[term + 1])
             cosines[self._rows[cells]] += self._weights[cells] * weight / length

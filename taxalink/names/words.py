@@ -7,14 +7,13 @@ from functools import lru_cache
 from taxalink.corpus.tokens import Tokens, name_key
 from taxalink.kb.grammar import SPANISH
 from taxalink.kb.name_index import NameIndex
-from taxalink.names.binomials import binomials, is_binomial
+from taxalink.names.binomials import EPITHET_ZIPF, binomials, is_binomial
 from taxalink.names.lexicon import misspelt
 
 _CHANGE_OF_CASE = re.compile(
     r"(?<=[a-zá-ú]{2})(?=[A-Z])|(?<=[A-Z]{3})(?=[a-z]{2})|(?<=[A-Z]{3})(?=[A-Z][a-z]{2})"
 )
 _WORD_ZIPF, _COMMON_ZIPF = 2.0, 3.0
-_EPITHET_ZIPF = 3.2
 _RANK_WORDS = ("subsp", "ssp", "var")
 _LONG_NAME = 7  # letters; a shorter one is inside other words by chance
 _LONGEST_WORD = 60
@@ -73,7 +72,7 @@ class Vocabulary:
         """Whether a full stop or a line break before this token is inside a name, or after "de"."""
         keys, text = tokens.keys, tokens.texts[at]
         stop = at > 1 and keys[at - 1] == "."
-        if self._species.is_epithet(keys[at]) and SPANISH.bare_frequency(text) < _EPITHET_ZIPF:
+        if self._species.is_epithet(keys[at]) and SPANISH.bare_frequency(text) < EPITHET_ZIPF:
             short = keys[at - 1 - stop]
             if short.isalpha() and self._species.abbreviated(short, keys[at]):
                 return True

@@ -14,7 +14,7 @@ from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span
 from taxalink.names import Resolver
-from taxalink.names.binomials import binomials, is_binomial
+from taxalink.names.binomials import EPITHET_ZIPF, MISSPELT_ZIPF, NEW_ZIPF, binomials, is_binomial
 
 frequency = SPANISH.frequency
 
@@ -22,13 +22,9 @@ frequency = SPANISH.frequency
 UNSPANISH = re.compile(
     r"ph|th|rh|ch[lrt]|y[^aeiou]|ae|oe[^s]|([fmpst])\1|cocc|(us|um|x|ptera|oidea|tales)$"
 )
-_HIGHER_TAXON = re.compile("(ae|ales|ptera|oidea|myces|cocc(us|i)|bacter|bacterium|bacillus)$")
+_TAXON_ENDING = re.compile("(ae|ales|ptera|oidea|myces|cocc(us|i)|bacter|bacterium|bacillus)$")
 _REACH = 20  # tokens
 _EPITHET = re.compile(r"[a-z]{3,}(i|ae|us|um|ensis|[^st]is|ens|ans|[^aeiou]ii)")
-# On the Zipf scale, the commonest that a word can be and still be taken for an epithet that is:
-NEW_ZIPF = 2.0  # not in the KB
-MISSPELT_ZIPF = 3.0
-EPITHET_ZIPF = 3.2  # spelt right
 
 
 @labeling_function("SPECIES", trusted=True)
@@ -102,7 +98,7 @@ def with_epithet(doc: Note, kb: Resolver, genus: Span) -> Span | None:
 
 def _is_of_biology(doc: Note, word: Span) -> bool:
     """NCBI has genera called Roncus, Phyllodes and Octopus, and so has medicine other things."""
-    if _HIGHER_TAXON.search(doc.keys[word.start]) or is_cued(doc, word):
+    if _TAXON_ENDING.search(doc.keys[word.start]) or is_cued(doc, word):
         return True
     first = bisect_left(doc.known, word.start - _REACH, key=lambda hit: hit.start)
     near = (hit for hit in doc.known[first : first + _REACH] if hit.start < word.stop + _REACH)

@@ -8,12 +8,11 @@ from taxalink.corpus.tokens import name_key
 from taxalink.kb import Name
 from taxalink.kb.grammar import SPANISH
 from taxalink.labeling.es import cues, latin
-from taxalink.labeling.es.latin import EPITHET_ZIPF, MISSPELT_ZIPF, NEW_ZIPF
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.note import Note
 from taxalink.labeling.span import Span, longest
 from taxalink.names import Resolver
-from taxalink.names.binomials import binomials
+from taxalink.names.binomials import EPITHET_ZIPF, MISSPELT_ZIPF, NEW_ZIPF, binomials
 from taxalink.names.fuzzy import sound
 
 _INITIAL = re.compile("[A-Z][a-z]?")

@@ -1,6 +1,6 @@
 """Laboratory and ward shorthand, which names an organism only where its context says so."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from taxalink.corpus import HOMO_SAPIENS, Code
 from taxalink.kb.records import BACTERIA, SHORTHAND
@@ -34,8 +34,12 @@ def ward_shorthand(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 def hits(doc: Note, topic: str) -> list[Span]:
     """The longest of a topic's names, where no other meaning comes first."""
-    first = {(hit.start, hit.stop): hit for hit in reversed(doc.matches)}
-    return longest(hit for hit in first.values() if hit.name and hit.name.kind.name == topic)
+    first = doc.found(_first_meanings)
+    return longest(hit for hit in first if hit.name and hit.name.kind.name == topic)
+
+
+def _first_meanings(doc: Note, kb: Resolver) -> Iterable[Span]:
+    return {(hit.start, hit.stop): hit for hit in reversed(doc.matches)}.values()
 
 
 def _is_vouched_for(doc: Note, hit: Span) -> bool:

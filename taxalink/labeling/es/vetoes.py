@@ -100,6 +100,8 @@ def not_a_person(doc: Note, kb: Resolver) -> Iterator[Span]:
 def other_sense(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A veto on words whose neighbours show another sense: 'células madre', 'paciente en BCG'."""
     names = [hit for hit in doc.matches if doc.keys[hit.start] in _SENSES and len(hit) == 1]
+    if not names:
+        return
     longer = {token for hit in doc.names() if len(hit) > 1 for token in range(hit.start, hit.stop)}
     for hit in names:
         own = hit.name and hit.name.kind.source == USER
