@@ -7,8 +7,9 @@ from pathlib import Path
 
 from benchmarks.harness import Data, print_table, read_options, scores, taxalink
 from taxalink import KnowledgeBase
-from taxalink.corpus.brat import write_brat
-from taxalink.corpus.livingner import read_corpus
+from taxalink.formats.brat import write_brat
+from taxalink.formats.livingner import read_corpus
+from taxalink.formats.record import RecordLayout
 from taxalink.models.recipe import load_recipe
 
 _SIZES = (0, 50, 1000)
@@ -36,7 +37,8 @@ def sample(data: Data, size: int) -> Path:
     if size == len(notes):
         return data.corpus / "training"
     shutil.rmtree(folder := data.work / f"gold-{size}", ignore_errors=True)
-    write_brat(random.Random(0).sample(notes, size), folder, KnowledgeBase(data.kb).describe)
+    chosen = random.Random(0).sample(notes, size)
+    write_brat(chosen, RecordLayout(), KnowledgeBase(data.kb).describe, folder)
     return folder
 
 

@@ -9,17 +9,17 @@ from pathlib import Path
 from benchmarks.harness import Data, print_table, read_options
 from taxalink import Assertion, Document, KnowledgeBase, Pipeline, load
 from taxalink.clinical.assertion import with_assertions
-from taxalink.clinical.training import fit_classifier
-from taxalink.corpus.impact import AXES, Finding, findings_of
-from taxalink.corpus.livingner import read_corpus, read_impact
-from taxalink.corpus.table import read_table
-from taxalink.evaluation.errors import f1_interval
+from taxalink.core import AXES
+from taxalink.evaluation.analysis import f1_interval
 from taxalink.evaluation.scores import Score, score_impact
-from taxalink.labeling.note import Note
+from taxalink.formats.impact import Finding, findings_of
+from taxalink.formats.livingner import read_corpus, read_impact
+from taxalink.formats.table import read_table
+from taxalink.matching.note import Note
 from taxalink.model_folder import Model
 from taxalink.models.recipe import load_recipe
 from taxalink.training import Stage, train
-from taxalink.training.impact import cases
+from taxalink.training.impact import cases, fit_classifier
 
 _FOLDS = 5
 # What two cores allow. The published schedule is for a GPU.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.harness import Data, Run, median, print_table, python, read_options, taxalink
 from taxalink import KnowledgeBase, Label
-from taxalink.corpus.livingner import read_corpus
+from taxalink.formats.livingner import read_corpus
 from taxalink.kb import CORE
 
 _PEER = Path(__file__).with_name("ete3_peer.py")

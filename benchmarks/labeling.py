@@ -9,9 +9,8 @@ from pathlib import Path
 
 from benchmarks.harness import Data, median, print_table, python, read_options, scores, taxalink
 from taxalink import KnowledgeBase
-from taxalink.corpus.texts import read_notes
+from taxalink.formats.notes import read_notes
 from taxalink.kb import CORE
-from taxalink.kb.grammar import SPANISH
 
 _PEER, _NOISY = Path(__file__).with_name("skweak_peer.py"), Path(__file__).with_name("noisy.py")
 
@@ -69,7 +68,9 @@ def throughput(data: Data) -> None:
     core, names = KnowledgeBase(CORE), data.work / "names.json"
     by_topic: dict[str, set[str]] = {}
     for name in core.lexicon():
-        by_topic.setdefault(name.kind.name, set()).update([name.text, *SPANISH.keys(name.text)])
+        by_topic.setdefault(name.kind.name, set()).update(
+            [name.text, *core.grammar.keys(name.text)]
+        )
     ncbi = "SELECT text FROM names JOIN kinds ON kind = kinds.id WHERE source = 'ncbi'"
     by_topic["ncbi"] = {text for (text,) in core.database.run(ncbi)}
     names.write_text(json.dumps({topic: sorted(texts) for topic, texts in by_topic.items()}))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.harness import Data, print_table, read_options, scores, taxalink
 from taxalink import load
-from taxalink.corpus.texts import read_notes
+from taxalink.formats.notes import read_notes
 
 _PEER_ENCODER = "FacebookAI/xlm-roberta-base"
 _TIMED_NOTES = 25
@@ -78,7 +78,7 @@ def speed(data: Data, models: dict[str, Path]) -> None:
     import torch
     import transformers
 
-    from taxalink.corpus.tokens import Tokens
+    from taxalink.core.tokens import Tokens
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(_PEER_ENCODER)
     network = transformers.AutoModelForTokenClassification.from_pretrained(_PEER_ENCODER)

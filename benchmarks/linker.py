@@ -9,15 +9,15 @@ from pathlib import Path
 
 from benchmarks.harness import Data, print_table, read_options, taxalink
 from taxalink import Document, KnowledgeBase, Label, Mention, Pipeline, load
-from taxalink.corpus import NO_CODE
-from taxalink.corpus.livingner import mention_table, read_corpus
-from taxalink.corpus.tokens import name_key
+from taxalink.core import NO_CODE
+from taxalink.core.tokens import name_key
+from taxalink.formats.livingner import mention_table, read_corpus
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.linker.annotations import Memory
+from taxalink.linker.annotations import GoldLookup
 from taxalink.linker.baselines import Baseline, Method
-from taxalink.linker.context import Context
 from taxalink.linker.generators import GENERATORS
-from taxalink.linker.question import Question
+from taxalink.linker.mention_context import MentionContext
+from taxalink.linker.note_context import NoteContext
 from taxalink.linker.ranker import Ranker
 from taxalink.model_folder import load_model
 
@@ -27,7 +27,7 @@ _BINS = (0.0, 0.5, 0.7, 0.9, 0.99, 1.01)
 @dataclass
 class Case:
     mention: Mention
-    context: Context
+    context: NoteContext
     new: bool
     """No annotation of training/ has its text, whatever the case."""
 
@@ -54,20 +54,23 @@ def accuracy(data: Data, folders: dict[str, Path]) -> None:
     kb = KnowledgeBase(data.kb)
     rankers = {"default weights": Ranker()} | {n: load_model(f).ranker for n, f in folders.items()}
     seen = {m.text.lower() for note in read_corpus(data.corpus / "training") for m in note.mentions}
-    notes = [(note, FunctionSet().vote(note, kb)) for note in read_corpus(data.corpus / "valid")]
+    notes = [
+        (note, FunctionSet(kb.language).vote(note, kb))
+        for note in read_corpus(data.corpus / "valid")
+    ]
 
     def cases(ranker: Ranker) -> list[Case]:
         return [
             Case(m, context, m.text.lower() not in seen)
             for note, voted in notes
-            for context in [Context(*voted, Memory(ranker.annotations, kb))]
+            for context in [NoteContext(*voted, GoldLookup(ranker.annotations, kb))]
             for m in note.mentions
             if m.label == Label.SPECIES
         ]
 
     def link(ranker: Ranker, case: Case, *without: str) -> tuple[Mention, bool]:
         """The link, and whether the right code was a candidate."""
-        found = ranker.candidates(Question(case.context, case.mention), without)
+        found = ranker.candidates(MentionContext(case.context, case.mention), without)
         return ranker.choose(case.mention, found), case.mention.code in found
 
     def row(ranker: Ranker, *without: str) -> list[float]:

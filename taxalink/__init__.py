@@ -1,11 +1,12 @@
 """Find organisms and people in Spanish clinical text, and link them to NCBI Taxonomy."""
 
-from taxalink.corpus import Assertion, Code, Document, Label, Mention
+from taxalink.api import evaluate, find, label, link, train
+from taxalink.core import Assertion, Code, Document, Label, Language, Mention
+from taxalink.core.phrase import Phrase
 from taxalink.errors import TaxalinkError
 from taxalink.knowledge_base import KnowledgeBase
+from taxalink.labeling.attributes import attribute
 from taxalink.labeling.function import LabelingFunction, labeling_function
-from taxalink.labeling.note import Note
-from taxalink.labeling.phrase import Phrase
 from taxalink.labeling.shortcuts import (
     from_skweak,
     in_context,
@@ -14,7 +15,8 @@ from taxalink.labeling.shortcuts import (
     veto,
     word_list,
 )
-from taxalink.labeling.span import Span
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
 from taxalink.pipeline import Pipeline, from_model, load
 
 __all__ = [
@@ -24,19 +26,26 @@ __all__ = [
     "KnowledgeBase",
     "Label",
     "LabelingFunction",
+    "Language",
     "Mention",
     "Note",
     "Phrase",
     "Pipeline",
     "Span",
     "TaxalinkError",
+    "attribute",
+    "evaluate",
+    "find",
     "from_model",
     "from_skweak",
     "in_context",
+    "label",
     "labeling_function",
+    "link",
     "load",
     "names_under",
     "pattern",
+    "train",
     "veto",
     "word_list",
 ]

@@ -14,10 +14,11 @@ from typer.core import TyperCommand
 
 from taxalink.commands import clinical, fetch, lf, notes, train
 from taxalink.commands.evaluate import evaluate
+from taxalink.commands.groups import with_groups_expanded
 from taxalink.commands.kb import app as kb_app
+from taxalink.commands.terminal import reporting, say
 from taxalink.errors import TaxalinkError
 from taxalink.pipeline import ALLOCATIONS_A_COLLECTION
-from taxalink.terminal import say
 
 
 class _Command(TyperCommand):
@@ -48,7 +49,7 @@ for command in (
     evaluate,
     fetch.fetch,
 ):
-    app.command()(command)
+    app.command()(with_groups_expanded(command))
 app.add_typer(kb_app, name="kb")
 app.add_typer(lf.app, name="lf")
 for group in (app, kb_app, lf.app):
@@ -79,7 +80,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so drafts are removed
     try:
         try:
-            app(prog_name="taxalink")
+            with reporting():
+                app(prog_name="taxalink")
         finally:
             sys.stdout.flush()  # here, so that a closed pipe or a full disk is answered below
     except BrokenPipeError:

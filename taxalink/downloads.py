@@ -9,26 +9,25 @@ from zipfile import BadZipFile, ZipFile
 
 import requests
 import urllib3
-from tqdm import tqdm
 
 from taxalink.errors import TaxalinkError
 from taxalink.files import check_unpacked, replacing
+from taxalink.progress import progress
 
-_PATIENCE = 30  # seconds
+_TIMEOUT = 30  # seconds
 _CHUNK = 1 << 16
 
 
 def fetch(url: str, path: Path, checksum: str | None) -> Path:
-    """Download to `path`, with progress if there is a `checksum` such as 'md5:…' to check."""
+    """Download to `path`, and check it if there is a `checksum` such as 'md5:…'."""
     try:
         headers = {"Accept-Encoding": "identity"}
-        with requests.get(url, headers=headers, stream=True, timeout=_PATIENCE) as response:
+        with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT) as response:
             response.raise_for_status()
-            size = int(response.headers.get("Content-Length", 0)) or None
-            bar = tqdm(total=size, unit="B", unit_scale=True, disable=checksum is None)
-            with bar, path.open("wb") as file:
-                for chunk in response.raw.stream(_CHUNK, decode_content=checksum is None):
-                    bar.update(file.write(chunk))
+            count = int(response.headers.get("Content-Length", 0)) // _CHUNK or None
+            chunks = response.raw.stream(_CHUNK, decode_content=checksum is None)
+            with path.open("wb") as file:
+                file.writelines(progress(chunks, "Downloading", count))
     except requests.HTTPError as error:
         status = error.response.status_code
         raise TaxalinkError(f"{url}: the server answered {status}. Check the address.") from None

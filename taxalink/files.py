@@ -4,12 +4,13 @@ import io
 import os
 import re
 import shutil
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import BinaryIO, Literal, TypeVar
+from typing import Any, BinaryIO, Literal, TypeVar
 
 import charset_normalizer
 from filelock import FileLock, Timeout
@@ -70,6 +71,26 @@ def require(path: AnyFile) -> AnyFile:
 
 def read_text(path: Path) -> str:
     return decode(_file(path).read_bytes(), path)
+
+
+def read_settings(path: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """A TOML file, if it exists, laid over the defaults."""
+    try:
+        own = tomllib.loads(read_text(path).removeprefix("\ufeff")) if path.exists() else {}
+    except tomllib.TOMLDecodeError as error:
+        raise TaxalinkError(f"{path}: not valid TOML: {error}. Correct that line.") from None
+    return overlaid(defaults, own, path)
+
+
+def overlaid(
+    defaults: Mapping[str, Any], own: Mapping[str, Any], path: Path | str
+) -> dict[str, Any]:
+    """A key that the defaults lack is an error."""
+    if unknown := own.keys() - defaults.keys():
+        raise TaxalinkError(
+            f"{path}: '{min(unknown)}' is not a setting. Use: {', '.join(defaults)}."
+        )
+    return {**defaults, **own}
 
 
 def read_lines(path: File) -> Iterator[str]:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from taxalink.clinical.impact import Classifier
+from taxalink.core import Label
 from taxalink.errors import TaxalinkError
 from taxalink.files import require
-from taxalink.labeling import es
 from taxalink.labeling.aggregation import Weights
 from taxalink.linker.ranker import Ranker
 
@@ -31,21 +31,26 @@ T = TypeVar("T")
 class Model:
     """The stages. With no argument, those of the rules level."""
 
-    weights: Weights = field(default_factory=lambda: Weights.load(es.WEIGHTS))
+    weights: Weights | None = None
+    """None for those of the language."""
     tagger: "Tagger | None" = None
     ranker: Ranker = field(default_factory=Ranker)
     impact: "Classifier | AxisTaggers" = field(default_factory=Classifier)
     own_functions: frozenset[str] = frozenset()
     """The user's functions that it was trained with."""
     disabled: frozenset[str] = frozenset()
+    labels: tuple[Label, ...] = ()
+    """The user's own that it was trained with."""
+    language: str | None = None
+    """The code of the one that it was trained in, if it says."""
 
 
-def load_model(folder: Path | None, *, tagger: bool = True) -> Model:
+def load_model(path: Path | str | None, *, tagger: bool = True) -> Model:
     """Stages that the folder lacks, or all with no folder, are those of the rules level."""
     rules = Model()
-    if folder is None:
+    if path is None:
         return rules
-    stages = read_stages(folder)
+    stages = read_stages(folder := Path(path))
 
     def part(stage: str, load: Callable[[Path], T], otherwise: T) -> T:
         return _loaded(folder / PARTS[stage], load) if stage in stages else otherwise
@@ -57,6 +62,8 @@ def load_model(folder: Path | None, *, tagger: bool = True) -> Model:
         part("impact", _load_impact, rules.impact) if tagger else rules.impact,
         frozenset(name for how in stages.values() for name in how["own_functions"]),
         frozenset(name for how in stages.values() for name in how["disabled"]),
+        tuple(label for how in stages.values() for label in _labels(how)),
+        next((how["language"] for how in stages.values() if "language" in how), None),
     )
 
 
@@ -92,8 +99,14 @@ def _read_manifest(path: Path) -> tuple[int, dict[str, Any]]:
     manifest = json.loads(path.read_text("utf-8"))
     version = int(manifest["format"])
     stages = manifest["stages"] if version == FORMAT_VERSION else {}
+    for how in stages.values():
+        _labels(how)  # here, where a fault is put down to the file
     lists = ("own_functions", "disabled")
     return version, {s: how | {k: list(how[k]) for k in lists} for s, how in stages.items()}
+
+
+def _labels(stage: dict[str, Any]) -> list[Label]:
+    return [Label(name, linked=bool(linked)) for name, linked in stage.get("labels", {}).items()]
 
 
 def _load_tagger(folder: Path) -> "Tagger":

@@ -1,101 +1,184 @@
 """The stages, joined."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
 
 from taxalink.clinical.assertion import with_assertions
-from taxalink.corpus import Document, Mention
+from taxalink.core import Document, Labels, Language, Mention
+from taxalink.core.document import Mentions
+from taxalink.core.labels import chosen_labels
 from taxalink.errors import TaxalinkError
-from taxalink.kb.grammar import SPANISH
+from taxalink.formats.dataframes import as_frame
+from taxalink.formats.inputs import NoteSource, TableKeywords, reading_notes
+from taxalink.formats.lists import Documents
+from taxalink.formats.record import RecordLayout
 from taxalink.knowledge_base import KnowledgeBase
+from taxalink.labeling.aggregation import Weights, merge_layers
 from taxalink.labeling.function import LabelingFunction, declared
-from taxalink.labeling.function_set import FunctionSet, Source, load_functions
-from taxalink.labeling.note import Note
-from taxalink.labeling.span import Span
+from taxalink.labeling.function_set import Functions, FunctionSet, load_functions
+from taxalink.labeling.votes import Vote
+from taxalink.languages import get_language
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
 from taxalink.model_folder import Model, load_model
 from taxalink.models.limits import within_limits
+from taxalink.progress import progress
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 # By default, collecting garbage takes a fifth of a run and frees little.
 ALLOCATIONS_A_COLLECTION = 100_000
+
+KbSource = KnowledgeBase | Path | str | None
+LabelNames = Iterable[str] | str | None
 
 
 class Pipeline:
     """Finds and links mentions. A note's result depends on that note alone."""
 
     def __init__(
-        self, kb: KnowledgeBase, model: Model, functions: FunctionSet | None = None
+        self,
+        kb: KnowledgeBase,
+        model: Model,
+        functions: FunctionSet | None = None,
+        labels: LabelNames = None,
     ) -> None:
-        self.kb = kb
-        self.model = model
-        self.functions = functions or FunctionSet()
+        """It reads the KB's language. With `labels`, it gives only the mentions that have one."""
+        self.kb, self.model = kb, model
+        self.functions = functions or FunctionSet(kb.language)
+        self.weights = model.weights or Weights(kb.language.weights)
+        self.layout = RecordLayout(each.attribute for each in self.functions.attributes)
+        self._chosen = chosen_labels(labels)
+        self.labels = Labels([*self.functions.labels.values(), *model.labels])
+        self.functions.check_labels(self._chosen, model.labels)
         # Now, since a fork that caught a thread importing these would leave the child waiting.
-        SPANISH.frequency("")
+        kb.grammar.frequency("")
         import_module("taxalink.names.trigrams")
         missing = model.own_functions - {function.name for function in self.functions}
         off = model.disabled & {function.name for function in self.functions}
         if missing or (off and functions is None):
             raise TaxalinkError(
-                f"the model was trained with --lfs ({', '.join(sorted(missing | off))}), and needs "
-                "the same functions. Give that file with --lfs."
+                f"the model was trained with --lfs ({', '.join(sorted(missing or off))}), and "
+                "needs the same functions. Give that file with --lfs."
             )
 
-    def annotate(self, text: str, name: str = "") -> list[Mention]:
-        """The text's mentions with their codes, assertions and impact, by start and then by end.
+    def annotate(self, text: str, name: str = "") -> Mentions:
+        """The text's mentions with their codes and attributes, by start and then by end.
 
         `name` is what an error calls the note.
         """
-        return self.model.impact.classify(*self.read(text, name))
+        note, mentions = self.read(text, name)
+        mentions = self.model.impact.classify(note, mentions)
+        if self._chosen:
+            mentions = [mention for mention in mentions if mention.label in self._chosen]
+        for attribute in self.functions.attributes:
+            mentions = [attribute.apply(note, mention) for mention in mentions]
+        return Mentions(mentions, text)
+
+    def annotate_notes(self, notes: NoteSource, **table: Unpack[TableKeywords]) -> Documents:
+        """Many notes, read as the command line reads them."""
+        with reading_notes(notes, **table) as (read, documents):
+            annotated = (
+                note.with_mentions(self.annotate(note.text, note.name))
+                for note in progress(documents, "Annotating")
+            )
+            return Documents(annotated, self.layout.keeping(read.kept), self.kb.describe)
+
+    def annotate_table(self, notes: NoteSource, **table: Unpack[TableKeywords]) -> "DataFrame":
+        """A row for each mention, in the columns of Parquet output and then those of `keep`.
+
+        Columns that are kept from a DataFrame keep their types.
+        """
+        documents = self.annotate_notes(notes, **table)
+        found = documents.to_pandas()
+        if frame := as_frame(notes):
+            rows = [row for row, note in enumerate(documents) for _ in note.mentions]
+            for name, heading in documents.layout.kept.items():
+                if name in frame.headings:
+                    found[heading] = frame.data.iloc[rows, frame.headings.index(name)].array
+        return found
 
     def read(self, text: str, name: str = "") -> tuple[Note, list[Mention]]:
-        """All of `annotate` but the impact."""
+        """The mentions with their codes and assertions, and no other attribute."""
+        if not isinstance(text, str):
+            raise TaxalinkError(
+                "annotate takes one text. Give many to annotate_notes or annotate_table."
+            )
         note, votes = self.functions.vote(Document(name, text), self.kb)
-        mentions: Sequence[Mention] = self.model.weights.mentions(text, votes)
+        mentions: Iterable[Mention] = (by_rules := self.weights.mentions(text, votes))
         if self.model.tagger:
-            mentions = within_limits(note, votes, mentions, self.model.tagger.tag(note, mentions))
-        return note, with_assertions(note, self.model.ranker.link(note, votes, mentions))
+            tagged = self.model.tagger.tag(note, by_rules)
+            mentions = merge_layers(within_limits(note, votes, by_rules, tagged))
+        return note, with_assertions(note, self._linked(note, votes, mentions))
 
-    def link(self, text: str, mentions: Iterable[Mention], name: str = "") -> list[Mention]:
+    def link(self, text: str, mentions: Iterable[Mention], name: str = "") -> Mentions:
         """Mentions that something else found in the text, in order, with their codes."""
         mentions = list(mentions)
         for number, mention in enumerate(mentions, 1):
             if not mention.text or text[mention.start : mention.end] != mention.text:
                 raise TaxalinkError(f"mention {number} is not what the text holds at its offsets.")
         note, votes = self.functions.vote(Document(name, text), self.kb)
-        return self.model.ranker.link(note, votes, mentions)
+        return Mentions(self._linked(note, votes, mentions), text)
+
+    def _linked(self, note: Note, votes: list[Vote], mentions: Iterable[Mention]) -> list[Mention]:
+        labels = self.labels
+        ours = (
+            m if labels[m.label] is m.label else m.with_label(labels[m.label]) for m in mentions
+        )
+        return self.model.ranker.link(note, votes, ours)
 
 
 def load(
     model: Path | str | None = None,
-    kb: Path | str | None = None,
-    lfs: Source = None,
-    disable: Iterable[str] = (),
+    kb: KbSource = None,
+    lfs: Functions = None,
+    disable: Iterable[str] | str = (),
+    *,
+    language: Language | str | None = None,
+    labels: LabelNames = None,
 ) -> Pipeline:
-    """A pipeline; by default the rules and the default KB.
+    """A pipeline; by default the rules and the default KB, in the model's language or Spanish.
 
-    `lfs` is a file of labeling functions, or a list of them. `disable` names any to switch off.
+    `lfs` is a file of labeling functions and attributes, or a list of them. `disable` names any
+    function to switch off, or is "all" for the built-in ones.
     """
-    functions = load_functions(lfs, disable) if lfs is not None or disable else None
-    return Pipeline(
-        KnowledgeBase(kb), load_model(None if model is None else Path(model)), functions
-    )
+    return assemble(load_model(model), kb, lfs, disable, language, labels)
 
 
-def from_model(folder: Path | str, *, lfs: Source = None, name: str = "") -> LabelingFunction:
+def assemble(
+    model: Model,
+    kb: KbSource = None,
+    lfs: Functions = None,
+    disable: Iterable[str] | str = (),
+    language: Language | str | None = None,
+    labels: LabelNames = None,
+) -> Pipeline:
+    """As `load`, with the model's stages loaded already."""
+    store = KnowledgeBase.of(kb, language or model.language)
+    functions = load_functions(store.language, lfs, disable) if lfs is not None or disable else None
+    return Pipeline(store, model, functions, labels)
+
+
+def from_model(folder: Path | str, *, lfs: Functions = None, name: str = "") -> LabelingFunction:
     """A trained model's mentions, as a labeling function. `lfs` are those it was trained with."""
-    model = load_model(Path(folder))
-    functions = None if lfs is None else load_functions(lfs)
-    pipeline = cache(lambda kb: Pipeline(kb, model, functions))
+    model = load_model(folder)
+    language = get_language(model.language)
+    functions = None if lfs is None else load_functions(language, lfs)
+    pipeline = cache(lambda kb: Pipeline(KnowledgeBase.of(kb, language), model, functions))
 
     def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-        mentions = pipeline(kb).annotate(doc.document.text)
+        _, mentions = pipeline(kb).read(doc.document.text)
         for mention in mentions:
             span = doc.span(mention.start, mention.end)
             nested = any(
                 m.start <= mention.start and mention.end <= m.end and m is not mention
                 for m in mentions
+                if m.label.built_in == mention.label.built_in
             )
             yield replace(span, code=mention.code, label=mention.label, nested=nested)
 

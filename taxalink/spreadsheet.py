@@ -30,7 +30,7 @@ def tsv_cell(text: str) -> str:
 
 def unguarded(cell: str, path: Path) -> str:
     """Without the apostrophes that were put in when such a file was written."""
-    if "'" not in cell or path.is_dir() or path.suffix == ".ann":  # brat's has none
+    if "'" not in cell:
         return cell
     return (_GUARDED if path.suffix.lower() == ".csv" else _TSV_GUARDED).sub("", cell)
 

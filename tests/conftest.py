@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 
 import taxalink
 from taxalink.cli import main
-from taxalink.corpus.impact import AXES
+from taxalink.core import AXES
 from taxalink.kb import CORE
 from taxalink.kb.build import build
 

@@ -14,8 +14,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 import taxalink
 from taxalink import Code, Document, Label, Mention, from_model, veto, word_list
-from taxalink.corpus.impact import Finding
-from taxalink.models import training
+from taxalink.formats.impact import Finding
+from taxalink.models import trainer
 from taxalink.models.checkpoint import Checkpoint
 from taxalink.models.recipe import load_recipe
 from taxalink.training import Stage, train
@@ -159,7 +159,7 @@ def test_the_encoder_reads_only_what_the_screen_doubts(model):
     assert len(read) == 1
 
 
-def test_a_killed_run_resumes_to_the_same_model(model, recipe, core, monkeypatch, capsys):
+def test_a_killed_run_resumes_to_the_same_model(model, recipe, core, monkeypatch, caplog):
     class KilledError(Exception):
         pass
 
@@ -168,15 +168,16 @@ def test_a_killed_run_resumes_to_the_same_model(model, recipe, core, monkeypatch
         if (position.phase, position.step) in ((0, 20), (1, 30)):
             raise KilledError
 
-    monkeypatch.setattr(training, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(trainer, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     monkeypatch.setattr(Checkpoint, "save", save)
     arguments = Path("again"), [replace(note, mentions=()) for note in GOLD], GOLD, core, recipe
     for _ in range(2):
         with pytest.raises(KilledError):
             train(*arguments)
     assert b"zorbo" not in Path("again.checkpoint/state.safetensors").read_bytes()
-    train(*arguments)
-    assert "Resuming at step 30 of the gold labels" in capsys.readouterr().err
+    with caplog.at_level("INFO", "taxalink"):
+        train(*arguments)
+    assert "Resuming at step 30 of the gold labels" in caplog.text
     assert [path.name for path in Path().iterdir()] == ["again"]
     files = sorted(path.relative_to(model) for path in model.rglob("*.*"))
     assert {path.suffix for path in files} == {".json", ".onnx"}
@@ -192,7 +193,7 @@ def test_a_notes_result_does_not_depend_on_the_others(cli, model, root):
 
 
 def test_a_published_recipe_learns_from_the_text_alone(encoder, core, monkeypatch):
-    monkeypatch.setattr(training, "has_bfloat16", lambda device: True)
+    monkeypatch.setattr(trainer, "has_bfloat16", lambda device: True)
     flert = replace(load_recipe("flert"), encoder=str(encoder), learning_rate=0.02, held_out=0)
     train(Path("model"), [], GOLD, core, flert)
     assert list(found(taxalink.load("model"), "Sin tabaco y con un perro .")) == ["perro"]

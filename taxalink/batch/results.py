@@ -2,15 +2,17 @@
 
 import json
 import zlib
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache
+from typing import Any
 
-from taxalink.corpus import Assertion, Code, Document, Label, Mention
-from taxalink.corpus.source import Source, UnreadableNoteError
+from taxalink.core import Document
 from taxalink.errors import TaxalinkError
+from taxalink.formats.record import Record, RecordLayout
+from taxalink.formats.source import Source, UnreadableNoteError
 from taxalink.pipeline import Pipeline
 
-_code = lru_cache(10_000)(Code.parse)
+_EXACT = 400  # digits, so many that no float is rounded
 
 
 def result_of(source: Source, pipeline: Pipeline) -> str:
@@ -23,44 +25,47 @@ def result_of(source: Source, pipeline: Pipeline) -> str:
         raise
     except Exception as error:  # its message may quote the note
         return json.dumps(f"{source.place}: a fault in taxalink ({type(error).__name__}).")
-    rows = [
-        (
-            *(m.start, m.end, m.label, m.code and str(m.code), m.probability, m.voters, m.reason),
-            *(m.confidence, [(str(code), p) for code, p in m.runners_up], m.assertion, m.impact),
-            m.cue and (note.text.index(m.cue), len(m.cue)),
-        )
-        for m in mentions
-    ]
-    return json.dumps([_checksum(note), rows], separators=(",", ":"))
+    records = [pipeline.layout.record(mention, _EXACT) for mention in mentions]
+    place = cache(note.text.find)
+
+    def offsets(value: Any) -> Any:
+        quoted = isinstance(value, str) and place(value) >= 0
+        return {"at": place(value), "length": len(value)} if quoted else value
+
+    for record in records:
+        del record["text"]
+        _convert(record, pipeline.layout, offsets)
+    return json.dumps([_checksum(note), records], separators=(",", ":"))
 
 
-def restored(source: Source, result: str) -> Document | str:
+def restored(source: Source, result: str, layout: RecordLayout) -> Document | str:
     """The note with its mentions, or the message that says why it has none."""
     if isinstance(stored := json.loads(result), str):
         return stored
-    checksum, rows = stored
-    note, mentions = source.read(), []
-    if checksum != _checksum(note):
+    checksum, records = stored
+    if checksum != _checksum(note := source.read()):
         raise TaxalinkError(f"{source.place}: this changed during the run. Run it afresh.")
-    for start, end, label, code, probability, voters, reason, *rest in rows:
-        confidence, others, assertion, impact, cue = rest
-        mention = Mention(
-            start,
-            end,
-            Label(label),
-            note.text[start:end],
-            code and _code(code),
-            probability,
-            tuple(voters),
-            reason,
-            confidence,
-            tuple((_code(other), p) for other, p in others),
-            assertion and Assertion(assertion),
-            cue and note.text[cue[0] : sum(cue)],
-            tuple(impact),
+
+    def words(value: Any) -> Any:
+        return (
+            note.text[value["at"] : value["at"] + value["length"]]
+            if isinstance(value, dict)
+            else value
         )
-        mentions.append(mention)
-    return replace(note, mentions=tuple(mentions))
+
+    for record in records:
+        record["text"] = note.text[record["start"] : record["end"]]
+        _convert(record, layout, words)
+    return note.with_mentions(map(layout.mention, records))
+
+
+def _convert(record: Record, layout: RecordLayout, convert: Callable[[Any], Any]) -> None:
+    """Each value of the attributes that may quote the note."""
+    for attribute in layout.attributes:
+        if not attribute.values and (value := record[attribute.name]):
+            record[attribute.name] = (
+                list(map(convert, value)) if attribute.several else convert(value)
+            )
 
 
 def _checksum(note: Document) -> int:

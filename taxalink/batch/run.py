@@ -1,6 +1,7 @@
 """One run of the pipeline over a command's inputs."""
 
 import hashlib
+import logging
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, nullcontext
 from importlib.metadata import version
@@ -9,14 +10,14 @@ from pathlib import Path
 from taxalink.batch.journal import Journal, journal_for
 from taxalink.batch.results import restored, result_of
 from taxalink.batch.workers import Setup, in_parallel
-from taxalink.corpus import Document
-from taxalink.corpus.source import Source
-from taxalink.corpus.texts import Notes
-from taxalink.errors import TaxalinkError
-from taxalink.labeling.errors import FunctionError
+from taxalink.core import Document
+from taxalink.errors import FunctionError, TaxalinkError
+from taxalink.formats.notes import Notes
+from taxalink.formats.source import Source
 from taxalink.model_folder import model_fingerprint
-from taxalink.pipeline import load
-from taxalink.terminal import progress, say
+from taxalink.progress import progress
+
+log = logging.getLogger(__name__)
 
 Writer = Callable[[Iterable[Document], Path | None], None]
 """It takes the annotated notes, and a folder for its draft."""
@@ -26,9 +27,9 @@ class Run:
     """Making one reads the inputs through, so that a fault of a whole table shows at once."""
 
     def __init__(self, notes: Notes, setup: Setup, jobs: int = 1) -> None:
-        self._pipeline = load(*setup)
+        self._pipeline = setup.load()
         self._notes, self._setup, self._jobs = notes, setup, jobs
-        self.kb = self._pipeline.kb
+        self.kb, self.layout = self._pipeline.kb, self._pipeline.layout.keeping(notes.kept)
         self._inputs = hashlib.sha256()
         for source in progress(notes.distinct(), "Checking the input"):
             self._inputs.update(source.digest())
@@ -45,6 +46,7 @@ class Run:
                 if journal:
                     journal.forget()  # the function has to change
                 raise
+        self._notes.finish()
 
     def _documents(
         self, results: Iterable[tuple[Source, str]], journal: Journal | None
@@ -52,7 +54,7 @@ class Run:
         seen = 0
         for source, result in progress(results, "Annotating", self._notes.count):
             seen += 1
-            if isinstance(note := restored(source, result), Document):
+            if isinstance(note := restored(source, result, self.layout), Document):
                 yield self._notes.done(note)
             else:
                 self._notes.skip(note)
@@ -66,7 +68,7 @@ class Run:
     def _results(self, journal: Journal | None) -> Generator[tuple[Source, str], None, None]:
         sources = iter(self._notes)
         if journal and journal.done:
-            say(f"Resuming after {journal.done} of {self._notes.count} notes")
+            log.info(f"Resuming after {journal.done} of {self._notes.count} notes")
             for result, source in zip(journal.earlier(), sources, strict=False):
                 yield source, result
         if self._jobs > 1:
@@ -82,8 +84,10 @@ class Run:
     def _fingerprints(self) -> dict[str, str]:
         return {
             "input": self._inputs.hexdigest(),
-            "model": model_fingerprint(self._setup[0]),
+            "model": model_fingerprint(self._setup.model),
             "KB": self.kb.facts["fingerprint"],
             "labeling functions": self._pipeline.functions.fingerprint,
+            "labels": self._setup.labels or "",
+            "language": self.kb.language.code,
             "version of taxalink": version("taxalink"),
         }

@@ -12,17 +12,29 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 from threading import Thread
+from typing import NamedTuple
 
 from taxalink.batch.results import result_of
-from taxalink.corpus.source import Source
 from taxalink.errors import TaxalinkError
-from taxalink.pipeline import ALLOCATIONS_A_COLLECTION, load
+from taxalink.formats.source import Source
+from taxalink.pipeline import ALLOCATIONS_A_COLLECTION, Pipeline, load
 
-Setup = tuple[Path | None, Path | None, Path | None]
-"""The model, the KB and the file of functions."""
+
+class Setup(NamedTuple):
+    """What each process loads its pipeline from."""
+
+    model: Path | None = None
+    kb: Path | None = None
+    lfs: Path | None = None
+    language: str | None = None
+    labels: str | None = None
+
+    def load(self) -> Pipeline:
+        return load(self.model, self.kb, self.lfs, language=self.language, labels=self.labels)
+
 
 _NOTES_A_TASK, _TASKS_A_JOB = 16, 4
-_pipeline = cache(load)
+_pipeline = cache(Setup.load)
 
 
 def in_parallel(
@@ -63,7 +75,7 @@ def _start() -> None:
 
 
 def _results(task: list[Source], setup: Setup, kb: str) -> list[str]:
-    pipeline = _pipeline(*setup)
+    pipeline = _pipeline(setup)
     if pipeline.kb.facts["fingerprint"] != kb:
         raise TaxalinkError(f"{pipeline.kb.path}: this KB changed as the run began. Run it again.")
     return [result_of(source, pipeline) for source in task]

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import islice
 
-from taxalink.corpus import NO_CODE, Assertion, Code, Document, Label, Mention
-from taxalink.corpus.tokens import name_key
+from taxalink.core import NO_CODE, Assertion, Code, Document, Label, Mention
+from taxalink.core.grammar import Grammar
+from taxalink.core.tokens import name_key
 from taxalink.kb import Store
 from taxalink.kb.name_index import NameIndex
-from taxalink.kb.records import BROAD_RANKS, NOT_NAMES, VIRUSES
+from taxalink.kb.records import NOT_NAMES, VIRUSES
 from taxalink.kb.taxonomy import Query
 from taxalink.names.binomials import shortens
 
@@ -19,7 +20,7 @@ def members(kb: Store, code: Code) -> list[Code]:
     """What a mention is of: each taxon of "hepatitis B y C", but no one domain of "germen"."""
     code = kb.current(code)
     each = [Code(frozenset([taxid]), code.narrower) for taxid in sorted(code.taxids)]
-    vague = len(each) > 1 and all(kb.rank(Code(one.taxids)) in BROAD_RANKS for one in each)
+    vague = len(each) > 1 and all(map(kb.is_broad, code.taxids))
     return [code] if vague else each
 
 
@@ -42,7 +43,9 @@ class Clade:
         if not (code := mention.code):
             return False
         written = name_key(mention.text).split()
-        return self.holds(code) or any(n.is_called(c, written) for n, c in self._on_each_tree(code))
+        return self.holds(code) or any(
+            n.is_called(c, written, self._kb.grammar) for n, c in self._on_each_tree(code)
+        )
 
     def _holds(self, code: Code) -> bool:
         return self._kb.current(code) == self._code or any(
@@ -87,12 +90,12 @@ class _Namesakes:
         split = self._genus and name_key(self._kb.describe(code))[:4] == self._genus[:4]
         return bool(split) and any(key.startswith(f"{self._genus} ") for key in keys)
 
-    def is_called(self, code: Code, written: list[str]) -> bool:
+    def is_called(self, code: Code, written: list[str], grammar: Grammar) -> bool:
         """Whether a species is written with this genus, in full or as "C. krusei"."""
         if not (self._genus and written[1:] and (keys := self._keys(code))):
             return False
-        short = shortens(written[0], self._genus) and f"{self._genus} {written[1]}" in keys
-        return written[0] == self._genus or (short and not shortens(written[0], keys[0]))
+        short = shortens(grammar, written[0], self._genus) and f"{self._genus} {written[1]}" in keys
+        return written[0] == self._genus or (short and not shortens(grammar, written[0], keys[0]))
 
     def _keys_of_kin(self, code: Code) -> list[str]:
         """Its names, with the scientific one first, if it is of this taxon's order or family."""
@@ -106,12 +109,16 @@ def find(
     clades: Collection[Clade] = (),
     assertions: Collection[Assertion] = NOT_NEGATED,
     impact: Collection[str] = (),
+    labels: Collection[Label] | None = None,
 ) -> Iterator[tuple[Document, Mention]]:
-    """The mentions in any clade, or all organisms, with one of the assertions and of the axes."""
+    """The mentions in any clade, with one of the assertions, of the axes and of the labels.
+
+    With no clade and no label, all organisms.
+    """
     for note in documents:
         for mention in note.mentions:
             inside = not clades or any(clade.has(mention) for clade in clades)
-            wanted = clades or mention.label == Label.SPECIES
+            wanted = mention.label in labels if labels else clades or mention.label.is_organism
             asserted = (mention.assertion or Assertion.AFFIRMED) in assertions
             if inside and wanted and asserted and (not impact or set(impact) & set(mention.impact)):
                 yield note, mention

@@ -2,9 +2,8 @@
 
 from functools import lru_cache
 
-from taxalink.corpus import Code
+from taxalink.core import Code
 from taxalink.kb import Store
-from taxalink.kb.records import BROAD_RANKS
 
 # By taxid on the core's tree, since NCBI renames and splits them.
 _GROUPS = {
@@ -38,7 +37,6 @@ def groups(kb: Store, code: Code) -> frozenset[str]:
     # "Cereales" shares its family with the grasses whose pollen notes speak of.
     if kb.drift.holds(_EATEN, code) or (named_as_food and plain != _GRASSES):
         found.add("edible")
-    ranks = {kb.rank(Code.of(taxid)) for taxid in code.taxids}
-    if ranks.intersection(BROAD_RANKS):
+    if any(map(kb.is_broad, code.taxids)):
         found.add("unspecific")
     return frozenset(found)

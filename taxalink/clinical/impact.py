@@ -4,15 +4,13 @@ import json
 import tomllib
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from taxalink.clinical.cues import IMPACT
 from taxalink.clinical.groups import groups
-from taxalink.corpus import Assertion, Code, Label, Mention
-from taxalink.corpus.impact import AXES
-from taxalink.labeling.note import Note
+from taxalink.core import AXES, Assertion, Code, Mention
+from taxalink.matching.note import Note
 
 Features = dict[str, float]
 RULES: dict[str, Features] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
@@ -31,14 +29,15 @@ _WINDOWS = {
 
 def features(note: Note, mentions: Sequence[Mention]) -> dict[Mention, Features]:
     """Of each organism: its lineage, its context and its assertion."""
-    organisms = [m for m in mentions if m.label == Label.SPECIES and m.code and m.code.taxids]
+    organisms = [m for m in mentions if m.label.is_organism and m.code and m.code.taxids]
     if not organisms:
         return {}
-    stay = [span.start for span in note.find(IMPACT["in_hospital"])]
+    cues = note.language.impact_cues
+    stay = [span.start for span in note.find(cues["in_hospital"])]
     injured = any(
         mention.assertion != Assertion.NEGATED
         and "animal" in groups(note.kb, mention.code or Code.of())
-        and note.near(note.span(mention.start, mention.end), IMPACT["injury"], back=10, ahead=4)
+        and note.near(note.span(mention.start, mention.end), cues["injury"], back=10, ahead=4)
         for mention in organisms
     )
     found = {}
@@ -46,7 +45,7 @@ def features(note: Note, mentions: Sequence[Mention]) -> dict[Mention, Features]
         assert mention.code
         span = note.span(mention.start, mention.end)
         near = (
-            cue for cue, (b, a) in _WINDOWS.items() if note.near(span, IMPACT[cue], back=b, ahead=a)
+            cue for cue, (b, a) in _WINDOWS.items() if note.near(span, cues[cue], back=b, ahead=a)
         )
         found[mention] = dict.fromkeys(("bias", *groups(note.kb, mention.code), *near), 1.0) | {
             "negated": mention.assertion == Assertion.NEGATED,
@@ -80,7 +79,7 @@ class Classifier:
         """The mentions, each with the axes that it supports."""
         found = features(note, mentions)
         return [
-            replace(m, impact=tuple(axis for axis in AXES if self.score(axis, found[m]) > 0))
+            m.with_attributes(impact=tuple(axis for axis in AXES if self.score(axis, found[m]) > 0))
             if m in found
             else m
             for m in mentions

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from taxalink.corpus import livingner
+from taxalink.commands.terminal import say
 from taxalink.errors import TaxalinkError
-from taxalink.terminal import say
+from taxalink.formats import livingner
 
 
 class Dataset(StrEnum):

@@ -8,38 +8,28 @@ from typing import Annotated
 
 import typer
 
-from taxalink.commands.guards import permissions, protect
-from taxalink.commands.kb import KbOption
-from taxalink.commands.notes import finish
-from taxalink.commands.options import (
-    IdColumn,
-    Inputs,
-    LfsOption,
-    QuotesOption,
-    SheetOption,
-    TextColumn,
-)
+from taxalink.commands.groups import with_groups_expanded
+from taxalink.commands.guards import protect
+from taxalink.commands.options import Inputs, Rules, Tables, fail_if_skipped
 from taxalink.commands.output import Format, Output
-from taxalink.corpus import Document
-from taxalink.corpus.columns import Layout
-from taxalink.corpus.livingner import is_annotated, read_corpus
-from taxalink.corpus.texts import Notes
+from taxalink.commands.terminal import MENTION_ROW, JsonFlag, print_json, print_rows, say
+from taxalink.core import Document
+from taxalink.core.labels import chosen_labels
 from taxalink.errors import TaxalinkError
 from taxalink.files import decode, replacing
-from taxalink.knowledge_base import KnowledgeBase
-from taxalink.labeling import es, history, suggestions
+from taxalink.formats.livingner import is_annotated, read_corpus
+from taxalink.formats.permissions import permissions
+from taxalink.labeling import history, suggestions
 from taxalink.labeling.function_set import load_functions
-from taxalink.labeling.votes import standing
+from taxalink.labeling.votes import not_vetoed
 from taxalink.labeling.weak import label_notes
-from taxalink.pipeline import load
+from taxalink.languages import get_language
 from taxalink.reports.functions import FunctionReport, summary, table
 from taxalink.spreadsheet import write_csv
-from taxalink.terminal import MENTION_ROW, JsonFlag, print_json, print_rows, say
 
 app = typer.Typer(help="Write, try and measure labeling functions.", no_args_is_help=True)
 
 
-@app.command()
 def new(
     file: Annotated[Path, typer.Argument(help="The Python file to write.")],
     kb: Annotated[Path | None, typer.Option(hidden=True)] = None,
@@ -55,38 +45,38 @@ def new(
     say(f'Wrote {file}. Try: taxalink lf try "Vive con un michino." --lfs {file}')
 
 
-@app.command("list")
 def list_functions(
-    lfs: LfsOption = None,
-    kb: Annotated[Path | None, typer.Option(hidden=True)] = None,
+    rules: Rules,
     as_json: JsonFlag = False,
 ) -> None:
     """Name the labeling functions.
 
     Example: taxalink lf list --lfs mine.py
     """
-    functions = load_functions(lfs)
+    functions = load_functions(get_language(rules.language), rules.lfs)
+    functions.check_labels(labels := chosen_labels(rules.labels))
     records = [
         {
             "name": f.name,
             "label": f.label,
             "source": "built-in" if f.built_in else f"{f.file}:{f.line}",
-            "on": f.name not in functions.disabled,
+            "on": f not in functions.off,
             "summary": f.summary,
         }
-        for f in (*es.FUNCTIONS, *functions.own)
+        for f in functions.declared
+        if f.may_vote_for(labels)
     ]
     if as_json:
         print_json(records)
     else:
-        print_rows(list(records[0]), (record.values() for record in records))
+        print_rows(
+            ("name", "label", "source", "on", "summary"), (record.values() for record in records)
+        )
 
 
-@app.command("try")
 def try_text(
     text: Annotated[str, typer.Argument(help="Some text, or - for stdin.")],
-    lfs: LfsOption = None,
-    kb: KbOption = None,
+    rules: Rules,
     as_json: JsonFlag = False,
 ) -> None:
     """Show each vote on some text, and the outcome.
@@ -94,12 +84,13 @@ def try_text(
     Example: taxalink lf try "Serología de hepatitis B y C negativa."
     """
     text = decode(sys.stdin.buffer.read(), "stdin") if text == "-" else text
-    pipeline = load(None, kb, lfs)
+    pipeline, labels = rules.setup().load(), chosen_labels(rules.labels)
     _, votes = pipeline.functions.vote(Document("", text), pipeline.kb)
-    mentions, unvetoed = pipeline.annotate(text), set(standing(votes))
+    mentions, unvetoed = pipeline.annotate(text), set(not_vetoed(votes))
     kept = {(m.start, m.end, m.label) for m in mentions}
     rows: list[tuple[object, ...]] = []
-    for v in sorted(votes, key=lambda vote: (vote.start, vote.end)):
+    shown = (vote for vote in votes if not labels or vote.label in labels)
+    for v in sorted(shown, key=lambda vote: (vote.start, vote.end)):
         outcome = "kept" if (v.start, v.end, v.label) in kept else "outranked"
         outcome = "veto" if v.span.vetoes else outcome if v in unvetoed else "vetoed"
         code = None if v.span.vetoes or not v.code else str(v.code)
@@ -108,7 +99,7 @@ def try_text(
         )
     for m in mentions:
         taxon = pipeline.kb.describe(m.code) if m.code else None
-        rows.append((MENTION_ROW, m.start, m.end, m.text, m.label, str(m.code), taxon))
+        rows.append((MENTION_ROW, m.start, m.end, m.text, m.label, m.code and str(m.code), taxon))
     columns = ("function", "start", "end", "text", "label", "code", "outcome")
     if as_json:
         print_json([dict(zip(columns, row, strict=True)) for row in rows])
@@ -118,19 +109,14 @@ def try_text(
         say("No function voted.")
 
 
-@app.command()
 def report(
     corpus: Annotated[Path, typer.Argument(help="An annotated corpus, or notes alone.")],
+    rules: Rules,
+    tables: Tables,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Also write an .html page of examples.")
     ] = None,
-    lfs: LfsOption = None,
-    kb: KbOption = None,
     as_json: JsonFlag = False,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    sheet: SheetOption = None,
-    quotes: QuotesOption = None,
 ) -> None:
     """Measure each function, and tell what changed since the last report on these notes.
 
@@ -138,57 +124,65 @@ def report(
     """
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise TaxalinkError(f"{output}: the page is HTML. Give a name that ends in .html.")
-    store, functions = KnowledgeBase(kb), load_functions(lfs)
-    read = Notes([corpus], Layout(sheet, quotes, text_column, id_column))
+    (store, functions), read, chosen = (
+        rules.open(),
+        tables.notes([corpus]),
+        chosen_labels(rules.labels),
+    )
     gold = read_corpus(corpus, read) if is_annotated(corpus) else None
     notes, draft = gold or read.read(), None
+    functions.check_labels(chosen, (m.label for note in notes for m in note.mentions))
     with ExitStack() as stack:
         if output:
-            protect(output, read, lfs)
+            protect(output, read, rules.lfs)
             draft = stack.enter_context(replacing(output, permissions=permissions(output, read)))
         labels = label_notes(notes, store, functions)
-        result = FunctionReport(labels, functions, gold, history.recall(notes))
+        result = FunctionReport.of(labels, functions, gold, chosen)
         figures = result.figures()
         if draft:
             draft.write_text(result.page(figures, store), "utf-8")
-    history.remember(result.snapshot())
-    for warning in labels.warnings(functions):
-        say(warning)
+    history.remember(result.snapshot(), chosen)
     if as_json:
         print_json(figures)
     else:
         headings, *rows = table(figures)
         print_rows(headings, rows, header=True)
         print("", *summary(figures), sep="\n")
-    finish(read)
+    read.finish()
+    fail_if_skipped(read)
 
 
-@app.command()
 def suggest(
     inputs: Inputs,
+    rules: Rules,
+    tables: Tables,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .tsv or .csv file. Default: stdout.")
     ] = None,
     limit: Annotated[int, typer.Option(min=1, help="How many words.")] = 100,
-    lfs: LfsOption = None,
-    kb: KbOption = None,
-    text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    sheet: SheetOption = None,
-    quotes: QuotesOption = None,
 ) -> None:
     """Rank the words that the KB probably lacks. Check the codes, then 'kb import' the file.
 
     Example: taxalink lf suggest notes/ -o names.tsv
     """
-    read = Notes(inputs, Layout(sheet, quotes, text_column, id_column))
-    out = Output.choose(output, None, read, [lfs], (Format.TSV, Format.CSV))
-    store, functions, notes = KnowledgeBase(kb), load_functions(lfs), read.read()
-    headings, *rows = suggestions.rows(suggestions.suggest(notes, store, functions, limit), store)
+    read, labels = tables.notes(inputs), chosen_labels(rules.labels)
+    out = Output.choose(output, None, read, [rules.lfs], (Format.TSV, Format.CSV))
+    store, functions = rules.open()
+    functions.check_labels(labels)
+    found = suggestions.suggest(read.read(), store, functions, limit, labels)
+    headings, *rows = suggestions.rows(found, store)
     if out.path:
         with out.text() as file:
             write_csv([headings, *rows], file, "," if out.format == Format.CSV else "\t")
         say(f"Wrote {len(rows)} words. Check them and their codes, then run: kb import {output}")
     else:
         print_rows(list(map(str, headings)), rows, header=True)
-    finish(read)
+    read.finish()
+    fail_if_skipped(read)
+
+
+app.command()(new)
+app.command("list")(with_groups_expanded(list_functions))
+app.command("try")(with_groups_expanded(try_text))
+app.command()(with_groups_expanded(report))
+app.command()(with_groups_expanded(suggest))

@@ -1,34 +1,110 @@
-"""The options that these commands share."""
+"""The options that several commands share."""
 
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from taxalink.commands.output import Format
-from taxalink.corpus.sheets import Quotes
+from taxalink.batch import Setup
+from taxalink.commands.output import Format, Output
+from taxalink.formats.columns import TableOptions
+from taxalink.formats.inputs import kept_names
+from taxalink.formats.notes import Notes
+from taxalink.formats.sheets import Quotes
+from taxalink.knowledge_base import KnowledgeBase
+from taxalink.labeling.function_set import FunctionSet, load_functions
+
+_SOME_SKIPPED = 3  # as an exit status
 
 Inputs = Annotated[
     list[Path],
     typer.Argument(metavar="INPUT", help="Notes, folders of them, tables of notes, or -."),
 ]
-TextColumn = Annotated[str | None, typer.Option(help="In a table, the heading of the notes.")]
-IdColumn = Annotated[
-    str | None, typer.Option(help="In a table, the heading of their ids; '#' numbers the rows.")
-]
-SheetOption = Annotated[str | None, typer.Option(help="In a workbook, one sheet's name or number.")]
-QuotesOption = Annotated[
-    Quotes | None, typer.Option(help="In CSV or TSV, whether quotation marks enclose cells.")
-]
-OutputOption = Annotated[
+KbOption = Annotated[
     Path | None,
-    typer.Option("--output", "-o", help="Its extension picks the format. Default: stdout."),
+    typer.Option("--kb", help="A KB file. Default: yours if you have one, or the core."),
 ]
-FormatOption = Annotated[
-    Format | None, typer.Option("--format", help="Default: by extension; a table on a terminal.")
-]
-ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: rules alone.")]
 LfsOption = Annotated[
     Path | None, typer.Option("--lfs", help="A Python file of your own labeling functions.")
 ]
+LanguageOption = Annotated[
+    str | None, typer.Option(help="The notes' language. Default: the model's, or es.")
+]
+LabelsOption = Annotated[str | None, typer.Option(metavar="A,B", help="Only these labels.")]
+ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: rules alone.")]
 JobsOption = Annotated[int, typer.Option("--jobs", "-j", min=1, help="Processes to use.")]
+
+
+class Rules(NamedTuple):
+    """What the rules level is made of."""
+
+    kb: KbOption = None
+    lfs: LfsOption = None
+    language: LanguageOption = None
+    labels: LabelsOption = None
+
+    def open_kb(self) -> KnowledgeBase:
+        return KnowledgeBase(self.kb, self.language)
+
+    def open(self) -> tuple[KnowledgeBase, FunctionSet]:
+        return (kb := self.open_kb()), load_functions(kb.language, self.lfs)
+
+    def keywords(self, kb: KnowledgeBase) -> dict[str, Any]:
+        """For the Python API, with the KB that the command has open."""
+        return self._asdict() | {"kb": kb}
+
+    def setup(self, model: Path | None = None) -> Setup:
+        return Setup(model, *self)
+
+
+class Tables(NamedTuple):
+    """How to read a table of notes."""
+
+    text_column: Annotated[
+        str | None, typer.Option(help="In a table, the heading of the notes.")
+    ] = None
+    id_column: Annotated[
+        str | None, typer.Option(help="In a table, the heading of their ids; '#' numbers the rows.")
+    ] = None
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="In a table, a column to carry to the output."),
+    ] = None
+    sheet: Annotated[
+        str | None, typer.Option(help="In a workbook, one sheet's name or number.")
+    ] = None
+    quotes: Annotated[
+        Quotes | None, typer.Option(help="In CSV or TSV, whether quotation marks enclose cells.")
+    ] = None
+
+    def notes(self, inputs: Iterable[Path]) -> Notes:
+        kept = kept_names(self.keep)
+        return Notes(
+            inputs, TableOptions(self.sheet, self.quotes, self.text_column, self.id_column, kept)
+        )
+
+
+class Destination(NamedTuple):
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="Its extension picks the format. Default: stdout."),
+    ] = None
+    chosen: Annotated[
+        Format | None,
+        typer.Option("--format", help="Default: by extension; a table on a terminal."),
+    ] = None
+
+    def open(
+        self,
+        notes: Notes,
+        *others: Path | None,
+        allowed: Collection[Format] = tuple(Format),
+        table: Path | None = None,
+    ) -> Output:
+        return Output.choose(self.output, self.chosen, notes, others, allowed, table)
+
+
+def fail_if_skipped(*read: Notes) -> None:
+    if any(notes.skipped for notes in read):
+        raise typer.Exit(_SOME_SKIPPED)

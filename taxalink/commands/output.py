@@ -10,19 +10,21 @@ from itertools import chain
 from pathlib import Path
 from typing import Self, TextIO
 
-from taxalink.commands.guards import permissions, protect
-from taxalink.corpus import Document
-from taxalink.corpus.brat import write_brat
-from taxalink.corpus.conll import write_conll
-from taxalink.corpus.jsonl import write_documents
-from taxalink.corpus.rows import COLUMNS, rows_of
-from taxalink.corpus.submission import Entry, entries_of, write_entries
-from taxalink.corpus.texts import Notes
+from taxalink.commands.guards import protect
+from taxalink.commands.terminal import print_table, say
+from taxalink.core import Document
 from taxalink.errors import TaxalinkError
 from taxalink.files import OPEN, check_target, replacing
+from taxalink.formats.brat import write_brat
+from taxalink.formats.conll import write_conll
+from taxalink.formats.impact import impact_rows, write_impact_jsonl, write_impact_tsv
+from taxalink.formats.jsonl import write_jsonl
+from taxalink.formats.notes import Notes
+from taxalink.formats.permissions import permissions
+from taxalink.formats.record import Entry, RecordLayout, entries_of
+from taxalink.formats.submission import write_tsv
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.spreadsheet import write_csv
-from taxalink.terminal import print_table
 
 
 class Format(StrEnum):
@@ -39,6 +41,8 @@ class Format(StrEnum):
     TABLE = "table"
 
 
+IMPACT_FORMATS = (Format.TSV, Format.JSONL, Format.CSV, Format.TABLE)
+_NO_METADATA = (Format.BRAT, Format.CONLL)
 _NOT_TEXT = (Format.PARQUET, Format.BRAT, Format.SPACY)
 
 
@@ -97,46 +101,69 @@ class Output:
     def write(
         self,
         documents: Iterable[Document],
+        layout: RecordLayout,
         kb: KnowledgeBase,
         entries: Sequence[Entry] | None = None,
         drafts: Path | None = None,
     ) -> None:
         """`entries` gives the rows their order and marks, where the input had its own."""
+        if layout.kept and self.format in _NO_METADATA:
+            say(f"{self.format} has no room for --keep, so those columns are not written.")
         describe = lru_cache(10_000)(kb.describe)
         listed = entries_of(documents) if entries is None else entries
-        rows = rows_of(listed, describe)
+        rows = layout.rows(listed, describe)
         if self.path and self.format in _NOT_TEXT:
             with self._replacing(drafts) as draft:
                 if self.format == Format.BRAT:
-                    write_brat(documents, draft, describe)
+                    write_brat(documents, layout, describe, draft)
                 elif self.format == Format.PARQUET:
-                    from taxalink.corpus.parquet import write_parquet
+                    from taxalink.formats.parquet import write_parquet
 
-                    write_parquet(rows, draft)
+                    write_parquet(rows, layout, draft)
                 else:
-                    from taxalink.integrations.spacy import write_docbin
+                    from taxalink.formats.docbin import write_docbin
 
-                    write_docbin(documents, draft)
+                    write_docbin(documents, layout, draft)
             return
         with self.text(drafts) as file:
             match self.format:
                 case Format.TSV:
-                    write_entries(listed, file)
+                    write_tsv(listed, layout, file)
                 case Format.JSONL:
-                    write_documents(documents, file)
+                    write_jsonl(documents, layout, file)
                 case Format.CSV:
-                    write_csv(chain([COLUMNS], rows), file)
+                    write_csv(chain([layout.columns], rows), file)
                 case Format.CONLL:
                     write_conll(documents, file)
                 case Format.HTML:
                     from taxalink.reports.notes import notes_page
 
-                    file.write(notes_page(list(documents), kb))
+                    file.write(notes_page(list(documents), layout, kb))
                 case _:
-                    columns = ("note", "at", "mention", "label", "code", "taxon", "assertion")
-                    print_table(columns, (_brief(*row[:9]) for row in rows), file)
+                    _print_brief(rows, layout, file)
+
+    def write_impact(
+        self, documents: Iterable[Document], layout: RecordLayout, drafts: Path | None
+    ) -> None:
+        with self.text(drafts) as file:
+            match self.format:
+                case Format.TSV:
+                    write_impact_tsv(documents, layout, file)
+                case Format.JSONL:
+                    write_impact_jsonl(documents, layout, file)
+                case Format.CSV:
+                    write_csv(impact_rows(documents, layout), file)
+                case _:
+                    headings, *rows = impact_rows(documents, layout)
+                    print_table(headings, rows, file)
 
 
-def _brief(*row: object) -> tuple[object, ...]:
-    note, _, label, start, end, span, *rest = row
-    return note, f"{start}-{end}", span, label, *rest
+def _print_brief(rows: Iterable[Sequence[object]], layout: RecordLayout, file: TextIO) -> None:
+    added = [*(attribute.name for attribute in layout.own), *layout.kept.values()]
+    shown = ("span", "label", "NCBITax", "taxon", "assertion", *added)
+    named = (dict(zip(layout.columns, row, strict=True)) for row in rows)
+    print_table(
+        ("note", "at", "mention", "label", "code", "taxon", "assertion", *added),
+        ((r["filename"], f"{r['off0']}-{r['off1']}", *map(r.get, shown)) for r in named),
+        file,
+    )

@@ -1,5 +1,5 @@
-"""The official LivingNER scores."""
+"""The official LivingNER scores, and error analysis."""
 
-from taxalink.evaluation.scores import Report, Score, evaluate
+from taxalink.evaluation.scores import Report, Score
 
-__all__ = ["Report", "Score", "evaluate"]
+__all__ = ["Report", "Score"]

@@ -1,15 +1,12 @@
 """Micro-averaged precision, recall and F1, by the rules of LivingNER's scorer."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
-from taxalink.corpus import Code, Label
-from taxalink.corpus.impact import AXES, Finding, is_impact, read_findings
-from taxalink.corpus.livingner import impact_table, mention_table, note_names
-from taxalink.corpus.submission import Entry, has_codes, read_entries
-from taxalink.errors import TaxalinkError
+from taxalink.core import AXES, BUILT_IN_LABELS, Code, Label
+from taxalink.formats.impact import Finding
+from taxalink.formats.record import Entry
 
 OVERALL = "overall"
 _Place = tuple[str, int, int, Label]
@@ -48,45 +45,35 @@ class Report:
     """Rows left out of Norm because their code does not parse."""
 
 
-def evaluate(gold: Path, predicted: Path) -> Report:
-    """Score a TSV against a gold TSV or corpus folder. Its columns say which subtask it is."""
-    answers = mention_table(predicted)
-    impact = is_impact(answers)
-    truth = impact_table(gold) if impact and gold.is_dir() else mention_table(gold)
-    if is_impact(truth) != impact:
-        raise TaxalinkError(
-            f"{gold} and {predicted}: one holds mentions and the other clinical impact. "
-            "Give two files of one subtask."
-        )
-    if not truth.rows:
-        raise TaxalinkError(f"{truth.path}: no rows to score against. Give an annotated file.")
-    notes = set(note_names(gold))
-    if impact:
-        findings = read_findings(truth, notes)
-        return score_impact(findings, read_findings(answers, notes | findings.keys()))
-    entries = read_entries(truth, notes=notes)
-    notes |= {entry.filename for entry in entries}
-    coded = has_codes(truth) and has_codes(answers)
-    return score_mentions(entries, read_entries(answers, notes=notes), coded=coded, notes=notes)
-
-
 def score_mentions(
-    gold: Iterable[Entry], predicted: Iterable[Entry], *, coded: bool, notes: Iterable[str] = ()
+    gold: Iterable[Entry],
+    predicted: Iterable[Entry],
+    *,
+    coded: bool,
+    notes: Iterable[str] = (),
+    labels: Collection[Label] = BUILT_IN_LABELS,
 ) -> Report:
-    """`notes` are gold even if they have no row."""
+    """`notes` are gold even if they have no row. Norm has those of the `labels` that are linked."""
     truth, proposed = _first_at_each_place(gold), _first_at_each_place(predicted)
     files = {*notes, *(filename for filename, *_ in truth)}
     answers = {place: code for place, code in proposed.items() if place[0] in files}
-    scores = {"ner": _by_label(dict.fromkeys(truth), dict.fromkeys(answers))}
+    scores = {"ner": _by_label(dict.fromkeys(truth), dict.fromkeys(answers), labels)}
     unparsable = 0
-    if coded:
-        unparsable = [*truth.values(), *answers.values()].count(None)
-        scores["norm"] = _by_label(_with_codes(truth), _with_codes(answers))
+    if coded and (linked := [label for label in labels if label.linked]):
+        sides = [
+            {p: code for p, code in side.items() if p[3] in linked} for side in (truth, answers)
+        ]
+        unparsable = sum(code is None for side in sides for code in side.values())
+        scores["norm"] = _by_label(_with_codes(sides[0]), _with_codes(sides[1]), linked)
     return Report(scores, len(proposed) - len(answers), unparsable)
 
 
 def counts_by_note(
-    gold: Iterable[Entry], predicted: Iterable[Entry], task: str, names: Iterable[str] = ()
+    gold: Iterable[Entry],
+    predicted: Iterable[Entry],
+    task: str,
+    names: Iterable[str] = (),
+    labels: Collection[Label] = BUILT_IN_LABELS,
 ) -> list[tuple[int, int, int]]:
     """For each note of the gold, how many mentions are correct, predicted and in the gold."""
     notes: dict[str, tuple[list[Entry], list[Entry]]] = {name: ([], []) for name in names}
@@ -95,7 +82,10 @@ def counts_by_note(
     for entry in predicted:
         if entry.filename in notes:
             notes[entry.filename][1].append(entry)
-    reports = (score_mentions(*pair, coded=True, notes=[name]) for name, pair in notes.items())
+    reports = (
+        score_mentions(*pair, coded=True, notes=[name], labels=labels)
+        for name, pair in notes.items()
+    )
     scores = (report.scores[task][OVERALL] for report in reports)
     return [(score.correct, score.predicted, score.gold) for score in scores]
 
@@ -127,13 +117,13 @@ def _with_codes(codes: dict[_Place, Code | None]) -> dict[_Place, Code | None]:
 
 
 def _by_label(
-    truth: dict[_Place, Code | None], answers: dict[_Place, Code | None]
+    truth: dict[_Place, Code | None], answers: dict[_Place, Code | None], labels: Iterable[Label]
 ) -> dict[str, Score]:
     scores = {OVERALL: Score.of(truth.items(), answers.items())}
-    for label in Label:
+    for label in labels:
         gold, predicted = (
             {(place, code) for place, code in side.items() if place[3] == label}
             for side in (truth, answers)
         )
-        scores[label.value] = Score.of(gold, predicted)
+        scores[str(label)] = Score.of(gold, predicted)
     return scores

@@ -1,30 +1,31 @@
-"""The spaCy component, and mentions as a DocBin."""
+"""The spaCy component."""
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin, Span, SpanGroup
-from spacy.util import filter_spans
-from spacy.vocab import Vocab
+from spacy.tokens import Doc, SpanGroup
 
-from taxalink.corpus import NO_CODE, Document, Mention
-from taxalink.corpus.jsonl import mention_record
-from taxalink.corpus.tokens import Tokens
 from taxalink.files import replacing
+from taxalink.formats.docbin import SPANS_KEY, char_span, mark
 from taxalink.pipeline import Pipeline, load
 
-SPANS_KEY = "taxalink"
 _MODEL, _KB = "model", "kb.sqlite"
 
 
 @Language.factory(
     "taxalink",
-    default_config={"model": None, "kb": None, "lfs": None, "spans_key": SPANS_KEY},
+    default_config={
+        "model": None,
+        "kb": None,
+        "lfs": None,
+        "language": None,
+        "spans_key": SPANS_KEY,
+    },
     assigns=["doc.spans"],
     retokenizes=True,
 )
@@ -38,19 +39,23 @@ class Component:
         model: str | None,
         kb: str | None,
         lfs: str | None,
+        language: str | None,
         spans_key: str,
     ) -> None:
         self._model, self._kb, self._lfs, self._key = model, kb, lfs, spans_key
+        self._language = language
         # Loaded late, since `from_disk` may bring other paths; and by process, since `nlp.pipe`
         # forks, and an SQLite connection must not cross a fork.
         self._pipelines: dict[int, Pipeline] = {}
 
     def __call__(self, doc: Doc) -> Doc:
         if (process := os.getpid()) not in self._pipelines:
-            self._pipelines[process] = load(self._model, self._kb, self._lfs)
-        mentions = self._pipelines[process].annotate(doc.text)
+            self._pipelines[process] = load(
+                self._model, self._kb, self._lfs, language=self._language
+            )
+        mentions = (pipeline := self._pipelines[process]).annotate(doc.text)
         _split_at(doc, {edge for mention in mentions for edge in (mention.start, mention.end)})
-        _mark(doc, mentions, self._key)
+        mark(doc, mentions, pipeline.layout, self._key)
         return doc
 
     def __getstate__(self) -> dict[str, Any]:
@@ -70,42 +75,6 @@ class Component:
         self._kb = self._kb and str(Path(path, _KB).resolve())
         self._pipelines = {}
         return self
-
-
-def write_docbin(documents: Iterable[Document], path: Path) -> None:
-    """With taxalink's own tokens. `doc.ents` has the outermost mentions."""
-    docs, vocab = DocBin(store_user_data=True), Vocab()
-    for note in documents:
-        tokens = Tokens(note.text)
-        starts = {tokens.starts[sentence.start] for sentence in tokens.sentences()[1:]} | {0}
-        edges = {edge for mention in note.mentions for edge in (mention.start, mention.end)}
-        words, spaces, first = list[str](), list[bool](), list[bool | int | None]()
-        for start, end in pairwise(
-            sorted({0, len(note.text), *tokens.starts, *tokens.ends, *edges})
-        ):
-            if note.text[start:end] == " " and words and not spaces[-1]:
-                spaces[-1] = True
-            else:
-                words.append(note.text[start:end])
-                spaces.append(False)
-                first.append(start in starts)
-        doc = Doc(vocab, words, spaces, sent_starts=first, user_data={"filename": note.name})
-        doc.set_ents(filter_spans(_mark(doc, note.mentions, SPANS_KEY)))
-        docs.add(doc)
-    docs.to_disk(path)
-
-
-def _mark(doc: Doc, mentions: Sequence[Mention], key: str) -> list[Span]:
-    spans = [_span(doc, m.start, m.end, m.label.value, str(m.code or NO_CODE)) for m in mentions]
-    details = {"mentions": list(map(mention_record, mentions))}
-    doc.spans[key] = SpanGroup(doc, name=key, attrs=details, spans=spans)
-    return spans
-
-
-def _span(doc: Doc, start: int, end: int, label: str, code: str, name: str = "") -> Span:
-    span = doc.char_span(start, end, label, code, alignment_mode="expand", span_id=name)
-    assert span is not None
-    return span
 
 
 def _split_at(doc: Doc, edges: set[int]) -> None:
@@ -129,5 +98,5 @@ def _split_at(doc: Doc, edges: set[int]) -> None:
             head = (token, 0) if token.head == token else token.head
             retokenizer.split(token, parts, [head, *[(token, 0)] * len(inside)])
     for key, (group, places) in groups.items():
-        spans = [_span(doc, *place) for place in places]
+        spans = [char_span(doc, *place) for place in places]
         doc.spans[key] = SpanGroup(doc, name=group.name, attrs=group.attrs, spans=spans)

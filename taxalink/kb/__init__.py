@@ -1,4 +1,4 @@
-"""NCBI Taxonomy and the Spanish lexicon in SQLite: storing them, and looking up exactly."""
+"""NCBI Taxonomy and the lexicons in SQLite: storing them, and looking up exactly."""
 
 from taxalink.kb.edits import Editor, editing
 from taxalink.kb.records import CORE, Name, NotInKbError, Taxon

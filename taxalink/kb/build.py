@@ -1,8 +1,9 @@
 """Building the full KB from NCBI's dump."""
 
+import logging
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from functools import cache
 from pathlib import Path
@@ -18,7 +19,9 @@ from taxalink.kb.records import CORE, NCBI, ROOT, SCIENTIFIC_NAME, Kind
 from taxalink.kb.renewal import bundled
 from taxalink.kb.schema import kinds, names, taxa
 from taxalink.kb.taxdump import NCBI_URL, DamagedDumpError, DumpFile, Record, download, read_dump
-from taxalink.kb.writer import Edits, Writer, drafting
+from taxalink.kb.writer import CarriedEdits, Edits, Writer, drafting
+
+log = logging.getLogger(__name__)
 
 _TABLES = {"nodes.dmp": taxa, "division.dmp": schema.divisions, "merged.dmp": schema.retired}
 _ENGLISH = ("common name", "genbank common name", "blast name")
@@ -30,7 +33,6 @@ def build(
     *,
     url: str = NCBI_URL,
     lexicon: bool = True,
-    report: Callable[[str], None] = lambda message: None,
 ) -> None:
     """Write the whole dump and the bundled lexicon to `path`, keeping the edits made there.
 
@@ -49,18 +51,18 @@ def build(
     with ExitStack() as held, replacing(path) as draft, drafting(draft) as writer:
         with TemporaryDirectory(dir=draft.parent) as scratch:
             if taxdump is None:
-                report(f"Downloading {url}")
+                log.info("Downloading %s", url)
             source = download(url, Path(scratch)) if taxdump is None else Path(taxdump)
-            _load_dump(writer, source, report)
+            _load_dump(writer, source)
         new, core = bundled() if lexicon else ([], "")
         writer.add_names(new)
         writer.note({"scope": "full", "core": core})
-        edits = Edits([], [])
+        edits = CarriedEdits()
         if _has_content(path):
             # Read last, and locked until the file is replaced, so that no edit falls between.
             held.enter_context(locked(path))
             with closing(Database(path)) as old:
-                edits = Edits.of(old)
+                edits = CarriedEdits.of(old)
         writer.apply(edits)
         if os.name == "nt":  # Windows replaces no open file, so there no edit can fall between
             held.close()
@@ -70,14 +72,14 @@ def _has_content(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 0
 
 
-def _load_dump(writer: Writer, source: Path, report: Callable[[str], None]) -> None:
+def _load_dump(writer: Writer, source: Path) -> None:
     try:
         for file in read_dump(source):
-            report(f"Reading {file.name}")
+            log.info("Reading %s", file.name)
             _load(writer, file)
     except sqlite3.IntegrityError:
         raise DamagedDumpError(source, "an id is listed twice") from None
-    report("Indexing names")
+    log.info("Indexing names")
     writer.index_ncbi()
     if gap := _gap(writer.database):
         raise DamagedDumpError(source, gap)

@@ -19,30 +19,33 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from taxalink.corpus import Code
-from taxalink.corpus.tokens import name_key
+from taxalink.core import Code, Language
+from taxalink.core.tokens import name_key
 from taxalink.files import replacing
 from taxalink.kb import schema
 from taxalink.kb.database import Database, each_of, fingerprint
 from taxalink.kb.lexicon import compile_lexicon, sources
-from taxalink.kb.records import BACTERIA, GENERA, NOT_NAMES, Name
+from taxalink.kb.records import BACTERIA, BROAD_RANKS, GENERA, NOT_NAMES, Name
 from taxalink.kb.schema import retired, taxa
 from taxalink.kb.store import Store
 from taxalink.kb.writer import drafting
 
 _HIGHER_RANKS = (
-    *("domain", "superkingdom", "realm", "kingdom", "subkingdom"),
-    *("superphylum", "phylum", "subphylum"),
+    *(*BROAD_RANKS, "realm", "subkingdom", "superphylum", "phylum", "subphylum"),
     *("superclass", "class", "subclass", "infraclass", "superorder", "order"),
 )
 _CITATION = re.compile(r'[0-9]{3}|["(]| sp\. \S')
 _BINOMIAL = re.compile(r"\[?[A-Z][a-z]+\]? [a-z]+")  # NCBI brackets a genus that is in doubt
 
 
-def export_core(full: Store, language: Path, path: Path) -> None:
+def export_core(full: Store, language: Language, path: Path) -> None:
     """`full` is built with no lexicon."""
     lexicon = compile_lexicon(language, full)
-    kept = {taxon.taxid for taxid in _selected(full, lexicon) for taxon in full.lineage(taxid)}
+    kept = {
+        taxon.taxid
+        for taxid in _selected(full, [name for name, _ in lexicon])
+        for taxon in full.lineage(taxid)
+    }
     facts = {
         "scope": "core",
         "dump_date": full.facts["dump_date"],

@@ -22,7 +22,7 @@ from taxalink.kb import schema
 from taxalink.threads import fork_safe_lock
 
 _NAMED, _POSITIONAL = sqlite.dialect(paramstyle="named"), sqlite.dialect(paramstyle="qmark")
-_PATIENCE = 60  # seconds to wait for another command's write
+_TIMEOUT = 60  # seconds to wait for another command's write
 _UNWRITABLE = "it cannot be written. Check its permissions and its folder's."
 _FAULTS = {
     "BUSY": "another command is changing this KB. Try again when it ends.",
@@ -46,7 +46,7 @@ class Database:
         uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
         with self._explained():
             self.connection = sqlite3.connect(
-                uri, _PATIENCE, uri=True, isolation_level=None, check_same_thread=False
+                uri, _TIMEOUT, uri=True, isolation_level=None, check_same_thread=False
             )
 
     def close(self) -> None:

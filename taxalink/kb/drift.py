@@ -8,8 +8,8 @@ its names hold.
 from collections.abc import Callable
 from functools import lru_cache
 
-from taxalink.corpus import Code
-from taxalink.corpus.tokens import name_key
+from taxalink.core import Code
+from taxalink.core.tokens import name_key
 from taxalink.kb.name_index import NameIndex
 from taxalink.kb.records import NOT_NAMES, Taxon
 from taxalink.kb.taxonomy import Taxonomy

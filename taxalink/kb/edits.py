@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from taxalink.corpus import Code
-from taxalink.corpus.tokens import name_key
+from taxalink.core import Code, Language
+from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError
 from taxalink.kb.database import open_kb, rewriting
-from taxalink.kb.grammar import SPANISH
 from taxalink.kb.records import (
     BUNDLED,
     CORE,
     IMPORTED,
     NCBI,
+    OWN_TOPIC,
     USER,
     Kind,
     Name,
@@ -26,7 +26,6 @@ from taxalink.kb.store import Store
 from taxalink.kb.taxonomy import Query
 from taxalink.kb.writer import Writer
 
-OWN_TOPIC = "common name"
 LONGEST_NAME = 200  # in characters
 _LAYERS = {USER: 0, IMPORTED: 0, BUNDLED: 1, NCBI: 2}
 
@@ -44,11 +43,12 @@ class Editor:
         code: Query,
         *,
         ordinary: bool = False,
-        language: str = SPANISH.language,
+        language: str | None = None,
         source: str = USER,
     ) -> Name | None:
         """Give a taxon a name. None if that changes nothing."""
-        name = Name(_clean(text), self._checked(code), Kind(OWN_TOPIC, language, source), ordinary)
+        kind = Kind(OWN_TOPIC, language or self.kb.language.code, source)
+        name = Name(_clean(text), self._checked(code), kind, ordinary)
         key, current = name_key(name.text), self.kb.current(name.code)
         found = self.kb.look_up(key)
         same = [n for n in found if name_key(n.text) == key and self.kb.current(n.code) == current]
@@ -61,7 +61,7 @@ class Editor:
             return None
         else:
             self._writer.drop_names(n for n in same if n.kind.source in (USER, IMPORTED))
-        self._writer.add_names([name])
+        self._writer.add_names([(name, self.kb.grammar.keys(name.text))])
         return name
 
     def remove(self, text: str, code: Query | None = None) -> list[Name]:
@@ -107,13 +107,16 @@ class Editor:
 
 
 @contextmanager
-def editing(path: Path | str | None = None) -> Iterator[Editor]:
+def editing(
+    path: Path | str | None = None, language: Language | str | None = None
+) -> Iterator[Editor]:
     """Change a KB; by default the user's own, which starts as a copy of the core.
 
     A `KnowledgeBase` opened afterwards has the changes. If the block fails, none is made.
+    New names take their plurals from `language`.
     """
     # The one import from above: a taxon may be given in any form that `kb[...]` takes.
-    from taxalink.names import Resolver
+    from taxalink.knowledge_base import KnowledgeBase
 
     if path is not None and Path(path).resolve() == CORE.resolve():
         raise TaxalinkError(f"{path}: this is the package's own core. Leave out --kb.")
@@ -125,7 +128,7 @@ def editing(path: Path | str | None = None) -> Iterator[Editor]:
     with rewriting(Path(path or user_kb())) as database:
         if not database.value("PRAGMA user_version"):
             renew(database)
-        yield Editor(Resolver(database))
+        yield Editor(KnowledgeBase(database, language))
         Writer(database).seal()
 
 

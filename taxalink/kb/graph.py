@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import networkx as nx
 
-from taxalink.corpus import Code
+from taxalink.core import Code
 from taxalink.errors import TaxalinkError
 from taxalink.kb.records import Taxon
 from taxalink.kb.store import Store

@@ -5,26 +5,25 @@ from functools import reduce
 from operator import or_
 from pathlib import Path
 
-from taxalink.corpus import NO_CODE, Code
-from taxalink.corpus.tokens import name_key
+from taxalink.core import NO_CODE, Code, Language
+from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError
-from taxalink.kb.grammar import Grammar
-from taxalink.kb.records import BUNDLED, Kind, Name
+from taxalink.kb.records import BUNDLED, SPECIES, Inflected, Kind, Name
 from taxalink.kb.store import Store
 
 
-def compile_lexicon(folder: Path, kb: Store) -> list[Name]:
+def compile_lexicon(language: Language, kb: Store) -> list[Inflected]:
     """Resolve a language's files against a full KB. One error lists every faulty line."""
-    grammar = Grammar(folder)
+    grammar = language.grammar
     written: dict[str, Name] = {}
     faults = []
-    for path, number, taxon, texts in _lines(folder):
+    for path, number, taxon, texts in _lines(language):
         try:
             code = reduce(or_, (_resolve(part.strip(), kb) for part in taxon.split("|")))
         except TaxalinkError as error:
             faults.append(f"{path}, line {number}: {error}")
             continue
-        kind = Kind(path.stem, folder.name, BUNDLED)
+        kind = Kind(path.stem, language.code, BUNDLED)
         for text in texts:
             for form in grammar.genders(text.removesuffix("?")):
                 name = Name(form, code, kind, ordinary=text.endswith("?"))
@@ -32,17 +31,24 @@ def compile_lexicon(folder: Path, kb: Store) -> list[Name]:
                     faults.append(f"{path}, line {number}: '{form}' is already listed.")
     if faults:
         raise TaxalinkError("\n".join(faults))
-    return list(written.values())
+    return [
+        (name, [key] if name.kind.name == SPECIES else grammar.keys(name.text))
+        for key, name in written.items()
+    ]
 
 
-def sources(folder: Path) -> list[str]:
+def sources(language: Language) -> list[str]:
     """The text of a language's files, for telling whether a compiled lexicon is current."""
-    paths = sorted([*folder.glob("*.tsv"), *folder.glob("*.toml")])
+    paths = [*_topics(language), *language.folder.glob("grammar.toml")]
     return [f"{path.name}\n{path.read_text('utf-8')}" for path in paths]
 
 
-def _lines(folder: Path) -> Iterator[tuple[Path, int, str, list[str]]]:
-    for path in sorted(folder.glob("*.tsv")):
+def _topics(language: Language) -> list[Path]:
+    return sorted(language.folder.glob("lexicon/*.tsv"))
+
+
+def _lines(language: Language) -> Iterator[tuple[Path, int, str, list[str]]]:
+    for path in _topics(language):
         for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
             if line.strip() and not line.startswith("#"):
                 taxon, _, texts = line.partition("\t")

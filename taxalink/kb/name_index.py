@@ -7,10 +7,10 @@ from typing import Any
 
 from sqlalchemy import Text, bindparam, func, select
 
-from taxalink.corpus import Code
-from taxalink.corpus.tokens import name_key
+from taxalink.core import Code
+from taxalink.core.tokens import name_key
 from taxalink.kb.database import Database, each_of
-from taxalink.kb.records import BUNDLED, IMPORTED, NCBI, NOT_NAMES, USER, Kind, Name
+from taxalink.kb.records import BUNDLED, IMPORTED, NCBI, NOT_NAMES, USER, Inflected, Kind, Name
 from taxalink.kb.schema import concepts, first_words, keys, kinds, names
 from taxalink.kb.taxonomy import Query, Taxonomy
 
@@ -37,6 +37,7 @@ _LONGER_BETWEEN = _LONGER.where(
 ).distinct()
 _ENDING = _LONGER_BETWEEN.where(keys.c.key.like("% " + bindparam("last", "", type_=Text)))
 _ONE_LONGER = _LONGER.where(keys.c.key.not_like(_KEY + " % %")).distinct()
+_KEYS_FROM = select(keys.c.key, keys.c.name).where(keys.c.name >= bindparam("first"))
 _FIRST_WORDS = select(first_words.c.word).where(first_words.c.length == bindparam("length"))
 _WITH_INITIAL = select(first_words.c.word + " " + _KEY).where(
     first_words.c.length.in_(_ASKED),
@@ -77,6 +78,13 @@ class NameIndex(Taxonomy):
         asked = json.dumps(sources or (BUNDLED, IMPORTED, USER))
         last = int(self.facts["ncbi_names"])
         return _names(self.database.run(_FROM_SOURCES, last=last, asked=asked))
+
+    def with_keys(self, lexicon: list[Name]) -> list[Inflected]:
+        """These names, which are not NCBI's, with their stored keys. It scans every key."""
+        found: dict[int, list[str]] = {name.id: [] for name in lexicon}
+        for key, row in self.database.run(_KEYS_FROM, first=min(found)) if found else ():
+            found.get(row, []).append(key)
+        return [(name, found[name.id]) for name in lexicon]
 
     def _continues(self, key: str) -> bool:
         """Whether some key begins with these words and has more."""

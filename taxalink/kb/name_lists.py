@@ -8,14 +8,13 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TextIO
 
-from taxalink.corpus import Code
-from taxalink.corpus.table import Row, read_table, whole_number
-from taxalink.corpus.tokens import name_key
+from taxalink.core import Code
+from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError
 from taxalink.files import read_lines
+from taxalink.formats.table import Row, read_table, whole_number
 from taxalink.kb.database import StorageError
 from taxalink.kb.edits import Editor
-from taxalink.kb.grammar import SPANISH
 from taxalink.kb.records import BUNDLED, IMPORTED, NCBI, USER, Removal
 from taxalink.kb.store import Store
 from taxalink.kb.writer import Edits
@@ -100,7 +99,7 @@ def _rows(path: Path, chosen: ListFormat) -> Iterator[Row]:
         if line.strip():
             cells = [_QUOTED.sub(r"\1", cell.strip()) for cell in line.split("\t")]
             cells += [""] * _NAME_AT[chosen]
-            yield Row(path, number, {"code": cells[0], "name": cells[_NAME_AT[chosen]]})
+            yield Row(f"{path}, line {number}", {"code": cells[0], "name": cells[_NAME_AT[chosen]]})
 
 
 def _columns_of(cells: list[str]) -> tuple[str, ...]:
@@ -126,12 +125,12 @@ def _import_row(editor: Editor, row: Row, source: str, result: Imported) -> None
         raise TaxalinkError(f"the {'code' if text else 'name'} is empty. Fill it in.")
     answer = name_key(row["ordinary"])
     if answer and answer not in _ANSWERS:
-        raise TaxalinkError("'ordinary' is neither yes nor no. Mend it, or leave it empty.")
+        raise TaxalinkError("'ordinary' is neither yes nor no. Correct it, or leave it empty.")
     name = editor.add(
         text,
         code,
-        ordinary=_ANSWERS[answer] if answer else SPANISH.is_ordinary(text),
-        language=row["language"].lower() or SPANISH.language,
+        ordinary=_ANSWERS[answer] if answer else editor.kb.grammar.is_ordinary(text),
+        language=row["language"].lower() or None,
         source=USER if origin == USER else source,
     )
     result.added += name is not None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from taxalink.corpus import Code
+from taxalink.core import Code
 from taxalink.errors import TaxalinkError
 
 CORE = Path(__file__).parent / "data" / "core.sqlite"
@@ -20,6 +20,23 @@ GENERA, SPECIES = "genera", "species"
 DISEASES, DERIVED = "diseases", "derived"
 # Its topics of ward abbreviations and of enzymes, which name nothing without their context.
 SHORTHAND, RESISTANCE = "shorthand", "resistance"
+OWN_TOPIC = "common name"  # of a user's names
+# The topics of microbes and the like, after which no colour, shape or person is named.
+INVISIBLE_TOPICS = (
+    "bacteria",
+    "generic",
+    "parasites",
+    "viruses",
+    DERIVED,
+    DISEASES,
+    GENERA,
+    SPECIES,
+)
+# Those that a labeling function may ask for. They are the same in every language.
+TOPICS = frozenset(
+    {"animals", "foods", "fungi", "people", "plants", "seafood", "vectors", OWN_TOPIC}
+).union(INVISIBLE_TOPICS)
+
 # Name classes that cite a paper or a specimen, or that name something other than their taxon.
 NOT_NAMES = frozenset({"authority", "type material", "in-part", "includes"})
 
@@ -64,6 +81,10 @@ class Name:
     @property
     def is_scientific(self) -> bool:
         return self.kind.name == SCIENTIFIC_NAME
+
+
+Inflected = tuple[Name, list[str]]
+"""A name, with the folded forms that find it."""
 
 
 class Removal(NamedTuple):

@@ -14,8 +14,8 @@ from sqlalchemy import delete, select
 from taxalink.kb import schema
 from taxalink.kb.database import Database, open_kb, rewriting
 from taxalink.kb.name_index import NameIndex
-from taxalink.kb.records import CORE, Name
-from taxalink.kb.writer import Edits, Writer
+from taxalink.kb.records import CORE, Inflected
+from taxalink.kb.writer import CarriedEdits, Writer
 
 
 def user_kb() -> Path:
@@ -41,13 +41,14 @@ def is_current(facts: Mapping[str, str]) -> bool:
         return core.facts()["core"] == facts["core"]
 
 
-def bundled() -> tuple[list[Name], str]:
+def bundled() -> tuple[list[Inflected], str]:
     """The package's lexicon, and its core's fingerprint.
 
     The core holds the names already resolved, so later renamings at NCBI cannot break them.
     """
     with closing(open_kb(CORE)) as core:
-        return NameIndex(core).lexicon(), core.facts()["core"]
+        index = NameIndex(core)
+        return index.with_keys(index.lexicon()), core.facts()["core"]
 
 
 def renew(database: Database) -> None:
@@ -58,7 +59,7 @@ def renew(database: Database) -> None:
         writer.create_indexes()
         _copy_core(database)
         return
-    edits, kb = Edits.of(database), NameIndex(database)
+    edits, kb = CarriedEdits.of(database), NameIndex(database)
     if kb.is_core:
         _copy_core(database)
     else:

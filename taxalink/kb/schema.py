@@ -78,7 +78,7 @@ keys = Table(
     Column("name", Integer, primary_key=True),
     sqlite_with_rowid=False,
 )
-# Fuzzy search mends a query's first word against these before it reads any key.
+# Fuzzy search corrects a query's first word against these before it reads any key.
 first_words = Table(
     "first_words",
     metadata,

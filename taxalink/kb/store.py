@@ -1,29 +1,45 @@
 """A KB file, to look up exactly. `names` adds the other ways in which a name is written."""
 
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
 from sqlalchemy import func, select
 
-from taxalink.corpus import Code
-from taxalink.corpus.tokens import name_key
+from taxalink.core import Code, Language
+from taxalink.core.tokens import name_key
 from taxalink.kb import schema
 from taxalink.kb.database import Database, open_kb
 from taxalink.kb.drift import Drift
-from taxalink.kb.grammar import SPANISH
 from taxalink.kb.name_index import NameIndex
-from taxalink.kb.records import BUNDLED, CORE, IMPORTED, NCBI, USER, Name, NotInKbError
+from taxalink.kb.records import (
+    BUNDLED,
+    CORE,
+    GENERA,
+    IMPORTED,
+    NCBI,
+    SPECIES,
+    USER,
+    Name,
+    NotInKbError,
+)
 from taxalink.kb.renewal import default_kb, is_current
 from taxalink.kb.schema import concepts, kinds, names, retired
 from taxalink.kb.taxonomy import Query
 from taxalink.threads import cached_property
 
+log = logging.getLogger(__name__)
+
 
 class Store(NameIndex):
-    """Without a path: the user's own KB if there is one, else the core."""
+    """A KB as read in one language. Without a path: the user's own if there is one, else the core.
 
-    def __init__(self, path: Path | str | Database | None = None) -> None:
+    It has no bundled name of another language, other than the Latin ones.
+    """
+
+    def __init__(self, path: Path | str | Database | None, language: Language) -> None:
+        self.language, self.grammar = language, language.grammar
         # One connection throughout: an edit or a build replaces the file, and changes nothing here.
         super().__init__(
             path if isinstance(path, Database) else open_kb(Path(path) if path else default_kb())
@@ -47,6 +63,16 @@ class Store(NameIndex):
 
     __iter__ = None  # else Python would ask for the ids 0, 1, 2 and so on for ever
 
+    def look_up(self, key: str) -> tuple[Name, ...]:
+        return tuple(filter(self._is_in_language, super().look_up(key)))
+
+    def _lexicon(self, *sources: str) -> list[Name]:
+        return list(filter(self._is_in_language, super()._lexicon(*sources)))
+
+    def _is_in_language(self, name: Name) -> bool:
+        topic, language, source = name.kind
+        return source != BUNDLED or language == self.language.code or topic in (GENERA, SPECIES)
+
     def meanings(self, query: Query) -> list[Code]:
         """Every code that a query can stand for, likeliest first. There is at least one."""
         if not isinstance(query, str) or Code.is_valid(query):
@@ -54,6 +80,20 @@ class Store(NameIndex):
         if found := self.written_as(query):
             return [name.code for name in self.distinct(found)]
         raise self.no_such_name(query)
+
+    def resolve(self, query: str) -> Code:
+        """The code that a query gives or names, in current ids. It logs any doubt or merger."""
+        code, *others = self.meanings(query)
+        if others:
+            log.warning(
+                "%r is taken as %s. It can also mean %s.", query, code, ", ".join(map(str, others))
+            )
+        if not code.taxids:
+            raise NotInKbError(f"{query!r} has no place in NCBI Taxonomy.")
+        for taxid in sorted(code.taxids):
+            if (successor := self.taxon(taxid).taxid) != taxid:
+                log.info("%d was merged into %d", taxid, successor)
+        return self.current(code)
 
     def written_as(self, query: str) -> list[Name]:
         """The names with this text, but for case, accents and plural; likeliest first."""
@@ -78,7 +118,7 @@ class Store(NameIndex):
     def _outranks(self, scientific: Name, typed: str, bundled: Name) -> bool:
         """Whether a query asks for NCBI's taxon, where the lexicon has a convention for mentions.
 
-        "Perro" and "Mora" are genera too, but of no kin to what Spanish means by them.
+        "Perro" and "Mora" are genera too, but of no kin to what a note means by them.
         """
         if bundled.kind.source != BUNDLED or not (typed == scientific.text or " " in typed):
             return False
@@ -102,7 +142,7 @@ class Store(NameIndex):
     def removed(self) -> frozenset[str]:
         """The keys of the names that the user took out."""
         texts = self.database.run(select(schema.removals.c.text))
-        return frozenset(key for (text,) in texts for key in SPANISH.keys(text))
+        return frozenset(key for (text,) in texts for key in self.grammar.keys(text))
 
     @cached_property
     def drift(self) -> Drift:

@@ -8,10 +8,10 @@ from typing import SupportsIndex
 
 from sqlalchemy import bindparam, select, union
 
-from taxalink.corpus import Code
+from taxalink.core import Code
 from taxalink.errors import TaxalinkError
 from taxalink.kb.database import Database, each_of
-from taxalink.kb.records import ROOT, SCIENTIFIC_NAME, NotInKbError, Taxon
+from taxalink.kb.records import BROAD_RANKS, ROOT, SCIENTIFIC_NAME, NotInKbError, Taxon
 from taxalink.kb.schema import concepts, divisions, kinds, members, names, retired, taxa
 
 Query = Code | SupportsIndex | str
@@ -215,6 +215,10 @@ class Taxonomy:
         """The rank of a plain code's taxon."""
         taxon = self.find(taxid) if (taxid := self[code].taxid) else None
         return taxon.rank if taxon else None
+
+    def is_broad(self, taxid: int) -> bool:
+        """Whether a taxon is a domain or a kingdom, and so as wide as "hongo"."""
+        return self.rank(taxid) in BROAD_RANKS
 
     def describe(self, code: Query) -> str:
         """A code in words: 'Staphylococcus aureus (narrower)'."""

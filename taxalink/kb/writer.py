@@ -1,22 +1,21 @@
 """Writing tables and names to a KB file, inside a transaction."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from sqlalchemy import bindparam, delete, func, insert, select
 from sqlalchemy.schema import CreateIndex, CreateTable
 
-from taxalink.corpus import Code
-from taxalink.corpus.tokens import name_key
+from taxalink.core import Code
+from taxalink.core.tokens import name_key
 from taxalink.kb import schema
 from taxalink.kb.database import Database, each_of, fingerprint
-from taxalink.kb.grammar import SPANISH
 from taxalink.kb.name_index import NameIndex
-from taxalink.kb.records import IMPORTED, SPECIES, USER, Kind, Name, Removal
+from taxalink.kb.records import IMPORTED, USER, Inflected, Kind, Name, Removal
 from taxalink.kb.schema import concepts, first_words, keys, kinds, members, names, removals
 
 _CONCEPT = select(concepts.c.id).where(concepts.c.code == bindparam("code"))
@@ -39,6 +38,18 @@ class Edits:
             for text, code, source in sorted(database.run(select(removals)))
         ]
         return cls(NameIndex(database).lexicon(USER, IMPORTED), removed)
+
+
+class CarriedEdits(NamedTuple):
+    """A user's edits on their way to a new KB. Names keep the plurals that they were given."""
+
+    names: Sequence[Inflected] = ()
+    removals: Sequence[Removal] = ()
+
+    @classmethod
+    def of(cls, database: Database) -> Self:
+        edits = Edits.of(database)
+        return cls(NameIndex(database).with_keys(edits.names), edits.removals)
 
 
 class Writer:
@@ -95,13 +106,12 @@ class Writer:
             self.database.add(kinds, [(self._kinds[kind], *kind)])
         return self._kinds[kind]
 
-    def add_names(self, new: Iterable[Name]) -> None:
+    def add_names(self, new: Iterable[Inflected]) -> None:
         """Names that are not NCBI's."""
         add = self.database.add
-        for row, name in enumerate(new, (self.database.value(_LAST_NAME) or 0) + 1):
+        for row, (name, forms) in enumerate(new, (self.database.value(_LAST_NAME) or 0) + 1):
             concept, kind = self._concept(name.code), self.kind_id(name.kind)
             add(names, [(row, name.text, concept, kind, name.ordinary)])
-            forms = [name_key(name.text)] if name.kind.name == SPECIES else SPANISH.keys(name.text)
             add(keys, [(form, row) for form in forms])
             words = [form.partition(" ")[0] for form in forms]
             add(first_words, [(len(word), word) for word in words], new=False)
@@ -135,7 +145,7 @@ class Writer:
             ]
         self.drop_names(old)
 
-    def apply(self, edits: Edits) -> None:
+    def apply(self, edits: CarriedEdits) -> None:
         self.remove(edits.removals)
         self.add_names(edits.names)
         self.seal()

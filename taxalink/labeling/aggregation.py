@@ -1,22 +1,35 @@
-"""From votes to mentions. What differs between aggregators is how far they believe a vote."""
+"""From votes, each with a probability, to mentions.
+
+Mentions are in two layers: those of the built-in labels, and those of the user's own. Overlaps are
+settled within a layer, so a drug inside an organism's name hides neither.
+"""
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from types import MappingProxyType
+from typing import NamedTuple, Self
 
-from taxalink.corpus import NO_CODE, Label, Mention
-from taxalink.labeling.span import Span, longest
-from taxalink.labeling.votes import Vote, standing
+from taxalink.core import NO_CODE, Label, Mention
+from taxalink.core.overlaps import longest
+from taxalink.labeling.votes import Vote, not_vetoed
+from taxalink.matching.span import Span
 
-Beliefs = Sequence[float]
-"""For each standing vote of a note, the probability that its span is a mention."""
+MIN_PROBABILITY = 0.5
+DEFAULT_WEIGHT = 0.9  # of a function that no label model has seen
 
-THRESHOLD = 0.5
-UNTRIED_WEIGHT = 0.9
 _Place = tuple[int, int, Label]
+
+
+class Estimate(NamedTuple):
+    """What a label model gives."""
+
+    probabilities: Sequence[Sequence[float]]
+    """For each note, and each of its votes that is not vetoed, that the span is a mention."""
+    weights: Mapping[str, float] = MappingProxyType({})
+    """What it learned of each function, if anything."""
 
 
 @dataclass(frozen=True)
@@ -34,30 +47,43 @@ class Weights:
         path.write_text(json.dumps(self.by_function, indent=2, sort_keys=True) + "\n", "utf-8")
 
     def mentions(self, text: str, votes: Sequence[Vote]) -> tuple[Mention, ...]:
-        """What the rules find. A tagger reads these, in training and in use alike."""
-        votes = standing(votes)
-        return resolve(text, votes, self.beliefs(votes))
+        """What the rules find. A tagger reads these, in training and in use alike.
 
-    def beliefs(self, votes: Sequence[Vote]) -> Beliefs:
-        """Each vote is believed as far as its function. Those that agree seldom err apart."""
-        return [self.by_function.get(vote.function.name, UNTRIED_WEIGHT) for vote in votes]
-
-
-def union(votes: Sequence[Vote]) -> Beliefs:
-    return [1.0] * len(votes)
+        A vote has its function's weight. Agreeing votes are correlated, so agreement does not
+        raise the probability.
+        """
+        weight = self.by_function.get
+        return resolve(
+            text, {v: weight(v.function.name, DEFAULT_WEIGHT) for v in not_vetoed(votes)}
+        )
 
 
-def resolve(text: str, votes: Sequence[Vote], beliefs: Beliefs) -> tuple[Mention, ...]:
-    """The longest believed spans among standing votes, with the nested ones put back inside."""
+def resolve(text: str, votes: Mapping[Vote, float]) -> tuple[Mention, ...]:
+    """The mentions of both layers, from votes that are not vetoed and their probabilities."""
+    layers: dict[bool, dict[Vote, float]] = {}
+    for vote, probability in votes.items():
+        layers.setdefault(vote.label.built_in, {})[vote] = probability
+    return tuple(merge_layers(m for layer in layers.values() for m in _resolve_layer(text, layer)))
+
+
+def merge_layers(mentions: Iterable[Mention]) -> list[Mention]:
+    """By start and then by end. On one span, the user's own label replaces a built-in one."""
+    mentions = sorted(mentions, key=lambda mention: (mention.start, mention.end))
+    own = {(m.start, m.end) for m in mentions if not m.label.built_in}
+    return [m for m in mentions if not (m.label.built_in and (m.start, m.end) in own)]
+
+
+def _resolve_layer(text: str, votes: Mapping[Vote, float]) -> list[Mention]:
+    """The longest of the likely spans, with the nested ones put back inside."""
     proposals: dict[_Place, list[Vote]] = {}
     probabilities: dict[_Place, float] = {}
-    for vote, belief in zip(votes, beliefs, strict=True):
-        belief = max(belief, UNTRIED_WEIGHT) if vote.function.trusted else belief
-        if belief >= THRESHOLD:
+    for vote, probability in votes.items():
+        probability = max(probability, DEFAULT_WEIGHT) if vote.function.trusted else probability
+        if probability >= MIN_PROBABILITY:
             place = _place(vote)
             proposals.setdefault(place, []).append(vote)
-            probabilities[place] = max(belief, probabilities.get(place, 0.0))
-    # Of two labels on one span, a user's own function has the say, then the likelier.
+            probabilities[place] = max(probability, probabilities.get(place, 0.0))
+    # Of two labels on one span, a user's own function wins, then the likelier.
     outer = sorted(
         (
             place
@@ -67,7 +93,7 @@ def resolve(text: str, votes: Sequence[Vote], beliefs: Beliefs) -> tuple[Mention
         key=lambda p: (all(v.function.built_in for v in proposals[p]), -probabilities[p], p[2]),
     )
     kept = longest(Span(start, stop, label=label) for start, stop, label in outer)
-    around = {token: span for span in kept for token in range(span.start, span.stop)}
+    around = {token: span for span in kept for token in span.tokens}
     mentions = []
     for place, agreeing in sorted(proposals.items()):
         if (span := around.get(place[0])) and place[1] <= span.stop:
@@ -77,7 +103,7 @@ def resolve(text: str, votes: Sequence[Vote], beliefs: Beliefs) -> tuple[Mention
                 wanted = any(vote.span.nested for vote in agreeing)
             if wanted:
                 mentions.append(_mention(text, agreeing, probabilities[place]))
-    return tuple(mentions)
+    return mentions
 
 
 def _place(vote: Vote) -> _Place:
@@ -93,8 +119,8 @@ def _mention(text: str, votes: list[Vote], probability: float) -> Mention:
         first.end,
         first.label,
         text[first.start : first.end],
-        max(codes, key=codes.__getitem__, default=None) or NO_CODE,
+        max(codes, key=codes.__getitem__, default=NO_CODE if first.label.linked else None),
         probability,
         tuple(sorted({vote.function.name for vote in votes})),
-        "voted",
+        "voted" if first.label.linked else None,
     )

@@ -1,13 +1,14 @@
 """What each labeling function contributes."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from taxalink.corpus import Document, Label
+from taxalink.core import Document, Label
+from taxalink.core.labels import covered_labels
 from taxalink.evaluation.scores import Score
 from taxalink.labeling.aggregation import Weights
-from taxalink.labeling.function_set import FunctionSet
+from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.votes import Vote
 from taxalink.labeling.weak import WeakLabels
 
@@ -37,23 +38,28 @@ def places(documents: Sequence[Document]) -> set[Place]:
     return {(note.name, m.start, m.end, m.label) for note in documents for m in note.mentions}
 
 
+def scored_labels(gold: Sequence[Document]) -> list[Label]:
+    return covered_labels(mention.label for note in gold for mention in note.mentions)
+
+
 def contributions(
-    labels: WeakLabels, functions: FunctionSet, gold: Sequence[Document] | None
+    labels: WeakLabels, functions: Iterable[LabelingFunction], gold: Sequence[Document] | None
 ) -> list[Contribution]:
     counts: dict[str, Counter[str]] = {function.name: Counter() for function in functions}
-    truth = places(gold or ())
-    for number, (note, ballot) in enumerate(zip(labels.documents, labels.ballots, strict=True)):
+    truth, scored = places(gold or ()), scored_labels(gold or ())
+    for number, (note, note_votes) in enumerate(zip(labels.documents, labels.votes, strict=True)):
         at: dict[int, list[Vote]] = {}
-        for vote in ballot.cast:
-            for token in range(vote.span.start, vote.span.stop):
+        for vote in note_votes.cast:
+            for token in vote.span.tokens:
                 at.setdefault(token, []).append(vote)
-        for name in {vote.function.name for vote in ballot.cast}:
-            counts[name]["notes"] += 1
-        for vote in ballot.cast:
-            tokens = range(vote.span.start, vote.span.stop)
+        for name in {vote.function.name for vote in note_votes.cast}:
+            counts.setdefault(name, Counter())["notes"] += 1
+        for vote in note_votes.cast:
+            tokens = vote.span.tokens
             others = {v for token in tokens for v in at[token] if v.function is not vote.function}
             count = counts[vote.function.name]
             count["vetoes" if vote.span.vetoes else "votes"] += 1
+            count["unscored"] += vote.label not in scored
             count["overlap"] += bool(others)
             count["conflict"] += any(_conflict(vote, other) for other in others)
             if gold and vote.span.vetoes:
@@ -63,7 +69,7 @@ def contributions(
                 count["right"] += not any(m.label == vote.label for m in touched)
             elif (note.name, vote.start, vote.end, vote.label) in truth:
                 count.update(("right", "found"))
-    changes = _without_each(labels, truth) if gold else {}
+    changes = _without_each(labels.with_labels(scored), truth) if gold else {}
     found = []
     for name, count in counts.items():
         spans = count["votes"] + count["vetoes"]
@@ -71,7 +77,9 @@ def contributions(
             count[k] / spans if spans else None for k in ("overlap", "conflict", "right")
         )
         scores = (
-            (right, count["found"] / max(1, len(truth)), changes.get(name, 0.0)) if gold else ()
+            (right, count["found"] / max(1, len(truth)), changes.get(name, 0.0))
+            if gold and not count["unscored"]
+            else ()
         )
         coverage, weight = (
             count["notes"] / len(labels.documents),
@@ -93,7 +101,8 @@ def _conflict(vote: Vote, other: Vote) -> bool:
             vote.code and other.code and vote.code != other.code
         )
     crosses = (vote.start - other.start) * (vote.end - other.end) > 0
-    return crosses or vote.label != other.label
+    same_layer = vote.label.built_in == other.label.built_in
+    return same_layer and (crosses or vote.label != other.label)
 
 
 def _without_each(labels: WeakLabels, truth: set[Place]) -> dict[str, float]:
@@ -103,12 +112,14 @@ def _without_each(labels: WeakLabels, truth: set[Place]) -> dict[str, float]:
         return {(note.name, m.start, m.end, m.label) for m in weights.mentions(note.text, votes)}
 
     correct, predicted = Counter[str | None](), Counter[str | None]()
-    for note, ballot in zip(labels.documents, labels.ballots, strict=True):
-        whole = found(note, ballot.cast, labels.weights)
+    for note, note_votes in zip(labels.documents, labels.votes, strict=True):
+        whole = found(note, note_votes.cast, labels.weights)
         correct[None] += len(whole & truth)
         predicted[None] += len(whole)
-        for name in {vote.function.name for vote in ballot.cast}:
-            rest = found(note, [v for v in ballot.cast if v.function.name != name], labels.weights)
+        for name in {vote.function.name for vote in note_votes.cast}:
+            rest = found(
+                note, [v for v in note_votes.cast if v.function.name != name], labels.weights
+            )
             correct[name] += len(rest & truth) - len(whole & truth)
             predicted[name] += len(rest) - len(whole)
     base = Score(correct[None], predicted[None], len(truth))

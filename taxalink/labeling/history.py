@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import platformdirs
 
-from taxalink.corpus import Code, Document, Label, Mention
+from taxalink.core import Code, Document, Label, Mention
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
 
@@ -21,15 +21,17 @@ class Snapshot:
     """How many each function gave."""
 
 
-def recall(documents: Sequence[Document]) -> Snapshot | None:
-    """The last run on these same texts, if there was one."""
+def recall(documents: Sequence[Document], labels: Iterable[Label] | None) -> Snapshot | None:
+    """The last run on these same texts and labels, if there was one."""
     with suppress(OSError, ValueError, KeyError, TypeError, TaxalinkError):  # it is only a cache
-        stored = json.loads(_path(documents).read_text("utf-8"))
+        stored = json.loads(_path(documents, labels).read_text("utf-8"))
         earlier = [
             replace(
                 note,
                 mentions=tuple(
-                    Mention(start, end, Label(label), note.text[start:end], Code.parse(code))
+                    Mention(
+                        start, end, Label(label), note.text[start:end], code and Code.parse(code)
+                    )
                     for start, end, label, code in mentions
                 ),
             )
@@ -39,11 +41,13 @@ def recall(documents: Sequence[Document]) -> Snapshot | None:
     return None
 
 
-def remember(snapshot: Snapshot) -> None:
+def remember(snapshot: Snapshot, labels: Iterable[Label] | None) -> None:
     notes = snapshot.documents
-    mentions = [[(m.start, m.end, m.label, str(m.code)) for m in note.mentions] for note in notes]
+    mentions = [
+        [(m.start, m.end, m.label, m.code and str(m.code)) for m in note.mentions] for note in notes
+    ]
     with suppress(OSError, TaxalinkError):
-        path = _path(notes)
+        path = _path(notes, labels)
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         with replacing(path) as draft:
             draft.write_text(json.dumps({"mentions": mentions, "spans": snapshot.spans}), "utf-8")
@@ -62,8 +66,8 @@ def differences(
     return found
 
 
-def _path(documents: Sequence[Document]) -> Path:
-    digest = hashlib.sha256()
+def _path(documents: Sequence[Document], labels: Iterable[Label] | None) -> Path:
+    digest = hashlib.sha256(",".join(sorted(labels or ())).encode())
     for note in documents:
         digest.update(f"{len(note.text)}:{note.text}".encode())
     folder = platformdirs.user_cache_path("taxalink", appauthor=False) / "reports"

@@ -4,19 +4,20 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
-from taxalink.corpus import Code, Label
-from taxalink.corpus.tokens import name_key
-from taxalink.errors import TaxalinkError
-from taxalink.kb.grammar import SPANISH
+from taxalink.core import Code, Label
+from taxalink.core.grammar import Grammar
+from taxalink.core.phrase import Phrase
+from taxalink.core.tokens import name_key
+from taxalink.errors import TaxalinkError, UsageError
 from taxalink.kb.records import NOT_NAMES, NotInKbError
 from taxalink.kb.taxonomy import Query
-from taxalink.labeling.errors import UsageError
-from taxalink.labeling.function import LabelingFunction, declared, read_label
-from taxalink.labeling.matching import runs, written_as
-from taxalink.labeling.note import Note
-from taxalink.labeling.phrase import Phrase
-from taxalink.labeling.span import Span
+from taxalink.labeling.declaration import read_label
+from taxalink.labeling.function import LabelingFunction, declared
+from taxalink.matching.names import runs, written_as
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
 from taxalink.names import Resolver
 
 _CHARACTER = re.compile(".[\u0300-\u036f]*", re.DOTALL)
@@ -32,22 +33,29 @@ def word_list(
 ) -> LabelingFunction:
     """These words or phrases and their plurals, in any case, with or without accents.
 
-    A mapping gives each its own code, or the name of its taxon.
+    A mapping gives each its own code, or the name of its taxon. A label with codes is linked.
     """
     listed = [words] if isinstance(words, str) else words
     codes = dict(words) if isinstance(words, Mapping) else dict.fromkeys(listed, code)
-    by_key = {key: w for w in codes if name_key(w) for key in SPANISH.keys(w.strip())}
-    by_key |= {name_key(word): word for word in codes}
-    beginnings = {key[: space.start()] for key in by_key for space in re.finditer(" ", key)}
+    linked = any(each is not None for each in codes.values())
+
+    @cache
+    def forms(grammar: Grammar) -> tuple[dict[str, str], set[str]]:
+        """The words by their keys, and the keys' first words."""
+        by_key = {key: w for w in codes if name_key(w) for key in grammar.keys(w.strip())}
+        by_key |= {name_key(word): word for word in codes}
+        return by_key, {key[: space.start()] for key in by_key for space in re.finditer(" ", key)}
 
     def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
+        by_key, beginnings = forms(doc.grammar)
         for start in [i for i, key in enumerate(doc.keys) if key in by_key or key in beginnings]:
             end = doc.sentence_at(start).stop
             for key, stop in runs(doc.keys, start, end, beginnings.__contains__):
                 if key in by_key and (span := written_as(doc.keys, start, stop, by_key[key])):
                     yield span.coded(_code(kb, codes[by_key[key]]))
 
-    return declared(name, read_label(label), rule, f"A list of {len(codes)} words.", trusted)
+    summary = f"A list of {len(codes)} words."
+    return declared(name, read_label(label, linked=linked), rule, summary, trusted)
 
 
 def pattern(
@@ -77,7 +85,8 @@ def pattern(
             if start < end and len(span := doc.span(offsets[start], offsets[end])):
                 yield span.coded(_code(kb, code))
 
-    return declared(name, read_label(label), rule, f"The pattern {compiled.pattern}", trusted)
+    checked = read_label(label, linked=code is not None)
+    return declared(name, checked, rule, f"The pattern {compiled.pattern}", trusted)
 
 
 def names_under(
@@ -90,7 +99,7 @@ def names_under(
         for hit in doc.matches:
             if hit.name and hit.code and (hit.start, hit.stop) not in seen:
                 found, text = hit.name, doc.text(hit)
-                ordinary = found.ordinary if found.in_lexicon else SPANISH.is_ordinary(text)
+                ordinary = found.ordinary if found.in_lexicon else doc.grammar.is_ordinary(text)
                 ordinary |= found.is_shorthand
                 usable = not ordinary and found.kind.name not in NOT_NAMES and not text.isdigit()
                 if usable and kb.fits(hit.code, ancestor, rank):
@@ -135,7 +144,7 @@ def from_skweak(
     """A skweak annotator's spans.
 
     `labels` maps its labels to ours, and drops the others. `nlp` is the spaCy pipeline that it
-    needs; by default, Spanish tokens and sentences.
+    needs; by default, the tokens and sentences of the note's language.
     """
     from taxalink.labeling.skweak_adapter import annotator_function
 

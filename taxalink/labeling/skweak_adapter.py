@@ -8,33 +8,35 @@ votes have the same answer, so each pattern is decoded once.
 """
 
 import io
+import logging
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from taxalink.corpus import Label
-from taxalink.labeling.aggregation import THRESHOLD, UNTRIED_WEIGHT, Beliefs, Weights
-from taxalink.labeling.ballot import Ballot
-from taxalink.labeling.function import LabelingFunction, declared, read_label
-from taxalink.labeling.note import Note
-from taxalink.labeling.span import Span
+from taxalink.core import BUILT_IN_LABELS, Label
+from taxalink.labeling.aggregation import DEFAULT_WEIGHT, MIN_PROBABILITY, Estimate
+from taxalink.labeling.declaration import read_label
+from taxalink.labeling.function import LabelingFunction, declared
+from taxalink.labeling.note_votes import NoteVotes
 from taxalink.labeling.votes import Vote
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
 from taxalink.threads import printing_to
 
 with warnings.catch_warnings():  # skweak silences every FutureWarning as it loads
     import spacy
     from skweak import generative, voting
 
-_LABELS = [label.value for label in Label]
-_TAGS = ["O", *(f"{prefix}-{label}" for label in _LABELS for prefix in "BI")]
 # Two columns beside the functions'. The first repeats the votes that look like a name. The second
 # never fires, so that "no mention" stays possible when all functions agree.
-_WITNESS, _SILENT = "(plausible)", "(none)"
+_PLAUSIBLE, _SILENT = "(plausible)", "(none)"
 _IMPLAUSIBLE_MENTIONS = 0.02
 # One wording counts only so often, and a function starts as if many votes had proved right. So it
 # takes a dozen everyday words, and not one frequent one, to lose the model's trust.
@@ -61,7 +63,8 @@ class _HMM(generative.HMM):  # type: ignore[misc]
         return doc
 
     def to_one_hots(self, obs: pd.DataFrame) -> dict[str, Any]:
-        return {column: np.eye(len(_TAGS), dtype=bool)[obs[column]] for column in obs}  # no loop
+        one_hot = np.eye(len(self.out_labels), dtype=bool)
+        return {column: one_hot[obs[column]] for column in obs}  # skweak loops over the rows
 
     def _get_correlated_sources(self, source: str, all_sources: object) -> list[str]:
         return []  # skweak guesses them from the functions' names
@@ -72,66 +75,81 @@ class _HMM(generative.HMM):  # type: ignore[misc]
     def _update_weights(self) -> None:
         # Likelihoods are raised to these powers, one for each tag that a column can show. skweak
         # reads a function's silence as a vote against; with a power of 0 it abstains.
-        exponents = np.array([tag != "O" for tag in _TAGS], dtype=np.float32)
-        self.weights = dict.fromkeys(self.emit_counts, exponents) | {_WITNESS: np.ones(len(_TAGS))}
-        # Left to the fit, a flood of wrong votes would teach that mentions look like any word.
-        self.emit_probs[_WITNESS][1:, 0] = _IMPLAUSIBLE_MENTIONS
+        exponents = np.array([tag != "O" for tag in self.out_labels], dtype=np.float32)
+        self.weights = dict.fromkeys(self.emit_counts, exponents) | {
+            _PLAUSIBLE: np.ones(len(exponents))
+        }
+        # Fixed, or many wrong votes would teach the model that mentions look like any word.
+        self.emit_probs[_PLAUSIBLE][1:, 0] = _IMPLAUSIBLE_MENTIONS
 
 
-def hmm(ballots: Sequence[Ballot], texts: Sequence[str]) -> tuple[list[Beliefs], Weights]:
-    """Fit the HMM to the votes of all notes. Give its beliefs about each, and what it learned."""
-    places = [list(_places(ballot)) for ballot in ballots]
+def hmm(notes: Sequence[NoteVotes]) -> Estimate:
+    """Fit the HMM to the votes of all notes."""
+    places = [list(_places(note)) for note in notes]
     wordings = Counter(
-        (pattern, text[votes[0].start : max(vote.end for vote in votes)].casefold())
-        for text, found in zip(texts, places, strict=True)
+        (pattern, note.text[votes[0].start : max(vote.end for vote in votes)].casefold())
+        for note, found in zip(notes, places, strict=True)
         for votes, pattern in found
     )
     examples = sorted(p for (p, _), n in wordings.items() for _ in range(min(n, _MOST_REPEATS)))
     if not examples:
-        return [[] for _ in ballots], Weights({})
-    voters = sorted({(cell.function, cell.label) for pattern in examples for cell in pattern})
-    functions = sorted({function for function, _ in voters})
-    prior = [(_Cell(*voter, 0, 1, True),) for voter in voters] * _PRIOR_VOTES
-    model = _HMM("hmm", _LABELS, prefixes="BIO", redundancy_factor=0)
-    with printing_to(io.StringIO(), "stdout"), printing_to(io.StringIO(), "stderr"):
-        # Always its four rounds, whatever the rounding.
-        model.fit([_table(prior + examples, functions)], tol=-np.inf)
-    # The witness judges functions, not single votes: a good one may name an everyday word.
+        return Estimate(_probabilities(notes, places, {}))
     patterns = sorted(set(examples))
-    decoded = _decode(model, patterns, functions)
-    judged = _decode(model, patterns, functions, witness=True)
-    seen = {function: [UNTRIED_WEIGHT] * _PRIOR_VOTES for function in functions}
+    columns = _Columns(patterns)
+    voters = sorted({(cell.function, cell.label) for pattern in patterns for cell in pattern})
+    prior = [(_Cell(*voter, 0, 1, True),) for voter in voters] * _PRIOR_VOTES
+    model = _HMM("hmm", list(columns.labels.values()), prefixes="BIO", redundancy_factor=0)
+    with _quietly():
+        # Always its four rounds, whatever the rounding.
+        model.fit([columns.table(prior + examples)], tol=-np.inf)
+
+    # Plausibility sets the weights, and not a single vote's probability: a good function may name
+    # an everyday word.
+    decoded = columns.decode(model, patterns)
+    judged = columns.decode(model, patterns, plausibility=True)
+    seen = {function: [DEFAULT_WEIGHT] * _PRIOR_VOTES for function in columns.functions}
     for pattern in examples:
-        for cell, belief in zip(pattern, judged[pattern], strict=True):
-            seen[cell.function].append(belief)
-    weights = {name: round(sum(beliefs) / len(beliefs), 3) for name, beliefs in seen.items()}
-    # Functions that are wrong more often than right do not become right by agreeing.
-    for pattern, beliefs in decoded.items():
+        for cell, probability in zip(pattern, judged[pattern], strict=True):
+            seen[cell.function].append(probability)
+    weights = {name: round(sum(each) / len(each), 3) for name, each in seen.items()}
+    # A function that is mostly wrong is capped at its weight, even where another such agrees.
+    for pattern, probabilities in decoded.items():
         for number, cell in enumerate(pattern):
-            if weights[cell.function] < THRESHOLD:
-                beliefs[number] = min(beliefs[number], weights[cell.function])
-    return _beliefs(ballots, places, decoded), Weights(weights)
+            if weights[cell.function] < MIN_PROBABILITY:
+                probabilities[number] = min(probabilities[number], weights[cell.function])
+    return Estimate(_probabilities(notes, places, decoded), weights)
 
 
-def majority(ballots: Sequence[Ballot]) -> list[Beliefs]:
-    places = [list(_places(ballot)) for ballot in ballots]
-    patterns = sorted({pattern for found in places for _, pattern in found})
-    functions = sorted({cell.function for pattern in patterns for cell in pattern})
-    model = voting.SequentialMajorityVoter("vote", _LABELS, prefixes="BIO")
-    return _beliefs(ballots, places, _decode(model, patterns, functions) if patterns else {})
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """skweak prints each round, and hmmlearn warns when our fixed weights lower the likelihood."""
+    log, nothing = logging.getLogger("hmmlearn.base"), logging.Filter("(nothing)")
+    log.addFilter(nothing)
+    try:
+        with printing_to(io.StringIO(), "stdout"), printing_to(io.StringIO(), "stderr"):
+            yield
+    finally:
+        log.removeFilter(nothing)
+
+
+def majority(notes: Sequence[NoteVotes]) -> Estimate:
+    places = [list(_places(note)) for note in notes]
+    columns = _Columns(patterns := sorted({pattern for found in places for _, pattern in found}))
+    model = voting.SequentialMajorityVoter("vote", list(columns.labels.values()), prefixes="BIO")
+    return Estimate(
+        _probabilities(notes, places, columns.decode(model, patterns) if patterns else {})
+    )
 
 
 def annotator_function(
     annotator: Any, labels: Mapping[str, str] | None, nlp: Any, name: str
 ) -> LabelingFunction:
     wanted = {theirs: read_label(ours) for theirs, ours in (labels or {}).items()}
-    if nlp is None:
-        nlp = spacy.blank("es")
-        nlp.add_pipe("sentencizer")
 
     def rule(doc: Note, kb: object) -> Iterator[Span]:
-        nlp.max_length = max(nlp.max_length, len(doc.document.text) + 1)
-        fresh = nlp(doc.document.text)
+        reader = nlp or _sentences_of(doc.language.code)
+        reader.max_length = max(reader.max_length, len(doc.document.text) + 1)
+        fresh = reader(doc.document.text)
         earlier = set(fresh.spans)
         annotated = annotator(fresh)
         for group in sorted(set(annotated.spans) - earlier):
@@ -143,11 +161,21 @@ def annotator_function(
     return declared(name or annotator.name, None, rule, f"skweak's {type(annotator).__name__}.")
 
 
-def _places(ballot: Ballot) -> Iterator[tuple[list[Vote], _Pattern]]:
-    """Each group of overlapping votes, with its pattern. Nested votes ride on the outer ones."""
+@cache
+def _sentences_of(language: str) -> Any:
+    try:
+        nlp = spacy.blank(language)
+    except ImportError:
+        nlp = spacy.blank("xx")  # spaCy's own for any language
+    nlp.add_pipe("sentencizer")
+    return nlp
+
+
+def _places(note_votes: NoteVotes) -> Iterator[tuple[list[Vote], _Pattern]]:
+    """Each group of overlapping votes, with its pattern. Nested votes are left out."""
     group: list[Vote] = []
     reach = 0
-    outer = (vote for vote in ballot.votes if not vote.span.nested)
+    outer = (vote for vote in note_votes.votes if not vote.span.nested)
     for vote in [*sorted(outer, key=lambda vote: (vote.span.start, vote.function.name)), None]:
         if group and (vote is None or vote.span.start >= reach):
             edges = sorted({edge for v in group for edge in (v.span.start, v.span.stop)})
@@ -160,7 +188,7 @@ def _places(ballot: Ballot) -> Iterator[tuple[list[Vote], _Pattern]]:
                         v.label,
                         row[v.span.start],
                         row[v.span.stop],
-                        v in ballot.plausible,
+                        v in note_votes.plausible,
                     )
                     for v in group
                 ),
@@ -176,56 +204,70 @@ def _first_rows(patterns: Sequence[_Pattern]) -> list[int]:
     return [int(row) for row in np.cumsum([_GAP, *heights])]
 
 
-def _table(patterns: Sequence[_Pattern], functions: Sequence[str]) -> pd.DataFrame:
-    columns = {name: number for number, name in enumerate([*functions, _WITNESS, _SILENT])}
-    *firsts, height = _first_rows(patterns)
-    tags = np.zeros((height, len(columns)), dtype=np.int16)
-    for top, pattern in zip(firsts, patterns, strict=True):
-        for cell in sorted(pattern, key=lambda cell: cell.stop - cell.first):
-            for name in (cell.function, *[_WITNESS] * cell.plausible):
-                column = tags[top + cell.first : top + cell.stop, columns[name]]
-                column[:] = _TAGS.index(f"I-{cell.label}")
-                column[0] = _TAGS.index(f"B-{cell.label}")
-    return pd.DataFrame(tags, columns=list(columns))
+class _Columns:
+    """The functions and labels of some patterns, as the columns and values of skweak's tables."""
+
+    def __init__(self, patterns: Sequence[_Pattern]) -> None:
+        cells = [cell for pattern in patterns for cell in pattern]
+        self.functions = sorted({cell.function for cell in cells})
+        own = sorted({cell.label for cell in cells if not cell.label.built_in})
+        # Numbered, since skweak reads a hyphen or an "O" in a label as part of a tag.
+        self.labels = {label: f"L{number}" for number, label in enumerate(own or BUILT_IN_LABELS)}
+        self._begins = {label: 1 + 2 * number for number, label in enumerate(self.labels)}
+
+    def table(self, patterns: Sequence[_Pattern]) -> pd.DataFrame:
+        names = [*self.functions, _PLAUSIBLE, _SILENT]
+        columns = {name: number for number, name in enumerate(names)}
+        *firsts, height = _first_rows(patterns)
+        tags = np.zeros((height, len(columns)), dtype=np.int16)
+        for top, pattern in zip(firsts, patterns, strict=True):
+            for cell in sorted(pattern, key=lambda cell: cell.stop - cell.first):
+                for name in (cell.function, *[_PLAUSIBLE] * cell.plausible):
+                    column = tags[top + cell.first : top + cell.stop, columns[name]]
+                    column[:] = self._begins[cell.label] + 1
+                    column[0] = self._begins[cell.label]
+        return pd.DataFrame(tags, columns=names)
+
+    def decode(
+        self, model: Any, patterns: Sequence[_Pattern], *, plausibility: bool = False
+    ) -> dict[_Pattern, list[float]]:
+        """For each vote of each pattern, the lowest probability that a row of it has its label."""
+        table = self.table(patterns)
+        posteriors = model.aggregate(table if plausibility else table.drop(columns=_PLAUSIBLE))
+        inside = {
+            label: (posteriors[f"B-{name}"] + posteriors[f"I-{name}"]).to_numpy()
+            for label, name in self.labels.items()
+        }
+        return {
+            pattern: [
+                min(1.0, float(inside[cell.label][top + cell.first : top + cell.stop].min()))
+                for cell in pattern
+            ]
+            for top, pattern in zip(_first_rows(patterns), patterns, strict=False)
+        }
 
 
-def _decode(
-    model: Any, patterns: Sequence[_Pattern], functions: Sequence[str], *, witness: bool = False
-) -> dict[_Pattern, list[float]]:
-    """For each vote of each pattern, the lowest probability that a row of it has its label."""
-    table = _table(patterns, functions)
-    posteriors = model.aggregate(table if witness else table.drop(columns=_WITNESS))
-    inside = {x: (posteriors[f"B-{x}"] + posteriors[f"I-{x}"]).to_numpy() for x in Label}
-    return {
-        pattern: [
-            min(1.0, float(inside[cell.label][top + cell.first : top + cell.stop].min()))
-            for cell in pattern
-        ]
-        for top, pattern in zip(_first_rows(patterns), patterns, strict=False)
-    }
-
-
-def _beliefs(
-    ballots: Sequence[Ballot],
+def _probabilities(
+    notes: Sequence[NoteVotes],
     places: Sequence[Sequence[tuple[list[Vote], _Pattern]]],
     decoded: Mapping[_Pattern, list[float]],
-) -> list[Beliefs]:
-    beliefs: list[Beliefs] = []
-    for ballot, found in zip(ballots, places, strict=True):
+) -> list[list[float]]:
+    probabilities = []
+    for note, found in zip(notes, places, strict=True):
         outer = {
-            vote: belief
+            vote: probability
             for votes, pattern in found
-            for vote, belief in zip(votes, decoded[pattern], strict=True)
+            for vote, probability in zip(votes, decoded[pattern], strict=True)
         }
-        beliefs.append([outer[v] if v in outer else _around(v, outer) for v in ballot.votes])
-    return beliefs
+        probabilities.append([outer[v] if v in outer else _around(v, outer) for v in note.votes])
+    return probabilities
 
 
 def _around(nested: Vote, outer: Mapping[Vote, float]) -> float:
-    """A nested vote is believed as far as its own function's vote around it."""
+    """A nested vote has the probability of its own function's vote around it."""
     own = (
-        b
-        for v, b in outer.items()
-        if v.function is nested.function and v.span.overlaps(nested.span)
+        probability
+        for vote, probability in outer.items()
+        if vote.function is nested.function and vote.span.overlaps(nested.span)
     )
-    return max(own, default=UNTRIED_WEIGHT)
+    return max(own, default=DEFAULT_WEIGHT)

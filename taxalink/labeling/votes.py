@@ -1,18 +1,14 @@
 """Running labeling functions on a note."""
 
-import sys
-import traceback
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 
-from taxalink.corpus import HOMO_SAPIENS, Code, Label
-from taxalink.kb.database import StorageError
-from taxalink.labeling.errors import UsageError
+from taxalink.core import Code, Label, Labels
+from taxalink.core.overlaps import longest
+from taxalink.labeling.declaration import where
 from taxalink.labeling.function import LabelingFunction
-from taxalink.labeling.note import Note
-from taxalink.labeling.span import Span, longest
-from taxalink.threads import printing_to
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,11 +22,11 @@ class Vote:
 
     @property
     def code(self) -> Code | None:
-        return HOMO_SAPIENS if self.label == Label.HUMAN else self.span.code
+        return (self.label.code or self.span.code) if self.label.linked else None
 
 
-def collect_votes(note: Note, functions: Iterable[LabelingFunction]) -> list[Vote]:
-    """Every function's votes and vetoes. Of one function's overlapping votes the longest stands."""
+def collect_votes(note: Note, functions: Iterable[LabelingFunction], labels: Labels) -> list[Vote]:
+    """Every function's votes and vetoes. Of a function's overlapping votes, the longest."""
     votes = []
     for function in functions:
         spans = _spans(note, function)
@@ -44,30 +40,21 @@ def collect_votes(note: Note, functions: Iterable[LabelingFunction]) -> list[Vot
         for span in spans:
             label = span.label or function.label
             assert label
-            votes.append(Vote(function, label, span, *note.offsets(span)))
+            votes.append(Vote(function, labels[label], span, *note.offsets(span)))
     return votes
 
 
 def vetoed(votes: Iterable[Vote]) -> set[tuple[int, Label]]:
     """Each token that a veto covers, with the label that it is barred from."""
-    return {
-        (token, vote.label)
-        for vote in votes
-        if vote.span.vetoes
-        for token in range(vote.span.start, vote.span.stop)
-    }
+    return {(token, vote.label) for vote in votes if vote.span.vetoes for token in vote.span.tokens}
 
 
-def standing(votes: Sequence[Vote]) -> list[Vote]:
+def not_vetoed(votes: Sequence[Vote]) -> list[Vote]:
     """The votes that no veto touches."""
     barred = vetoed(votes)
     if not barred:
         return list(votes)
-    return [
-        vote
-        for vote in votes
-        if barred.isdisjoint((t, vote.label) for t in range(vote.span.start, vote.span.stop))
-    ]
+    return [vote for vote in votes if barred.isdisjoint((t, vote.label) for t in vote.span.tokens)]
 
 
 def _is_removed(note: Note, span: Span) -> bool:
@@ -76,32 +63,17 @@ def _is_removed(note: Note, span: Span) -> bool:
 
 
 def _spans(note: Note, function: LabelingFunction) -> list[Span]:
-    where = f"on the note '{note.document.name}'" if note.document.name else "on the text"
-    try:
-        # A print left in for debugging must not end up among the results.
-        with nullcontext() if function.built_in else printing_to(sys.stderr):
-            spans = note.found(function)
-    except StorageError:
-        raise
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == function.file]
-        # The exception's own message is left out, and not chained: it may quote the note.
-        unknown = f"raised {type(error).__name__} {where}. Mend that line."
-        problem = str(error) if isinstance(error, UsageError) else unknown
-        fault = function.error(problem, lines[-1] if lines else None)
-    else:
-        for span in spans:
-            if not isinstance(span, Span):
-                raise function.error(
-                    f"yielded a {type(span).__name__} {where}. Yield spans, as doc.find() gives."
-                )
-            if not isinstance(span.code, Code | None):
-                raise function.error("yielded a span whose code is no Code. Use span.coded(...).")
-            if not 0 <= span.start < span.stop <= len(note.tokens):
-                raise function.error(
-                    f"yielded a span that is empty or outside the text {where}. A span counts "
-                    "tokens; doc.span(start, end) makes one from characters."
-                )
-        return spans
-    raise fault
+    spans = function.run(note, lambda: note.found(function))
+    for span in spans:
+        if not isinstance(span, Span):
+            raise function.error(
+                f"yielded a {type(span).__name__} {where(note)}. Yield spans, as doc.find() gives."
+            )
+        if not isinstance(span.code, Code | None):
+            raise function.error("yielded a span whose code is no Code. Use span.coded(...).")
+        if not 0 <= span.start < span.stop <= len(note.tokens):
+            raise function.error(
+                f"yielded a span that is empty or outside the text {where(note)}. A span counts "
+                "tokens; doc.span(start, end) makes one from characters."
+            )
+    return spans

@@ -1,13 +1,14 @@
 """What training saw: the codes that a user's annotations gave to each name."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Self
 
-from taxalink.corpus import Code, Document, Label, Mention
-from taxalink.corpus.tokens import name_key
+from taxalink.core import Code, Document, Mention
+from taxalink.core.grammar import Grammar
+from taxalink.core.tokens import name_key
 from taxalink.kb import Store
 from taxalink.names.fuzzy import FuzzyIndex
 from taxalink.threads import cached_property
@@ -18,10 +19,10 @@ _KINGDOMS = (2, 2157, 10239, 4751, 33208, 33090, 2759)
 _Counts = dict[str, Counter[Code]]
 
 
-def coded_species(document: Document) -> Iterator[tuple[str, Mention, Code]]:
-    """The note's SPECIES mentions that have a word and a code, with their keys."""
+def coded_organisms(document: Document) -> Iterator[tuple[str, Mention, Code]]:
+    """The note's organisms that have a word and a code, with their keys."""
     for mention in document.mentions:
-        if mention.label == Label.SPECIES and mention.code and (key := name_key(mention.text)):
+        if mention.label.is_organism and mention.code and (key := name_key(mention.text)):
             yield key, mention, mention.code
 
 
@@ -56,13 +57,13 @@ class Annotations:
     def of(cls, documents: Iterable[Document]) -> Self:
         counts: _Counts = {}
         for document in documents:
-            for key, code in dict.fromkeys((k, c) for k, _, c in coded_species(document)):
+            for key, code in dict.fromkeys((k, c) for k, _, c in coded_organisms(document)):
                 counts.setdefault(key, Counter())[code] += 1
         return cls(dict(sorted(counts.items())))
 
     @cached_property
-    def index(self) -> FuzzyIndex:
-        return FuzzyIndex(self.counts)
+    def index(self) -> Callable[[Grammar], FuzzyIndex]:
+        return cache(partial(FuzzyIndex, self.counts))
 
     @cached_property
     def by_code(self) -> Counter[Code]:
@@ -80,12 +81,16 @@ class Annotations:
 
 
 @dataclass(frozen=True)
-class Memory:
-    """The annotations, as if those in `hidden` had not been made."""
+class GoldLookup:
+    """Look-ups in the annotations, less those in `hidden` and those that the KB forbids."""
 
     annotations: Annotations
     kb: Store
     hidden: Annotations = field(default_factory=Annotations)
+
+    @property
+    def index(self) -> FuzzyIndex:
+        return self.annotations.index(self.kb.grammar)
 
     def codes(self, key: str) -> Counter[Code]:
         if not (codes := self.annotations.counts.get(key)):

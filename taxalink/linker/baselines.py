@@ -10,15 +10,16 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from sqlalchemy import select
 
-from taxalink.corpus import HOMO_SAPIENS, NO_CODE, Code, Label, Mention
-from taxalink.corpus.tokens import name_key
+from taxalink.core import NO_CODE, Code, Mention
+from taxalink.core.tokens import name_key
 from taxalink.kb import schema
 from taxalink.linker.annotations import Annotations
+from taxalink.linker.ranker import by_label
 from taxalink.names import Resolver
 from taxalink.threads import cached_property
 
-_LEAST_COSINE = 0.75
-_LEVENSHTEIN_ABOVE = 0.9
+_CASCADE_COSINE = 0.75
+_CASCADE_SIMILARITY = 0.9
 
 
 class Method(StrEnum):
@@ -37,9 +38,12 @@ class Baseline:
     def link(self, mentions: Iterable[Mention]) -> list[Mention]:
         linked = []
         for mention in mentions:
-            human, key = mention.label == Label.HUMAN, name_key(mention.text)
-            code, reason = (HOMO_SAPIENS, "human") if human else self._code(key)
-            linked.append(replace(mention, code=code, reason=reason))
+            if mention.label.is_organism:
+                code, reason = self._code(name_key(mention.text))
+                mention = replace(mention, code=code, reason=reason)
+            else:
+                mention = by_label(mention)
+            linked.append(replace(mention, confidence=None, runners_up=()))
         return linked
 
     def _cascade(self, key: str) -> tuple[Code, str]:
@@ -49,11 +53,11 @@ class Baseline:
             return self._annotated[key].most_common(1)[0][0], "annotated"
         vectorizer, columns = self._tfidf
         cosines = vectorizer.transform([key]) @ columns
-        if cosines.nnz and cosines.max() >= _LEAST_COSINE:
+        if cosines.nnz and cosines.max() >= _CASCADE_COSINE:
             return self._named(self.keys[cosines.argmax()]), "tfidf"
         scorer = Levenshtein.normalized_similarity
-        found = process.extractOne(key, self.keys, scorer=scorer, score_cutoff=_LEVENSHTEIN_ABOVE)
-        if key and found and found[1] > _LEVENSHTEIN_ABOVE:
+        found = process.extractOne(key, self.keys, scorer=scorer, score_cutoff=_CASCADE_SIMILARITY)
+        if key and found and found[1] > _CASCADE_SIMILARITY:
             return self._named(found[0]), "levenshtein"
         return NO_CODE, "nothing_fits"
 

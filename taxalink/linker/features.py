@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from math import log1p
 
-from taxalink.corpus import Code
-from taxalink.kb.grammar import SPANISH
+from taxalink.core import Code
 from taxalink.linker.generators import Evidence
+from taxalink.linker.mention_context import MentionContext
 from taxalink.linker.parts import is_covered
-from taxalink.linker.question import Question
 
 _KNOWN = {"annotated", "voted", "named"}
 # The guesses that rest on more than a likeness of spelling.
@@ -15,19 +14,18 @@ _STRUCTURAL = {"head", "narrowed_head", "list", "typed", "descendant", "pattern"
 
 
 def with_features(
-    question: Question, found: dict[Code, Evidence], priors: Mapping[Code, int]
+    context: MentionContext, found: dict[Code, Evidence], priors: Mapping[Code, int]
 ) -> dict[Code, Evidence]:
-    context = question.context
     for code, evidence in found.items():
         evidence["bias"] = 1.0
-        evidence["code_annotated"] = min(1.0, log1p(context.memory.uses(code)) / 4)
-        evidence["after_title"] = question.follows_title
+        evidence["code_annotated"] = min(1.0, log1p(context.gold.uses(code)) / 4)
+        evidence["after_title"] = context.follows_title
         if len(found) > 1:
-            evidence["relative_in_note"] = context.has_relative(code, question.span)
+            evidence["relative_in_note"] = context.in_note.has_relative(code, context.span)
         if _KNOWN.isdisjoint(evidence):
-            evidence |= _of_a_guess(question, code, priors.get(code, 0))
+            evidence |= _of_a_guess(context, code, priors.get(code, 0))
             if _STRUCTURAL.isdisjoint(evidence) and "short_for_name_in_note" not in evidence:
-                evidence |= _of_a_respelling(question, evidence)
+                evidence |= _of_a_respelling(context, evidence)
         else:
             for feature, penalty in (("annotated", "not_annotated"), ("voted", "outvoted")):
                 rival = any(feature in other for other in found.values())
@@ -35,24 +33,24 @@ def with_features(
     return found
 
 
-def _of_a_guess(question: Question, code: Code, notes: int) -> Evidence:
-    species = question.context.kb.rank(code) == "species"
+def _of_a_guess(context: MentionContext, code: Code, notes: int) -> Evidence:
+    species = context.kb.rank(code) == "species"
     return {
         "guess": 1.0,
         "code_is_frequent": min(1.0, log1p(notes) / 5),
-        "code_in_note": question.context.has_code(code, question.span),
-        "species_for_two_words": species and len(question.positions) == 2,
-        "species_for_one_word": species and len(question.positions) == 1,
+        "code_in_note": context.in_note.has_code(code, context.span),
+        "species_for_two_words": species and len(context.positions) == 2,
+        "species_for_one_word": species and len(context.positions) == 1,
     }
 
 
-def _of_a_respelling(question: Question, evidence: Evidence) -> Evidence:
+def _of_a_respelling(context: MentionContext, evidence: Evidence) -> Evidence:
     """Reasons to think that the mention is spelt as it was meant."""
     close = any(map(evidence.get, ("one_slip", "sounds_alike", "inflected", "shared_root")))
     return {
-        "respelt_loosely": not close and len(question.positions) == 1,
-        "respelt_known_words": is_covered(question),
-        "respelt_any_word": bool(SPANISH.frequency(question.mention.text)),
-        "respelt_real_word": question.is_real_word,
-        "respelt_drug_or_surname": question.may_be_drug_or_surname,
+        "respelt_loosely": not close and len(context.positions) == 1,
+        "respelt_known_words": is_covered(context),
+        "respelt_any_word": bool(context.grammar.frequency(context.mention.text)),
+        "respelt_real_word": context.is_real_word,
+        "respelt_drug_or_surname": context.may_be_drug_or_surname,
     }

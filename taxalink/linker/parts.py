@@ -5,14 +5,13 @@ from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
-from taxalink.corpus import NO_CODE, Code
-from taxalink.corpus.tokens import name_key
-from taxalink.kb.grammar import SPANISH
-from taxalink.kb.records import BROAD_RANKS
-from taxalink.labeling.es.cues import TRAIT
-from taxalink.labeling.span import Span, longest
-from taxalink.linker.question import Clue, Question
+from taxalink.core import NO_CODE, Code, zipf
+from taxalink.core.overlaps import longest
+from taxalink.core.tokens import name_key
+from taxalink.linker.mention_context import Candidate, MentionContext
+from taxalink.matching.span import Span
 from taxalink.names import Resolver
+from taxalink.names.fuzzy import CLOSE
 from taxalink.names.lexicon import lexicon_index, organisms
 from taxalink.names.lists import joins, list_members
 from taxalink.names.subtypes import (
@@ -38,99 +37,104 @@ class _Part(NamedTuple):
     """It does more than say what kind another part is, as 'larvas' does in 'larvas de mosca'."""
 
 
-def heads(question: Question) -> Iterator[Clue]:
+def heads(context: MentionContext) -> Iterator[Candidate]:
     """A known name among other words: that name, or something narrower."""
-    context, parts = question.context, _parts(question)
+    parts = _parts(context)
     keys, texts = context.note.keys, context.note.tokens.texts
     specific = [part for part in parts if part.specific]
     for part in parts:
-        brackets = keys[question.span.start : part.span.start]
+        brackets = keys[context.span.start : part.span.start]
         shared = {
-            "head_share": len(part.span) / len(question.span),
+            "head_share": len(part.span) / len(context.span),
             "head_is_minor": not part.specific,
             "head_has_rivals": part.specific and len({p.code for p in specific}) > 1,
             "head_leads": len(specific) > 1 and part == specific[0],
             "head_in_brackets": brackets.count("(") > brackets.count(")"),
-            # What follows a genus and is no Spanish word is an epithet.
+            # What follows a genus and is no everyday word is an epithet.
             "head_lacks_epithet": context.kb.rank(part.code) == "genus"
             and part.span.stop in part.after
-            and SPANISH.is_unusual(texts[part.span.stop]),
+            and context.grammar.is_unusual(texts[part.span.stop]),
         }
         yield part.code, shared | {"head": 1.0, "head_is_narrow": part.code.narrower}
         if part.code.taxids and not part.code.narrower:
-            hints = [context.memory.narrows(keys[i]) for i in part.after if len(keys[i]) > 3]
+            hints = [context.gold.narrows(keys[i]) for i in part.after if len(keys[i]) > 3]
             own = {
                 "narrowed_head": 1.0,
                 "words_after_head": bool(part.after),
                 "words_narrow": max(hints, key=abs, default=0.0),
-                "type_after_head": any(is_type(texts[i]) or texts[i].isupper() for i in part.after),
+                "type_after_head": any(
+                    is_type(context.kb, texts[i]) or texts[i].isupper() for i in part.after
+                ),
                 "trait_after_head": bool(part.after)
                 and context.note.near(
-                    part.span, TRAIT, back=0, ahead=question.span.stop - part.span.stop
+                    part.span,
+                    context.note.language.name_cues["trait"],
+                    back=0,
+                    ahead=context.span.stop - part.span.stop,
                 ),
                 "broad_head": _is_broad(context.kb, part.code),
             }
             yield part.code.narrowed(), shared | own
 
 
-def lists(question: Question) -> Iterator[Clue]:
+def lists(context: MentionContext) -> Iterator[Candidate]:
     """Several names, or epithets of one genus, give the set of their codes."""
-    kb, keys = question.context.kb, question.context.note.keys
-    members = [part for part in _parts(question) if part.specific]
+    kb, keys = context.kb, context.note.keys
+    members = [part for part in _parts(context) if part.specific]
     codes = {part.code for part in members}
     if members and kb.rank(members[0].code) == "species":
         genus = name_key(kb.describe(members[0].code)).partition(" ")[0]
         codes.update(filter(None, (with_epithet(kb, genus, keys[at]) for at in members[0].after)))
-    written = keys[question.span.start : question.span.stop]
-    if len(elided := set(list_members(kb, written, question.context.memory.codes))) > 1:
+    written = keys[context.span.start : context.span.stop]
+    if len(elided := set(list_members(kb, written, context.gold.codes))) > 1:
         yield reduce(or_, elided), {"list": 1.0, "list_is_joined": 1.0, "list_shares_words": 1.0}
     if len(codes) > 1:
-        joined = any(map(joins, keys[members[0].span.stop : question.span.stop]))
+        joined = any(
+            joins(kb.grammar, key) for key in keys[members[0].span.stop : context.span.stop]
+        )
         yield reduce(or_, codes), {"list": 1.0, "list_is_joined": joined}
 
 
-def types(question: Question) -> Iterator[Clue]:
+def types(context: MentionContext) -> Iterator[Candidate]:
     """A name with types or an epithet after it: 'herpes 6, 7 y 8', 'S. equi zooepidemicus'."""
-    kb, note = question.context.kb, question.context.note
-    for part in (part for part in _parts(question) if part.specific and part.code.taxids):
+    kb, note = context.kb, context.note
+    for part in (part for part in _parts(context) if part.specific and part.code.taxids):
         texts = (note.tokens.texts[at] for at in part.after)
-        if marks := list(dict.fromkeys(type_mark(text) for text in texts if is_type(text))):
+        if marks := list(dict.fromkeys(type_mark(text) for text in texts if is_type(kb, text))):
             words = note.key(part.span).split()
             # "VHB y C" has two types. In "VHC genotipo 1", the second does not replace the first.
-            narrows = any(note.keys[at] in SPANISH.type_words for at in part.after)
+            narrows = any(note.keys[at] in context.grammar.type_words for at in part.after)
             listed = not narrows and has_type(kb, part.code, words)
             typed = with_other_type if listed else with_type
             found = list(filter(None, (typed(kb, part.code, words, mark) for mark in marks)))
             if found and len(part.after) <= 2 * len(marks) + 3:
-                clue = {"typed": 1.0, "every_type": len(found) == len(marks)}
-                yield reduce(or_, [part.code] * listed + found), clue
+                features = {"typed": 1.0, "every_type": len(found) == len(marks)}
+                yield reduce(or_, [part.code] * listed + found), features
         latin = name_key(kb.describe(part.code))
         for at in part.after[:3] if part.code.taxid else ():
             if code := with_epithet(kb, latin, note.keys[at]):
                 yield code, {"descendant": 1.0}
 
 
-def has_parts(question: Question) -> bool:
-    return bool(_parts(question))
+def has_parts(context: MentionContext) -> bool:
+    return bool(_parts(context))
 
 
-def is_covered(question: Question) -> bool:
+def is_covered(context: MentionContext) -> bool:
     """Whether shorter known names account for every word that could be misspelt."""
-    parts, texts = _parts(question), question.context.note.tokens.texts
-    free = (
-        i for i in question.positions if not any(p.span.start <= i < p.span.stop for p in parts)
-    )
-    return bool(parts) and all(SPANISH.frequency(texts[i]) > 3 for i in free)
+    parts, texts = _parts(context), context.note.tokens.texts
+    free = (i for i in context.positions if not any(p.span.start <= i < p.span.stop for p in parts))
+    return bool(parts) and all(context.grammar.frequency(texts[i]) > zipf.COMMON for i in free)
 
 
 @lru_cache(1)
-def _parts(question: Question) -> list[_Part]:
-    kb = question.context.kb
-    found = [(span, span.code) for span in longest(_known_inside(question)) if span.code]
+def _parts(context: MentionContext) -> list[_Part]:
+    kb = context.kb
+    found = [(span, span.code) for span in longest(_known_inside(context)) if span.code]
     # An annotation may give a word like "trofozoítos" a narrow code, but it still names a kind.
     rivals = [c for s, c in found if not _is_broad(kb, s.name.code if s.name else c)]
     rivals = rivals or [code for _, code in found if code != NO_CODE] or [NO_CODE]
-    free = [i for i in question.positions if not any(s.start <= i < s.stop for s, _ in found)]
+    free = [i for i in context.positions if not any(s.start <= i < s.stop for s, _ in found)]
 
     def holds(outer: Code, inner: Code) -> bool:
         return outer.taxids != inner.taxids and kb.is_under(inner, Code(outer.taxids))
@@ -146,9 +150,9 @@ def _parts(question: Question) -> list[_Part]:
     ]
 
 
-def _known_inside(question: Question) -> Iterator[Span]:
-    context, positions = question.context, question.positions
-    inside = context.votes_within(question.span)
+def _known_inside(context: MentionContext) -> Iterator[Span]:
+    positions = context.positions
+    inside = context.in_note.votes_within(context.span)
     voted = {
         (vote.span.start, vote.span.stop): vote.code
         for vote in inside
@@ -164,10 +168,10 @@ def _known_inside(question: Question) -> Iterator[Span]:
             usable = [
                 name
                 for name in organisms(context.kb, key)
-                if name.in_lexicon or (not name.kind.language and _is_latin(key))
+                if name.in_lexicon or (not name.kind.language and _is_latin(context, key))
                 if not name.is_shorthand
             ]
-            annotated = [code for code, _ in context.memory.codes(key).most_common(1)]
+            annotated = [code for code, _ in context.gold.codes(key).most_common(1)]
             if codes := [
                 *annotated,
                 *filter(None, [voted.get((start, stop))]),
@@ -175,25 +179,27 @@ def _known_inside(question: Question) -> Iterator[Span]:
             ]:
                 if len(key) > 1 and not key.isdigit():
                     yield Span(start, stop, codes[0], usable[0] if usable else None)
-            elif last - first < 2 and not SPANISH.is_jargon(key):
-                for meant in _mended(question, key, first=last == 0)[:1]:
+            elif last - first < 2 and not context.grammar.is_jargon(key):
+                for meant in _corrections(context, key, first=last == 0)[:1]:
                     yield Span(start, stop, context.kb.named(meant)[0].code)
 
 
-def _mended(question: Question, key: str, *, first: bool) -> list[str]:
-    """The lexicon's names that a word or two of the mention may be a form or a slip of."""
-    names = lexicon_index(question.context.kb)
-    if SPANISH.frequency(key.partition(" ")[0]) >= 2.3:
+def _corrections(context: MentionContext, key: str, *, first: bool) -> list[str]:
+    """The lexicon's names that a word or two of the mention may be a form or a misspelling of."""
+    names = lexicon_index(context.kb)
+    if context.grammar.frequency(key.partition(" ")[0]) >= zipf.REAL_WORD:
         return names.by_stem(key) if first and len(key) > 5 else []  # "colonia amarilla"
     if (alike := names.by_sound(key)) or len(key) < 8 or " " in key:
         return alike
-    return [other for other, similarity in names.by_edits(key) if similarity >= 0.85]
+    return [other for other, similarity in names.by_edits(key) if similarity >= CLOSE]
 
 
-def _is_latin(key: str) -> bool:
-    return len(key) > 4 and any(SPANISH.frequency(word) < 2.7 for word in key.split())
+def _is_latin(context: MentionContext, key: str) -> bool:
+    return len(key) > 4 and any(
+        context.grammar.frequency(word) < zipf.ORDINARY for word in key.split()
+    )
 
 
 def _is_broad(kb: Resolver, code: Code) -> bool:
     """Whether it is as wide as 'hongo' or 'cepa'."""
-    return all(kb.rank(Code.of(taxid)) in BROAD_RANKS for taxid in code.taxids)
+    return all(map(kb.is_broad, code.taxids))

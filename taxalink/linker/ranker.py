@@ -9,14 +9,14 @@ from math import exp, log
 from pathlib import Path
 from typing import Self
 
-from taxalink.corpus import HOMO_SAPIENS, NO_CODE, Code, Label, Mention
-from taxalink.labeling.note import Note
+from taxalink.core import NO_CODE, Code, Mention
 from taxalink.labeling.votes import Vote
-from taxalink.linker.annotations import Annotations, Memory
-from taxalink.linker.context import Context
+from taxalink.linker.annotations import Annotations, GoldLookup
 from taxalink.linker.features import with_features
 from taxalink.linker.generators import Evidence, candidates
-from taxalink.linker.question import Question
+from taxalink.linker.mention_context import MentionContext
+from taxalink.linker.note_context import NoteContext
+from taxalink.matching.note import Note
 
 # The rules level ranks by these, and training starts from them.
 DEFAULT_WEIGHTS: dict[str, float] = tomllib.loads(
@@ -29,7 +29,7 @@ _REASONS = (
     *("head", "narrowed_head", "similar", "like_name_in_note", "shared_ngrams", "shared_root"),
 )
 _UNLISTED = 0.2  # how often a mention with no candidate really has no code
-_LOWEST = 0.25  # candidates that are together less likely than this are no better than none
+_LEAST_TOTAL = 0.25  # candidates that are together less likely than this are no better than none
 _RUNNERS_UP = 3
 
 
@@ -62,27 +62,29 @@ class Ranker:
 
     def link(self, note: Note, votes: Sequence[Vote], mentions: Iterable[Mention]) -> list[Mention]:
         """The mentions, in order, each with its best code."""
-        context = Context(note, votes, Memory(self.annotations, note.kb))
+        in_note = NoteContext(note, votes, GoldLookup(self.annotations, note.kb))
         asked: dict[object, dict[Code, Evidence]] = {}
         linked = []
         for mention in mentions:
-            if mention.label == Label.HUMAN:
-                linked.append(replace(mention, code=HOMO_SAPIENS, reason="human", confidence=1.0))
+            if not mention.label.is_organism:
+                linked.append(by_label(mention))
                 continue
-            question = Question(context, mention)
-            codes = (vote.code for vote in context.votes_within(question.span))
-            alike = mention.text, question.follows_title, *codes
+            context = MentionContext(in_note, mention)
+            codes = (vote.code for vote in in_note.votes_within(context.span))
+            alike = mention.text, context.follows_title, *codes
             if alike not in asked:
-                asked[alike] = self.candidates(question)
+                asked[alike] = self.candidates(context)
             linked.append(self.choose(mention, asked[alike]))
         return linked
 
-    def candidates(self, question: Question, without: Collection[str] = ()) -> dict[Code, Evidence]:
+    def candidates(
+        self, context: MentionContext, without: Collection[str] = ()
+    ) -> dict[Code, Evidence]:
         """What the generators propose, with the features of taxonomy, prior and context added.
 
         `without` names generators to skip.
         """
-        return with_features(question, candidates(question, without), self.priors)
+        return with_features(context, candidates(context, without), self.priors)
 
     def probabilities(self, found: Mapping[Code, Evidence]) -> list[tuple[Code, float]]:
         """Likeliest first. What they leave is the chance that no candidate is right."""
@@ -98,7 +100,8 @@ class Ranker:
         # A name that the user added, or that their function coded, has the last word.
         ranked.sort(key=lambda pair: not found[pair[0]].get("users_own"))
         if ranked and (
-            sum(share for _, share in ranked) >= _LOWEST or found[ranked[0][0]].get("users_own")
+            sum(share for _, share in ranked) >= _LEAST_TOTAL
+            or found[ranked[0][0]].get("users_own")
         ):
             (code, share), *others = ranked
             slope, intercept = self.calibration
@@ -112,6 +115,13 @@ class Ranker:
         return replace(
             mention, code=code, reason=reason, confidence=confidence, runners_up=runners_up
         )
+
+
+def by_label(mention: Mention) -> Mention:
+    """A mention that is no organism, with its label's one code if there is one."""
+    if not (code := mention.label.code):
+        return mention
+    return replace(mention, code=code, reason=mention.label.lower(), confidence=1.0)
 
 
 def log_odds(probability: float) -> float:

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from taxalink.corpus import Document, Mention
-from taxalink.labeling.note import Note
-from taxalink.models import clues, tags
+from taxalink.core import Document, Mention
+from taxalink.core.overlaps import outermost
+from taxalink.matching.note import Note
+from taxalink.models import features, tags
 from taxalink.models.recipe import Recipe
+from taxalink.models.tags import TagSet
 from taxalink.models.windows import Window, Windows, batches
 
 # In how many notes a name is: one that new notes' KB might lack, and one that it surely has.
@@ -21,9 +23,9 @@ _RARE, _FREQUENT = 2, 20
 @dataclass(frozen=True)
 class Example:
     window: Window
-    clues: NDArray[np.int64]
-    """For each piece, what `clues.clues` gives its token."""
-    unaided: NDArray[np.int64]
+    features: NDArray[np.int64]
+    """For each piece, what `token_features` gives its token."""
+    without_kb: NDArray[np.int64]
     """For each piece, its hint if the KB were empty."""
     tags: NDArray[np.int64]
     """For each piece, its token's right tag."""
@@ -33,17 +35,18 @@ class Example:
     """For each token that the window tags: a probability for each tag, then for a nested end."""
     weights: NDArray[np.float32]
     routine: bool
+    tag_set: TagSet
 
     def shown(self, recipe: Recipe, rng: random.Random) -> NDArray[np.int64]:
         if not recipe.use_votes or rng.random() < recipe.blind_sentences:
-            return np.where(self.window.owners < 0, 0, clues.blind(1))
-        shown = self.clues.copy()
+            return np.where(self.window.owners < 0, 0, features.no_features(1, self.tag_set))
+        shown = self.features.copy()
         for *starts, stop in self.rare:
             if rng.random() < recipe.hidden_votes:
                 # Of a name that the KB lacks, the rules often know the first words.
                 lost = slice(starts[0] if rng.random() < 0.5 else rng.choice(starts), stop)
                 shown[:, lost] = 0
-                shown[clues.HINTS, lost] = self.unaided[lost]
+                shown[features.HINTS, lost] = self.without_kb[lost]
         return shown
 
 
@@ -53,14 +56,24 @@ def wordings(documents: Sequence[Document]) -> Counter[str]:
 
 
 def examples(
-    windows: Windows, note: Note, by_rules: Sequence[Mention], counts: Counter[str], unsure: float
+    windows: Windows,
+    tag_set: TagSet,
+    note: Note,
+    labelled: Sequence[Mention],
+    by_rules: Sequence[Mention],
+    counts: Counter[str],
+    unsure: float,
 ) -> Iterator[Example]:
-    """The note's own mentions are the targets. A weak one counts as far as it is believed."""
-    shown, unaided = clues.clues(note, by_rules), clues.unaided_hints(note)
-    wanted, ends = tags.encode(note, note.document.mentions)
-    targets = np.eye(len(tags.TAGS), tags.END + 1, dtype=np.float32)[wanted]
-    notable, rare = wanted != shown[clues.VOTES], np.full(len(wanted), -1)
-    for span, mention in tags.outermost(note, note.document.mentions):
+    """The `labelled` mentions are the targets. A weak one counts by its probability."""
+    shown, without_kb = (
+        features.token_features(note, by_rules, tag_set),
+        features.hints_without_kb(note),
+    )
+    mentions = tag_set.expressed(note, labelled)
+    wanted, ends = tag_set.encode(note, mentions)
+    targets = np.eye(tag_set.size, tag_set.size + 1, dtype=np.float32)[wanted]
+    notable, rare = wanted != shown[features.VOTES], np.full(len(wanted), -1)
+    for span, mention in outermost(note.tokens, mentions):
         tokens, count = slice(span.start, span.stop), counts[mention.text.lower()]
         notable[tokens] |= count < _FREQUENT
         rare[tokens] = span.start if count <= _RARE else -1
@@ -68,10 +81,10 @@ def examples(
             targets[tokens] *= mention.probability
             targets[tokens, tags.OUTSIDE] = 1 - mention.probability
     targets[:, tags.END] = ends
-    silent = (wanted == tags.OUTSIDE) & (unaided == clues.Hint.UNUSUAL)
+    silent = (wanted == tags.OUTSIDE) & (without_kb == features.Hint.UNUSUAL)
     weights = np.where(silent, unsure, 1).astype(np.float32)
     for window in windows.of(note):
-        names, hints, right = window.spread(np.stack([rare + 1, unaided, wanted]))
+        names, hints, right = window.spread(np.stack([rare + 1, without_kb, wanted]))
         yield Example(
             window,
             window.spread(shown),
@@ -81,6 +94,7 @@ def examples(
             targets[window.tokens],
             weights[window.tokens],
             not notable[window.tokens].any(),
+            tag_set,
         )
 
 

@@ -9,31 +9,32 @@ from tempfile import TemporaryDirectory
 import torch
 
 from taxalink.errors import TaxalinkError
+from taxalink.models.gate import Gate
 from taxalink.models.network import Network
 from taxalink.models.recipe import Recipe
-from taxalink.models.screen import Screen
-from taxalink.models.tagger import NETWORK, SCREEN, SETTINGS, TOKENIZER
-from taxalink.models.windows import INPUTS, SCREEN_INPUTS, Windows
+from taxalink.models.tagger import GATE, NETWORK, SETTINGS, TOKENIZER
+from taxalink.models.windows import GATE_INPUTS, INPUTS, Windows
 
 _KNOWN = ("bert", "roberta", "xlm-roberta")
 
 
 def export(
-    network: Network, screen: Screen | None, windows: Windows, recipe: Recipe, folder: Path
+    network: Network, gate: Gate | None, windows: Windows, recipe: Recipe, folder: Path
 ) -> None:
     folder.mkdir()
     windows.tokenizer.save(str(folder / TOKENIZER), pretty=False)
     settings = {
+        "labels": network.tag_set.labels,
         "window": windows.size,
         "context": windows.context,
         "use_votes": recipe.use_votes,
-        "doubt": recipe.doubt if screen else 0,
+        "doubt": recipe.doubt if gate else 0,
         "margin": recipe.margin if recipe.use_votes else 0,
     }
     (folder / SETTINGS).write_text(json.dumps(settings) + "\n", "utf-8")
     _write(network, INPUTS, (2, 8), folder / NETWORK)
-    if screen:
-        _write(screen, SCREEN_INPUTS, (8,), folder / SCREEN)
+    if gate:
+        _write(gate, GATE_INPUTS, (8,), folder / GATE)
     if recipe.quantise:
         quantise(folder)
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from taxalink.corpus import Label, Mention
+from taxalink.core import Label, Mention
 from taxalink.kb.records import USER
-from taxalink.labeling.note import Note
-from taxalink.labeling.votes import Vote, standing, vetoed
-
-_LONGEST = 12  # words of a mention among which a removed name is looked for
+from taxalink.labeling.votes import Vote, not_vetoed, vetoed
+from taxalink.matching.names import MOST_WORDS
+from taxalink.matching.note import Note
 
 
 def within_limits(
@@ -24,7 +23,7 @@ def within_limits(
     ]
     ours, theirs = _by_token(note, by_rules), _by_token(note, kept)
     restored: dict[Mention, None] = {}
-    for vote in filter(_is_firm, standing(votes)):
+    for vote in filter(_is_binding, not_vetoed(votes)):
         if not _covering(theirs, vote):  # the tagger may make it longer, but not drop or cut it
             restored |= dict.fromkeys(_covering(ours, vote))
     taken = {token for mention in restored for token in _tokens(note, mention)}
@@ -33,13 +32,12 @@ def within_limits(
     return sorted(mentions, key=lambda mention: (mention.start, mention.end))
 
 
-def _is_firm(vote: Vote) -> bool:
+def _is_binding(vote: Vote) -> bool:
     return vote.function.trusted or bool(vote.span.name and vote.span.name.kind.source == USER)
 
 
 def _tokens(note: Note, mention: Mention) -> range:
-    span = note.span(mention.start, mention.end)
-    return range(span.start, span.stop)
+    return note.span(mention.start, mention.end).tokens
 
 
 def _by_token(note: Note, mentions: Sequence[Mention]) -> dict[tuple[int, Label], list[Mention]]:
@@ -57,6 +55,6 @@ def _covering(mentions: dict[tuple[int, Label], list[Mention]], vote: Vote) -> l
 def _has_removed_name(note: Note, mention: Mention) -> bool:
     if not note.kb.removed:
         return False
-    words = note.key(note.span(mention.start, mention.end)).split()[:_LONGEST]
+    words = note.key(note.span(mention.start, mention.end)).split()[:MOST_WORDS]
     runs = (words[start:stop] for stop in range(len(words) + 1) for start in range(stop))
     return any(note.kb.is_removed(" ".join(run)) for run in runs)

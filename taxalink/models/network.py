@@ -8,9 +8,9 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from taxalink.errors import TaxalinkError
-from taxalink.models.clues import Hint
+from taxalink.models.features import Hint
 from taxalink.models.recipe import Recipe
-from taxalink.models.tags import BLIND, END
+from taxalink.models.tags import END, TagSet
 from taxalink.models.windows import Windows
 
 _VOTE_LOGIT = 4.0
@@ -22,19 +22,23 @@ class Network(nn.Module):
     Untrained, it repeats the votes, so a little training cannot leave it far below the rules.
     """
 
-    def __init__(self, encoder: transformers.PreTrainedModel, freeze_embeddings: bool) -> None:
+    def __init__(
+        self, encoder: transformers.PreTrainedModel, tag_set: TagSet, recipe: Recipe
+    ) -> None:
         super().__init__()
-        self.encoder = encoder
+        self.encoder, self.tag_set, count = encoder, tag_set, tag_set.size
         self.words = cast(nn.Embedding, encoder.get_input_embeddings())
-        self.words.requires_grad_(not freeze_embeddings)
-        self.votes = nn.Embedding(BLIND + 1, self.words.embedding_dim)
+        self.words.requires_grad_(not recipe.freeze_embeddings)
+        self.votes = nn.Embedding(count + 1, self.words.embedding_dim)
         self.hints = nn.Embedding(len(Hint), self.words.embedding_dim)
         self.dropout = nn.Dropout(0.1)
-        self.head = nn.Linear(encoder.config.hidden_size, END + 1)
-        by_vote = _VOTE_LOGIT * torch.eye(BLIND + 1, END + 1)
+        self.head = nn.Linear(encoder.config.hidden_size, count + 1)
+        by_vote = _VOTE_LOGIT * torch.eye(count + 1, count + 1)
         by_vote[:, END] = -_VOTE_LOGIT
         self.by_vote = nn.Buffer(by_vote)
-        self.by_end = nn.Buffer(torch.tensor([[0.0] * (END + 1), [0.0] * END + [2 * _VOTE_LOGIT]]))
+        self.by_end = nn.Buffer(
+            torch.tensor([[0.0] * (count + 1), [0.0] * count + [2 * _VOTE_LOGIT]])
+        )
         for weights in (self.votes.weight, self.hints.weight, self.head.weight, self.head.bias):
             nn.init.zeros_(weights)
 
@@ -47,7 +51,7 @@ class Network(nn.Module):
         return logits
 
 
-def load_encoder(recipe: Recipe) -> tuple[Network, Windows]:
+def load_encoder(recipe: Recipe) -> tuple[transformers.PreTrainedModel, Windows]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     torch.manual_seed(recipe.seed)
@@ -71,7 +75,7 @@ def load_encoder(recipe: Recipe) -> tuple[Network, Windows]:
         windows = Windows(
             Tokenizer.from_str(tokenizer.backend_tokenizer.to_str()), size, recipe.context
         )
-        return Network(encoder, recipe.freeze_embeddings), windows
+        return encoder, windows
     except Exception as error:  # the hub, the tokenizer and safetensors each raise their own
         cause = str(error).partition("\n")[0]
         raise TaxalinkError(

@@ -2,12 +2,13 @@
 
 import json
 import tomllib
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
 from math import inf
 from pathlib import Path
 
 from taxalink.errors import TaxalinkError
-from taxalink.files import read_text
+from taxalink.files import overlaid, read_settings
 
 _BUNDLED = Path(__file__).parent / "recipes"
 _SHARES = ("routine_sentences", "blind_sentences", "hidden_votes", "swapped_names", "unsure_weight")
@@ -63,24 +64,32 @@ class Recipe:
         return "".join(f"{key} = {json.dumps(value)}\n" for key, value in asdict(self).items())
 
 
-def load_recipe(name: str | Path = "default") -> Recipe:
-    """A bundled recipe by name, or a TOML file laid over the default."""
+RecipeSource = Recipe | Path | str | Mapping[str, object]
+
+
+def load_recipe(source: RecipeSource = "default", encoder: Path | str | None = None) -> Recipe:
+    """A bundled recipe by name; or a TOML file or a dict of settings, laid over the default."""
+    recipe = source if isinstance(source, Recipe) else _read(source)
+    return replace(recipe, encoder=str(encoder)) if encoder else recipe
+
+
+def _read(source: Path | str | Mapping[str, object]) -> Recipe:
     bundled = {path.stem: path for path in sorted(_BUNDLED.glob("*.toml"))}
-    path = bundled.get(str(name), Path(name))
-    if not path.exists():
-        raise TaxalinkError(f"{name}: no such recipe. Give a TOML file, or: {', '.join(bundled)}.")
-    try:
-        own = tomllib.loads(read_text(path).removeprefix("\ufeff"))
-    except tomllib.TOMLDecodeError as error:
-        raise TaxalinkError(f"{path}: not valid TOML: {error}. Mend that line.") from None
-    settings = tomllib.loads(bundled["default"].read_text("utf-8"))
-    types = {field.name: field.type for field in fields(Recipe)}
-    for key, value in own.items():
-        if key not in types:
-            raise TaxalinkError(f"{path}: '{key}' is not a setting. Use: {', '.join(types)}.")
-        if problem := _problem(value, types[key], *_RANGES.get(key, (1, inf))):
-            raise TaxalinkError(f"{path}: '{key}' must be {problem}.")
-    return Recipe(**settings | own)
+    defaults = tomllib.loads(bundled["default"].read_text("utf-8"))
+    path: Path | str
+    if isinstance(source, Mapping):
+        settings = overlaid(defaults, source, path := "the recipe")
+    elif (path := bundled.get(str(source), Path(source))).exists():
+        settings = read_settings(path, defaults)
+    else:
+        raise TaxalinkError(
+            f"{source}: no such recipe. Give a TOML file, or: {', '.join(bundled)}."
+        )
+    for field in fields(Recipe):
+        bounds = _RANGES.get(field.name, (1, inf))
+        if problem := _problem(settings[field.name], field.type, *bounds):
+            raise TaxalinkError(f"{path}: '{field.name}' must be {problem}.")
+    return Recipe(**settings)
 
 
 def _problem(value: object, kind: object, low: float, high: float) -> str | None:

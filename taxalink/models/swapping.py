@@ -4,10 +4,10 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from taxalink.corpus import Document, Label
-from taxalink.corpus.tokens import name_key
+from taxalink.core import Document
+from taxalink.core.tokens import name_key
 from taxalink.kb import Name, Store
-from taxalink.kb.records import BROAD_RANKS, BUNDLED
+from taxalink.kb.records import BUNDLED
 
 _Clade = tuple[str, bool, int]
 
@@ -24,7 +24,7 @@ def swapped(
         text, mentions, shift = note.text, [], 0
         for mention in note.mentions:
             alone = sum(m.start < mention.end and mention.start < m.end for m in note.mentions) == 1
-            known = kb.named(name_key(mention.text)) if mention.label == Label.SPECIES else ()
+            known = kb.named(name_key(mention.text)) if mention.label.is_organism else ()
             others = clades.get(_clade(kb, known[0])) if known and alone else None
             new = rng.choice(others) if others and rng.random() < share else mention.text
             start = mention.start + shift
@@ -38,5 +38,5 @@ def _clade(kb: Store, name: Name) -> _Clade:
     """Its topic, whether it is an acronym, and its kingdom or the like."""
     taxid = min(name.code.taxids, default=0)
     lineage = kb.lineage(taxid) if kb.find(taxid) else []
-    high = [t.taxid for t in lineage if t.rank in BROAD_RANKS]
+    high = [t.taxid for t in lineage if kb.is_broad(t.taxid)]
     return name.kind.name, name.text.isupper(), high[-1] if high else 0

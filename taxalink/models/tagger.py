@@ -11,14 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from taxalink.corpus import Mention
-from taxalink.labeling.note import Note
-from taxalink.labeling.span import Span
-from taxalink.models import clues, tags
+from taxalink.core import BUILT_IN_LABELS, Label, Mention
+from taxalink.core.overlaps import without_overlaps
+from taxalink.labeling.aggregation import merge_layers
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
+from taxalink.models import features, tags
+from taxalink.models.tags import TagSet
 from taxalink.models.windows import Window, Windows, batches, joined, padded, peaks
 from taxalink.threads import fork_safe_lock
 
-NETWORK, SCREEN = "network.onnx", "screen.onnx"
+NETWORK, GATE = "network.onnx", "screen.onnx"  # the names are part of the model folder's format
 TOKENIZER, SETTINGS = "tokenizer.json", "settings.json"
 _BATCH_PIECES = 256
 
@@ -31,23 +34,38 @@ class Tagger:
         settings = json.loads((folder / SETTINGS).read_text("utf-8"))
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self.windows = Windows(tokenizer, int(settings["window"]), int(settings["context"]))
+        self.tag_set = TagSet(map(Label, settings.get("labels", BUILT_IN_LABELS)))
         self._uses_votes = bool(settings["use_votes"])
         self._doubt, self._margin = float(settings["doubt"]), float(settings["margin"])
         self._network = _Session(folder / NETWORK)
-        self._screen = _Session(folder / SCREEN) if self._doubt else None
+        self._gate = _Session(folder / GATE) if self._doubt else None
 
     def tag(
         self, note: Note, by_rules: Sequence[Mention], only: Set[int] | None = None
     ) -> list[Mention]:
-        """The rules' mentions, corrected. `only` limits it to around some tokens."""
-        by_rules = by_rules if self._uses_votes else ()
-        known = clues.clues(note, by_rules)
-        shown = known if self._uses_votes else clues.blind(len(note.tokens))
+        """The rules' mentions, corrected. `only` limits it to around some tokens.
+
+        Those that its tags cannot express, such as a label that it never learned, stay as they are.
+        """
+        expressed = self.tag_set.expressed(note, by_rules)
+        tagged = self._corrected(note, expressed if self._uses_votes else (), only)
+        if len(expressed) < len(by_rules):
+            settled, taken = set(expressed), {each for m in tagged for each in _covered(note, m)}
+            tagged += [
+                m for m in by_rules if m not in settled and taken.isdisjoint(_covered(note, m))
+            ]
+        return merge_layers(tagged)
+
+    def _corrected(
+        self, note: Note, by_rules: Sequence[Mention], only: Set[int] | None
+    ) -> list[Mention]:
+        known = features.token_features(note, by_rules, self.tag_set)
+        shown = known if self._uses_votes else features.no_features(len(note.tokens), self.tag_set)
         windows = [
             w for w in self.windows.of(note) if only is None or not only.isdisjoint(w.tokens)
         ]
         odds = self._logits(self._doubted(windows, shown), shown)
-        votes, ends = known[clues.VOTES], known[clues.ENDS]
+        votes, ends = known[features.VOTES], known[features.ENDS]
         stretches = [
             sentence[part.start : part.stop]
             for sentence in note.sentences
@@ -60,16 +78,15 @@ class Tagger:
         mentions = [m for m in by_rules if note.span(m.start, m.end).start not in changed]
         agreed = {(m.start, m.end, m.label): m for m in by_rules}
         for stretch in stretches:
-            found = tags.decode(note, stretch, odds)
+            found = self.tag_set.decode(note, stretch, odds)
             mentions += (agreed.get((m.start, m.end, m.label), m) for m in found)
-        mentions += _repeats(note, mentions) if self._uses_votes else []
-        return sorted(mentions, key=lambda mention: (mention.start, mention.end))
+        return mentions + _repeats(note, mentions) if self._uses_votes else mentions
 
     def _doubted(self, windows: list[Window], shown: NDArray[np.int64]) -> list[Window]:
-        """The windows of each sentence in which the screen doubts a vote."""
-        if not self._screen or not windows:
+        """The windows of each sentence in which the gate doubts a vote."""
+        if not self._gate or not windows:
             return windows
-        (doubts,) = self._screen.run(joined([(w, w.spread(shown)) for w in windows]))
+        (doubts,) = self._gate.run(joined([(w, w.spread(shown)) for w in windows]))
         pairs = zip(windows, peaks(windows, doubts), strict=True)
         sentences = {window.sentence for window, doubt in pairs if doubt >= self._doubt}
         return [window for window in windows if window.sentence in sentences]
@@ -79,7 +96,7 @@ class Tagger:
 
         A batch never mixes notes: an 8-bit network scales its values by the whole batch.
         """
-        odds = np.zeros((shown.shape[1], tags.END + 1), dtype=np.float32)
+        odds = np.zeros((shown.shape[1], self.tag_set.size + 1), dtype=np.float32)
         for batch in batches([len(window.pieces) for window in windows], _BATCH_PIECES):
             chosen = [windows[position] for position in batch]
             (logits,) = self._network.run(padded([(w, w.spread(shown)) for w in chosen]))
@@ -115,21 +132,25 @@ def _session(path: Path) -> Any:
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
+def _covered(note: Note, mention: Mention) -> list[tuple[int, bool]]:
+    """Its tokens, each with its layer."""
+    return [(t, mention.label.built_in) for t in note.span(mention.start, mention.end).tokens]
+
+
 def _repeats(note: Note, tagged: list[Mention]) -> list[Mention]:
     """A name that only the tagger knows is a mention wherever else the note has it."""
-    unusual, taken = clues.unaided_hints(note), set[int]()
+    unusual, taken = features.hints_without_kb(note), set[int]()
     new: dict[tuple[str, ...], Mention] = {}
     for mention in tagged:
         span = note.span(mention.start, mention.end)
-        taken.update(range(span.start, span.stop))
+        taken.update(span.tokens)
         if not mention.voters and unusual[span.start : span.stop].any():
             new.setdefault(tuple(note.tokens.texts[span.start : span.stop]), mention)
-    lengths, repeats = sorted({len(words) for words in new}, reverse=True), []
+    lengths, found = sorted({len(words) for words in new}, reverse=True), []
     for start in note.positions({words[0] for words in new}.__contains__):
         for span in (Span(start, min(start + length, len(note.tokens))) for length in lengths):
             first = new.get(tuple(note.tokens.texts[span.start : span.stop]))
-            if first and taken.isdisjoint(range(span.start, span.stop)):
-                taken.update(range(span.start, span.stop))
+            if first and taken.isdisjoint(span.tokens):
                 begin, end = note.offsets(span)
-                repeats.append(replace(first, start=begin, end=end, text=note.text(span)))
-    return repeats
+                found.append(replace(first, start=begin, end=end, text=note.text(span)))
+    return without_overlaps(found, lambda mention: range(mention.start, mention.end))

@@ -9,45 +9,78 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from taxalink.corpus import Label, Mention
-from taxalink.labeling.note import Note
-from taxalink.labeling.span import Span, longest
+from taxalink.core import BUILT_IN_LABELS, Label, Mention
+from taxalink.core.overlaps import outermost
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
 
-# Their order is part of the model folder's format.
-TAGS = ("O", "B-SPECIES", "I-SPECIES", "B-HUMAN", "I-HUMAN")
 OUTSIDE = 0
-BLIND = len(TAGS)  # in place of a vote, in the training sentences that are shown none
-END = len(TAGS)  # the network's last output: that a nested mention ends here
+END = -1  # the network's last output: that a nested mention ends here
 
 
-def outermost(note: Note, mentions: Iterable[Mention]) -> list[tuple[Span, Mention]]:
-    """The mentions that tags can express, each over the tokens that it touches."""
-    spans = {note.span(mention.start, mention.end): mention for mention in mentions}
-    return [(span, spans[span]) for span in longest(spans) if len(span)]
+class TagSet:
+    """O, then B and I for each label. Their order is part of the model folder's format."""
+
+    def __init__(self, labels: Iterable[Label] = BUILT_IN_LABELS) -> None:
+        self.labels = list(labels)
+        self.size = 1 + 2 * len(self.labels)
+        self.no_vote = self.size
+        """In place of the rules' tag, in a sentence that is shown no votes."""
+
+    def begin(self, label: Label) -> int:
+        """Its B tag. The next is its I."""
+        return 1 + 2 * self.labels.index(label)
+
+    def expressed(self, note: Note, mentions: Iterable[Mention]) -> list[Mention]:
+        """Those that have a tag, and that no longer mention of the other layer overlaps."""
+        known = [mention for mention in mentions if mention.label in self.labels]
+        if len({mention.label.built_in for mention in known}) < 2:
+            return known
+        layers = {t: m.label.built_in for span, m in outermost(note.tokens, known) for t in span}
+        return [
+            m
+            for m in known
+            if (not m.label.built_in) not in map(layers.get, note.span(m.start, m.end).tokens)
+        ]
+
+    def encode(
+        self, note: Note, mentions: Iterable[Mention]
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The tags, and the marks of nested ends."""
+        mentions = self.expressed(note, mentions)
+        tags, ends = np.zeros((2, len(note.tokens)), dtype=np.int64)
+        stops = {}
+        for span, mention in outermost(note.tokens, mentions):
+            tags[span.start : span.stop] = self.begin(mention.label) + 1
+            tags[span.start] = self.begin(mention.label)
+            stops[span.start] = span.stop
+        for inner in (note.span(mention.start, mention.end) for mention in mentions):
+            if inner.start < inner.stop < stops.get(inner.start, 0):
+                ends[inner.stop - 1] = 1
+        return tags, ends
+
+    def decode(self, note: Note, stretch: range, odds: NDArray[np.float32]) -> Iterator[Mention]:
+        """The mentions that a note's logits put in a stretch, by start and then by end."""
+        for start, stop, number in runs(odds[stretch, :END].argmax(axis=1).tolist()):
+            if span := _trimmed(note, stretch[start:stop]):
+                label, scores = self.labels[number], odds[span.start : span.stop, :END]
+                shares = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
+                inside = shares[:, [self.begin(label), self.begin(label) + 1]].sum(axis=1)
+                probability = min(1.0, float(inside.min()))
+                inner = range(span.start, span.stop - 1)
+                ends = [i for i in inner if odds[i, END] > 0 and note.tokens[i].is_word]
+                for part in (*(Span(span.start, end + 1) for end in ends), span):
+                    edges, text = note.offsets(part), note.text(part)
+                    yield Mention(*edges, label, text, probability=probability)
 
 
-def encode(note: Note, mentions: Iterable[Mention]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The tags, and the marks of nested ends."""
-    mentions = list(mentions)
-    tags, ends = np.zeros((2, len(note.tokens)), dtype=np.int64)
-    stops = {}
-    for span, mention in outermost(note, mentions):
-        tags[span.start : span.stop] = TAGS.index(f"I-{mention.label}")
-        tags[span.start] = TAGS.index(f"B-{mention.label}")
-        stops[span.start] = span.stop
-    for span in (note.span(mention.start, mention.end) for mention in mentions):
-        if span.start < span.stop < stops.get(span.start, 0):
-            ends[span.stop - 1] = 1
-    return tags, ends
-
-
-def runs(tags: Iterable[int]) -> list[tuple[int, int, Label]]:
-    """The stretches that a row of tags marks."""
-    found: list[tuple[int, int, Label]] = []
+def runs(tags: Iterable[int]) -> list[tuple[int, int, int]]:
+    """The stretches that a row of tags marks, each with its label's number."""
+    found: list[tuple[int, int, int]] = []
     for position, tag in enumerate(tags):
         if tag != OUTSIDE:
-            prefix, label = TAGS[tag][0], Label(TAGS[tag][2:])
-            if prefix == "I" and found and found[-1][1:] == (position, label):
+            label, inside = divmod(int(tag) - 1, 2)
+            if inside and found and found[-1][1:] == (position, label):
                 found[-1] = (found[-1][0], position + 1, label)
             else:
                 found.append((position, position + 1, label))
@@ -69,20 +102,6 @@ def corrections(
     for start, stop in np.flatnonzero(np.diff(marked)).reshape(-1, 2).tolist():
         if gains[start:stop].max() > margin:
             yield range(start, stop)
-
-
-def decode(note: Note, stretch: range, odds: NDArray[np.float32]) -> Iterator[Mention]:
-    """The mentions that a note's logits put in a stretch, by start and then by end."""
-    for start, stop, label in runs(odds[stretch, :END].argmax(axis=1).tolist()):
-        if span := _trimmed(note, stretch[start:stop]):
-            scores = odds[span.start : span.stop, :END]
-            shares = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
-            inside = shares[:, [TAGS.index(f"{prefix}-{label}") for prefix in "BI"]].sum(axis=1)
-            probability = min(1.0, float(inside.min()))
-            inner = range(span.start, span.stop - 1)
-            ends = [i for i in inner if odds[i, END] > 0 and note.tokens[i].is_word]
-            for part in (*(Span(span.start, end + 1) for end in ends), span):
-                yield Mention(*note.offsets(part), label, note.text(part), probability=probability)
 
 
 def _trimmed(note: Note, run: range) -> Span | None:

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from taxalink.labeling.note import Note
+from taxalink.matching.note import Note
 
 INPUTS = ("pieces", "mask", "votes", "hints", "ends")
-SCREEN_INPUTS = ("pieces", "votes", "hints")
+GATE_INPUTS = ("pieces", "votes", "hints")
 _MOST_PIECES = 10  # of one token; the rest of a monstrous word tells nothing
 _MOST_CHARACTERS = 64
 
@@ -31,9 +31,9 @@ class Window:
     """The first piece of each of them."""
     sentence: range
 
-    def spread(self, clues: NDArray[np.int64]) -> NDArray[np.int64]:
+    def spread(self, features: NDArray[np.int64]) -> NDArray[np.int64]:
         """Rows with a value for each of a note's tokens, as rows with one for each piece."""
-        return np.where(self.owners < 0, 0, clues[:, self.owners])
+        return np.where(self.owners < 0, 0, features[:, self.owners])
 
 
 class Windows:
@@ -98,19 +98,23 @@ def batches(lengths: Sequence[int], budget: int) -> list[list[int]]:
 def padded(
     batch: Sequence[tuple[Window, NDArray[np.int64]]],
 ) -> dict[str, NDArray[np.int64]]:
-    """The network's inputs for windows, each with the clues of its pieces."""
+    """The network's inputs for windows, each with the features of its pieces."""
     shape = (len(INPUTS), len(batch), max(len(window.pieces) for window, _ in batch))
     inputs = np.zeros(shape, dtype=np.int64)
-    for row, (window, clues) in enumerate(batch):
-        inputs[:, row, : len(window.pieces)] = [window.pieces, np.ones_like(window.pieces), *clues]
+    for row, (window, features) in enumerate(batch):
+        inputs[:, row, : len(window.pieces)] = [
+            window.pieces,
+            np.ones_like(window.pieces),
+            *features,
+        ]
     return dict(zip(INPUTS, inputs, strict=True))
 
 
 def joined(batch: Sequence[tuple[Window, NDArray[np.int64]]]) -> dict[str, NDArray[np.int64]]:
-    """The screen's inputs: the windows end to end."""
+    """The gate's inputs: the windows end to end."""
     pieces = np.concatenate([window.pieces for window, _ in batch])
-    votes, hints, _ = np.concatenate([clues for _, clues in batch], axis=1)
-    return dict(zip(SCREEN_INPUTS, (pieces, votes, hints), strict=True))
+    votes, hints, _ = np.concatenate([features for _, features in batch], axis=1)
+    return dict(zip(GATE_INPUTS, (pieces, votes, hints), strict=True))
 
 
 def peaks(windows: Sequence[Window], values: NDArray[np.float32]) -> list[float]:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import inf
 
-from taxalink.corpus import Code
-from taxalink.corpus.tokens import name_key
-from taxalink.kb import Name
-from taxalink.kb.name_index import NameIndex
+from taxalink.core import Code
+from taxalink.core.grammar import Grammar
+from taxalink.core.tokens import name_key
+from taxalink.kb import Name, Store
 from taxalink.kb.records import BUNDLED, GENERA, NOT_NAMES, SPECIES, USER
-from taxalink.names.fuzzy import FuzzyIndex, edits_allowed, sound, within
+from taxalink.names.fuzzy import FuzzyIndex, edits_allowed, within
 from taxalink.threads import cached_property
 
 _BINOMIAL = re.compile(r"\[?[A-Z][a-z]{2,}\]? (?!spp?\b)[a-z]{3,}( [A-Za-z.]{3,})*")
@@ -18,10 +18,6 @@ _VOWELS = frozenset("aeiou")
 _LONGEST_GENUS = 20
 _COMMONEST = 100  # the first of the lexicon's species, which alone are known by a clipped epithet
 _OPEN_SPECIES = ("spp", "ssp")
-# On the Zipf scale, the commonest that a word can be and still be taken for an epithet that is:
-NEW_ZIPF = 2.0  # not in the KB
-MISSPELT_ZIPF = 3.0
-EPITHET_ZIPF = 3.2  # spelt right
 
 
 def is_binomial(name: Name) -> bool:
@@ -31,11 +27,16 @@ def is_binomial(name: Name) -> bool:
     return latin and not citation and bool(_BINOMIAL.fullmatch(name.text))
 
 
-def shortens(short: str, genus: str) -> bool:
+def is_latin(name: Name) -> bool:
+    """Whether it is a species of the lexicon, or a binomial of NCBI's."""
+    return name.kind.name == SPECIES or (not name.in_lexicon and is_binomial(name))
+
+
+def shortens(grammar: Grammar, short: str, genus: str) -> bool:
     """Whether it begins the genus, in Latin or by ear, or is its first letters less some vowels."""
     if genus.startswith(short) or len(short) < 2:
         return genus.startswith(short)
-    if len(short) > 3 and sound(genus).startswith(sound(short)):
+    if len(short) > 3 and grammar.sound(genus).startswith(grammar.sound(short)):
         return True
     if short[0] != genus[0] or (len(short) < 5 and not _VOWELS.isdisjoint(short[1:])):
         return False
@@ -46,8 +47,8 @@ def shortens(short: str, genus: str) -> bool:
 class Binomials:
     """The species of a KB, by the ways in which notes write them."""
 
-    def __init__(self, kb: NameIndex) -> None:
-        self._kb = kb
+    def __init__(self, kb: Store) -> None:
+        self._kb, self._grammar = kb, kb.grammar
         self._by_epithet = lru_cache(50_000)(self._genera_by_epithet)
         self._medical = lru_cache(100_000)(self._of_medicine)
         self.is_epithet = lru_cache(200_000)(self._is_epithet)
@@ -71,7 +72,7 @@ class Binomials:
 
         A genus that the note wrote `earlier` comes first, then the species of medicine.
         """
-        own = [genus for genus in earlier if shortens(short, genus)]
+        own = [genus for genus in earlier if shortens(self._grammar, short, genus)]
         for loosely in (False, True)[: 1 + fuzzy]:
             found = self.of_genera(own, epithet, fuzzy=loosely)
             if found := found or self._medical(short, epithet, loosely):
@@ -94,13 +95,13 @@ class Binomials:
         fitting = [
             name
             for genus, epithet, name in self._clippable.get(beginning[:3], ())
-            if _begins(beginning, epithet) and shortens(short, genus)
+            if self._begins(beginning, epithet) and shortens(self._grammar, short, genus)
         ]
         return fitting[0] if len({name.code for name in fitting}) == 1 else None
 
     def may_be_clipped(self, beginning: str) -> bool:
         common = self._clippable.get(beginning[:3], ())
-        return any(_begins(beginning, epithet) for _, epithet, _ in common)
+        return any(self._begins(beginning, epithet) for _, epithet, _ in common)
 
     def is_listed(self, name: Name) -> bool:
         """Whether it is one of the lexicon's species of medicine."""
@@ -138,17 +139,26 @@ class Binomials:
             for genus in genera[word]
             for name in self._named([f"{genus} {word}"])[:1]
         ]
-        if not found and not fuzzy and short == "e":  # "estafilococo", "estreptococo"
-            return self._medical("st", epithet, False)
+        if not found and not fuzzy and short in self._grammar.initials:
+            return self._medical(self._grammar.initials[short], epithet, False)
         return min(found, key=lambda option: option[:3])[3] if found else None
 
     def _genera_by_epithet(self, short: str) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        alike = {*self._by_start.get(short[0], ()), *self._by_start.get(sound(short)[:2], ())}
+        alike = {
+            *self._by_start.get(short[0], ()),
+            *self._by_start.get(self._grammar.sound(short)[:2], ()),
+        }
         for genus in sorted(alike):
-            for epithet in self._kb.epithets(genus) if shortens(short, genus) else ():
+            for epithet in (
+                self._kb.epithets(genus) if shortens(self._grammar, short, genus) else ()
+            ):
                 found.setdefault(epithet, []).append(genus)
         return found
+
+    def _begins(self, beginning: str, epithet: str) -> bool:
+        """In Latin or by ear: "neumo" begins "pneumoniae"."""
+        return epithet.startswith(beginning) or self._grammar.sound(epithet).startswith(beginning)
 
     def _named(self, keys: Iterable[str]) -> list[Name]:
         return [name for key in keys for name in self._kb.named(key) if is_binomial(name)]
@@ -175,7 +185,7 @@ class Binomials:
         """The genera by their initial, and by their first two sounds."""
         found: dict[str, list[str]] = {}
         for genus in self._genera:
-            for start in (genus[0], sound(genus)[:2]):
+            for start in (genus[0], self._grammar.sound(genus)[:2]):
                 found.setdefault(start, []).append(genus)
         return found
 
@@ -192,7 +202,7 @@ class Binomials:
 
     @cached_property
     def _epithet_index(self) -> FuzzyIndex:
-        return FuzzyIndex(sorted(self._epithets))
+        return FuzzyIndex(sorted(self._epithets), self._grammar)
 
     @cached_property
     def _commonest(self) -> list[tuple[list[str], Name]]:
@@ -204,14 +214,9 @@ class Binomials:
         """The commonest species, by the first letters of their epithets."""
         found: dict[str, list[tuple[str, str, Name]]] = {}
         for (genus, epithet, *_), name in self._commonest:
-            for start in {epithet[:3], sound(epithet)[:3]}:
+            for start in {epithet[:3], self._grammar.sound(epithet)[:3]}:
                 found.setdefault(start, []).append((genus, epithet, name))
         return found
 
 
 binomials = lru_cache(4)(Binomials)
-
-
-def _begins(beginning: str, epithet: str) -> bool:
-    """In Latin or by ear: "neumo" begins "pneumoniae"."""
-    return epithet.startswith(beginning) or sound(epithet).startswith(beginning)

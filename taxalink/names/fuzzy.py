@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, TypeVar
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
-from taxalink.kb.grammar import SPANISH
-from taxalink.kb.name_index import NameIndex
+from taxalink.core.grammar import Grammar
+from taxalink.kb import Store
 from taxalink.threads import cached_property
 
 if TYPE_CHECKING:
@@ -16,14 +16,18 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-MIN_SIMILARITY = 0.8
+# Thresholds of edit similarity.
+LOOSE = 0.75  # the least for a candidate, or for the first word of a name
+SIMILAR = 0.8  # the least for a fuzzy match
+CLOSE = 0.85  # the least for correcting a word inside a mention
+VERY_CLOSE = 0.9  # above this, no other name is looked for
+_SHORT_WORD = 0.6  # the least for a first word of three letters
 _FIRST_WORDS = 12  # how many corrections of the first word are followed up
 _ROOT = 6  # letters
-sound = lru_cache(20_000)(SPANISH.sound)
 
 
 def nearest(
-    key: str, choices: Sequence[str], limit: int, cutoff: float = MIN_SIMILARITY
+    key: str, choices: Sequence[str], limit: int, cutoff: float = SIMILAR
 ) -> list[tuple[str, float]]:
     """The choices most like the key, with their edit similarity."""
     # rapidfuzz rounds its cutoff, and would drop one edit in five letters at exactly 0.8.
@@ -43,12 +47,12 @@ def edits_allowed(word: str) -> int:
     return 0 if len(word) < 5 else 1 if len(word) < 7 else 2
 
 
-def similar_keys(kb: NameIndex, key: str, limit: int) -> list[tuple[str, float]]:
+def similar_keys(kb: Store, key: str, limit: int) -> list[tuple[str, float]]:
     """The nearest of all the KB's keys, which may be millions."""
     return nearest(key, sorted(set(_neighbours(kb, key))), limit)
 
 
-def _neighbours(kb: NameIndex, key: str) -> Iterator[str]:
+def _neighbours(kb: Store, key: str) -> Iterator[str]:
     """The keys worth comparing: those whose first word is much like the query's."""
     first, *rest = key.split() or [""]
     starts = _similar_first_words(kb, first).copy()
@@ -65,36 +69,40 @@ def _neighbours(kb: NameIndex, key: str) -> Iterator[str]:
 
 
 @lru_cache(10_000)
-def _similar_first_words(kb: NameIndex, first: str) -> list[str]:
+def _similar_first_words(kb: Store, first: str) -> list[str]:
     words = [w for n in range(len(first) - 2, len(first) + 3) for w in kb.first_words(n)]
-    cutoff = 0.75 if len(first) > 3 else 0.6
+    cutoff = LOOSE if len(first) > 3 else _SHORT_WORD
     return [word for word, _ in nearest(first, words, _FIRST_WORDS, cutoff)]
 
 
 class FuzzyIndex:
     """Over a few thousand keys. Each of its tables is made when it is first needed."""
 
-    def __init__(self, keys: Iterable[str]) -> None:
-        self.keys = list(keys)
+    def __init__(self, keys: Iterable[str], grammar: Grammar) -> None:
+        self.keys, self._grammar = list(keys), grammar
         self._of_like_length = lru_cache(200)(self._near_length)
 
     def by_stem(self, key: str) -> list[str]:
-        return self._stems.get(SPANISH.stem(key), [])
+        return self._stems.get(self._grammar.stem(key), [])
 
     def by_sound(self, key: str) -> list[str]:
-        return self._sounds.get(SPANISH.sound(key).replace(" ", ""), []) if len(key) > 4 else []
+        return (
+            self._sounds.get(self._grammar.sound(key).replace(" ", ""), []) if len(key) > 4 else []
+        )
 
     def by_edits(self, key: str) -> list[tuple[str, float]]:
         if len(key) > 4:
-            return nearest(key, self._of_like_length(len(key)), limit=4, cutoff=0.75)
+            return nearest(key, self._of_like_length(len(key)), limit=4, cutoff=LOOSE)
         # Any edit makes another word of a short one, but for letters out of order: "VCH".
         return [
-            (k, 0.8) for k in self._lengths.get(len(key), ()) if sorted(k) == sorted(key) and k[2:]
+            (k, SIMILAR)
+            for k in self._lengths.get(len(key), ())
+            if sorted(k) == sorted(key) and k[2:]
         ]
 
     def within(self, word: str, edits: int) -> list[tuple[str, int]]:
         """Quick enough for every word of a note, since it keeps to the word's first sound."""
-        return within(word, self._first_sounds.get(_first_sound(word), []), edits)
+        return within(word, self._first_sounds.get(self._first_sound(word), []), edits)
 
     def by_root(self, word: str) -> list[tuple[str, float]]:
         """The one-word name that begins most like this word, and the share of it that does."""
@@ -110,6 +118,9 @@ class FuzzyIndex:
         """By the TF-IDF cosine of their trigrams, which the order of words does not upset."""
         return self._trigrams.nearest(key) if self.keys else []
 
+    def _first_sound(self, key: str) -> str:
+        return self._grammar.sound(key[:3])[:1]
+
     def _near_length(self, length: int) -> list[str]:
         lengths = range(length * 3 // 4, length * 4 // 3 + 1)
         return [key for near in lengths for key in self._lengths.get(near, ())]
@@ -122,7 +133,7 @@ class FuzzyIndex:
 
     @cached_property
     def _stems(self) -> dict[str, list[str]]:
-        return self._grouped(SPANISH.stem)
+        return self._grouped(self._grammar.stem)
 
     @cached_property
     def _roots(self) -> dict[str, list[str]]:
@@ -134,7 +145,7 @@ class FuzzyIndex:
 
     @cached_property
     def _first_sounds(self) -> dict[str, list[str]]:
-        return self._grouped(_first_sound)
+        return self._grouped(self._first_sound)
 
     @cached_property
     def _last_words(self) -> dict[str, list[str]]:
@@ -142,7 +153,9 @@ class FuzzyIndex:
 
     @cached_property
     def _sounds(self) -> dict[str, list[str]]:
-        sounds = SPANISH.sound("\n".join(self.keys)).replace(" ", "").split("\n")  # all at once
+        sounds = (
+            self._grammar.sound("\n".join(self.keys)).replace(" ", "").split("\n")
+        )  # all at once
         return self._grouped(dict(zip(self.keys, sounds, strict=False)).__getitem__)
 
     @cached_property
@@ -150,7 +163,3 @@ class FuzzyIndex:
         from taxalink.names.trigrams import TrigramIndex  # most `kb` commands need no NumPy
 
         return TrigramIndex(self.keys)
-
-
-def _first_sound(key: str) -> str:
-    return sound(key[:3])[:1]

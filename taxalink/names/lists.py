@@ -2,20 +2,25 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from taxalink.corpus import Code
-from taxalink.kb.grammar import SPANISH
-from taxalink.kb.name_index import NameIndex
+from taxalink.core import Code
+from taxalink.core.grammar import Grammar
+from taxalink.kb import Store
 from taxalink.names.lexicon import organisms
 from taxalink.names.patterns import viruses_of
 
 
-def joins(key: str) -> bool:
-    """Whether a token stands between two members."""
-    return key in SPANISH.conjunctions or key in ",/"
+def joins(grammar: Grammar, key: str) -> bool:
+    """Whether a token stands between two members that may share words."""
+    return key in grammar.conjunctions or key in ",/"
+
+
+def list_marks(grammar: Grammar) -> frozenset[str]:
+    """The tokens that stand between the members of any list."""
+    return grammar.conjunctions.union(",;/")
 
 
 def list_members(
-    kb: NameIndex, keys: Sequence[str], known: Callable[[str], Iterable[Code]] = lambda key: ()
+    kb: Store, keys: Sequence[str], known: Callable[[str], Iterable[Code]] = lambda key: ()
 ) -> list[Code]:
     """The code of each member among these folded tokens, or none unless every one is a name.
 
@@ -24,7 +29,7 @@ def list_members(
     """
     parts: list[list[str]] = [[]]
     for key in keys:
-        if joins(key):
+        if joins(kb.grammar, key):
             parts.append([])
         elif key.isalnum():
             parts[-1].append(key)
@@ -44,6 +49,6 @@ def list_members(
     return [found for found in codes if found] if all(codes) else []
 
 
-def with_head(kb: NameIndex, head: str, word: str) -> Code | None:
+def with_head(kb: Store, head: str, word: str) -> Code | None:
     """A member that is one word, read with the first member's head: "ganado", "porcino"."""
     return next((name.code for name in organisms(kb, f"{head} {word}")), None)

@@ -4,21 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from taxalink.kb import Name
-from taxalink.kb.grammar import SPANISH
-from taxalink.kb.name_index import NameIndex
+from taxalink.kb import Name, Store
 from taxalink.kb.records import NOT_NAMES, VIRUSES
 from taxalink.names.binomials import binomials
 
-_VIRUS_OF = re.compile(rf"(?:{SPANISH.virus_of}) (?P<name>.+)")
-_UNSPECIFIED = re.compile(rf"(?P<genus>.+) (?:{SPANISH.unspecified})")
 _TWO_PARTS = re.compile(r"(?P<short>[a-z]+) (?P<rest>[a-z]{3,}.*)")
 
 
-def by_pattern(kb: NameIndex, key: str) -> Iterator[Name]:
+def by_pattern(kb: Store, key: str) -> Iterator[Name]:
     """The names that a key is a regular form of, each with the code of that form."""
     yield from viruses_of(kb, key)
-    if match := _UNSPECIFIED.fullmatch(key):
+    if match := re.fullmatch(f"(?P<genus>.+) (?:{kb.grammar.unspecified})", key):
         for name in kb.named(match["genus"]):
             if name.code.taxid and name.kind.name not in NOT_NAMES:
                 yield replace(name, code=kb.unspecified_species(name.code))
@@ -32,9 +28,9 @@ def by_pattern(kb: NameIndex, key: str) -> Iterator[Name]:
                 yield clipped
 
 
-def viruses_of(kb: NameIndex, key: str) -> list[Name]:
+def viruses_of(kb: Store, key: str) -> list[Name]:
     """What "virus de la X" can stand for."""
-    if not (match := _VIRUS_OF.fullmatch(key)):
+    if not (match := re.fullmatch(f"(?:{kb.grammar.virus_of}) (?P<name>.+)", key)):
         return []
     forms = match["name"], f"virus {match['name']}", f"{match['name']} virus"
     found = (name for form in forms for name in kb.named(form))

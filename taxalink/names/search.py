@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from taxalink.corpus import Code
-from taxalink.corpus.tokens import name_key
+from taxalink.core import Code
+from taxalink.core.tokens import name_key
 from taxalink.kb import Name, NotInKbError, Store
 from taxalink.kb.records import IMPORTED, NCBI
 from taxalink.kb.taxonomy import Query

@@ -4,16 +4,15 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from taxalink.corpus.tokens import Tokens, name_key
-from taxalink.kb.grammar import SPANISH
-from taxalink.kb.name_index import NameIndex
-from taxalink.names.binomials import EPITHET_ZIPF, binomials, is_binomial
+from taxalink.core import zipf
+from taxalink.core.tokens import Tokens, name_key
+from taxalink.kb import Store
+from taxalink.names.binomials import binomials, is_binomial
 from taxalink.names.lexicon import misspelt
 
 _CHANGE_OF_CASE = re.compile(
     r"(?<=[a-zá-ú]{2})(?=[A-Z])|(?<=[A-Z]{3})(?=[a-z]{2})|(?<=[A-Z]{3})(?=[A-Z][a-z]{2})"
 )
-_WORD_ZIPF, _COMMON_ZIPF = 2.0, 3.0
 _RANK_WORDS = ("subsp", "ssp", "var")
 _LONG_NAME = 7  # letters; a shorter one is inside other words by chance
 _LONGEST_WORD = 60
@@ -21,8 +20,8 @@ _REACH = 3  # words of a name on each side of a line break
 
 
 class Vocabulary:
-    def __init__(self, kb: NameIndex) -> None:
-        self._kb, self._species = kb, binomials(kb)
+    def __init__(self, kb: Store) -> None:
+        self._kb, self._grammar, self._species = kb, kb.grammar, binomials(kb)
         self.cut: Callable[[str], int] = lru_cache(200_000)(self._cut)
 
     def joins(self, first: str, second: str, wrapped: bool) -> bool:
@@ -37,15 +36,15 @@ class Vocabulary:
         if named:
             return wrapped or (not two_words and len(whole) >= _LONG_NAME and second.islower())
         if self._is_name(first) or self._is_name(second):
-            return SPANISH.frequency(whole) > 0
-        return bool(SPANISH.frequency(whole) or not two_words or misspelt(self._kb, whole))
+            return self._grammar.frequency(whole) > 0
+        return bool(self._grammar.frequency(whole) or not two_words or misspelt(self._kb, whole))
 
     def _cut(self, word: str) -> int:
         """Where a name ran together with another word: "creceKlebsiella", "porpseudomonas"."""
-        if not 4 < len(word) < _LONGEST_WORD or SPANISH.frequency(word) or not word.isalpha():
+        if not 4 < len(word) < _LONGEST_WORD or self._grammar.frequency(word) or not word.isalpha():
             return 0
         cuts = [change.start() for change in _CHANGE_OF_CASE.finditer(word)]
-        for small in (word for word in SPANISH.connectors if word[1:]):
+        for small in (word for word in self._grammar.connectors if word[1:]):
             if len(word) - len(small) >= _LONG_NAME:
                 cuts += [len(small)] * word.lower().startswith(small)
                 cuts += [len(word) - len(small)] * word.lower().endswith(small)
@@ -54,16 +53,18 @@ class Vocabulary:
             if (
                 sides[1].isupper()
                 and not sides[1][1:]
-                and SPANISH.frequency(sides[0]) > _COMMON_ZIPF
+                and self._grammar.frequency(sides[0]) > zipf.COMMON
             ):
                 return cut if len(sides[0]) > 2 else 0  # "porE. coli"
             named = [len(side) > 2 and self._is_name(side) for side in sides]
             whole = all(
-                name or SPANISH.frequency(side) > _WORD_ZIPF
+                name or self._grammar.frequency(side) > zipf.UNUSUAL
                 for name, side in zip(named, sides, strict=True)
             )
-            prefixed = not SPANISH.without_prefix(sides[0].lower()) or len(sides[0]) < 3
-            apart = not prefixed or sides[0].lower() in SPANISH.connectors  # "antiVIH" is one word
+            prefixed = not self._grammar.without_prefix(sides[0].lower()) or len(sides[0]) < 3
+            apart = (
+                not prefixed or sides[0].lower() in self._grammar.connectors
+            )  # "antiVIH" is one word
             if any(named) and whole and apart and not self._kb.named(name_key(word)):
                 return cut
         return 0
@@ -72,15 +73,18 @@ class Vocabulary:
         """Whether a full stop or a line break before this token is inside a name, or after "de"."""
         keys, text = tokens.keys, tokens.texts[at]
         stop = at > 1 and keys[at - 1] == "."
-        if self._species.is_epithet(keys[at]) and SPANISH.bare_frequency(text) < EPITHET_ZIPF:
+        if self._species.is_epithet(keys[at]) and self._grammar.bare_frequency(text) < zipf.EPITHET:
             short = keys[at - 1 - stop]
             if short.isalpha() and self._species.abbreviated(short, keys[at]):
                 return True
         if stop:
-            if keys[at - 2] in SPANISH.abbreviations:  # "PTE. DE 61 AÑOS"
+            if keys[at - 2] in self._grammar.abbreviations:  # "PTE. DE 61 AÑOS"
                 return text.isupper() and tokens.texts[at - 2].isupper()
-            return keys[at - 2] in _RANK_WORDS and SPANISH.frequency(text) < _COMMON_ZIPF
-        if (keys[at - 1] in SPANISH.connectors and keys[at - 1][1:]) or keys[at] in ("sp", "spp"):
+            return keys[at - 2] in _RANK_WORDS and self._grammar.frequency(text) < zipf.COMMON
+        if (keys[at - 1] in self._grammar.connectors and keys[at - 1][1:]) or keys[at] in (
+            "sp",
+            "spp",
+        ):
             return True
         if len(text) < 3 and (text not in "BCD" or keys[at + 1 : at + 2] in ([")"], ["."])):
             return False  # it may number a list, or be an initial
@@ -102,7 +106,7 @@ class Vocabulary:
         return any(sure) or self._species.is_epithet(key)
 
     def _is_word(self, word: str) -> bool:
-        return SPANISH.frequency(word) > _WORD_ZIPF or self._is_name(word)
+        return self._grammar.frequency(word) > zipf.UNUSUAL or self._is_name(word)
 
 
 vocabulary = lru_cache(4)(Vocabulary)

@@ -1,14 +1,15 @@
 """The report on labeling functions: its figures, and its page of examples."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from taxalink.corpus import Document, Mention
+from taxalink.core import Document, Label, Mention
 from taxalink.evaluation.scores import Score
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling import history
-from taxalink.labeling.analysis import contributions, places
+from taxalink.labeling.analysis import contributions, places, scored_labels
+from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.votes import Vote
 from taxalink.labeling.weak import WeakLabels
@@ -37,9 +38,25 @@ class Example(NamedTuple):
 @dataclass(frozen=True)
 class FunctionReport:
     labels: WeakLabels
-    functions: FunctionSet
+    functions: Sequence[LabelingFunction]
     gold: Sequence[Document] | None
     earlier: history.Snapshot | None
+
+    @classmethod
+    def of(
+        cls,
+        labels: WeakLabels,
+        functions: FunctionSet,
+        gold: Sequence[Document] | None,
+        chosen: Collection[Label] | None,
+    ) -> Self:
+        """On the `chosen` labels, beside the last report on the same notes."""
+        return cls(
+            labels.with_labels(chosen),
+            [function for function in functions if function.may_vote_for(chosen)],
+            gold and [note.with_labels(chosen) for note in gold],
+            history.recall(labels.documents, chosen),
+        )
 
     def figures(self) -> dict[str, Any]:
         """All that can be told without quoting a note."""
@@ -62,9 +79,9 @@ class FunctionReport:
 
     def snapshot(self) -> history.Snapshot:
         spans = dict.fromkeys((function.name for function in self.functions), 0)
-        for ballot in self.labels.ballots:
-            for vote in ballot.cast:
-                spans[vote.function.name] += 1
+        for note_votes in self.labels.votes:
+            for vote in note_votes.cast:
+                spans[vote.function.name] = spans.get(vote.function.name, 0) + 1
         return history.Snapshot(self.labels.documents, spans)
 
     def page(self, figures: dict[str, Any], kb: KnowledgeBase) -> str:
@@ -72,14 +89,17 @@ class FunctionReport:
 
         truth, now = places(self.gold or ()), self.labels.documents
 
+        scored = scored_labels(self.gold) if self.gold else []
+
         def examples(found: Iterable[tuple[Document, Mention | Vote]]) -> list[Example]:
             """One of each wording, and those that the gold contradicts first."""
             distinct: dict[tuple[str, str], Example] = {}
             for note, item in found:
                 vetoes = isinstance(item, Vote) and item.span.vetoes
                 right = ((note.name, item.start, item.end, item.label) in truth) != vetoes
-                verdict = "" if not self.gold else "right" if right else "wrong"
-                code = f"{item.code} {kb.describe(item.code)}" if item.code else item.label
+                verdict = "" if item.label not in scored else "right" if right else "wrong"
+                code = f"{item.code} {kb.describe(item.code)}" if item.code else ""
+                code = code if code and item.label.built_in else f"{item.label} {code}".strip()
                 text = note.text[item.start : item.end]
                 before = note.text[max(0, item.start - _CONTEXT) : item.start]
                 after = note.text[item.end : item.end + _CONTEXT]
@@ -109,13 +129,14 @@ class FunctionReport:
             e._replace(verdict="") for e in examples(missed)
         ]
         cast: dict[str, list[tuple[Document, Mention | Vote]]] = {}
-        for note, ballot in zip(now, self.labels.ballots, strict=True):
-            for vote in ballot.cast:
+        for note, note_votes in zip(now, self.labels.votes, strict=True):
+            for vote in note_votes.cast:
                 cast.setdefault(vote.function.name, []).append((note, vote))
         by_function = [(f, examples(cast.get(f.name, ()))) for f in self.functions]
         headings, *rows = table(figures)
         return render(
             "functions.html",
+            language=kb.language.code,
             summary=list(summary(figures)),
             headings=headings,
             rows=rows,
@@ -127,7 +148,8 @@ class FunctionReport:
         found = places(documents)
         if not self.gold:
             return {"mentions": len(found)}
-        score = Score.of(places(self.gold), found)
+        scored = scored_labels(self.gold)
+        score = Score.of(places(self.gold), {place for place in found if place[-1] in scored})
         return {
             "mentions": len(found),
             "precision": score.precision,

@@ -1,12 +1,13 @@
 """The page of annotated notes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 from taxalink.clinical.cohort import members
-from taxalink.corpus import Code, Document, Label, Mention
-from taxalink.corpus.impact import AXES
+from taxalink.core import AXES, Code, Document, Labels, Mention
+from taxalink.core.highlight import pieces
+from taxalink.formats.record import Record, RecordLayout
 from taxalink.kb.records import BROAD_RANKS
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.reports.pages import render
@@ -14,7 +15,7 @@ from taxalink.reports.pages import render
 _SHOWN_RANKS = (*BROAD_RANKS, "phylum", "order", "family", "genus", "species")
 
 
-def notes_page(documents: Sequence[Document], kb: KnowledgeBase) -> str:
+def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: KnowledgeBase) -> str:
     """The notes go in as data, and the page draws a few at a time."""
     taxa: dict[str, dict[str, Any]] = {}
     codes: dict[str, dict[str, Any]] = {}
@@ -29,12 +30,25 @@ def notes_page(documents: Sequence[Document], kb: KnowledgeBase) -> str:
     notes = [
         {
             "name": note.name,
-            "mentions": list(map(_record, note.mentions)),
-            "pieces": list(_pieces(note)),
+            "mentions": [_record(mention, layout) for mention in note.mentions],
+            "metadata": [
+                f"{name}: {note.metadata[name]}" for name in layout.kept if note.metadata.get(name)
+            ],
+            # Cut here, because a browser counts an emoji as two characters.
+            "pieces": [(note.text[a:b], over) for a, b, over in pieces(note.text, note.mentions)],
         }
         for note in documents
     ]
-    return render("notes.html", data={"notes": notes, "codes": codes, "taxa": taxa, "axes": AXES})
+    found = Labels(m.label for note in documents for m in note.mentions).values()
+    data = {
+        "notes": notes,
+        "codes": codes,
+        "taxa": taxa,
+        "axes": AXES,
+        "language": kb.language.code,
+    }
+    data["labels"] = [label for label in found if not label.built_in]
+    return render("notes.html", data=data | {"attributes": [each.name for each in layout.own]})
 
 
 def _path(kb: KnowledgeBase, code: Code) -> list[Code]:
@@ -45,28 +59,8 @@ def _path(kb: KnowledgeBase, code: Code) -> list[Code]:
     return list(dict.fromkeys([*above, Code(code.taxids), code]))
 
 
-def _record(mention: Mention) -> dict[str, Any]:
-    return {
-        "text": mention.text,
-        "code": str(mention.code),
-        "human": mention.label == Label.HUMAN,
-        "confidence": mention.confidence and round(mention.confidence, 2),
-        "assertion": mention.assertion,
-        "cue": mention.cue,
-        "impact": mention.impact,
-    }
-
-
-def _pieces(note: Document) -> Iterator[tuple[str, list[int]]]:
-    """The text cut at every edge of a mention, each piece with those over it, innermost first.
-
-    It is cut here because a browser counts an emoji as two characters.
-    """
-    over: dict[int, list[int]] = {0: [], len(note.text): []}
-    for number, mention in enumerate(note.mentions):
-        over.setdefault(mention.start, []).append(number)
-        over.setdefault(mention.end, [])
-    current: list[int] = []
-    for start, end in pairwise(sorted(over)):
-        current = [n for n in current + over[start] if note.mentions[n].end > start]
-        yield note.text[start:end], sorted(current, key=lambda n: len(note.mentions[n].text))
+def _record(mention: Mention, layout: RecordLayout) -> Record:
+    """What the page shows of it."""
+    record = layout.record(mention, digits=2)
+    shown = ("text", "label", "code", "confidence", *(each.name for each in layout.attributes))
+    return {name: record[name] for name in shown}

@@ -1,20 +1,52 @@
-"""Training the impact stage."""
+"""Training the impact stage, from notes that are labelled as wholes."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from taxalink.clinical.impact import features
-from taxalink.clinical.training import Case, fit_classifier, supporting
-from taxalink.corpus import Document, Label
-from taxalink.corpus.impact import AXES, Finding
+import numpy as np
+
+from taxalink.clinical.impact import Classifier, Features, features
+from taxalink.core import AXES, Code, Document, Label, Mention
+from taxalink.formats.impact import Finding
 from taxalink.model_folder import CLASSIFIER
 from taxalink.models.recipe import Recipe
 from taxalink.pipeline import Pipeline
-from taxalink.terminal import progress, say
+from taxalink.progress import progress
+from taxalink.training.logistic import corrected
+
+log = logging.getLogger(__name__)
 
 Findings = Mapping[str, Sequence[Finding]]
 """By note. Those that it lacks are unlabelled."""
+Case = tuple[Mapping[Mention, Features], Sequence[Finding]]
+"""A note's organisms with their features, and its gold."""
+
+_REGULARISATION = 20.0
+_YES_WEIGHT = 2.0  # there are few, and F1 gains from erring towards them
+
+
+def _supporting(findings: Sequence[Finding], axis: str) -> frozenset[Code]:
+    return frozenset(c for f in findings if f.axis == axis for c in f.codes or ())
+
+
+def fit_classifier(cases: Sequence[Case]) -> Classifier:
+    """Correct the rules. The gold names codes, so each stands for its likeliest mention."""
+    rules, weights = Classifier(), {}
+    for axis in AXES:
+        names, rows, labels = sorted(rules.weights[axis]), [], []
+        for organisms, findings in cases:
+            ranked = sorted(organisms.items(), key=lambda pair: rules.score(axis, pair[1]))
+            for code, values in {mention.code: values for mention, values in ranked}.items():
+                rows.append([values.get(name, 0.0) for name in names])
+                labels.append(code in _supporting(findings, axis))
+        start = np.array([rules.weights[axis][name] for name in names])
+        if any(labels):
+            shares = [_YES_WEIGHT if label else 1.0 for label in labels]
+            start = corrected(start, np.array(rows), labels, shares, _REGULARISATION)
+        weights[axis] = {name: round(float(w), 4) for name, w in zip(names, start, strict=True)}
+    return Classifier(weights)
 
 
 def cases(gold: Sequence[Document], findings: Findings, pipeline: Pipeline) -> list[Case]:
@@ -34,21 +66,25 @@ def fit_impact(
         fit_classifier(cases(gold, findings, pipeline)).save(folder / CLASSIFIER)
         return
     from taxalink.models.export import export
-    from taxalink.models.network import load_encoder
-    from taxalink.models.training import Trainer
+    from taxalink.models.network import Network, load_encoder
+    from taxalink.models.tags import TagSet
+    from taxalink.models.trainer import Trainer
     from taxalink.training.phases import Preparation
 
     recipe = replace(recipe, use_votes=False)
     for axis in AXES:
-        say(f"Training the tagger for {axis}")
+        log.info(f"Training the tagger for {axis}")
         notes = [_marked(note, findings[note.name], axis) for note in gold if note.name in findings]
-        network, windows = load_encoder(recipe)
-        stages = pipeline.kb, pipeline.functions, pipeline.model.weights
-        Trainer(network, recipe).fit(Preparation(*stages, windows, recipe).phases([], notes))
+        encoder, windows = load_encoder(recipe)
+        network = Network(encoder, TagSet(), recipe)
+        stages = pipeline.kb, pipeline.functions, pipeline.weights
+        Trainer(network, recipe).fit(
+            Preparation(*stages, windows, network.tag_set, recipe).phases([], notes)
+        )
         export(network, None, windows, recipe, folder / axis)
 
 
 def _marked(note: Document, findings: Sequence[Finding], axis: str) -> Document:
-    codes = supporting(findings, axis)
-    kept = (m for m in note.mentions if m.label == Label.SPECIES and m.code in codes)
-    return replace(note, mentions=tuple(kept))
+    codes = _supporting(findings, axis)
+    kept = (m for m in note.mentions if m.label.is_organism and m.code in codes)
+    return note.with_mentions(m.with_label(Label.SPECIES) for m in kept)

@@ -6,18 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from taxalink.corpus import Document
+from taxalink.core import Document
+from taxalink.core.labels import covered_labels
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.models.examples import Example, examples, wordings
+from taxalink.models.gate import Gate, fit_gate
 from taxalink.models.network import Network
 from taxalink.models.recipe import Recipe
-from taxalink.models.screen import Screen, fit_screen
 from taxalink.models.swapping import swapped
-from taxalink.models.training import Phase
+from taxalink.models.tags import TagSet
+from taxalink.models.trainer import Phase
 from taxalink.models.windows import Windows
-from taxalink.terminal import progress
+from taxalink.progress import progress
 
 _MOST_HELD_OUT = 80
 _CHARACTERS_A_TOKEN = 25  # of notes, for each token of a budget; most sentences are routine
@@ -29,6 +31,7 @@ class Preparation:
     functions: FunctionSet
     weights: Weights
     windows: Windows
+    tag_set: TagSet
     recipe: Recipe
 
     def phases(self, weak: Sequence[Document], gold: Sequence[Document]) -> list[Phase]:
@@ -48,26 +51,30 @@ class Preparation:
         count = min(_MOST_HELD_OUT, int(len(documents) * self.recipe.held_out))
         held = set(random.Random(self.recipe.seed).sample(range(len(documents)), count))
         counts = wordings(documents)
+        covered = covered_labels(m.label for note in documents for m in note.mentions)
         data: list[Example] = []
         held_out: list[Example] = []
         for number, document in enumerate(progress(documents, f"Preparing {name} labels")):
             note, votes = self.functions.vote(document, self.kb)
-            by_rules = self.weights.mentions(document.text, votes) if self.recipe.use_votes else ()
-            found = examples(self.windows, note, by_rules, counts, unsure)
+            by_rules = self.weights.mentions(document.text, votes)
+            # Gold that never has a label does not say that the rules' mentions of it are wrong.
+            labelled = [*document.mentions, *(m for m in by_rules if m.label not in covered)]
+            shown = by_rules if self.recipe.use_votes else ()
+            found = examples(self.windows, self.tag_set, note, labelled, shown, counts, unsure)
             (held_out if number in held else data).extend(found)
         return Phase(name, data, held_out, budget)
 
 
-def screened(
-    network: Network, phases: list[Phase], recipe: Recipe
-) -> tuple[Screen | None, list[Phase]]:
-    """A screen, if the recipe has one, and the phases with what it doubts no longer routine."""
+def gated(network: Network, phases: list[Phase], recipe: Recipe) -> tuple[Gate | None, list[Phase]]:
+    """A gate, if the recipe has one, and the phases with what it doubts no longer routine."""
     if not (recipe.use_votes and recipe.doubt):
         return None, phases
-    screen = fit_screen(network.words.weight.detach(), [phase.data for phase in phases], recipe)
+    gate = fit_gate(
+        network.words.weight.detach(), network.tag_set, [phase.data for phase in phases], recipe
+    )
 
     def marked(data: Sequence[Example]) -> list[Example]:
-        pairs = zip(data, screen.doubts(data), strict=True)
+        pairs = zip(data, gate.doubts(data), strict=True)
         return [replace(e, routine=e.routine and doubt < recipe.doubt) for e, doubt in pairs]
 
-    return screen, [replace(p, data=marked(p.data), held_out=marked(p.held_out)) for p in phases]
+    return gate, [replace(p, data=marked(p.data), held_out=marked(p.held_out)) for p in phases]

@@ -1,5 +1,6 @@
 """Searching SINAI's space of settings with Optuna."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,19 +9,22 @@ import optuna
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import TrialState
 
-from taxalink.corpus import Document
+from taxalink.core import Document
+from taxalink.core.labels import covered_labels
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
 from taxalink.kb.database import fingerprint
 from taxalink.knowledge_base import KnowledgeBase
+from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.model_folder import Model
-from taxalink.models.network import load_encoder
+from taxalink.models.network import Network, load_encoder
 from taxalink.models.recipe import Recipe
-from taxalink.models.training import Trainer
-from taxalink.terminal import say
-from taxalink.training.phases import Preparation, screened
+from taxalink.models.tags import TagSet
+from taxalink.models.trainer import Trainer
+from taxalink.training.phases import Preparation, gated
 from taxalink.training.stages import digest
+
+log = logging.getLogger(__name__)
 
 
 def tune(
@@ -32,11 +36,13 @@ def tune(
     trials: int,
 ) -> None:
     """Write the best recipe. Trials are logged beside it, and a second run goes on from them."""
-    network, windows = load_encoder(recipe)
-    phases = Preparation(kb, functions, Model().weights, windows, recipe).phases([], gold)
+    tag_set = TagSet(covered_labels(m.label for note in gold for m in note.mentions))
+    encoder, windows = load_encoder(recipe)
+    weights = Weights(kb.language.weights)
+    phases = Preparation(kb, functions, weights, windows, tag_set, recipe).phases([], gold)
     if not phases or not phases[0].held_out:
         raise TaxalinkError("no note is held out to score on. Give more gold, or raise held_out.")
-    _, phases = screened(network, phases, recipe)
+    _, phases = gated(Network(encoder, tag_set, recipe), phases, recipe)
 
     def objective(trial: optuna.Trial) -> float:
         def report(number: int, score: float) -> None:
@@ -45,7 +51,8 @@ def tune(
                 raise optuna.TrialPruned
 
         settings = _settings(recipe, trial)
-        return Trainer(load_encoder(settings)[0], settings, on_check=report).fit(phases)
+        network = Network(load_encoder(settings)[0], tag_set, settings)
+        return Trainer(network, settings, on_check=report).fit(phases)
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     with replacing(output) as draft:
@@ -57,12 +64,12 @@ def tune(
         while (
             done := len(study.get_trials(states=(TrialState.COMPLETE, TrialState.PRUNED)))
         ) < trials:
-            say(f"Trial {done + 1} of {trials}")
+            log.info(f"Trial {done + 1} of {trials}")
             # Seeded by the trial, so that a second run does not draw the first one's again.
             study.sampler = optuna.samplers.TPESampler(seed=(recipe.seed + done) % 2**32)
             study.optimize(objective, n_trials=1)
         draft.write_text(_settings(recipe, study.best_trial).as_toml(), "utf-8")
-    say(f"Best held-out F1: {study.best_value:.4f}")
+    log.info(f"Best held-out F1: {study.best_value:.4f}")
 
 
 def _settings(recipe: Recipe, trial: optuna.trial.BaseTrial) -> Recipe:

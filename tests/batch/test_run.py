@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from taxalink import Pipeline
 from taxalink.batch.results import restored, result_of
-from taxalink.corpus.source import Source
+from taxalink.formats.source import Source
 
 COMMAND = [sys.executable, "-m", "taxalink", "annotate", "notes"]
 JOURNAL = Path("out.jsonl.partial/journal")
@@ -55,7 +55,7 @@ def finishes(cli, *options):
 def test_a_result_loses_nothing_and_holds_no_text(rules, root):
     for path in (root / "examples/notes").iterdir():
         source = Source(path.stem, str(path))
-        note = restored(source, result := result_of(source, rules))
+        note = restored(source, result := result_of(source, rules), rules.layout)
         assert list(note.mentions) == rules.annotate(note.text)
         assert not [word for m in note.mentions for word in (m.text, m.cue) if f"{word}" in result]
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from taxalink.evaluation.errors import KINDS, f1_difference, f1_interval
+from taxalink.evaluation.analysis import KINDS, f1_difference, f1_interval
 
 # For each kind, a gold row and a predicted one, as label, offsets and code.
 PAIRS = {

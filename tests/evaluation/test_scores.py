@@ -3,12 +3,18 @@ from pathlib import Path
 
 import pytest
 
-from taxalink.evaluation import Score, evaluate
+from taxalink.evaluation import Score
+from taxalink.evaluation.comparison import compare
 
 HEADER = "filename mark label off0 off1 span NCBITax"
 IMPACT = (
     "filename isPet PetIDs isAnimalInjury AnimalInjuryIDs isFood FoodIDs isNosocomial NosocomialIDs"
 )
+
+
+def evaluate(gold, predicted):
+    compared = compare(gold, predicted)
+    return getattr(compared, "report", compared)
 
 
 def tsv(name, *lines):

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from taxalink import Code, KnowledgeBase
+from taxalink.commands import terminal
 from taxalink.kb.build import build
 from taxalink.kb.renewal import user_kb
 
@@ -135,10 +136,12 @@ def mirror(server, dump):
     return "kb", "build", "--url", f"{server.url}/taxdump.tar.gz", "--kb", "kb.sqlite"
 
 
-def test_a_build_downloads_the_dump(cli, mirror):
+def test_a_build_downloads_the_dump(cli, mirror, monkeypatch):
+    bars = []
+    monkeypatch.setattr(terminal, "track", lambda items, name, *_, **__: bars.append(name) or items)
     result = cli(*mirror)
     assert (result.status, result.out) == (0, "")
-    assert "100%" in result.err
+    assert "Downloading" in bars
     assert KnowledgeBase("kb.sqlite").facts["dump_date"] == "2025-03-01"
     assert {path.name for path in Path().iterdir()} == {"dump", "taxdump.tar.gz", "kb.sqlite"}
 

@@ -47,8 +47,9 @@ def test_edits_survive_a_build(cli, dump):
     assert KnowledgeBase().taxon(2759).name == "Eukaryota"
 
 
-def test_an_edit_during_a_build_is_kept(kb, dump):
-    build(dump, "kb.sqlite", report=lambda message: kb("add", "zorbo", 562))
+def test_an_edit_during_a_build_is_kept(kb, dump, monkeypatch):
+    monkeypatch.setattr("taxalink.kb.build.log.info", lambda *message: kb("add", "zorbo", 562))
+    build(dump, "kb.sqlite")
     assert meanings("zorbo", "kb.sqlite") == [("562", "user")]
 
 

@@ -3,12 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from taxalink import KnowledgeBase, TaxalinkError
+from taxalink import KnowledgeBase, Language, TaxalinkError
 from taxalink.kb.build import build
 from taxalink.kb.core import export_core
 from taxalink.kb.database import fingerprint
-from taxalink.kb.grammar import SPANISH
 from taxalink.kb.lexicon import compile_lexicon, sources
+from taxalink.kb.records import OWN_TOPIC, RESISTANCE, SHORTHAND, TOPICS
+from taxalink.languages import get_language
 
 
 @pytest.fixture
@@ -18,17 +19,17 @@ def full(dump):
 
 
 def language(**topics):
-    Path("es").mkdir()
-    shutil.copy(SPANISH.folder / "grammar.toml", "es")
+    Path("es/lexicon").mkdir(parents=True)
+    shutil.copy(get_language().folder / "grammar.toml", "es")
     for topic, lines in topics.items():
-        Path("es", f"{topic}.tsv").write_text("\n".join(lines), "utf-8")
-    return Path("es")
+        Path("es/lexicon", f"{topic}.tsv").write_text("\n".join(lines), "utf-8")
+    return Language("es")
 
 
 def test_names_resolve_and_inflect(full):
     lines = ["Bacteria < Insecta | H\tbicho/a raro/a; pez de río?", "Leishmania | Insecta\tLI"]
     lexicon = compile_lexicon(language(animals=lines), full)
-    assert [(n.text, str(n.code), n.ordinary, tuple(SPANISH.keys(n.text))) for n in lexicon] == [
+    assert [(n.text, str(n.code), n.ordinary, tuple(keys)) for n, keys in lexicon] == [
         ("bicho raro", "629395|H", False, ("bicho raro", "bichos raro", "bichos raros")),
         ("bicha rara", "629395|H", False, ("bicha rara", "bichas rara", "bichas raras")),
         ("pez de río", "629395|H", True, ("pez de rio", "peces de rio")),
@@ -58,8 +59,13 @@ def test_the_core_follows_its_rule(full):
 
 def test_the_bundled_core_is_small_and_current(core):
     assert core.path.stat().st_size <= 5_000_000
-    assert core.facts["lexicon_sources"] == fingerprint(sources(SPANISH.folder)), "run: make core"
+    assert core.facts["lexicon_sources"] == fingerprint(sources(get_language())), "run: make core"
 
 
 def test_the_bundled_lexicon_has_five_thousand_spanish_names(core):
     assert sum(name.kind.name not in ("genera", "species") for name in core.lexicon()) >= 5000
+
+
+def test_functions_may_ask_for_every_topic_of_the_lexicon(core):
+    topics = {name.kind.name for name in core.lexicon()}
+    assert topics - {SHORTHAND, RESISTANCE} == TOPICS - {OWN_TOPIC}

@@ -5,10 +5,11 @@ import sys
 import pytest
 
 from taxalink import Code, Document, Label, Span, labeling_function, pattern, word_list
-from taxalink.labeling import es
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.labeling.weak import Aggregator, label_notes
+from taxalink.labeling.label_models import LABEL_MODELS
+from taxalink.labeling.weak import label_notes
+from taxalink.languages import get_language
 
 
 def function(name, label, *spans):
@@ -19,12 +20,14 @@ def function(name, label, *spans):
 
 def labelled(core, functions, aggregator, copies=1):
     notes = [Document(str(n), "za zb zc zd ze zf") for n in range(copies)] + [Document("none", "")]
-    documents = label_notes(notes, core, FunctionSet(tuple(functions)), aggregator).documents
+    documents = label_notes(
+        notes, core, FunctionSet(get_language(), tuple(functions)), LABEL_MODELS[aggregator]
+    ).documents
     assert documents[-1].mentions == ()
     return [(mention.text, mention.label) for mention in documents[0].mentions]
 
 
-@pytest.mark.parametrize("aggregator", Aggregator)
+@pytest.mark.parametrize("aggregator", LABEL_MODELS)
 @pytest.mark.parametrize("copies", [1, 30])
 def test_silence_does_not_outvote_a_specialist(core, aggregator, copies):
     common = [function(f"common{n}", "SPECIES", Span(0, 1)) for n in range(8)]
@@ -33,14 +36,14 @@ def test_silence_does_not_outvote_a_specialist(core, aggregator, copies):
     assert found == [("za", "SPECIES"), ("ze zf", "SPECIES")]
 
 
-@pytest.mark.parametrize("aggregator", [Aggregator.HMM, Aggregator.VOTE])
+@pytest.mark.parametrize("aggregator", ["hmm", "vote"])
 def test_the_label_with_more_support_wins(core, aggregator):
     labels = ["HUMAN", "HUMAN", "HUMAN", "SPECIES"]
     functions = [function(f"f{n}", label, Span(2, 3)) for n, label in enumerate(labels)]
     assert labelled(core, functions, aggregator, 10) == [("zc", "HUMAN")]
 
 
-@pytest.mark.parametrize("aggregator", Aggregator)
+@pytest.mark.parametrize("aggregator", LABEL_MODELS)
 @pytest.mark.parametrize("order", [1, -1])
 def test_nesting_survives_in_any_order(core, aggregator, order):
     spans = [Span(1, 3, nested=True), Span(1, 5), Span(4, 6)][::order]
@@ -48,7 +51,7 @@ def test_nesting_survives_in_any_order(core, aggregator, order):
     assert [text for text, _ in found] == ["zb zc", "zb zc zd ze"]
 
 
-@pytest.mark.parametrize("aggregator", Aggregator)
+@pytest.mark.parametrize("aggregator", LABEL_MODELS)
 def test_a_veto_bars_its_label_from_what_it_touches(core, aggregator):
     functions = [
         function("long", "SPECIES", Span(0, 3)),
@@ -64,14 +67,14 @@ def test_a_doubted_extension_leaves_the_shorter_mention(core):
         function("short", "SPECIES", Span(0, 1, Code.of(2))),
         function("long", "SPECIES", Span(0, 3)),
     )
-    _, votes = FunctionSet(own).vote(Document("", "a b c"), core)
+    _, votes = FunctionSet(get_language(), own).vote(Document("", "a b c"), core)
     (mention,) = Weights({"short": 0.9, "long": 0.2}).mentions("a b c", votes)
     assert (mention.text, mention.code, mention.voters) == ("a", Code.of(2), ("short",))
     assert mention.probability == 0.9
 
 
 def test_a_function_that_was_silent_in_the_fit_works_later(core):
-    functions = FunctionSet((word_list("SPECIES", ["zorbo"], name="late"),))
+    functions = FunctionSet(get_language(), (word_list("SPECIES", ["zorbo"], name="late"),))
     weights = label_notes([Document("a", "Un gato.")], core, functions).weights
     _, votes = functions.vote(Document("", "Un zorbo."), core)
     assert [mention.text for mention in weights.mentions("Un zorbo.", votes)] == ["zorbo"]
@@ -79,7 +82,7 @@ def test_a_function_that_was_silent_in_the_fit_works_later(core):
 
 def test_gold_never_reaches_the_aggregator(core, rules):
     marked = Document("a", "Nada de nada.", tuple(rules.annotate("gato")))
-    assert label_notes([marked], core, FunctionSet()).documents[0].mentions == ()
+    assert label_notes([marked], core, FunctionSet(get_language())).documents[0].mentions == ()
 
 
 @pytest.fixture
@@ -94,7 +97,7 @@ def everyday_notes():
 
 def test_the_hmm_drops_a_noisy_function_and_keeps_a_narrow_one(core, everyday_notes):
     noisy = pattern("SPECIES", r"(?-i:[A-Z])\w+", name="capitals")
-    functions = FunctionSet((noisy, word_list("HUMAN", ["soltero"], name="single")))
+    functions = FunctionSet(get_language(), (noisy, word_list("HUMAN", ["soltero"], name="single")))
     labels = label_notes(everyday_notes, core, functions)
     found = {(m.text, m.label) for note in labels.documents for m in note.mentions}
     assert found == {("gato", Label.SPECIES), ("soltero", Label.HUMAN)}
@@ -106,16 +109,21 @@ def test_the_hmm_drops_a_noisy_function_and_keeps_a_narrow_one(core, everyday_no
 def test_a_trusted_function_stands(core, everyday_notes):
     trusted = pattern("SPECIES", r"(?-i:[A-Z])\w+", name="capitals", trusted=True)
     assert (
-        len(label_notes(everyday_notes, core, FunctionSet((trusted,))).documents[0].mentions) == 3
+        len(
+            label_notes(everyday_notes, core, FunctionSet(get_language(), (trusted,)))
+            .documents[0]
+            .mentions
+        )
+        == 3
     )
 
 
 def test_every_function_that_votes_has_a_bundled_weight():
-    voting = {f.name for f in es.FUNCTIONS if not f.summary.startswith("A veto")}
-    assert set(Weights.load(es.WEIGHTS).by_function) == voting
+    voting = {f.name for f in get_language().functions if not f.summary.startswith("A veto")}
+    assert set(get_language().weights) == voting
 
 
-@pytest.mark.parametrize("aggregator", Aggregator)
+@pytest.mark.parametrize("aggregator", LABEL_MODELS)
 def test_label_agrees_with_annotate_and_prints_nothing_else(cli, root, aggregator):
     notes = root / "examples" / "notes"
     result, expected = cli("label", notes, "--aggregator", aggregator), cli("annotate", notes)

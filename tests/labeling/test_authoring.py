@@ -17,11 +17,11 @@ from taxalink import (
     word_list,
 )
 from taxalink.kb import editing
-from taxalink.labeling import es
+from taxalink.languages import get_language
 
 
 def found(text, *functions, alone=True):
-    off = [function.name for function in es.FUNCTIONS] if alone else []
+    off = [function.name for function in get_language().functions] if alone else []
     mentions = taxalink.load(lfs=functions, disable=off).annotate(text)
     return [(mention.text, str(mention.code)) for mention in mentions]
 

@@ -8,13 +8,14 @@ import taxalink
 from taxalink import Code, Document, Label, Mention, Pipeline, TaxalinkError
 from taxalink.kb.build import build
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.linker import context
-from taxalink.linker.annotations import Annotations, Memory
+from taxalink.languages import get_language
+from taxalink.linker import note_context
+from taxalink.linker.annotations import Annotations, GoldLookup
 from taxalink.linker.baselines import Baseline, Method
 from taxalink.linker.ranker import DEFAULT_WEIGHTS, Ranker
-from taxalink.linker.training import fit_ranker, gold_choices
 from taxalink.model_folder import Model
 from taxalink.names.fuzzy import FuzzyIndex
+from taxalink.training.ranker import fit_ranker, gold_choices
 
 
 def whole(text, code=None):
@@ -107,7 +108,7 @@ def test_a_mention_that_is_not_in_its_text_is_refused(rules):
 
 def test_annotations_set_the_convention_and_survive_saving(core):
     gold = annotated(*[("tabaco", "4085"), ("zorbatrón", "49314"), ("gato", "9685")] * 4)
-    fitted = fit_ranker(gold, gold, core, FunctionSet(), seed=0)
+    fitted = fit_ranker(gold, gold, core, FunctionSet(get_language()), seed=0)
     fitted.save(Path("ranker.json"))
     assert Ranker.load(Path("ranker.json")) == fitted
     pipeline = Pipeline(core, Model(ranker=fitted))
@@ -118,7 +119,9 @@ def test_annotations_set_the_convention_and_survive_saving(core):
 
 def test_a_genus_written_in_the_note_outranks_annotations_of_its_abbreviation(core):
     gold = annotated(*[("E. coli", "562"), ("M. tuberculosis", "1773")] * 10)
-    pipeline = Pipeline(core, Model(ranker=fit_ranker(gold, gold, core, FunctionSet(), seed=0)))
+    pipeline = Pipeline(
+        core, Model(ranker=fit_ranker(gold, gold, core, FunctionSet(get_language()), seed=0))
+    )
     for text, code in {
         "Entamoeba coli en heces. Persiste E. coli.": "110766",
         "Enterococcus faecalis y E. coli.": "562",
@@ -129,7 +132,7 @@ def test_a_genus_written_in_the_note_outranks_annotations_of_its_abbreviation(co
 
 def test_weak_labels_move_the_weights_and_leave_no_word(core):
     weak = annotated(("Brucella", "234"), ("Klebsiella", "570"), ("larvas de Anisakis", "6268"))
-    ranker = fit_ranker(weak, [], core, FunctionSet(), seed=0)
+    ranker = fit_ranker(weak, [], core, FunctionSet(get_language()), seed=0)
     assert ranker.weights.keys() == DEFAULT_WEIGHTS.keys()
     assert ranker.weights != DEFAULT_WEIGHTS
     assert (ranker.annotations.counts, ranker.priors[Code.of(234)]) == ({}, 1)
@@ -138,12 +141,12 @@ def test_weak_labels_move_the_weights_and_leave_no_word(core):
 def test_a_notes_own_annotations_are_hidden_in_training(core):
     notes = annotated(("zorbo", "1"), ("zorbo", "2"), ("quintarel", "3"))
     ranker = Ranker(annotations=Annotations.of(notes))
-    choices = gold_choices(ranker, notes, core, FunctionSet())
+    choices = gold_choices(ranker, notes, core, FunctionSet(get_language()))
     remembered = [
         [str(c) for c, e in choice.found.items() if "annotated" in e] for choice in choices
     ]
     assert remembered == [["2"], ["1"], []]
-    assert Memory(ranker.annotations, core).codes("zorbo").total() == 2
+    assert GoldLookup(ranker.annotations, core).codes("zorbo").total() == 2
 
 
 @pytest.mark.parametrize(
@@ -176,7 +179,7 @@ def test_link_by_each_method(cli, write_corpus, method):
 
 
 def test_a_derived_word_leads_to_its_root():
-    names = FuzzyIndex(["conidio", "conidio eliptico", "conejo"])
+    names = FuzzyIndex(["conidio", "conidio eliptico", "conejo"], get_language().grammar)
     assert names.by_root("conidiacion") == [("conidio", 6 / 7)]
 
 
@@ -197,6 +200,6 @@ def test_work_grows_in_step_with_the_unknown_names(rules, monkeypatch):
         assert len(rules.annotate(text)) == count
         return len(asked)
 
-    asked, order = [], context._order
-    monkeypatch.setattr(context, "_order", lambda *given: asked.append(1) or order(*given))
+    asked, order = [], note_context._order
+    monkeypatch.setattr(note_context, "_order", lambda *given: asked.append(1) or order(*given))
     assert 0 < calls(200) <= 12 * calls(20)

@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 from tokenizers import Tokenizer, models
 
-from taxalink import Document
-from taxalink.labeling.note import Note
+from taxalink import Document, Label
+from taxalink.matching.note import Note
 from taxalink.models import tags
-from taxalink.models.clues import Hint
 from taxalink.models.examples import examples
+from taxalink.models.features import Hint
 from taxalink.models.recipe import load_recipe
 from taxalink.models.swapping import swapped
 from taxalink.models.tagger import _repeats
+from taxalink.models.tags import TagSet
 from taxalink.models.windows import Windows
 
 
@@ -24,10 +25,18 @@ def test_only_rare_names_are_hidden_and_silence_is_unsure(rules):
     document = labelled(rules, "Paciente con Gemella y quirmo")
     windows = Windows(Tokenizer(models.WordLevel({"?": 0}, "?")), 32)
     counts = Counter({"paciente": 100, "gemella": 1})
-    (example,) = examples(windows, Note(document, rules.kb), document.mentions, counts, 0.5)
+    (example,) = examples(
+        windows,
+        TagSet(),
+        Note(document, rules.kb),
+        document.mentions,
+        document.mentions,
+        counts,
+        0.5,
+    )
     recipe = replace(load_recipe(), blind_sentences=0, hidden_votes=1)
     votes, hints, _ = example.shown(recipe, random.Random(0))
-    assert list(votes) == [tags.TAGS.index("B-HUMAN"), 0, 0, 0, 0]
+    assert list(votes) == [TagSet().begin(Label.HUMAN), 0, 0, 0, 0]
     assert list(hints) == [Hint.PERSON, 0, Hint.UNUSUAL, 0, Hint.UNUSUAL]
     assert list(example.weights) == [1, 1, 1, 1, 0.5]
     assert np.allclose(example.targets[2, :2].sum(), 1)
@@ -37,14 +46,22 @@ def test_only_rare_names_are_hidden_and_silence_is_unsure(rules):
 def test_a_rare_name_may_lose_only_its_last_words(rules):
     document = labelled(rules, "con Gemella morbillorum")
     windows = Windows(Tokenizer(models.WordLevel({"?": 0}, "?")), 32)
-    (example,) = examples(windows, Note(document, rules.kb), document.mentions, Counter(), 1)
+    (example,) = examples(
+        windows,
+        TagSet(),
+        Note(document, rules.kb),
+        document.mentions,
+        document.mentions,
+        Counter(),
+        1,
+    )
     recipe, rng = replace(load_recipe(), blind_sentences=0, hidden_votes=1), random.Random(0)
     assert {tuple(example.shown(recipe, rng)[0]) for _ in range(30)} == {(0, 0, 0), (0, 1, 0)}
 
 
 def test_the_rules_are_overruled_only_by_the_margin_and_a_mention_at_a_time():
     votes, ends = np.array([[1, 0, 0, 0, 3, 0, 0], [0] * 7])
-    odds = np.zeros((7, tags.END + 1), dtype=np.float32)
+    odds = np.zeros((7, TagSet().size + 1), dtype=np.float32)
     odds[range(7), [1, 2, 2, 0, 0, 0, 1]] = [9, 4, 1, 9, 2, 9, 5]
     found = {m: list(tags.corrections(votes, ends, odds, m)) for m in (1, 3, 4.5, 6)}
     assert found == {

@@ -3,7 +3,7 @@ import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from taxalink import Document, Label, Mention
-from taxalink.labeling.note import Note
+from taxalink.matching.note import Note
 from taxalink.models import tags
 from taxalink.models.windows import Windows, batches
 
@@ -41,10 +41,15 @@ def test_batches_keep_to_their_budget():
     assert batches([5, 30, 4, 5, 9], budget=15) == [[2, 0, 3], [4], [1]]
 
 
+TAGS = ("O", "B-SPECIES", "I-SPECIES", "B-HUMAN", "I-HUMAN")  # as in every stored model
+
+
 def decoded(core, text, names):
     note = Note(Document("", text), core)
-    odds = np.eye(len(tags.TAGS), tags.END + 1)[[tags.TAGS.index(name) for name in names]]
-    return [m.text for sentence in note.sentences for m in tags.decode(note, sentence, odds)]
+    odds = np.eye(len(TAGS), len(TAGS) + 1)[[TAGS.index(name) for name in names]]
+    return [
+        m.text for sentence in note.sentences for m in tags.TagSet().decode(note, sentence, odds)
+    ]
 
 
 def test_decoding_drops_closing_punctuation_and_stops_at_a_sentence(core):
@@ -60,7 +65,7 @@ def test_decoding_drops_closing_punctuation_and_stops_at_a_sentence(core):
 def test_encoding_marks_a_nested_end_and_ignores_a_bom(core):
     note = Note(Document("", "\ufeffVarón hepatitis B y C"), core)
     spans = [(0, 6, Label.HUMAN), (7, 18, Label.SPECIES), (7, 22, Label.SPECIES)]
-    encoded, ends = tags.encode(note, [Mention(*span, "") for span in spans])
+    encoded, ends = tags.TagSet().encode(note, [Mention(*span, "") for span in spans])
     assert list(ends) == [0, 0, 1, 0, 0]
-    names = [tags.TAGS[tag] for tag in encoded]
+    names = [TAGS[tag] for tag in encoded]
     assert names == ["B-HUMAN", "B-SPECIES", "I-SPECIES", "I-SPECIES", "I-SPECIES"]

@@ -3,9 +3,8 @@
 import typer
 
 from taxalink.commands.kb import changes, queries
-from taxalink.commands.kb.answers import KbOption
 
-__all__ = ["KbOption", "app"]
+__all__ = ["app"]
 
 app = typer.Typer(help="Build, query and edit the knowledge base.", no_args_is_help=True)
 for command in (

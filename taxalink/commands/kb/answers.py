@@ -2,22 +2,17 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from taxalink.corpus import Code
+from taxalink.commands.terminal import print_json, print_rows, say
+from taxalink.core import Code
 from taxalink.errors import TaxalinkError
 from taxalink.files import decode
 from taxalink.kb import Store
 from taxalink.kb.records import NotInKbError
-from taxalink.terminal import print_json, print_rows, say
 
-KbOption = Annotated[
-    Path | None,
-    typer.Option("--kb", help="A KB file. Default: yours if you have one, or the core."),
-]
 Queries = Annotated[
     list[str] | None,
     typer.Argument(metavar="QUERY", help="Names, ids or codes. Default: a line each on stdin."),
@@ -33,19 +28,6 @@ def read_queries(arguments: list[str] | None) -> list[str]:
         raise TaxalinkError("no query. Give names or ids as arguments, or a line each on stdin.")
     lines = decode(sys.stdin.buffer.read(), "stdin").removeprefix("\ufeff").splitlines()
     return [query for line in lines if (query := line.strip())]
-
-
-def resolve(kb: Store, query: str) -> Code:
-    """The code that a query gives or names, in current ids."""
-    code, *others = kb.meanings(query)
-    if others:
-        say(f"{query!r} is taken as {code}. It can also mean {', '.join(map(str, others))}.")
-    if not code.taxids:
-        raise NotInKbError(f"{query!r} has no place in NCBI Taxonomy.")
-    for taxid in sorted(code.taxids):
-        if (successor := kb.taxon(taxid).taxid) != taxid:
-            say(f"{taxid} was merged into {successor}")
-    return kb.current(code)
 
 
 def about(kb: Store, code: Code) -> Record:

@@ -11,8 +11,10 @@ from typing import Annotated, BinaryIO
 import typer
 
 from taxalink.commands.guards import protect
-from taxalink.commands.kb.answers import KbOption, read_queries, resolve, warn_if_core
-from taxalink.corpus.tokens import name_key
+from taxalink.commands.kb.answers import read_queries, warn_if_core
+from taxalink.commands.options import KbOption
+from taxalink.commands.terminal import say
+from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
 from taxalink.kb import Store
@@ -23,7 +25,7 @@ from taxalink.kb.records import Name
 from taxalink.kb.renewal import user_kb
 from taxalink.kb.taxdump import NCBI_URL
 from taxalink.knowledge_base import KnowledgeBase
-from taxalink.terminal import say
+from taxalink.languages import DEFAULT
 
 
 class ExportFormat(StrEnum):
@@ -53,7 +55,7 @@ def build(
     if kb is None:
         kb = user_kb()
         kb.parent.mkdir(parents=True, exist_ok=True)
-    building.build(taxdump, kb, url=url, report=say)
+    building.build(taxdump, kb, url=url)
     say(f"Wrote {kb}")
 
 
@@ -63,7 +65,7 @@ def add(
     ordinary: Annotated[
         bool, typer.Option("--ordinary", help="It is an ordinary word too, and needs context.")
     ] = False,
-    language: Annotated[str, typer.Option(help="The name's language.")] = "es",
+    language: Annotated[str, typer.Option(help="The name's language.")] = DEFAULT,
     kb: KbOption = None,
 ) -> None:
     """Add a name of your own. It overrules any other meaning of that name.
@@ -72,7 +74,7 @@ def add(
     """
     with editing(kb) as editor:
         if code[:1].isdigit():
-            resolve(editor.kb, code)  # which tells of a merged id
+            editor.kb.resolve(code)  # which tells of a merged id
         added = editor.add(name, code, ordinary=ordinary, language=language)
         first, *others = editor.kb.look_up(name_key(name))
         lines = [f"{'Added' if added else 'Already there:'} {_told(editor.kb, first)}"]
@@ -165,7 +167,7 @@ def export(
         return
     from taxalink.kb import graph
 
-    if not (codes := [resolve(store, query) for query in read_queries(taxa)]):
+    if not (codes := [store.resolve(query) for query in read_queries(taxa)]):
         raise TaxalinkError("no taxon. Give one for its subtree, or several to join.")
     if len(codes) == 1:
         warn_if_core(store)

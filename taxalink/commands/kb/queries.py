@@ -8,20 +8,19 @@ import typer
 
 from taxalink.commands.kb.answers import (
     ABOUT,
-    KbOption,
     Queries,
     Record,
     about,
     answer,
     read_queries,
-    resolve,
     warn_if_core,
 )
-from taxalink.corpus import Code
+from taxalink.commands.options import KbOption
+from taxalink.commands.terminal import JsonFlag, print_json, print_rows, print_table, say
+from taxalink.core import Code
 from taxalink.errors import TaxalinkError
 from taxalink.kb.records import ROOT, NotInKbError
 from taxalink.knowledge_base import KnowledgeBase
-from taxalink.terminal import JsonFlag, print_json, print_rows, print_table, say
 
 _BATCH = 100_000
 _SHOWN_CHILDREN = 15
@@ -40,13 +39,13 @@ def search(
     Example: taxalink kb search garrapatas "Coxiella burnetti"
     """
     store = KnowledgeBase(kb)
-    ancestor = None if under is None else resolve(store, under)
+    ancestor = None if under is None else store.resolve(under)
     if rank is not None and rank.lower() not in (ranks := store.ranks()):
         raise TaxalinkError(f"no taxon has the rank {rank!r}. Use one of: {', '.join(ranks)}.")
 
     def hits(query: str) -> Iterator[Record]:
         if Code.is_valid(query):
-            code = resolve(store, query)
+            code = store.resolve(query)
             found = [about(store, code) | {"match": "id"}] * store.fits(code, ancestor, rank)
         else:
             found = [
@@ -83,7 +82,7 @@ def show(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False
         ] or [row]
 
     def rows(query: str) -> Iterator[Record]:
-        code = resolve(store, query)
+        code = store.resolve(query)
         yield from names(code, "name")
         if parent := store.parent(code):
             yield about(store, parent) | {"relation": "parent"}
@@ -140,7 +139,7 @@ def lineage(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = Fa
 
     def paths(query: str) -> Iterator[Record]:
         taxon = store.find(int(query)) if _is_taxid(query) else None
-        code = None if taxon and str(taxon.taxid) == query else resolve(store, query)
+        code = None if taxon and str(taxon.taxid) == query else store.resolve(query)
         for member in map(store.taxon, sorted(code.taxids) if code else [int(query)]):
             if code and code.narrower:
                 concept = Code.of(member.taxid).narrowed()
@@ -166,7 +165,7 @@ def children(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = F
     warn_if_core(store)
 
     def rows(query: str) -> list[Record]:
-        if not (found := store.children(resolve(store, query))):
+        if not (found := store.children(store.resolve(query))):
             say(f"{query!r} has no children.")
         return [about(store, child) for child in found] or [{"code": None}]
 
@@ -183,7 +182,7 @@ def lca(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False)
         raise TaxalinkError("no query. Give names or ids as arguments, or a line each on stdin.")
 
     def rows(_: str) -> list[Record]:
-        return [about(store, store.lca(*(resolve(store, query) for query in asked)))]
+        return [about(store, store.lca(*(store.resolve(query) for query in asked)))]
 
     answer([";".join(asked)], rows, ABOUT, as_json)
 
@@ -199,10 +198,10 @@ def is_under(
     Example: taxalink kb is-under SARM germen --ancestor Bacteria
     """
     store = KnowledgeBase(kb)
-    within = resolve(store, ancestor)
+    within = store.resolve(ancestor)
 
     def rows(query: str) -> list[Record]:
-        code = resolve(store, query)
+        code = store.resolve(query)
         return [about(store, code) | {"under": store.is_under(code, within)}]
 
     answer(read_queries(queries), rows, (*ABOUT, "under"), as_json)

@@ -1,6 +1,6 @@
 "use strict";
 const byId = (id) => document.getElementById(id);
-const { notes, codes, taxa, axes } = JSON.parse(byId("data").textContent);
+const { notes, codes, taxa, axes, language, labels, attributes } = JSON.parse(byId("data").textContent);
 const AT_A_TIME = 25;
 let chosen = null;
 let matching = [];
@@ -12,13 +12,15 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-const taxaOf = (mention) => codes[mention.code].paths.flat();
+const taxaOf = (mention) => codes[mention.code]?.paths.flat() ?? [];
+const isOwn = (mention) => labels.includes(mention.label);
 
 function counted(note) {
   const axis = byId("axis").value;
+  const label = byId("label").value;
   return note.mentions.filter(
     (mention) =>
-      !mention.human &&
+      (label ? mention.label === label : mention.code && mention.label !== "HUMAN") &&
       (axis
         ? mention.impact.includes(axis)
         : byId("negated").checked || mention.assertion !== "negated"),
@@ -26,20 +28,25 @@ function counted(note) {
 }
 
 function describe(mention) {
-  const { name, paths } = codes[mention.code];
+  const { name, paths } = codes[mention.code] ?? { paths: [] };
   const confidence = mention.confidence && `confidence ${mention.confidence}`;
   const cue = mention.cue && `by "${mention.cue}"`;
-  const facts = [confidence, mention.assertion, cue, ...mention.impact].filter(Boolean);
+  const own = attributes
+    .filter((key) => `${mention[key] ?? ""}`)
+    .map((key) => `${key}: ${mention[key]}`);
+  const facts = [confidence, mention.assertion, cue, ...mention.impact, ...own].filter(Boolean);
+  const meaning = [isOwn(mention) && mention.label, mention.code && `${name} (${mention.code})`];
   const lineages = paths.map((path) => path.map((id) => taxa[id].name).join(" > "));
-  return [`${mention.text}: ${name} (${mention.code})`, facts.join(", "), ...lineages].join("\n");
+  const first = `${mention.text}: ${meaning.filter(Boolean).join(", ")}`;
+  return [first, facts.join(", "), ...lineages].join("\n");
 }
 
 function article(note) {
   const flags = axes.filter((axis) => note.mentions.some((m) => m.impact.includes(axis)));
   const heading = element("h2", {}, note.name);
   heading.append(...flags.map((axis) => element("span", { className: "flag" }, axis)));
-  const text = element("p", { lang: "es" });
-  for (const [piece, numbers] of note.pieces) {
+  const text = element("p", { lang: language });
+  for (const [at, [piece, numbers]] of note.pieces.entries()) {
     const over = numbers.map((number) => note.mentions[number]);
     if (!over.length) {
       text.append(piece);
@@ -47,13 +54,17 @@ function article(note) {
     }
     const title = over.map(describe).join("\n\n");
     const mark = element("mark", { title, tabIndex: 0 }, piece);
-    mark.className = over[0].human ? "human" : (over[0].assertion ?? "");
+    mark.className = over[0].label === "HUMAN" ? "human" : (over[0].assertion ?? "");
+    mark.classList.toggle("own", over.some(isOwn));
+    const ending = over.filter((_, n) => !note.pieces[at + 1]?.[1].includes(numbers[n]));
+    if (ending.some(isOwn)) mark.dataset.label = ending.find(isOwn).label;
     mark.classList.toggle("chosen", over.some((mention) => taxaOf(mention).includes(chosen)));
     mark.onfocus = () => (byId("detail").textContent = title);
     mark.onblur = () => (byId("detail").textContent = "");
     text.append(mark);
   }
-  return element("article", {}, heading, text);
+  const kept = element("div", { className: "quiet" }, note.metadata.join(" · "));
+  return element("article", {}, heading, kept, text);
 }
 
 function showMore() {
@@ -63,7 +74,7 @@ function showMore() {
 }
 
 function showNotes() {
-  const all = !chosen && !byId("axis").value;
+  const all = !chosen && !byId("axis").value && !byId("label").value;
   const fits = (mention) => !chosen || taxaOf(mention).includes(chosen);
   matching = notes.filter((note) => all || counted(note).some(fits));
   const within = chosen ? `, with ${taxa[chosen].name}` : "";
@@ -100,6 +111,8 @@ function showTree() {
 }
 
 byId("axis").append(...axes.map((axis) => element("option", {}, axis)));
-byId("axis").onchange = byId("negated").onchange = showTree;
+byId("label").append(...labels.map((label) => element("option", {}, label)));
+byId("label").parentElement.hidden = !labels.length;
+byId("axis").onchange = byId("label").onchange = byId("negated").onchange = showTree;
 byId("more").onclick = showMore;
 showTree();

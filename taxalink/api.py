@@ -1,0 +1,220 @@
+"""What the commands do, as functions that return results, log, and print nothing.
+
+Notes and mentions may be given as `NoteSource` and `MentionSource` say. The other keywords are the
+command line's options.
+"""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, TypeVar, Unpack
+
+from taxalink import training
+from taxalink.clinical.search import Search
+from taxalink.core import Document, Language, Mention
+from taxalink.core.labels import check_labels, chosen_labels
+from taxalink.errors import TaxalinkError
+from taxalink.evaluation.comparison import Figures, MentionComparison, compare, figures_of
+from taxalink.files import check_target
+from taxalink.formats.inputs import NoteSource, TableKeywords, reading_notes
+from taxalink.formats.lists import Documents, Records
+from taxalink.formats.permissions import permissions
+from taxalink.formats.reading import MentionSource, read_mentions
+from taxalink.formats.record import RecordLayout
+from taxalink.kb.taxonomy import Query
+from taxalink.knowledge_base import KnowledgeBase
+from taxalink.labeling.function_set import Functions, load_functions
+from taxalink.labeling.label_models import LabelModel, get_label_model
+from taxalink.labeling.weak import label_notes
+from taxalink.linker.baselines import Baseline, Method
+from taxalink.model_folder import load_model
+from taxalink.models.recipe import RecipeSource, load_recipe
+from taxalink.pipeline import KbSource, LabelNames, assemble
+from taxalink.progress import progress
+from taxalink.training.gold import Gold
+
+log = logging.getLogger(__name__)
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+def label(
+    notes: NoteSource,
+    *,
+    lfs: Functions = None,
+    disable: Iterable[str] | str = (),
+    kb: KbSource = None,
+    language: Language | str | None = None,
+    labels: LabelNames = None,
+    aggregator: LabelModel | str = "hmm",
+    **table: Unpack[TableKeywords],
+) -> Documents:
+    """Weak labels: the functions' votes, weighed by a label model fitted to these notes."""
+    store, model, chosen = (
+        KnowledgeBase.of(kb, language),
+        get_label_model(aggregator),
+        chosen_labels(labels),
+    )
+    functions = load_functions(store.language, lfs, disable)
+    functions.check_labels(chosen)
+    with reading_notes(notes, **table) as (read, documents):
+        weak = label_notes(documents, store, functions, model)
+        ours, union = (
+            [n.with_labels(chosen) for n in each] for each in (weak.documents, weak.by_union())
+        )
+        counts = [sum(len(note.mentions) for note in each) for each in (ours, union)]
+        name = getattr(aggregator, "__name__", aggregator)
+        log.info(
+            "Notes: %d. Mentions: %d by %s, %d by union.", len(ours), counts[0], name, counts[1]
+        )
+        return Documents(ours, RecordLayout(kept=read.kept), store.describe)
+
+
+def link(
+    mentions: MentionSource,
+    texts: NoteSource,
+    *,
+    model: Path | str | None = None,
+    lfs: Functions = None,
+    disable: Iterable[str] | str = (),
+    kb: KbSource = None,
+    language: Language | str | None = None,
+    labels: LabelNames = None,
+    method: str = Method.RANKER,
+    **table: Unpack[TableKeywords],
+) -> Documents:
+    """Give codes to mentions that are already marked. As a table, the rows keep their order."""
+    marked, chosen = read_mentions(mentions), chosen_labels(labels)
+    pipeline = assemble(load_model(model, tagger=False), kb, lfs, disable, language)
+    check_labels(chosen, [*marked.labels, *pipeline.labels.values()])
+    baseline = Baseline(
+        _member(Method, method, "method"), pipeline.kb, pipeline.model.ranker.annotations
+    )
+
+    def linked(note: Document) -> list[Mention]:
+        # Only a function or the model makes a label linked. A file's codes may be of another kind.
+        given = [m.with_label(pipeline.labels[str(m.label)]) for m in note.mentions]
+        if given and method == Method.RANKER:
+            return pipeline.link(note.text, given, note.name)
+        return baseline.link(given)
+
+    with reading_notes(texts, **table) as (read, notes):
+        notes, entries = marked.attach(notes)
+        notes = [
+            note.with_mentions(linked(note.with_labels(chosen)))
+            for note in progress(notes, "Linking")
+        ]
+        by_note = {note.name: iter(note.mentions) for note in notes}
+        kept = (entry for entry in entries if not chosen or entry.mention.label in chosen)
+        rows = [replace(entry, mention=next(by_note[entry.filename])) for entry in kept]
+        return Documents(notes, RecordLayout(kept=read.kept), pipeline.kb.describe, rows)
+
+
+def train(
+    texts: NoteSource = None,
+    *,
+    output: Path | str,
+    gold: MentionSource = None,
+    lfs: Functions = None,
+    disable: Iterable[str] | str = (),
+    kb: KbSource = None,
+    language: Language | str | None = None,
+    labels: LabelNames = None,
+    recipe: RecipeSource = "default",
+    encoder: Path | str | None = None,
+    only: Iterable[str] | str | None = None,
+    **table: Unpack[TableKeywords],
+) -> Path:
+    """Train on weak labels of the `texts`, then on the `gold`. Give the model folder, for `load`.
+
+    `gold` is a corpus folder, Documents, or the mentions of some of the `texts`.
+    """
+    stages = [_member(training.Stage, stage, "only") for stage in _several(only)]
+    training.require_extra(not stages or training.Stage.NER in stages)
+    if texts is None and gold is None:
+        raise TaxalinkError("nothing to train on. Give --texts, --gold or both.")
+    settings, folder = load_recipe(recipe, encoder), Path(output)
+    check_target(folder, folder=True)
+    store = KnowledgeBase.of(kb, language)
+    functions = load_functions(store.language, lfs, disable)
+    with reading_notes(texts, **table) as (read, notes):
+        annotated = Gold.read(gold, notes)
+        allowed = permissions(folder, read, annotated.notes, table=annotated.table)
+        training.train(
+            folder,
+            notes,
+            annotated.documents,
+            store,
+            settings,
+            stages,
+            functions,
+            findings=annotated.findings,
+            permissions=allowed,
+            labels=chosen_labels(labels),
+        )
+        log.info("Wrote %s", folder)
+        annotated.notes.finish()
+    return folder
+
+
+def evaluate(
+    gold: MentionSource,
+    predicted: MentionSource,
+    *,
+    labels: LabelNames = None,
+    errors: bool = False,
+    seen: MentionSource = None,
+    against: MentionSource = None,
+    kb: KbSource = None,
+) -> Figures:
+    """Precision, recall and F1 by task and then by label, as LivingNER's scorer gives them."""
+    compared, analyse = (
+        compare(gold, predicted, chosen_labels(labels)),
+        errors or seen is not None or against is not None,
+    )
+    if isinstance(compared, MentionComparison):
+        analysis = compared.analyse(KnowledgeBase.of(kb), seen, against) if analyse else {}
+        return figures_of(compared.report) | analysis
+    if analyse:
+        raise TaxalinkError("--errors is for mentions. Leave it out for impact.")
+    return figures_of(compared)
+
+
+def find(
+    results: MentionSource,
+    *,
+    under: Iterable[Query] | Query | None = None,
+    assertion: Iterable[str] | str | None = None,
+    impact: Iterable[str] | str | None = None,
+    labels: LabelNames = None,
+    notes: bool = False,
+    rank: str | None = None,
+    kb: KbSource = None,
+) -> Records:
+    """Search results: a row for each mention, each of the `notes`, or each taxon of a `rank`.
+
+    Negated mentions are left out unless `assertion` asks for them.
+    """
+    store = KnowledgeBase.of(kb)
+    if rank and (notes or rank.lower() not in store.ranks()):
+        raise TaxalinkError(f"give --rank without --notes, and one of: {', '.join(store.ranks())}.")
+    found = read_mentions(results, strict_codes=True, attributes=True)
+    search = Search(
+        found, store, _several(under), _several(assertion), _several(impact), chosen_labels(labels)
+    )
+    return search.by_rank(rank) if rank else search.by_note() if notes else search.by_mention()
+
+
+def _several(given: Any) -> list[Any]:
+    """One value or many."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None else [given]
+
+
+def _member(choices: type[Choice], given: str, keyword: str) -> Choice:
+    if given not in list(choices):
+        raise TaxalinkError(f"{keyword} takes: {', '.join(choices)}.")
+    return choices(given)

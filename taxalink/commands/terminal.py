@@ -1,0 +1,113 @@
+"""The terminal: results go to stdout, progress and the library's log to stderr."""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from typing import Annotated, TextIO, TypeVar
+
+import typer
+from rich.console import Console
+from rich.progress import track
+from rich.table import Table
+from rich.text import Text
+
+from taxalink.formats.lists import Records
+from taxalink.progress import tracker
+from taxalink.spreadsheet import tsv_cell
+
+T = TypeVar("T")
+
+MENTION_ROW = "=> mention"  # the one cell of ours that begins as a formula does
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Meanwhile the library's log and progress go to stderr, and nowhere else."""
+    log, handler = logging.getLogger("taxalink"), _Handler()
+    level, propagate, token = log.level, log.propagate, tracker.set(_with_a_bar)
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+        log.propagate = propagate
+        tracker.reset(token)
+
+
+class _Handler(logging.Handler):
+    """It writes to stderr as that is now, since a progress bar replaces it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def _with_a_bar(items: Iterable[T], description: str, total: int | None) -> Iterator[T]:
+    """Iterate, with a bar and the time left if a person is watching."""
+    yield from track(
+        items,
+        description,
+        total,
+        console=Console(stderr=True),
+        transient=True,
+        disable=not sys.stderr.isatty(),
+    )
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def print_table(
+    columns: Sequence[str], rows: Iterable[Iterable[object]], file: TextIO | None = None
+) -> None:
+    table = Table(box=None, pad_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(_cell(value)) for value in row))  # Text, so "[b]" is no markup
+    Console(file=file).print(table)
+
+
+def print_records(records: Records, as_json: bool) -> None:
+    if as_json:
+        print_json(records)
+    else:
+        print_rows(records.columns, (record.values() for record in records), header=True)
+
+
+def print_rows(
+    columns: Sequence[str], rows: Iterable[Iterable[object]], *, header: bool = False
+) -> None:
+    """A table for a terminal; for a pipe, TSV."""
+    if sys.stdout.isatty():
+        print_table(columns, rows)
+    else:
+        for row in chain([columns] * header, rows):
+            sys.stdout.write("\t".join(map(_piped, row)) + "\n")
+
+
+def _piped(value: object) -> str:
+    text = _cell(value)
+    return text if text[:1].isalnum() or text == MENTION_ROW else tsv_cell(text)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str) and value.isprintable():
+        return value
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    # A tab would shift the row, and an escape character would command the terminal.
+    return "" if value is None else re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(value))

@@ -1,0 +1,76 @@
+"""What is known of a mention beyond its span, label and code."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from math import isfinite
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+JOIN = "+"  # between several values in a cell
+
+
+class Attribute(Generic[T]):
+    """A name and a type, from which every format knows how to write and read a value.
+
+    On `Mention` it is also the property that gives the value.
+    """
+
+    def __init__(
+        self,
+        kind: type = str,
+        *,
+        values: Iterable[str] = (),
+        several: bool = False,
+        column: bool = True,
+        name: str = "",
+    ) -> None:
+        """`kind` is str, int, float, bool or a StrEnum, and `values` may list all that it takes.
+
+        With `several`, a value is a tuple. Without `column`, tables leave the attribute out.
+        """
+        self.name, self.kind, self.several, self.column = name, kind, several, column
+        self.values = tuple(map(str, kind if issubclass(kind, StrEnum) else values))
+        self.default: Any = () if several else None
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, mention: Any, owner: type | None = None) -> T:
+        value: T = self if mention is None else self.of(mention)  # type: ignore[assignment]
+        return value
+
+    def of(self, mention: Any) -> Any:
+        return mention.attributes.get(self.name, self.default)
+
+    @property
+    def cell_kind(self) -> type:
+        return str if self.several or issubclass(self.kind, str) else self.kind
+
+    def cell(self, value: Any) -> object:
+        """The value in a table."""
+        if self.several:
+            return JOIN.join(map(str, value))
+        return None if value is None else self.cell_kind(value)
+
+    def parse(self, value: Any) -> Any:
+        """From a cell, JSON or a user's function. A wrong value is a ValueError or a TypeError."""
+        if value is None or (isinstance(value, str) and not value):
+            return self.default
+        if not self.several:
+            return self._one(value)
+        return tuple(map(self._one, value.split(JOIN) if isinstance(value, str) else value))
+
+    def _one(self, value: Any) -> Any:
+        if isinstance(value, Iterable) and not isinstance(value, str):
+            raise TypeError
+        if self.kind is bool and isinstance(value, str):
+            return ("false", "true").index(value.strip().lower()) == 1
+        if self.values:  # a spreadsheet may have changed its case
+            value = self.values[[v.lower() for v in self.values].index(str(value).strip().lower())]
+        parsed = self.kind(value)
+        if isinstance(parsed, float) and not isfinite(parsed):
+            return None
+        if self.kind is int and parsed != float(value):
+            raise ValueError
+        return parsed

@@ -1,0 +1,100 @@
+"""A note and the mentions in it."""
+
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any, Self
+
+from taxalink.core.attributes import Attribute
+from taxalink.core.code import Code
+from taxalink.core.highlight import highlighted
+from taxalink.core.labels import Label
+
+LONGEST_NOTE = 10_000_000  # characters; in a file, bytes
+TOO_LONG = f"the note is past the limit of {LONGEST_NOTE // 10**6} MB. Cut it into several."
+
+AXES = ("Pet", "AnimalInjury", "Food", "Nosocomial")
+
+Metadata = Mapping[str, str | None]
+
+
+class Assertion(StrEnum):
+    AFFIRMED = "affirmed"
+    NEGATED = "negated"
+    UNCERTAIN = "uncertain"
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """`text` is `document.text[start:end]`. Mentions may nest."""
+
+    start: int
+    end: int
+    label: Label
+    text: str = field(repr=False)  # reprs end up in logs
+    code: Code | None = None
+    """None if the label is not linked, or the mention is yet to be."""
+    probability: float | None = None
+    """That the span is a mention, as the label model or the tagger saw it."""
+    voters: tuple[str, ...] = ()
+    """The labeling functions that proposed this span."""
+    reason: str | None = None
+    """The kind of evidence behind the code."""
+    confidence: float | None = None
+    """That the code is right, if the span is."""
+    runners_up: tuple[tuple[Code, float], ...] = ()
+    """The next likeliest codes, each with its probability."""
+    attributes: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    """By name: the values of the attributes below, and of the user's own."""
+
+    # A line here puts an attribute in every format.
+    assertion = Attribute[Assertion | None](Assertion)
+    cue = Attribute[str | None](column=False)  # the words that decided the assertion
+    impact = Attribute[tuple[str, ...]](values=AXES, several=True)
+
+    def with_label(self, label: Label) -> Self:
+        """A label that is not linked takes its code away."""
+        return replace(self, label=label, code=self.code if label.linked else None)
+
+    def with_attributes(self, /, **values: object) -> Self:
+        """An empty value unsets its attribute."""
+        merged = {**self.attributes, **values}
+        return replace(self, attributes={k: v for k, v in merged.items() if v not in (None, ())})
+
+
+BUILT_IN_ATTRIBUTES = tuple(a for a in vars(Mention).values() if isinstance(a, Attribute))
+
+
+class Mentions(list[Mention]):
+    """One text's mentions. A notebook shows them highlighted in it."""
+
+    def __init__(self, mentions: Iterable[Mention] = (), text: str = "") -> None:
+        super().__init__(mentions)
+        self._text = text
+
+    def _repr_html_(self) -> str:
+        return highlighted(self._text, self)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A note as stored: offsets into `text` count its BOM and every carriage return."""
+
+    name: str
+    text: str = field(repr=False)
+    mentions: tuple[Mention, ...] = ()
+    stored: str | None = field(default=None, repr=False, compare=False)
+    """What the file holds, if `text` had to be extracted from that or repaired."""
+    metadata: Metadata = field(default_factory=dict, repr=False, hash=False)
+    """The columns that were kept from its row, as text."""
+
+    def with_mentions(self, mentions: Iterable[Mention]) -> Self:
+        return replace(self, mentions=tuple(mentions))
+
+    def with_labels(self, labels: Container[str] | None) -> Self:
+        """With only the mentions that have one of them; all for None."""
+        return self.with_mentions(m for m in self.mentions if labels is None or m.label in labels)
+
+    def _repr_html_(self) -> str:
+        details = (f"{name}: {value}" for name, value in self.metadata.items() if value)
+        return highlighted(self.text, self.mentions, " · ".join([self.name, *details]))

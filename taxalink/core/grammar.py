@@ -1,0 +1,139 @@
+"""A language's rules for the forms of a name, from its `grammar.toml`."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import product
+from math import log10
+from pathlib import Path
+
+from taxalink.core import zipf
+from taxalink.core.tokens import name_key
+from taxalink.files import read_settings
+from taxalink.threads import cached_property
+
+_DEFAULTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+_ACCENTS_TRIED = 40  # letters of a word at which a missing accent is looked for
+
+
+class Grammar:
+    def __init__(self, folder: Path) -> None:
+        """The folder is named by the language's code. Rules that it lacks keep their defaults."""
+        rules = read_settings(folder / "grammar.toml", _DEFAULTS)
+        self.language = folder.name
+        self.virus_of: str = rules["virus_of"]
+        self.unspecified: str = rules["unspecified"]
+        self.connectors: list[str] = rules["connectors"]
+        self.conjunctions = frozenset(rules["conjunctions"])
+        self.abbreviations = frozenset(rules["abbreviations"])
+        self.titles = frozenset(rules["titles"])
+        self.units = frozenset(rules["units"])
+        self.one_letter_words = frozenset(rules["one_letter_words"])
+        self.vowel_words = {vowel: re.compile(rest) for vowel, rest in rules["vowel_words"].items()}
+        self.type_words: list[str] = rules["type_words"]
+        self.initials: dict[str, str] = rules["initials"]
+        self.distinct_letters = frozenset(rules["distinct_letters"])
+        self.stressed_end = re.compile(f"{any_of(rules['stressed_endings'])}$")
+        self._accents: dict[str, str] = rules["accents"]
+        accented = "".join(sorted(set("".join(self._accents.values())) - self.distinct_letters))
+        self.accented = re.compile(f"[{accented}{accented.upper()}\u0301]")
+        self._word_list: str = rules["frequencies"]
+        self._gender_mark: str = rules["gender_mark"]
+        self._feminine: list[list[str]] = rules["feminine"]
+        self._plural: list[list[str]] = rules["plural"]
+        self._plural_endings = ["", *rules["plural_endings"]]
+        self._stems: list[list[str]] = rules["stems"]
+        self._sounds = [(re.compile(old), new) for old, new in rules["sounds"]]
+        self._prefix = re.compile(f"^{any_of(rules['prefixes'])}")
+        self._jargon, self._drug = (
+            re.compile(f"{any_of(rules[endings])}{any_of(self._plural_endings)}$")
+            for endings in ("jargon_endings", "drug_endings")
+        )
+        self.sound = lru_cache(20_000)(self._sound)
+        self.bare_frequency = lru_cache(100_000)(self._bare_frequency)
+
+    def genders(self, text: str) -> list[str]:
+        """'tío/a paterno/a' gives 'tío paterno' and 'tía paterna'."""
+        marked = re.compile(rf"(\w+){re.escape(self._gender_mark)}\b")
+        if not marked.search(text):
+            return [text]
+        feminine = marked.sub(lambda word: _rewrites(word[1], self._feminine)[0], text)
+        return [marked.sub(r"\1", text), feminine]
+
+    def keys(self, text: str) -> list[str]:
+        """The folded forms that find a name: its own, then its plurals."""
+        key = name_key(text)
+        if any(map(str.isupper, text.split()[0][1:])) or len(key) < 3:  # acronyms do not inflect
+            return [key]
+        head, *rest = key.split()
+        # The head takes the plural, with or without the few words that may agree with it.
+        agreeing = next((i for i, w in enumerate(rest) if w in self.connectors or i > 2), None)
+        choices = [
+            _rewrites(head, self._plural) or [head],
+            *([word, *_rewrites(word, self._plural)] for word in rest[:agreeing]),
+        ]
+        tail = rest[len(choices) - 1 :]
+        return [key, *sorted({" ".join([*words, *tail]) for words in product(*choices)} - {key})]
+
+    def stem(self, key: str) -> str:
+        """What a name shares with its plurals and other genders."""
+        words = (word for word in key.split() if word not in self.connectors or len(word) == 1)
+        return " ".join([(_rewrites(word, self._stems) or [word])[0] for word in words])
+
+    def without_prefix(self, word: str) -> str:
+        return self._prefix.sub("", word)
+
+    def _sound(self, key: str) -> str:
+        """What a Latin name shares with its spellings by ear."""
+        for old, new in self._sounds:
+            key = old.sub(new, key)
+        return key
+
+    def frequency(self, word: str) -> float:
+        """How common the word is in everyday use, on the Zipf scale."""
+        share = self._frequencies.get(word.casefold())
+        return 9 + log10(share) if share else 0.0
+
+    def _bare_frequency(self, word: str) -> float:
+        """As `frequency`, of the commonest word that this one is if an accent was left out."""
+        word = word.casefold()
+        accented = (
+            word[:at] + self._accents[letter] + word[at + 1 :]
+            for at, letter in enumerate(word[:_ACCENTS_TRIED])
+            if letter in self._accents
+        )
+        return max(map(self.frequency, (word, *accented)))
+
+    @cached_property
+    def _frequencies(self) -> dict[str, float]:
+        from wordfreq import get_frequency_dict
+
+        return get_frequency_dict(self._word_list) if self._word_list else {}
+
+    def is_unusual(self, word: str) -> bool:
+        """Whether a word is neither everyday language nor, by its ending, medical jargon."""
+        rare = word.isalpha() and self.frequency(word) < zipf.UNUSUAL
+        return rare and not self.is_jargon(word)
+
+    def is_jargon(self, word: str) -> bool:
+        return bool(self._jargon.search(name_key(word))) or self.is_drug(word)
+
+    def is_drug(self, word: str) -> bool:
+        """By its ending alone."""
+        return bool(self._drug.search(name_key(word)))
+
+    def is_ordinary(self, text: str) -> bool:
+        """Whether a name is so common a word that a note may well mean something else by it."""
+        frequency = max(self.frequency(text + plural) for plural in self._plural_endings)
+        least = zipf.JARGON_WORD if self.is_jargon(text) else zipf.ORDINARY
+        return frequency >= least and text.isalpha()
+
+
+def _rewrites(word: str, rules: list[list[str]]) -> list[str]:
+    return [re.sub(ending, new, word) for ending, new in rules if re.search(ending, word)]
+
+
+def any_of(patterns: Sequence[str]) -> str:
+    """A pattern that matches any of these, and so nothing if there are none."""
+    return f"(?:{'|'.join(patterns)})" if patterns else "(?!)"

@@ -1,0 +1,108 @@
+"""The labels of mentions: the two that are built in, and users' own."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from rapidfuzz.distance import OSA
+
+from taxalink.core.code import HOMO_SAPIENS, Code
+from taxalink.errors import TaxalinkError
+
+_NAME = re.compile(r"[^\W\d_][\w-]{0,39}")
+_built_in: dict[str, "Label"] = {}
+
+
+class InvalidLabelError(TaxalinkError):
+    """The message does not quote the text, which may be a cell of a patient's row."""
+
+
+class Label(str):
+    """A name in capitals, which says whether its mentions are linked to the taxonomy."""
+
+    SPECIES: ClassVar["Label"]
+    HUMAN: ClassVar["Label"]
+
+    linked: bool
+    code: Code | None = None
+    """The one code that all its mentions have, if there is one."""
+    built_in = False
+
+    def __new__(cls, name: str, *, linked: bool = False) -> "Label":
+        linked = linked or getattr(name, "linked", False)
+        if known := _built_in.get(name := unicodedata.normalize("NFC", name.strip().upper())):
+            return known
+        if not _NAME.fullmatch(name):
+            raise InvalidLabelError(
+                "not a label. Write one word of up to 40 characters, such as SPECIES or DRUG."
+            )
+        for ours in _built_in:
+            if OSA.distance(name, ours) == 1:
+                raise InvalidLabelError(
+                    f"not a label. Write {ours}, or a label of your own that is less like it."
+                )
+        label = super().__new__(cls, name)
+        label.linked = linked
+        return label
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return (str(self),)
+
+    @property
+    def is_organism(self) -> bool:
+        """Whether the linker chooses its mentions' codes."""
+        return self.linked and not self.code
+
+
+Label.SPECIES, Label.HUMAN = Label("SPECIES", linked=True), Label("HUMAN", linked=True)
+Label.HUMAN.code = HOMO_SAPIENS
+BUILT_IN_LABELS = (Label.SPECIES, Label.HUMAN)
+for _label in BUILT_IN_LABELS:
+    _label.built_in, _built_in[_label] = True, _label
+
+
+class Labels(dict[str, Label]):
+    """The labels of a run by name: the built-in ones, then the others in order.
+
+    A label is linked if any of its declarations is. An undeclared one is not.
+    """
+
+    def __init__(self, declared: Iterable[Label] = ()) -> None:
+        own = sorted(declared, key=lambda label: (label, label.linked))
+        super().__init__((label, label) for label in (*BUILT_IN_LABELS, *own))
+
+    def __missing__(self, name: str) -> Label:
+        label = Label(name)
+        return self.get(label, label)
+
+
+def covered_labels(found: Iterable[Label]) -> list[Label]:
+    """Those that annotations with these labels speak of. The built-in ones go together.
+
+    A corpus of organisms does not say that its notes have no drug, nor the other way round.
+    """
+    found = set(found)
+    built_in = not found or any(label.built_in for label in found)
+    return [label for label in Labels(found).values() if built_in or not label.built_in]
+
+
+def chosen_labels(names: Iterable[str] | str | None) -> frozenset[Label] | None:
+    """From a list, or text such as "SPECIES,DRUG". None stands for every label."""
+    if names is None:
+        return None
+    listed = [names] if isinstance(names, str) else names
+    parts = (part for name in listed for part in (name.split(",") if "," in name else [name]))
+    try:
+        return frozenset(Label(name) for name in parts if name.strip()) or None
+    except InvalidLabelError as error:
+        raise TaxalinkError(f"--labels has something that is {error}") from None
+
+
+def check_labels(chosen: Iterable[Label] | None, known: Iterable[Label]) -> None:
+    """A label that nothing can give is a typing error."""
+    if unknown := set(chosen or ()) - (possible := Labels(known)).keys():
+        raise TaxalinkError(
+            f"nothing here has the label {min(unknown)}. Give --labels some of "
+            f"{', '.join(possible)}, or the functions or model that find it."
+        )

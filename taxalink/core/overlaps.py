@@ -1,0 +1,38 @@
+"""Choosing among spans that overlap."""
+
+from collections.abc import Callable, Iterable
+from operator import attrgetter, itemgetter
+from typing import TypeVar
+
+from taxalink.core.document import Mention
+from taxalink.core.tokens import Tokens
+
+T = TypeVar("T")
+
+Extent = Callable[[T], range]
+_TOKENS: Extent[object] = attrgetter("tokens")
+
+
+def without_overlaps(items: Iterable[T], extent: Extent[T] = _TOKENS) -> list[T]:
+    """Each item that overlaps none kept before it, in text order."""
+    taken: set[int] = set()
+    kept: list[tuple[int, int, T]] = []
+    for item in items:
+        if taken.isdisjoint(covered := extent(item)):
+            taken.update(covered)
+            kept.append((covered.start, len(kept), item))
+    return [item for _, _, item in sorted(kept)]
+
+
+def longest(items: Iterable[T], extent: Extent[T] = _TOKENS) -> list[T]:
+    """In text order, without overlaps: the longer item wins, then the earlier."""
+    if len(items := list(items)) < 2:
+        return items
+    items.sort(key=lambda item: (-len(covered := extent(item)), covered.start))
+    return without_overlaps(items, extent)
+
+
+def outermost(tokens: Tokens, mentions: Iterable[Mention]) -> list[tuple[range, Mention]]:
+    """The mentions that BIO tags can express, each with the tokens that it touches."""
+    covering = {tokens.touching(mention.start, mention.end): mention for mention in mentions}
+    return longest((pair for pair in covering.items() if pair[0]), itemgetter(0))

@@ -1,0 +1,167 @@
+"""Tokens that keep their offsets, and the folded keys by which names are compared."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple, Protocol
+
+from taxalink.threads import cached_property
+
+# Superscript digits pass for letters in `\w`, but they are footnote marks and exponents.
+_LETTER = r"[^\W\d_²³¹\u2070-\u2089]"
+_ACCENT = r"[\u0300-\u036f]"
+_JOINER = r"(?:\u00ad(?:\r?\n)?|[\u200c\u200d\u2060]+)"  # invisible inside a word
+_INVISIBLE = r"\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff"
+# Letters and digits part, so that "VHS1", "VHS-1" and "VHS 1" are the same name.
+_WORD = rf"{_LETTER}++(?:(?:{_ACCENT}|{_JOINER}(?={_LETTER})){_LETTER}*+)*+|\d+"
+_TOKEN = re.compile(rf"({_WORD}|[^\s{_INVISIBLE}])")
+_WORDS = re.compile(_WORD)
+_ASCII_WORDS = re.compile(r"[a-z]+|[0-9]+")
+_JOINERS = re.compile(_JOINER)
+_ACCENTS = re.compile(_ACCENT)
+_DASHES = re.compile("[\u2010-\u2013\u2212]")
+_HYPHENATED = re.compile(
+    rf"[-\u2010\u2011](?<={_LETTER}{{2}}.)(?:(?P<wrap>[ \t]*\r?\n|\r)[ \t]*| ?)(?P<second>{_WORD})"
+)
+_LAST_WORD = re.compile(rf"(?:{_LETTER}|{_ACCENT})+$")
+_LONGEST_HALF = 40
+_WRAPPED_WIDTHS = range(40, 135)  # in characters
+_RAGGED = 12  # how far short of the width a wrapped line may end
+_FORM = re.compile(
+    r"\S(?:  |\t|\.{3}|\|)|^\W*(?:\w+ ?){1,3}:|^\W"
+)  # columns, a heading or a bullet
+
+
+class Vocabulary(Protocol):
+    """What knows better than spaces and line breaks where words and sentences end."""
+
+    @property
+    def cut(self) -> Callable[[str], int]:
+        """Where a token is two words, or 0."""
+
+    def joins(self, first: str, second: str, wrapped: bool) -> bool:
+        """Whether two tokens with a hyphen between, and a line break if `wrapped`, are one word."""
+
+    def runs_on(self, tokens: "Tokens", at: int) -> bool:
+        """Whether a sentence goes on past the full stop or line break before this token."""
+
+
+class Token(NamedTuple):
+    """A run of letters, a run of digits, or one other character."""
+
+    start: int
+    end: int
+    text: str
+    """In NFC, without soft hyphens."""
+    key: str
+    """Folded: in lower case, without accents."""
+
+    @property
+    def is_word(self) -> bool:
+        return self.text[0].isalnum()
+
+
+class Tokens(Sequence[Token]):
+    """A text's tokens. They are held as columns, which are many times quicker to make."""
+
+    def __init__(self, text: str, vocabulary: Vocabulary | None = None) -> None:
+        self._text, self._vocabulary = text, vocabulary
+        if vocabulary:
+            text = _HYPHENATED.sub(lambda match: _joined(match, vocabulary), text)
+        parts = _TOKEN.split(text)  # a gap, a token, a gap and so on
+        if vocabulary and any(map(vocabulary.cut, parts[1::2])):
+            parts = _cut(parts, vocabulary)
+        edges = list(accumulate(map(len, parts)))
+        self.starts, self.ends = edges[:-1:2], edges[1::2]
+        self.texts = list(map(_text, parts[1::2]))
+        self.keys = list(map(_key, self.texts))
+        self._gaps = parts[:-1:2]
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __getitem__(self, i: int) -> Token:  # type: ignore[override]
+        return Token(self.starts[i], self.ends[i], self.texts[i], self.keys[i])
+
+    def touching(self, start: int, end: int) -> range:
+        """The positions of the tokens that touch these characters."""
+        first = bisect_right(self.ends, start)
+        return range(first, max(first, bisect_left(self.starts, end)))
+
+    def sentences(self) -> list[range]:
+        """The token positions of each sentence."""
+        pairs = enumerate(zip(self.texts, self._gaps[1:], strict=False), 1)
+        breaks = [i for i, (before, gap) in pairs if before in ".?!" or gap not in " "]
+        starts = [0, *filter(self._starts_sentence, breaks)] if self.keys else []
+        return [range(a, b) for a, b in zip(starts, [*starts[1:], len(self)], strict=False)]
+
+    def _starts_sentence(self, i: int) -> bool:
+        texts, gap = self.texts, self._gaps[i]
+        line_breaks = gap.count("\n") or gap.count("\r")
+        if texts[i][0].islower():  # a wrapped line, or the rest of "E. coli"
+            return line_breaks > 1
+        if line_breaks > 1:
+            return True
+        # "E. Coli" is one name, but in "hepatitis B. Se" the letter ends a sentence. Joining two
+        # sentences costs less than cutting a name.
+        initial = i > 1 and len(texts[i - 2]) == 1 and texts[i - 2].isupper()
+        ends = texts[i - 1] in ".?!" and bool(gap)
+        if line_breaks:
+            breaks = ends or texts[i - 1] == ":" or self.starts[i] not in self._wraps
+        else:
+            breaks = ends and not initial
+        return breaks and not (self._vocabulary and self._vocabulary.runs_on(self, i))
+
+    @cached_property
+    def _wraps(self) -> set[int]:
+        """Where prose goes on because its next word did not fit the line above."""
+        lines = self._text.splitlines(keepends=True)
+        lengths = [len(line.rstrip()) for line in lines]
+        width = max(lengths)
+        if width not in _WRAPPED_WIDTHS or sum(n > width - _RAGGED for n in lengths) < 3:
+            return set()
+        pairs = zip(accumulate(map(len, lines)), lengths, lines, lines[1:], strict=False)
+        return {
+            start
+            for start, length, above, line in pairs
+            if not _FORM.search(line) and length + len(line.split()[0]) >= width
+            if "  " not in above.strip() and "\t" not in above
+        }
+
+
+def _joined(hyphen: re.Match[str], vocabulary: Vocabulary) -> str:
+    """With as many word joiners in place of the break, so that offsets stay."""
+    first = _LAST_WORD.search(hyphen.string, max(0, hyphen.start() - _LONGEST_HALF), hyphen.start())
+    second = hyphen["second"]
+    if first and second[0].isalpha() and vocabulary.joins(first[0], second, bool(hyphen["wrap"])):
+        return second.rjust(len(hyphen[0]), "\u2060")
+    return hyphen[0]
+
+
+def _cut(parts: list[str], vocabulary: Vocabulary) -> list[str]:
+    pieces = parts[:1]
+    for token, gap in zip(parts[1::2], parts[2::2], strict=True):
+        at = vocabulary.cut(token)
+        pieces += (token[:at], "", token[at:], gap) if at else (token, gap)
+    return pieces
+
+
+def name_key(name: str) -> str:
+    """The folded words of a name, without its punctuation: 'Cándida  sp.' gives 'candida sp'."""
+    if name.isascii():  # nearly all of NCBI's millions
+        return " ".join(_ASCII_WORDS.findall(name.lower()))
+    return " ".join(_key(_text(word)) for word in _WORDS.findall(name))
+
+
+@lru_cache(maxsize=200_000)
+def _text(raw: str) -> str:
+    return unicodedata.normalize("NFC", _JOINERS.sub("", raw))
+
+
+@lru_cache(maxsize=200_000)
+def _key(text: str) -> str:
+    key = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())).lower()
+    return _DASHES.sub("-", key).replace(" ", "") or text

@@ -1,0 +1,1 @@
+"""A module for each file format. Those of mentions all derive from `record`."""

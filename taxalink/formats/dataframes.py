@@ -1,0 +1,47 @@
+"""Taking pandas' objects as input, without importing it for those who give none."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from taxalink.formats.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A DataFrame, where a file could stand."""
+
+    data: Any = field(repr=False)
+    stem = "note"
+
+    def __str__(self) -> str:
+        return "the DataFrame"
+
+    @property
+    def headings(self) -> list[str]:
+        return list(map(str, self.data.columns))
+
+    def cells(self, columns: Sequence[int], rows: int | None = None) -> Iterator[tuple[Any, ...]]:
+        """Of these columns, as Python's values with None for what is missing."""
+        chosen = self.data.iloc[:rows, list(columns)].astype(object)
+        yield from chosen.where(chosen.notna(), None).itertuples(index=False, name=None)
+
+    def table(self) -> Table:
+        kinds = {"i": int, "f": float, "b": bool}
+        types = (kinds.get(dtype.kind, str) for dtype in self.data.dtypes)
+        headings = dict(zip(self.headings, types, strict=True))
+        return Table.of(str(self), headings, self.cells(list(map(self.headings.index, headings))))
+
+
+def as_frame(given: object) -> Frame | None:
+    """A DataFrame, with an index that has a name as a column too; or a Series of texts."""
+    if not (pandas := sys.modules.get("pandas")):
+        return None
+    data: Any = given
+    if isinstance(data, pandas.Series):
+        data = data.to_frame("text")
+    if not isinstance(data, pandas.DataFrame):
+        return None
+    named = [name for name in data.index.names if name is not None and name not in data.columns]
+    return Frame(data.assign(**{str(name): data.index.get_level_values(name) for name in named}))

@@ -1,0 +1,74 @@
+"""JSON Lines: one note a line, with all that is known of its mentions."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TextIO
+
+from taxalink.core import Document
+from taxalink.errors import TaxalinkError
+from taxalink.files import read_lines
+from taxalink.formats.record import Record, RecordLayout, own_attributes
+from taxalink.formats.results import Results
+from taxalink.formats.workbook import cell_text
+
+_FAULTS = (
+    ValueError,
+    KeyError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    TaxalinkError,
+)
+
+
+def write_jsonl(documents: Iterable[Document], layout: RecordLayout, file: TextIO) -> None:
+    for note in documents:
+        body = {"mentions": list(map(layout.record, note.mentions))}
+        print(json.dumps(note_record(note, layout, body), ensure_ascii=False), file=file)
+
+
+def note_record(note: Document, layout: RecordLayout, body: Mapping[str, Any]) -> Record:
+    """With the kept columns, and the text that offsets count where that is not the file's."""
+    record: Record = {"filename": note.name, **body}
+    if layout.kept:
+        record["metadata"] = {name: note.metadata.get(name) for name in layout.kept}
+    return record if note.stored is None else record | {"text": note.text}
+
+
+def read_jsonl(path: Path) -> Results:
+    records = []
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip():
+            place = f"{path}, line {number}"
+            try:
+                records.append((place, json.loads(line)))
+            except _FAULTS:
+                raise _not_results(place) from None
+    if not records:
+        raise TaxalinkError(f"{path}: this is empty. Give what 'annotate' wrote.")
+    return results_of_records(path, records)
+
+
+def results_of_records(source: Path, records: Sequence[tuple[str, Any]]) -> Results:
+    """From notes' records, each with its place for a message."""
+    for place, record in records:
+        mentions = record.get("mentions") if isinstance(record, dict) else None
+        if not isinstance(mentions, list | tuple) or not all(isinstance(m, dict) for m in mentions):
+            raise _not_results(place)
+    layout = RecordLayout(own_attributes(m for _, record in records for m in record["mentions"]))
+    documents = []
+    for place, record in records:
+        try:
+            kept = {k: cell_text(v) or None for k, v in (record.get("metadata") or {}).items()}
+            mentions = tuple(map(layout.mention, record["mentions"]))
+            documents.append(Document(str(record["filename"]), "", mentions, metadata=kept))
+        except _FAULTS:
+            raise _not_results(place) from None
+    names = dict.fromkeys(name for note in documents for name in note.metadata)
+    return Results.of(source, documents, layout.keeping(names))
+
+
+def _not_results(place: str) -> TaxalinkError:
+    return TaxalinkError(f"{place}: not a note's mentions as 'annotate' writes them in JSONL.")

@@ -1,0 +1,56 @@
+"""Results in Python: plain lists that a notebook shows, and that pandas takes."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from taxalink.core import Document
+from taxalink.formats.record import Describe, Entry, Record, RecordLayout, entries_of
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_MOST_SHOWN = 20  # notes
+
+
+class Documents(list[Document]):
+    """Notes with their mentions. A notebook shows the first few, highlighted."""
+
+    def __init__(
+        self,
+        documents: Iterable[Document],
+        layout: RecordLayout,
+        describe: Describe,
+        entries: Sequence[Entry] | None = None,
+    ) -> None:
+        """`entries` gives the rows their order and marks, where the input had its own."""
+        super().__init__(documents)
+        self.layout, self.entries = layout, entries
+        codes = {mention.code for note in self for mention in note.mentions}
+        self._taxa = {code: describe(code) for code in codes if code}  # a KB cannot be pickled
+
+    def to_pandas(self) -> "DataFrame":
+        """A row for each mention, in the columns of Parquet output."""
+        from taxalink.formats.parquet import arrow_table
+
+        rows = self.layout.rows(self.entries or entries_of(self), lambda c: self._taxa.get(c, ""))
+        return arrow_table(rows, self.layout).to_pandas()
+
+    def _repr_html_(self) -> str:
+        more = f"<p>and {len(self) - _MOST_SHOWN} more notes</p>" * (len(self) > _MOST_SHOWN)
+        return "".join(note._repr_html_() for note in self[:_MOST_SHOWN]) + more
+
+
+class Records(list[Record]):
+    """Rows as dicts. `columns` has their keys, even if there is no row."""
+
+    def __init__(self, columns: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+        self.columns = list(columns)
+        super().__init__(dict(zip(self.columns, row, strict=True)) for row in rows)
+
+    def to_pandas(self) -> "DataFrame":
+        import pandas
+
+        return pandas.DataFrame(list(self), columns=self.columns)
+
+    def _repr_html_(self) -> Any:
+        return self.to_pandas()._repr_html_()

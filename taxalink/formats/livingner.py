@@ -1,0 +1,72 @@
+"""A corpus folder in LivingNER's layout, `text-files/` beside `subtask*/`, or in brat's."""
+
+from pathlib import Path
+
+from taxalink.core.document import Document
+from taxalink.errors import TaxalinkError
+from taxalink.files import require
+from taxalink.formats.brat import read_brat
+from taxalink.formats.brat_names import is_brat, unescaped
+from taxalink.formats.folders import TEXT_FOLDER, list_folder
+from taxalink.formats.impact import Finding, read_findings
+from taxalink.formats.notes import Notes, note_name
+from taxalink.formats.submission import table_results
+from taxalink.formats.table import Table, read_table
+from taxalink.formats.tally import Tally
+
+URL = (
+    "https://zenodo.org/records/7684093/files/"
+    "livingner-bundle_training_valid_test_background_multilingual.zip"
+)
+SHA256 = "07661ea90ea4c407c60b2dfce8f01b2e773a0cec590680d205cd5cced1d75bd4"  # of version 6.3.1
+
+
+def read_corpus(folder: Path, notes: Notes | None = None) -> list[Document]:
+    """The notes with their annotations, each checked against its text."""
+    if not (require(folder) / TEXT_FOLDER).is_dir() and not is_brat(folder):
+        raise TaxalinkError(
+            f"{folder}: no {TEXT_FOLDER}/ and no .ann file inside. Give a brat folder, or one in "
+            f"LivingNER's layout, with {TEXT_FOLDER}/ beside subtask1-NER/ or subtask2-Norm/."
+        )
+    annotations = table_results(mention_table(folder), strict_codes=True)
+    return annotations.attach((notes or Notes([folder])).read())[0]
+
+
+def note_names(corpus: Path) -> list[str]:
+    """Those of a corpus folder's notes. A table, or a folder of annotations alone, has none."""
+    if (corpus / TEXT_FOLDER).is_dir():
+        return list(map(note_name, list_folder(corpus / TEXT_FOLDER, Tally()).notes))
+    brat = corpus.is_dir() and is_brat(corpus)
+    return (
+        [unescaped(note_name(name)) for name in list_folder(corpus, Tally()).notes] if brat else []
+    )
+
+
+def is_annotated(folder: Path) -> bool:
+    return any(folder.glob("subtask[12]*/")) or is_brat(folder)
+
+
+def read_impact(folder: Path) -> dict[str, list[Finding]]:
+    """The findings of the notes that have impact labels, which may be none."""
+    return read_findings(impact_table(folder)) if any(folder.glob("subtask3*/")) else {}
+
+
+def mention_table(folder: Path) -> Table:
+    """Subtask 2's annotations repeat subtask 1's with codes."""
+    return read_brat(folder) if is_brat(folder) else _table(folder, "subtask2", "subtask1")
+
+
+def impact_table(folder: Path) -> Table:
+    return _table(folder, "subtask3")
+
+
+def _table(folder: Path, *subtasks: str) -> Table:
+    for subtask in subtasks:
+        # The corpus repeats subtask 3 by mention, in an "enriched" file.
+        paths = [p for p in folder.glob(f"{subtask}*/[!.]*.tsv") if "enriched" not in p.name]
+        if len(paths) > 1:
+            raise TaxalinkError(f"{folder}: several .tsv files under {subtask}*/. Keep one.")
+        if paths:
+            return read_table(paths[0])
+    wanted = " or ".join(f"{subtask}*/" for subtask in subtasks)
+    raise TaxalinkError(f"{folder}: no .tsv file under {wanted}. Give an annotated corpus.")

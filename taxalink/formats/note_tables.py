@@ -1,0 +1,216 @@
+"""Tables with a note in each row: CSV, TSV, xlsx, JSONL, Parquet and DataFrames.
+
+Files are read as streams.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from decimal import Decimal
+from itertools import chain, islice
+from math import isnan
+from typing import NamedTuple
+from uuid import UUID
+
+from taxalink.core.document import Metadata
+from taxalink.errors import TaxalinkError
+from taxalink.files import File, decode, read_lines
+from taxalink.formats.columns import BY_ROW, TableOptions
+from taxalink.formats.dataframes import Frame
+from taxalink.formats.extraction import repaired
+from taxalink.formats.header import MOST_TITLE_ROWS, UnclearHeaderError, find_table
+from taxalink.formats.source import JSON_LINES, PARQUET, Source
+from taxalink.formats.table import fitted
+from taxalink.formats.tally import Tally
+from taxalink.formats.workbook import NoValue, cell_text
+
+_BY_ROW, _ABSENT = object(), object()
+_HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # as where an export cut an emoji in two
+_MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d 00:00:00")
+_FOOTER = re.compile(r"(?i)total\D{0,20}\d+\D{0,20}|\(?\d+ (filas|registros|rows)[a-z ]{0,20}\)?")
+_NO_VALUE = "is an error, or a formula with no stored value. Open the workbook and save it again."
+
+
+class NoteTable(NamedTuple):
+    file: File | Frame
+    suffix: str
+    """That of its format, which its name may lack."""
+    origin: str
+    """The input that it is, or is in."""
+
+
+class _Row(NamedTuple):
+    place: str
+    id: object
+    text: object
+    columns: str
+    """Those that were read, in words."""
+    metadata: Metadata
+
+
+class _Columns(NamedTuple):
+    """Those that are read, by position."""
+
+    text: int
+    id: int | None
+    kept: dict[str, int]
+    in_words: str
+
+    @property
+    def wanted(self) -> list[int]:
+        return sorted({self.text, self.text if self.id is None else self.id, *self.kept.values()})
+
+    def row(self, place: str, cells: Mapping[int, object] | Sequence[object]) -> _Row:
+        metadata = {name: _as_text(cells[at]) for name, at in self.kept.items()}
+        name = _BY_ROW if self.id is None else cells[self.id]
+        return _Row(place, name, cells[self.text], self.in_words, metadata)
+
+
+def table_sources(table: NoteTable, options: TableOptions, tally: Tally) -> Iterator[Source]:
+    file, suffix = table.file, table.suffix
+    if isinstance(file, Frame):
+        rows = _frame(file, options)
+    else:
+        read = _parquet if suffix == PARQUET else _json_lines if suffix in JSON_LINES else _cells
+        rows = read(file, options, tally)
+    for number, row in enumerate(rows, 1):
+        tally.notes[f"{table.origin}: {row.columns}"] += 1
+        source = _source(
+            row.place, f"{file.stem}-{number}" if row.id is _BY_ROW else row.id, row.text
+        )
+        if not source.problem and not (source.text or "").strip():
+            tally.add("Notes with no text", row.place)
+        yield replace(source, metadata=row.metadata) if row.metadata else source
+
+
+def _source(place: str, name: object, text: object) -> Source:
+    if text is _ABSENT:
+        return Source("", place, "", "not a JSON object with the note's text. Correct that line.")
+    if isinstance(name, NoValue) or isinstance(text, NoValue):
+        return Source("", place, "", f"the note or its id {_NO_VALUE}")
+    typed = isinstance(name, str | int | float | Decimal | UUID) and name == name  # not NaN
+    if not typed or not (name := cell_text(name).strip()):
+        return Source(
+            "", place, "", "the id is empty, or is neither text nor a number. Correct it."
+        )
+    if isinstance(text, bytes):
+        with suppress(TaxalinkError):
+            text = decode(text, place)
+    if not isinstance(text, str | None):
+        return Source(name, place, "", "the note is not text. Check --text-column.")
+    return Source(name, place, _HALF_A_PAIR.sub("\ufffd", text or ""))
+
+
+def _as_text(value: object) -> str | None:
+    """A kept cell, alike from every kind of table. An empty one is None."""
+    if isinstance(value, NoValue) or (isinstance(value, float) and isnan(value)):
+        return None
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    elif isinstance(value, bool | list | dict):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    elif isinstance(value, datetime) and _MIDNIGHT.fullmatch(str(value)):
+        value = value.date()
+    return repaired(_HALF_A_PAIR.sub("\ufffd", cell_text(value))).strip() or None
+
+
+def _chosen(
+    options: TableOptions, header: Sequence[str], sample: Sequence[Sequence[object]], file: object
+) -> _Columns:
+    (text, name), kept = options.choose(header, sample, file), options.kept(header, file)
+    ids = "numbered by row" if name is None else f"id in {options.called(header, name)}"
+    read = {text, name, *kept.values()}
+    others = sum(bool(cell.strip()) for at, cell in enumerate(header) if at not in read)
+    unread = f"; {others} other column{'s' * (others > 1)} not read" * bool(others)
+    return _Columns(text, name, kept, f"text in {options.called(header, text)}, {ids}{unread}")
+
+
+def _frame(frame: Frame, options: TableOptions) -> Iterator[_Row]:
+    """With no column of ids, the index gives them."""
+    header, by_index = frame.headings, not options.has_id(frame.headings)
+    sample = list(frame.cells(range(len(header)), MOST_TITLE_ROWS))
+    columns = _chosen(replace(options, id=BY_ROW) if by_index else options, header, sample, frame)
+    if by_index:
+        columns = columns._replace(
+            in_words=columns.in_words.replace("numbered by row", "id in the index")
+        )
+    rows = zip(frame.data.index, frame.cells(columns.wanted), strict=True)
+    for number, (index, cells) in enumerate(rows, 1):
+        row = columns.row(f"{frame}, row {number}", dict(zip(columns.wanted, cells, strict=True)))
+        yield row._replace(id=str(index)) if by_index else row
+
+
+def _cells(file: File, options: TableOptions, tally: Tally) -> Iterator[_Row]:
+    try:
+        parts = find_table(file, options.fit, options, tally)
+    except UnclearHeaderError as error:
+        raise TaxalinkError(f"{error} Give --text-column with the notes' heading.") from None
+    if not parts:
+        raise options.no_text(file)
+    header = parts[0].header.cells
+    lines = ((part.reading, line) for part in parts for line in part.rows(tally))
+    first = list(islice(lines, MOST_TITLE_ROWS))
+    columns = _chosen(options, header, [line.cells for _, line in first], file)
+    for reading, line in chain(first, lines):
+        if line.filled == 1 < len(header) and _FOOTER.fullmatch(line.cells[0].strip()):
+            tally.add("Lines left out that count the rows", reading.place(line))
+            continue
+        if reading.sheet and any(cell.strip() for cell in line.cells[len(header) :]):
+            tally.add(
+                "Rows with cells beyond the last heading, which are not read", reading.place(line)
+            )
+        cells = fitted(reading, line, header)
+        for at in columns.kept.values() if reading.sheet else ():
+            if at not in (columns.text, columns.id) and _MIDNIGHT.fullmatch(cells[at]):
+                cells[at] = cells[at].partition(" ")[0]  # a workbook stores a date as a time
+        yield columns.row(reading.place(line), cells)
+
+
+def _json_lines(file: File, options: TableOptions, tally: Tally) -> Iterator[_Row]:
+    first = [record for _, record in islice(_records(file), MOST_TITLE_ROWS)]
+    if not (keys := list(dict.fromkeys(key for record in first for key in record))):
+        raise TaxalinkError(f"{file}: not JSON Lines. Save one object a line, a note in each.")
+    if not set(options.keep) <= set(keys):  # the first records may lack a field
+        keys += sorted({k for _, r in _records(file) for k in options.keep if k in r} - set(keys))
+    columns = _chosen(options, keys, [list(map(r.get, keys)) for r in first], file)
+    for number, record in _records(file):
+        cells = {at: record.get(keys[at]) for at in columns.wanted}
+        row = columns.row(f"{file}, line {number}", cells)
+        yield row if keys[columns.text] in record else row._replace(text=_ABSENT)
+
+
+def _records(file: File) -> Iterator[tuple[int, dict[str, object]]]:
+    for number, line in enumerate(read_lines(file), 1):
+        if line.strip():
+            record = None
+            with suppress(ValueError, RecursionError):  # pandas writes NaN for an empty cell
+                record = json.loads(line, strict=False, parse_constant=lambda _: None)
+            yield number, record if isinstance(record, dict) else {}
+
+
+def _parquet(file: File, options: TableOptions, tally: Tally) -> Iterator[_Row]:
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        with file.open("rb") as stream:
+            table = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            keys = table.schema_arrow.names
+            strings = [f.name for f in table.schema_arrow if str(f.type).endswith("string")]
+            top = islice(table.iter_batches(MOST_TITLE_ROWS, columns=strings, use_threads=False), 1)
+            sample = [list(map(row.get, keys)) for batch in top for row in batch.to_pylist()]
+            columns = _chosen(options, keys, sample, file)
+            wanted = [keys[at] for at in columns.wanted]
+            batches = table.iter_batches(256, columns=wanted, use_threads=False)
+            for number, row in enumerate((row for b in batches for row in b.to_pylist()), 1):
+                cells = {at: row[keys[at]] for at in columns.wanted}
+                yield columns.row(f"{file}, row {number}", cells)
+    except PermissionError:
+        raise
+    except (pyarrow.ArrowException, OSError, UnicodeDecodeError):
+        raise TaxalinkError(
+            f"{file}: not a Parquet file, or a damaged one. Copy it again."
+        ) from None

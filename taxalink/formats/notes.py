@@ -1,0 +1,209 @@
+"""The notes of a run's inputs: files, folders, tables, standard input and Python's objects."""
+
+import hashlib
+import logging
+import os
+import sqlite3
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from taxalink.core.document import LONGEST_NOTE, TOO_LONG, Document
+from taxalink.errors import TaxalinkError
+from taxalink.files import Piped, decode, require
+from taxalink.formats.brat_names import is_brat, unescaped
+from taxalink.formats.columns import TableOptions, table_suffix
+from taxalink.formats.dataframes import Frame
+from taxalink.formats.extraction import is_damaged
+from taxalink.formats.folders import list_folder, note_folder
+from taxalink.formats.note_tables import NoteTable, table_sources
+from taxalink.formats.source import TABLE_SUFFIXES, Source, UnreadKindError
+from taxalink.formats.tally import Tally
+
+log = logging.getLogger(__name__)
+
+STDIN = Path("-")
+_LONGEST_PIPED_TABLE = 10**9  # bytes; it is held in memory, to be read twice
+_DAMAGED = (
+    "Notes with damaged accents, in which mentions may be missed. They were saved in an encoding "
+    "of DOS or the Mac, or lost letters earlier; export them again as UTF-8"
+)
+
+
+class _Folder(NamedTuple):
+    path: Path
+    names: list[str]
+
+
+class Notes:
+    """In the order given, and by path within a folder. Each pass reads the tables anew."""
+
+    def __init__(
+        self, inputs: Iterable[Path | Frame | Source], options: TableOptions | None = None
+    ) -> None:
+        self._options, self._tally, self._later = options or TableOptions(), Tally(), Tally()
+        inputs = list(inputs)
+        self.inputs = [each for each in inputs if isinstance(each, Path)]
+        self.in_memory = len(self.inputs) < len(inputs)
+        self._parts = [part for each in inputs for part in self._parts_of(each)]
+        tables = any(isinstance(part, NoteTable) for part in self._parts)
+        if self._options != TableOptions() and not tables:
+            raise TaxalinkError(
+                "an option for tables was given, but no input is a table. Give the table's file."
+            )
+        given = (name for each in inputs if isinstance(each, Source) for name in each.metadata)
+        self.kept = list(dict.fromkeys([*self._options.keep, *given]))
+        """The names of the notes' metadata."""
+        self.count = self.skipped = self._extracted = 0
+
+    def __iter__(self) -> Iterator[Source]:
+        return self._sources(Tally())
+
+    def files(self) -> Iterator[Path]:
+        """Those that hold the notes."""
+        for part in self._parts:
+            if isinstance(part, _Folder):
+                yield from (part.path / name for name in part.names)
+            elif isinstance(part, Source) and part.text is None:
+                yield Path(part.place)
+            elif isinstance(part, NoteTable) and isinstance(part.file, Path):
+                yield part.file
+
+    def distinct(self) -> Iterator[Source]:
+        """The first pass, which counts them and says what was read.
+
+        It is an error if two have one name, or if tables have no text.
+        """
+        tables = [part for part in self._parts if isinstance(part, NoteTable)]
+        blank = len(tables) == len(self._parts)
+        # A nameless database spills to disk, so that memory stays flat.
+        with closing(sqlite3.connect("")) as seen:
+            seen.execute("CREATE TABLE notes (name BLOB PRIMARY KEY, place BLOB) WITHOUT ROWID")
+            for source in self._sources(self._tally):
+                blank = blank and source.text == source.problem == ""
+                key = hashlib.sha256(ascii(source.name).encode()).digest()[:16]
+                row = (key, os.fsencode(source.place))
+                new = seen.execute("INSERT OR IGNORE INTO notes VALUES (?, ?)", row).rowcount
+                if source.name and not new:
+                    (first,) = seen.execute(
+                        "SELECT place FROM notes WHERE name=?", [key]
+                    ).fetchone()
+                    raise _repeated(os.fsdecode(first), source)
+                self.count += 1
+                yield source
+        if blank and tables:
+            raise TaxalinkError(
+                f"{tables[0].origin}: no row has any text. Check the export, and --text-column."
+            )
+        self._tally.log()
+
+    def read(self) -> list[Document]:
+        """A file of a kind that is not read is skipped; any other fault is an error."""
+        documents = []
+        for source in list(self.distinct()):
+            try:
+                documents.append(self.done(source.read()))
+            except UnreadKindError as error:
+                if self.count == 1:
+                    raise
+                self.skip(str(error))
+        if self.count and not documents:
+            raise TaxalinkError("no note could be read, so nothing was written.")
+        return documents
+
+    def done(self, note: Document) -> Document:
+        self._extracted += note.stored is not None
+        if is_damaged(note.text):
+            self._later.add(_DAMAGED, note.name)
+        return note
+
+    def skip(self, message: str) -> None:
+        self.skipped += 1
+        log.warning("Skipped %s", message)
+
+    def finish(self) -> None:
+        """Log what became of the notes."""
+        self._later.log()
+        if self._extracted:
+            log.warning(
+                "Notes whose text was extracted from markup or repaired: %d. Their offsets count "
+                "the resulting text, which JSONL output holds.",
+                self._extracted,
+            )
+        if self.skipped:
+            log.warning(
+                "taxalink: %d of %d notes were skipped. The rest are done.",
+                self.skipped,
+                self.count,
+            )
+
+    def _sources(self, tally: Tally) -> Iterator[Source]:
+        for part in self._parts:
+            if isinstance(part, NoteTable):
+                yield from table_sources(part, self._options, tally)
+            elif isinstance(part, _Folder):
+                # Of a plain folder, read whole, there is nothing to tell.
+                if tally.has_news() or any("/" in name for name in part.names):
+                    tally.notes[f"the folder {part.path}"] += len(part.names)
+                named = unescaped if is_brat(part.path) else str
+                for name in part.names:
+                    yield Source(named(note_name(name)), f"{part.path / name}")
+            else:
+                yield part
+
+    def _parts_of(self, path: Path | Frame | Source) -> Iterable[Source | NoteTable | _Folder]:
+        if not isinstance(path, Path):
+            return [NoteTable(path, "", str(path)) if isinstance(path, Frame) else path]
+        if path == STDIN:
+            return [self._piped(sys.stdin.buffer, "stdin")]
+        if require(path).is_dir():
+            folder = note_folder(path, self._tally)
+            notes, names = list_folder(folder, self._tally)
+            tables = (NoteTable(folder / n, Path(n).suffix.lower(), str(folder)) for n in names)
+            return [*[_Folder(folder, notes)] * bool(notes), *tables]
+        if not path.is_file():  # a pipe, which can be read only once
+            with path.open("rb") as stream:
+                return [self._piped(stream, note_name(path.name))]
+        if (suffix := path.suffix.lower()) not in TABLE_SUFFIXES:
+            with path.open("rb") as file:
+                suffix = self._table_suffix(file.read(LONGEST_NOTE))
+        if suffix:
+            return [NoteTable(path, suffix, str(path))]
+        return [Source(note_name(path.name), str(path))]
+
+    def _piped(self, stream: BinaryIO, name: str) -> Source | NoteTable:
+        if suffix := self._table_suffix(data := stream.read(LONGEST_NOTE + 1)):
+            if len(data := data + stream.read(_LONGEST_PIPED_TABLE)) > _LONGEST_PIPED_TABLE:
+                raise TaxalinkError(f"{name}: the table is past the limit of 1 GB. Give its file.")
+            return NoteTable(Piped(name, data), suffix, name)
+        if len(data) > LONGEST_NOTE:
+            raise TaxalinkError(f"{name}: {TOO_LONG}")
+        return Source(name, name, decode(data, name))
+
+    def _table_suffix(self, start: bytes) -> str:
+        """Empty for a note. Excel saves a table as .txt too."""
+        encoding = "utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
+        return table_suffix(start.decode(encoding, "replace")) or ".csv" * bool(self._options.text)
+
+
+def read_notes(inputs: Iterable[Path], options: TableOptions | None = None) -> list[Document]:
+    return Notes(inputs, options).read()
+
+
+def note_name(filename: str) -> str:
+    """What results call a note: its file name without `.txt`."""
+    return filename[:-4] if filename.lower().endswith(".txt") else filename
+
+
+def _repeated(first: str, source: Source) -> TaxalinkError:
+    if source.text is None:
+        return TaxalinkError(
+            f"{first} and {source.place} would both be called '{source.name}' in the results. "
+            "Rename one, or run them apart."
+        )
+    return TaxalinkError(
+        f"{source.place}: the id is repeated; {first} has it too. Give --id-column a column "
+        "whose values all differ, or '#' to number the rows."
+    )

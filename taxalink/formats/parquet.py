@@ -1,0 +1,70 @@
+"""Mentions as Parquet, and as Arrow's tables."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow
+from pyarrow import parquet
+
+from taxalink.errors import TaxalinkError
+from taxalink.formats.record import RecordLayout
+from taxalink.formats.table import Table
+
+_TYPES = {
+    str: pyarrow.string(),
+    int: pyarrow.int64(),
+    float: pyarrow.float64(),
+    bool: pyarrow.bool_(),
+}
+_ROWS_A_GROUP = 20_000
+
+Rows = Iterable[tuple[object, ...]]
+
+
+def arrow_schema(layout: RecordLayout) -> Any:
+    return pyarrow.schema({name: _TYPES[kind] for name, kind in layout.columns.items()})
+
+
+def arrow_table(rows: Rows, layout: RecordLayout) -> Any:
+    schema = arrow_schema(layout)
+    return pyarrow.Table.from_batches(_batches(rows, schema), schema)
+
+
+def write_parquet(rows: Rows, layout: RecordLayout, path: Path) -> None:
+    schema = arrow_schema(layout)
+    with path.open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
+        for batch in _batches(rows, schema):
+            writer.write_batch(batch)
+
+
+def read_parquet(path: Path) -> Table:
+    """A file, or the folder of them that Spark writes."""
+    try:
+        table = parquet.read_table(path, partitioning=_partitions(path))
+    except PermissionError:
+        raise
+    except (pyarrow.ArrowException, OSError):
+        raise TaxalinkError(
+            f"{path}: not a Parquet file, or a damaged one. Copy it again."
+        ) from None
+    kinds = {arrow: kind for kind, arrow in _TYPES.items()}
+    headings = {column.name: kinds.get(column.type, str) for column in table.schema}
+    return Table.of(path, headings, zip(*table.to_pydict().values(), strict=True))
+
+
+def _partitions(path: Path) -> Any:
+    """Those of a folder, as text: in "ward=007" pyarrow would see the number 7."""
+    from pyarrow import dataset
+
+    first = next(path.rglob("*.parquet"), path) if path.is_dir() else path
+    names = [part.partition("=")[0] for part in first.relative_to(path).parts[:-1] if "=" in part]
+    schema = pyarrow.schema(dict.fromkeys(names, pyarrow.string()))
+    return dataset.partitioning(schema, flavor="hive") if names else None
+
+
+def _batches(rows: Rows, schema: Any) -> Iterator[Any]:
+    stream = iter(rows)
+    while group := list(islice(stream, _ROWS_A_GROUP)):
+        yield pyarrow.record_batch(list(zip(*group, strict=True)), schema=schema)

@@ -1,0 +1,56 @@
+"""An output is no more readable than the notes that it quotes."""
+
+import os
+import stat
+import sys
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+from taxalink.files import OPEN, PRIVATE
+from taxalink.formats.notes import STDIN, Notes
+
+_GROUP, _OTHERS = stat.S_IRWXG, stat.S_IRWXO
+
+
+def permissions(output: Path, *read: Notes, table: Path | None = None) -> int:
+    """The most that the output may have: none for those who cannot read every note.
+
+    Notes that came from memory count as private. `table` is one of mentions, which quotes them too.
+    """
+    if any(notes.in_memory for notes in read):
+        return PRIVATE
+    beside, allowed = output.resolve().parent, OPEN
+    status = beside.stat()
+    group = status.st_gid if status.st_mode & stat.S_ISGID or os.name == "nt" else os.getegid()
+    real = cache(Path.resolve)
+    seen = {beside, *beside.parents}  # what guards both guards each alike
+    named = (path for notes in read for path in notes.inputs if not path.is_dir())
+    for file in chain(named, filter(None, [table]), *(notes.files() for notes in read)):
+        if file == STDIN or file.exists():
+            allowed &= _shared(
+                stdin_status() if file == STDIN else file.stat(), group, stat.S_IROTH
+            )
+            for folder in (
+                file.resolve() if file.is_symlink() else real(file.parent) / "_"
+            ).parents:
+                if folder in seen:
+                    break
+                seen.add(folder)
+                allowed &= _shared(folder.stat(), group, stat.S_IXOTH)
+    return allowed
+
+
+def stdin_status() -> os.stat_result | None:
+    try:
+        return os.fstat(sys.stdin.fileno())
+    except (OSError, ValueError):
+        return None
+
+
+def _shared(status: os.stat_result | None, group: int, access: int) -> int:
+    if not status:
+        return PRIVATE
+    others, members = status.st_mode & access, status.st_mode & access << 3
+    by_group = members and (others or status.st_gid == group)
+    return PRIVATE | _GROUP * bool(by_group) | _OTHERS * bool(others and members)

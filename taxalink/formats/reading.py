@@ -1,0 +1,71 @@
+"""Reading mentions from any file that `annotate` writes, or from a result in Python."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from taxalink.core import Document
+from taxalink.errors import TaxalinkError
+from taxalink.files import require
+from taxalink.formats.brat_names import is_brat
+from taxalink.formats.dataframes import as_frame
+from taxalink.formats.folders import TEXT_FOLDER
+from taxalink.formats.jsonl import read_jsonl
+from taxalink.formats.lists import Documents
+from taxalink.formats.livingner import mention_table
+from taxalink.formats.record import RecordLayout, own_attributes
+from taxalink.formats.results import Results
+from taxalink.formats.source import JSON_LINES, PARQUET
+from taxalink.formats.submission import table_results
+from taxalink.formats.table import Table, read_table
+
+MentionSource = Any
+"""A path, a DataFrame in the columns of Parquet output, or documents with their mentions."""
+
+_NOT_READ = (".html", ".htm", ".conll")
+
+
+def read_mentions(
+    source: MentionSource, *, strict_codes: bool = False, attributes: bool = False
+) -> Results:
+    """The keywords are those of `table_results`."""
+    found = source if isinstance(source, Table | Results) else open_results(source)
+    if isinstance(found, Results):
+        return found
+    return table_results(found, strict_codes=strict_codes, attributes=attributes)
+
+
+def open_results(source: MentionSource) -> Table | Results:
+    """A table is left as it is, since it may be one of clinical impact."""
+    if isinstance(source, str | PathLike):
+        return _open_path(require(Path(source)))
+    if frame := as_frame(source):
+        return frame.table()
+    documents = list(source) if isinstance(source, Iterable) else [source]
+    if not all(isinstance(note, Document) for note in documents):
+        raise TaxalinkError("mentions must be a path, a DataFrame or a list of Documents.")
+    if isinstance(source, Documents):
+        return Results.of("the documents", documents, source.layout)
+    own = own_attributes(m.attributes for note in documents for m in note.mentions)
+    kept = dict.fromkeys(name for note in documents for name in note.metadata)
+    return Results.of("the documents", documents, RecordLayout(own, kept))
+
+
+def _open_path(path: Path) -> Table | Results:
+    suffix, folder = path.suffix.lower(), path.is_dir()
+    if folder and (
+        is_brat(path) or (path / TEXT_FOLDER).is_dir() or not any(path.rglob(f"*{PARQUET}"))
+    ):
+        return mention_table(path)
+    if folder or suffix == PARQUET:
+        from taxalink.formats.parquet import read_parquet
+
+        return read_parquet(path)
+    if suffix == ".spacy":
+        from taxalink.formats.docbin import read_docbin
+
+        return read_docbin(path)
+    if suffix in _NOT_READ:
+        raise TaxalinkError(f"{path}: {suffix} is not read back. Give JSONL, Parquet, CSV or TSV.")
+    return read_jsonl(path) if suffix in (*JSON_LINES, ".json") else read_table(path)

@@ -1,0 +1,103 @@
+"""A note that has been listed, and is yet to be read."""
+
+import hashlib
+import re
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from taxalink.core.document import LONGEST_NOTE, TOO_LONG, Document, Metadata
+from taxalink.errors import TaxalinkError
+from taxalink.files import decode
+from taxalink.formats.columns import table_suffix
+from taxalink.formats.extraction import docx_text, plain_text
+from taxalink.formats.workbook import WORKBOOKS
+
+NOTE_SUFFIXES = (".txt", ".docx", ".rtf", ".html", ".htm")
+JSON_LINES, PARQUET = (".jsonl", ".ndjson"), ".parquet"
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xls", ".ods", *WORKBOOKS, *JSON_LINES, PARQUET)
+# Files that may well be notes, and are of a kind that is not read.
+UNREAD_SUFFIXES = (
+    *(".pdf", ".doc", ".odt", ".pages", ".wpd", ".xml", ".json", ".hl7", ".msg", ".eml"),
+    *(".tif", ".tiff", ".zip", ".gz", ".7z", ".rar"),
+)
+_UNWRITABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
+
+
+class UnreadableNoteError(TaxalinkError):
+    """A fault of one note, which leaves the others sound."""
+
+
+class UnreadKindError(UnreadableNoteError):
+    """A file of a kind that is not read."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    place: str
+    """For messages: the file, and the row if it is a table."""
+    text: str | None = field(default=None, repr=False)
+    """None if `place` is a file of its own."""
+    problem: str = ""
+    metadata: Metadata = field(default_factory=dict, repr=False)
+
+    def read(self) -> Document:
+        if self.problem:
+            raise self._error(self.problem)
+        if not self.name or _UNWRITABLE.search(self.name):
+            raise self._error("the note's name is empty, or has a control character. Rename it.")
+        try:
+            stored, text = self._texts()
+        except UnreadableNoteError:
+            raise
+        except TaxalinkError as error:
+            raise self._error(str(error).removeprefix(f"{self.place}: ")) from None
+        if len(text) > LONGEST_NOTE:
+            raise self._error(TOO_LONG)
+        return Document(
+            self.name, text, stored=None if text == stored else stored, metadata=self.metadata
+        )
+
+    def _texts(self) -> tuple[str, str]:
+        """As stored, and as plain text."""
+        if self.text is not None:
+            return self.text, plain_text(self.text) if len(self.text) <= LONGEST_NOTE else self.text
+        if (suffix := Path(self.place).suffix.lower()) in (*UNREAD_SUFFIXES, ".ann"):
+            raise self._error(
+                f"a {suffix} file is not a plain-text note, and is not read. Save each note as "
+                ".txt or .docx, or all as a table: CSV, TSV, xlsx, JSONL or Parquet.",
+                UnreadKindError,
+            )
+        if suffix == ".docx":
+            return "", docx_text(self._bytes())
+        if suffix in TABLE_SUFFIXES or table_suffix(stored := decode(self._bytes(), self.place)):
+            raise self._error(
+                "this is a table among other notes. Give it by name.", UnreadKindError
+            )
+        return stored, plain_text(stored)
+
+    def digest(self) -> bytes:
+        """It changes if the note does."""
+        try:
+            content = self._bytes() if self.text is None else self.text.encode()
+        except UnreadableNoteError:
+            content = b"\0"
+        return hashlib.sha256(ascii((self.name, self.problem)).encode() + content).digest()
+
+    def _bytes(self) -> bytes:
+        try:
+            status = Path(self.place).stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise self._error("this is not a regular file. Move it away.")
+            if status.st_size > LONGEST_NOTE:
+                raise self._error(TOO_LONG)
+            return Path(self.place).read_bytes()
+        except OSError as error:
+            raise self._error(f"{error.strerror}.") from None
+
+    def _error(
+        self, problem: str, kind: type[UnreadableNoteError] = UnreadableNoteError
+    ) -> UnreadableNoteError:
+        place = repr(self.place) if _UNWRITABLE.search(self.place) else self.place
+        return kind(f"{place}: {problem}")

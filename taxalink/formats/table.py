@@ -1,0 +1,171 @@
+"""Tables with a header, as TSV, CSV or xlsx, read so that every fault can name its line."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import lru_cache, partial
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+from taxalink.core.tokens import name_key
+from taxalink.errors import TaxalinkError
+from taxalink.formats.extraction import repaired
+from taxalink.formats.header import Fit, Part, find_table
+from taxalink.formats.sheets import BrokenQuotesError, Dialect, Line, Reading, readings
+from taxalink.formats.tally import Tally
+from taxalink.formats.workbook import NoValue, cell_text
+from taxalink.spreadsheet import unguarded
+
+Headings = Mapping[str, Sequence[str]]
+"""The columns that make a header, each with its folded headings, the surest first."""
+
+_BY_NOTE: Headings = {"filename": ("filename",)}
+_WHOLE = re.compile(r"([0-9]{1,18})(?:[.,]0)?")
+_SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]{1,18})?[eE]\+?[01]?[0-9]")
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    """For messages: the file and the line."""
+    cells: dict[str, str] = field(repr=False)
+    overflows: bool = False
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(heading_key(column), "")
+
+    def error(self, problem: str) -> TaxalinkError:
+        return TaxalinkError(f"{self.place}: {problem}")
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path | str
+    headings: Mapping[str, type]
+    """As they are written, each with the type that its cells had before they became text."""
+    rows: tuple[Row, ...]
+    unguard: Callable[[str], str] = str
+    """It takes off the apostrophes that kept a cell from being a formula."""
+
+    @classmethod
+    def of(
+        cls, path: Path | str, headings: Mapping[str, type], rows: Iterable[Iterable[object]]
+    ) -> Self:
+        """From typed cells, such as those of Parquet or a DataFrame."""
+        keys = list(map(heading_key, headings))
+        numbered = (
+            Row(f"{path}, row {number}", dict(zip(keys, map(cell_text, row), strict=True)))
+            for number, row in enumerate(rows, 1)
+        )
+        return cls(path, headings, tuple(numbered))
+
+    def has(self, column: str) -> bool:
+        return heading_key(column) in map(heading_key, self.headings)
+
+    def require(self, columns: Iterable[str]) -> None:
+        if missing := [column for column in columns if not self.has(column)]:
+            raise TaxalinkError(
+                f"{self.path}: the header lacks {', '.join(missing)}. Add the missing columns."
+            )
+
+
+def read_table(
+    path: Path,
+    headings: Headings = _BY_NOTE,
+    *,
+    headless: Callable[[list[str]], tuple[str, ...]] = lambda cells: (),
+    ragged: bool = False,
+) -> Table:
+    """Read the rows under the header, which is the first line with all of `headings`.
+
+    If there is none, `headless` may name the columns from the first row. Unless `ragged`, a row
+    must fit the header and fill its first heading.
+    """
+    tally = Tally()
+
+    def fit(cells: list[str]) -> Fit:
+        return Fit.SURE if _header(cells, headings) else Fit.NONE
+
+    if parts := find_table(path, fit, Dialect(), tally):
+        columns = _header(parts[0].header.cells, headings)
+    else:
+        parts, columns = _headless(path, headless)
+    if not parts:
+        wanted = " and ".join(f"'{column}'" for column in headings)
+        raise TaxalinkError(
+            f"{path}: no header with {wanted}. Save it as TSV, CSV or xlsx, with the columns' "
+            "names on top."
+        )
+    named = [column for column in columns if column]
+    if len(set(named)) < len(named):
+        raise TaxalinkError(f"{path}: the header repeats a column. Keep one of each.")
+    rows = []
+    for reading, line in ((part.reading, line) for part in parts for line in part.rows(tally)):
+        cells = line.cells if ragged else fitted(reading, line, columns)
+        cells = ["" if isinstance(cell, NoValue) else repaired(cell.strip()) for cell in cells]
+        overflows = any(cells[len(columns) :]) and reading.sheet is None
+        row = Row(f"{path}, line {line.number}", dict(zip(columns, cells, strict=False)), overflows)
+        if not ragged and not row[first := next(iter(headings))]:
+            raise row.error(f"the {first} is empty. Fill it in.")
+        rows.append(row)
+    tally.log()
+    written = zip(parts[0].header.cells or columns, columns, strict=True)
+    found = {
+        repaired(cell.strip()) if heading_key(cell) == key else key: str for cell, key in written
+    }
+    return Table(path, found, tuple(rows), partial(unguarded, path=path))
+
+
+def fitted(reading: Reading, line: Line, header: Sequence[str]) -> list[str]:
+    """A cell for each column. In text, a row of another length was cut in the wrong places."""
+    cells = line.cells
+    odd = "".join([*cells[len(header) :], *header[len(cells) :]]).strip()
+    if odd and reading.sheet is None:
+        raise TaxalinkError(
+            f"{reading.place(line)}: {len(cells)} cells where the header has {len(header)}. "
+            "Correct that row; a cell with a separator or a line break needs quotation marks."
+        )
+    return cells[: len(header)] + [""] * (len(header) - len(cells))
+
+
+def whole_number(cell: str) -> int | None:
+    """As pandas and spreadsheets save one too: 12.0, or 1.20E+01 if no digit was lost."""
+    if _SCIENTIFIC.fullmatch(cell):
+        number = Decimal(cell.replace(",", "."))
+        exact = number == int(number) and int(number.as_tuple().exponent) <= 0
+        return int(number) if exact else None
+    return int(whole[1]) if (whole := _WHOLE.fullmatch(cell)) else None
+
+
+@lru_cache(1000)
+def heading_key(heading: str) -> str:
+    """Folded, and without spaces."""
+    return name_key(repaired(heading[:200])).replace(" ", "")
+
+
+def _headless(
+    path: Path, columns_of: Callable[[list[str]], tuple[str, ...]]
+) -> tuple[list[Part], tuple[str, ...]]:
+    """The readings whose first row tells its columns, and those."""
+    found: dict[Reading, tuple[str, ...]] = {}
+    for reading in readings(path, Dialect()):
+        with suppress(BrokenQuotesError):  # by the wrong separator
+            for line in islice(reading.lines(), 1):
+                if columns := columns_of([cell.strip() for cell in line.cells]):
+                    found[reading] = columns
+    first = next(iter(found.values()), ())
+    parts = [Part(r, Line(0, []), continued=True) for r, same in found.items() if same == first]
+    return parts if parts and parts[0].reading.sheet else parts[:1], first
+
+
+def _header(cells: list[str], headings: Headings) -> tuple[str, ...]:
+    """The folded column names, if this row has every heading."""
+    keys = list(map(heading_key, cells))
+    for column, spellings in headings.items():
+        if not (found := next((key for key in map(heading_key, spellings) if key in keys), None)):
+            return ()
+        keys = [column if key == found else key for key in keys]
+    return tuple(keys)

@@ -1,0 +1,86 @@
+"""Declaring attributes of one's own."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from taxalink.core import Attribute, Label, Mention
+from taxalink.errors import UsageError
+from taxalink.formats.record import is_reserved
+from taxalink.labeling.declaration import Declaration, caller, first_line, read_label, where
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
+
+AttributeRule = Callable[[Note, Span], Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AttributeFunction(Declaration):
+    attribute: Attribute[Any]
+    labels: frozenset[Label]
+    """Those whose mentions have it; all if there are none."""
+    rule: AttributeRule
+
+    def apply(self, note: Note, mention: Mention) -> Mention:
+        if self.labels and mention.label not in self.labels:
+            return mention
+        span = note.span(mention.start, mention.end)
+        span = replace(span, code=mention.code, label=mention.label)
+        value = self.run(note, lambda: self._parsed(note, self.rule(note, span)))
+        return mention.with_attributes(**{self.name: value})
+
+    def _parsed(self, note: Note, value: Any) -> Any:
+        def plain(item: object) -> object:
+            return note.text(item) if isinstance(item, Span) else item
+
+        attribute = self.attribute
+        several = attribute.several and isinstance(value, Iterable) and not isinstance(value, str)
+        if several and isinstance(value, set | frozenset):  # whose order depends on the hash seed
+            value = sorted(value, key=repr)
+        value = list(map(plain, value)) if several else plain(value)
+        try:
+            return attribute.parse(value)
+        except (ValueError, TypeError):
+            wanted = " or ".join(attribute.values) or f"a {attribute.kind.__name__}"
+            raise UsageError(f"gave a value that is not {wanted} {where(note)}.") from None
+
+
+def attribute(
+    *labels: str,
+    kind: type = str,
+    values: Iterable[str] = (),
+    several: bool = False,
+    name: str | None = None,
+) -> Callable[[AttributeRule], AttributeFunction]:
+    """Turn `rule(doc, span)` into an attribute of the mentions with these labels, or of all.
+
+    It returns None, a value of `kind`, or a span for its text; with `several`, a list of those.
+    `values` lists all that it may return.
+    """
+    checked = frozenset(map(read_label, labels))
+
+    def declare(rule: AttributeRule) -> AttributeFunction:
+        (file, line), called = caller(), name or rule.__name__
+        typed = isinstance(kind, type) and (
+            kind in (str, int, float, bool) or issubclass(kind, StrEnum)
+        )
+        function = AttributeFunction(
+            name=called,
+            summary=first_line(rule),
+            file=file,
+            line=line,
+            attribute=Attribute(
+                kind if typed else str, values=values, several=several, name=called
+            ),
+            labels=checked,
+            rule=rule,
+        )
+        function.require_arguments(rule, "doc, span")
+        if not typed:
+            raise function.error("has a kind that no table holds. Give str, int, float or bool.")
+        if not called.isidentifier() or is_reserved(called):
+            raise function.error("is not one word, or is a field of every result. Rename it.")
+        return function
+
+    return declare

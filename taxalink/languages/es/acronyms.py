@@ -1,0 +1,61 @@
+"""Acronyms: those of the lexicon, and those that a note defines."""
+
+from collections.abc import Iterator
+
+from taxalink.core import Code
+from taxalink.core.overlaps import longest
+from taxalink.labeling.function import labeling_function
+from taxalink.labeling.latin import scientific_name
+from taxalink.languages.es import cues, shortened, words
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
+from taxalink.names import Resolver
+
+
+@labeling_function("SPECIES")
+def acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """'VIH', 'SARM', and their antibodies or antigens written as one word: 'AcVHC'."""
+    for hit in doc.found(words.organism_names):
+        if hit.name and not hit.name.ordinary and words.ACRONYM.match(hit.name.text):
+            yield hit
+    for position in doc.positions(cues.ANTIBODY.match):
+        for name in kb.named(cues.ANTIBODY.sub("", doc.tokens.texts[position]).lower())[:1]:
+            if name.in_lexicon and not name.ordinary and words.ACRONYM.match(name.text):
+                yield Span(position, position + 1, name.code)
+
+
+@labeling_function("SPECIES")
+def defined_abbreviation(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """An abbreviation that the note defines: 'Mycobacterium kansasii (MK)', and each later 'MK'."""
+    sources = (
+        scientific_name,
+        shortened.abbreviated_genus,
+        words.common_name,
+        words.virus_name,
+    )
+    meanings: dict[str, Code] = {}
+    for name in longest(span for function in sources for span in doc.found(function)):
+        short = bracketed(doc, name)
+        if short and name.code and abbreviates(doc.text(short), doc.keys[name.start : name.stop]):
+            known = [n.code for n in kb.named(doc.keys[short.start]) if n.in_lexicon]
+            # The lexicon's meaning stands where it is the narrower, as in "virus (VIH)".
+            if name.code in known or not (known and kb.is_under(known[0], name.code)):
+                meanings.setdefault(doc.text(short), name.code)
+    for position in doc.positions(meanings.__contains__) if meanings else ():
+        yield Span(position, position + 1, meanings[doc.tokens.texts[position]])
+
+
+def bracketed(doc: Note, span: Span) -> Span | None:
+    """A short word with capitals, alone in brackets after the span."""
+    keys = doc.keys[span.stop : span.stop + 3]
+    if len(keys) == 3 and keys[0] in "([" and keys[2] in ")]" and 1 < len(keys[1]) < 8:
+        word = doc.tokens[span.stop + 1].text
+        if word.isalpha() and word[0].isupper() and (len(word) == 2 or words.ACRONYM.match(word)):
+            return Span(span.stop + 1, span.stop + 2)
+    return None
+
+
+def abbreviates(short: str, long: list[str]) -> bool:
+    """Whether the letters come in order in the words, beginning with the first."""
+    letters = iter("".join(long))
+    return long[0][0] == short[0].lower() and all(letter in letters for letter in short.lower())

@@ -1,0 +1,111 @@
+"""Names that need their context: ordinary words, and diseases."""
+
+from collections.abc import Iterator
+
+from taxalink.core import zipf
+from taxalink.kb.records import DISEASES, IMPORTED, VIRUSES
+from taxalink.labeling.function import labeling_function
+from taxalink.labeling.latin import scientific_name
+from taxalink.languages.es import acronyms, cues, latin, shortened, ward_cues, words
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
+from taxalink.names import Resolver
+from taxalink.names.lists import list_marks
+
+_SURE = (scientific_name, latin.genus_name, shortened.abbreviated_genus, words.common_name)
+_GAPS = (1, 2, 3)  # tokens between two members of a list
+
+
+@labeling_function("SPECIES")
+def homonym_in_context(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """An ordinary word where the talk is of food or living things: 'alergia a la naranja'."""
+    if not (hits := [hit for hit in doc.found(words.organism_names) if _needs_context(doc, hit)]):
+        return
+    cued = [hit for hit in hits if _is_alive(doc, hit)]
+    cued += in_lists(doc, hits, [*cued, *sure_organisms(doc)])
+    # Within a note, a word keeps its meaning, unless it is two words with one spelling.
+    meant = {hit.name for hit in cued if not words.may_lack_an_accent(doc, hit)}
+    yield from dict.fromkeys([*cued, *(hit for hit in hits if hit.name in meant)])
+
+
+@labeling_function("SPECIES")
+def disease_as_agent(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A disease that a test looks for: 'serología de sífilis'."""
+    if not (hits := doc.names(DISEASES)):
+        return
+    tested = [
+        h
+        for h in hits
+        if doc.near(h, cues.TEST, back=60, ahead=6) or doc.near(h, cues.RESULT, back=6, ahead=25)
+    ]
+    cued = [hit for hit in tested if _is_tested(doc, kb, hit)]
+    cued += in_lists(doc, tested, [*cued, *sure_organisms(doc)])
+    starting = {hit.start: hit for hit in doc.known}
+    for hit in cued:
+        # Of "enfermedad de Lyme", the name alone.
+        inner = starting.get(hit.start + 2)
+        named = inner and inner.stop == hit.stop and doc.before(inner, cues.DISEASE_OF)
+        yield inner if inner and named else hit
+
+
+def _needs_context(doc: Note, hit: Span) -> bool:
+    if not (hit.name and words.needs_context(doc, hit)):
+        return False
+    # A dictionary has "sus" for pigs and "ante" for elks. No context makes up for those.
+    return (
+        hit.name.kind.source != IMPORTED
+        or doc.grammar.frequency(doc.text(hit)) < zipf.IMPORTED_NAME
+    )
+
+
+def _is_alive(doc: Note, hit: Span) -> bool:
+    if doc.before(hit, doc.language.name_cues["before_a_living_thing"]):
+        return True
+    microbe = hit.name and hit.name.kind.name in ward_cues.MICROBE_TOPICS
+    cultured = (
+        microbe
+        and hit.name
+        and hit.name.text.isupper()
+        and doc.near(hit, ward_cues.CULTURE, back=8)
+    )
+    if cultured or (microbe and latin.is_cued(doc, hit)):
+        return True
+    if words.may_lack_an_accent(doc, hit):
+        return False
+    # An imported list has too many everyday words for a loose cue.
+    imported = hit.name and hit.name.kind.source == IMPORTED
+    return not imported and doc.near(hit, cues.LIVING_THING, back=12, ahead=6)
+
+
+def _is_tested(doc: Note, kb: Resolver, hit: Span) -> bool:
+    # Many viruses go by their disease's name, so a looser cue will do for them.
+    back, ahead = (40, 6) if hit.code and kb.is_under(hit.code, VIRUSES) else (5, 1)
+    return doc.near(hit, cues.TEST, back=back, ahead=ahead) or bool(doc.after(hit, cues.RESULT))
+
+
+def sure_organisms(doc: Note) -> list[Span]:
+    sources = (*_SURE, acronyms.acronym, words.virus_name)
+    return [span for function in sources for span in doc.found(function)]
+
+
+def in_lists(doc: Note, hits: list[Span], sure: list[Span]) -> list[Span]:
+    """The hits that are listed beside a sure mention, or beside another such hit."""
+
+    marks = list_marks(doc.grammar)
+    allowed = marks | cues.LIST_WORDS
+
+    def joins(start: int, stop: int) -> bool:
+        link = doc.keys[start:stop]
+        return allowed.issuperset(link) and not marks.isdisjoint(link)
+
+    joined, stops = [], {span.stop for span in sure}
+    for hit in hits:
+        if any(hit.start - gap in stops and joins(hit.start - gap, hit.start) for gap in _GAPS):
+            joined.append(hit)
+            stops.add(hit.stop)
+    starts = {span.start for span in [*sure, *joined]}
+    for hit in reversed(hits):
+        if any(hit.stop + gap in starts and joins(hit.stop, hit.stop + gap) for gap in _GAPS):
+            joined.append(hit)
+            starts.add(hit.start)
+    return joined

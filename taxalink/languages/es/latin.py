@@ -1,0 +1,114 @@
+"""Latin names: in full, as a genus, or with an epithet that NCBI lacks."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from taxalink.core import HOMO_SAPIENS, zipf
+from taxalink.core.tokens import name_key
+from taxalink.kb.records import GENERA
+from taxalink.labeling.function import labeling_function
+from taxalink.languages.es import cues, ward_cues
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
+from taxalink.names import Resolver
+from taxalink.names.binomials import binomials
+
+# Spellings that Spanish words lack. Without one, a genus is often a word: Mayo, Anemia, Dosis.
+UNSPANISH = re.compile(
+    r"ph|th|rh|ch[lrt]|y[^aeiou]|ae|oe[^s]|([fmpst])\1|cocc|(us|um|x|ptera|oidea|tales)$"
+)
+_TAXON_ENDING = re.compile("(ae|ales|ptera|oidea|myces|cocc(us|i)|bacter|bacterium|bacillus)$")
+_REACH = 20  # tokens
+_EPITHET = re.compile(r"[a-z]{3,}(i|ae|us|um|ensis|[^st]is|ens|ans|[^aeiou]ii)")
+
+
+@labeling_function("SPECIES")
+def genus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A genus of medicine in any case, or another taxon that is plainly Latin: 'Phleum'."""
+    for hit in doc.names(GENERA):
+        if not (hit.name and hit.name.ordinary) or _has_its_capital(doc, hit):
+            yield hit
+    taken = {token for hit in doc.names() for token in hit.tokens}
+    for hit in doc.matches:
+        if hit.name and len(hit) == 1 and hit.name.is_scientific and hit.start not in taken:
+            word = doc.tokens[hit.start]
+            latin = len(word.key) > 5 and UNSPANISH.search(word.key)
+            if latin and _has_its_capital(doc, hit):
+                first = kb.named(word.key)[0]
+                if (
+                    not first.in_lexicon
+                    and doc.grammar.frequency(word.text) < zipf.ORDINARY
+                    and _is_of_biology(doc, hit)
+                ):
+                    yield hit.coded(first.code)
+
+
+@labeling_function("SPECIES")
+def unlisted_species(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A genus with an epithet that is misspelt, or that the KB lacks: 'Coxiella burnetti'."""
+    for hit in [*doc.found(genus_name), *doc.names("bacteria", "fungi", "parasites")]:
+        if len(hit) == 1 and (span := with_epithet(doc, kb, hit)):
+            yield span
+
+
+def is_cued(doc: Note, span: Span) -> bool:
+    """Whether the words next to it call for a microbe: "sepsis por", "BLEE"."""
+    return bool(
+        doc.before(span, ward_cues.BEFORE_A_MICROBE) or doc.after(span, ward_cues.AFTER_A_MICROBE)
+    )
+
+
+def with_epithet(doc: Note, kb: Resolver, genus: Span) -> Span | None:
+    """The genus and the word after it, if that is an epithet."""
+    following = doc.next_token(doc.after(genus, cues.SUBGENUS) or genus)
+    # "coagulasa" is no misspelling of "coagulans"
+    if not (following and genus.code and genus.code.taxid) or doc.after(genus, cues.QUALIFIER):
+        return None
+    word, species = doc.tokens[following.start], binomials(kb)
+    names = [name_key(genus.name.text)] if genus.name else []
+    names.append(name_key(kb.describe(genus.code)).partition(" ")[0])  # "estafilococo hominis"
+    frequency = frequency_at(doc, following.start)
+    name = species.of_genera(names, word.key, fuzzy=frequency < zipf.MISSPELT_EPITHET)
+    if not name and frequency < zipf.EPITHET and word.key[2:]:
+        name = species.with_clipped_epithet(names[-1], word.key)
+    if name:
+        return genus.through(following).coded(name.code)
+    uncased = doc.typography.in_capitals(following.start)
+    latin = (
+        _EPITHET.fullmatch(word.text.lower() if uncased else word.text) and frequency < zipf.UNUSUAL
+    )
+    named = any(not other.is_shorthand for other in kb.named(word.key))
+    if latin and kb.rank(genus.code) == "genus" and not named:
+        # "Streptococcus epidermidis" has the wrong genus, and is not a new species.
+        meant = species.abbreviated(names[-1][:1], word.key)
+        return genus.through(following).coded(meant.code if meant else genus.code.narrowed())
+    return None
+
+
+def _is_of_biology(doc: Note, word: Span) -> bool:
+    """NCBI has genera called Roncus, Phyllodes and Octopus, and so has medicine other things."""
+    if _TAXON_ENDING.search(doc.keys[word.start]) or is_cued(doc, word):
+        return True
+    first = bisect_left(doc.known, word.start - _REACH, key=lambda hit: hit.start)
+    near = (hit for hit in doc.known[first : first + _REACH] if hit.start < word.stop + _REACH)
+    return any(hit.code != HOMO_SAPIENS for hit in near) or any(
+        doc.near(word, cue, back=_REACH, ahead=_REACH) for cue in (cues.LIVING_THING, cues.RANK)
+    )
+
+
+def _has_its_capital(doc: Note, genus: Span) -> bool:
+    """Or, in a note that does not use case, a cue in its stead."""
+    if genus.name and doc.tokens.texts[genus.start] == genus.name.text:
+        return True
+    return doc.typography.is_uncased(genus.start) and is_cued(doc, genus)
+
+
+def frequency_at(doc: Note, at: int) -> float:
+    """How common a token is, allowing for an accent in a note that has none."""
+    word = doc.tokens.texts[at]
+    return (
+        doc.grammar.frequency(word)
+        if doc.typography.has_accents
+        else doc.grammar.bare_frequency(word)
+    )

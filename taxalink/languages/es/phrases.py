@@ -1,0 +1,140 @@
+"""Longer mentions built around an organism that another function found."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from taxalink.core import Code, zipf
+from taxalink.core.overlaps import longest
+from taxalink.core.tokens import name_key
+from taxalink.kb.records import BACTERIA, RESISTANCE
+from taxalink.labeling.function import labeling_function
+from taxalink.labeling.latin import scientific_name
+from taxalink.languages.es import (
+    acronyms,
+    context,
+    cues,
+    latin,
+    shortened,
+    shorthand,
+    spelling,
+    ward_cues,
+    words,
+)
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
+from taxalink.names import Resolver, subtypes
+
+_LATIN = (
+    scientific_name,
+    latin.unlisted_species,
+    shortened.abbreviated_genus,
+    spelling.genus_spp,
+    latin.genus_name,
+    spelling.misspelt_name,
+)
+_HEADS = (
+    *_LATIN,
+    words.virus_name,
+    words.common_name,
+    acronyms.acronym,
+    context.disease_as_agent,
+    context.homonym_in_context,
+    shorthand.ward_shorthand,
+)
+_PROTEOBACTERIA = Code.of(1224)
+_MOST_ADDED = 6  # qualifiers after one head
+
+
+@labeling_function("SPECIES")
+def qualified_organism(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """An organism with a trait, type or subspecies: 'Klebsiella pneumoniae BLEE'."""
+    for head in doc.found(organisms):
+        span = _subspecies(doc, kb, head) or head
+        for _ in range(_MOST_ADDED):
+            if qualifier := _resistance(doc, kb, span) or doc.after(span, cues.QUALIFIER):
+                span = span.through(qualifier).narrower()
+            elif (kind := doc.after(span, cues.TYPE)) and _is_type(doc, kind):
+                span = span.through(kind).coded(_type_code(doc, kb, span, kind))
+            else:
+                break
+        if span != head:
+            yield span
+
+
+@labeling_function("SPECIES", trusted=True)
+def enzyme_or_carrier(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A resistance enzyme, with its bacterium or standing for it: 'E. coli BLEE', 'KPC'."""
+    heads = doc.found(organisms)
+    named = longest([*heads, *doc.found(qualified_organism)])
+    resistant = {head.start for head in heads if _resistance(doc, kb, head)}
+    yield from (span for span in named if span.start in resistant)
+    if not (enzymes := shorthand.hits(doc, RESISTANCE)):
+        return
+    taken = {token for span in named for token in span.tokens}
+    carriers = [span.stop for span in named if span.code and _may_carry(kb, span.code)]
+    for hit in enzymes:
+        cued = doc.before(hit, ward_cues.BEFORE_A_MICROBE)
+        if hit.start in taken or (hit.name and hit.name.ordinary and not cued):
+            continue
+        # In a report, the line under a bacterium's name still speaks of it.
+        line_above = doc.sentence_at(max(0, doc.sentence_at(hit.start).start - 1))
+        nearest = bisect_right(carriers, hit.start) - 1
+        owned = nearest >= 0 and carriers[nearest] > line_above.start
+        if not owned or (cued and not doc.before(hit, ward_cues.PRODUCES)):
+            yield hit
+        elif doc.after(hit, ward_cues.IS_ABSENT) or doc.before(hit, "no|sin"):
+            yield hit.veto()  # so that no tagger makes "E. coli BLEE" of "E. coli BLEE negativo"
+
+
+@labeling_function("SPECIES")
+def stage_or_rank(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """An organism after its life stage, rank or kind: 'larvas de Anisakis', 'género Candida'."""
+    latin_names = {span.start for function in _LATIN for span in doc.found(function)}
+    for head in longest([*doc.found(qualified_organism), *doc.found(organisms)]):
+        kind = doc.before(head, cues.CLASS_NOUN) if head.start in latin_names else None
+        if stage := kind or doc.before(head, cues.STAGE):
+            yield head.through(stage)
+
+
+def organisms(doc: Note, kb: Resolver) -> list[Span]:
+    return longest(span for function in _HEADS for span in doc.found(function))
+
+
+def _may_carry(kb: Resolver, code: Code) -> bool:
+    """Whether it is, or may be, a Gram-negative rod."""
+    return code.taxids == BACTERIA.taxids or kb.is_under(code, _PROTEOBACTERIA)
+
+
+def _subspecies(doc: Note, kb: Resolver, head: Span) -> Span | None:
+    rank = doc.after(head, cues.SUBSPECIES)
+    if not (rank and head.code and (word := doc.next_token(rank))):
+        return None
+    epithet = doc.keys[word.start]
+    if len(epithet) < 4 or doc.grammar.frequency(doc.text(word)) >= zipf.COMMON:
+        return None
+    code = subtypes.with_epithet(kb, name_key(kb.describe(head.code)), epithet)
+    return head.through(word).coded(code or head.code.narrowed())
+
+
+def _is_type(doc: Note, kind: Span) -> bool:
+    return (
+        not doc.tokens[kind.stop - 1].text.islower()
+        or doc.keys[kind.stop - 1] not in doc.grammar.one_letter_words
+    )
+
+
+def _type_code(doc: Note, kb: Resolver, head: Span, kind: Span) -> Code | None:
+    """NCBI's own node for "serogrupo B" if it has one."""
+    if not head.code:
+        return None
+    value = doc.keys[kind.start + 1 + doc.keys[kind.start].startswith("de") : kind.stop]
+    mark = " ".join(subtypes.type_mark(key) for key in value if key.isalnum())
+    return subtypes.with_type(kb, head.code, doc.key(head).split(), mark) or head.code.narrowed()
+
+
+def _resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None:
+    """The enzymes or genes that the note gives a bacterium."""
+    mark = doc.after(organism, ward_cues.RESISTANCE)
+    if not (mark and organism.code and kb.is_under(organism.code, BACTERIA)):
+        return None
+    return None if doc.after(mark, ward_cues.IS_ABSENT) else mark

@@ -1,0 +1,166 @@
+"""Species whose names are abbreviated, clipped or run together."""
+
+import re
+from collections.abc import Callable, Iterator, Reversible
+from functools import lru_cache
+
+from taxalink.core import zipf
+from taxalink.core.grammar import Grammar
+from taxalink.core.overlaps import longest
+from taxalink.core.tokens import name_key
+from taxalink.kb import Name
+from taxalink.labeling.function import labeling_function
+from taxalink.labeling.latin import scientific_name
+from taxalink.languages.es import cues, latin
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
+from taxalink.names import Resolver
+from taxalink.names.binomials import binomials
+
+_INITIAL = re.compile("[A-Z][a-z]?")
+_EPITHET_AFTER = (1, 2, 4, 5, 6)  # tokens, from "E coli" to "L. (V.) braziliensis"
+_LONGEST_CLIPPING = 16  # letters
+
+
+@labeling_function("SPECIES", trusted=True)
+def abbreviated_genus(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A species with its name shortened: 'E. coli', 'kleb pneumoniae', 'C. diff', 'Ecoli'."""
+    in_full = longest([*doc.found(scientific_name), *doc.found(latin.genus_name)])
+    taken = {token for span in in_full for token in span.tokens}
+    in_full.reverse()
+    earlier: dict[str, None] = {}  # the genera so far, the latest last
+    possible = {at + gap for at in doc.positions(_INITIAL.fullmatch) for gap in _EPITHET_AFTER}
+    possible.update(at + 1 for at in doc.positions(".".__eq__) if len(doc.keys[at - 1]) == 1)
+    texts = doc.tokens.texts
+    possible = {at for at in possible if at < len(texts) and _is_rare(doc.grammar, texts[at])}
+    for at in sorted(possible.union(doc.positions(_may_end_a_species(kb)))):
+        while in_full and in_full[-1].start < at:
+            earlier.pop(genus := doc.keys[in_full.pop().start], None)
+            earlier[genus] = None
+        short = _genus_before(doc, at)
+        if short and short.start not in taken and (name := _species(doc, short, at, earlier)):
+            yield Span(short.start, at + 1, name.code)
+        elif at not in taken and (name := _run_together(kb, doc.keys[at])):
+            yield Span(at, at + 1, name.code)
+
+
+@lru_cache(200_000)
+def _is_rare(grammar: Grammar, text: str) -> bool:
+    return text[2:].isalpha() and grammar.frequency(text) < zipf.EPITHET
+
+
+@lru_cache(4)
+def _may_end_a_species(kb: Resolver) -> Callable[[str], bool]:
+    """A test that is quick enough for every token."""
+    species = binomials(kb)
+
+    @lru_cache(200_000)
+    def test(text: str) -> bool:
+        if len(key := name_key(text)) < 3 or not key.isalpha():
+            return False
+        if species.is_epithet(key) or species.may_be_clipped(key):
+            return True
+        unusual = kb.grammar.frequency(text) < zipf.EPITHET or kb.named(key)
+        return bool(unusual and (species.is_epithet(key, fuzzy=True) or _run_together(kb, key)))
+
+    return test
+
+
+def _run_together(kb: Resolver, key: str) -> Name | None:
+    name = binomials(kb).run_together(key)
+    return (
+        name
+        if name and kb.grammar.bare_frequency(key) < zipf.MISSPELLING and not kb.named(key)
+        else None
+    )
+
+
+def _genus_before(doc: Note, epithet: int) -> Span | None:
+    """The word before an epithet, with the full stop, hyphen or subgenus between them."""
+    word = Span(epithet, epithet + 1)
+    if not doc.keys[epithet][2:].isalpha() or doc.starts_sentence(word):
+        return None
+    link = None if doc.keys[epithet - 1].isalpha() else doc.before(word, cues.AFTER_A_SHORT_GENUS)
+    start = (link or word).start - 1
+    if start < doc.sentence_at(epithet).start or len(doc.keys[start]) > _LONGEST_CLIPPING:
+        return None
+    return Span(start, epithet) if doc.keys[start].isalpha() else None
+
+
+def _species(doc: Note, genus: Span, at: int, earlier: Reversible[str]) -> Name | None:
+    """The species of a shortened genus and an epithet. Weaker cues need a closer match."""
+    species, short, word = binomials(doc.kb), doc.keys[genus.start], doc.tokens[at]
+    dotted, frequency = (
+        len(genus) > 1 and doc.keys[genus.stop - 1] != "-",
+        latin.frequency_at(doc, at),
+    )
+    rare = frequency < zipf.EPITHET  # "vitamina C. Indica que" has no Cannabis
+    initial = _INITIAL.fullmatch(doc.tokens.texts[genus.start]) and (dotted or len(short) == 1)
+    # "U/L. Lactato" has no Lactobacillus, nor "24 h influenza" a Haemophilus.
+    measured = short in cues.UNIT_LETTERS and doc.before(genus, cues.BEFORE_A_UNIT)
+    if initial and not word.text.isupper() and (rare or (dotted and word.text.islower())):
+        fuzzy = dotted and not measured and frequency < zipf.MISSPELT_EPITHET
+        name = species.abbreviated(short, word.key, earlier=reversed(earlier), fuzzy=fuzzy)
+        # Among all the species of some genus, one is like any word: "S. salino".
+        if name and (
+            frequency < zipf.UNUSUAL or species.is_listed(name) or _genus(name) in earlier
+        ):
+            return name
+    is_word = not dotted and doc.grammar.frequency(short) > zipf.CLIPPED_GENUS
+    if short[1:] and (is_word or short in doc.grammar.units):
+        return None
+    possible, usual = _may_end_a_species(doc.kb)(word.text), species.is_epithet(word.key)
+    if short[2:] and not possible:
+        return None
+    if usual and not rare:  # "m. tuberculosis" has a name, and "f. hepatica" needs a cue
+        named = any(name.in_lexicon for name in doc.kb.named(word.key))
+        rare = (named and not measured) or latin.is_cued(doc, Span(genus.start, at + 1))
+    if rare and (usual or (not is_word and (dotted or frequency < zipf.MISSPELLING))):
+        name = species.abbreviated(short, word.key, earlier=reversed(earlier))
+        if (
+            name and not dotted and short in doc.grammar.one_letter_words
+        ):  # "a otitis", "e insidiosa"
+            return name if species.is_common(name) or frequency < zipf.UNUSUAL else None
+        if name and (species.is_listed(name) or (dotted and frequency < zipf.UNUSUAL)):
+            return name
+    if not possible:
+        return None
+    # After a bare "a" or "y", or a unit, only an epithet that is spelt right will do.
+    if measured or (not dotted and short in doc.grammar.one_letter_words):
+        return None
+    return _misspelt(doc, short, word.key, frequency) or _clipped(doc, genus, at, frequency)
+
+
+def _genus(name: Name) -> str:
+    return name_key(name.text).partition(" ")[0]
+
+
+def _misspelt(doc: Note, short: str, word: str, frequency: float) -> Name | None:
+    species = binomials(doc.kb)
+    name = species.is_epithet(word, fuzzy=True) and species.abbreviated(short, word, fuzzy=True)
+    if not name or not species.is_listed(name):
+        return None
+    if doc.grammar.is_jargon(word) and frequency:
+        return None
+    near = frequency < zipf.MISSPELLING and len(word) > 5
+    # "H influenza" is spelt by ear, and is no initial before the virus.
+    by_ear = doc.grammar.sound(word) == doc.grammar.sound(name_key(name.text).split()[1])
+    telling = (
+        frequency < zipf.MISSPELLING
+        or len(short) > 2
+        or any(n.in_lexicon for n in doc.kb.named(word))
+    )
+    return name if near or (by_ear and telling) else None
+
+
+def _clipped(doc: Note, genus: Span, at: int, frequency: float) -> Name | None:
+    short, word = doc.keys[genus.start], doc.keys[at]
+    if not (name := binomials(doc.kb).with_clipped_epithet(short, word)):
+        return None
+    # "M. int" is more likely internal medicine.
+    telling = len(word) > 3 and frequency < zipf.EPITHET and not cues.CLIPPED_WORD.fullmatch(word)
+    sure = telling or (len(short) > 3 and frequency < zipf.CLIPPED_EPITHET)
+    cued = (frequency < zipf.CLIPPED_EPITHET or short[1:]) and latin.is_cued(
+        doc, Span(genus.start, at + 1)
+    )
+    return name if sure or cued else None

@@ -1,0 +1,72 @@
+"""Laboratory and ward shorthand, which names an organism only where its context says so."""
+
+from collections.abc import Iterable, Iterator
+
+from taxalink.core import HOMO_SAPIENS, Code
+from taxalink.core.overlaps import longest
+from taxalink.kb.records import BACTERIA, SHORTHAND
+from taxalink.labeling.function import labeling_function
+from taxalink.languages.es import context, latin, ward_cues
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
+from taxalink.names import Resolver
+
+_REACH = 25  # tokens
+
+
+@labeling_function("SPECIES", trusted=True)
+def ward_shorthand(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """Shorthand where the talk is of microbiology: 'Kpn KPC', 'BK (+++)', 'sepsis por gram -'."""
+    found = [hit for hit in hits(doc, SHORTHAND) if hit.code != HOMO_SAPIENS]
+    if found:
+        sure = [*context.sure_organisms(doc), *doc.found(latin.unlisted_species)]
+        taken = {token for span in sure for token in span.tokens}
+        found = [hit for hit in found if hit.start not in taken]
+        vouched = [hit for hit in found if _is_vouched_for(doc, hit)]
+        listable = [hit for hit in found if hit.name and not hit.name.ordinary]
+        vouched += context.in_lists(doc, listable, [*sure, *vouched])
+        yield from (hit.coded(_meaning(doc, kb, hit)) for hit in vouched)
+    if "gram" in doc.keys or "g" in doc.keys:
+        for stain in doc.find(ward_cues.GRAM):
+            spelt = doc.keys[stain.start] != "g" and doc.before(stain, ward_cues.BEFORE_A_GRAM)
+            if spelt or doc.before(stain, ward_cues.BEFORE_A_MICROBE):
+                yield stain.coded(BACTERIA.narrowed())
+
+
+def hits(doc: Note, topic: str) -> list[Span]:
+    """The longest of a topic's names, where no other meaning comes first."""
+    first = doc.found(_first_meanings)
+    return longest(hit for hit in first if hit.name and hit.name.kind.name == topic)
+
+
+def _first_meanings(doc: Note, kb: Resolver) -> Iterable[Span]:
+    return {(hit.start, hit.stop): hit for hit in reversed(doc.matches)}.values()
+
+
+def _is_vouched_for(doc: Note, hit: Span) -> bool:
+    if latin.is_cued(doc, hit):
+        return True
+    if not hit.name or hit.name.ordinary:
+        return False
+    sentence = doc.sentence_at(hit.start)
+    if len(sentence) <= len(hit) + 2 and not doc.key(Span(sentence.start, hit.start)):
+        above = doc.sentence_at(max(0, sentence.start - 1))  # it is alone on its line
+        if len(doc.sentences) == 1 or any(doc.find(ward_cues.MICROBIOLOGY, above)):
+            return doc.key(Span(hit.stop, sentence.stop)) == "" or bool(
+                doc.after(hit, ward_cues.SIGNED)
+            )
+    return bool(
+        doc.after(hit, ward_cues.SIGNED)
+        or doc.near(hit, ward_cues.MICROBIOLOGY, back=_REACH, ahead=_REACH)
+        or _is_bk_virus(doc, hit)
+    )
+
+
+def _is_bk_virus(doc: Note, hit: Span) -> bool:
+    return doc.keys[hit.start] == "bk" and doc.near(hit, ward_cues.BK_VIRUS, back=8, ahead=8)
+
+
+def _meaning(doc: Note, kb: Resolver, hit: Span) -> Code | None:
+    """After a kidney transplant, BK is the polyomavirus and not Koch's bacillus."""
+    virus = kb.named("virus bk") if _is_bk_virus(doc, hit) else ()
+    return virus[0].code if virus else hit.code

@@ -1,0 +1,71 @@
+"""Misspelt names, and "spp"."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from typing import Any
+
+from taxalink.core import zipf
+from taxalink.kb.records import DERIVED, GENERA
+from taxalink.labeling.function import labeling_function
+from taxalink.languages.es import cues, latin
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
+from taxalink.names import Resolver
+from taxalink.names.lexicon import misspelt
+
+
+@labeling_function("SPECIES")
+def misspelt_name(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A word that is nearly a name, alone or before an epithet: 'Borrellia', 'micobaterias'."""
+    intended = _speller(kb)
+    for position in doc.positions(intended):
+        token = doc.tokens[position]
+        name, edits = intended(token.text)
+        span = Span(position, position + 1, name.code, name)
+        following = doc.next_token(span)
+        if following and kb.named(f"{token.key} {doc.keys[following.start]}"):
+            continue
+        if species := latin.with_epithet(doc, kb, span):
+            yield species
+            continue
+        # Alone, a word has to stand out: "Citoplasma" is two edits from "Histoplasma".
+        proper = token.text.istitle() and not doc.starts_sentence(span)
+        proper |= doc.typography.is_uncased(position) and latin.is_cued(doc, span)
+        if any(other.is_scientific for other in kb.named(token.key)):
+            continue
+        if name.kind.name == GENERA and (proper or doc.after(span, doc.grammar.unspecified)):
+            if len(token.key) > 6 and (edits == 1 or latin.UNSPANISH.search(token.key)):
+                yield span
+        elif (
+            edits == 1
+            and len(token.key) > 8
+            and name.kind.name != DERIVED
+            and not _is_word(doc, token.text)
+        ):
+            yield span
+
+
+@labeling_function("SPECIES")
+def genus_spp(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A genus with its species left open: 'Aspergillus spp'."""
+    done = set()
+    for hit in [*doc.matches, *doc.found(misspelt_name)]:
+        spp = doc.after(hit, doc.grammar.unspecified)
+        if spp and spp not in done and hit.code and kb.rank(hit.code) == "genus":
+            done.add(spp)
+            yield hit.through(spp).coded(kb.unspecified_species(hit.code))
+
+
+def _is_word(doc: Note, text: str) -> bool:
+    compound = (
+        cues.OF_A_COMPOUND.match(text) and doc.grammar.frequency(text[5:]) > zipf.COMMON
+    )  # "microfocos"
+    forms = (text, text.removesuffix("s"), f"{text}s")
+    return bool(
+        doc.grammar.is_jargon(text) or compound or any(map(doc.grammar.bare_frequency, forms))
+    )
+
+
+@lru_cache(maxsize=4)
+def _speller(kb: Resolver) -> Callable[[str], Any]:
+    return lru_cache(maxsize=200_000)(partial(misspelt, kb))

@@ -1,0 +1,127 @@
+"""Places where a name stands for something else."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from taxalink.core import BUILT_IN_LABELS, HOMO_SAPIENS, Label
+from taxalink.kb.records import INVISIBLE_TOPICS, USER
+from taxalink.labeling.function import labeling_function
+from taxalink.languages.es import acronyms, cues, people, words
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
+from taxalink.matching.surnames import follows_title
+from taxalink.names import Resolver
+
+
+def _read_senses() -> dict[str, list[list[str]]]:
+    """By word, the phrases before, after and near it. Each is compiled when it is first used."""
+    senses: dict[str, list[list[str]]] = {}
+    for line in Path(__file__).with_name("other_senses.tsv").read_text("utf-8").splitlines():
+        if line and not line.startswith("#"):
+            listed, *phrases = line.split("\t")
+            for word in listed.split("|"):
+                senses.setdefault(word, []).append([*phrases, "", ""][:3])
+    return senses
+
+
+_SENSES = _read_senses()
+
+
+@labeling_function("SPECIES")
+def figure_of_speech(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A veto on colours, shapes and eponyms: 'color naranja', 'cola de caballo'."""
+    for hit in doc.names():
+        if hit.name and hit.code != HOMO_SAPIENS:
+            visible = hit.name.kind.name not in INVISIBLE_TOPICS
+            shape = doc.before(hit, cues.BEFORE_A_FIGURE) or doc.after(hit, cues.AFTER_A_FIGURE)
+            if (visible and shape) or doc.before(hit, cues.BEFORE_ANOTHER_SENSE):
+                yield hit.veto()
+    if "naranja" in doc.keys:
+        yield from (span.veto() for span in doc.find(cues.ORANGE_PEEL))
+
+
+@labeling_function("SPECIES", trusted=True)
+def other_acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A veto on short words with another meaning: 'VHS de 80 mm', 'AVE isquémico'."""
+    hits = [hit for hit in doc.found(words.organism_names) if len(doc.keys[hit.start]) <= 4]
+    if not hits:
+        return
+    ends = {hit.stop for hit in doc.matches}
+    other = {doc.text(hit) for hit in hits if hit.start - 1 not in ends and _spelt_out(doc, hit)}
+    for hit in hits:
+        assert hit.name
+        word = doc.tokens[hit.start].text
+        shouted = len(hit) == 1 and word.isupper() and hit.name.text.islower()
+        if (
+            doc.text(hit) in other
+            or (hit.name.ordinary and hit.name.text.isupper() and doc.after(hit, cues.LAB_VALUE))
+            or (shouted and not _among_capitals(doc, hit))
+            or word in cues.HAEMOGLOBINS
+        ):
+            yield hit.veto()
+
+
+@labeling_function("SPECIES", trusted=True)
+def surname(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A veto on people's names and addresses: 'Dr. Lobo', 'Dra. Nieto', 'gato@example.org'."""
+    for hit in doc.names():
+        person = hit.code == HOMO_SAPIENS
+        if (not person or doc.keys[hit.start] in cues.ALSO_SURNAMES) and follows_title(doc, hit):
+            yield replace(hit, vetoes=True, label=Label.HUMAN if person else Label.SPECIES)
+    text = doc.document.text
+    for address in cues.ADDRESS.finditer(text) if "@" in text or "://" in text else ():
+        span = doc.span(*address.span())
+        yield from (replace(span, vetoes=True, label=label) for label in BUILT_IN_LABELS)
+
+
+@labeling_function("HUMAN")
+def not_a_person(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A veto on cells, muscles and ranges: 'progenitores hematopoyéticos', 'gemelo interno'."""
+    for hit in doc.found(people.person):
+        if doc.keys[hit.start].startswith(cues.ALSO_NO_PERSON) and doc.after(
+            hit, cues.AFTER_NO_PERSON
+        ):
+            yield hit.veto()
+
+
+@labeling_function("SPECIES", trusted=True)
+def other_sense(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A veto on words whose neighbours show another sense: 'células madre', 'paciente en BCG'."""
+    names = [hit for hit in doc.matches if doc.keys[hit.start] in _SENSES and len(hit) == 1]
+    if not names:
+        return
+    longer = {token for hit in doc.names() if len(hit) > 1 for token in hit.tokens}
+    for hit in names:
+        own = hit.name and hit.name.kind.source == USER
+        if hit.start not in longer and not own and _has_another_sense(doc, hit):
+            yield from (
+                Span(hit.start, hit.stop, vetoes=True, label=label) for label in BUILT_IN_LABELS
+            )
+
+
+def _has_another_sense(doc: Note, word: Span) -> bool:
+    hyphens = (doc.before(word, cues.HYPHEN), doc.after(word, cues.HYPHEN))  # "células-madre"
+    forms = [word, *(word.through(hyphen) for hyphen in hyphens if hyphen)]
+    return any(
+        (before and any(doc.before(form, before) for form in forms))
+        or (after and any(doc.after(form, after) for form in forms))
+        or (near and doc.near(word, near, back=6, ahead=6))
+        for before, after, near in _SENSES[doc.keys[word.start]]
+    )
+
+
+def _spelt_out(doc: Note, hit: Span) -> bool:
+    """Whether it is in brackets after words with its initials."""
+    if hit.start < 2 or not acronyms.bracketed(doc, Span(0, hit.start - 1)):
+        return False
+    before = [key for key in doc.keys[max(0, hit.start - 10) : hit.start - 1] if len(key) > 3]
+    letters = doc.keys[hit.start]
+    spelt = before[-len(letters) :]
+    return "".join(key[0] for key in spelt) == letters and not any(map(doc.kb.named, spelt))
+
+
+def _among_capitals(doc: Note, hit: Span) -> bool:
+    """Whether the text around it is in capitals too, or it is all that there is."""
+    around = filter(str.isalpha, doc.tokens.texts[max(0, hit.start - 1) : hit.stop + 1])
+    return all(map(str.isupper, around))

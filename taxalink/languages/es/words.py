@@ -1,0 +1,94 @@
+"""Organisms by the Spanish names in the lexicon."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from taxalink.core import HOMO_SAPIENS, Code, zipf
+from taxalink.core.overlaps import longest
+from taxalink.kb.records import DERIVED, DISEASES, GENERA, USER, VIRUSES
+from taxalink.labeling.function import labeling_function
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
+from taxalink.names import Resolver
+from taxalink.names.binomials import is_latin
+
+_VIRUS = re.compile(r"\w{3,}+(?<=\w{3}virus)", re.IGNORECASE)
+_VIRUS_SIMILARITY = 0.88  # by which an unknown "-virus" takes a known one's code
+ACRONYM_LETTERS = 3  # in capitals, a word as short as "AVE" may be an acronym
+ACRONYM = re.compile(r"\w*[A-Z]\w*[A-Z]")
+
+
+@labeling_function("SPECIES")
+def common_name(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A name that can only mean the organism: 'neumococo', 'garrapatas'."""
+    for hit in doc.found(organism_names):
+        if hit.name and not needs_context(doc, hit) and not ACRONYM.match(hit.name.text):
+            yield hit
+
+
+@labeling_function("SPECIES")
+def derived_word(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A word made from an organism's name: 'antiviral', 'bacteriemia'."""
+    yield from doc.names(DERIVED)
+
+
+@labeling_function("SPECIES")
+def virus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A virus named after its disease, or by its ending: 'virus del Zika', 'bunyavirus'."""
+    for hit in doc.matches:
+        name = hit.name
+        viral = name and name.in_lexicon and name.kind.name != DERIVED and _is_virus(kb, name.code)
+        if viral and (virus := doc.before(hit, rf"{doc.grammar.virus_of}|v \.")):
+            yield hit.through(virus)
+    for position in doc.positions(_VIRUS.fullmatch):
+        key = doc.keys[position]
+        names = kb.named(key) or kb.named(key.removeprefix("anti"))
+        if not any(name.in_lexicon for name in kb.named(key)) and (
+            names or doc.grammar.frequency(key) < zipf.COMMON
+        ):
+            near = (
+                h
+                for h in kb.similar(key, 10)
+                if h.similarity > _VIRUS_SIMILARITY and _is_virus(kb, h.code)
+            )
+            code = names[0].code if names else next((hit.code for hit in near), None)
+            yield Span(position, position + 1, code)
+
+
+def needs_context(doc: Note, hit: Span) -> bool:
+    """Whether a name may be another word: always, or as this note is typed."""
+    if not hit.name or hit.name.ordinary:
+        return bool(hit.name)
+    if len(hit) > 1 or hit.name.kind.source == USER or not hit.name.text.islower():
+        return False
+    short = len(doc.keys[hit.start]) <= ACRONYM_LETTERS
+    return (short and doc.typography.in_capitals(hit.start)) or may_lack_an_accent(doc, hit)
+
+
+def may_lack_an_accent(doc: Note, hit: Span) -> bool:
+    """Whether it is more likely another word in a note with no accents: "tenia", "vacuno"."""
+    if len(hit) > 1 or not hit.name or doc.typography.has_accents:
+        return False
+    word = doc.keys[hit.start]
+    plain = word.removesuffix("s") == hit.name.text
+    return plain and doc.grammar.bare_frequency(word) > max(
+        zipf.COMMON, doc.grammar.frequency(word)
+    )
+
+
+def organism_names(doc: Note, kb: Resolver) -> list[Span]:
+    """The Spanish names, without those that other functions look after."""
+    # A disease's name hides none: "enfermedad por arañazo de gato" has a cat.
+    hits = longest(h for h in doc.known if h.name and (h.name.kind.name != DISEASES or len(h) < 3))
+    return [
+        hit
+        for hit in hits
+        if hit.name and hit.code != HOMO_SAPIENS and not is_latin(hit.name)
+        if hit.name.kind.name not in (GENERA, DISEASES, DERIVED)
+    ]
+
+
+@lru_cache(10_000)
+def _is_virus(kb: Resolver, code: Code) -> bool:
+    return kb.is_under(code, VIRUSES)

@@ -1,0 +1,177 @@
+"""A note as the stages see it: tokens, the KB's names in it, and their context."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import accumulate, compress
+from typing import Any, Protocol
+
+from taxalink.core import Code, Document
+from taxalink.core.overlaps import longest
+from taxalink.core.phrase import Phrase, as_phrase
+from taxalink.core.tokens import Tokens
+from taxalink.errors import UsageError
+from taxalink.kb.records import TOPICS, NotInKbError
+from taxalink.kb.taxonomy import Query
+from taxalink.matching.names import matches
+from taxalink.matching.span import Span
+from taxalink.matching.typography import Typography
+from taxalink.names import Resolver
+from taxalink.names.binomials import is_binomial
+from taxalink.names.words import vocabulary
+from taxalink.threads import cached_property
+
+Rule = Callable[["Note", Any], Iterable[Span]]
+"""It takes the KB too: a `KnowledgeBase`, which this layer knows only as a `Resolver`."""
+
+_LOOK_BACK = 10  # in tokens
+
+
+class _HasRule(Protocol):
+    @property
+    def rule(self) -> Rule: ...
+
+
+class Note:
+    def __init__(self, document: Document, kb: Resolver, off: Collection[Rule] = ()) -> None:
+        self.document = document
+        self.kb, self.language, self.grammar = kb, kb.language, kb.grammar
+        self.tokens = Tokens(document.text, vocabulary(kb))
+        self.keys = keys = self.tokens.keys
+        """Each token folded: in lower case, without accents."""
+        self.sentences = self.tokens.sentences()
+        self.typography = Typography(document.text, self.tokens, self.sentence_at, kb.grammar)
+        self._sentence_starts = [sentence.start for sentence in self.sentences]
+        self._folded = "".join([" ".join(keys[s.start : s.stop]) + "\n" for s in self.sentences])
+        self._offsets = [0, *accumulate([len(key) + 1 for key in keys])]
+        self._results: dict[Rule, list[Span]] = {rule: [] for rule in off}
+
+    def found(self, function: _HasRule | Rule) -> list[Span]:
+        """What a function yields for this note. It runs once, however many others build on it."""
+        rule = function if callable(function) else function.rule
+        if rule not in self._results:
+            self._results[rule] = list(rule(self, self.kb) or ())
+        return self._results[rule]
+
+    # Between tokens and characters
+
+    def offsets(self, span: Span) -> tuple[int, int]:
+        return self.tokens.starts[span.start], self.tokens.ends[span.stop - 1]
+
+    def text(self, span: Span) -> str:
+        return self.document.text[slice(*self.offsets(span))]
+
+    def key(self, span: Span) -> str:
+        """Its folded words, as the KB has them."""
+        return " ".join([key for key in self.keys[span.start : span.stop] if key[0].isalnum()])
+
+    def span(self, start: int, end: int) -> Span:
+        """The tokens that touch these characters."""
+        touching = self.tokens.touching(start, end)
+        return Span(touching.start, touching.stop)
+
+    # Names
+
+    @cached_property
+    def matches(self) -> list[Span]:
+        """Each run of words that is a name in the KB, once for each meaning, likeliest first."""
+        return matches(self.tokens, self.sentence_at, self.typography, self.kb)
+
+    @cached_property
+    def known(self) -> list[Span]:
+        """The matches that are lexicon names or Latin binomials, by their likeliest meaning."""
+        first: dict[tuple[int, int], Span] = {}
+        for hit in self.matches:
+            name = hit.name
+            if name and not name.is_shorthand and (name.in_lexicon or is_binomial(name)):
+                first.setdefault((hit.start, hit.stop), hit)
+        return list(first.values())
+
+    def names(
+        self, *topics: str, under: Query | None = None, rank: str | None = None
+    ) -> list[Span]:
+        """The longest of the known names, or those of them with these topics, ancestor and rank."""
+        if unknown := set(topics) - TOPICS:
+            raise UsageError(
+                f"asked for the topic {min(unknown)!r}. Use: {', '.join(sorted(TOPICS))}."
+            )
+        ancestor = self.within(under, rank)
+        return [
+            hit
+            for hit in self._longest_known
+            if hit.name
+            and (not topics or hit.name.kind.name in topics)
+            and self.kb.fits(hit.name.code, ancestor, rank)
+        ]
+
+    def within(self, under: Query | None, rank: str | None) -> Code | None:
+        """The ancestor's code, once it and the rank are known to be in the KB."""
+        if rank is not None and rank.lower() not in self.kb.ranks():
+            raise UsageError("asked for a rank that the KB lacks. Give one in English, as 'genus'.")
+        try:
+            return None if under is None else self.kb[under]
+        except NotInKbError:
+            raise UsageError("asked for names under a taxon that the KB lacks.") from None
+
+    @cached_property
+    def _longest_known(self) -> list[Span]:
+        return longest(self.known)
+
+    # Context
+
+    def sentence_at(self, token: int) -> range:
+        """The token positions of a token's sentence."""
+        return self.sentences[bisect_right(self._sentence_starts, token) - 1]
+
+    def positions(self, test: Callable[[str], object]) -> list[int]:
+        """The tokens whose text, in NFC and without soft hyphens, passes a test."""
+        return list(compress(range(len(self.keys)), map(test, self.tokens.texts)))
+
+    def starts_sentence(self, span: Span) -> bool:
+        return span.start == 0 or self._folded[self._offsets[span.start] - 1] == "\n"
+
+    def next_token(self, span: Span) -> Span | None:
+        """The token after the span, in its sentence."""
+        ends = self._folded[self._offsets[span.stop] - 1] == "\n"
+        return None if ends else Span(span.stop, span.stop + 1)
+
+    def find(self, phrase: Phrase | str, within: range | None = None) -> Iterator[Span]:
+        """Each place where the note, or one of its sentences, has the phrase."""
+        start, stop = (within.start, within.stop) if within else (0, len(self.keys))
+        found = as_phrase(phrase).anywhere.finditer(
+            self._folded, self._offsets[start], self._offsets[stop]
+        )
+        return filter(None, map(self._span, found))
+
+    def after(self, span: Span, phrase: Phrase | str) -> Span | None:
+        """The phrase, if it comes straight after the span."""
+        start = self._offsets[span.stop]
+        if self._folded[start - 1] == "\n":
+            return None
+        return self._span(as_phrase(phrase).here.match(self._folded, start))
+
+    def before(self, span: Span, phrase: Phrase | str) -> Span | None:
+        """The phrase, of ten tokens at most, if it comes straight before the span."""
+        if self.starts_sentence(span):
+            return None
+        first = self._offsets[max(0, span.start - _LOOK_BACK)]
+        return self._span(
+            as_phrase(phrase).last.search(self._folded, first, self._offsets[span.start] - 1)
+        )
+
+    def near(self, span: Span, phrase: Phrase | str, *, back: int = 5, ahead: int = 5) -> bool:
+        """Whether the sentence has the phrase within so many tokens of the span."""
+        sentence = self.sentence_at(span.start)
+        start, stop = max(sentence.start, span.start - back), min(sentence.stop, span.stop + ahead)
+        return bool(
+            as_phrase(phrase).anywhere.search(
+                self._folded, self._offsets[start], self._offsets[stop]
+            )
+        )
+
+    def _span(self, match: re.Match[str] | None) -> Span | None:
+        if not match or not match[0] or "\n" in match[0]:
+            return None
+        return Span(
+            bisect_left(self._offsets, match.start()), bisect_left(self._offsets, match.end())
+        )

@@ -1,0 +1,62 @@
+"""What a labeling function yields."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from taxalink.core import Code, Label
+from taxalink.errors import UsageError
+from taxalink.kb import Name
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """The tokens from `start` up to `stop`, with what they name if that is known."""
+
+    start: int
+    stop: int
+    code: Code | None = None
+    name: Name | None = field(default=None, repr=False)
+    """The KB's name that was found here, or that this span was stretched from."""
+    nested: bool = False
+    """It is a mention of its own inside a longer one."""
+    vetoes: bool = False
+    label: Label | None = None
+    """By default, its function's."""
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    def __bool__(self) -> bool:
+        return True
+
+    @property
+    def tokens(self) -> range:
+        """The positions of its tokens."""
+        return range(self.start, self.stop)
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.stop and other.start < self.stop
+
+    def through(self, other: "Span") -> Self:
+        """Stretched, either way, to take in `other`."""
+        return replace(self, start=min(self.start, other.start), stop=max(self.stop, other.stop))
+
+    def coded(self, code: Code | int | str | None) -> Self:
+        """With a code, such as `kb["Felis catus"]`, 9685 or "1280|H"."""
+        if isinstance(code, Code | None):
+            return replace(self, code=code)
+        if not Code.is_valid(str(code)):
+            raise UsageError('gave coded() something that is no code. For a name, use kb["name"].')
+        return replace(self, code=Code.parse(str(code)))
+
+    def narrower(self) -> Self:
+        """With the `|H` of its code."""
+        return self.coded(self.code.narrowed()) if self.code else self
+
+    def inner(self) -> Self:
+        """As a mention of its own inside a longer one."""
+        return replace(self, nested=True)
+
+    def veto(self) -> Self:
+        """As a veto: no mention with the function's label may touch it."""
+        return replace(self, vetoes=True)

@@ -1,0 +1,49 @@
+"""What the tagger is shown beside the text. Votes are pooled, and name no function."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from taxalink.core import HOMO_SAPIENS, Mention
+from taxalink.matching.note import Note
+from taxalink.models.tags import TagSet
+
+VOTES, HINTS, ENDS = range(3)
+
+
+class Hint(IntEnum):
+    """What the KB and the language say of a token. The order is part of a model's format."""
+
+    NONE = 0
+    UNUSUAL = 1
+    IN_NCBI = 2
+    ORGANISM = 3
+    PERSON = 4
+
+
+def token_features(note: Note, by_rules: Sequence[Mention], tag_set: TagSet) -> NDArray[np.int64]:
+    """For each token: the rules' tag, a hint, and whether a nested mention ends there."""
+    hints = hints_without_kb(note)
+    for hit in note.matches:
+        if hit.name and hit.name.is_scientific:
+            hints[hit.start : hit.stop] = Hint.IN_NCBI
+    for hit in note.known:
+        hints[hit.start : hit.stop] = Hint.PERSON if hit.code == HOMO_SAPIENS else Hint.ORGANISM
+    votes, ends = tag_set.encode(note, by_rules)
+    return np.stack([votes, hints, ends])
+
+
+def hints_without_kb(note: Note) -> NDArray[np.int64]:
+    """The hints with no KB."""
+    hints = np.zeros(len(note.tokens), dtype=np.int64)
+    hints[note.positions(note.grammar.is_unusual)] = Hint.UNUSUAL
+    return hints
+
+
+def no_features(length: int, tag_set: TagSet) -> NDArray[np.int64]:
+    """For a tagger or a sentence that is shown none."""
+    none = np.zeros((3, length), dtype=np.int64)
+    none[VOTES] = tag_set.no_vote
+    return none

@@ -1,0 +1,193 @@
+"""Fine-tuning the tagger, one set of labels after another."""
+
+import logging
+import random
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from taxalink.evaluation.scores import Score
+from taxalink.models import tags
+from taxalink.models.checkpoint import Checkpoint, Position
+from taxalink.models.examples import Example, schedule
+from taxalink.models.network import Network
+from taxalink.models.recipe import Recipe
+from taxalink.models.windows import Window, batches, padded
+from taxalink.progress import progress
+
+log = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_CHECKPOINTS = 120
+_PATIENCE = 3  # checks
+_NOISE = 0.005  # in the F1 of a few notes; within it, the state that has trained longer is better
+
+
+@dataclass(frozen=True)
+class Phase:
+    name: str
+    data: Sequence[Example]
+    held_out: Sequence[Example]
+    budget: int
+
+
+class Trainer:
+    def __init__(
+        self,
+        network: Network,
+        recipe: Recipe,
+        checkpoint: Checkpoint | None = None,
+        on_check: Callable[[int, float], None] = lambda number, score: None,
+    ) -> None:
+        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._network, self._recipe = network.to(self._device), recipe
+        self._checkpoint, self._on_check = checkpoint, on_check
+        self._weights = {name: w for name, w in network.named_parameters() if w.requires_grad}
+        self._best: dict[str, Tensor] = {}
+
+    def fit(self, phases: Sequence[Phase]) -> float:
+        """Train, from the checkpoint if there is one. Give the last phase's best held-out F1."""
+        position, stored = (self._checkpoint and self._checkpoint.load()) or (Position(), {})
+        if stored:
+            log.info(
+                f"Resuming at step {position.step} of the {phases[position.phase].name} labels"
+            )
+        for number in range(position.phase, len(phases)):
+            position = position if number == position.phase else Position(number)
+            self._fit(phases[number], position, stored)
+            stored = {}
+        return position.best_score
+
+    def _fit(self, phase: Phase, position: Position, stored: dict[str, Tensor]) -> None:
+        steps, recipe = list(schedule(phase.data, self._recipe, phase.budget)), self._recipe
+        optimizer = self._optimizer(stored)
+        warm_up = min(recipe.warmup_steps, len(steps) // 2)
+        checks = sorted({len(steps) * n // recipe.checks for n in range(1, recipe.checks + 1)})
+        first, started = position.step, time.monotonic()
+        saved = started
+        for step in progress(range(first, len(steps)), f"Training on {phase.name} labels"):
+            if position.worse_checks >= _PATIENCE:
+                break
+            pace = (
+                (step + 1) / warm_up
+                if step < warm_up
+                else (len(steps) - step) / (len(steps) - warm_up)
+            )
+            for group, factor in zip(
+                optimizer.param_groups, (1, recipe.head_rate_factor), strict=True
+            ):
+                group["lr"] = recipe.learning_rate * pace * factor
+            # Seeded by the step, so that a resumed run is the same as an unbroken one.
+            rng = random.Random(f"{recipe.seed} {phase.name} {step}")
+            torch.manual_seed(rng.getrandbits(63))
+            optimizer.zero_grad()
+            self._loss(steps[step], rng).backward()
+            torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0)
+            optimizer.step()
+            position.step = step + 1
+            if position.step in checks and phase.held_out:
+                self._check(phase, position, checks.index(position.step))
+            if (now := time.monotonic()) - saved >= SECONDS_BETWEEN_CHECKPOINTS:
+                left = (now - started) / (position.step - first) * (len(steps) - position.step)
+                log.info(
+                    f"Step {position.step} of {len(steps)}; {left / 60:.0f} min left in this phase"
+                )
+                self._save(position, optimizer)
+                saved = now
+        self._network.load_state_dict(self._best, strict=False)
+
+    def _loss(self, batch: list[Example], rng: random.Random) -> Tensor:
+        shown = [(example.window, example.shown(self._recipe, rng)) for example in batch]
+        logits = torch.cat(self._logits(shown, training=True))
+        targets, weights = (
+            torch.from_numpy(np.concatenate(rows)).to(self._device)
+            for rows in ([e.targets for e in batch], [e.weights for e in batch])
+        )
+        tag = cross_entropy(logits[:, : tags.END], targets[:, : tags.END], reduction="none")
+        end = binary_cross_entropy_with_logits(
+            logits[:, tags.END], targets[:, tags.END], reduction="none"
+        )
+        inside = targets[:, tags.OUTSIDE] < 1
+        return ((tag + end * inside) * weights).mean()
+
+    def _logits(
+        self, batch: list[tuple[Window, NDArray[np.int64]]], *, training: bool
+    ) -> list[Tensor]:
+        """For each window, a row for each token that it tags."""
+        tensors = {name: torch.from_numpy(x).to(self._device) for name, x in padded(batch).items()}
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=has_bfloat16(self._device)):
+            logits = self._network.train(training)(**tensors).float()
+        return [row[window.heads] for row, (window, _) in zip(logits, batch, strict=True)]
+
+    def _check(self, phase: Phase, position: Position, number: int) -> None:
+        score = self._score(phase.held_out)
+        log.info(f"F1 on the held-out {phase.name} labels: {score:.4f}")
+        if score >= position.best_score - _NOISE:
+            position.best_score, position.worse_checks = max(score, position.best_score), 0
+            self._best = {name: w.detach().clone() for name, w in self._weights.items()}
+        else:
+            position.worse_checks += 1
+        self._on_check(number, score)
+
+    def _score(self, held_out: Sequence[Example]) -> float:
+        """With rare names hidden, as new notes' would be."""
+        recipe, rng = replace(self._recipe, blind_sentences=0), random.Random(0)
+        read = [e for e in held_out if not (e.routine and recipe.use_votes)]
+        skipped = [e.tags[e.window.heads] for e in held_out if e.routine and recipe.use_votes]
+        wanted, found = [*skipped], [*skipped]
+        for group in batches([len(e.window.pieces) for e in read], 2048):
+            batch = [(read[at].window, read[at].shown(recipe, rng)) for at in group]
+            with torch.no_grad():
+                rows = self._logits(batch, training=False)
+            for at, (window, shown), row in zip(group, batch, rows, strict=True):
+                votes, _, ends = shown[:, window.heads]
+                odds = row.cpu().numpy()
+                tagged = odds[:, : tags.END].argmax(axis=1)
+                if recipe.use_votes:
+                    for stretch in list(tags.corrections(votes, ends, odds, recipe.margin)):
+                        votes[stretch] = tagged[stretch]
+                wanted.append(read[at].tags[window.heads])
+                found.append(votes if recipe.use_votes else tagged)
+        return Score.of(*(set(tags.runs(np.concatenate(rows))) for rows in (wanted, found))).f1
+
+    def _optimizer(self, stored: dict[str, Tensor]) -> torch.optim.AdamW:
+        """A new one for each phase, or the checkpoint's with its weights."""
+
+        def part(prefix: str) -> dict[str, Tensor]:
+            return {k.removeprefix(prefix): t for k, t in stored.items() if k.startswith(prefix)}
+
+        self._network.load_state_dict(part("now/"), strict=False)
+        self._best = part("best/")
+        groups = [
+            {"params": [w for name, w in self._weights.items() if name.startswith("head.") == head]}
+            for head in (False, True)
+        ]
+        recipe = self._recipe
+        optimizer = torch.optim.AdamW(
+            groups, eps=recipe.adam_epsilon, weight_decay=recipe.weight_decay, fused=True
+        )
+        for name, weights in self._weights.items():
+            if state := part(f"adam/{name}/"):
+                optimizer.state[weights] = {key: t.to(self._device) for key, t in state.items()}
+        return optimizer
+
+    def _save(self, position: Position, optimizer: torch.optim.AdamW) -> None:
+        if self._checkpoint:
+            tensors: dict[str, Tensor] = {f"best/{name}": t for name, t in self._best.items()}
+            for name, weights in self._weights.items():
+                tensors[f"now/{name}"] = weights
+                state = optimizer.state.get(weights, {})
+                tensors |= {f"adam/{name}/{key}": t for key, t in state.items()}
+            self._checkpoint.save(position, tensors)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """In hardware. Emulated, it is slower than 32 bits."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported())

@@ -1,0 +1,53 @@
+"""Training the tagger's stage of a model folder."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from taxalink.core import Document
+from taxalink.core.labels import covered_labels
+from taxalink.knowledge_base import KnowledgeBase
+from taxalink.labeling.aggregation import Weights
+from taxalink.labeling.function_set import FunctionSet
+from taxalink.models.checkpoint import Checkpoint
+from taxalink.models.export import check_exportable, export
+from taxalink.models.network import Network, load_encoder
+from taxalink.models.recipe import Recipe
+from taxalink.models.tags import TagSet
+from taxalink.models.trainer import Trainer
+from taxalink.training.phases import Preparation, gated
+
+log = logging.getLogger(__name__)
+
+
+class TaggerTraining:
+    """Making one loads the encoder, and refuses one that could not be exported."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self._encoder, self._windows = load_encoder(recipe)
+        check_exportable(Network(self._encoder, TagSet(), recipe), recipe)
+
+    def fit(
+        self,
+        folder: Path,
+        weak: Sequence[Document],
+        gold: Sequence[Document],
+        kb: KnowledgeBase,
+        functions: FunctionSet,
+        weights: Weights,
+        checkpoint: tuple[Path, str],
+    ) -> None:
+        """`checkpoint` is its folder, and the fingerprint of what it is trained on."""
+        recipe, windows, self._checkpoint = self._recipe, self._windows, Checkpoint(*checkpoint)
+        tag_set = TagSet(covered_labels(m.label for note in (*weak, *gold) for m in note.mentions))
+        network = Network(self._encoder, tag_set, recipe)
+        phases = Preparation(kb, functions, weights, windows, tag_set, recipe).phases(weak, gold)
+        gate, phases = gated(network, phases, recipe)
+        Trainer(network, recipe, self._checkpoint).fit(phases)
+        log.info("Exporting the tagger")
+        export(network, gate, windows, recipe, folder)
+
+    def forget(self) -> None:
+        """Delete the checkpoint, once the model folder is whole."""
+        self._checkpoint.delete()
