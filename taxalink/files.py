@@ -27,7 +27,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 @dataclass(frozen=True)
 class Piped:
-    """What a pipe gave, to be read as a file is, and as often."""
+    """Data from a pipe, held in memory so that it can be opened repeatedly like a file."""
 
     stem: str
     data: bytes = field(repr=False)
@@ -54,7 +54,7 @@ def _encoding(data: bytes, source: str | File) -> str:
     matches = charset_normalizer.from_bytes(
         data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
     )
-    # A mixture may have bytes of UTF-8's Á and Í, which only Latin-1 keeps to be repaired.
+    # In mixed encodings, only Latin-1 keeps the bytes of UTF-8's Á and Í for later repair.
     encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default="latin-1")
     # Notes copied from a PDF do have a few control characters, even NULs.
     if len(_CONTROL.findall(text := data.decode(encoding))) > 2 + len(text) / 50:
@@ -85,7 +85,7 @@ def read_settings(path: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
 def overlaid(
     defaults: Mapping[str, Any], own: Mapping[str, Any], path: Path | str
 ) -> dict[str, Any]:
-    """A key that the defaults lack is an error."""
+    """The defaults updated with `own`. A key that the defaults lack is an error."""
     if unknown := own.keys() - defaults.keys():
         raise TaxalinkError(
             f"{path}: '{min(unknown)}' is not a setting. Use: {', '.join(defaults)}."
@@ -96,7 +96,7 @@ def overlaid(
 def read_lines(path: File) -> Iterator[str]:
     """The lines of a file of any size, with their ends and without a BOM."""
     with _file(path).open("rb") as file:
-        sample = b""  # the first stretch that is not ASCII, which all three could be
+        sample = b""  # the first block that is not ASCII, since ASCII fits every encoding
         while sample.isascii() and (more := file.read(_SAMPLE)):
             sample = more + file.readline(LONGEST_LINE)
         sample += b"\0" * (len(sample) % 2)  # the other half of a line end in UTF-16
@@ -149,7 +149,7 @@ def replacing(
     drafts: Path | None = None,
     permissions: int = OPEN,
 ) -> Iterator[Path]:
-    """Yield a draft path that takes the place of `path` if the block ends well.
+    """Yield a draft path that takes the place of `path` if the block succeeds.
 
     Enter it before long work: a target that cannot be written fails here. The draft lies beside
     the target, or in `drafts`. The result has no permission beyond those given.
@@ -175,7 +175,7 @@ def replacing(
 
 @contextmanager
 def _scratch(folder: Path, target: Path) -> Iterator[Path]:
-    """A private folder, locked while in use, so that a later run can clear a killed one's."""
+    """A private temporary folder, locked in use so that later runs can delete abandoned ones."""
     for marker in folder.glob(f"{_SCRATCH}*/{_IN_USE}"):
         with suppress(Timeout, OSError), FileLock(marker.with_name("lock"), blocking=False):
             if not marker.with_name("previous").exists():  # which may be the only copy

@@ -1,4 +1,4 @@
-"""What keeps a pipeline sound when threads share it, or when its process forks."""
+"""Locks, cached properties and output redirection that are safe across threads and forks."""
 
 import functools
 import os
@@ -15,7 +15,7 @@ _registry = RLock()
 
 
 def fork_safe_lock() -> RLock:
-    """A lock that a fork waits for, so that no child inherits it from a thread that it lacks."""
+    """A lock that a fork waits for, so that no child process inherits it while it is held."""
     with _registry:
         _locks.add(lock := RLock())
     return lock
@@ -44,7 +44,7 @@ if TYPE_CHECKING or sys.version_info >= (3, 12):
 else:
 
     class cached_property(functools.cached_property):  # noqa: N801
-        """Without Python 3.11's lock, which all instances share and a fork can leave held."""
+        """`cached_property` without 3.11's class-wide lock, which a fork can leave held."""
 
         def __get__(self, instance, owner=None):
             if instance is None:
@@ -53,7 +53,7 @@ else:
 
 
 class _ByThread:
-    """Stands in for stdout or stderr while some threads have their own."""
+    """A proxy for stdout or stderr that routes each thread to its own stream, if it has one."""
 
     def __init__(self, default: TextIO) -> None:
         self.default = default

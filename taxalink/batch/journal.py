@@ -1,4 +1,4 @@
-"""The results so far of a run, in a folder beside its output."""
+"""A run's results so far, kept in a folder beside its output so that it can resume."""
 
 import json
 import shutil
@@ -16,7 +16,7 @@ _LINES, _LOCK, _DRAFTS = "journal", "lock", "drafts"
 
 
 class Journal:
-    """A line of fingerprints, then one for each note. Each ends in its checksum."""
+    """An append-only file: a line of fingerprints, then one a note, each ending in a checksum."""
 
     def __init__(self, folder: Path, file: BinaryIO, fingerprints: Mapping[str, str]) -> None:
         self.drafts = folder / _DRAFTS
@@ -48,30 +48,30 @@ class Journal:
         self.done += 1
 
     def forget(self) -> None:
-        """For a run that cannot go on as it is."""
+        """Mark the run as having nothing to resume, so that its folder is deleted on exit."""
         self.done = 0
 
     def _write(self, line: str) -> None:
-        self._file.write(_sealed(line.encode()))
+        self._file.write(_with_checksum(line.encode()))
         self._file.flush()
 
     def _whole_lines(self) -> Iterator[str]:
-        """It leaves the file at the end of the last one."""
+        """Yield lines up to the first bad checksum, leaving the file after the last good one."""
         self._file.seek(0)
         for line in self._file:
-            if line != _sealed(line[:-9]):
+            if line != _with_checksum(line[:-9]):
                 self._file.seek(-len(line), 1)
                 return
             yield line[:-9].decode()
 
 
-def _sealed(line: bytes) -> bytes:
+def _with_checksum(line: bytes) -> bytes:
     return b"%b%08x\n" % (line, zlib.crc32(line))
 
 
 @contextmanager
 def journal_for(output: Path, fingerprints: Mapping[str, str]) -> Iterator[Journal]:
-    """The folder stays only if the block fails with some notes done."""
+    """Open an output's journal. Its folder is kept only if the block fails with notes done."""
     folder = Path(f"{output.resolve()}.partial")
     folder.mkdir(0o700, exist_ok=True)
     if {path.name for path in folder.iterdir()} - {_LINES, _LOCK, _DRAFTS}:

@@ -17,7 +17,7 @@ NOT_NEGATED = (Assertion.AFFIRMED, Assertion.UNCERTAIN)
 
 
 def members(kb: Store, code: Code) -> list[Code]:
-    """What a mention is of: each taxon of "hepatitis B y C", but no one domain of "germen"."""
+    """A code's taxa, one by one: two for "hepatitis B y C". A broad "germen" stays whole."""
     code = kb.current(code)
     each = [Code(frozenset([taxid]), code.narrower) for taxid in sorted(code.taxids)]
     vague = len(each) > 1 and all(map(kb.is_broad, code.taxids))
@@ -33,13 +33,16 @@ class Clade:
         in_core = self._drift.in_core(code)
         if not (in_core and code.taxids):
             kb.lineage(code)  # an id that the KB lacks is an error
-        # What the core's tree gives a name, every later tree gives it too.
+        # Namesakes are looked for on the core's tree too, so that a later dump loses none.
         self._namesakes = _Namesakes(kb, code) if all(map(kb.find, code.taxids)) else None
         self._in_core = _Namesakes(self._drift.core, in_core) if in_core else None
         self.holds = cache(self._holds)
 
     def has(self, mention: Mention) -> bool:
-        """By its code, or by the genus that the note gives it: "Candida krusei" is now a Pichia."""
+        """Whether a mention is in the clade, by its code or by the genus that the note writes.
+
+        "Candida krusei" counts as a Candida, though NCBI files it under Pichia.
+        """
         if not (code := mention.code):
             return False
         written = name_key(mention.text).split()
@@ -55,7 +58,7 @@ class Clade:
         )
 
     def _on_each_tree(self, code: Code) -> Iterator[tuple["_Namesakes", Code]]:
-        """The core's first, if it has both this taxon and the code."""
+        """Each tree's namesakes, with the code in that tree's ids. The core's come first."""
         if self._in_core and (same := self._drift.in_core(code)):
             yield self._in_core, same
         if self._namesakes:
@@ -77,7 +80,7 @@ class _Namesakes:
         own = (name for name in kb.names_of(code) if name.in_lexicon or name.is_scientific)
         typed = kb.is_under(code, VIRUSES) and not self._genus  # a genus holds its own types
         self._stems = {name_key(name.text) for name in own} if typed else set()
-        self._keys = cache(self._keys_of_kin)
+        self._keys = cache(self._keys_if_related)
 
     def has(self, code: Code) -> bool:
         """Whether it is an alias, a type of this virus, or a species split from this genus."""
@@ -97,8 +100,8 @@ class _Namesakes:
         short = shortens(grammar, written[0], self._genus) and f"{self._genus} {written[1]}" in keys
         return written[0] == self._genus or (short and not shortens(grammar, written[0], keys[0]))
 
-    def _keys_of_kin(self, code: Code) -> list[str]:
-        """Its names, with the scientific one first, if it is of this taxon's order or family."""
+    def _keys_if_related(self, code: Code) -> list[str]:
+        """A code's keys, the scientific name first; empty if it is of another order and family."""
         names = self._kb.names_of(Code(code.taxids)) if self._kb.are_kin(code, self._code) else []
         names.sort(key=lambda name: not name.is_scientific)
         return [name_key(name.text) for name in names if name.kind.name not in NOT_NAMES]
@@ -127,7 +130,7 @@ def find(
 def counts(
     kb: Store, found: Iterable[tuple[Document, Mention]], rank: str, clades: Collection[Clade]
 ) -> list[tuple[Code, int, int]]:
-    """Notes and mentions by taxon, the most first. A code above that rank has its own row."""
+    """Note and mention counts by taxon, highest first. A code above `rank` has its own row."""
     notes: dict[Code, list[str]] = {}
     for note, mention in found:
         each = members(kb, mention.code) if mention.code else []
@@ -139,7 +142,7 @@ def counts(
 
 
 def _at_rank(kb: Store, code: Code, rank: str) -> Code:
-    """By the core's lineages and ranks where it has them, so that counts hold on any tree."""
+    """A code's ancestor at `rank`, by the core's tree where possible, to keep counts stable."""
     stable = [kb.drift.lineage(taxid) for taxid in code.taxids]
     if len(stable) == 1 and rank in kb.drift.core.ranks():
         lineage = stable[0]

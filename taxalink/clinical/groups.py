@@ -34,7 +34,7 @@ def groups(kb: Store, code: Code) -> frozenset[str]:
     if plain == _ARTHROPODS:
         found.add("biter")
     named_as_food = any(name.kind.name in _FOOD_TOPICS for name in kb.names_of(code))
-    # "Cereales" shares its family with the grasses whose pollen notes speak of.
+    # "Cereales" has the code of the grass family, which notes also name for its pollen.
     if kb.drift.holds(_EATEN, code) or (named_as_food and plain != _GRASSES):
         found.add("edible")
     if any(map(kb.is_broad, code.taxids)):

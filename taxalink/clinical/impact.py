@@ -28,7 +28,7 @@ _WINDOWS = {
 
 
 def features(note: Note, mentions: Sequence[Mention]) -> dict[Mention, Features]:
-    """Of each organism: its lineage, its context and its assertion."""
+    """The features of each organism mention, from its lineage, context and assertion."""
     organisms = [m for m in mentions if m.label.is_organism and m.code and m.code.taxids]
     if not organisms:
         return {}
@@ -60,7 +60,7 @@ def features(note: Note, mentions: Sequence[Mention]) -> dict[Mention, Features]
 
 @dataclass(frozen=True)
 class Classifier:
-    """A logistic model for each axis. With no argument, the rules."""
+    """A logistic model for each axis. By default it has the bundled rule weights."""
 
     weights: Mapping[str, Features] = field(default_factory=RULES.copy)
 

@@ -15,7 +15,7 @@ _LETTER = r"[^\W\d_²³¹\u2070-\u2089]"
 _ACCENT = r"[\u0300-\u036f]"
 _JOINER = r"(?:\u00ad(?:\r?\n)?|[\u200c\u200d\u2060]+)"  # invisible inside a word
 _INVISIBLE = r"\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff"
-# Letters and digits part, so that "VHS1", "VHS-1" and "VHS 1" are the same name.
+# Letters and digits are separate tokens, so that "VHS1", "VHS-1" and "VHS 1" are the same name.
 _WORD = rf"{_LETTER}++(?:(?:{_ACCENT}|{_JOINER}(?={_LETTER})){_LETTER}*+)*+|\d+"
 _TOKEN = re.compile(rf"({_WORD}|[^\s{_INVISIBLE}])")
 _WORDS = re.compile(_WORD)
@@ -36,11 +36,11 @@ _FORM = re.compile(
 
 
 class Vocabulary(Protocol):
-    """What knows better than spaces and line breaks where words and sentences end."""
+    """Corrects the word and sentence boundaries that spaces and line breaks suggest."""
 
     @property
     def cut(self) -> Callable[[str], int]:
-        """Where a token is two words, or 0."""
+        """A function that gives the offset at which to split a token in two, or 0."""
 
     def joins(self, first: str, second: str, wrapped: bool) -> bool:
         """Whether two tokens with a hyphen between, and a line break if `wrapped`, are one word."""
@@ -65,7 +65,7 @@ class Token(NamedTuple):
 
 
 class Tokens(Sequence[Token]):
-    """A text's tokens. They are held as columns, which are many times quicker to make."""
+    """A text's tokens, stored as parallel lists, which are much quicker to build than objects."""
 
     def __init__(self, text: str, vocabulary: Vocabulary | None = None) -> None:
         self._text, self._vocabulary = text, vocabulary
@@ -117,7 +117,7 @@ class Tokens(Sequence[Token]):
 
     @cached_property
     def _wraps(self) -> set[int]:
-        """Where prose goes on because its next word did not fit the line above."""
+        """The offsets of the lines that continue a hard-wrapped line of prose."""
         lines = self._text.splitlines(keepends=True)
         lengths = [len(line.rstrip()) for line in lines]
         width = max(lengths)
@@ -133,7 +133,7 @@ class Tokens(Sequence[Token]):
 
 
 def _joined(hyphen: re.Match[str], vocabulary: Vocabulary) -> str:
-    """With as many word joiners in place of the break, so that offsets stay."""
+    """Replace a hyphen inside one word by word joiners of the same length, to keep offsets."""
     first = _LAST_WORD.search(hyphen.string, max(0, hyphen.start() - _LONGEST_HALF), hyphen.start())
     second = hyphen["second"]
     if first and second[0].isalpha() and vocabulary.joins(first[0], second, bool(hyphen["wrap"])):

@@ -47,7 +47,7 @@ _LONGEST_HEADING = 200
 
 @dataclass(frozen=True)
 class TableOptions(Dialect):
-    """With the headings that the user gave. The others are looked for."""
+    """A dialect, with the column headings that the user gave. Missing ones are detected."""
 
     text: str | None = None
     id: str | None = None
@@ -119,7 +119,7 @@ class TableOptions(Dialect):
         return bool(self.id or self._matches(header)[1])
 
     def called(self, header: Sequence[str], at: int) -> str:
-        """By its heading only if that is surely one: a row taken for the header may be a note."""
+        """A column's name for messages: its number, unless its heading is surely not note text."""
         key = _keys(header)[at]
         given = key in (name_key(self.text or ""), name_key(self.id or "")) and key
         usual = any(heading.fullmatch(key) for heading in (_TEXT, _ID[0], _ID[2]))
@@ -192,7 +192,7 @@ def _is_numbers(sample: Sequence[Sequence[object]], at: int) -> bool:
 
 
 def _words(sample: Sequence[Sequence[object]], at: int) -> float:
-    """How many a column's cells have on average, of those that have any."""
+    """The mean number of words in a column's cells, over the cells that have any."""
     cells = (row[at] for row in sample if at < len(row))
     counts = [len(_WORD.findall(cell[:10_000])) for cell in cells if isinstance(cell, str)]
     return sum(counts) / max(1, sum(map(bool, counts)))
@@ -201,7 +201,7 @@ def _words(sample: Sequence[Sequence[object]], at: int) -> float:
 def _rivals(
     keys: Sequence[str], sample: Sequence[Sequence[object]], text: int, others: list[int]
 ) -> list[int]:
-    """The columns beside `others` whose first rows look as much like notes as those of `text`."""
+    """The columns, except `others`, whose first rows look as much like notes as `text`'s."""
 
     words = partial(_words, sample)
 
@@ -214,7 +214,7 @@ def _rivals(
             return True
         if _TEXT.fullmatch(keys[at]):
             return words(at) >= min(_PROSE, words(text) + 0.01)
-        # A column of any other name has to hold more than the one that is called the text.
+        # A column with any other heading must have more words than the chosen text column.
         ahead = 2 if _PLAIN_TEXT.fullmatch(keys[text]) else 1
         longer = words(at) > ahead * words(text) and words(at) >= _PROSE / (1 + (ahead == 1))
         return longer and not _DESCRIPTIVE.fullmatch(keys[at])

@@ -27,14 +27,14 @@ _END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)  # the parser would dro
 _ENTITY = re.compile(r"&(?:#\d{2,6}|#x[0-9a-fA-F]{2,5}|[a-zA-Z]{2,8});")
 _ESCAPED_TWICE = re.compile(r"&amp;(?=(?:#\d+|[a-zA-Z](?:acute|tilde|uml)|nbsp|lt|gt);)")
 _ESCAPED_LINE = re.compile(r"\\r\\n|\\n[A-Z\s\\-]|\.\\n")  # as a database dumps a line break
-# A letter that was lost, or one of DOS or of an old Mac as Windows-1252 shows it.
+# A replacement character, or a DOS or Mac Roman letter that was decoded as Windows-1252.
 _DAMAGE = re.compile(r"[\ufffd\u201a¡¢£¤‡Ž](?<=[a-z].)[a-z]|\ufffd[a-z]")
 _COLOUR = re.compile("\x1b\\[[0-9;]*m")  # as a terminal's output has
-_MOJIBAKE = re.compile("[ÃÂ√]|â€|Î[^a-zA-Z]")  # ftfy takes a tenth as long as annotating
+_MOJIBAKE = re.compile("[ÃÂ√]|â€|Î[^a-zA-Z]")  # a pre-check: ftfy would add 10% to a run
 
 
 def plain_text(text: str) -> str:
-    """The text itself, unless it has markup or was decoded wrongly."""
+    """The text with any HTML or RTF markup removed, and mojibake repaired."""
     start = text[:20].lstrip("\ufeff \r\n")
     if start.startswith("%PDF-"):
         raise TaxalinkError("this is a PDF, which is not read. Save its text as a .txt file.")
@@ -54,7 +54,7 @@ def plain_text(text: str) -> str:
 
 
 def repaired(text: str) -> str:
-    """Without mojibake: "niÃ±a" is "niña"."""
+    """The text with mojibake repaired: "niÃ±a" becomes "niña"."""
     if not _MOJIBAKE.search(text):
         return text
     import ftfy
@@ -68,7 +68,7 @@ def is_damaged(text: str) -> bool:
 
 
 def docx_text(data: bytes) -> str:
-    """With its tables, headers and footnotes."""
+    """A Word document's text, with its tables, headers and footnotes."""
     from docx2python import docx2python
 
     try:
@@ -81,7 +81,7 @@ def docx_text(data: bytes) -> str:
             return document.text
     except TaxalinkError:
         raise
-    except Exception:  # zipfile, lxml and the library each raise their own, which may quote it
+    except Exception:  # each library raises its own errors, which may quote the note's text
         raise TaxalinkError("not a Word document, or one with a password. Save it again.") from None
 
 

@@ -26,14 +26,14 @@ _BESIDE_NOTES = (".ann", ".conf")  # brat's
 
 
 class Listing(NamedTuple):
-    """Paths from the folder, in order. They are strings, since there may be a million."""
+    """Sorted paths relative to the folder. They are strings, since there may be a million."""
 
     notes: list[str]
     tables: list[str]
 
 
 def note_folder(folder: Path, tally: Tally) -> Path:
-    """A corpus's notes are in its text-files/."""
+    """The folder that has the notes: a corpus's text-files/, or else the folder itself."""
     if not (folder / TEXT_FOLDER).is_dir():
         return folder
     for entry in sorted(folder.iterdir()):
@@ -43,7 +43,7 @@ def note_folder(folder: Path, tally: Tally) -> Path:
 
 
 def list_folder(folder: Path, tally: Tally) -> Listing:
-    """Its notes and its Parquet files; or, with neither, its other tables."""
+    """A folder's notes and Parquet files; or, with neither, its other tables."""
     notes, tables = [], []
     for name in _walk(folder, "", {folder.resolve()}, tally):
         suffix = os.path.splitext(name)[1].lower()  # noqa: PTH122
@@ -66,7 +66,7 @@ def list_folder(folder: Path, tally: Tally) -> Listing:
     if parquet or any(name.lower().endswith(NOTE_SUFFIXES) for name in notes):
         for name in (name for name in tables if name not in parquet):
             if _may_hold_notes(folder / name):
-                notes.append(name)  # to be refused as one, so that the run fails
+                notes.append(name)  # reading it as a note fails, so it is not silently skipped
             else:
                 tally.add("Tables left out, with no column of notes", folder / name)
         tables = parquet
@@ -106,7 +106,9 @@ def _walk(folder: Path, prefix: str, above: set[Path], tally: Tally) -> Iterator
     spark = any(entry.name.lower().endswith(PARQUET) or "=" in entry.name for entry in entries)
     for entry in entries:
         # These include the "._name.txt" that macOS leaves, and the "~$name" of an open document.
-        if entry.name.startswith((".", "~$", "__MACOSX")) or (spark and _is_sparks(entry.name)):
+        if entry.name.startswith((".", "~$", "__MACOSX")) or (
+            spark and _is_spark_metadata(entry.name)
+        ):
             tally.add("Hidden files and folders left out", entry.path)
         elif not entry.is_dir():
             yield prefix + entry.name
@@ -116,12 +118,12 @@ def _walk(folder: Path, prefix: str, above: set[Path], tally: Tally) -> Iterator
             yield from _walk(path, f"{prefix}{entry.name}/", above | {real}, tally)
 
 
-def _is_sparks(name: str) -> bool:
+def _is_spark_metadata(name: str) -> bool:
     return name.startswith("_") and not name.lower().endswith(NOTE_SUFFIXES)
 
 
 def _is_output(folder: Path) -> bool:
-    """A model, an unfinished run, or notes written again for brat."""
+    """Whether taxalink wrote the folder: a model, an unfinished run or a brat export."""
     if folder.suffix in (".partial", ".checkpoint") or (folder / "taxalink.json").exists():
         return True
     settings = folder / "tools.conf"

@@ -21,14 +21,14 @@ class Fit(IntEnum):
 
     NONE = 0
     POSSIBLE = 1
-    """It has the words, as a row of data might."""
+    """It has a heading's words, but a row of data might too."""
     SURE = 2
     NAMED = 3
     """It has the heading that the user gave."""
 
 
 class UnclearHeaderError(TaxalinkError):
-    """Its message ends with the cause. What settles it is for the caller to add."""
+    """The header row is ambiguous. The message gives the cause; the caller adds the remedy."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Part:
 def find_table(
     file: File, fit: Callable[[list[str]], Fit], dialect: Dialect, tally: Tally
 ) -> list[Part]:
-    """Its parts in order; none if no row fits."""
+    """The table's parts, in order. Empty if no row fits as the header."""
     ways = readings(file, dialect)
     tops = [_top(reading) for reading in ways]
     found = [_candidates(top, fit) for top in tops]
@@ -81,7 +81,7 @@ _Candidate = tuple[Line, Fit, bool]
 
 def _top(reading: Reading) -> list[Line]:
     lines: list[Line] = []
-    with suppress(BrokenQuotesError):  # by the wrong separator; or the rows will tell of it
+    with suppress(BrokenQuotesError):  # a wrong separator; a real fault is raised again later
         lines.extend(islice(reading.lines(), MOST_TITLE_ROWS))
     return lines
 
@@ -91,7 +91,7 @@ def _candidates(top: Sequence[Line], fit: Callable[[list[str]], Fit]) -> list[_C
     for at, line in enumerate(top):
         if fitness := fit(line.cells):
             rows = [above for above in top[:at] if above.filled >= line.filled]
-            if fitness == Fit.NAMED:  # only an earlier row with that heading can be its rival
+            if fitness == Fit.NAMED:  # only an earlier row with that heading can compete
                 rows = rows if found else []
             elif fitness == Fit.SURE and line.filled > 1:  # a title may then be as wide as it
                 below = top[at + 1 : at + 2]
@@ -131,7 +131,7 @@ def _by_sheet(
     found: Sequence[list[_Candidate]],
     tally: Tally,
 ) -> list[Part]:
-    """Every sheet with the same header, and each that goes on from one with no header."""
+    """The sheets with the same header, and the headerless sheets that continue them."""
     parts: list[Part] = []
     sample: list[Line] = []
     for sheet, top, candidates in zip(sheets, tops, found, strict=True):
@@ -157,6 +157,6 @@ def _by_sheet(
 
 
 def _may_be_a_note(line: Line, known: Line) -> bool:
-    """Whether it has an id like a note's, and as many cells or one of several words."""
+    """Whether a line has an id like the known row's, and either as many cells or prose."""
     prose = any(len(cell.split()) > 3 for cell in line.cells)
     return (prose or line.filled == known.filled) and same_kind([line.cells, known.cells])

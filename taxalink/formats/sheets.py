@@ -19,14 +19,14 @@ _ID = re.compile(r"[\w./:-]{1,40}")
 
 class Quotes(StrEnum):
     CSV = "csv"
-    """They enclose a cell."""
+    """Quotation marks enclose a cell."""
     TEXT = "text"
-    """They are characters like any other, so every line is a row."""
+    """Quotation marks are ordinary characters, so every line is a row."""
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """What the user settled of how to read a file."""
+    """The user's choices of how to read a file."""
 
     sheet: str | None = None
     quotes: Quotes | None = None
@@ -54,7 +54,7 @@ class Reading:
     _rows: Callable[[], Iterator[tuple[int, list[str]]]]
 
     def lines(self) -> Iterator[Line]:
-        """Without the empty ones."""
+        """The rows that are not empty."""
         return (Line(*row) for row in self._rows() if any(cell.strip() for cell in row[1]))
 
     def place(self, line: Line | None = None) -> str:

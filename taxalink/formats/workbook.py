@@ -1,4 +1,4 @@
-"""The cells of an xlsx workbook, as it shows them."""
+"""The cells of an xlsx workbook, as a spreadsheet displays them."""
 
 import re
 import warnings
@@ -26,7 +26,7 @@ NO_VALUE = NoValue("#N/A")
 
 
 def sheets(file: File) -> list[tuple[str, Callable[[], _Rows]]]:
-    """Each one's name, and what gives its numbered rows."""
+    """Each sheet's name, and a function that yields its numbered rows."""
     import openpyxl
 
     @cache
@@ -76,7 +76,7 @@ def _rows(file: File, worksheets: Callable[[bool], list[Any]], sheet: int) -> _R
 
 
 def _shown(cell: Any) -> str:
-    """A 7 with the format 000 is 007."""
+    """A cell's displayed text: a 7 with the format 000 is 007."""
     if cell.data_type == "e":
         return NO_VALUE
     text = cell_text(cell.value)

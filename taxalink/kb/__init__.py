@@ -1,4 +1,4 @@
-"""NCBI Taxonomy and the lexicons in SQLite: storing them, and looking up exactly."""
+"""NCBI Taxonomy and the lexicons in SQLite: storage and exact look-up."""
 
 from taxalink.kb.edits import Editor, editing
 from taxalink.kb.records import CORE, Name, NotInKbError, Taxon

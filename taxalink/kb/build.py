@@ -59,12 +59,12 @@ def build(
         writer.note({"scope": "full", "core": core})
         edits = CarriedEdits()
         if _has_content(path):
-            # Read last, and locked until the file is replaced, so that no edit falls between.
+            # Read the edits last, and hold the lock until the file is replaced, so none is lost.
             held.enter_context(locked(path))
             with closing(Database(path)) as old:
                 edits = CarriedEdits.of(old)
         writer.apply(edits)
-        if os.name == "nt":  # Windows replaces no open file, so there no edit can fall between
+        if os.name == "nt":  # Windows cannot replace an open file, so release the lock first
             held.close()
 
 
@@ -81,8 +81,8 @@ def _load_dump(writer: Writer, source: Path) -> None:
         raise DamagedDumpError(source, "an id is listed twice") from None
     log.info("Indexing names")
     writer.index_ncbi()
-    if gap := _gap(writer.database):
-        raise DamagedDumpError(source, gap)
+    if missing := _missing_rows(writer.database):
+        raise DamagedDumpError(source, missing)
 
 
 def _load(writer: Writer, file: DumpFile) -> None:
@@ -106,8 +106,8 @@ def _name_rows(writer: Writer, records: Iterator[Record]) -> Iterator[tuple[obje
         yield None, text, taxid, kind(name_class), False
 
 
-def _gap(database: Database) -> str | None:
-    """What is missing if a file was cut between two rows."""
+def _missing_rows(database: Database) -> str | None:
+    """A message that says what the dump lacks, if one of its files was cut between two rows."""
     scientific = select(kinds.c.id).where(kinds.c.name == SCIENTIFIC_NAME).scalar_subquery()
     is_scientific = names.c.kind == scientific
     parent = taxa.alias()

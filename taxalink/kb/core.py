@@ -39,7 +39,7 @@ _BINOMIAL = re.compile(r"\[?[A-Z][a-z]+\]? [a-z]+")  # NCBI brackets a genus tha
 
 
 def export_core(full: Store, language: Language, path: Path) -> None:
-    """`full` is built with no lexicon."""
+    """Write the core KB to `path`. `full` must have been built with no lexicon."""
     lexicon = compile_lexicon(language, full)
     kept = {
         taxon.taxid
@@ -88,7 +88,7 @@ def _selected(full: Store, lexicon: list[Name]) -> Iterator[int]:
 
 
 def _species(full: Store, genus: str) -> Iterator[int]:
-    """By name and not by descent, which keeps those that moved: Clostridium difficile."""
+    """A genus's species, found by name so that reclassified ones count: Clostridium difficile."""
     for epithet in full.epithets(genus):
         for name in full.named(f"{genus} {epithet}"):
             if _BINOMIAL.fullmatch(name.text) and full.rank(name.code) == "species":

@@ -41,7 +41,7 @@ class Database:
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = path
         self._lock = fork_safe_lock()
-        # Readers ask to write too, so that they can undo a transaction that was killed halfway.
+        # Readers also open it read-write, so that they can roll back an interrupted transaction.
         # SQLite opens a protected file read-only.
         uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
         with self._explained():
@@ -53,7 +53,7 @@ class Database:
         self.connection.close()
 
     def run(self, statement: ClauseElement | str, **parameters: object) -> list[Any]:
-        """The rows, as tuples."""
+        """Run a statement, and return its rows as tuples."""
         sql, bound = _compiled(statement)
         with self._lock:
             try:
@@ -92,7 +92,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """No other command writes meanwhile, and a failure changes nothing."""
+        """A write transaction: it blocks other writers, and rolls back on failure."""
         self.run("BEGIN IMMEDIATE")
         with self._explained(), self.connection:
             yield
@@ -133,11 +133,12 @@ def open_kb(path: Path) -> Database:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """No other command changes the KB meanwhile. Readers go on."""
+    """Hold the KB's write lock. Readers are not blocked."""
     while True:
         opened = path.stat()
         with closing(Database(path)) as database:
-            database.run("PRAGMA journal_mode = MEMORY")  # a file would pass to its replacement
+            # A journal file left on disk would be applied to the KB that replaces this one.
+            database.run("PRAGMA journal_mode = MEMORY")
             database.run("BEGIN IMMEDIATE")
             if os.path.samestat(opened, path.stat()):  # else it was replaced during the wait
                 yield
@@ -146,11 +147,11 @@ def locked(path: Path) -> Iterator[None]:
 
 @contextmanager
 def rewriting(path: Path) -> Iterator[Database]:
-    """A copy of the KB, which replaces it if the block ends well.
+    """Yield a copy of the KB, which replaces the original if the block succeeds.
 
-    Whatever has the file open keeps the old one, and so never sees a part of a change.
+    Open connections keep reading the old file, so they never see a partial change.
     """
-    if os.name == "nt":  # Windows replaces no open file
+    if os.name == "nt":  # Windows cannot replace an open file
         with closing(Database(path)) as database, database.transaction():
             yield database
         return

@@ -1,8 +1,8 @@
-"""Groups as clinicians mean them, on any of NCBI's trees.
+"""Keeping the clinical meaning of a group stable across versions of NCBI Taxonomy.
 
 NCBI keeps splitting and emptying groups: in 2024 Herpesviridae lost its herpesviruses, and
-Mycoplasma its pneumoniae. The lexicon was written against the core's tree, so the core says what
-its names hold.
+Mycoplasma its pneumoniae. The lexicon was written against the core's tree, so that tree decides
+which taxa a group contains.
 """
 
 from collections.abc import Callable
@@ -18,7 +18,7 @@ _SPLIT_RANKS = ("genus", "family", "order")
 
 
 class Drift:
-    """Joins a KB's tree with the core's. Taxids are the KB's, or the core's where it has none."""
+    """Aligns a KB's tree with the core's. Taxids are the KB's, or the core's if it lacks them."""
 
     def __init__(self, kb: NameIndex, core: NameIndex) -> None:
         self._kb, self.core = kb, core
@@ -28,7 +28,7 @@ class Drift:
         self._group = lru_cache(1000)(self._find_group)
 
     def holds(self, ancestor: Code, code: Code) -> bool:
-        """As `is_under`: by the core if it has both taxa, and else on either tree."""
+        """Whether `code` is under `ancestor`: on the core's tree if it has both, else on either."""
         if ancestor.narrower or not code.taxids or code.unlisted:
             return Taxonomy.is_under(self._kb, code, ancestor)
         return all(any(self._holds(outer, t) for outer in ancestor.taxids) for t in code.taxids)
@@ -39,7 +39,7 @@ class Drift:
         return not self._group(outer).isdisjoint(self._ancestors(inner))
 
     def lineage(self, taxid: int) -> list[Taxon]:
-        """The core's, as far down as the core knows it. It is empty for an unknown id."""
+        """The core's lineage, extended by the KB's taxa below it. Empty for an unknown id."""
         below: list[Taxon] = []
         for taxon in reversed(self._own_lineage(taxid)):
             if known := self._in_core(taxon.taxid):
@@ -65,7 +65,7 @@ class Drift:
 
     def _find_ancestors(self, taxid: int) -> frozenset[int]:
         own, stable = self._own_lineage(taxid), self.lineage(taxid)
-        # A species may become a kind of another, but not a strain of one of that other's kinds:
+        # NCBI may nest a core species in another. Two or more levels down, the nesting is ignored:
         # NCBI files the human respiratory syncytial virus under the bovine.
         ranks = [taxon.rank for taxon in own[:-2]]
         if "species" in ranks and stable[-1].rank == "species":
@@ -101,7 +101,7 @@ class Drift:
 
 
 def _renumbered(source: NameIndex, taxid: int, target: NameIndex) -> Taxon | None:
-    """The taxon that only `target` has, if one of the two has the other's name as a former one."""
+    """The same taxon under a new id in `target`, matched by a former scientific name."""
     for name in source.names_of(Code.of(taxid)):
         for other in target.named(name_key(name.text)):
             usable = not any(n.in_lexicon or n.kind.name in NOT_NAMES for n in (name, other))

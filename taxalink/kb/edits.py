@@ -46,7 +46,7 @@ class Editor:
         language: str | None = None,
         source: str = USER,
     ) -> Name | None:
-        """Give a taxon a name. None if that changes nothing."""
+        """Add a name for a taxon, and return it. Return None if nothing changes."""
         kind = Kind(OWN_TOPIC, language or self.kb.language.code, source)
         name = Name(_clean(text), self._checked(code), kind, ordinary)
         key, current = name_key(name.text), self.kb.current(name.code)
@@ -65,10 +65,10 @@ class Editor:
         return name
 
     def remove(self, text: str, code: Query | None = None) -> list[Name]:
-        """Take out a name, and give what went.
+        """Remove a name, and return the meanings that were removed.
 
-        With a code, that meaning goes, whoever gave it. Without one, the meanings of one layer
-        go: the user's own and imported, else the bundled, else NCBI's.
+        With a code, that meaning is removed from every source. Without one, only the top layer's
+        meanings are: the user's own and imported, else the bundled, else NCBI's.
         """
         key = name_key(text)
         found = list(self.kb.look_up(key))
@@ -94,7 +94,7 @@ class Editor:
     def _checked(self, query: Query) -> Code:
         meanings = self.kb.meanings(query)
         code = meanings[0]
-        # The lexicon settles its own homonyms, and a genus is no rival to its subgenus.
+        # A lexicon name is never ambiguous, and nor is a genus with a subgenus of the same name.
         settled = isinstance(query, str) and any(
             n.in_lexicon for n in self.kb.named(name_key(query))
         )
@@ -115,7 +115,7 @@ def editing(
     A `KnowledgeBase` opened afterwards has the changes. If the block fails, none is made.
     New names take their plurals from `language`.
     """
-    # The one import from above: a taxon may be given in any form that `kb[...]` takes.
+    # The only import from a higher layer: a taxon may be in any form that `kb[...]` takes.
     from taxalink.knowledge_base import KnowledgeBase
 
     if path is not None and Path(path).resolve() == CORE.resolve():
@@ -138,7 +138,7 @@ def _clean(text: str) -> str:
         raise TaxalinkError(f"a name has over {LONGEST_NAME} characters. Shorten it.")
     if not any(map(str.isalpha, name_key(text))):
         raise TaxalinkError(f"{text!r} has no letter, so it is no name. Give the name first.")
-    # Such a name would be a formula in a spreadsheet, or command a terminal.
+    # Such a name would run as a formula in a spreadsheet, or as an escape code in a terminal.
     if text[0] in "=+-@" or any(unicodedata.category(c) in ("Cc", "Cs") for c in text):
         raise TaxalinkError(
             f"{text!r} begins with one of = + - @, or has a control character. Take that out."

@@ -52,7 +52,7 @@ def subtree(kb: Store, code: Code, depth: int | None = None) -> "Tree":
 
 
 def draw_tree(tree: "Tree") -> str:
-    """One line a node, indented only where lineages part."""
+    """The tree as text: a line for each node, indented only where lineages branch."""
     labelled = tree.copy()
     for code, node in labelled.nodes(data=True):
         node["label"] = f"{node['name']} ({node['rank']}, {code})"
@@ -65,7 +65,7 @@ def write_graphml(tree: "Tree", file: BinaryIO) -> None:
 
 
 def write_newick(tree: "Tree", file: BinaryIO) -> None:
-    """Names are the labels. Each node's code and rank follow in an NHX comment."""
+    """Write Newick with names as labels, and each node's code and rank in an NHX comment."""
     root, written = next(iter(tree)), dict[str, str]()
     for code in nx.dfs_postorder_nodes(tree, root):
         node = tree.nodes[code]

@@ -72,7 +72,7 @@ def _resolve(part: str, kb: Store) -> Code:
     if not codes:
         instead = f" Is it '{kb.describe(named[0].code)}'?" if named else ""
         raise TaxalinkError(f"'{part}' is not a scientific name in this dump.{instead}")
-    # A genus and the subgenus of its name are no real choice.
+    # A genus and a subgenus of the same name do not count as ambiguous.
     if not all(kb.is_under(code, codes[0]) for code in codes):
         options = "; ".join(" > ".join(lineages[code][-4:-1]) for code in codes)
         raise TaxalinkError(f"'{part}' is ambiguous. Add '< Ancestor' from one of: {options}.")

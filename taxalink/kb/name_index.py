@@ -1,4 +1,4 @@
-"""The names, by their folded keys and by their codes."""
+"""Looking up names by folded key or by code."""
 
 import json
 from collections.abc import Iterable
@@ -67,7 +67,7 @@ class NameIndex(Taxonomy):
         return tuple(found)
 
     def names_of(self, code: Query) -> list[Name]:
-        """NCBI's names for a code, then the lexicon's, which may give it by older ids."""
+        """NCBI's names for a code, then the lexicon's, including those stored under merged ids."""
         code = self.current(code)
         rows = [row for row, concept in self.concepts_on(code).items() if concept == code]
         rows += self.aliases(code) if code.taxid else []
@@ -80,7 +80,7 @@ class NameIndex(Taxonomy):
         return _names(self.database.run(_FROM_SOURCES, last=last, asked=asked))
 
     def with_keys(self, lexicon: list[Name]) -> list[Inflected]:
-        """These names, which are not NCBI's, with their stored keys. It scans every key."""
+        """Pair each of these lexicon names with its stored keys. This scans every key."""
         found: dict[int, list[str]] = {name.id: [] for name in lexicon}
         for key, row in self.database.run(_KEYS_FROM, first=min(found)) if found else ():
             found.get(row, []).append(key)
@@ -98,7 +98,7 @@ class NameIndex(Taxonomy):
         return [key.rpartition(" ")[2] for (key,) in self.database.run(_ONE_LONGER, key=genus)]
 
     def keys_after(self, key: str, longest: int, shortest: int = 0) -> list[str]:
-        """The keys that begin with these words and have more, by their length in characters."""
+        """The keys that extend these words and have `shortest` to `longest` characters."""
         rows = self.database.run(_LONGER_BETWEEN, key=key, shortest=shortest, longest=longest)
         return [longer for (longer,) in rows]
 
@@ -109,7 +109,7 @@ class NameIndex(Taxonomy):
         return sorted((key for (key,) in rows), key=len)
 
     def keys_abbreviated(self, initial: str, rest: str) -> list[str]:
-        """The keys whose first word begins so, and whose other words are these."""
+        """The keys whose first word begins with `initial`, and whose other words are `rest`."""
         rows = self.database.run(_ABBREVIATED, initial=initial, key=rest, asked=_GENUS_LENGTHS)
         return [key for (key,) in rows]
 
@@ -117,7 +117,7 @@ class NameIndex(Taxonomy):
         """The code of "X spp": NCBI's "X sp.", else its "unclassified X", else the genus."""
         key = name_key(self.describe(genus))
         homonyms = self.keys_after(f"{key} sp in", 100)  # "Candida sp. (in: Saccharomycetales)"
-        # NCBI files some of these beside their genus, so any place in its order will do.
+        # NCBI files some of these outside their genus, so accept any in the same order.
         lineage = self.lineage(genus.taxid) if genus.taxid and self.find(genus.taxid) else []
         nearby = Code.of(*(taxon.taxid for taxon in lineage if taxon.rank in ("order", "genus")))
         for candidate in (f"{key} sp", *homonyms, f"unclassified {key}"):
@@ -130,16 +130,16 @@ class NameIndex(Taxonomy):
         source = name.kind.source
         if source != NCBI:
             inflected = name_key(name.text) != key
-            # The user's latest word stands; a file's first row does.
+            # Of the user's names the newest wins; of a file's, the first row.
             age = -name.id if source == USER else name.id
             return 2 * (source == IMPORTED), inflected, source != USER, age
         taxid = name.code.taxid
         depth = len(self.lineage(taxid)) if taxid and self.find(taxid) else 0
-        # A dictionary's guess does not displace a scientific name.
+        # Imported names, at tier 2, rank below scientific names and above NCBI's other names.
         tier = 1 if name.is_scientific else 4 if name.kind.name in NOT_NAMES else 3
         if not (homonyms and name.is_scientific and taxid and depth):
             return tier, depth, taxid or 0
-        # People mean the one that holds species of medicine, or else the larger.
+        # Of homonyms, prefer the taxon with species in the lexicon, and then the larger.
         return tier, not self._has_lexicon_species(key, taxid), -self.size(taxid), depth, taxid
 
     def _has_lexicon_species(self, genus: str, taxid: int) -> bool:

@@ -53,9 +53,9 @@ class Imported:
     ordinary: int = 0
     """Added names that need context in a note."""
     second: int = 0
-    """Added names that keep another meaning first."""
+    """Added names for which another meaning still ranks first."""
     rejected: list[str] = field(default_factory=list)
-    """A message for each row, with its line."""
+    """A message for each rejected row, with its line number."""
 
 
 def import_names(

@@ -10,15 +10,15 @@ from taxalink.errors import TaxalinkError
 CORE = Path(__file__).parent / "data" / "core.sqlite"
 ROOT = 1
 BACTERIA, VIRUSES = Code.of(2), Code.of(10239)
-# As wide as "hongo" or "germen". NCBI replaced the first by the next two in 2025.
+# Ranks as broad as "hongo" or "germen". NCBI replaced the first by the next two in 2025.
 BROAD_RANKS = ("superkingdom", "domain", "acellular root", "kingdom")
 # Where a name comes from.
 NCBI, BUNDLED, IMPORTED, USER = "ncbi", "bundled", "imported", "user"
 SCIENTIFIC_NAME = "scientific name"
-# The lexicon's topics that list the Latin names of medicine.
+# The lexicon's topics for the Latin names of medically relevant taxa.
 GENERA, SPECIES = "genera", "species"
 DISEASES, DERIVED = "diseases", "derived"
-# Its topics of ward abbreviations and of enzymes, which name nothing without their context.
+# The topics of ward abbreviations and of enzymes, which name an organism only in context.
 SHORTHAND, RESISTANCE = "shorthand", "resistance"
 OWN_TOPIC = "common name"  # of a user's names
 # The topics of microbes and the like, after which no colour, shape or person is named.
@@ -32,7 +32,7 @@ INVISIBLE_TOPICS = (
     GENERA,
     SPECIES,
 )
-# Those that a labeling function may ask for. They are the same in every language.
+# The topics that a labeling function may ask for. They are the same in every language.
 TOPICS = frozenset(
     {"animals", "foods", "fungi", "people", "plants", "seafood", "vectors", OWN_TOPIC}
 ).union(INVISIBLE_TOPICS)
@@ -42,7 +42,7 @@ NOT_NAMES = frozenset({"authority", "type material", "in-part", "includes"})
 
 
 class NotInKbError(TaxalinkError):
-    """An id or a name that this KB cannot answer for."""
+    """An id or a name that this KB cannot resolve."""
 
 
 class Taxon(NamedTuple):
@@ -66,9 +66,9 @@ class Name:
     code: Code
     kind: Kind
     ordinary: bool = False
-    """It is also an ordinary word, so a note's context has to vouch for it."""
+    """Whether it is also an ordinary word, and so is tagged only with supporting context."""
     id: int = field(default=0, compare=False, repr=False)
-    """Its row. A topic's names keep the order of their file."""
+    """Its row id. A topic's names keep the order of their file."""
 
     @property
     def in_lexicon(self) -> bool:

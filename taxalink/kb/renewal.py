@@ -1,6 +1,6 @@
-"""The default KB: the bundled core, until the user's own takes its place.
+"""The default KB: the user's own if there is one, else the bundled core.
 
-The user's own follows the package, so that an upgrade brings its new names.
+After an upgrade of the package, the user's KB is refreshed with the new bundled names.
 """
 
 import os
@@ -52,7 +52,7 @@ def bundled() -> tuple[list[Inflected], str]:
 
 
 def renew(database: Database) -> None:
-    """Bring in the package's names under the user's edits. An empty file becomes the core."""
+    """Refresh the bundled names, keeping the user's edits. An empty file becomes the core."""
     writer = Writer(database)
     if not database.value("PRAGMA user_version"):
         writer.create_tables()

@@ -35,7 +35,7 @@ retired = Table(
     Column("merged_into", Integer),  # NULL for a deleted id
     Index("retired_by_successor", "merged_into"),
 )
-# The codes that are no plain taxid. Their ids are negative, so one column can refer to either.
+# Composite and `|H` codes. Their ids are negative, so one column can hold a taxid or one of these.
 concepts = Table(
     "concepts",
     metadata,
@@ -59,7 +59,7 @@ kinds = Table(
     Column("language", Text),
     Column("source", Text, nullable=False),
 )
-# NCBI's come first, up to the id in the fact `ncbi_names`.
+# NCBI's names come first, up to the id in the fact `ncbi_names`.
 names = Table(
     "names",
     metadata,

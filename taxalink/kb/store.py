@@ -1,4 +1,4 @@
-"""A KB file, to look up exactly. `names` adds the other ways in which a name is written."""
+"""Exact look-ups in a KB file. `taxalink.names` adds pattern and fuzzy matching."""
 
 import logging
 from collections.abc import Iterable
@@ -35,12 +35,12 @@ log = logging.getLogger(__name__)
 class Store(NameIndex):
     """A KB as read in one language. Without a path: the user's own if there is one, else the core.
 
-    It has no bundled name of another language, other than the Latin ones.
+    Bundled names of other languages are hidden, except the Latin ones.
     """
 
     def __init__(self, path: Path | str | Database | None, language: Language) -> None:
         self.language, self.grammar = language, language.grammar
-        # One connection throughout: an edit or a build replaces the file, and changes nothing here.
+        # One connection throughout, so a later edit or build does not affect this instance.
         super().__init__(
             path if isinstance(path, Database) else open_kb(Path(path) if path else default_kb())
         )
@@ -52,7 +52,7 @@ class Store(NameIndex):
         self.database.close()
 
     def __getitem__(self, query: Query) -> Code:
-        """The code that a query most likely stands for. A misspelt name is not guessed at."""
+        """The code that a query most likely stands for. Misspellings are not corrected."""
         return query if isinstance(query, Code) else self.meanings(query)[0]
 
     def __contains__(self, query: Query) -> bool:
@@ -82,7 +82,7 @@ class Store(NameIndex):
         raise self.no_such_name(query)
 
     def resolve(self, query: str) -> Code:
-        """The code that a query gives or names, in current ids. It logs any doubt or merger."""
+        """The code for a query, in current ids. Ambiguous names and merged ids are logged."""
         code, *others = self.meanings(query)
         if others:
             log.warning(
@@ -96,29 +96,29 @@ class Store(NameIndex):
         return self.current(code)
 
     def written_as(self, query: str) -> list[Name]:
-        """The names with this text, but for case, accents and plural; likeliest first."""
+        """The names with this text, ignoring case, accents and plurals; likeliest first."""
         typed, found = " ".join(query.split()), self.named(name_key(query))
 
         def precedence(name: Name) -> tuple[int, bool]:
             if name.kind.source in (USER, BUNDLED):
                 return 0 if name.kind.source == USER else 2, False
-            # Spelling decides among NCBI's and imported names.
+            # Among NCBI's and imported names, the exact spelling comes first.
             asked_for = name.is_scientific and self._outranks(name, typed, found[0])
             return 1 if asked_for else 3, name.text != typed
 
         return sorted(found, key=precedence) if len(found) > 1 else list(found)
 
     def distinct(self, found: Iterable[Name]) -> list[Name]:
-        """The first name of each code, by whichever id."""
+        """The first name of each code, counting merged ids as the same code."""
         first: dict[Code, Name] = {}
         for name in found:
             first.setdefault(self.current(name.code), name)
         return list(first.values())
 
     def _outranks(self, scientific: Name, typed: str, bundled: Name) -> bool:
-        """Whether a query asks for NCBI's taxon, where the lexicon has a convention for mentions.
+        """Whether NCBI's scientific name should rank above the bundled meaning of the same text.
 
-        "Perro" and "Mora" are genera too, but of no kin to what a note means by them.
+        The two must be related: "Perro" and "Mora" are also genera, unrelated to dogs and berries.
         """
         if bundled.kind.source != BUNDLED or not (typed == scientific.text or " " in typed):
             return False
@@ -150,7 +150,7 @@ class Store(NameIndex):
         return Drift(self, self if current else NameIndex(open_kb(CORE)))
 
     def _name(self, taxid: int) -> str:
-        """The lexicon may have an id that a later dump lacks."""
+        """A taxon's name, from the core if the lexicon has an id that a later dump lacks."""
         taxon = self.find(taxid) or self.drift.core.find(taxid)
         return taxon.name if taxon else str(taxid)
 

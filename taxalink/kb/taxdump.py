@@ -40,7 +40,7 @@ class DumpFile:
     name: str
     modified: date
     records: Iterator[Record]
-    """To be read before the next file is asked for."""
+    """A stream: read it to the end before asking for the next file."""
 
 
 def download(url: str, folder: Path) -> Path:

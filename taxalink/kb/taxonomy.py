@@ -1,4 +1,4 @@
-"""The tree: taxa, their lineages, and the codes that hang on them."""
+"""The tree: taxa, their lineages, and the composite and `|H` codes built from them."""
 
 import json
 import operator
@@ -57,7 +57,7 @@ class Taxonomy:
             return Code.parse(query)
         if isinstance(query, Code):
             return query
-        if isinstance(query, float) and query.is_integer():  # as pandas has ids beside a gap
+        if isinstance(query, float) and query.is_integer():  # pandas makes ids floats if one is NaN
             return Code.of(int(query))
         if not isinstance(query, SupportsIndex):
             raise NotInKbError(f"a {type(query).__name__} is no taxid, code or name.")
@@ -154,7 +154,7 @@ class Taxonomy:
         )
 
     def are_kin(self, one: Code, other: Code) -> bool:
-        """Whether they are of one order or family."""
+        """Whether the two codes are in the same order or family."""
         both = one | other
         if not (one.taxids and other.taxids and all(map(self.find, both.taxids))):
             return False
@@ -188,12 +188,12 @@ class Taxonomy:
         return int(self.database.value(_SIZE, taxid=taxid))
 
     def narrowed_taxa(self) -> set[int]:
-        """Those that have an `|H` concept."""
+        """The taxids that have an `|H` concept."""
         parents = self.database.run(select(concepts.c.parent).where(concepts.c.parent > 0))
         return {taxon.taxid for (parent,) in parents if (taxon := self.find(parent))}
 
     def concepts_on(self, code: Code) -> dict[int, Code]:
-        """By row, in current ids, the `|H` and composite codes that have any of these taxids."""
+        """The `|H` and composite codes that have any of these taxids, in current ids, by row id."""
         rows = self.database.run(_CONCEPTS, taxids=json.dumps(self.aliases(code)))
         return {row: self.current(Code.parse(text)) for row, text in sorted(rows, reverse=True)}
 
@@ -217,7 +217,7 @@ class Taxonomy:
         return taxon.rank if taxon else None
 
     def is_broad(self, taxid: int) -> bool:
-        """Whether a taxon is a domain or a kingdom, and so as wide as "hongo"."""
+        """Whether a taxon is a domain or a kingdom, as for "hongo"."""
         return self.rank(taxid) in BROAD_RANKS
 
     def describe(self, code: Query) -> str:

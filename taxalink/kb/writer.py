@@ -41,7 +41,7 @@ class Edits:
 
 
 class CarriedEdits(NamedTuple):
-    """A user's edits on their way to a new KB. Names keep the plurals that they were given."""
+    """A user's edits, to be copied to a new KB. Names keep their stored plurals."""
 
     names: Sequence[Inflected] = ()
     removals: Sequence[Removal] = ()
@@ -60,7 +60,7 @@ class Writer:
     # A new file
 
     def create_tables(self) -> None:
-        """Without their indexes, which are quicker made last."""
+        """Create the tables without their indexes, which are quicker to build after loading."""
         self.database.run(f"PRAGMA application_id = {schema.APPLICATION_ID}")
         self.database.run(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
         for table in schema.metadata.sorted_tables:
@@ -93,7 +93,7 @@ class Writer:
             self.database.run(row.prefix_with("OR REPLACE"))
 
     def seal(self) -> None:
-        """Record a fingerprint of the contents, by which a model knows its KB."""
+        """Record a fingerprint of the contents, which identifies the KB to a model."""
         facts = self.database.facts()
         origin = [facts[name] for name in ("scope", "dump_date", "ncbi_names", "core")]
         self.note({"fingerprint": fingerprint(origin, Edits.of(self.database))})
@@ -107,7 +107,7 @@ class Writer:
         return self._kinds[kind]
 
     def add_names(self, new: Iterable[Inflected]) -> None:
-        """Names that are not NCBI's."""
+        """Add lexicon names, each with its keys."""
         add = self.database.add
         for row, (name, forms) in enumerate(new, (self.database.value(_LAST_NAME) or 0) + 1):
             concept, kind = self._concept(name.code), self.kind_id(name.kind)
@@ -117,7 +117,7 @@ class Writer:
             add(first_words, [(len(word), word) for word in words], new=False)
 
     def drop_names(self, old: Iterable[Name]) -> None:
-        """One of NCBI's stays with its taxon, but no longer finds it."""
+        """Delete names. An NCBI name keeps its row and loses its keys, so look-ups miss it."""
         if not (old := list(old)):
             return
         run = self.database.run
@@ -132,7 +132,7 @@ class Writer:
         run(delete(members).where(members.c.concept.not_in(select(concepts.c.id))))
 
     def remove(self, removed: Iterable[Removal]) -> None:
-        """Take out NCBI's or bundled names, and remember that."""
+        """Remove NCBI's or bundled names, and record the removals for later builds."""
         kb, old = NameIndex(self.database), []
         for text, code, source in removed:
             self.database.add(removals, [(text, str(code or ""), source)], new=False)
@@ -165,7 +165,7 @@ class Writer:
 
 @contextmanager
 def drafting(path: Path) -> Iterator[Writer]:
-    """Create a KB at `path`, which is a draft: a failure leaves it unusable."""
+    """Create a KB at a temporary `path`. There is no journal, so a failure leaves it unusable."""
     with closing(Database(path, create=True)) as database:
         database.run("PRAGMA journal_mode = OFF")
         database.run("PRAGMA cache_size = -200000")

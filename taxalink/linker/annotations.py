@@ -1,4 +1,4 @@
-"""What training saw: the codes that a user's annotations gave to each name."""
+"""The codes that the user's gold annotations gave to each name."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -43,7 +43,7 @@ def may_set(kb: Store, key: str, code: Code) -> bool:
 
 
 def _kingdoms(kb: Store, code: Code) -> set[int]:
-    """There is none for an id that the KB lacks."""
+    """The kingdom of each of the code's taxids, skipping ids that the KB lacks."""
     lineages = ([taxon.taxid for taxon in kb.drift.lineage(taxid)] for taxid in code.taxids)
     return {next((k for k in _KINGDOMS if k in taxids), 0) for taxids in lineages if taxids}
 
@@ -102,7 +102,7 @@ class GoldLookup:
         return self.annotations.by_code[code] - self.hidden.by_code[code]
 
     def narrows(self, word: str) -> float:
-        """From -1 to 1, how far the word tells that a name has `|H`."""
+        """From -1 to 1, how strongly the word predicts that a name's code has `|H`."""
         yes, no = (
             max(
                 0,

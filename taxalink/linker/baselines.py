@@ -81,7 +81,7 @@ class Baseline:
 
     @cached_property
     def _tfidf(self) -> tuple[Any, Any]:
-        """By words, scikit-learn's default: the paper does not give its terms."""
+        """TF-IDF over words, scikit-learn's default, since the paper does not say which terms."""
         from sklearn.feature_extraction.text import TfidfVectorizer
 
         vectorizer = TfidfVectorizer(token_pattern=r"\S+", lowercase=False)

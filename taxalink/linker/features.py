@@ -9,7 +9,7 @@ from taxalink.linker.mention_context import MentionContext
 from taxalink.linker.parts import is_covered
 
 _KNOWN = {"annotated", "voted", "named"}
-# The guesses that rest on more than a likeness of spelling.
+# The features of approximate candidates that rest on more than similar spelling.
 _STRUCTURAL = {"head", "narrowed_head", "list", "typed", "descendant", "pattern"}
 
 
@@ -23,9 +23,9 @@ def with_features(
         if len(found) > 1:
             evidence["relative_in_note"] = context.in_note.has_relative(code, context.span)
         if _KNOWN.isdisjoint(evidence):
-            evidence |= _of_a_guess(context, code, priors.get(code, 0))
+            evidence |= _approximate_features(context, code, priors.get(code, 0))
             if _STRUCTURAL.isdisjoint(evidence) and "short_for_name_in_note" not in evidence:
-                evidence |= _of_a_respelling(context, evidence)
+                evidence |= _correction_features(context, evidence)
         else:
             for feature, penalty in (("annotated", "not_annotated"), ("voted", "outvoted")):
                 rival = any(feature in other for other in found.values())
@@ -33,7 +33,7 @@ def with_features(
     return found
 
 
-def _of_a_guess(context: MentionContext, code: Code, notes: int) -> Evidence:
+def _approximate_features(context: MentionContext, code: Code, notes: int) -> Evidence:
     species = context.kb.rank(code) == "species"
     return {
         "guess": 1.0,
@@ -44,8 +44,8 @@ def _of_a_guess(context: MentionContext, code: Code, notes: int) -> Evidence:
     }
 
 
-def _of_a_respelling(context: MentionContext, evidence: Evidence) -> Evidence:
-    """Reasons to think that the mention is spelt as it was meant."""
+def _correction_features(context: MentionContext, evidence: Evidence) -> Evidence:
+    """Features against a spelling correction: signs that the mention is spelt as meant."""
     close = any(map(evidence.get, ("one_slip", "sounds_alike", "inflected", "shared_root")))
     return {
         "respelt_loosely": not close and len(context.positions) == 1,

@@ -1,6 +1,6 @@
 """The codes that a mention may have, each with the evidence for it.
 
-No feature names a labeling function, so a model outlives changes to them.
+No feature names a labeling function, so a trained model stays valid when functions change.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -16,6 +16,8 @@ from taxalink.names.patterns import by_pattern
 
 Evidence = dict[str, float]
 """Features by name, each from -1 to 1."""
+
+_ONE_EDIT = 1.2  # edits are estimated from the similarity, so one may come out a little above 1
 
 
 def annotations(context: MentionContext) -> Iterator[Candidate]:
@@ -35,7 +37,7 @@ def votes(context: MentionContext) -> Iterator[Candidate]:
             own = not vote.function.built_in
             named = any(name.code == vote.code for name in found)
             if named and not own and not found[0].in_lexicon and len({n.code for n in found}) > 1:
-                continue  # the function took the first of NCBI's homonyms, and knows no better
+                continue  # the function only took the first of NCBI's homonyms
             yield (
                 vote.code,
                 {
@@ -48,7 +50,7 @@ def votes(context: MentionContext) -> Iterator[Candidate]:
 
 
 def names(context: MentionContext) -> Iterator[Candidate]:
-    """Exact, folded and plural."""
+    """The KB's names that match the mention exactly, folded or as a plural."""
     found = organisms(context.kb, context.key)
     for name in found:
         source, first = name.kind.source, name.code == found[0].code
@@ -152,7 +154,7 @@ def the_note(context: MentionContext) -> Iterator[Candidate]:
 
 
 _Generator = Callable[[MentionContext], Iterator[Candidate]]
-# These look up the whole mention. The rest run only if these find nothing sure.
+# The exact generators look up the whole mention. The approximate run if no result is sure.
 EXACT: tuple[_Generator, ...] = (annotations, votes, names)
 APPROXIMATE: tuple[_Generator, ...] = (
     *(inflections, patterns, epithets, latin_by_ear, edit_distance, ngrams, roots, the_note),
@@ -180,7 +182,7 @@ def candidates(context: MentionContext, without: Collection[str] = ()) -> dict[C
 
 
 def _is_sure(evidence: Evidence) -> bool:
-    """Not an NCBI name alone, which may match by chance, nor a vote that composed an `|H`."""
+    """Whether exact evidence is enough. An NCBI name alone is not, nor is a composed `|H`."""
     backed = evidence.get("voted") and not evidence["voted_narrower"]
     return bool(backed or any(map(evidence.get, ("annotated", "in_lexicon", "users_own"))))
 
@@ -194,7 +196,7 @@ def _meanings(
 ) -> Iterator[Candidate]:
     """The codes of a name like the mention's."""
     ours, theirs = set(context.key.split()), set(key.split())
-    # A name inside the mention is a head, and "herpes 1" is no misspelling of "herpes 6".
+    # Names inside the mention are left to `heads`, and "herpes 1" is no typo of "herpes 6".
     ours_short, theirs_short = ({word for word in side if len(word) < 2} for side in (ours, theirs))
     if theirs <= ours and (theirs < ours or key == context.key):
         return
@@ -220,4 +222,4 @@ def _alike_beyond_virus(context: MentionContext, other: str) -> bool:
 
 def _similar(context: MentionContext, similarity: float) -> Evidence:
     edits = (1 - similarity) * len(context.key)
-    return {"similar": max(0.0, similarity - LOOSE) * 4, "one_slip": edits < 1.2}
+    return {"similar": max(0.0, similarity - LOOSE) * 4, "one_slip": edits < _ONE_EDIT}

@@ -50,13 +50,16 @@ class MentionContext:
 
     @cached_property
     def positions(self) -> list[int]:
-        """The tokens that are words."""
+        """The positions of the mention's tokens that are words."""
         keys = self.note.keys
         return [i for i in self.span.tokens if keys[i][0].isalnum()]
 
     @cached_property
     def key(self) -> str:
-        """By the note's tokens, which join a word cut at a line's end, unless it cuts one."""
+        """The folded words: from the note's tokens if the mention aligns with them, else its text.
+
+        The note's tokens rejoin a word that is hyphenated at the end of a line.
+        """
         note, mention = self.note, self.mention
         whole = len(self.span) and note.offsets(self.span) == (mention.start, mention.end)
         key = note.key(self.span) if whole else mention.text
@@ -79,7 +82,7 @@ class MentionContext:
 
     @cached_property
     def is_real_word(self) -> bool:
-        """Whether the frequency list has every word. It has drugs and surnames, but few typos."""
+        """Whether every word is in the frequency list, as drugs and surnames are but few typos."""
         words = self.mention.text[:1000].split()
         return all(
             self.grammar.frequency(w)

@@ -1,4 +1,4 @@
-"""What a note offers to all its mentions. A look-up takes the same time in a note of any length."""
+"""Note-level context for linking. A look-up takes the same time in a note of any length."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -55,14 +55,14 @@ class NoteContext:
         return bool(order) and self._elsewhere(_order_of, order, besides)
 
     def shortened_to(self, key: str, besides: Span) -> list[Code]:
-        """The names elsewhere of which this is the initials, the abbreviation or the last word."""
+        """The codes of names elsewhere that have `key` as initials, abbreviation or last word."""
         found = self._short_forms.get(key.replace(" ", ""), ())
         return [
             n.code for n in found if n.key != key and not besides.start <= n.start < besides.stop
         ]
 
     def most_like(self, key: str, besides: Span) -> list[Code]:
-        """The name elsewhere of which this may be a misspelling."""
+        """The code of the name elsewhere in the note of which `key` may be a misspelling."""
         first, last = self._first_found_in(besides)
         around = self._named[max(0, first - _NEIGHBOURS) : first]
         around += self._named[last : last + _NEIGHBOURS]

@@ -1,4 +1,4 @@
-"""Codes that no row holds, composed from the known names inside a mention."""
+"""Candidates composed from the known names inside a mention."""
 
 from collections.abc import Iterator
 from functools import lru_cache, reduce
@@ -34,11 +34,11 @@ class _Part(NamedTuple):
     after: list[int]
     """The mention's words after it that belong to no part."""
     specific: bool
-    """It does more than say what kind another part is, as 'larvas' does in 'larvas de mosca'."""
+    """False if it only classifies another part, as 'larvas' does in 'larvas de mosca'."""
 
 
 def heads(context: MentionContext) -> Iterator[Candidate]:
-    """A known name among other words: that name, or something narrower."""
+    """For each known name inside the mention, its code and the `|H` of that code."""
     parts = _parts(context)
     keys, texts = context.note.keys, context.note.tokens.texts
     specific = [part for part in parts if part.specific]
@@ -131,7 +131,7 @@ def is_covered(context: MentionContext) -> bool:
 def _parts(context: MentionContext) -> list[_Part]:
     kb = context.kb
     found = [(span, span.code) for span in longest(_known_inside(context)) if span.code]
-    # An annotation may give a word like "trofozoítos" a narrow code, but it still names a kind.
+    # A generic word like "trofozoítos" counts as broad, even if annotated with a narrow code.
     rivals = [c for s, c in found if not _is_broad(kb, s.name.code if s.name else c)]
     rivals = rivals or [code for _, code in found if code != NO_CODE] or [NO_CODE]
     free = [i for i in context.positions if not any(s.start <= i < s.stop for s, _ in found)]
@@ -201,5 +201,5 @@ def _is_latin(context: MentionContext, key: str) -> bool:
 
 
 def _is_broad(kb: Resolver, code: Code) -> bool:
-    """Whether it is as wide as 'hongo' or 'cepa'."""
+    """Whether all of a code's taxa are domains or kingdoms, as for 'hongo' or 'cepa'."""
     return all(map(kb.is_broad, code.taxids))

@@ -18,7 +18,7 @@ from taxalink.linker.mention_context import MentionContext
 from taxalink.linker.note_context import NoteContext
 from taxalink.matching.note import Note
 
-# The rules level ranks by these, and training starts from them.
+# The weights of the rules level, and the starting point of training.
 DEFAULT_WEIGHTS: dict[str, float] = tomllib.loads(
     Path(__file__).with_name("weights.toml").read_text("utf-8")
 )
@@ -28,8 +28,8 @@ _REASONS = (
     *("sounds_alike", "typed", "list", "descendant", "same_epithet", "short_for_name_in_note"),
     *("head", "narrowed_head", "similar", "like_name_in_note", "shared_ngrams", "shared_root"),
 )
-_UNLISTED = 0.2  # how often a mention with no candidate really has no code
-_LEAST_TOTAL = 0.25  # candidates that are together less likely than this are no better than none
+_NO_CODE_RATE = 0.2  # how often a mention with no candidate really has no code
+_LEAST_TOTAL = 0.25  # if the candidates' probabilities sum to less, the mention gets no code
 _RUNNERS_UP = 3
 
 
@@ -38,9 +38,9 @@ class Ranker:
     weights: Mapping[str, float] = field(default_factory=DEFAULT_WEIGHTS.copy)
     annotations: Annotations = field(default_factory=Annotations)
     priors: Mapping[Code, int] = field(default_factory=dict)
-    """In how many weakly labelled notes each code was."""
+    """For each code, the number of weakly labelled notes that have it."""
     calibration: tuple[float, float] = (1.0, 0.0)
-    """The slope and intercept that turn the winner's log-odds into those of being right."""
+    """Platt scaling: the slope and intercept applied to the top candidate's log-odds."""
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -63,7 +63,7 @@ class Ranker:
     def link(self, note: Note, votes: Sequence[Vote], mentions: Iterable[Mention]) -> list[Mention]:
         """The mentions, in order, each with its best code."""
         in_note = NoteContext(note, votes, GoldLookup(self.annotations, note.kb))
-        asked: dict[object, dict[Code, Evidence]] = {}
+        cached: dict[object, dict[Code, Evidence]] = {}
         linked = []
         for mention in mentions:
             if not mention.label.is_organism:
@@ -72,9 +72,9 @@ class Ranker:
             context = MentionContext(in_note, mention)
             codes = (vote.code for vote in in_note.votes_within(context.span))
             alike = mention.text, context.follows_title, *codes
-            if alike not in asked:
-                asked[alike] = self.candidates(context)
-            linked.append(self.choose(mention, asked[alike]))
+            if alike not in cached:
+                cached[alike] = self.candidates(context)
+            linked.append(self.choose(mention, cached[alike]))
         return linked
 
     def candidates(
@@ -87,7 +87,7 @@ class Ranker:
         return with_features(context, candidates(context, without), self.priors)
 
     def probabilities(self, found: Mapping[Code, Evidence]) -> list[tuple[Code, float]]:
-        """Likeliest first. What they leave is the chance that no candidate is right."""
+        """Each candidate's probability, highest first. The remainder is that none is right."""
         odds = {
             code: exp(sum(self.weights[name] * value for name, value in evidence.items()))
             for code, evidence in found.items()
@@ -97,7 +97,7 @@ class Ranker:
 
     def choose(self, mention: Mention, found: Mapping[Code, Evidence]) -> Mention:
         ranked = self.probabilities(found)
-        # A name that the user added, or that their function coded, has the last word.
+        # A name that the user added, or that their function coded, always ranks first.
         ranked.sort(key=lambda pair: not found[pair[0]].get("users_own"))
         if ranked and (
             sum(share for _, share in ranked) >= _LEAST_TOTAL
@@ -110,7 +110,7 @@ class Ranker:
             scale = (1 - confidence) / max(1 - share, 1e-9)
         else:
             code, reason, others, scale = NO_CODE, "nothing_fits", ranked, 1.0
-            confidence = _UNLISTED * (1 - sum(share for _, share in ranked))
+            confidence = _NO_CODE_RATE * (1 - sum(share for _, share in ranked))
         runners_up = tuple((other, share * scale) for other, share in others[:_RUNNERS_UP])
         return replace(
             mention, code=code, reason=reason, confidence=confidence, runners_up=runners_up

@@ -52,7 +52,7 @@ def runs(
 
 
 def written_as(keys: Sequence[str], start: int, stop: int, name: str) -> Span | None:
-    """The run, if it has no punctuation that the name lacks; with a bracket that it left open."""
+    """The run's span, with any closing bracket; None if it has punctuation the name lacks."""
     marks = [key for key in keys[start:stop] if key in _MARKS]
     if not all(mark in name for mark in marks):
         return None
@@ -61,7 +61,7 @@ def written_as(keys: Sequence[str], start: int, stop: int, name: str) -> Span | 
 
 
 def _next_word(keys: Sequence[str], position: int, end: int) -> int:
-    """The next word, if only what can stand inside a name comes before it; else 0."""
+    """The next word's position, or 0 if punctuation that no name has comes before it."""
     for following in range(position + 1, min(end, position + 4)):
         key = keys[following]
         if key[0].isalnum():
@@ -96,7 +96,7 @@ def _is_spelt_out(tokens: Tokens, start: int, stop: int, grammar: Grammar) -> bo
 
 
 def _word_fits(word: str, name: Name, style: Typography) -> bool:
-    """Whether it has the capitals and accents that tell the name from other words."""
+    """Whether a word has the capitals and accents that tell the name from other words."""
     if name.is_shorthand or _spelt_alike(word, name.text, name.ordinary, style.grammar):
         return True
     if not name.ordinary:

@@ -22,7 +22,7 @@ from taxalink.names.words import vocabulary
 from taxalink.threads import cached_property
 
 Rule = Callable[["Note", Any], Iterable[Span]]
-"""It takes the KB too: a `KnowledgeBase`, which this layer knows only as a `Resolver`."""
+"""A function of a note and a `KnowledgeBase`, which this layer knows only as a `Resolver`."""
 
 _LOOK_BACK = 10  # in tokens
 
@@ -62,7 +62,7 @@ class Note:
         return self.document.text[slice(*self.offsets(span))]
 
     def key(self, span: Span) -> str:
-        """Its folded words, as the KB has them."""
+        """A span's folded words, in the form of the KB's keys."""
         return " ".join([key for key in self.keys[span.start : span.stop] if key[0].isalnum()])
 
     def span(self, start: int, end: int) -> Span:
@@ -90,7 +90,7 @@ class Note:
     def names(
         self, *topics: str, under: Query | None = None, rank: str | None = None
     ) -> list[Span]:
-        """The longest of the known names, or those of them with these topics, ancestor and rank."""
+        """The longest known names, filtered by topic, ancestor and rank where those are given."""
         if unknown := set(topics) - TOPICS:
             raise UsageError(
                 f"asked for the topic {min(unknown)!r}. Use: {', '.join(sorted(TOPICS))}."
@@ -105,7 +105,7 @@ class Note:
         ]
 
     def within(self, under: Query | None, rank: str | None) -> Code | None:
-        """The ancestor's code, once it and the rank are known to be in the KB."""
+        """Check that the KB has the ancestor and the rank, and return the ancestor's code."""
         if rank is not None and rank.lower() not in self.kb.ranks():
             raise UsageError("asked for a rank that the KB lacks. Give one in English, as 'genus'.")
         try:

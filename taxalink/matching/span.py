@@ -16,12 +16,12 @@ class Span:
     stop: int
     code: Code | None = None
     name: Name | None = field(default=None, repr=False)
-    """The KB's name that was found here, or that this span was stretched from."""
+    """The KB's name that was found here, or that this span was extended from."""
     nested: bool = False
-    """It is a mention of its own inside a longer one."""
+    """Whether it is a mention of its own inside a longer one."""
     vetoes: bool = False
     label: Label | None = None
-    """By default, its function's."""
+    """None stands for the label of the function that yields it."""
 
     def __len__(self) -> int:
         return self.stop - self.start
@@ -38,11 +38,11 @@ class Span:
         return self.start < other.stop and other.start < self.stop
 
     def through(self, other: "Span") -> Self:
-        """Stretched, either way, to take in `other`."""
+        """A copy extended, in either direction, to cover `other`."""
         return replace(self, start=min(self.start, other.start), stop=max(self.stop, other.stop))
 
     def coded(self, code: Code | int | str | None) -> Self:
-        """With a code, such as `kb["Felis catus"]`, 9685 or "1280|H"."""
+        """A copy with this code, such as `kb["Felis catus"]`, 9685 or "1280|H"."""
         if isinstance(code, Code | None):
             return replace(self, code=code)
         if not Code.is_valid(str(code)):
@@ -50,13 +50,13 @@ class Span:
         return replace(self, code=Code.parse(str(code)))
 
     def narrower(self) -> Self:
-        """With the `|H` of its code."""
+        """A copy with `|H` added to its code."""
         return self.coded(self.code.narrowed()) if self.code else self
 
     def inner(self) -> Self:
-        """As a mention of its own inside a longer one."""
+        """A copy marked as a mention of its own inside a longer one."""
         return replace(self, nested=True)
 
     def veto(self) -> Self:
-        """As a veto: no mention with the function's label may touch it."""
+        """A copy marked as a veto: no mention with the function's label may overlap it."""
         return replace(self, vetoes=True)

@@ -6,9 +6,9 @@ from taxalink.matching.span import Span
 
 
 def follows_title(doc: Note, span: Span) -> bool:
-    """Whether it is in capitals after 'Dr.' or the like, perhaps with a given name between."""
+    """Whether a span is capitalised after 'Dr.' or the like, perhaps after a given name."""
     uncased = doc.typography.is_uncased(span.start) and not doc.tokens.texts[span.start].istitle()
-    # With no capitals to go by, any word may pass for a given name, so a microbe is no surname.
+    # Without case, any word may pass for a given name, so microbes are never taken for surnames.
     visible = span.name and span.name.kind.name not in INVISIBLE_TOPICS
     for given in (0, 1, 2) if not uncased else (0, 1) if visible else ():
         first = span.start - given

@@ -1,4 +1,4 @@
-"""Whether a note's capitals and accents are evidence. Many are typed with none, or all."""
+"""Whether case and accents are informative in a note. Many are all in one case, or unaccented."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import Tokens
 from taxalink.threads import cached_property
 
-_MOSTLY = 0.7
+_LEAST_CAPITAL_SHARE = 0.7
 _AROUND = 12  # tokens on each side
 
 
@@ -31,7 +31,7 @@ class Typography:
         )
 
     def in_capitals(self, at: int) -> bool:
-        """Whether this token and most of the words around it are. A heading may be, alone."""
+        """Whether this token and most nearby words, in its sentence if any, are in capitals."""
         if not self._texts[at].isupper():
             return False
         sentence = self._sentence_at(at)
@@ -39,9 +39,9 @@ class Typography:
         for stretch in (range(max(near[0], sentence.start), min(near.stop, sentence.stop)), near):
             words = [self._texts[i] for i in stretch if i != at and self._texts[i][1:].isalpha()]
             if words:
-                return sum(map(str.isupper, words)) >= _MOSTLY * len(words)
+                return sum(map(str.isupper, words)) >= _LEAST_CAPITAL_SHARE * len(words)
         return True
 
     def is_uncased(self, at: int) -> bool:
-        """Whether this token's case tells nothing."""
+        """Whether this token's case is uninformative, because the text around it has one case."""
         return self.in_lower_case or self.in_capitals(at)

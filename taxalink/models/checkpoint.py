@@ -1,4 +1,4 @@
-"""What a killed training run needs to go on: weights and counters, and no text."""
+"""The state needed to resume training: weights and counters, and no text."""
 
 import json
 import shutil
@@ -24,7 +24,7 @@ class Position:
 class Checkpoint:
     folder: Path
     fingerprint: str
-    """Of the notes, the recipe, the KB and the functions. Other inputs start afresh."""
+    """A hash of the notes, recipe, KB and functions. If it differs, training starts afresh."""
 
     def save(self, position: Position, tensors: dict[str, Tensor]) -> None:
         self.folder.mkdir(0o700, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Training examples, and what is hidden from the network in each."""
+"""Training examples, and the random masking of their votes and hints."""
 
 import random
 from collections import Counter
@@ -16,8 +16,9 @@ from taxalink.models.recipe import Recipe
 from taxalink.models.tags import TagSet
 from taxalink.models.windows import Window, Windows, batches
 
-# In how many notes a name is: one that new notes' KB might lack, and one that it surely has.
+# Note counts: a rare name may be masked as unknown to the KB, and a frequent one is routine.
 _RARE, _FREQUENT = 2, 20
+_MASK_WHOLE_NAME = 0.5  # the chance that masking starts at the first word, and not at a random one
 
 
 @dataclass(frozen=True)
@@ -43,15 +44,16 @@ class Example:
         shown = self.features.copy()
         for *starts, stop in self.rare:
             if rng.random() < recipe.hidden_votes:
-                # Of a name that the KB lacks, the rules often know the first words.
-                lost = slice(starts[0] if rng.random() < 0.5 else rng.choice(starts), stop)
-                shown[:, lost] = 0
-                shown[features.HINTS, lost] = self.without_kb[lost]
+                # The rules often match the first words of an unknown name, so those may stay.
+                first = starts[0] if rng.random() < _MASK_WHOLE_NAME else rng.choice(starts)
+                masked = slice(first, stop)
+                shown[:, masked] = 0
+                shown[features.HINTS, masked] = self.without_kb[masked]
         return shown
 
 
 def wordings(documents: Sequence[Document]) -> Counter[str]:
-    """In how many notes each mention's text is."""
+    """For each mention text, in lower case, the number of notes that have it."""
     return Counter(text for note in documents for text in {m.text.lower() for m in note.mentions})
 
 
@@ -64,7 +66,7 @@ def examples(
     counts: Counter[str],
     unsure: float,
 ) -> Iterator[Example]:
-    """The `labelled` mentions are the targets. A weak one counts by its probability."""
+    """A note's examples, with `labelled` as targets. Weak mentions give soft targets."""
     shown, without_kb = (
         features.token_features(note, by_rules, tag_set),
         features.hints_without_kb(note),

@@ -40,7 +40,7 @@ def export(
 
 
 def check_exportable(network: Network, recipe: Recipe) -> None:
-    """Before any training, for a kind of encoder that is not known to be."""
+    """Try exporting an unfamiliar kind of encoder, so that it fails before any training."""
     if network.encoder.config.model_type in _KNOWN:
         return
     try:
@@ -68,12 +68,12 @@ def _write(
         )
     assert program is not None
     for node in program.model.graph.all_nodes():
-        node.metadata_props.clear()  # stack traces, with this machine's paths
+        node.metadata_props.clear()  # stack traces, which hold local paths
     program.save(path)
 
 
 def quantise(folder: Path) -> None:
-    """Give a tagger's matrices and embeddings 8 bits."""
+    """Quantise a tagger's matrices and embeddings to 8 bits."""
     import onnx
     from onnxruntime import quantization  # after `tagger`, which turns its telemetry off
 

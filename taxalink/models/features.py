@@ -1,4 +1,4 @@
-"""What the tagger is shown beside the text. Votes are pooled, and name no function."""
+"""The tagger's inputs beside the text. Votes are pooled, so no input names a function."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -36,14 +36,14 @@ def token_features(note: Note, by_rules: Sequence[Mention], tag_set: TagSet) -> 
 
 
 def hints_without_kb(note: Note) -> NDArray[np.int64]:
-    """The hints with no KB."""
+    """Each token's hint as if the KB were empty: UNUSUAL or NONE."""
     hints = np.zeros(len(note.tokens), dtype=np.int64)
     hints[note.positions(note.grammar.is_unusual)] = Hint.UNUSUAL
     return hints
 
 
 def no_features(length: int, tag_set: TagSet) -> NDArray[np.int64]:
-    """For a tagger or a sentence that is shown none."""
+    """Blank features, for a tagger that uses no votes or a sentence whose votes are masked."""
     none = np.zeros((3, length), dtype=np.int64)
     none[VOTES] = tag_set.no_vote
     return none

@@ -22,7 +22,7 @@ _FEWEST_STEPS = 200  # after a handful, it has learned only that most votes are 
 
 
 class Gate(nn.Module):
-    """For each piece, the probability that its vote is wrong. Untrained, it doubts them all."""
+    """Predicts, for each piece, the probability that the rules' tag is wrong."""
 
     def __init__(self, words: Tensor, tag_set: TagSet) -> None:
         super().__init__()
@@ -49,7 +49,7 @@ class Gate(nn.Module):
         return self.logits(pieces, votes, hints).sigmoid()
 
     def doubts(self, data: Sequence[Example]) -> list[float]:
-        """The highest in each example, with nothing hidden."""
+        """For each example, unmasked, the highest probability that one of its votes is wrong."""
         found: list[float] = []
         for at in range(0, len(data), _SENTENCES_A_STEP):
             batch = [(e.window, e.features) for e in data[at : at + _SENTENCES_A_STEP]]
@@ -62,7 +62,7 @@ class Gate(nn.Module):
 def fit_gate(
     words: Tensor, tag_set: TagSet, phases: Sequence[Sequence[Example]], recipe: Recipe
 ) -> Gate:
-    """`words` are the encoder's embeddings, from which it knows words that it never met."""
+    """Train a gate. `words` are the encoder's embeddings, which let it handle unseen words."""
     torch.manual_seed(recipe.seed)
     gate, rng = Gate(words, tag_set), random.Random(recipe.seed)
     recipe = replace(recipe, blind_sentences=0)
@@ -78,7 +78,7 @@ def fit_gate(
         optimizer.zero_grad()
         binary_cross_entropy_with_logits(gate.logits(**inputs), wrong.float()).backward()
         optimizer.step()
-    with torch.no_grad():  # the narrowed embeddings are all that it needs from now on
+    with torch.no_grad():  # store the projected embeddings, and drop the projection
         gate.words = nn.Embedding.from_pretrained(gate.narrow(words))
     gate.narrow = nn.Identity()
     return gate.eval()

@@ -12,7 +12,7 @@ from taxalink.matching.note import Note
 def within_limits(
     note: Note, votes: Sequence[Vote], by_rules: Sequence[Mention], tagged: Sequence[Mention]
 ) -> list[Mention]:
-    """The tagger's mentions, less those that are barred, and with those that it had to keep."""
+    """The tagger's mentions, less vetoed ones, with trusted and user-named ones restored."""
     barred = vetoed(vote for vote in votes if vote.function.trusted or not vote.function.built_in)
     voted = {token for mention in by_rules for token in _tokens(note, mention)}
     kept = [

@@ -85,7 +85,7 @@ def load_encoder(recipe: Recipe) -> tuple[transformers.PreTrainedModel, Windows]
 
 
 def _as_roberta(longformer: transformers.PreTrainedModel) -> transformers.PreTrainedModel:
-    """Longformer is RoBERTa on inputs as short as ours, and its sliding attention has no ONNX."""
+    """Convert to RoBERTa, which is equivalent on short inputs and can be exported to ONNX."""
     settings = longformer.config.to_dict()
     del settings["model_type"]
     config = transformers.RobertaConfig(**settings)
@@ -95,7 +95,7 @@ def _as_roberta(longformer: transformers.PreTrainedModel) -> transformers.PreTra
 
 
 def _keep_layers(config: transformers.PretrainedConfig, layers: int) -> None:
-    """The first so many, or all for 0; with each setting that has a value for every layer."""
+    """Keep the first `layers` layers, or all for 0, and cut per-layer settings to match."""
     if 0 < layers < (count := config.num_hidden_layers):
         for name, value in config.to_dict().items():
             if isinstance(value, list | tuple) and len(value) == count and name != "architectures":

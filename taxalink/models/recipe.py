@@ -60,7 +60,7 @@ class Recipe:
     impact_taggers: bool
 
     def as_toml(self) -> str:
-        """JSON writes text, numbers and truth as TOML does."""
+        """The recipe as TOML, whose strings, numbers and booleans are written as in JSON."""
         return "".join(f"{key} = {json.dumps(value)}\n" for key, value in asdict(self).items())
 
 

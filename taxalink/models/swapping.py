@@ -1,4 +1,4 @@
-"""More varied weak labels: organisms swapped for other names of their clade."""
+"""Data augmentation for weak labels: organisms swapped for other names of their clade."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ _Clade = tuple[str, bool, int]
 def swapped(
     documents: Sequence[Document], kb: Store, share: float, rng: random.Random
 ) -> Iterator[Document]:
-    """The notes, for the tagger alone: a swapped mention keeps its old code."""
+    """The notes with names swapped. Codes are not updated, so use them only for the tagger."""
     clades: dict[_Clade, list[str]] = {}
     for name in kb.lexicon(BUNDLED):
         if not (name.ordinary or name.is_shorthand):
@@ -35,7 +35,7 @@ def swapped(
 
 
 def _clade(kb: Store, name: Name) -> _Clade:
-    """Its topic, whether it is an acronym, and its kingdom or the like."""
+    """The group within which a name is swapped: its topic, being an acronym, and its kingdom."""
     taxid = min(name.code.taxids, default=0)
     lineage = kb.lineage(taxid) if kb.find(taxid) else []
     high = [t.taxid for t in lineage if kb.is_broad(t.taxid)]

@@ -43,9 +43,9 @@ class Tagger:
     def tag(
         self, note: Note, by_rules: Sequence[Mention], only: Set[int] | None = None
     ) -> list[Mention]:
-        """The rules' mentions, corrected. `only` limits it to around some tokens.
+        """The rules' mentions, corrected. `only` limits it to the windows with those tokens.
 
-        Those that its tags cannot express, such as a label that it never learned, stay as they are.
+        Mentions that the tag set cannot express, such as those of an unknown label, are kept.
         """
         expressed = self.tag_set.expressed(note, by_rules)
         tagged = self._corrected(note, expressed if self._uses_votes else (), only)
@@ -64,7 +64,7 @@ class Tagger:
         windows = [
             w for w in self.windows.of(note) if only is None or not only.isdisjoint(w.tokens)
         ]
-        odds = self._logits(self._doubted(windows, shown), shown)
+        odds = self._logits(self._gated(windows, shown), shown)
         votes, ends = known[features.VOTES], known[features.ENDS]
         stretches = [
             sentence[part.start : part.stop]
@@ -82,8 +82,8 @@ class Tagger:
             mentions += (agreed.get((m.start, m.end, m.label), m) for m in found)
         return mentions + _repeats(note, mentions) if self._uses_votes else mentions
 
-    def _doubted(self, windows: list[Window], shown: NDArray[np.int64]) -> list[Window]:
-        """The windows of each sentence in which the gate doubts a vote."""
+    def _gated(self, windows: list[Window], shown: NDArray[np.int64]) -> list[Window]:
+        """The windows of each sentence in which the gate finds that a vote may be wrong."""
         if not self._gate or not windows:
             return windows
         (doubts,) = self._gate.run(joined([(w, w.spread(shown)) for w in windows]))
@@ -92,7 +92,7 @@ class Tagger:
         return [window for window in windows if window.sentence in sentences]
 
     def _logits(self, windows: list[Window], shown: NDArray[np.int64]) -> NDArray[np.float32]:
-        """A row for each token of the note, of zeros if no window tags it.
+        """A row of logits for each token of the note; zeros if no window tags the token.
 
         A batch never mixes notes: an 8-bit network scales its values by the whole batch.
         """
@@ -106,7 +106,7 @@ class Tagger:
 
 
 class _Session:
-    """One of ONNX Runtime's for each process, since its threads do not survive a fork."""
+    """An ONNX Runtime session for each process, since its threads do not survive a fork."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._lock = path.resolve(), fork_safe_lock()
@@ -125,20 +125,21 @@ def _session(path: Path) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # faults are raised; it need not print them too
-    # It has its own threads, but other numeric libraries and Spark go by this variable.
+    # ONNX Runtime ignores this variable, which Spark and other numeric libraries go by.
     threads = os.environ.get("OMP_NUM_THREADS", "")
     options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # or two of them compete
+    # Otherwise one session's idle threads spin, and compete with another's for the CPU.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
 def _covered(note: Note, mention: Mention) -> list[tuple[int, bool]]:
-    """Its tokens, each with its layer."""
+    """A mention's tokens, each with its layer: whether the label is built in."""
     return [(t, mention.label.built_in) for t in note.span(mention.start, mention.end).tokens]
 
 
 def _repeats(note: Note, tagged: list[Mention]) -> list[Mention]:
-    """A name that only the tagger knows is a mention wherever else the note has it."""
+    """Further occurrences in the note of the unusual names that only the tagger found."""
     unusual, taken = features.hints_without_kb(note), set[int]()
     new: dict[tuple[str, ...], Mention] = {}
     for mention in tagged:

@@ -1,4 +1,4 @@
-"""Between mentions and what the network reads and writes.
+"""Converting between mentions and the network's tags.
 
 Each token has a BIO tag for the outermost mention, and a mark if a nested one ends there. A nested
 mention begins where the outer one does, as in "hepatitis B" and "hepatitis B y C".
@@ -25,14 +25,17 @@ class TagSet:
         self.labels = list(labels)
         self.size = 1 + 2 * len(self.labels)
         self.no_vote = self.size
-        """In place of the rules' tag, in a sentence that is shown no votes."""
+        """The vote input that replaces the rules' tag when votes are masked."""
 
     def begin(self, label: Label) -> int:
-        """Its B tag. The next is its I."""
+        """The label's B tag. Its I tag is the next number."""
         return 1 + 2 * self.labels.index(label)
 
     def expressed(self, note: Note, mentions: Iterable[Mention]) -> list[Mention]:
-        """Those that have a tag, and that no longer mention of the other layer overlaps."""
+        """The mentions with a known label, unless a longer one of the other layer overlaps them.
+
+        Built-in labels are one layer, and the user's labels are the other.
+        """
         known = [mention for mention in mentions if mention.label in self.labels]
         if len({mention.label.built_in for mention in known}) < 2:
             return known
@@ -92,7 +95,7 @@ def corrections(
 ) -> Iterator[range]:
     """The stretches of a sentence in which the network's tags replace the rules'.
 
-    `odds` are its logits. It must prefer its own reading of some token by more than `margin`.
+    `odds` are the logits. The network's tag must beat the rules' by over `margin` on some token.
     """
     best, rows = odds[:, :END].argmax(axis=1), np.arange(len(votes))
     gains = odds[rows, best] - odds[rows, votes]
@@ -105,7 +108,7 @@ def corrections(
 
 
 def _trimmed(note: Note, run: range) -> Span | None:
-    """Without punctuation at either end, but for the sign of 'gram +' or a bracket it opened."""
+    """The run without outer punctuation, except the '+' of 'gram +' or a closing bracket."""
     words = [token for token in run if note.tokens[token].is_word]
     if not words:
         return None

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_CHECKPOINTS = 120
 _PATIENCE = 3  # checks
-_NOISE = 0.005  # in the F1 of a few notes; within it, the state that has trained longer is better
+_NOISE = 0.005  # held-out F1 scores this close are a tie, which the later state wins
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Trainer:
     def _logits(
         self, batch: list[tuple[Window, NDArray[np.int64]]], *, training: bool
     ) -> list[Tensor]:
-        """For each window, a row for each token that it tags."""
+        """For each window, a row of logits for each token that it tags."""
         tensors = {name: torch.from_numpy(x).to(self._device) for name, x in padded(batch).items()}
         with torch.autocast(self._device.type, torch.bfloat16, enabled=has_bfloat16(self._device)):
             logits = self._network.train(training)(**tensors).float()
@@ -135,7 +135,7 @@ class Trainer:
         self._on_check(number, score)
 
     def _score(self, held_out: Sequence[Example]) -> float:
-        """With rare names hidden, as new notes' would be."""
+        """The held-out F1, with rare names masked as in training to imitate unseen names."""
         recipe, rng = replace(self._recipe, blind_sentences=0), random.Random(0)
         read = [e for e in held_out if not (e.routine and recipe.use_votes)]
         skipped = [e.tags[e.window.heads] for e in held_out if e.routine and recipe.use_votes]
@@ -156,7 +156,7 @@ class Trainer:
         return Score.of(*(set(tags.runs(np.concatenate(rows))) for rows in (wanted, found))).f1
 
     def _optimizer(self, stored: dict[str, Tensor]) -> torch.optim.AdamW:
-        """A new one for each phase, or the checkpoint's with its weights."""
+        """A fresh optimiser; or, when resuming, the checkpoint's, with the weights restored too."""
 
         def part(prefix: str) -> dict[str, Tensor]:
             return {k.removeprefix(prefix): t for k, t in stored.items() if k.startswith(prefix)}
@@ -187,7 +187,7 @@ class Trainer:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """In hardware. Emulated, it is slower than 32 bits."""
+    """Whether the hardware supports bfloat16. Emulated, it is slower than float32."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())

@@ -16,7 +16,7 @@ from taxalink.matching.note import Note
 
 INPUTS = ("pieces", "mask", "votes", "hints", "ends")
 GATE_INPUTS = ("pieces", "votes", "hints")
-_MOST_PIECES = 10  # of one token; the rest of a monstrous word tells nothing
+_MOST_PIECES = 10  # of one token; the rest of a very long word is dropped
 _MOST_CHARACTERS = 64
 
 
@@ -32,7 +32,7 @@ class Window:
     sentence: range
 
     def spread(self, features: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Rows with a value for each of a note's tokens, as rows with one for each piece."""
+        """Expand rows of per-token values to rows of per-piece values."""
         return np.where(self.owners < 0, 0, features[:, self.owners])
 
 
@@ -118,7 +118,7 @@ def joined(batch: Sequence[tuple[Window, NDArray[np.int64]]]) -> dict[str, NDArr
 
 
 def peaks(windows: Sequence[Window], values: NDArray[np.float32]) -> list[float]:
-    """Of a value for each piece of joined windows, the highest in each window."""
+    """The maximum in each window, given a value for each piece of the joined windows."""
     starts = list(accumulate((len(window.pieces) for window in windows[:-1]), initial=0))
     return list(map(float, np.maximum.reduceat(values, starts)))
 

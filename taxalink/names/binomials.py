@@ -16,24 +16,24 @@ from taxalink.threads import cached_property
 _BINOMIAL = re.compile(r"\[?[A-Z][a-z]{2,}\]? (?!spp?\b)[a-z]{3,}( [A-Za-z.]{3,})*")
 _VOWELS = frozenset("aeiou")
 _LONGEST_GENUS = 20
-_COMMONEST = 100  # the first of the lexicon's species, which alone are known by a clipped epithet
+_COMMONEST = 100  # only the lexicon's first species are recognised by a clipped epithet
 _OPEN_SPECIES = ("spp", "ssp")
 
 
 def is_binomial(name: Name) -> bool:
-    """Whether it is a species' Latin name, which no ordinary words spell by chance."""
+    """Whether a name is a Latin binomial, which ordinary words do not match by chance."""
     citation = name.kind.name in NOT_NAMES
     latin = name.in_lexicon or not name.kind.language
     return latin and not citation and bool(_BINOMIAL.fullmatch(name.text))
 
 
 def is_latin(name: Name) -> bool:
-    """Whether it is a species of the lexicon, or a binomial of NCBI's."""
+    """Whether a name is a species of the lexicon, or a binomial of NCBI's."""
     return name.kind.name == SPECIES or (not name.in_lexicon and is_binomial(name))
 
 
 def shortens(grammar: Grammar, short: str, genus: str) -> bool:
-    """Whether it begins the genus, in Latin or by ear, or is its first letters less some vowels."""
+    """Whether `short` abbreviates the genus: as a prefix, by sound, or with letters dropped."""
     if genus.startswith(short) or len(short) < 2:
         return genus.startswith(short)
     if len(short) > 3 and grammar.sound(genus).startswith(grammar.sound(short)):
@@ -50,12 +50,12 @@ class Binomials:
     def __init__(self, kb: Store) -> None:
         self._kb, self._grammar = kb, kb.grammar
         self._by_epithet = lru_cache(50_000)(self._genera_by_epithet)
-        self._medical = lru_cache(100_000)(self._of_medicine)
+        self._medical = lru_cache(100_000)(self._in_lexicon_genera)
         self.is_epithet = lru_cache(200_000)(self._is_epithet)
         self.run_together = lru_cache(200_000)(self._run_together)
 
     def of_genera(self, genera: Sequence[str], epithet: str, *, fuzzy: bool) -> Name | None:
-        """Of the first genus to have the epithet; with `fuzzy`, else to have one much like it."""
+        """The species with this epithet in the first genus that has it. `fuzzy` allows typos."""
         if len(epithet) < 3 or not epithet.isalpha() or epithet in _OPEN_SPECIES:
             return None
         for edits in range(1 + fuzzy * edits_allowed(epithet)):
@@ -70,7 +70,7 @@ class Binomials:
     ) -> Name | None:
         """What "E. coli" or "Kleb pneumoniae" stands for.
 
-        A genus that the note wrote `earlier` comes first, then the species of medicine.
+        A genus that the note wrote `earlier` comes first, then the lexicon's genera.
         """
         own = [genus for genus in earlier if shortens(self._grammar, short, genus)]
         for loosely in (False, True)[: 1 + fuzzy]:
@@ -104,20 +104,20 @@ class Binomials:
         return any(self._begins(beginning, epithet) for _, epithet, _ in common)
 
     def is_listed(self, name: Name) -> bool:
-        """Whether it is one of the lexicon's species of medicine."""
+        """Whether a name stands for one of the lexicon's species."""
         return name.in_lexicon or name.code in self._listed
 
     def is_common(self, name: Name) -> bool:
         return any(name.code == common.code for _, common in self._commonest)
 
     def _is_epithet(self, word: str, fuzzy: bool = False) -> bool:
-        """Whether a species of medicine has it, or with `fuzzy` one much like it."""
+        """Whether a word is the epithet of a lexicon species. `fuzzy` allows typos."""
         near = fuzzy and self._epithet_index.within(word, edits_allowed(word))
         return word in self._epithets or bool(near)
 
     def _run_together(self, word: str) -> Name | None:
         """The species of "Eikenellacorrodens" or "Ecoli"."""
-        if word in self._epithets:  # "bovis" is no B. ovis
+        if word in self._epithets:  # "bovis" must not split into "B. ovis"
             return None
         for cut in range(1, min(len(word) - 3, _LONGEST_GENUS)):
             found = word[cut:] in self._epithets and self.abbreviated(word[:cut], word[cut:])
@@ -127,7 +127,7 @@ class Binomials:
                 return found
         return None
 
-    def _of_medicine(self, short: str, epithet: str, fuzzy: bool) -> Name | None:
+    def _in_lexicon_genera(self, short: str, epithet: str, fuzzy: bool) -> Name | None:
         genera = self._by_epithet(short)
         if fuzzy:
             near = within(epithet, list(genera), edits_allowed(epithet))
@@ -157,18 +157,18 @@ class Binomials:
         return found
 
     def _begins(self, beginning: str, epithet: str) -> bool:
-        """In Latin or by ear: "neumo" begins "pneumoniae"."""
+        """Whether it is a prefix of the epithet, by spelling or sound: "neumo" of "pneumoniae"."""
         return epithet.startswith(beginning) or self._grammar.sound(epithet).startswith(beginning)
 
     def _named(self, keys: Iterable[str]) -> list[Name]:
         return [name for key in keys for name in self._kb.named(key) if is_binomial(name)]
 
     def _medical_first(self, name: Name) -> tuple[bool, bool, float, bool]:
-        """A sort key: the lexicon's species by its order, then those of a genus of medicine."""
+        """A sort key: the lexicon's species in its order, then other species of its genera."""
         listed = name.id if name.in_lexicon else self._listed.get(name.code, inf)
         genus = self._kb.named(name_key(name.text).partition(" ")[0])
         medical = any(other.in_lexicon for other in genus)
-        # An old name of a common species yields to the current name of another that is listed.
+        # The current name of any listed species ranks above an old name of a commoner one.
         return listed == inf, not (name.in_lexicon or name.is_scientific), listed, not medical
 
     @cached_property
@@ -195,7 +195,7 @@ class Binomials:
 
     @cached_property
     def _epithets(self) -> frozenset[str]:
-        """With those that only other topics have: "tuberculosis"."""
+        """The epithets of the lexicon's binomials, in any topic: "tuberculosis" is one."""
         species = (name for name in self._kb.lexicon(BUNDLED, USER) if is_binomial(name))
         pairs = (name_key(name.text).split()[:2] for name in species)
         return frozenset(word for genus, word in pairs if genus in self._genera and word[3:])

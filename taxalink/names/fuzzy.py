@@ -1,4 +1,4 @@
-"""Names that are written much like another."""
+"""Fuzzy matching of names: by edit distance, stem, sound, prefix and trigrams."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -76,7 +76,7 @@ def _similar_first_words(kb: Store, first: str) -> list[str]:
 
 
 class FuzzyIndex:
-    """Over a few thousand keys. Each of its tables is made when it is first needed."""
+    """An in-memory index of a few thousand keys. Each table is built on first use."""
 
     def __init__(self, keys: Iterable[str], grammar: Grammar) -> None:
         self.keys, self._grammar = list(keys), grammar
@@ -93,7 +93,7 @@ class FuzzyIndex:
     def by_edits(self, key: str) -> list[tuple[str, float]]:
         if len(key) > 4:
             return nearest(key, self._of_like_length(len(key)), limit=4, cutoff=LOOSE)
-        # Any edit makes another word of a short one, but for letters out of order: "VCH".
+        # One edit turns a short word into another, so only reordered letters match: "VCH".
         return [
             (k, SIMILAR)
             for k in self._lengths.get(len(key), ())
@@ -101,11 +101,11 @@ class FuzzyIndex:
         ]
 
     def within(self, word: str, edits: int) -> list[tuple[str, int]]:
-        """Quick enough for every word of a note, since it keeps to the word's first sound."""
+        """The keys within so many edits. For speed, only those with the word's first sound."""
         return within(word, self._first_sounds.get(self._first_sound(word), []), edits)
 
     def by_root(self, word: str) -> list[tuple[str, float]]:
-        """The one-word name that begins most like this word, and the share of it that does."""
+        """The one-word key that best shares a prefix with the word, and the fraction shared."""
         alike = self._roots.get(word[:_ROOT], []) if len(word) > _ROOT else []
         shares = [(key, Prefix.similarity(key, word) / len(key)) for key in alike if " " not in key]
         return sorted(shares, key=lambda pair: (-pair[1], pair[0]))[:1]
@@ -115,7 +115,7 @@ class FuzzyIndex:
         return self._last_words.get(word, [])
 
     def by_ngrams(self, key: str) -> list[tuple[str, float]]:
-        """By the TF-IDF cosine of their trigrams, which the order of words does not upset."""
+        """The nearest keys by the TF-IDF cosine of their trigrams, which ignores word order."""
         return self._trigrams.nearest(key) if self.keys else []
 
     def _first_sound(self, key: str) -> str:

@@ -22,10 +22,10 @@ def list_marks(grammar: Grammar) -> frozenset[str]:
 def list_members(
     kb: Store, keys: Sequence[str], known: Callable[[str], Iterable[Code]] = lambda key: ()
 ) -> list[Code]:
-    """The code of each member among these folded tokens, or none unless every one is a name.
+    """The code of each member among these folded tokens; empty unless every one is a name.
 
-    A member may take the first one's beginning and the last one's end. `known` gives meanings that
-    come before the KB's.
+    A member may borrow the first member's leading words and the last one's trailing words.
+    `known` gives meanings that take precedence over the KB's.
     """
     parts: list[list[str]] = [[]]
     for key in keys:
@@ -50,5 +50,5 @@ def list_members(
 
 
 def with_head(kb: Store, head: str, word: str) -> Code | None:
-    """A member that is one word, read with the first member's head: "ganado", "porcino"."""
+    """The code of a one-word member joined to the first member's head: "ganado", "porcino"."""
     return next((name.code for name in organisms(kb, f"{head} {word}")), None)

@@ -1,4 +1,4 @@
-"""Regular forms that no row holds: "E. coli", "Aspergillus spp", "virus de la rabia"."""
+"""Regular forms that the KB does not store: "E. coli", "Aspergillus spp", "virus de la rabia"."""
 
 import re
 from collections.abc import Iterator

@@ -79,7 +79,7 @@ class Resolver(Store):
         return sorted(hits, key=lambda h: (-h.similarity, h.name.kind.source in (NCBI, IMPORTED)))
 
     def linked(self, text: str) -> Iterator[Hit]:
-        """What the linker makes of the text as a mention. `KnowledgeBase` has one to ask."""
+        """The linker's hits for the text as a mention: none here, but `KnowledgeBase` links."""
         return iter(())
 
 

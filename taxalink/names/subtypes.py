@@ -1,4 +1,4 @@
-"""What is below a species: its serotypes, genotypes and subspecies."""
+"""Taxa below a species: serotypes, genotypes and subspecies."""
 
 from collections.abc import Sequence
 
@@ -38,7 +38,7 @@ def has_type(kb: Store, code: Code, words: Sequence[str]) -> bool:
 
 
 def with_other_type(kb: Store, code: Code, words: Sequence[str], mark: str) -> Code | None:
-    """The name with another type in place of its own: the C of "VHB y C"."""
+    """The code of the name with its type replaced by `mark`: the C of "VHB y C"."""
     return _typed(kb, _untyped(kb, code, words), mark) or _member(kb, code, mark)
 
 
@@ -59,7 +59,7 @@ def with_epithet(kb: Store, parent: str, word: str) -> Code | None:
 
 
 def _keys(kb: Store, code: Code) -> list[str]:
-    """The lexicon's first: NCBI's "Hepacivirus C" has a sibling B that is no hepatitis B."""
+    """A taxon's keys, the lexicon's first: NCBI's "Hepacivirus B" is not hepatitis B."""
     names = sorted(kb.names_of(code), key=lambda name: not name.in_lexicon)
     return [name_key(name.text) for name in names if name.kind.name not in NOT_NAMES]
 

@@ -1,4 +1,4 @@
-"""Keys by the TF-IDF cosine of their character trigrams."""
+"""Finding similar keys by the TF-IDF cosine of their character trigrams."""
 
 from collections import Counter
 from math import hypot, log
@@ -9,7 +9,7 @@ _LEAST_COSINE = 0.55
 
 
 class TrigramIndex:
-    """An inverted index. scikit-learn takes longer to import than this takes to make."""
+    """An inverted index in NumPy, which builds in less time than scikit-learn takes to import."""
 
     def __init__(self, keys: list[str]) -> None:
         self._keys = keys

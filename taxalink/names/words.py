@@ -1,4 +1,4 @@
-"""Where a note's words and sentences really end, by what the KB and the language know."""
+"""Correcting word and sentence boundaries with the KB's names and word frequencies."""
 
 import re
 from collections.abc import Callable
@@ -40,7 +40,7 @@ class Vocabulary:
         return bool(self._grammar.frequency(whole) or not two_words or misspelt(self._kb, whole))
 
     def _cut(self, word: str) -> int:
-        """Where a name ran together with another word: "creceKlebsiella", "porpseudomonas"."""
+        """Where to split a name from a word run into it, or 0: "creceKlebsiella"."""
         if not 4 < len(word) < _LONGEST_WORD or self._grammar.frequency(word) or not word.isalpha():
             return 0
         cuts = [change.start() for change in _CHANGE_OF_CASE.finditer(word)]
@@ -100,7 +100,7 @@ class Vocabulary:
         return False
 
     def _is_name(self, word: str) -> bool:
-        """Or a part of a species' name."""
+        """Whether a word is a lexicon name that is no ordinary word, or a species' epithet."""
         key = name_key(word)
         sure = (n.in_lexicon and not n.ordinary for n in self._kb.named(key))
         return any(sure) or self._species.is_epithet(key)

@@ -22,7 +22,7 @@ from taxalink.models.windows import Windows
 from taxalink.progress import progress
 
 _MOST_HELD_OUT = 80
-_CHARACTERS_A_TOKEN = 25  # of notes, for each token of a budget; most sentences are routine
+_CHARACTERS_A_TOKEN = 25  # characters sampled per token of budget; most sentences are skipped
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Preparation:
         for number, document in enumerate(progress(documents, f"Preparing {name} labels")):
             note, votes = self.functions.vote(document, self.kb)
             by_rules = self.weights.mentions(document.text, votes)
-            # Gold that never has a label does not say that the rules' mentions of it are wrong.
+            # For a label that the annotations never use, the rules' mentions are the targets.
             labelled = [*document.mentions, *(m for m in by_rules if m.label not in covered)]
             shown = by_rules if self.recipe.use_votes else ()
             found = examples(self.windows, self.tag_set, note, labelled, shown, counts, unsure)
@@ -66,7 +66,7 @@ class Preparation:
 
 
 def gated(network: Network, phases: list[Phase], recipe: Recipe) -> tuple[Gate | None, list[Phase]]:
-    """A gate, if the recipe has one, and the phases with what it doubts no longer routine."""
+    """Fit a gate, if the recipe has one, and mark the examples that it flags as not routine."""
     if not (recipe.use_votes and recipe.doubt):
         return None, phases
     gate = fit_gate(

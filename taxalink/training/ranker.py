@@ -35,7 +35,7 @@ _REAL_WORD = {
     "respelt_drug_or_surname",
     "ncbi_everyday",
 }
-# Weak labels come from the votes and the names, and so say nothing of how far to trust those.
+# Fixed while fitting to weak labels, which come from the votes and names and so cannot rate them.
 _KNOWN = (
     *("bias", "annotated", "annotated_often", "not_annotated", "code_annotated", "users_own"),
     *("voted", "voted_and_named", "voted_narrower", "outvoted"),
@@ -56,7 +56,7 @@ def fit_ranker(
     functions: FunctionSet,
     seed: int,
 ) -> Ranker:
-    """From the default weights to the weak labels, and from there to the gold."""
+    """Fit the default weights to the weak labels, and then to the gold."""
     priors = Counter(c for note in weak for c in {code for _, _, code in coded_organisms(note)})
     ranker = Ranker(annotations=Annotations.of(gold), priors=priors)
     rng = random.Random(seed)
@@ -87,7 +87,7 @@ def _weak_choices(
     functions: FunctionSet,
     rng: random.Random,
 ) -> Iterator[Choice]:
-    """Each name misspelt, or hidden from the KB. As it is, it would teach only to follow votes."""
+    """Examples of names misspelt or hidden from the KB. Intact ones only teach to copy votes."""
     examples = {key: (m, code) for note in documents for key, m, code in coded_organisms(note)}
     chosen = rng.sample(sorted(examples), min(len(examples), _MOST_WEAK_NAMES))
     for key in progress(chosen, "Candidates for weak labels"):
@@ -107,7 +107,7 @@ def _negatives(
     functions: FunctionSet,
     rng: random.Random,
 ) -> Iterator[Choice]:
-    """Words of the notes that no mention has, and words spliced from two: these get no code."""
+    """Examples with no code: words outside every mention, and non-words spliced from two."""
     words = {word for note in documents for word in _WORD.findall(note.text)}
     named = {w for note in documents for m in note.mentions for w in name_key(m.text).split()}
     real = sorted(w for w in words if kb.grammar.frequency(w) and name_key(w) not in named)
@@ -126,10 +126,10 @@ def _alone(
 
 
 def _refit(prior: Ranker, choices: list[Choice], fixed: Collection[str] = ()) -> Ranker:
-    """Correct the prior's weights, so that what the examples never show keeps its weight.
+    """Refit from the prior's weights. A feature that no example has keeps its weight.
 
-    Each example is the right candidate against one rival, or against having none, which is the
-    contest that the ranker holds. The `fixed` features keep their weights.
+    Training is pairwise: the right candidate against each other one, and against no code.
+    The `fixed` features keep their weights.
     """
     features = sorted(prior.weights)
     rows = []

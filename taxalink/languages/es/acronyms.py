@@ -38,7 +38,7 @@ def defined_abbreviation(doc: Note, kb: Resolver) -> Iterator[Span]:
         short = bracketed(doc, name)
         if short and name.code and abbreviates(doc.text(short), doc.keys[name.start : name.stop]):
             known = [n.code for n in kb.named(doc.keys[short.start]) if n.in_lexicon]
-            # The lexicon's meaning stands where it is the narrower, as in "virus (VIH)".
+            # The lexicon's meaning wins where it is the narrower, as in "virus (VIH)".
             if name.code in known or not (known and kb.is_under(known[0], name.code)):
                 meanings.setdefault(doc.text(short), name.code)
     for position in doc.positions(meanings.__contains__) if meanings else ():

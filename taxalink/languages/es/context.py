@@ -21,9 +21,9 @@ def homonym_in_context(doc: Note, kb: Resolver) -> Iterator[Span]:
     """An ordinary word where the talk is of food or living things: 'alergia a la naranja'."""
     if not (hits := [hit for hit in doc.found(words.organism_names) if _needs_context(doc, hit)]):
         return
-    cued = [hit for hit in hits if _is_alive(doc, hit)]
+    cued = [hit for hit in hits if _has_organism_cue(doc, hit)]
     cued += in_lists(doc, hits, [*cued, *sure_organisms(doc)])
-    # Within a note, a word keeps its meaning, unless it is two words with one spelling.
+    # One sense per note, unless the word may be another one that lacks its accent.
     meant = {hit.name for hit in cued if not words.may_lack_an_accent(doc, hit)}
     yield from dict.fromkeys([*cued, *(hit for hit in hits if hit.name in meant)])
 
@@ -51,14 +51,14 @@ def disease_as_agent(doc: Note, kb: Resolver) -> Iterator[Span]:
 def _needs_context(doc: Note, hit: Span) -> bool:
     if not (hit.name and words.needs_context(doc, hit)):
         return False
-    # A dictionary has "sus" for pigs and "ante" for elks. No context makes up for those.
+    # Imported lists have "sus" for pigs and "ante" for elks: too common to tag in any context.
     return (
         hit.name.kind.source != IMPORTED
         or doc.grammar.frequency(doc.text(hit)) < zipf.IMPORTED_NAME
     )
 
 
-def _is_alive(doc: Note, hit: Span) -> bool:
+def _has_organism_cue(doc: Note, hit: Span) -> bool:
     if doc.before(hit, doc.language.name_cues["before_a_living_thing"]):
         return True
     microbe = hit.name and hit.name.kind.name in ward_cues.MICROBE_TOPICS

@@ -83,7 +83,7 @@ SEX_OR_BRANCH = Phrase("(, )?(varon(es)?|mujer)|hombre|masculin[oa]|femenin[oa]"
 HAS_A_FIELD = ("especialista", "estudiante", "profesor", "residente")
 FIELD = Phrase(r"(en|de) \w+(logia|iatria|ina|erio)( interna)?")
 
-# Vetoes: what stands before or after a name where it names nothing
+# Vetoes: the words before or after a name that show that it has another sense
 BEFORE_A_FIGURE = Phrase(
     "color( de)?|coloracion|verde|rojo|rosa|pie",
     "(cola|pico|marcha|pata|cuello|giba|cabeza|alas?|tela|capas|bulbo|corazon|pasta|posos) de",

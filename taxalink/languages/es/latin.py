@@ -39,7 +39,7 @@ def genus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
                 if (
                     not first.in_lexicon
                     and doc.grammar.frequency(word.text) < zipf.ORDINARY
-                    and _is_of_biology(doc, hit)
+                    and _has_biological_context(doc, hit)
                 ):
                     yield hit.coded(first.code)
 
@@ -53,7 +53,7 @@ def unlisted_species(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 def is_cued(doc: Note, span: Span) -> bool:
-    """Whether the words next to it call for a microbe: "sepsis por", "BLEE"."""
+    """Whether the words next to a span suggest a microbe: "sepsis por", "BLEE"."""
     return bool(
         doc.before(span, ward_cues.BEFORE_A_MICROBE) or doc.after(span, ward_cues.AFTER_A_MICROBE)
     )
@@ -86,8 +86,8 @@ def with_epithet(doc: Note, kb: Resolver, genus: Span) -> Span | None:
     return None
 
 
-def _is_of_biology(doc: Note, word: Span) -> bool:
-    """NCBI has genera called Roncus, Phyllodes and Octopus, and so has medicine other things."""
+def _has_biological_context(doc: Note, word: Span) -> bool:
+    """Whether its ending or context suggests a taxon: Roncus and Phyllodes have other senses."""
     if _TAXON_ENDING.search(doc.keys[word.start]) or is_cued(doc, word):
         return True
     first = bisect_left(doc.known, word.start - _REACH, key=lambda hit: hit.start)
@@ -98,7 +98,7 @@ def _is_of_biology(doc: Note, word: Span) -> bool:
 
 
 def _has_its_capital(doc: Note, genus: Span) -> bool:
-    """Or, in a note that does not use case, a cue in its stead."""
+    """Whether a genus is capitalised as in the KB or, in uncased text, has a microbe cue."""
     if genus.name and doc.tokens.texts[genus.start] == genus.name.text:
         return True
     return doc.typography.is_uncased(genus.start) and is_cued(doc, genus)

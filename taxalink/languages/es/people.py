@@ -78,7 +78,7 @@ def _is_patient(doc: Note, hit: Span) -> bool:
 
 
 def _is_parent(doc: Note, word: Span) -> bool:
-    """Without its accent, "mama" is the breast and "papa" the potato."""
+    """Whether "mama" or "papa" is a parent. Unaccented, they also mean breast and potato."""
     if doc.tokens.texts[word.start].lower() not in ward_cues.PARENTS_UNACCENTED:
         return doc.keys[word.start].startswith("p")  # the lexicon has "mamá"
     if doc.after(word, ward_cues.AFTER_A_BREAST):

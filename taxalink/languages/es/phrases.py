@@ -63,7 +63,7 @@ def qualified_organism(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 @labeling_function("SPECIES", trusted=True)
 def enzyme_or_carrier(doc: Note, kb: Resolver) -> Iterator[Span]:
-    """A resistance enzyme, with its bacterium or standing for it: 'E. coli BLEE', 'KPC'."""
+    """A resistance enzyme, with its bacterium or in place of it: 'E. coli BLEE', 'KPC'."""
     heads = doc.found(organisms)
     named = longest([*heads, *doc.found(qualified_organism)])
     resistant = {head.start for head in heads if _resistance(doc, kb, head)}
@@ -76,14 +76,14 @@ def enzyme_or_carrier(doc: Note, kb: Resolver) -> Iterator[Span]:
         cued = doc.before(hit, ward_cues.BEFORE_A_MICROBE)
         if hit.start in taken or (hit.name and hit.name.ordinary and not cued):
             continue
-        # In a report, the line under a bacterium's name still speaks of it.
+        # In a lab report, an enzyme may belong to the bacterium on the line above.
         line_above = doc.sentence_at(max(0, doc.sentence_at(hit.start).start - 1))
         nearest = bisect_right(carriers, hit.start) - 1
         owned = nearest >= 0 and carriers[nearest] > line_above.start
         if not owned or (cued and not doc.before(hit, ward_cues.PRODUCES)):
             yield hit
         elif doc.after(hit, ward_cues.IS_ABSENT) or doc.before(hit, "no|sin"):
-            yield hit.veto()  # so that no tagger makes "E. coli BLEE" of "E. coli BLEE negativo"
+            yield hit.veto()  # so that no tagger finds "E. coli BLEE" in "E. coli BLEE negativo"
 
 
 @labeling_function("SPECIES")

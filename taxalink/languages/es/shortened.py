@@ -51,7 +51,7 @@ def _is_rare(grammar: Grammar, text: str) -> bool:
 
 @lru_cache(4)
 def _may_end_a_species(kb: Resolver) -> Callable[[str], bool]:
-    """A test that is quick enough for every token."""
+    """A cached test of whether a token may be an epithet or a run-together species."""
     species = binomials(kb)
 
     @lru_cache(200_000)
@@ -94,14 +94,14 @@ def _species(doc: Note, genus: Span, at: int, earlier: Reversible[str]) -> Name 
         len(genus) > 1 and doc.keys[genus.stop - 1] != "-",
         latin.frequency_at(doc, at),
     )
-    rare = frequency < zipf.EPITHET  # "vitamina C. Indica que" has no Cannabis
+    rare = frequency < zipf.EPITHET  # "vitamina C. Indica que" is not Cannabis indica
     initial = _INITIAL.fullmatch(doc.tokens.texts[genus.start]) and (dotted or len(short) == 1)
-    # "U/L. Lactato" has no Lactobacillus, nor "24 h influenza" a Haemophilus.
+    # The letter is a unit in "U/L. Lactato" and "24 h influenza", and not a genus's initial.
     measured = short in cues.UNIT_LETTERS and doc.before(genus, cues.BEFORE_A_UNIT)
     if initial and not word.text.isupper() and (rare or (dotted and word.text.islower())):
         fuzzy = dotted and not measured and frequency < zipf.MISSPELT_EPITHET
         name = species.abbreviated(short, word.key, earlier=reversed(earlier), fuzzy=fuzzy)
-        # Among all the species of some genus, one is like any word: "S. salino".
+        # Almost any word resembles the epithet of some obscure species: "S. salino".
         if name and (
             frequency < zipf.UNUSUAL or species.is_listed(name) or _genus(name) in earlier
         ):
@@ -112,7 +112,7 @@ def _species(doc: Note, genus: Span, at: int, earlier: Reversible[str]) -> Name 
     possible, usual = _may_end_a_species(doc.kb)(word.text), species.is_epithet(word.key)
     if short[2:] and not possible:
         return None
-    if usual and not rare:  # "m. tuberculosis" has a name, and "f. hepatica" needs a cue
+    if usual and not rare:  # "tuberculosis" is a lexicon name; "f. hepatica" needs a cue
         named = any(name.in_lexicon for name in doc.kb.named(word.key))
         rare = (named and not measured) or latin.is_cued(doc, Span(genus.start, at + 1))
     if rare and (usual or (not is_word and (dotted or frequency < zipf.MISSPELLING))):
@@ -143,14 +143,14 @@ def _misspelt(doc: Note, short: str, word: str, frequency: float) -> Name | None
     if doc.grammar.is_jargon(word) and frequency:
         return None
     near = frequency < zipf.MISSPELLING and len(word) > 5
-    # "H influenza" is spelt by ear, and is no initial before the virus.
+    # "H influenza" is H. influenzae spelt by ear, and not an initial before the virus's name.
     by_ear = doc.grammar.sound(word) == doc.grammar.sound(name_key(name.text).split()[1])
-    telling = (
+    distinctive = (
         frequency < zipf.MISSPELLING
         or len(short) > 2
         or any(n.in_lexicon for n in doc.kb.named(word))
     )
-    return name if near or (by_ear and telling) else None
+    return name if near or (by_ear and distinctive) else None
 
 
 def _clipped(doc: Note, genus: Span, at: int, frequency: float) -> Name | None:
@@ -158,8 +158,10 @@ def _clipped(doc: Note, genus: Span, at: int, frequency: float) -> Name | None:
     if not (name := binomials(doc.kb).with_clipped_epithet(short, word)):
         return None
     # "M. int" is more likely internal medicine.
-    telling = len(word) > 3 and frequency < zipf.EPITHET and not cues.CLIPPED_WORD.fullmatch(word)
-    sure = telling or (len(short) > 3 and frequency < zipf.CLIPPED_EPITHET)
+    distinctive = (
+        len(word) > 3 and frequency < zipf.EPITHET and not cues.CLIPPED_WORD.fullmatch(word)
+    )
+    sure = distinctive or (len(short) > 3 and frequency < zipf.CLIPPED_EPITHET)
     cued = (frequency < zipf.CLIPPED_EPITHET or short[1:]) and latin.is_cued(
         doc, Span(genus.start, at + 1)
     )

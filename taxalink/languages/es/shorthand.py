@@ -22,10 +22,10 @@ def ward_shorthand(doc: Note, kb: Resolver) -> Iterator[Span]:
         sure = [*context.sure_organisms(doc), *doc.found(latin.unlisted_species)]
         taken = {token for span in sure for token in span.tokens}
         found = [hit for hit in found if hit.start not in taken]
-        vouched = [hit for hit in found if _is_vouched_for(doc, hit)]
+        supported = [hit for hit in found if _has_supporting_context(doc, hit)]
         listable = [hit for hit in found if hit.name and not hit.name.ordinary]
-        vouched += context.in_lists(doc, listable, [*sure, *vouched])
-        yield from (hit.coded(_meaning(doc, kb, hit)) for hit in vouched)
+        supported += context.in_lists(doc, listable, [*sure, *supported])
+        yield from (hit.coded(_meaning(doc, kb, hit)) for hit in supported)
     if "gram" in doc.keys or "g" in doc.keys:
         for stain in doc.find(ward_cues.GRAM):
             spelt = doc.keys[stain.start] != "g" and doc.before(stain, ward_cues.BEFORE_A_GRAM)
@@ -34,7 +34,7 @@ def ward_shorthand(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 def hits(doc: Note, topic: str) -> list[Span]:
-    """The longest of a topic's names, where no other meaning comes first."""
+    """The longest matches whose likeliest meaning is a name of this topic."""
     first = doc.found(_first_meanings)
     return longest(hit for hit in first if hit.name and hit.name.kind.name == topic)
 
@@ -43,7 +43,7 @@ def _first_meanings(doc: Note, kb: Resolver) -> Iterable[Span]:
     return {(hit.start, hit.stop): hit for hit in reversed(doc.matches)}.values()
 
 
-def _is_vouched_for(doc: Note, hit: Span) -> bool:
+def _has_supporting_context(doc: Note, hit: Span) -> bool:
     if latin.is_cued(doc, hit):
         return True
     if not hit.name or hit.name.ordinary:
@@ -67,6 +67,6 @@ def _is_bk_virus(doc: Note, hit: Span) -> bool:
 
 
 def _meaning(doc: Note, kb: Resolver, hit: Span) -> Code | None:
-    """After a kidney transplant, BK is the polyomavirus and not Koch's bacillus."""
+    """The hit's code, except that BK near transplant or viral cues is the polyomavirus."""
     virus = kb.named("virus bk") if _is_bk_virus(doc, hit) else ()
     return virus[0].code if virus else hit.code

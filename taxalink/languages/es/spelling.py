@@ -28,7 +28,7 @@ def misspelt_name(doc: Note, kb: Resolver) -> Iterator[Span]:
         if species := latin.with_epithet(doc, kb, span):
             yield species
             continue
-        # Alone, a word has to stand out: "Citoplasma" is two edits from "Histoplasma".
+        # With no epithet, more evidence is needed: "Citoplasma" is two edits from "Histoplasma".
         proper = token.text.istitle() and not doc.starts_sentence(span)
         proper |= doc.typography.is_uncased(position) and latin.is_cued(doc, span)
         if any(other.is_scientific for other in kb.named(token.key)):

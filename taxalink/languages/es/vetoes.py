@@ -52,11 +52,11 @@ def other_acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
     for hit in hits:
         assert hit.name
         word = doc.tokens[hit.start].text
-        shouted = len(hit) == 1 and word.isupper() and hit.name.text.islower()
+        upper_cased = len(hit) == 1 and word.isupper() and hit.name.text.islower()
         if (
             doc.text(hit) in other
             or (hit.name.ordinary and hit.name.text.isupper() and doc.after(hit, cues.LAB_VALUE))
-            or (shouted and not _among_capitals(doc, hit))
+            or (upper_cased and not _among_capitals(doc, hit))
             or word in cues.HAEMOGLOBINS
         ):
             yield hit.veto()
@@ -122,6 +122,6 @@ def _spelt_out(doc: Note, hit: Span) -> bool:
 
 
 def _among_capitals(doc: Note, hit: Span) -> bool:
-    """Whether the text around it is in capitals too, or it is all that there is."""
+    """Whether the hit and the words next to it, if there are any, are all in capitals."""
     around = filter(str.isalpha, doc.tokens.texts[max(0, hit.start - 1) : hit.stop + 1])
     return all(map(str.isupper, around))

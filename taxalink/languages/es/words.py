@@ -78,8 +78,8 @@ def may_lack_an_accent(doc: Note, hit: Span) -> bool:
 
 
 def organism_names(doc: Note, kb: Resolver) -> list[Span]:
-    """The Spanish names, without those that other functions look after."""
-    # A disease's name hides none: "enfermedad por arañazo de gato" has a cat.
+    """The Spanish names of organisms, less Latin names, diseases and derived words."""
+    # A long disease name must not hide an organism: "enfermedad por arañazo de gato".
     hits = longest(h for h in doc.known if h.name and (h.name.kind.name != DISEASES or len(h) < 3))
     return [
         hit
