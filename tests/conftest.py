@@ -125,6 +125,36 @@ def write_corpus():
     return write
 
 
+@pytest.fixture(scope="session")
+def write_encoder():
+    """Write a tiny encoder with random weights, which knows the words of some texts."""
+
+    def write(folder, texts=()):
+        import torch
+        import transformers
+        from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+        words = ["[UNK]", "[CLS]", "[SEP]", *sorted({w for text in texts for w in text.split()})]
+        tokenizer = Tokenizer(models.WordLevel({w: n for n, w in enumerate(words)}, "[UNK]"))
+        tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+        tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
+        transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+        torch.manual_seed(0)
+        config = transformers.BertConfig(
+            vocab_size=len(words),
+            hidden_size=32,
+            intermediate_size=32,
+            num_hidden_layers=1,
+            num_attention_heads=2,
+            max_position_embeddings=64,
+            pad_token_id=None,
+        )
+        transformers.BertModel(config).save_pretrained(folder)
+        return folder
+
+    return write
+
+
 @pytest.fixture
 def write_impact():
     """Add {name: {axis: code}} to a corpus."""

@@ -6,11 +6,15 @@ from pathlib import Path
 
 import pytest
 
+from taxalink.models.recipe import load_recipe
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PYTHON_TUTORIAL = ROOT / "docs" / "python-tutorial.md"
 EXAMPLES = [
     pytest.param(code, id=page.name)
     for page in PAGES
+    if page != PYTHON_TUTORIAL
     for code in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 ]
 
@@ -19,6 +23,16 @@ EXAMPLES = [
 def test_an_example_prints_what_its_comments_say(code, capsys):
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"^# (.*)", code, re.MULTILINE)
+
+
+def test_the_python_tutorial_trains_a_model_and_prints_what_it_says(capsys, write_encoder):
+    write_encoder(Path(load_recipe("fast").encoder))  # a folder of that name stands in for the hub
+    capsys.readouterr()
+    variables, page = {}, PYTHON_TUTORIAL.read_text("utf-8")
+    for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(code, variables)
+        assert capsys.readouterr() == ("".join(re.findall(r"(?m)^# (.*\n)", code)), "")
+    assert variables["trained"].model.tagger.tag_set.labels == ["SPECIES", "HUMAN", "DRUG"]
 
 
 @pytest.mark.parametrize("name", ["tutorial.md", "clinical.md"])

@@ -8,9 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-import torch
 import transformers
-from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 import taxalink
 from taxalink import Code, Document, Label, Mention, from_model, veto, word_list
@@ -47,25 +45,8 @@ GOLD = [
 
 
 @pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("encoder")
-    words = ["[UNK]", "[CLS]", "[SEP]", *sorted({w for text, _ in SENTENCES for w in text.split()})]
-    tokenizer = Tokenizer(models.WordLevel({w: n for n, w in enumerate(words)}, "[UNK]"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
-    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
-    torch.manual_seed(0)
-    config = transformers.BertConfig(
-        vocab_size=len(words),
-        hidden_size=32,
-        intermediate_size=32,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        max_position_embeddings=64,
-        pad_token_id=None,
-    )
-    transformers.BertModel(config).save_pretrained(folder)
-    return folder
+def encoder(tmp_path_factory, write_encoder):
+    return write_encoder(tmp_path_factory.mktemp("encoder"), [text for text, _ in SENTENCES])
 
 
 @pytest.fixture(scope="module")
@@ -291,3 +272,32 @@ def test_what_train_refuses(refused, root, encoder, monkeypatch):
     assert "no text-files/" in refused("train", "-o", "m", "--gold", "thesis")
     monkeypatch.setitem(sys.modules, "torch", None)
     assert 'pip install ".[train]"' in refused("train", "-o", "m", *notes)
+
+
+def test_a_label_that_only_the_gold_has_is_learned(recipe):
+    drug = Label("DRUG")
+    gold = [
+        note.with_mentions([Mention(14, 20, drug, "tabaco")] if "come" in note.text else [])
+        for note in GOLD
+    ]
+    pipeline = taxalink.load(taxalink.train(gold=gold, recipe=recipe, only="ner", output="model"))
+    assert [(m.text, m.label, m.code) for m in pipeline.annotate("El zorbo come tabaco .")] == [
+        ("tabaco", "DRUG", None)
+    ]
+    assert list(found(pipeline, "Vive con un zorbo y un gato .")) == ["gato"]
+
+
+def test_gold_without_a_functions_label_does_not_unlearn_it(recipe):
+    lfs = [
+        word_list("VERB", ["come", "vive"], name="verbs"),
+        word_list("TEST", ["serología de hepatitis B y C"], name="tests"),
+    ]
+    model = taxalink.train(GOLD, gold=GOLD, lfs=lfs, recipe=recipe, output="model")
+    pipeline = taxalink.load(model, lfs=lfs)
+    assert pipeline.model.tagger.tag_set.labels == ["SPECIES", "HUMAN", "TEST", "VERB"]
+    assert found(pipeline, "El zorbo come tabaco .") == {"zorbo": "777", "come": "None"}
+    assert list(found(pipeline, "Serología de hepatitis B y C .")) == [
+        "Serología de hepatitis B y C",
+        "hepatitis B",
+        "hepatitis B y C",
+    ]

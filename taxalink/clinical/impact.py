@@ -33,20 +33,23 @@ def features(note: Note, mentions: Sequence[Mention]) -> dict[Mention, Features]
     if not organisms:
         return {}
     cues = note.language.impact_cues
+
+    def is_near(mention: Mention, cue: str) -> bool:
+        back, ahead = _WINDOWS[cue]
+        return note.near(note.span(mention.start, mention.end), cues[cue], back=back, ahead=ahead)
+
     stay = [span.start for span in note.find(cues["in_hospital"])]
     injured = any(
         mention.assertion != Assertion.NEGATED
         and "animal" in groups(note.kb, mention.code or Code.of())
-        and note.near(note.span(mention.start, mention.end), cues["injury"], back=10, ahead=4)
+        and is_near(mention, "injury")
         for mention in organisms
     )
     found = {}
     for mention in organisms:
         assert mention.code
         span = note.span(mention.start, mention.end)
-        near = (
-            cue for cue, (b, a) in _WINDOWS.items() if note.near(span, cues[cue], back=b, ahead=a)
-        )
+        near = (cue for cue in _WINDOWS if is_near(mention, cue))
         found[mention] = dict.fromkeys(("bias", *groups(note.kb, mention.code), *near), 1.0) | {
             "negated": mention.assertion == Assertion.NEGATED,
             "uncertain": mention.assertion == Assertion.UNCERTAIN,

@@ -42,7 +42,7 @@ class AttributeFunction(Declaration):
         try:
             return attribute.parse(value)
         except (ValueError, TypeError):
-            wanted = " or ".join(attribute.values) or f"a {attribute.kind.__name__}"
+            wanted = " or ".join(attribute.values) or f"of the kind {attribute.kind.__name__}"
             raise UsageError(f"gave a value that is not {wanted} {where(note)}.") from None
 
 

@@ -9,11 +9,11 @@ from taxalink.core import Code, zipf
 from taxalink.core.tokens import name_key
 from taxalink.kb import Store
 from taxalink.kb.records import NOT_NAMES
+from taxalink.names.fuzzy import SAME_EPITHET, SAME_RARE_EPITHET
 from taxalink.names.lexicon import organisms
 
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _NCBI_TYPE_WORDS = ("type", "genotype", "serotype", "serogroup", "group", "subtype", "serovar")
-_RARE_EPITHET_SIMILARITY, _EPITHET_SIMILARITY = 0.9, 0.92  # by Jaro-Winkler
 _LONGEST_TYPED_WORD = 4  # "VHB" ends in its type, and "Shigella" does not
 
 
@@ -52,7 +52,7 @@ def with_epithet(kb: Store, parent: str, word: str) -> Code | None:
         longer = kb.keys_after(f"{parent} subsp", 80)
         longer = longer or [f"{parent} {epithet}" for epithet in kb.epithets(parent)]
         endings = [key.rpartition(" ")[2] for key in longer]
-        least = _RARE_EPITHET_SIMILARITY if rare else _EPITHET_SIMILARITY
+        least = SAME_RARE_EPITHET if rare else SAME_EPITHET
         near = process.extractOne(word, endings, scorer=JaroWinkler.similarity, score_cutoff=least)
         keys = [longer[near[2]]] if near else []
     return next((name.code for key in keys for name in organisms(kb, key)), None)

@@ -86,7 +86,9 @@ class Vocabulary:
             "spp",
         ):
             return True
-        if len(text) < 3 and (text not in "BCD" or keys[at + 1 : at + 2] in ([")"], ["."])):
+        if len(text) < 3 and (
+            text not in ("B", "C", "D") or keys[at + 1 : at + 2] in ([")"], ["."])
+        ):
             return False  # it may number a list, or be an initial
         before = [key for key in keys[max(0, at - _REACH - 1) : at] if key != "-"]
         after = [key for key in keys[at : at + _REACH + 1] if key != "-"]

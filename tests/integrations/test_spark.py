@@ -28,28 +28,38 @@ def spark(monkeypatch):
 
 def test_spark_matches_the_command_line_with_shipped_files(cli, kb, spark, root):
     texts = [path.read_text("utf-8") for path in sorted((root / "examples/notes").iterdir())]
-    rows = [(f"{n:03}", text) for n, text in enumerate([*texts, None, "😀 Un zorbo\r\n"] * 4)]
-    notes = spark.createDataFrame(rows, "nota string, `texto.libre` string").repartition(8)
+    rows = [
+        (f"{n:03}", text, f"0{n % 3}", n)
+        for n, text in enumerate([*texts, None, "😀 Un zorbo\r\n"] * 4)
+    ]
+    notes = spark.createDataFrame(
+        rows, "nota string, `texto.libre` string, label string, bed int"
+    ).repartition(8)
     notes.write.parquet(str(lake := Path("lake").resolve()))
     kb("add", "zorbo", "562")
     cli("train", "--texts", root / "examples/notes", "-o", "model", "--only", "linker")
     Path("loads").mkdir()
     Path("mine.py").write_text(
-        "import os, tempfile\nDISABLE = []\n"
+        "import os, tempfile, taxalink\n"
+        "words = taxalink.attribute(kind=int, name='words')(lambda doc, span: len(span))\n"
         f"tempfile.mkstemp(prefix=f'{{os.getpid()}}-', dir={str(Path('loads').resolve())!r})\n"
     )
     spark.sparkContext.addFile(str(Path("kb.sqlite").resolve()))
     spark.sparkContext.addFile(str(Path("mine.py").resolve()))
     spark.sparkContext.addArchive(shutil.make_archive("m", "zip", "model") + "#model")
     files = {"model": "model", "kb": "kb.sqlite", "lfs": "mine.py"}
-    found = annotate(notes, text_column="texto.libre", id_column="nota", **files).collect()
+    found = annotate(
+        notes, text_column="texto.libre", id_column="nota", keep=["label", "bed"], **files
+    ).collect()
     loaders = [int(path.name.split("-")[0]) for path in Path("loads").iterdir()]
     assert len(set(loaders)) == len(loaders) <= 2
     assert os.getpid() not in loaders
     options = (f"--{name}={path}" for name, path in files.items())
-    cli("annotate", lake, "--id-column", "nota", "-o", "out.parquet", *options)
+    cli("annotate", lake, "--id-column", "nota", "--keep", "label", "-o", "out.parquet", *options)
     expected = [tuple(r.values()) for r in pyarrow.parquet.read_table("out.parquet").to_pylist()]
-    assert sorted(map(tuple, found)) == sorted(expected)
+    assert sorted(row[:-1] for row in found) == sorted(expected)
+    assert all((row.bed, row.note_label) == (int(row.filename), f"0{row.bed % 3}") for row in found)
+    assert {row.words for row in found if row.span == "zorbo"} == {1}
     assert sum(row.span == "zorbo" for row in found) == 4
     with pytest.raises(TaxalinkError, match="no column 'id'"):
         annotate(notes)

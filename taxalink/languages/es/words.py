@@ -12,9 +12,9 @@ from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.names import Resolver
 from taxalink.names.binomials import is_latin
+from taxalink.names.fuzzy import SAME_VIRUS
 
 _VIRUS = re.compile(r"\w{3,}+(?<=\w{3}virus)", re.IGNORECASE)
-_VIRUS_SIMILARITY = 0.88  # by which an unknown "-virus" takes a known one's code
 ACRONYM_LETTERS = 3  # in capitals, a word as short as "AVE" may be an acronym
 ACRONYM = re.compile(r"\w*[A-Z]\w*[A-Z]")
 
@@ -50,7 +50,7 @@ def virus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
             near = (
                 h
                 for h in kb.similar(key, 10)
-                if h.similarity > _VIRUS_SIMILARITY and _is_virus(kb, h.code)
+                if h.similarity > SAME_VIRUS and _is_virus(kb, h.code)
             )
             code = names[0].code if names else next((hit.code for hit in near), None)
             yield Span(position, position + 1, code)

@@ -1,0 +1,218 @@
+"""Kept columns and attributes, through every writer and back."""
+
+import datetime
+import json
+from pathlib import Path
+
+import openpyxl
+import pandas
+import pytest
+
+import taxalink
+from taxalink.batch.results import restored, result_of
+from taxalink.formats.source import Source
+
+FUNCTIONS = """
+from taxalink import attribute, word_list
+drugs = word_list("DRUG", ["linezolid"])
+
+@attribute("DRUG")
+def dose(doc, span):
+    return doc.after(span, r"- \\d+ mg")
+
+@attribute(kind=int)
+def words(doc, span):
+    return len(span) - 1
+
+@attribute(kind=bool)
+def first(doc, span):
+    return span.start == 0
+
+@attribute("DRUG", values=["oral", "iv"], several=True)
+def routes(doc, span):
+    return {"oral", "iv"}
+"""
+HEADER = ["id", "texto", "Paciente", "Planta", "Fecha", "label"]
+ROWS = [
+    ["007", "Linezolid -600 mg. Comió pollo. No SARM.", "0012", "=UCI; +1", "2024-03-01", "a"],
+    ["x.txt", "Crece Escherichia coli.", "0013", None, "2024-03-02 08:30:00", "b"],
+    ["009", "Nada.", "0014", "Ñ", None, "c"],
+]
+KEEP = ("--keep", "Paciente", "--keep", "planta", "--keep", "Fecha", "--keep", "label")
+KEPT = [
+    {"Paciente": "0012", "planta": "=UCI; +1", "Fecha": "2024-03-01", "label": "a"},
+    {"Paciente": "0013", "planta": None, "Fecha": "2024-03-02 08:30:00", "label": "b"},
+    {"Paciente": "0014", "planta": "Ñ", "Fecha": None, "label": "c"},
+]
+
+
+@pytest.fixture
+def annotate(cli):
+    Path("mine.py").write_text(FUNCTIONS)
+    pandas.DataFrame(ROWS, columns=HEADER).to_csv("notes.csv", index=False)
+
+    def run(output, *options, command="annotate"):
+        result = cli(command, "notes.csv", "--lfs", "mine.py", *KEEP, "-o", output, *options)
+        assert result.status == 0
+        return result
+
+    return run
+
+
+def everything(path):
+    return taxalink.find(path, labels="SPECIES,DRUG", assertion="any")
+
+
+@pytest.mark.parametrize("name", ["notes.csv", "notes.jsonl", "notes.parquet", "notes.xlsx"])
+def test_every_kind_of_table_gives_the_same_metadata(cli, name):
+    frame = pandas.DataFrame(ROWS, columns=HEADER)
+    dated = frame.assign(Fecha=pandas.to_datetime(frame.Fecha, format="ISO8601"))
+    frame.to_csv("notes.csv", index=False)
+    frame.to_json("notes.jsonl", orient="records", lines=True)
+    dated.to_parquet("notes.parquet")
+    (book := openpyxl.Workbook()).active.append(HEADER)
+    for row in ROWS:
+        book.active.append([*row[:4], row[4] and datetime.datetime.fromisoformat(row[4]), row[5]])
+    book.active["D2"].data_type = "s"
+    book.active["C3"], book.active["C3"].number_format = 13, "0000"
+    book.save("notes.xlsx")
+    lines = cli("annotate", name, *KEEP, "--format", "jsonl").out.splitlines()
+    assert [json.loads(line)["metadata"] for line in lines] == KEPT
+
+
+def test_a_field_that_the_first_records_lack_is_kept(cli, refused):
+    records = [{"id": n, "text": "gato"} for n in range(60)]
+    records[-1] |= {"ward": {"floor": 3}, "age": 7.0}
+    Path("notes.jsonl").write_text("\n".join(map(json.dumps, records)))
+    rows = cli("annotate", "notes.jsonl", "--keep", "ward", "--keep", "age").rows
+    assert [row[7:] for row in (rows[0], rows[1], rows[-1])] == [
+        ["ward", "age"],
+        ["", ""],
+        ['{"floor": 3}', "7"],
+    ]
+    assert "no column is called 'bed'" in refused("annotate", "notes.jsonl", "--keep", "bed")
+
+
+def test_a_kept_column_of_prose_is_no_rival_for_the_notes(cli):
+    Path("notes.csv").write_text(
+        "id,nota,juicio\n1,Tiene gato,Probable enfermedad por arañazo de un perro\n", "utf-8"
+    )
+    assert cli("annotate", "notes.csv", "--keep", "juicio").rows[1][5] == "gato"
+
+
+def test_jsonl_is_read_back_whole(annotate):
+    annotate("out.jsonl")
+    drug, chicken, sarm, coli = rows = everything("out.jsonl")
+    assert rows.columns[7:] == [
+        *("assertion", "impact", "dose", "words", "first", "routes"),
+        *("Paciente", "planta", "Fecha", "note_label"),
+    ]
+    assert [drug[k] for k in ("code", "dose", "words", "first", "routes")] == [
+        None,
+        "-600 mg",
+        0,
+        True,
+        "iv+oral",
+    ]
+    assert (chicken["impact"], sarm["assertion"], sarm["planta"]) == ("Food", "negated", "=UCI; +1")
+    assert (coli["filename"], coli["Paciente"], coli["words"], coli["first"]) == (
+        "x.txt",
+        "0013",
+        1,
+        False,
+    )
+
+
+@pytest.mark.parametrize("name", ["out.parquet", "out.spacy", "out.csv"])
+def test_find_reads_the_same_from_each_format(annotate, cli, name):
+    annotate("out.jsonl")
+    annotate(name, "--jobs", 2)
+    for options in (
+        ("--labels", "SPECIES,DRUG"),
+        ("--notes",),
+        ("--impact", "Food"),
+        ("--rank", "genus"),
+    ):
+        ours, expected = cli("find", name, *options), cli("find", "out.jsonl", *options)
+        assert ours.out.replace("True", "yes").replace("False", "no") == expected.out
+        assert expected.rows[1:]
+    if name != "out.csv":  # whose cells have no types
+        assert [row["words"] for row in everything(name)] == [0, 0, 0, 1]
+
+
+def test_brat_has_room_for_attributes_that_list_their_values(annotate):
+    annotate("out.jsonl")
+    assert "brat has no room for --keep" in annotate("out.brat").err
+    fields = ("filename", "text", "label", "code", "assertion", "impact")
+    rows = everything("out.brat")
+    assert [[*map(r.get, fields)] for r in rows] == [
+        [*map(r.get, fields)] for r in everything("out.jsonl")
+    ]
+    assert (rows[0]["routes"], rows[0]["first"]) == ("iv+oral", "True")
+
+
+def test_a_folder_of_parquet_keeps_its_partitions_as_text(annotate):
+    annotate("out.parquet")
+    pandas.read_parquet("out.parquet").to_parquet("lake", partition_cols=["Paciente"])
+    assert [row["Paciente"] for row in taxalink.find("lake", notes=True)] == ["0012", "0013"]
+
+
+@pytest.mark.parametrize("command", ["label", "impact"])
+def test_the_other_commands_keep_columns(annotate, command):
+    annotate("out.csv", command=command)
+    assert (
+        Path("out.csv").read_text("utf-8").splitlines()[1].endswith(",0012,'=UCI;' +1,2024-03-01,a")
+    )
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.parquet", "out.spacy"])
+def test_link_and_evaluate_read_what_annotate_wrote(annotate, cli, name):
+    annotate(name)
+    annotate("out.tsv")
+    assert cli("link", name, "--texts", "notes.csv", *KEEP).out == Path("out.tsv").read_text(
+        "utf-8"
+    )
+    assert taxalink.evaluate("out.tsv", name)["ner"]["overall"] == {
+        **dict.fromkeys(("precision", "recall", "f1"), 1),
+        **dict.fromkeys(("correct", "predicted", "gold"), 4),
+    }
+
+
+def test_the_journal_holds_neither_metadata_nor_a_quoting_attribute(annotate):
+    pipeline = taxalink.load(lfs="mine.py")
+    source = Source("a", "a", ROWS[0][1], metadata={"Paciente": "Secreto"})
+    note = restored(source, line := result_of(source, pipeline), pipeline.layout)
+    assert "600 mg" not in line
+    assert "Secreto" not in line
+    assert (list(note.mentions), note.metadata) == (pipeline.annotate(note.text), source.metadata)
+
+
+def test_the_page_shows_labels_attributes_and_metadata_as_text(annotate, browse):
+    hostile = "<img src=x onerror=alert(1)>"
+    pandas.DataFrame([[*ROWS[0][:3], hostile, *ROWS[0][4:]], ROWS[1]], columns=HEADER).to_csv(
+        "notes.csv", index=False
+    )
+    annotate("notes.html")
+    page = browse("notes.html")
+    assert f"Paciente: 0012 · planta: {hostile}" in page.inner_text("article")
+    page.focus("mark[data-label=DRUG]")
+    assert page.inner_text("#detail").startswith(
+        "Linezolid: DRUG\naffirmed, dose: -600 mg, words: 0"
+    )
+    page.select_option("#label", "DRUG")
+    assert page.inner_text("#count") == "1 of 2 notes"
+
+
+def test_a_damaged_result_is_named(annotate, refused):
+    annotate("out.csv")
+    Path("out.csv").write_text(
+        Path("out.csv").read_text("utf-8").replace("negated", "secreto"), "utf-8"
+    )
+    assert refused("find", "out.csv").endswith(
+        "line 4: the assertion cell is not one of its values. Use: affirmed, negated, uncertain."
+    )
+    for name in ("bad.parquet", "bad.spacy", "bad.jsonl", "bad.html"):
+        Path(name).write_text("secreto")
+        message = refused("find", name)
+        assert message.startswith(f"taxalink: {name}")
+        assert "secreto" not in message

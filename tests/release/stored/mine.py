@@ -1,0 +1,3 @@
+from taxalink import word_list
+
+carers = word_list("HUMAN", ["cuidadora"])
