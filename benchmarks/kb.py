@@ -43,9 +43,9 @@ def fuzzy(data: Data) -> None:
         text, taxid = kb.database.run(f"SELECT text, concept FROM names WHERE id = {row}")[0]
         at = rng.choice([i for i, character in enumerate(text[:-1]) if character.isalpha()] or [0])
         letter, rest = rng.choice(string.ascii_lowercase), text[at + 1 :]
-        slip = rng.choice([letter + rest, rest, letter + text[at:], rest[:1] + text[at] + rest[1:]])
+        typo = rng.choice([letter + rest, rest, letter + text[at:], rest[:1] + text[at] + rest[1:]])
         start = time.perf_counter()
-        hits = kb.search(text[:at] + slip)
+        hits = kb.search(text[:at] + typo)
         seconds.append(time.perf_counter() - start)
         found.append(any(hit.code.taxid == taxid for hit in hits))
     seconds, found = seconds[100:], found[100:]  # the first ones warm it

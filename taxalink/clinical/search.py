@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 from taxalink.clinical import cohort
-from taxalink.core import AXES, Assertion, Code, Document, Label
+from taxalink.core import AXES, Assertion, Code, Label
 from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError
 from taxalink.formats.lists import Records
@@ -76,19 +76,13 @@ class Search:
         )
 
     def by_note(self) -> Records:
-        notes: dict[str, tuple[Document, list[str]]] = {}
+        notes: dict[tuple[str | None, ...], list[str]] = {}
         for note, m in self._found:
-            notes.setdefault(note.name, (note, []))[1].append(
-                self._kb.describe(m.code) if m.code else ""
-            )
+            key = note.name, *map(note.metadata.get, self._layout.kept)
+            notes.setdefault(key, []).append(self._kb.describe(m.code) if m.code else "")
         rows = (
-            (
-                name,
-                len(taxa),
-                "; ".join(sorted(set(taxa) - {""})),
-                *map(note.metadata.get, self._layout.kept),
-            )
-            for name, (note, taxa) in notes.items()
+            (name, len(taxa), "; ".join(sorted(set(taxa) - {""})), *kept)
+            for (name, *kept), taxa in notes.items()
         )
         return Records(("filename", "mentions", "taxa", *self._layout.kept.values()), rows)
 

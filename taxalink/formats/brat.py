@@ -90,7 +90,7 @@ def read_brat(folder: Path) -> Table:
     used = (key for row in rows for key in row.cells if key not in ("code", *SUBMISSION_COLUMNS))
     named = {heading_key(name): name.lower() for name in (*used, *declared)}
     spans = (*SUBMISSION_COLUMNS[:-1], *["code"] * coded)
-    headings = (*spans, "taxon", *named.values(), "confidence")  # as `RecordLayout` has them
+    headings = (*spans, "taxon", *named.values(), "probability")  # as `RecordLayout` has them
     return Table(folder, dict.fromkeys(headings, str), tuple(rows))
 
 

@@ -4,7 +4,7 @@ A record is a mention as JSON. A row is the same mention in a table, with its no
 metadata: the span's columns, the attributes, the two probabilities, then the kept columns.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
@@ -111,16 +111,19 @@ class RecordLayout:
         }
 
     @classmethod
-    def of_columns(cls, columns: Mapping[str, type]) -> Self:
-        """The layout that a table was written in, by its headings and their types."""
-        names, keys = list(columns), list(map(heading_key, columns))
-        known = [at for at, key in enumerate(keys) if key in _RESERVED]
-        first = keys.index("taxon") if "taxon" in keys else len(keys)
-        own = (name for name in names[first : known[-1]] if not is_reserved(name))
-        kept = names[known[-1] + 1 :]
-        return cls(
-            [Attribute(columns[name], name=name) for name in own if name], filter(None, kept)
-        )
+    def of_columns(cls, columns: Mapping[str, type], by_mention: Container[str] = ()) -> Self:
+        """The layout of a table with these headings and types.
+
+        A column of the user's is an attribute if it is where ours are, or if it is `by_mention`.
+        Any other was kept from the notes.
+        """
+        keys = list(map(heading_key, columns))
+        edges = [keys.index(key) for key in ("taxon", "probability") if key in keys]
+        between = list(columns)[slice(*edges)] if edges[1:] else []
+        theirs = [name for name in columns if name and not is_reserved(name)]
+        own = [name for name in theirs if name in between or name in by_mention]
+        attributes = (Attribute[Any](columns[name], name=name) for name in own)
+        return cls(attributes, (name for name in theirs if name not in own))
 
     def keeping(self, kept: Iterable[str]) -> Self:
         return type(self)(self.own, kept)

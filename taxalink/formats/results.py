@@ -46,10 +46,22 @@ class Results:
         ]
 
     def documents(self) -> list[Document]:
-        """The notes that have a mention, without their text."""
-        entries = self.named()
-        notes = {e.filename: Document(e.filename, "", metadata=e.metadata) for e in entries}
-        return with_entries(notes.values(), entries)
+        """The notes that have a mention, without their text.
+
+        In files that were joined, two notes may have one name. Each keeps its own metadata.
+        """
+        notes: dict[object, list[Entry]] = {}
+        for entry in self.named():
+            notes.setdefault((entry.filename, *entry.metadata.items()), []).append(entry)
+        return [
+            Document(
+                first.filename,
+                "",
+                tuple(e.mention for e in (first, *rest)),
+                metadata=first.metadata,
+            )
+            for first, *rest in notes.values()
+        ]
 
     def attach(self, notes: Iterable[Document]) -> tuple[list[Document], list[Entry]]:
         """The notes with their spans, labels and codes; and the same mentions in the file's order.

@@ -6,7 +6,7 @@ from typing import TextIO
 from taxalink.core import Code, Label, Mention
 from taxalink.core.code import InvalidCodeError
 from taxalink.core.labels import InvalidLabelError
-from taxalink.formats.record import SUBMISSION_COLUMNS, Entry, RecordLayout
+from taxalink.formats.record import SUBMISSION_COLUMNS, Entry, RecordLayout, is_reserved
 from taxalink.formats.results import Results
 from taxalink.formats.table import Row, Table, whole_number
 from taxalink.formats.workbook import cell_text
@@ -31,7 +31,7 @@ def table_results(table: Table, *, strict_codes: bool = False, attributes: bool 
     """
     table.require(("filename", "label", "off0", "off1", "span"))
     code, marked = next(filter(table.has, _CODE_COLUMNS), None), table.has("mark")
-    layout = RecordLayout.of_columns(table.headings) if attributes else RecordLayout()
+    layout = _layout(table) if attributes else RecordLayout()
     present = [a for a in layout.in_columns if attributes and table.has(a.name)]
     entries = []
     for number, row in enumerate(table.rows, 1):
@@ -56,6 +56,14 @@ def table_results(table: Table, *, strict_codes: bool = False, attributes: bool 
     )
     lacks = [a.name for a in layout.attributes if a not in present] + ["code"] * (not code)
     return Results(table.path, entries, layout, notes, lacks, table.unguard)
+
+
+def _layout(table: Table) -> RecordLayout:
+    """A column that differs within a note is none of that note's metadata."""
+    notes = len({row["filename"] for row in table.rows})
+    own = (name for name in table.headings if not is_reserved(name))
+    varying = [name for name in own if len({(r["filename"], r[name]) for r in table.rows}) > notes]
+    return RecordLayout.of_columns(table.headings, varying)
 
 
 def _mention(table: Table, row: Row, column: str | None, strict: bool) -> Mention:

@@ -140,6 +140,26 @@ def test_find_reads_the_same_from_each_format(annotate, cli, name):
         assert [row["words"] for row in everything(name)] == [0, 0, 0, 1]
 
 
+def test_a_table_that_was_rearranged_keeps_each_cell_with_its_mention(annotate):
+    annotate("out.parquet")
+    table = pandas.read_parquet("out.parquet").assign(remark=list("abcd"))
+    rows = everything(table[["Paciente", *table.columns.drop("Paciente")]])
+    assert [(row["Paciente"], row["remark"]) for row in rows] == [
+        *zip(["0012"] * 3 + ["0013"], "abcd", strict=True)
+    ]
+
+
+def test_joined_results_keep_each_notes_metadata(annotate):
+    annotate("out.jsonl")
+    lines = Path("out.jsonl").read_text("utf-8")
+    Path("out.jsonl").write_text(lines + lines.replace("0013", "0099"), "utf-8")
+    rows = taxalink.find("out.jsonl", under="E. coli", notes=True)
+    assert [(row["filename"], row["Paciente"]) for row in rows] == [
+        ("x.txt", "0013"),
+        ("x.txt", "0099"),
+    ]
+
+
 def test_brat_has_room_for_attributes_that_list_their_values(annotate):
     annotate("out.jsonl")
     assert "brat has no room for --keep" in annotate("out.brat").err
