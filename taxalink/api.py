@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, TypeVar, Unpack
+from typing import TypeVar, Unpack
 
 from taxalink import training
 from taxalink.clinical.search import Search
@@ -18,7 +18,7 @@ from taxalink.core.labels import check_labels, chosen_labels
 from taxalink.errors import TaxalinkError
 from taxalink.evaluation.comparison import Figures, MentionComparison, compare, figures_of
 from taxalink.files import check_target
-from taxalink.formats.inputs import NoteSource, TableKeywords, reading_notes
+from taxalink.formats.inputs import NoteSource, TableKeywords, as_list, reading_notes
 from taxalink.formats.lists import Documents, Records
 from taxalink.formats.permissions import permissions
 from taxalink.formats.reading import MentionSource, read_mentions
@@ -89,6 +89,13 @@ def link(
     marked, chosen = read_mentions(mentions), chosen_labels(labels)
     pipeline = assemble(load_model(model, tagger=False), kb, lfs, disable, language)
     check_labels(chosen, [*marked.labels, *pipeline.labels.values()])
+    unlinked = {label for label in marked.labels if not pipeline.labels[str(label)].linked}
+    if coded := {
+        e.mention.label for e in marked.entries if e.mention.code and e.mention.label in unlinked
+    }:
+        log.warning(
+            "These labels are not linked, so they lose their codes: %s.", ", ".join(sorted(coded))
+        )
     baseline = Baseline(
         _member(Method, method, "method"), pipeline.kb, pipeline.model.ranker.annotations
     )
@@ -131,7 +138,7 @@ def train(
 
     `gold` is a corpus folder, Documents, or the mentions of some of the `texts`.
     """
-    stages = [_member(training.Stage, stage, "only") for stage in _several(only)]
+    stages = [_member(training.Stage, stage, "only") for stage in as_list(only)]
     training.require_extra(not stages or training.Stage.NER in stages)
     if texts is None and gold is None:
         raise TaxalinkError("nothing to train on. Give --texts, --gold or both.")
@@ -202,16 +209,9 @@ def find(
         raise TaxalinkError(f"give --rank without --notes, and one of: {', '.join(store.ranks())}.")
     found = read_mentions(results, strict_codes=True, attributes=True)
     search = Search(
-        found, store, _several(under), _several(assertion), _several(impact), chosen_labels(labels)
+        found, store, as_list(under), as_list(assertion), as_list(impact), chosen_labels(labels)
     )
     return search.by_rank(rank) if rank else search.by_note() if notes else search.by_mention()
-
-
-def _several(given: Any) -> list[Any]:
-    """One value or many."""
-    if isinstance(given, Iterable) and not isinstance(given, str):
-        return list(given)
-    return [] if given is None else [given]
 
 
 def _member(choices: type[Choice], given: str, keyword: str) -> Choice:

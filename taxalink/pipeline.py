@@ -1,5 +1,6 @@
 """The stages, joined."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -12,12 +13,13 @@ from taxalink.core import Document, Labels, Language, Mention
 from taxalink.core.document import Mentions
 from taxalink.core.labels import chosen_labels
 from taxalink.errors import TaxalinkError
+from taxalink.formats.columns import TableOptions
 from taxalink.formats.dataframes import as_frame
 from taxalink.formats.inputs import NoteSource, TableKeywords, reading_notes
 from taxalink.formats.lists import Documents
 from taxalink.formats.record import RecordLayout
 from taxalink.knowledge_base import KnowledgeBase
-from taxalink.labeling.aggregation import Weights, merge_layers
+from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function import LabelingFunction, declared
 from taxalink.labeling.function_set import Functions, FunctionSet, load_functions
 from taxalink.labeling.votes import Vote
@@ -30,6 +32,8 @@ from taxalink.progress import progress
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+log = logging.getLogger(__name__)
 
 # By default, collecting garbage takes a fifth of a run and frees little.
 ALLOCATIONS_A_COLLECTION = 100_000
@@ -56,16 +60,11 @@ class Pipeline:
         self._chosen = chosen_labels(labels)
         self.labels = Labels([*self.functions.labels.values(), *model.labels])
         self.functions.check_labels(self._chosen, model.labels)
+        self.functions.check_attributes(model.labels)
+        _check_fit(model, self.functions, given=functions is not None)
         # Now, since a fork that caught a thread importing these would leave the child waiting.
         kb.grammar.frequency("")
         import_module("taxalink.names.trigrams")
-        missing = model.own_functions - {function.name for function in self.functions}
-        off = model.disabled & {function.name for function in self.functions}
-        if missing or (off and functions is None):
-            raise TaxalinkError(
-                f"the model was trained with --lfs ({', '.join(sorted(missing or off))}), and "
-                "needs the same functions. Give that file with --lfs."
-            )
 
     def annotate(self, text: str, name: str = "") -> Mentions:
         """The text's mentions with their codes and attributes, by start and then by end.
@@ -98,9 +97,9 @@ class Pipeline:
         found = documents.to_pandas()
         if frame := as_frame(notes):
             rows = [row for row, note in enumerate(documents) for _ in note.mentions]
-            for name, heading in documents.layout.kept.items():
-                if name in frame.headings:
-                    found[heading] = frame.data.iloc[rows, frame.headings.index(name)].array
+            kept = documents.layout.kept
+            for name, at in TableOptions(keep=tuple(kept)).kept(frame.headings, frame).items():
+                found[kept[name]] = frame.data.iloc[rows, at].array
         return found
 
     def read(self, text: str, name: str = "") -> tuple[Note, list[Mention]]:
@@ -113,7 +112,7 @@ class Pipeline:
         mentions: Iterable[Mention] = (by_rules := self.weights.mentions(text, votes))
         if self.model.tagger:
             tagged = self.model.tagger.tag(note, by_rules)
-            mentions = merge_layers(within_limits(note, votes, by_rules, tagged))
+            mentions = within_limits(note, votes, by_rules, tagged)
         return note, with_assertions(note, self._linked(note, votes, mentions))
 
     def link(self, text: str, mentions: Iterable[Mention], name: str = "") -> Mentions:
@@ -168,7 +167,8 @@ def from_model(folder: Path | str, *, lfs: Functions = None, name: str = "") -> 
     """A trained model's mentions, as a labeling function. `lfs` are those it was trained with."""
     model = load_model(folder)
     language = get_language(model.language)
-    functions = None if lfs is None else load_functions(language, lfs)
+    functions = load_functions(language, lfs)
+    _check_fit(model, functions, given=lfs is not None)
     pipeline = cache(lambda kb: Pipeline(KnowledgeBase.of(kb, language), model, functions))
 
     def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
@@ -183,3 +183,25 @@ def from_model(folder: Path | str, *, lfs: Functions = None, name: str = "") -> 
             yield replace(span, code=mention.code, label=mention.label, nested=nested)
 
     return declared(name, None, rule, f"The model in {folder}.")
+
+
+def _check_fit(model: Model, functions: FunctionSet, *, given: bool) -> None:
+    """A model needs the functions that it was trained with. `given` ones may go beyond those."""
+    on = {function.name for function in functions}
+    missing, off = (
+        ", ".join(sorted(names)) for names in (model.own_functions - on, model.disabled & on)
+    )
+    if missing:
+        raise TaxalinkError(
+            f"the model was trained with --lfs ({missing}), and needs the same functions. Give "
+            "that file with --lfs."
+        )
+    if off and not given:
+        raise TaxalinkError(
+            f"the model was trained with functions switched off ({off}). Give the same --lfs, or "
+            "in Python the same disable=."
+        )
+    if off:
+        log.warning("The model was trained without these functions, which are now on: %s.", off)
+    if model.language not in (None, code := functions.language.code):
+        log.warning("The model was trained in %r, and is run in %r.", model.language, code)

@@ -54,7 +54,8 @@ def test_notes_in_every_form(rules, frame):
     ("notes", "options", "message"),
     [
         ("Un secreto", {}, "To give a text, put it in a list"),
-        (["Un secreto", None], {}, "note 2 is a NoneType"),
+        (["Un secreto", 7], {}, "note 2 is a int"),
+        (["absent.csv"], {}, "absent.csv: no such file"),
         (pandas.DataFrame({"a": ["Un secreto"], "b": ["x"]}), {}, "Give text_column= with"),
         (pandas.DataFrame({"id": [1, 1], "text": "Un secreto"}), {}, "row 2: the id is repeated"),
         (pandas.DataFrame({"text": ["Un secreto"]}), {"keep": "bed"}, "no column is called 'bed'"),
@@ -64,6 +65,30 @@ def test_bad_notes_are_named_and_not_quoted(rules, notes, options, message):
     with pytest.raises(TaxalinkError, match=message) as error:
         rules.annotate_table(notes, **options)
     assert "secreto" not in str(error.value)
+
+
+def test_a_text_that_is_also_a_path_stays_a_text(rules):
+    Path("other.txt").write_text("Con gato.")
+    notes = rules.annotate_notes(["Crece E. coli", ".", "other.txt", None, float("nan")])
+    assert [note.text for note in notes] == ["Crece E. coli", ".", "other.txt", "", ""]
+    assert notes[:1].to_pandas().span.tolist() == ["E. coli"]
+
+
+def test_frames_with_no_rows_or_no_headings(rules, frame):
+    assert rules.annotate_table(frame[:0], keep="DATE").DATE.dtype == frame.date.dtype
+    table = rules.annotate_table(
+        pandas.DataFrame([["gato", "a", 5]]), text_column=0, id_column=1, keep=2
+    )
+    assert table[["filename", "span", "2"]].values.tolist() == [["a", "gato", 5]]
+
+
+def test_typed_attributes_survive_a_table():
+    cat = taxalink.attribute("SPECIES", kind=bool, name="cat")(lambda doc, span: False)
+    legs = taxalink.attribute("SPECIES", kind=int, name="legs")(lambda doc, span: 4)
+    table = taxalink.load(lfs=[cat, legs]).annotate_table(["Varón con perro."])
+    assert (str(table.cat.dtype), str(table.legs.dtype)) == ("boolean", "Int64")
+    for source in (table, table.astype(object)):
+        assert [(row["cat"], row["legs"]) for row in taxalink.find(source)] == [(False, 4)]
 
 
 def test_a_misspelt_keyword_is_refused(frame):

@@ -99,10 +99,25 @@ def test_a_language_needs_no_file():
     ]
 
 
-def test_faults_of_a_language_are_named(refused):
+def test_an_unknown_language_is_named(refused):
     Path("a.txt").write_text("gato")
     assert "Use one of: es." in refused("annotate", "a.txt", "--language", "tlh")
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("grammar.toml", "plurals = []", "'plurals' is not a setting"),
+        ("grammar.toml", "plural = ['t$', 'ts']", "'plural' has a bad pattern, or"),
+        ("grammar.toml", "plural = [['(', 's']]", "'plural' has a bad pattern, or"),
+        ("grammar.toml", "units = 'mg'", "'units' has a bad pattern, or"),
+        ("cues.toml", "[assertion]\nnegate = ['sen']", "'negate' is not a setting"),
+        ("cues.toml", "[assertion]\nnegates = ['(']", "'negates' is not a list of regular"),
+        ("weights.json", "{", "not a JSON object"),
+    ],
+)
+def test_a_fault_of_a_language_is_named(file, content, message):
     Path("xx").mkdir()
-    Path("xx/grammar.toml").write_text("plurals = []")
-    with pytest.raises(TaxalinkError, match=r"grammar\.toml: 'plurals' is not a setting"):
+    Path("xx", file).write_text(content)
+    with pytest.raises(TaxalinkError, match=f"{file}: {message}"):
         Language("xx")

@@ -30,6 +30,8 @@ _RESULTS = {
 }
 # The kinds that are not gathered with the rest, since they may overlap them.
 _APART = ("tests", "other_test", "nor", "and", "copula", "clauses", "signed_negative", "measured")
+_NOT_FOR_ORGANISMS = ("introduces", "own_barriers")
+_BARRIERS = ("barriers", "own_barriers")
 _BULLETS = ("-", "•", "·", "*")
 _LONGEST_LIST = 90  # in tokens
 # How many words outside mentions a cue reaches across: outside a list of tests, and inside.
@@ -86,7 +88,7 @@ class _Reader:
         first = max(self._note.sentence_at(span.start).start, span.start - _LONGEST_LIST)
         crossed, stated = set[str](), None
         for cue in reversed(self._between(first, span.start)):
-            if cue.kind == "barriers":
+            if cue.kind in _BARRIERS:
                 break
             if cue.kind in _RESULTS:
                 goes_on = among_tests and not stated and self._goes_on(cue, first, crossed)
@@ -150,7 +152,7 @@ class _Reader:
                     return None
                 reach = _REACH_AMONG_TESTS if among_tests else _REACH // 2
                 return cue if self._words(span.stop, cue.span.start) <= reach else None
-            if cue.kind == "barriers" or (cue.kind in _OPENING and cue.kind != "states"):
+            if cue.kind in _BARRIERS or (cue.kind in _OPENING and cue.kind != "states"):
                 return None
         return None
 
@@ -176,7 +178,7 @@ class _Reader:
         found = [
             _Cue(kind, span)
             for kind, phrase in self._phrases.items()
-            if kind not in _APART and not (kind == "introduces" and self._organisms)
+            if kind not in _APART and not (kind in _NOT_FOR_ORGANISMS and self._organisms)
             for span in self._note.find(phrase, sentence)
             if kind == "neutral" or self._named.isdisjoint(span.tokens)
         ]

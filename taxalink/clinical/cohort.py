@@ -119,7 +119,11 @@ def find(
     With no clade and no label, all organisms.
     """
     for note in documents:
+        # A linked label of the user's own may repeat a built-in mention, which is listed once.
+        ours = {(m.start, m.end, m.code) for m in note.mentions if m.label.built_in and not labels}
         for mention in note.mentions:
+            if not mention.label.built_in and (mention.start, mention.end, mention.code) in ours:
+                continue
             inside = not clades or any(clade.has(mention) for clade in clades)
             wanted = mention.label in labels if labels else clades or mention.label.is_organism
             asserted = (mention.assertion or Assertion.AFFIRMED) in assertions

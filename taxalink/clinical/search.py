@@ -79,7 +79,9 @@ class Search:
         notes: dict[tuple[str | None, ...], list[str]] = {}
         for note, m in self._found:
             key = note.name, *map(note.metadata.get, self._layout.kept)
-            notes.setdefault(key, []).append(self._kb.describe(m.code) if m.code else "")
+            notes.setdefault(key, []).append(
+                self._kb.describe(m.code) if m.code else "" if m.label.linked else m.text.lower()
+            )
         rows = (
             (name, len(taxa), "; ".join(sorted(set(taxa) - {""})), *kept)
             for (name, *kept), taxa in notes.items()

@@ -1,5 +1,6 @@
 """A note and the mentions in it."""
 
+import re
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -12,6 +13,7 @@ from taxalink.core.labels import Label
 
 LONGEST_NOTE = 10_000_000  # characters; in a file, bytes
 TOO_LONG = f"the note is past the limit of {LONGEST_NOTE // 10**6} MB. Cut it into several."
+HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # as where an export cut an emoji in two
 
 AXES = ("Pet", "AnimalInjury", "Food", "Nosocomial")
 

@@ -7,20 +7,23 @@ from functools import lru_cache
 from itertools import product
 from math import log10
 from pathlib import Path
+from typing import Any
 
 from taxalink.core import zipf
 from taxalink.core.tokens import name_key
+from taxalink.errors import TaxalinkError
 from taxalink.files import read_settings
 from taxalink.threads import cached_property
 
 _DEFAULTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+_REWRITES = ("feminine", "plural", "stems", "sounds")
 _ACCENTS_TRIED = 40  # letters of a word at which a missing accent is looked for
 
 
 class Grammar:
     def __init__(self, folder: Path) -> None:
         """The folder is named by the language's code. Rules that it lacks keep their defaults."""
-        rules = read_settings(folder / "grammar.toml", _DEFAULTS)
+        rules = _checked(folder / "grammar.toml")
         self.language = folder.name
         self.virus_of: str = rules["virus_of"]
         self.unspecified: str = rules["unspecified"]
@@ -128,6 +131,30 @@ class Grammar:
         frequency = max(self.frequency(text + plural) for plural in self._plural_endings)
         least = zipf.JARGON_WORD if self.is_jargon(text) else zipf.ORDINARY
         return frequency >= least and text.isalpha()
+
+
+def _checked(path: Path) -> dict[str, Any]:
+    rules = read_settings(path, _DEFAULTS)
+    for name, rule in rules.items():
+        if not isinstance(rule, type(_DEFAULTS[name])) or not _compiles(rule, name in _REWRITES):
+            raise TaxalinkError(
+                f"{path}: '{name}' has a bad pattern, or is not of the form that taxalink's "
+                "core/grammar.toml describes."
+            )
+    return rules
+
+
+def _compiles(rule: Any, in_pairs: bool) -> bool:
+    """Whether it is patterns, or `in_pairs` patterns with their replacements."""
+    listed: Any = (
+        rule.values() if isinstance(rule, dict) else [rule] if isinstance(rule, str) else rule
+    )
+    try:
+        for pattern, replacement in listed if in_pairs else ((each, "") for each in listed):
+            re.sub(pattern, replacement, "")
+    except (TypeError, ValueError, re.error):
+        return False
+    return not in_pairs or all(isinstance(pair, list) for pair in listed)
 
 
 def _rewrites(word: str, rules: list[list[str]]) -> list[str]:

@@ -1,16 +1,30 @@
 """What the pipeline needs to know of a language."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from taxalink.core.grammar import Grammar
 from taxalink.core.phrase import Phrase
-from taxalink.files import read_settings, require
+from taxalink.errors import TaxalinkError
+from taxalink.files import overlaid, read_settings, read_text, require
 
-Cues = Mapping[str, Phrase]
-"""Phrases by kind. A kind that the language lacks matches nothing."""
+# The kinds of cue in each section of a cues.toml. The Spanish one explains them. Of two cues
+# on the same words, the earlier kind wins.
+_KINDS = {
+    "names": ("before_a_living_thing", "before_a_microbe", "trait"),
+    "assertion": (
+        *("negates", "doubts", "affirms", "states", "negative", "normal", "likewise"),
+        *("signed_negative", "measured", "pending", "positive", "own_barriers", "neutral"),
+        *("barriers", "clauses", "nor", "and", "copula", "introduces", "other_test", "tests"),
+    ),
+    "impact": (
+        *("contact", "injury", "called_a_pet", "owned", "allergy", "in_hospital", "nosocomial"),
+        "isolated",
+    ),
+}
 
 
 class Language:
@@ -24,29 +38,33 @@ class Language:
         self.code = self.folder.name
         self.grammar = Grammar(self.folder)
         self.functions = tuple(functions)
-        cues = read_settings(
-            self.folder / "cues.toml", {"names": {}, "assertion": {}, "impact": {}}
-        )
-        self.name_cues = _compiled(cues["names"])
-        self.assertion_cues = _compiled(cues["assertion"])
-        self.impact_cues = _compiled(cues["impact"])
+        self.name_cues, self.assertion_cues, self.impact_cues = _cues(self.folder / "cues.toml")
         self.weights_file = self.folder / "weights.json"
-        stored = self.weights_file.read_bytes() if self.weights_file.exists() else "{}"
-        self.weights: dict[str, float] = json.loads(stored)
-        """By function, the probability that its vote is right."""
+        self.weights = read_weights(self.weights_file) if self.weights_file.exists() else {}
 
     def __repr__(self) -> str:
         return f"<Language {self.code}>"
 
 
-class _Cues(dict[str, Phrase]):
-    def __missing__(self, kind: str) -> Phrase:
-        return _NOTHING
+def read_weights(path: Path) -> dict[str, float]:
+    """By function, the probability that its vote is right."""
+    try:
+        stored = json.loads(read_text(path).removeprefix("\ufeff"))
+        return {name: float(weight) for name, weight in stored.items()}
+    except (ValueError, TypeError, AttributeError):
+        raise TaxalinkError(f"{path}: not a JSON object of numbers by function.") from None
 
 
-_NOTHING = Phrase("(?!)")
+def _cues(path: Path) -> Iterable[dict[str, Phrase]]:
+    """For each section, a phrase for each kind. One that the file lacks matches nothing."""
+    sections = read_settings(path, {section: {} for section in _KINDS})
+    for section, kinds in _KINDS.items():
+        given: Mapping[str, Any] = overlaid(dict.fromkeys(kinds), sections[section], path)
+        yield {kind: _phrase(path, kind, cues or "(?!)") for kind, cues in given.items()}
 
 
-def _compiled(cues: Mapping[str, list[str] | str]) -> Cues:
-    listed = {kind: [given] if isinstance(given, str) else given for kind, given in cues.items()}
-    return _Cues({kind: Phrase(*phrases) for kind, phrases in listed.items() if phrases})
+def _phrase(path: Path, kind: str, cues: Any) -> Phrase:
+    try:
+        return Phrase(*[cues] if isinstance(cues, str) else cues)
+    except (TypeError, re.error):
+        raise TaxalinkError(f"{path}: '{kind}' is not a list of regular expressions.") from None

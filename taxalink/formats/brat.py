@@ -1,5 +1,6 @@
 """brat's standoff format: a folder with an `.ann` file beside each note."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
@@ -17,6 +18,8 @@ from taxalink.formats.folders import list_folder
 from taxalink.formats.record import SUBMISSION_COLUMNS, Describe, RecordLayout
 from taxalink.formats.table import Row, Table, heading_key
 from taxalink.formats.tally import Tally
+
+log = logging.getLogger(__name__)
 
 _DATABASE = "NCBITaxon"
 _TOOLS = (
@@ -37,10 +40,15 @@ _COMMENT = re.compile(r"#\S*\s+AnnotatorNotes (T\S+)\t(.*)")
 def write_brat(
     documents: Iterable[Document], layout: RecordLayout, describe: Describe, folder: Path
 ) -> None:
-    """brat has room for the attributes that list their values, and for yes or no."""
     folder.mkdir()
     listed = (a for a in layout.attributes if a.values or (a.kind is bool and not a.several))
     attributes = [a for a in listed if all(map(_VALUE.fullmatch, a.values))]
+    if others := [each.name for each in layout.own if each not in attributes]:
+        log.warning(
+            "brat has room only for attributes that are yes or no, or whose values are listed "
+            "words. These are not written: %s.",
+            ", ".join(others),
+        )
     labels = set[Label]()
     for note in documents:
         stem = escaped(note.name)
@@ -69,7 +77,7 @@ def _settings(labels: Labels, attributes: Iterable[Attribute[Any]]) -> Iterator[
 
 
 def _name(attribute: Attribute[Any]) -> str:
-    return attribute.name.capitalize()
+    return attribute.name.capitalize() if attribute in BUILT_IN_ATTRIBUTES else attribute.name
 
 
 def read_brat(folder: Path) -> Table:
@@ -88,7 +96,7 @@ def read_brat(folder: Path) -> Table:
     settings = read_text(folder / _SETTINGS) if (folder / _SETTINGS).is_file() else ""
     declared = re.findall(r"(?m)^(\w+)\S*\s+Arg:", settings.partition("[attributes]")[2])
     used = (key for row in rows for key in row.cells if key not in ("code", *SUBMISSION_COLUMNS))
-    named = {heading_key(name): name.lower() for name in (*used, *declared)}
+    named = {heading_key(name): name for name in (*used, *declared)}
     spans = (*SUBMISSION_COLUMNS[:-1], *["code"] * coded)
     headings = (*spans, "taxon", *named.values(), "probability")  # as `RecordLayout` has them
     return Table(folder, dict.fromkeys(headings, str), tuple(rows))

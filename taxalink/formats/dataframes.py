@@ -28,8 +28,10 @@ class Frame:
         yield from chosen.where(chosen.notna(), None).itertuples(index=False, name=None)
 
     def table(self) -> Table:
-        kinds = {"i": int, "f": float, "b": bool}
-        types = (kinds.get(dtype.kind, str) for dtype in self.data.dtypes)
+        from pandas.api.types import infer_dtype
+
+        kinds = {"integer": int, "floating": float, "boolean": bool}
+        types = (kinds.get(infer_dtype(column), str) for _, column in self.data.items())
         headings = dict(zip(self.headings, types, strict=True))
         return Table.of(str(self), headings, self.cells(list(map(self.headings.index, headings))))
 

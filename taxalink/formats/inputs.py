@@ -11,10 +11,10 @@ from taxalink.core import Document
 from taxalink.errors import TaxalinkError
 from taxalink.formats.columns import TableOptions
 from taxalink.formats.dataframes import Frame, as_frame
+from taxalink.formats.note_tables import metadata_text
 from taxalink.formats.notes import Notes
 from taxalink.formats.sheets import Quotes
-from taxalink.formats.source import Source
-from taxalink.formats.table import heading_key
+from taxalink.formats.source import NOTE_SUFFIXES, TABLE_SUFFIXES, Source
 
 NoteSource = Any
 """A path, a DataFrame, a dict of texts by name, or a list of paths, texts or Documents."""
@@ -35,23 +35,23 @@ def open_notes(source: NoteSource, **table: Unpack[TableKeywords]) -> Notes:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if isinstance(source, Notes):
         return source
-    sheet, quotes = table.get("sheet"), table.get("quotes")
-    if quotes and quotes not in list(Quotes):
+    given = map(table.get, ("sheet", "text_column", "id_column"))
+    sheet, text, name = (None if each is None else str(each) for each in given)
+    if (quotes := table.get("quotes")) and quotes not in list(Quotes):
         raise TaxalinkError(f"quotes takes: {', '.join(Quotes)}.")
-    options = TableOptions(
-        None if sheet is None else str(sheet),
-        Quotes(quotes) if quotes else None,
-        table.get("text_column"),
-        table.get("id_column"),
-        kept_names(table.get("keep")),
-    )
-    return Notes(_inputs(source), options)
+    dialect = sheet, Quotes(quotes) if quotes else None
+    return Notes(_inputs(source), TableOptions(*dialect, text, name, kept_names(table.get("keep"))))
 
 
-def kept_names(keep: Iterable[str] | str | None) -> tuple[str, ...]:
-    """Without repeats, which a table could not hold."""
-    listed = [] if keep is None else [keep] if isinstance(keep, str) else map(str, keep)
-    return tuple({heading_key(name) or name: name for name in listed}.values())
+def kept_names(keep: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str, as_list(keep))))
+
+
+def as_list(given: Any) -> list[Any]:
+    """From one value, several or None."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None else [given]
 
 
 @contextmanager
@@ -72,22 +72,37 @@ def reading_notes(
 
 
 def _inputs(source: NoteSource) -> Iterator[Path | Frame | Source]:
-    if isinstance(source, str) and not os.path.exists(source):  # noqa: PTH110
-        # It is not quoted, since it may be a note.
-        raise TaxalinkError("the notes' path does not exist. To give a text, put it in a list.")
+    if isinstance(source, str):
+        if not os.path.exists(source):  # noqa: PTH110
+            # It is not quoted, since it may be a note.
+            raise TaxalinkError("the notes' path does not exist. To give a text, put it in a list.")
+        source = Path(source)
     if isinstance(source, Mapping):
         source = [Document(str(name), text) for name, text in source.items()]
-    single = isinstance(source, str | os.PathLike | Document) or as_frame(source)
-    for number, each in enumerate([source] if single else () if source is None else source, 1):
-        if isinstance(each, os.PathLike) or (isinstance(each, str) and os.path.exists(each)):  # noqa: PTH110
+    single = isinstance(source, os.PathLike | Document) or as_frame(source)
+    given = [source] if single else [] if source is None else list(source)
+    # All or none, since one note of many may well be "." or "informe.txt".
+    paths = all(_looks_like_a_path(each) for each in given if isinstance(each, str))
+    for number, each in enumerate(given, 1):
+        if isinstance(each, os.PathLike) or (isinstance(each, str) and paths):
             yield Path(each)
         elif frame := as_frame(each):
             yield frame
         else:
             note = each if isinstance(each, Document) else Document(f"note-{number}", each)
-            if not isinstance(note.text, str):
-                raise TaxalinkError(
-                    f"note {number} is a {type(note.text).__name__}. Give texts, paths, Documents "
-                    "or a DataFrame."
-                )
-            yield Source(note.name, f"note {number}", note.text, metadata=note.metadata)
+            yield _source(note, f"note {number}")
+
+
+def _looks_like_a_path(text: str) -> bool:
+    file = len(text.split()) == 1 and text.lower().endswith((*NOTE_SUFFIXES, *TABLE_SUFFIXES))
+    return file or (any(map(str.isalnum, text)) and os.path.exists(text))  # noqa: PTH110
+
+
+def _source(note: Document, place: str) -> Source:
+    text: object = note.text
+    if not isinstance(text, str) and metadata_text(text) is not None:
+        raise TaxalinkError(
+            f"{place} is a {type(text).__name__}. Give texts, paths, Documents or a DataFrame."
+        )
+    metadata = {str(name): metadata_text(value) for name, value in note.metadata.items()}
+    return Source(note.name, place, text if isinstance(text, str) else "", metadata=metadata)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from taxalink.core import Document
+from taxalink.core import Code, Document
 from taxalink.formats.record import Describe, Entry, Record, RecordLayout, entries_of
 
 if TYPE_CHECKING:
@@ -32,8 +32,17 @@ class Documents(list[Document]):
         """A row for each mention, in the columns of Parquet output."""
         from taxalink.formats.parquet import arrow_table
 
-        rows = self.layout.rows(self.entries or entries_of(self), lambda c: self._taxa.get(c, ""))
-        return arrow_table(rows, self.layout).to_pandas()
+        rows = self.layout.rows(self.entries or entries_of(self), self._describe)
+        nullable = {int: "Int64", bool: "boolean"}  # else a gap would change the column's type
+        own = {a.name: nullable[a.cell_kind] for a in self.layout.own if a.cell_kind in nullable}
+        return arrow_table(rows, self.layout).to_pandas().astype(own)
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return Documents(found, self.layout, self._describe) if isinstance(index, slice) else found
+
+    def _describe(self, code: Code) -> str:
+        return self._taxa.get(code, "")
 
     def _repr_html_(self) -> str:
         more = f"<p>and {len(self) - _MOST_SHOWN} more notes</p>" * (len(self) > _MOST_SHOWN)

@@ -15,7 +15,7 @@ from math import isnan
 from typing import NamedTuple
 from uuid import UUID
 
-from taxalink.core.document import Metadata
+from taxalink.core.document import HALF_A_PAIR, Metadata
 from taxalink.errors import TaxalinkError
 from taxalink.files import File, decode, read_lines
 from taxalink.formats.columns import BY_ROW, TableOptions
@@ -28,7 +28,6 @@ from taxalink.formats.tally import Tally
 from taxalink.formats.workbook import NoValue, cell_text
 
 _BY_ROW, _ABSENT = object(), object()
-_HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # as where an export cut an emoji in two
 _MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d 00:00:00")
 _FOOTER = re.compile(r"(?i)total\D{0,20}\d+\D{0,20}|\(?\d+ (filas|registros|rows)[a-z ]{0,20}\)?")
 _NO_VALUE = "is an error, or a formula with no stored value. Open the workbook and save it again."
@@ -64,7 +63,7 @@ class _Columns(NamedTuple):
         return sorted({self.text, self.text if self.id is None else self.id, *self.kept.values()})
 
     def row(self, place: str, cells: Mapping[int, object] | Sequence[object]) -> _Row:
-        metadata = {name: _as_text(cells[at]) for name, at in self.kept.items()}
+        metadata = {name: metadata_text(cells[at]) for name, at in self.kept.items()}
         name = _BY_ROW if self.id is None else cells[self.id]
         return _Row(place, name, cells[self.text], self.in_words, metadata)
 
@@ -101,10 +100,10 @@ def _source(place: str, name: object, text: object) -> Source:
             text = decode(text, place)
     if not isinstance(text, str | None):
         return Source(name, place, "", "the note is not text. Check --text-column.")
-    return Source(name, place, _HALF_A_PAIR.sub("\ufffd", text or ""))
+    return Source(name, place, HALF_A_PAIR.sub("\ufffd", text or ""))
 
 
-def _as_text(value: object) -> str | None:
+def metadata_text(value: object) -> str | None:
     """A kept cell, alike from every kind of table. An empty one is None."""
     if isinstance(value, NoValue) or (isinstance(value, float) and isnan(value)):
         return None
@@ -114,7 +113,7 @@ def _as_text(value: object) -> str | None:
         value = json.dumps(value, ensure_ascii=False, default=str)
     elif isinstance(value, datetime) and _MIDNIGHT.fullmatch(str(value)):
         value = value.date()
-    return repaired(_HALF_A_PAIR.sub("\ufffd", cell_text(value))).strip() or None
+    return repaired(HALF_A_PAIR.sub("\ufffd", cell_text(value))).strip() or None
 
 
 def _chosen(
@@ -164,7 +163,11 @@ def _cells(file: File, options: TableOptions, tally: Tally) -> Iterator[_Row]:
             )
         cells = fitted(reading, line, header)
         for at in columns.kept.values() if reading.sheet else ():
-            if at not in (columns.text, columns.id) and _MIDNIGHT.fullmatch(cells[at]):
+            if isinstance(cells[at], NoValue):
+                tally.add(
+                    "Kept cells left empty, having an error or no stored value", reading.place(line)
+                )
+            elif at not in (columns.text, columns.id) and _MIDNIGHT.fullmatch(cells[at]):
                 cells[at] = cells[at].partition(" ")[0]  # a workbook stores a date as a time
         yield columns.row(reading.place(line), cells)
 

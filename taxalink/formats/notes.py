@@ -77,7 +77,7 @@ class Notes:
         It is an error if two have one name, or if tables have no text.
         """
         tables = [part for part in self._parts if isinstance(part, NoteTable)]
-        blank = len(tables) == len(self._parts)
+        blank = len(tables) == len(self._parts) and not self.in_memory
         # A nameless database spills to disk, so that memory stays flat.
         with closing(sqlite3.connect("")) as seen:
             seen.execute("CREATE TABLE notes (name BLOB PRIMARY KEY, place BLOB) WITHOUT ROWID")

@@ -97,9 +97,15 @@ class RecordLayout:
         self.own = tuple(own)
         self.attributes = (*BUILT_IN_ATTRIBUTES, *self.own)
         self.in_columns = [attribute for attribute in self.attributes if attribute.column]
-        taken = _RESERVED.union(heading_key(attribute.name) for attribute in self.own)
-        self.kept = {name: f"note_{name}" if heading_key(name) in taken else name for name in kept}
+        self.kept: dict[str, str] = {}
         """Each with its heading in a table, which must not be that of another column."""
+        taken = {*_RESERVED, *(heading_key(attribute.name) for attribute in self.own)}
+        for name in kept:
+            heading = name
+            while heading_key(heading) in taken:
+                heading = f"note_{heading}"
+            taken.add(heading_key(heading))
+            self.kept[name] = heading
         self.columns: dict[str, type] = {
             "filename": str,
             "mark": str,

@@ -13,6 +13,7 @@ from types import MappingProxyType
 from typing import NamedTuple, Self
 
 from taxalink.core import NO_CODE, Label, Mention
+from taxalink.core.language import read_weights
 from taxalink.core.overlaps import longest
 from taxalink.labeling.votes import Vote, not_vetoed
 from taxalink.matching.span import Span
@@ -40,8 +41,7 @@ class Weights:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        stored = json.loads(path.read_text("utf-8"))
-        return cls({name: float(weight) for name, weight in stored.items()})
+        return cls(read_weights(path))
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(self.by_function, indent=2, sort_keys=True) + "\n", "utf-8")
@@ -63,14 +63,12 @@ def resolve(text: str, votes: Mapping[Vote, float]) -> tuple[Mention, ...]:
     layers: dict[bool, dict[Vote, float]] = {}
     for vote, probability in votes.items():
         layers.setdefault(vote.label.built_in, {})[vote] = probability
-    return tuple(merge_layers(m for layer in layers.values() for m in _resolve_layer(text, layer)))
+    return tuple(in_order(m for layer in layers.values() for m in _resolve_layer(text, layer)))
 
 
-def merge_layers(mentions: Iterable[Mention]) -> list[Mention]:
-    """By start and then by end. On one span, the user's own label replaces a built-in one."""
-    mentions = sorted(mentions, key=lambda mention: (mention.start, mention.end))
-    own = {(m.start, m.end) for m in mentions if not m.label.built_in}
-    return [m for m in mentions if not (m.label.built_in and (m.start, m.end) in own)]
+def in_order(mentions: Iterable[Mention]) -> list[Mention]:
+    """By start, then by end, with a built-in label before the user's own."""
+    return sorted(mentions, key=lambda m: (m.start, m.end, not m.label.built_in))
 
 
 def _resolve_layer(text: str, votes: Mapping[Vote, float]) -> list[Mention]:

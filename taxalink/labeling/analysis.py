@@ -96,13 +96,14 @@ def contributions(
 def _conflict(vote: Vote, other: Vote) -> bool:
     if vote.span.vetoes or other.span.vetoes:
         return vote.label == other.label and vote.span.vetoes != other.span.vetoes
+    if vote.label.built_in != other.label.built_in:
+        return False
     if (vote.start, vote.end) == (other.start, other.end):
         return vote.label != other.label or bool(
             vote.code and other.code and vote.code != other.code
         )
     crosses = (vote.start - other.start) * (vote.end - other.end) > 0
-    same_layer = vote.label.built_in == other.label.built_in
-    return same_layer and (crosses or vote.label != other.label)
+    return crosses or vote.label != other.label
 
 
 def _without_each(labels: WeakLabels, truth: set[Place]) -> dict[str, float]:

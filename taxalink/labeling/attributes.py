@@ -31,19 +31,24 @@ class AttributeFunction(Declaration):
         return mention.with_attributes(**{self.name: value})
 
     def _parsed(self, note: Note, value: Any) -> Any:
-        def plain(item: object) -> object:
-            return note.text(item) if isinstance(item, Span) else item
-
         attribute = self.attribute
-        several = attribute.several and isinstance(value, Iterable) and not isinstance(value, str)
-        if several and isinstance(value, set | frozenset):  # whose order depends on the hash seed
-            value = sorted(value, key=repr)
-        value = list(map(plain, value)) if several else plain(value)
+        if attribute.several and isinstance(value, Iterable) and not isinstance(value, str):
+            # A set's order depends on the hash seed.
+            listed = sorted(value, key=repr) if isinstance(value, set | frozenset) else value
+            value = [self._plain(note, each) for each in listed]
+        else:
+            value = self._plain(note, value)
         try:
             return attribute.parse(value)
         except (ValueError, TypeError):
             wanted = " or ".join(attribute.values) or f"of the kind {attribute.kind.__name__}"
             raise UsageError(f"gave a value that is not {wanted} {where(note)}.") from None
+
+    def _plain(self, note: Note, value: object) -> object:
+        if isinstance(value, Span | str) and not issubclass(kind := self.attribute.kind, str):
+            # "1.200" is one of two numbers, and only the function's author knows which.
+            raise UsageError(f"gave text {where(note)}. Turn it into the kind {kind.__name__}.")
+        return note.text(value) if isinstance(value, Span) else value
 
 
 def attribute(
@@ -55,7 +60,7 @@ def attribute(
 ) -> Callable[[AttributeRule], AttributeFunction]:
     """Turn `rule(doc, span)` into an attribute of the mentions with these labels, or of all.
 
-    It returns None, a value of `kind`, or a span for its text; with `several`, a list of those.
+    It returns None, a value of `kind`, or for text a span; with `several`, a list of those.
     `values` lists all that it may return.
     """
     checked = frozenset(map(read_label, labels))

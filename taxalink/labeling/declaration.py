@@ -22,7 +22,7 @@ T = TypeVar("T")
 @dataclass(frozen=True, kw_only=True)
 class Declaration:
     name: str
-    """Empty until the variable that holds it in a file of functions names it."""
+    """If it is empty, its variable in a file of functions names it, or else its place in a list."""
     summary: str
     file: str
     line: int
@@ -70,8 +70,12 @@ def read_label(label: object, *, linked: bool = False) -> Label:
             return Label(label, linked=linked)
         except InvalidLabelError as error:
             problem = f"{label!r} is {error}"
+    raise error_here(problem)
+
+
+def error_here(problem: str) -> TaxalinkError:
     file, line = caller()
-    raise TaxalinkError(f"{file}, line {line}: {problem}")
+    return TaxalinkError(f"{file}, line {line}: {problem}")
 
 
 def caller() -> tuple[str, int]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from taxalink.core import Document, Label, Labels, Language
-from taxalink.core.document import LONGEST_NOTE, TOO_LONG
+from taxalink.core.document import HALF_A_PAIR, LONGEST_NOTE, TOO_LONG
 from taxalink.core.labels import check_labels
 from taxalink.errors import TaxalinkError
 from taxalink.kb.database import fingerprint
@@ -30,7 +30,7 @@ class FunctionSet:
         self, language: Language, own: Iterable[Declaration] = (), disabled: Iterable[str] = ()
     ) -> None:
         """`disabled` has functions' names, or "all" for every built-in one."""
-        own, disabled = list(own), set(disabled)
+        own, disabled = [_named(each, number) for number, each in enumerate(own, 1)], set(disabled)
         built_in = [replace(function, built_in=True) for function in language.functions]
         usable = [] if ALL in disabled else built_in
         _check_names([*usable, *own])
@@ -53,6 +53,10 @@ class FunctionSet:
     def vote(self, document: Document, kb: Resolver) -> tuple[Note, list[Vote]]:
         if len(document.text) > LONGEST_NOTE:
             raise TaxalinkError(f"{document.name or 'the text'}: {TOO_LONG}")
+        if HALF_A_PAIR.search(document.text):
+            raise TaxalinkError(
+                f"{document.name or 'the text'}: this has a lone surrogate. Replace it."
+            )
         note = Note(document, kb, [function.rule for function in self.off])
         return note, collect_votes(note, self, self.labels)
 
@@ -60,6 +64,12 @@ class FunctionSet:
         """Refuse one that no function gives and `others` lack, unless a function may give any."""
         if all(function.label for function in self):
             check_labels(chosen, [*self.labels.values(), *others])
+
+    def check_attributes(self, others: Iterable[Label] = ()) -> None:
+        """Refuse one that is for a label that nothing gives."""
+        for each in self.attributes if all(function.label for function in self) else ():
+            if unknown := each.labels - {*self.labels, *others}:
+                raise each.error(f"is for {min(unknown)}, which no function or model finds.")
 
     @property
     def fingerprint(self) -> str:
@@ -83,16 +93,18 @@ def load_functions(
         raise TaxalinkError(str(error) if located else f"{path}: {error}") from None
 
 
+def _named(each: Declaration, number: int) -> Declaration:
+    if not isinstance(each, Declaration):
+        raise TaxalinkError(
+            f"lfs has a {type(each).__name__}. Give labeling functions and attributes, or the "
+            "path of one file."
+        )
+    return each if each.name else replace(each, name=f"function_{number}")
+
+
 def _check_names(declared: Iterable[Declaration]) -> None:
     seen: dict[str, str] = {}
     for each in declared:
-        if not isinstance(each, Declaration):
-            raise TaxalinkError(
-                f"lfs has a {type(each).__name__}. Give labeling functions and attributes, or the "
-                "path of one file."
-            )
-        if not each.name:
-            raise each.error("has no name. Give it name=.")
         if each.name in seen:
             raise each.error(f"is also the name of {seen[each.name]}. Rename it.")
         seen[each.name] = "a built-in function" if each.built_in else f"the one at line {each.line}"

@@ -1,19 +1,23 @@
 """The usual kinds of labeling function, each in one line."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from taxalink.core import Code, Label
 from taxalink.core.grammar import Grammar
 from taxalink.core.phrase import Phrase
 from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError, UsageError
+from taxalink.formats.inputs import as_list
+from taxalink.formats.note_tables import metadata_text
 from taxalink.kb.records import NOT_NAMES, NotInKbError
 from taxalink.kb.taxonomy import Query
-from taxalink.labeling.declaration import read_label
+from taxalink.labeling.declaration import error_here, read_label
 from taxalink.labeling.function import LabelingFunction, declared
 from taxalink.matching.names import runs, written_as
 from taxalink.matching.note import Note
@@ -33,17 +37,19 @@ def word_list(
 ) -> LabelingFunction:
     """These words or phrases and their plurals, in any case, with or without accents.
 
-    A mapping gives each its own code, or the name of its taxon. A label with codes is linked.
+    A mapping gives each its own code, or the name of its taxon.
     """
-    listed = [words] if isinstance(words, str) else words
-    codes = dict(words) if isinstance(words, Mapping) else dict.fromkeys(listed, code)
-    linked = any(each is not None for each in codes.values())
+    given = words.items() if isinstance(words, Mapping) else ((w, code) for w in _listed(words))
+    # A column's empty cells are left out.
+    codes = {text: each for word, each in given if name_key(text := metadata_text(word) or "")}
 
     @cache
-    def forms(grammar: Grammar) -> tuple[dict[str, str], set[str]]:
-        """The words by their keys, and the keys' first words."""
-        by_key = {key: w for w in codes if name_key(w) for key in grammar.keys(w.strip())}
-        by_key |= {name_key(word): word for word in codes}
+    def forms(grammar: Grammar) -> tuple[dict[str, dict[str, str]], set[str]]:
+        """The words by their keys and then by their signs, and the keys' first words."""
+        by_key: dict[str, dict[str, str]] = {}
+        inflected = ((key, word) for word in codes for key in grammar.keys(word))
+        for key, word in (*inflected, *((name_key(word), word) for word in codes)):
+            by_key.setdefault(key, {})[word[len(word.rstrip("+-")) :]] = word
         return by_key, {key[: space.start()] for key in by_key for space in re.finditer(" ", key)}
 
     def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
@@ -51,11 +57,13 @@ def word_list(
         for start in [i for i, key in enumerate(doc.keys) if key in by_key or key in beginnings]:
             end = doc.sentence_at(start).stop
             for key, stop in runs(doc.keys, start, end, beginnings.__contains__):
-                if key in by_key and (span := written_as(doc.keys, start, stop, by_key[key])):
-                    yield span.coded(_code(kb, codes[by_key[key]]))
+                for signs, word in by_key.get(key, {}).items():  # the "+" of "CD4+"
+                    signed = doc.keys[stop : stop + len(signs)] == list(signs)
+                    if signed and (span := written_as(doc.keys, start, stop, word)):
+                        yield Span(start, span.stop + len(signs), _code(kb, codes[word]))
 
-    summary = f"A list of {len(codes)} words."
-    return declared(name, read_label(label, linked=linked), rule, summary, trusted)
+    checked = _label_for(label, codes.values())
+    return declared(name, checked, rule, f"A list of {len(codes)} words.", trusted)
 
 
 def pattern(
@@ -85,7 +93,7 @@ def pattern(
             if start < end and len(span := doc.span(offsets[start], offsets[end])):
                 yield span.coded(_code(kb, code))
 
-    checked = read_label(label, linked=code is not None)
+    checked = _label_for(label, [code])
     return declared(name, checked, rule, f"The pattern {compiled.pattern}", trusted)
 
 
@@ -149,6 +157,26 @@ def from_skweak(
     from taxalink.labeling.skweak_adapter import annotator_function
 
     return annotator_function(annotator, labels, nlp, name)
+
+
+def _listed(words: Any) -> list[object]:
+    named = isinstance(words, str) and os.path.isfile(words)  # noqa: PTH113
+    if named or isinstance(words, os.PathLike) or hasattr(words, "columns"):
+        raise error_here("word_list takes the words themselves. Give a file's lines, or a column.")
+    return as_list(words)
+
+
+def _label_for(label: str, codes: Iterable[Query | None]) -> Label:
+    """Taxa given by name link a label. Ids do not, since they may be of another terminology."""
+    given = [code for code in codes if code is not None]
+    named = (isinstance(code, str) and not any(map(str.isdigit, code)) for code in given)
+    checked = read_label(label, linked=any(named))
+    if given and not checked.linked:
+        raise error_here(
+            f"{checked} is not linked, so it takes no code. If these are NCBI's taxids, write "
+            f"Label({str(checked)!r}, linked=True). A code of another kind goes in an attribute."
+        )
+    return checked
 
 
 def _code(kb: Resolver, query: Query | None) -> Code | None:

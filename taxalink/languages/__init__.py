@@ -28,5 +28,8 @@ def get_language(wanted: Language | str | None = None) -> Language:
         language = offered[code].load()
     else:
         known = ", ".join(sorted({*bundled, *offered.names}))
-        raise TaxalinkError(f"no language has the code {code!r}. Use one of: {known}.")
+        raise TaxalinkError(
+            f"no language has the code {code!r}. Use one of: {known}. In Python, language= also "
+            "takes a Language."
+        )
     return cast(Language, language)

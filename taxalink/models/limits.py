@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from taxalink.core import Label, Mention
 from taxalink.kb.records import USER
+from taxalink.labeling.aggregation import in_order
 from taxalink.labeling.votes import Vote, not_vetoed, vetoed
 from taxalink.matching.names import MOST_WORDS
 from taxalink.matching.note import Note
@@ -29,7 +30,7 @@ def within_limits(
     taken = {token for mention in restored for token in _tokens(note, mention)}
     mentions = [m for m in kept if taken.isdisjoint(_tokens(note, m))]
     mentions += [m for m in by_rules if not taken.isdisjoint(_tokens(note, m))]
-    return sorted(mentions, key=lambda mention: (mention.start, mention.end))
+    return in_order(mentions)
 
 
 def _is_binding(vote: Vote) -> bool:

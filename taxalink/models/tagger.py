@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 
 from taxalink.core import BUILT_IN_LABELS, Label, Mention
 from taxalink.core.overlaps import without_overlaps
-from taxalink.labeling.aggregation import merge_layers
+from taxalink.labeling.aggregation import in_order
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.models import features, tags
@@ -54,7 +54,7 @@ class Tagger:
             tagged += [
                 m for m in by_rules if m not in settled and taken.isdisjoint(_covered(note, m))
             ]
-        return merge_layers(tagged)
+        return in_order(tagged)
 
     def _corrected(
         self, note: Note, by_rules: Sequence[Mention], only: Set[int] | None

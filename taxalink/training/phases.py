@@ -9,7 +9,7 @@ from itertools import accumulate
 from taxalink.core import Document
 from taxalink.core.labels import covered_labels
 from taxalink.knowledge_base import KnowledgeBase
-from taxalink.labeling.aggregation import Weights
+from taxalink.labeling.aggregation import Weights, in_order
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.models.examples import Example, examples, wordings
 from taxalink.models.gate import Gate, fit_gate
@@ -60,7 +60,9 @@ class Preparation:
             # For a label that the annotations never use, the rules' mentions are the targets.
             labelled = [*document.mentions, *(m for m in by_rules if m.label not in covered)]
             shown = by_rules if self.recipe.use_votes else ()
-            found = examples(self.windows, self.tag_set, note, labelled, shown, counts, unsure)
+            found = examples(
+                self.windows, self.tag_set, note, in_order(labelled), shown, counts, unsure
+            )
             (held_out if number in held else data).extend(found)
         return Phase(name, data, held_out, budget)
 

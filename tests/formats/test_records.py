@@ -93,6 +93,17 @@ def test_a_field_that_the_first_records_lack_is_kept(cli, refused):
     assert "no column is called 'bed'" in refused("annotate", "notes.jsonl", "--keep", "bed")
 
 
+def test_kept_columns_never_share_a_heading(cli):
+    Path("notes.csv").write_text("id,label,note_label,Cama,CAMA,texto\n1,a,b,c,d,gato\n")
+    rows = cli(
+        "annotate", "notes.csv", *(f"--keep={c}" for c in ("label", "note_label", "Cama", "CAMA"))
+    ).rows
+    assert [row[7:] for row in rows] == [
+        ["note_label", "note_note_label", "Cama", "note_CAMA"],
+        list("abcd"),
+    ]
+
+
 def test_a_kept_column_of_prose_is_no_rival_for_the_notes(cli):
     Path("notes.csv").write_text(
         "id,nota,juicio\n1,Tiene gato,Probable enfermedad por arañazo de un perro\n", "utf-8"
@@ -162,7 +173,9 @@ def test_joined_results_keep_each_notes_metadata(annotate):
 
 def test_brat_has_room_for_attributes_that_list_their_values(annotate):
     annotate("out.jsonl")
-    assert "brat has no room for --keep" in annotate("out.brat").err
+    told = annotate("out.brat").err
+    assert "brat has no room for --keep" in told
+    assert "not written: dose, words." in told
     fields = ("filename", "text", "label", "code", "assertion", "impact")
     rows = everything("out.brat")
     assert [[*map(r.get, fields)] for r in rows] == [

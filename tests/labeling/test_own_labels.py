@@ -2,6 +2,7 @@ import json
 import pickle
 from pathlib import Path
 
+import pandas
 import pytest
 
 import taxalink
@@ -26,15 +27,46 @@ def files():
 
 
 def test_a_label_has_a_code_only_if_it_is_linked():
+    def pets(text, *functions):
+        return [(words, code) for words, _, code in found(text, *functions, labels="PET")]
+
     copied = labeling_function("PET", name="copied")(lambda doc, kb: doc.names(under="Felis"))
-    assert found("gato", copied) == [("gato", "PET", None)]
-    linked = word_list(Label("PET", linked=True), ["perro"], name="linked")
-    assert found("gato y perro", copied, linked) == [
-        ("gato", "PET", "9685"),
-        ("perro", "PET", "9615"),
-    ]
-    assert found("Tom", pattern("PET", "tom", code="gato", name="tom")) == [("Tom", "PET", "9685")]
+    assert pets("gato", copied) == [("gato", None)]
+    linked = word_list(Label("PET", linked=True), ["perro"])
+    assert pets("gato y perro", copied, linked) == [("gato", "9685"), ("perro", "9615")]
+    assert pets("Tom", pattern("PET", "tom", code="gato")) == [("Tom", "9685")]
     assert pickle.loads(pickle.dumps(linked.label)).linked
+    for code in ("723", 723, "J01CA04"):
+        with pytest.raises(TaxalinkError, match="DRUG is not linked"):
+            word_list("DRUG", {"amoxicilina": code})
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_label_on_an_organism_leaves_it_in_its_cohort_once(linked):
+    allergens = word_list(Label("ALLERGEN", linked=linked), ["Anisakis"])
+    results = taxalink.load(lfs=[allergens]).annotate_notes(["Alergia a Anisakis."])
+    assert [m.label for m in results[0].mentions] == ["SPECIES", "ALLERGEN"]
+    assert len(taxalink.find(results, under="Anisakis")) == 1
+    (row,) = taxalink.find(results, labels="ALLERGEN", notes=True)
+    assert row["taxa"] == ("Anisakis" if linked else "anisakis")
+
+
+def test_a_word_list_keeps_its_signs_and_skips_a_columns_gaps():
+    markers = word_list("LAB", ["CD4+", None, "CD4-", float("nan"), "Ca++", " "])
+    assert [text for text, _, _ in found("Ca de mama. CD4- y CD4+; CD4; Ca++", markers)] == [
+        "CD4-",
+        "CD4+",
+        "Ca++",
+    ]
+    Path("words.txt").touch()
+    for words in ("words.txt", Path("words.txt"), pandas.DataFrame({"a": ["b"]})):
+        with pytest.raises(TaxalinkError, match="takes the words themselves"):
+            word_list("LAB", words)
+
+
+def test_an_attribute_for_a_label_that_nothing_finds_is_refused():
+    with pytest.raises(TaxalinkError, match="dose is for DRUGS, which no function"):
+        found("", drugs, attribute("DRUGS", name="dose")(lambda doc, span: None))
 
 
 def test_neither_layer_hides_the_other(rules):
@@ -65,6 +97,8 @@ def test_a_veto_bars_its_own_label_alone():
         ("Posible alergia a amoxicilina.", "uncertain"),
         ("Toma amoxicilina, hemocultivos negativos.", "affirmed"),
         ("Toma amoxicilina, VIH negativo.", "affirmed"),
+        ("Niega fiebre y toma amoxicilina.", "affirmed"),
+        ("Sin cambios en amoxicilina.", "affirmed"),
         ("Urocultivo negativo con amoxicilina.", "affirmed"),
         ("Linezolid y amoxicilina fueron negativas.", "negated"),
     ],
@@ -164,7 +198,7 @@ def test_suggestions_follow_the_label(cli, files):
     ("rule", "options", "message"),
     [
         (lambda doc, span: {}[doc.text(span)], {}, "raised KeyError on the text"),
-        (lambda doc, span: span, {"kind": int}, "a value that is not of the kind int"),
+        (lambda doc, span: span, {"kind": int}, "Turn it into the kind int"),
         (lambda doc, span: span, {"values": ["a", "b"]}, "a value that is not a or b"),
         (lambda doc, span: [1], {}, "a value that is not of the kind str"),
         (lambda doc, span: 1, {"name": "taxon"}, "is a field of every result"),
