@@ -52,23 +52,17 @@ def label(
     **table: Unpack[TableKeywords],
 ) -> Documents:
     """Weak labels: the functions' votes, weighed by a label model fitted to these notes."""
-    store, model, chosen = (
-        KnowledgeBase.of(kb, language),
-        get_label_model(aggregator),
-        chosen_labels(labels),
-    )
+    store, chosen = KnowledgeBase.of(kb, language), chosen_labels(labels)
+    model = get_label_model(aggregator)
     functions = load_functions(store.language, lfs, disable)
     functions.check_labels(chosen)
     with reading_notes(notes, **table) as (read, documents):
         weak = label_notes(documents, store, functions, model)
-        ours, union = (
-            [n.with_labels(chosen) for n in each] for each in (weak.documents, weak.by_union())
-        )
-        counts = [sum(len(note.mentions) for note in each) for each in (ours, union)]
+        ours = [note.with_labels(chosen) for note in weak.documents]
+        union = sum(len(note.with_labels(chosen).mentions) for note in weak.by_union())
+        count = sum(len(n.mentions) for n in ours)
         name = getattr(aggregator, "__name__", aggregator)
-        log.info(
-            "Notes: %d. Mentions: %d by %s, %d by union.", len(ours), counts[0], name, counts[1]
-        )
+        log.info("Notes: %d. Mentions: %d by %s, %d by union.", len(ours), count, name, union)
         return Documents(ours, RecordLayout(kept=read.kept), store.describe)
 
 
@@ -89,13 +83,9 @@ def link(
     marked, chosen = read_mentions(mentions), chosen_labels(labels)
     pipeline = assemble(load_model(model, tagger=False), kb, lfs, disable, language)
     check_labels(chosen, [*marked.labels, *pipeline.labels.values()])
-    unlinked = {label for label in marked.labels if not pipeline.labels[str(label)].linked}
-    if coded := {
-        e.mention.label for e in marked.entries if e.mention.code and e.mention.label in unlinked
-    }:
-        log.warning(
-            "These labels are not linked, so they lose their codes: %s.", ", ".join(sorted(coded))
-        )
+    coded = {entry.mention.label for entry in marked.entries if entry.mention.code}
+    if lost := ", ".join(sorted(name for name in coded if not pipeline.labels[str(name)].linked)):
+        log.warning("These labels are not linked, so they lose their codes: %s.", lost)
     baseline = Baseline(
         _member(Method, method, "method"), pipeline.kb, pipeline.model.ranker.annotations
     )
@@ -177,10 +167,8 @@ def evaluate(
     kb: KbSource = None,
 ) -> Figures:
     """Precision, recall and F1 by task and then by label, as LivingNER's scorer gives them."""
-    compared, analyse = (
-        compare(gold, predicted, chosen_labels(labels)),
-        errors or seen is not None or against is not None,
-    )
+    compared = compare(gold, predicted, chosen_labels(labels))
+    analyse = errors or seen is not None or against is not None
     if isinstance(compared, MentionComparison):
         analysis = compared.analyse(KnowledgeBase.of(kb), seen, against) if analyse else {}
         return figures_of(compared.report) | analysis

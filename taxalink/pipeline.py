@@ -57,9 +57,9 @@ class Pipeline:
         self.functions = functions or FunctionSet(kb.language)
         self.weights = model.weights or Weights(kb.language.weights)
         self.layout = RecordLayout(each.attribute for each in self.functions.attributes)
-        self._chosen = chosen_labels(labels)
+        self.chosen = chosen_labels(labels)
         self.labels = Labels([*self.functions.labels.values(), *model.labels])
-        self.functions.check_labels(self._chosen, model.labels)
+        self.functions.check_labels(self.chosen, model.labels)
         self.functions.check_attributes(model.labels)
         _check_fit(model, self.functions, given=functions is not None)
         # Now, since a fork that caught a thread importing these would leave the child waiting.
@@ -73,8 +73,8 @@ class Pipeline:
         """
         note, mentions = self.read(text, name)
         mentions = self.model.impact.classify(note, mentions)
-        if self._chosen:
-            mentions = [mention for mention in mentions if mention.label in self._chosen]
+        if self.chosen:
+            mentions = [mention for mention in mentions if mention.label in self.chosen]
         for attribute in self.functions.attributes:
             mentions = [attribute.apply(note, mention) for mention in mentions]
         return Mentions(mentions, text)

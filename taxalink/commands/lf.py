@@ -12,8 +12,7 @@ from taxalink.commands.groups import with_groups_expanded
 from taxalink.commands.guards import protect
 from taxalink.commands.options import Inputs, Rules, Tables, fail_if_skipped
 from taxalink.commands.output import Format, Output
-from taxalink.commands.terminal import MENTION_ROW, JsonFlag, print_json, print_rows, say
-from taxalink.core import Document
+from taxalink.commands.terminal import JsonFlag, print_json, print_rows, say
 from taxalink.core.labels import chosen_labels
 from taxalink.errors import TaxalinkError
 from taxalink.files import decode, replacing
@@ -21,10 +20,10 @@ from taxalink.formats.livingner import is_annotated, read_corpus
 from taxalink.formats.permissions import permissions
 from taxalink.labeling import history, suggestions
 from taxalink.labeling.function_set import load_functions
-from taxalink.labeling.votes import not_vetoed
 from taxalink.labeling.weak import label_notes
 from taxalink.languages import get_language
 from taxalink.reports.functions import FunctionReport, summary, table
+from taxalink.reports.votes import explain
 from taxalink.spreadsheet import write_csv
 
 app = typer.Typer(help="Write, try and measure labeling functions.", no_args_is_help=True)
@@ -45,10 +44,7 @@ def new(
     say(f'Wrote {file}. Try: taxalink lf try "Vive con un michino." --lfs {file}')
 
 
-def list_functions(
-    rules: Rules,
-    as_json: JsonFlag = False,
-) -> None:
+def list_functions(rules: Rules, as_json: JsonFlag = False) -> None:
     """Name the labeling functions.
 
     Example: taxalink lf list --lfs mine.py
@@ -84,27 +80,11 @@ def try_text(
     Example: taxalink lf try "Serología de hepatitis B y C negativa."
     """
     text = decode(sys.stdin.buffer.read(), "stdin") if text == "-" else text
-    pipeline, labels = rules.setup().load(), chosen_labels(rules.labels)
-    _, votes = pipeline.functions.vote(Document("", text), pipeline.kb)
-    mentions, unvetoed = pipeline.annotate(text), set(not_vetoed(votes))
-    kept = {(m.start, m.end, m.label) for m in mentions}
-    rows: list[tuple[object, ...]] = []
-    shown = (vote for vote in votes if not labels or vote.label in labels)
-    for v in sorted(shown, key=lambda vote: (vote.start, vote.end)):
-        outcome = "kept" if (v.start, v.end, v.label) in kept else "outranked"
-        outcome = "veto" if v.span.vetoes else outcome if v in unvetoed else "vetoed"
-        code = None if v.span.vetoes or not v.code else str(v.code)
-        rows.append(
-            (v.function.name, v.start, v.end, text[v.start : v.end], v.label, code, outcome)
-        )
-    for m in mentions:
-        taxon = pipeline.kb.describe(m.code) if m.code else None
-        rows.append((MENTION_ROW, m.start, m.end, m.text, m.label, m.code and str(m.code), taxon))
-    columns = ("function", "start", "end", "text", "label", "code", "outcome")
+    rows = explain(rules.setup().load(), text)
     if as_json:
-        print_json([dict(zip(columns, row, strict=True)) for row in rows])
+        print_json(rows)
     elif rows:
-        print_rows(columns, rows)
+        print_rows(rows.columns, (row.values() for row in rows))
     else:
         say("No function voted.")
 
@@ -124,11 +104,8 @@ def report(
     """
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise TaxalinkError(f"{output}: the page is HTML. Give a name that ends in .html.")
-    (store, functions), read, chosen = (
-        rules.open(),
-        tables.notes([corpus]),
-        chosen_labels(rules.labels),
-    )
+    store, functions = rules.open()
+    read, chosen = tables.notes([corpus]), chosen_labels(rules.labels)
     gold = read_corpus(corpus, read) if is_annotated(corpus) else None
     notes, draft = gold or read.read(), None
     functions.check_labels(chosen, (m.label for note in notes for m in note.mentions))

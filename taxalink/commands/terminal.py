@@ -17,11 +17,11 @@ from rich.text import Text
 
 from taxalink.formats.lists import Records
 from taxalink.progress import tracker
+from taxalink.reports.votes import MENTION_ROW
 from taxalink.spreadsheet import tsv_cell
 
 T = TypeVar("T")
 
-MENTION_ROW = "=> mention"  # the one cell of ours that begins as a formula does
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

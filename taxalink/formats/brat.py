@@ -58,9 +58,8 @@ def write_brat(
         (folder / f"{stem}.ann").write_bytes("".join(_lines(note, attributes, describe)).encode())
         labels.update(mention.label for mention in note.mentions)
     (folder / "tools.conf").write_bytes(_TOOLS.encode())
-    (folder / _SETTINGS).write_bytes(
-        "\n".join([*_settings(Labels(labels), attributes), ""]).encode()
-    )
+    settings = "".join(f"{line}\n" for line in _settings(Labels(labels), attributes))
+    (folder / _SETTINGS).write_bytes(settings.encode())
 
 
 def _settings(labels: Labels, attributes: Iterable[Attribute[Any]]) -> Iterator[str]:
@@ -71,9 +70,8 @@ def _settings(labels: Labels, attributes: Iterable[Attribute[Any]]) -> Iterator[
         if attribute.several:
             yield from (f"{name}{_MEMBER}{value}\tArg:{on}" for value in attribute.values)
         else:
-            yield f"{name}\tArg:{on}" + f", Value:{'|'.join(attribute.values)}" * bool(
-                attribute.values
-            )
+            values = "|".join(attribute.values)
+            yield f"{name}\tArg:{on}, Value:{values}" if values else f"{name}\tArg:{on}"
 
 
 def _name(attribute: Attribute[Any]) -> str:

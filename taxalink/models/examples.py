@@ -67,10 +67,8 @@ def examples(
     unsure: float,
 ) -> Iterator[Example]:
     """A note's examples, with `labelled` as targets. Weak mentions give soft targets."""
-    shown, without_kb = (
-        features.token_features(note, by_rules, tag_set),
-        features.hints_without_kb(note),
-    )
+    shown = features.token_features(note, by_rules, tag_set)
+    without_kb = features.hints_without_kb(note)
     mentions = tag_set.expressed(note, labelled)
     wanted, ends = tag_set.encode(note, mentions)
     targets = np.eye(tag_set.size, tag_set.size + 1, dtype=np.float32)[wanted]

@@ -1,1 +1,1 @@
-"""Self-contained HTML pages."""
+"""Reports for people to read: self-contained HTML pages, and the tables of `lf`."""

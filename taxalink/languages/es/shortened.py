@@ -90,10 +90,8 @@ def _genus_before(doc: Note, epithet: int) -> Span | None:
 def _species(doc: Note, genus: Span, at: int, earlier: Reversible[str]) -> Name | None:
     """The species of a shortened genus and an epithet. Weaker cues need a closer match."""
     species, short, word = binomials(doc.kb), doc.keys[genus.start], doc.tokens[at]
-    dotted, frequency = (
-        len(genus) > 1 and doc.keys[genus.stop - 1] != "-",
-        latin.frequency_at(doc, at),
-    )
+    dotted = len(genus) > 1 and doc.keys[genus.stop - 1] != "-"
+    frequency = latin.frequency_at(doc, at)
     rare = frequency < zipf.EPITHET  # "vitamina C. Indica que" is not Cannabis indica
     initial = _INITIAL.fullmatch(doc.tokens.texts[genus.start]) and (dotted or len(short) == 1)
     # The letter is a unit in "U/L. Lactato" and "24 h influenza", and not a genus's initial.

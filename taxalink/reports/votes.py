@@ -1,0 +1,28 @@
+"""What became of each vote on one text."""
+
+from taxalink.core import Document
+from taxalink.formats.lists import Records
+from taxalink.labeling.votes import not_vetoed
+from taxalink.pipeline import Pipeline
+
+MENTION_ROW = "=> mention"  # the one cell of ours that begins as a formula does
+
+
+def explain(pipeline: Pipeline, text: str) -> Records:
+    """A row for each vote with its outcome, then one for each mention with its taxon."""
+    _, votes = pipeline.functions.vote(Document("", text), pipeline.kb)
+    mentions, unvetoed = pipeline.annotate(text), set(not_vetoed(votes))
+    kept = {(m.start, m.end, m.label) for m in mentions}
+    shown = (vote for vote in votes if not pipeline.chosen or vote.label in pipeline.chosen)
+    rows: list[tuple[object, ...]] = []
+    for v in sorted(shown, key=lambda vote: (vote.start, vote.end)):
+        outcome = "kept" if (v.start, v.end, v.label) in kept else "outranked"
+        outcome = "veto" if v.span.vetoes else outcome if v in unvetoed else "vetoed"
+        code = None if v.span.vetoes or not v.code else str(v.code)
+        rows.append(
+            (v.function.name, v.start, v.end, text[v.start : v.end], v.label, code, outcome)
+        )
+    for m in mentions:
+        taxon = pipeline.kb.describe(m.code) if m.code else None
+        rows.append((MENTION_ROW, m.start, m.end, m.text, m.label, m.code and str(m.code), taxon))
+    return Records(("function", "start", "end", "text", "label", "code", "outcome"), rows)
