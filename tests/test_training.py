@@ -1,6 +1,7 @@
 """`train`, end to end, on a tiny random encoder."""
 
 import json
+import logging
 import shutil
 import subprocess
 import sys
@@ -272,6 +273,12 @@ def test_what_train_refuses(refused, root, encoder, monkeypatch):
     assert "no text-files/" in refused("train", "-o", "m", "--gold", "thesis")
     monkeypatch.setitem(sys.modules, "torch", None)
     assert 'pip install ".[train]"' in refused("train", "-o", "m", *notes)
+
+
+def test_training_leaves_the_programs_logging_as_it_was(recipe, monkeypatch):
+    monkeypatch.setattr(logging.root, "handlers", [])
+    taxalink.train(gold=GOLD, recipe=replace(recipe, gold_tokens=1), only="ner", output="model")
+    assert logging.root.handlers == []
 
 
 def test_a_label_that_only_the_gold_has_is_learned(recipe):

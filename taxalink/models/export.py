@@ -79,7 +79,10 @@ def quantise(folder: Path) -> None:
 
     model = onnx.load(folder / NETWORK)
     del model.graph.value_info[:]  # the quantiser transposes weights, and checks them against these
-    logging.disable(logging.WARNING)
+    # The quantiser logs to the root logger. With no handler there, Python would add one for good.
+    logging.root.addHandler(handler := logging.NullHandler())
+    disabled = logging.root.manager.disable
+    logging.disable(max(disabled, logging.WARNING))
     try:
         # Seven bits of each weight, because eight overflow on CPUs without VNNI.
         quantization.quantize_dynamic(
@@ -90,4 +93,5 @@ def quantise(folder: Path) -> None:
             reduce_range=True,
         )
     finally:
-        logging.disable(logging.NOTSET)
+        logging.disable(disabled)
+        logging.root.removeHandler(handler)
