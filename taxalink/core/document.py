@@ -95,7 +95,9 @@ class Document:
 
     def with_labels(self, labels: Container[str] | None) -> Self:
         """With only the mentions that have one of them; all for None."""
-        return self.with_mentions(m for m in self.mentions if labels is None or m.label in labels)
+        if labels is None:
+            return self
+        return self.with_mentions(m for m in self.mentions if m.label in labels)
 
     def _repr_html_(self) -> str:
         details = (f"{name}: {value}" for name, value in self.metadata.items() if value)

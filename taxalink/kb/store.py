@@ -64,7 +64,8 @@ class Store(NameIndex):
     __iter__ = None  # else Python would ask for the ids 0, 1, 2 and so on for ever
 
     def look_up(self, key: str) -> tuple[Name, ...]:
-        return tuple(filter(self._is_in_language, super().look_up(key)))
+        found = super().look_up(key)
+        return found and tuple(filter(self._is_in_language, found))
 
     def _lexicon(self, *sources: str) -> list[Name]:
         return list(filter(self._is_in_language, super()._lexicon(*sources)))
