@@ -289,7 +289,8 @@ def test_a_label_that_only_the_gold_has_is_learned(recipe):
     ]
     pipeline = taxalink.load(taxalink.train(gold=gold, recipe=recipe, only="ner", output="model"))
     assert [(m.text, m.label, m.code) for m in pipeline.annotate("El zorbo come tabaco .")] == [
-        ("tabaco", "DRUG", None)
+        ("tabaco", "SPECIES", Code.of(4097)),  # the rules' own, of which this gold says nothing
+        ("tabaco", "DRUG", None),
     ]
     assert list(found(pipeline, "Vive con un zorbo y un gato .")) == ["gato"]
 
