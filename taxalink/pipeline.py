@@ -1,7 +1,7 @@
 """The stages, joined."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -109,10 +109,9 @@ class Pipeline:
                 "annotate takes one text. Give many to annotate_notes or annotate_table."
             )
         note, votes = self.functions.vote(Document(name, text), self.kb)
-        mentions: Iterable[Mention] = (by_rules := self.weights.mentions(text, votes))
+        mentions: Sequence[Mention] = self.weights.mentions(text, votes)
         if self.model.tagger:
-            tagged = self.model.tagger.tag(note, by_rules)
-            mentions = within_limits(note, votes, by_rules, tagged)
+            mentions = within_limits(note, votes, mentions, self.model.tagger.tag(note, mentions))
         return note, with_assertions(note, self._linked(note, votes, mentions))
 
     def link(self, text: str, mentions: Iterable[Mention], name: str = "") -> Mentions:

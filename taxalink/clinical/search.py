@@ -67,7 +67,7 @@ class Search:
                 m.code and self._kb.describe(m.code),
                 *[str(m.label)] * self._labelled,
                 *(attribute.cell(attribute.of(m)) for attribute in layout.in_columns),
-                *map(note.metadata.get, layout.kept),
+                *layout.metadata(note).values(),
             )
             for note, m in self._found
         )
@@ -78,7 +78,7 @@ class Search:
     def by_note(self) -> Records:
         notes: dict[tuple[str | None, ...], list[str]] = {}
         for note, m in self._found:
-            key = note.name, *map(note.metadata.get, self._layout.kept)
+            key = note.name, *self._layout.metadata(note).values()
             notes.setdefault(key, []).append(
                 self._kb.describe(m.code) if m.code else "" if m.label.linked else m.text.lower()
             )

@@ -13,6 +13,7 @@ from taxalink.commands.guards import protect
 from taxalink.commands.options import Inputs, Rules, Tables, fail_if_skipped
 from taxalink.commands.output import Format, Output
 from taxalink.commands.terminal import JsonFlag, print_json, print_rows, say
+from taxalink.core.document import labels_of
 from taxalink.core.labels import chosen_labels
 from taxalink.errors import TaxalinkError
 from taxalink.files import decode, replacing
@@ -108,7 +109,7 @@ def report(
     read, chosen = tables.notes([corpus]), chosen_labels(rules.labels)
     gold = read_corpus(corpus, read) if is_annotated(corpus) else None
     notes, draft = gold or read.read(), None
-    functions.check_labels(chosen, (m.label for note in notes for m in note.mentions))
+    functions.check_labels(chosen, labels_of(notes))
     with ExitStack() as stack:
         if output:
             protect(output, read, rules.lfs)

@@ -8,8 +8,7 @@ import typer
 
 from taxalink.batch import Setup
 from taxalink.commands.output import Format, Output
-from taxalink.formats.columns import TableOptions
-from taxalink.formats.inputs import kept_names
+from taxalink.formats.inputs import open_notes
 from taxalink.formats.notes import Notes
 from taxalink.formats.sheets import Quotes
 from taxalink.knowledge_base import KnowledgeBase
@@ -79,10 +78,7 @@ class Tables(NamedTuple):
     ] = None
 
     def notes(self, inputs: Iterable[Path]) -> Notes:
-        kept = kept_names(self.keep)
-        return Notes(
-            inputs, TableOptions(self.sheet, self.quotes, self.text_column, self.id_column, kept)
-        )
+        return open_notes(list(inputs), **self._asdict())
 
 
 class Destination(NamedTuple):

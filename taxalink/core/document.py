@@ -9,7 +9,7 @@ from typing import Any, Self
 from taxalink.core.attributes import Attribute
 from taxalink.core.code import Code
 from taxalink.core.highlight import highlighted
-from taxalink.core.labels import Label
+from taxalink.core.labels import Label, Labels
 
 LONGEST_NOTE = 10_000_000  # characters; in a file, bytes
 TOO_LONG = f"the note is past the limit of {LONGEST_NOTE // 10**6} MB. Cut it into several."
@@ -102,3 +102,10 @@ class Document:
     def _repr_html_(self) -> str:
         details = (f"{name}: {value}" for name, value in self.metadata.items() if value)
         return highlighted(self.text, self.mentions, " · ".join([self.name, *details]))
+
+
+def labels_of(documents: Iterable[Document]) -> list[Label]:
+    """Those that their mentions have. One that some mention has as linked is linked."""
+    found = [mention.label for note in documents for mention in note.mentions]
+    present = set(found)
+    return [label for label in Labels(found).values() if label in present]

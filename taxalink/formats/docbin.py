@@ -37,7 +37,7 @@ def write_docbin(documents: Iterable[Document], layout: RecordLayout, path: Path
                 first.append(start in starts)
         doc = Doc(vocab, words, spaces, sent_starts=first, user_data={"filename": note.name})
         if layout.kept:
-            doc.user_data["metadata"] = {name: note.metadata.get(name) for name in layout.kept}
+            doc.user_data["metadata"] = layout.metadata(note)
         spans = dict(zip(note.mentions, mark(doc, note.mentions, layout, SPANS_KEY), strict=True))
         doc.set_ents([spans[mention] for _, mention in outermost(tokens, note.mentions)])
         docs.add(doc)

@@ -56,7 +56,7 @@ def impact_rows(documents: Iterable[Document], layout: RecordLayout) -> Iterator
     for note in documents:
         codes = {f.axis: "+".join(sorted(map(str, f.codes or ()))) for f in findings_of(note)}
         pairs = (("Yes", codes[axis]) if axis in codes else ("No", "NA") for axis in AXES)
-        kept = (note.metadata.get(name) or "" for name in layout.kept)
+        kept = (value or "" for value in layout.metadata(note).values())
         yield [note.name, *(cell for pair in pairs for cell in pair), *kept]
 
 

@@ -33,7 +33,7 @@ def note_record(note: Document, layout: RecordLayout, body: Mapping[str, Any]) -
     """With the kept columns, and the text that offsets count where that is not the file's."""
     record: Record = {"filename": note.name, **body}
     if layout.kept:
-        record["metadata"] = {name: note.metadata.get(name) for name in layout.kept}
+        record["metadata"] = layout.metadata(note)
     return record if note.stored is None else record | {"text": note.text}
 
 

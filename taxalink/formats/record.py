@@ -146,9 +146,9 @@ class RecordLayout:
         parsed = ((a.name, a.parse(record.get(a.name))) for a in self.attributes)
         return Mention(**values, attributes={k: v for k, v in parsed if v not in (None, ())})
 
-    def metadata(self, metadata: Metadata) -> dict[str, str | None]:
-        """By heading, with a cell for each kept column."""
-        return {heading: metadata.get(name) for name, heading in self.kept.items()}
+    def metadata(self, note: Document) -> dict[str, str | None]:
+        """A note's, with every kept name. One that it lacks is None."""
+        return {name: note.metadata.get(name) for name in self.kept}
 
     def rows(self, entries: Iterable[Entry], describe: Describe) -> Iterator[tuple[object, ...]]:
         for entry in entries:

@@ -1,9 +1,9 @@
 """Tables with a mention in each row: LivingNER's TSV (subtasks 1 and 2), and ours."""
 
 from collections.abc import Iterable
-from typing import TextIO
+from typing import Any, TextIO
 
-from taxalink.core import Code, Label, Mention
+from taxalink.core import Attribute, Code, Label, Mention
 from taxalink.core.code import InvalidCodeError
 from taxalink.core.labels import InvalidLabelError
 from taxalink.formats.record import SUBMISSION_COLUMNS, Entry, RecordLayout, is_reserved
@@ -36,15 +36,8 @@ def table_results(table: Table, *, strict_codes: bool = False, attributes: bool 
     entries = []
     for number, row in enumerate(table.rows, 1):
         mention = _mention(table, row, code, strict_codes)
-        for attribute in present:
-            try:
-                value = attribute.parse(table.unguard(row[attribute.name]))
-            except ValueError:
-                wanted = f" Use: {', '.join(attribute.values)}." * bool(attribute.values)
-                raise row.error(
-                    f"the {attribute.name} cell is not one of its values.{wanted}"
-                ) from None
-            mention = mention.with_attributes(**{attribute.name: value})
+        if present:
+            mention = mention.with_attributes(**{a.name: _value(table, row, a) for a in present})
         metadata = {name: table.unguard(row[name]) or None for name in layout.kept}
         mark = row["mark"] if marked else f"T{number}"
         entries.append(Entry(row["filename"], mark, mention, metadata, row.place))
@@ -56,6 +49,14 @@ def table_results(table: Table, *, strict_codes: bool = False, attributes: bool 
     )
     lacks = [a.name for a in layout.attributes if a not in present] + ["code"] * (not code)
     return Results(table.path, entries, layout, notes, lacks, table.unguard)
+
+
+def _value(table: Table, row: Row, attribute: Attribute[Any]) -> object:
+    try:
+        return attribute.parse(table.unguard(row[attribute.name]))
+    except ValueError:
+        wanted = f" Use: {', '.join(attribute.values)}." * bool(attribute.values)
+        raise row.error(f"the {attribute.name} cell is not one of its values.{wanted}") from None
 
 
 def _layout(table: Table) -> RecordLayout:

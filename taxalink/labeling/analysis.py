@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from taxalink.core import Document, Label
+from taxalink.core.document import labels_of
 from taxalink.core.labels import covered_labels
 from taxalink.evaluation.scores import Score
 from taxalink.labeling.aggregation import Weights
@@ -38,15 +39,11 @@ def places(documents: Sequence[Document]) -> set[Place]:
     return {(note.name, m.start, m.end, m.label) for note in documents for m in note.mentions}
 
 
-def scored_labels(gold: Sequence[Document]) -> list[Label]:
-    return covered_labels(mention.label for note in gold for mention in note.mentions)
-
-
 def contributions(
     labels: WeakLabels, functions: Iterable[LabelingFunction], gold: Sequence[Document] | None
 ) -> list[Contribution]:
     counts: dict[str, Counter[str]] = {function.name: Counter() for function in functions}
-    truth, scored = places(gold or ()), scored_labels(gold or ())
+    truth, scored = places(gold or ()), covered_labels(labels_of(gold or ()))
     for number, (note, note_votes) in enumerate(zip(labels.documents, labels.votes, strict=True)):
         at: dict[int, list[Vote]] = {}
         for vote in note_votes.cast:

@@ -8,6 +8,7 @@ from taxalink.core import Document, Label, Labels, Language
 from taxalink.core.document import HALF_A_PAIR, LONGEST_NOTE, TOO_LONG
 from taxalink.core.labels import check_labels
 from taxalink.errors import TaxalinkError
+from taxalink.formats.inputs import as_list
 from taxalink.kb.database import fingerprint
 from taxalink.labeling.attributes import AttributeFunction
 from taxalink.labeling.declaration import Declaration
@@ -112,5 +113,4 @@ def _check_names(declared: Iterable[Declaration]) -> None:
 
 def _names(given: object) -> frozenset[str]:
     """Of one function or several, each given by its name or as itself."""
-    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    return frozenset(str(getattr(item, "name", item)) for item in several if item)
+    return frozenset(str(getattr(item, "name", item)) for item in as_list(given) if item)

@@ -5,10 +5,12 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Self
 
 from taxalink.core import Document, Label, Mention
+from taxalink.core.document import labels_of
+from taxalink.core.labels import covered_labels
 from taxalink.evaluation.scores import Score
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling import history
-from taxalink.labeling.analysis import contributions, places, scored_labels
+from taxalink.labeling.analysis import contributions, places
 from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.votes import Vote
@@ -89,7 +91,7 @@ class FunctionReport:
 
         truth, now = places(self.gold or ()), self.labels.documents
 
-        scored = scored_labels(self.gold) if self.gold else []
+        scored = covered_labels(labels_of(self.gold)) if self.gold else []
 
         def examples(found: Iterable[tuple[Document, Mention | Vote]]) -> list[Example]:
             """One of each wording, and those that the gold contradicts first."""
@@ -148,7 +150,7 @@ class FunctionReport:
         found = places(documents)
         if not self.gold:
             return {"mentions": len(found)}
-        scored = scored_labels(self.gold)
+        scored = covered_labels(labels_of(self.gold))
         score = Score.of(places(self.gold), {place for place in found if place[-1] in scored})
         return {
             "mentions": len(found),

@@ -5,7 +5,8 @@ from itertools import pairwise
 from typing import Any
 
 from taxalink.clinical.cohort import members
-from taxalink.core import AXES, Code, Document, Labels, Mention
+from taxalink.core import AXES, Code, Document, Mention
+from taxalink.core.document import labels_of
 from taxalink.core.highlight import pieces
 from taxalink.formats.record import Record, RecordLayout
 from taxalink.kb.records import BROAD_RANKS
@@ -32,14 +33,13 @@ def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: Knowledg
             "name": note.name,
             "mentions": [_record(mention, layout) for mention in note.mentions],
             "metadata": [
-                f"{name}: {note.metadata[name]}" for name in layout.kept if note.metadata.get(name)
+                f"{name}: {value}" for name, value in layout.metadata(note).items() if value
             ],
             # Cut here, because a browser counts an emoji as two characters.
             "pieces": [(note.text[a:b], over) for a, b, over in pieces(note.text, note.mentions)],
         }
         for note in documents
     ]
-    found = Labels(m.label for note in documents for m in note.mentions).values()
     data = {
         "notes": notes,
         "codes": codes,
@@ -47,7 +47,7 @@ def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: Knowledg
         "axes": AXES,
         "language": kb.language.code,
     }
-    data["labels"] = [label for label in found if not label.built_in]
+    data["labels"] = [label for label in labels_of(documents) if not label.built_in]
     return render("notes.html", data=data | {"attributes": [each.name for each in layout.own]})
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from taxalink.core import Document
+from taxalink.core.document import labels_of
 from taxalink.core.labels import covered_labels
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.aggregation import Weights, in_order
@@ -51,7 +52,7 @@ class Preparation:
         count = min(_MOST_HELD_OUT, int(len(documents) * self.recipe.held_out))
         held = set(random.Random(self.recipe.seed).sample(range(len(documents)), count))
         counts = wordings(documents)
-        covered = covered_labels(m.label for note in documents for m in note.mentions)
+        covered = covered_labels(labels_of(documents))
         data: list[Example] = []
         held_out: list[Example] = []
         for number, document in enumerate(progress(documents, f"Preparing {name} labels")):

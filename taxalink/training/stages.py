@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from taxalink.core import Document, Label, Labels
+from taxalink.core.document import labels_of
 from taxalink.errors import TaxalinkError
 from taxalink.files import OPEN, replacing
 from taxalink.formats.impact import Finding
@@ -72,10 +73,11 @@ def train(
         (texts and recipe.weak_tokens) or (gold and recipe.gold_tokens)
     ):
         raise TaxalinkError("the recipe gives these labels no tokens. Give --gold, or change it.")
-    functions.check_labels(labels, (m.label for note in gold for m in note.mentions))
+    functions.check_labels(labels, labels_of(gold))
     with replacing(folder, folder=True, permissions=permissions) as draft:
         manifest = _carry_over(folder, draft, stages)
         if Stage.NER in stages:  # before any long work, since it may fail
+            from taxalink.models.checkpoint import Checkpoint
             from taxalink.training.tagger import TaggerTraining
 
             tagger = TaggerTraining(recipe)
@@ -102,7 +104,7 @@ def train(
             weights = Weights(kb.language.weights)
             weights = Weights.load(draft / PARTS["labeling"]) if "labeling" in manifest else weights
             inputs = fingerprint(provenance, digest(weak), digest(gold), weights)
-            checkpoint = Path(f"{folder.resolve()}.checkpoint"), inputs
+            checkpoint = Checkpoint(Path(f"{folder.resolve()}.checkpoint"), inputs)
             tagger.fit(draft / PARTS["ner"], weak, gold, kb, functions, weights, checkpoint)
         manifest |= {stage.value: provenance for stage in stages if stage != Stage.IMPACT}
         if findings and Stage.IMPACT in stages:
@@ -115,7 +117,7 @@ def train(
             manifest["impact"] = provenance
         write_stages(draft, manifest)
     if Stage.NER in stages:
-        tagger.forget()
+        checkpoint.delete()
 
 
 def digest(documents: Sequence[Document]) -> str:
@@ -141,8 +143,7 @@ def _with_declared_labels(
     chosen: Collection[Label] | None,
 ) -> tuple[list[Document], list[Document]]:
     """With the chosen labels alone. Codes in the gold do not make a label linked."""
-    voted = {m.label for note in weak for m in note.mentions}
-    declared = Labels([*functions.labels.values(), *voted, *(chosen or ())])
+    declared = Labels([*functions.labels.values(), *labels_of(weak), *(chosen or ())])
 
     def kept(notes: Sequence[Document]) -> list[Document]:
         return [
@@ -193,7 +194,7 @@ def _provenance(
     weak: Sequence[Document],
     gold: Sequence[Document],
 ) -> dict[str, Any]:
-    found = Labels(m.label for note in (*weak, *gold) for m in note.mentions).values()
+    found = labels_of([*weak, *gold])
     on = {function.name for function in functions}
     return {
         "language": kb.language.code,

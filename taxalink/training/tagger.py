@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from taxalink.core import Document
+from taxalink.core.document import labels_of
 from taxalink.core.labels import covered_labels
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.aggregation import Weights
@@ -36,18 +37,13 @@ class TaggerTraining:
         kb: KnowledgeBase,
         functions: FunctionSet,
         weights: Weights,
-        checkpoint: tuple[Path, str],
+        checkpoint: Checkpoint,
     ) -> None:
-        """`checkpoint` is its folder, and the fingerprint of what it is trained on."""
-        recipe, windows, self._checkpoint = self._recipe, self._windows, Checkpoint(*checkpoint)
-        tag_set = TagSet(covered_labels(m.label for note in (*weak, *gold) for m in note.mentions))
+        recipe, windows = self._recipe, self._windows
+        tag_set = TagSet(covered_labels(labels_of([*weak, *gold])))
         network = Network(self._encoder, tag_set, recipe)
         phases = Preparation(kb, functions, weights, windows, tag_set, recipe).phases(weak, gold)
         gate, phases = gated(network, phases, recipe)
-        Trainer(network, recipe, self._checkpoint).fit(phases)
+        Trainer(network, recipe, checkpoint).fit(phases)
         log.info("Exporting the tagger")
         export(network, gate, windows, recipe, folder)
-
-    def forget(self) -> None:
-        """Delete the checkpoint, once the model folder is whole."""
-        self._checkpoint.delete()

@@ -10,6 +10,7 @@ from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import TrialState
 
 from taxalink.core import Document
+from taxalink.core.document import labels_of
 from taxalink.core.labels import covered_labels
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
@@ -36,7 +37,7 @@ def tune(
     trials: int,
 ) -> None:
     """Write the best recipe. Trials are logged beside it, and a second run goes on from them."""
-    tag_set = TagSet(covered_labels(m.label for note in gold for m in note.mentions))
+    tag_set = TagSet(covered_labels(labels_of(gold)))
     encoder, windows = load_encoder(recipe)
     weights = Weights(kb.language.weights)
     phases = Preparation(kb, functions, weights, windows, tag_set, recipe).phases([], gold)
