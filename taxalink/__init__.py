@@ -1,7 +1,17 @@
 """Find organisms and people in Spanish clinical text, and link them to NCBI Taxonomy."""
 
 from taxalink.api import evaluate, find, label, link, train
-from taxalink.core import Assertion, Code, Document, Label, Language, Mention
+from taxalink.core import (
+    Assertion,
+    Code,
+    Document,
+    Label,
+    Language,
+    Mention,
+    Resistance,
+    Specimen,
+    Status,
+)
 from taxalink.core.phrase import Phrase
 from taxalink.errors import TaxalinkError
 from taxalink.knowledge_base import KnowledgeBase
@@ -31,7 +41,10 @@ __all__ = [
     "Note",
     "Phrase",
     "Pipeline",
+    "Resistance",
     "Span",
+    "Specimen",
+    "Status",
     "TaxalinkError",
     "attribute",
     "evaluate",

@@ -2,7 +2,7 @@
 
 from taxalink.core.attributes import Attribute
 from taxalink.core.code import HOMO_SAPIENS, NO_CODE, Code
-from taxalink.core.document import AXES, Assertion, Document, Mention
+from taxalink.core.document import AXES, Assertion, Document, Mention, Resistance, Specimen, Status
 from taxalink.core.labels import BUILT_IN_LABELS, Label, Labels
 from taxalink.core.language import Language
 
@@ -19,4 +19,7 @@ __all__ = [
     "Labels",
     "Language",
     "Mention",
+    "Resistance",
+    "Specimen",
+    "Status",
 ]

@@ -26,6 +26,32 @@ class Assertion(StrEnum):
     UNCERTAIN = "uncertain"
 
 
+class Status(StrEnum):
+    PRESENT = "present"
+    PAST = "past"
+    OTHER_PERSON = "other_person"
+    PREVENTION = "prevention"
+    GENERAL = "general"
+
+
+class Resistance(StrEnum):
+    METHICILLIN = "methicillin"
+    ESBL = "esbl"
+    CARBAPENEMASE = "carbapenemase"
+    VANCOMYCIN = "vancomycin"
+
+
+class Specimen(StrEnum):
+    BLOOD = "blood"
+    URINE = "urine"
+    RESPIRATORY = "respiratory"
+    STOOL = "stool"
+    CSF = "csf"
+    WOUND = "wound"
+    SCREENING = "screening"
+    OTHER = "other"
+
+
 @dataclass(frozen=True, slots=True)
 class Mention:
     """`text` is `document.text[start:end]`. Mentions may nest."""
@@ -53,6 +79,15 @@ class Mention:
     assertion = Attribute[Assertion | None](Assertion)
     cue = Attribute[str | None](column=False)  # the words that decided the assertion
     impact = Attribute[tuple[str, ...]](values=AXES, several=True)
+    status = Attribute[Status | None](Status)
+    status_cue = Attribute[str | None](column=False)
+    resistance = Attribute[tuple[Resistance, ...]](Resistance, several=True)
+    enzymes = Attribute[tuple[str, ...]](several=True)  # and genes: "KPC", "OXA-48", "mecA"
+    susceptible = Attribute[tuple[Resistance, ...]](Resistance, several=True)  # stated to lack
+    resistance_cue = Attribute[str | None](column=False)
+    specimen = Attribute[Specimen | None](Specimen)
+    specimen_cue = Attribute[str | None](column=False)
+    sentence = Attribute[str | None]()
 
     def with_label(self, label: Label) -> Self:
         """A label that is not linked takes its code away."""

@@ -1,7 +1,8 @@
 """The one layout of a mention's record, from which every writer and reader derives.
 
 A record is a mention as JSON. A row is the same mention in a table, with its note's name and
-metadata: the span's columns, the attributes, the two probabilities, then the kept columns.
+metadata: the span's columns, the assertion, the impact and the user's own attributes, the two
+probabilities, the other attributes, then the kept columns.
 """
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
@@ -69,6 +70,7 @@ _FIELDS = (
 _BY_COLUMN = {each.column: each for each in _FIELDS if each.column}
 _LEADING = [_BY_COLUMN[column] for column in SUBMISSION_COLUMNS[2:]]
 _TRAILING = [each for each in _BY_COLUMN.values() if each not in _LEADING]
+_EARLY = [a for a in BUILT_IN_ATTRIBUTES if a.name in ("assertion", "impact")]
 _NAMES = frozenset(each.name for each in _FIELDS)
 # With the columns that `find` adds.
 _RESERVED = frozenset(
@@ -80,7 +82,6 @@ _RESERVED = frozenset(
             "taxon",
             "taxa",
             "mentions",
-            "sentence",
             *(a.name for a in BUILT_IN_ATTRIBUTES),
         ),
     )
@@ -97,6 +98,8 @@ class RecordLayout:
         self.own = tuple(own)
         self.attributes = (*BUILT_IN_ATTRIBUTES, *self.own)
         self.in_columns = [attribute for attribute in self.attributes if attribute.column]
+        self._early = [a for a in self.in_columns if a in _EARLY or a in self.own]
+        self._late = [a for a in self.in_columns if a not in self._early]
         self.kept: dict[str, str] = {}
         """Each with its heading in a table, which must not be that of another column."""
         taken = {*_RESERVED, *(heading_key(attribute.name) for attribute in self.own)}
@@ -111,8 +114,9 @@ class RecordLayout:
             "mark": str,
             **{str(each.column): each.kind for each in _LEADING},
             "taxon": str,
-            **{attribute.name: attribute.cell_kind for attribute in self.in_columns},
+            **{attribute.name: attribute.cell_kind for attribute in self._early},
             **{str(each.column): each.kind for each in _TRAILING},
+            **{attribute.name: attribute.cell_kind for attribute in self._late},
             **dict.fromkeys(self.kept.values(), str),
         }
 
@@ -158,8 +162,9 @@ class RecordLayout:
                 entry.mark,
                 *(_plain(each, mention) for each in _LEADING),
                 mention.code and describe(mention.code),
-                *(attribute.cell(attribute.of(mention)) for attribute in self.in_columns),
+                *(attribute.cell(attribute.of(mention)) for attribute in self._early),
                 *(_plain(each, mention) for each in _TRAILING),
+                *(attribute.cell(attribute.of(mention)) for attribute in self._late),
                 *map(entry.metadata.get, self.kept),
             )
 
