@@ -17,7 +17,9 @@ if __name__ == "__main__":
     try:
         arguments = parser.parse_args()
         kb, notes = KnowledgeBase(CORE, arguments.language), read_notes(arguments.texts)
-        label_notes(notes, kb, FunctionSet(kb.language)).weights.save(kb.language.weights_file)
+        label_notes(notes, kb, FunctionSet(kb.language).for_weak_labels(None)).weights.save(
+            kb.language.weights_file
+        )
     except TaxalinkError as error:
         sys.exit(str(error))
     print(f"Wrote {kb.language.weights_file}")

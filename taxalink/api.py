@@ -54,7 +54,7 @@ def label(
     """Weak labels: the functions' votes, weighed by a label model fitted to these notes."""
     store, chosen = KnowledgeBase.of(kb, language), chosen_labels(labels)
     model = get_label_model(aggregator)
-    functions = load_functions(store.language, lfs, disable)
+    functions = load_functions(store.language, lfs, disable).for_weak_labels(chosen)
     functions.check_labels(chosen)
     with reading_notes(notes, **table) as (read, documents):
         weak = label_notes(documents, store, functions, model)

@@ -8,7 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from taxalink.clinical.assertion import with_assertions
+from taxalink.clinical.context import with_context
+from taxalink.clinical.diagnoses import without_repeats
 from taxalink.core import Document, Labels, Language, Mention
 from taxalink.core.document import Mentions
 from taxalink.core.labels import chosen_labels
@@ -103,7 +104,7 @@ class Pipeline:
         return found
 
     def read(self, text: str, name: str = "") -> tuple[Note, list[Mention]]:
-        """The mentions with their codes and assertions, and no other attribute."""
+        """The mentions with their codes and context, but no impact and no attribute of the user's."""
         if not isinstance(text, str):
             raise TaxalinkError(
                 "annotate takes one text. Give many to annotate_notes or annotate_table."
@@ -112,7 +113,7 @@ class Pipeline:
         mentions: Sequence[Mention] = self.weights.mentions(text, votes)
         if self.model.tagger:
             mentions = within_limits(note, votes, mentions, self.model.tagger.tag(note, mentions))
-        return note, with_assertions(note, self._linked(note, votes, mentions))
+        return note, with_context(note, without_repeats(self._linked(note, votes, mentions)))
 
     def link(self, text: str, mentions: Iterable[Mention], name: str = "") -> Mentions:
         """Mentions that something else found in the text, in order, with their codes."""

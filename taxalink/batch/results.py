@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from taxalink.core import Document
@@ -12,6 +12,7 @@ from taxalink.formats.record import Record, RecordLayout
 from taxalink.formats.source import Source, UnreadableNoteError
 from taxalink.pipeline import Pipeline
 
+_NEAR = 2000  # characters from a mention, in which to look first for what it quotes
 _EXACT = 400  # digits, so many that no float is rounded
 
 
@@ -26,15 +27,18 @@ def result_of(source: Source, pipeline: Pipeline) -> str:
     except Exception as error:  # its message may quote the note
         return json.dumps(f"{source.place}: a fault in taxalink ({type(error).__name__}).")
     records = [pipeline.layout.record(mention, _EXACT) for mention in mentions]
-    place = cache(note.text.find)
+    anywhere = cache(note.text.find)
 
-    def offsets(value: Any) -> Any:
-        quoted = isinstance(value, str) and place(value) >= 0
-        return {"at": place(value), "length": len(value)} if quoted else value
+    def offsets(start: int, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        at = note.text.find(value, max(0, start - _NEAR), start + _NEAR)
+        at = at if at >= 0 else anywhere(value)
+        return {"at": at, "length": len(value)} if at >= 0 else value
 
     for record in records:
         del record["text"]
-        _convert(record, pipeline.layout, offsets)
+        _convert(record, pipeline.layout, partial(offsets, record["start"]))
     return json.dumps([_checksum(note), records], separators=(",", ":"))
 
 

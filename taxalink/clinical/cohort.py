@@ -14,13 +14,19 @@ from taxalink.kb.taxonomy import Query
 from taxalink.names.binomials import shortens
 
 NOT_NEGATED = (Assertion.AFFIRMED, Assertion.UNCERTAIN)
+# Species that clinicians call by their genus: Helicobacter pylori, Clostridioides difficile,
+# Toxoplasma gondii, Pneumocystis jirovecii and human cytomegalovirus.
+_CALLED_BY_GENUS = {210: 209, 1496: 1870884, 5811: 5810, 42068: 4753, 10359: 10358}
 
 
 def members(kb: Store, code: Code) -> list[Code]:
-    """A code's taxa, one by one: two for "hepatitis B y C". A broad "germen" stays whole."""
+    """A code's taxa, one by one: two for "hepatitis B y C".
+
+    One name for several, as "germen" or "hepatitis" is, means any of them and stays whole.
+    """
     code = kb.current(code)
     each = [Code(frozenset([taxid]), code.narrower) for taxid in sorted(code.taxids)]
-    vague = len(each) > 1 and all(map(kb.is_broad, code.taxids))
+    vague = len(each) > 1 and (all(map(kb.is_broad, code.taxids)) or kb.names_of(code))
     return [code] if vague else each
 
 
@@ -77,6 +83,8 @@ class _Namesakes:
         aliases += [kb.unspecified_species(code)] if self._genus else []
         related = (a for a in aliases if self._genus or kb.is_under(code, a))
         self._aliases = {kb.current(alias).taxids for alias in related}
+        if genus := _CALLED_BY_GENUS.get(code.taxid or 0):
+            self._aliases |= {Code.of(genus).taxids, kb.unspecified_species(Code.of(genus)).taxids}
         own = (name for name in kb.names_of(code) if name.in_lexicon or name.is_scientific)
         typed = kb.is_under(code, VIRUSES) and not self._genus  # a genus holds its own types
         self._stems = {name_key(name.text) for name in own} if typed else set()

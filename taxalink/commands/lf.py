@@ -109,6 +109,7 @@ def report(
     read, chosen = tables.notes([corpus]), chosen_labels(rules.labels)
     gold = read_corpus(corpus, read) if is_annotated(corpus) else None
     notes, draft = gold or read.read(), None
+    functions = functions.for_weak_labels(chosen)
     functions.check_labels(chosen, labels_of(notes))
     with ExitStack() as stack:
         if output:

@@ -32,14 +32,18 @@ def annotate(
     model: ModelOption = None,
     jobs: JobsOption = 1,
 ) -> None:
-    """Find the organisms and people in notes, and link them. Run it again to resume.
+    """Find the organisms, diagnoses and people in notes, and link them. Run it again to resume.
 
     Example: taxalink annotate notes/ -o mentions.tsv
     """
     notes = tables.notes(inputs)
     out = to.open(notes, model, rules.lfs)
     run = Run(notes, rules.setup(model), jobs)
-    run.write(lambda found, drafts: out.write(found, run.layout, run.kb, drafts=drafts), out.path)
+    asked = bool(rules.labels)
+    run.write(
+        lambda found, drafts: out.write(found, run.layout, run.kb, drafts=drafts, diagnoses=asked),
+        out.path,
+    )
     fail_if_skipped(notes)
 
 

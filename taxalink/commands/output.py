@@ -12,7 +12,7 @@ from typing import Self, TextIO
 
 from taxalink.commands.guards import protect
 from taxalink.commands.terminal import print_table, say
-from taxalink.core import Document
+from taxalink.core import Document, Label
 from taxalink.errors import TaxalinkError
 from taxalink.files import OPEN, check_target, replacing
 from taxalink.formats.brat import write_brat
@@ -105,8 +105,12 @@ class Output:
         kb: KnowledgeBase,
         entries: Sequence[Entry] | None = None,
         drafts: Path | None = None,
+        diagnoses: bool = True,
     ) -> None:
-        """`entries` gives the rows their order and marks, where the input had its own."""
+        """`entries` gives the rows their order and marks, where the input had its own.
+
+        Without `diagnoses`, LivingNER's TSV leaves them out.
+        """
         if layout.kept and self.format in _NO_METADATA:
             say(f"{self.format} has no room for --keep, so those columns are not written.")
         describe = lru_cache(10_000)(kb.describe)
@@ -128,7 +132,7 @@ class Output:
         with self.text(drafts) as file:
             match self.format:
                 case Format.TSV:
-                    write_tsv(listed, layout, file)
+                    write_tsv(listed if diagnoses else _scored(listed), layout, file)
                 case Format.JSONL:
                     write_jsonl(documents, layout, file)
                 case Format.CSV:
@@ -158,12 +162,26 @@ class Output:
                     print_table(headings, rows, file)
 
 
+def _scored(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Without the diagnoses, which LivingNER does not mark."""
+    left_out = 0
+    for entry in entries:
+        if entry.mention.label == Label.DISEASE:
+            left_out += 1
+        else:
+            yield entry
+    if left_out:
+        say(
+            f"Diagnoses left out of the TSV: {left_out}. Give --labels with DISEASE, or -o FILE.jsonl."
+        )
+
+
 def _print_brief(rows: Iterable[Sequence[object]], layout: RecordLayout, file: TextIO) -> None:
     added = [*(attribute.name for attribute in layout.own), *layout.kept.values()]
-    shown = ("span", "label", "NCBITax", "taxon", "assertion", *added)
+    shown = ("span", "label", "NCBITax", "taxon", "assertion", "status", *added)
     named = (dict(zip(layout.columns, row, strict=True)) for row in rows)
     print_table(
-        ("note", "at", "mention", "label", "code", "taxon", "assertion", *added),
+        ("note", "at", "mention", "label", "code", "taxon", "assertion", "status", *added),
         ((r["filename"], f"{r['off0']}-{r['off1']}", *map(r.get, shown)) for r in named),
         file,
     )

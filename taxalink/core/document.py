@@ -86,6 +86,7 @@ class Mention:
     susceptible = Attribute[tuple[Resistance, ...]](Resistance, several=True)  # stated to lack
     resistance_cue = Attribute[str | None](column=False)
     specimen = Attribute[Specimen | None](Specimen)
+    other_specimens = Attribute[tuple[Specimen, ...]](Specimen, several=True)
     specimen_cue = Attribute[str | None](column=False)
     sentence = Attribute[str | None]()
 

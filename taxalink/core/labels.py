@@ -1,4 +1,4 @@
-"""The labels of mentions: the two that are built in, and users' own."""
+"""The labels of mentions: LivingNER's two, which are built in, DISEASE, and users' own."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ from taxalink.core.code import HOMO_SAPIENS, Code
 from taxalink.errors import TaxalinkError
 
 _NAME = re.compile(r"[^\W\d_][\w-]{0,39}")
-_built_in: dict[str, "Label"] = {}
+_named: dict[str, "Label"] = {}
 
 
 class InvalidLabelError(TaxalinkError):
@@ -23,6 +23,8 @@ class Label(str):
 
     SPECIES: ClassVar["Label"]
     HUMAN: ClassVar["Label"]
+    DISEASE: ClassVar["Label"]
+    """A diagnosis with one agent. LivingNER has none, so it is in the layer of users' labels."""
 
     linked: bool
     code: Code | None = None
@@ -31,14 +33,14 @@ class Label(str):
 
     def __new__(cls, name: str, *, linked: bool = False) -> "Label":
         linked = linked or getattr(name, "linked", False)
-        if known := _built_in.get(name := unicodedata.normalize("NFC", name.strip().upper())):
+        if known := _named.get(name := unicodedata.normalize("NFC", name.strip().upper())):
             return known
         if not _NAME.fullmatch(name):
             raise InvalidLabelError(
                 "not a label. Write one word of up to 40 characters, such as SPECIES or DRUG."
             )
-        for ours in _built_in:
-            if OSA.distance(name, ours) == 1:
+        for ours in _named.values():
+            if ours.built_in and OSA.distance(name, ours) == 1:
                 raise InvalidLabelError(
                     f"not a label. Write {ours}, or a label of your own that is less like it."
                 )
@@ -52,14 +54,15 @@ class Label(str):
     @property
     def is_organism(self) -> bool:
         """Whether the linker chooses its mentions' codes."""
-        return self.linked and not self.code
+        return self.linked and not self.code and self != Label.DISEASE
 
 
 Label.SPECIES, Label.HUMAN = Label("SPECIES", linked=True), Label("HUMAN", linked=True)
 Label.HUMAN.code = HOMO_SAPIENS
 BUILT_IN_LABELS = (Label.SPECIES, Label.HUMAN)
-for _label in BUILT_IN_LABELS:
-    _label.built_in, _built_in[_label] = True, _label
+Label.DISEASE = Label("DISEASE", linked=True)
+Label.SPECIES.built_in = Label.HUMAN.built_in = True
+_named |= {label: label for label in (*BUILT_IN_LABELS, Label.DISEASE)}
 
 
 class Labels(dict[str, Label]):

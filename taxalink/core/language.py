@@ -6,20 +6,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from taxalink.core.context_rules import ContextRules
 from taxalink.core.grammar import Grammar
 from taxalink.core.phrase import Phrase
 from taxalink.errors import TaxalinkError
 from taxalink.files import overlaid, read_settings, read_text, require
+from taxalink.threads import cached_property
 
-# The kinds of cue in each section of a cues.toml. The Spanish one explains them. Of two cues
-# on the same words, the earlier kind wins.
+# The kinds of cue in each section of a cues.toml. The Spanish one explains them.
 _KINDS = {
     "names": ("before_a_living_thing", "before_a_microbe", "trait"),
-    "assertion": (
-        *("negates", "doubts", "affirms", "states", "negative", "normal", "likewise"),
-        *("signed_negative", "measured", "pending", "positive", "own_barriers", "neutral"),
-        *("barriers", "clauses", "nor", "and", "copula", "introduces", "other_test", "tests"),
-    ),
     "impact": (
         *("contact", "injury", "called_a_pet", "owned", "allergy", "in_hospital", "nosocomial"),
         "isolated",
@@ -30,7 +26,7 @@ _KINDS = {
 class Language:
     """A folder, named by the language's code, and the labeling functions that are built into it.
 
-    The folder may hold `grammar.toml`, `cues.toml`, `weights.json` and `lexicon/`.
+    The folder may hold `grammar.toml`, `cues.toml`, `context.toml`, `weights.json` and `lexicon/`.
     """
 
     def __init__(self, folder: Path | str, functions: Iterable[Any] = ()) -> None:
@@ -38,9 +34,13 @@ class Language:
         self.code = self.folder.name
         self.grammar = Grammar(self.folder)
         self.functions = tuple(functions)
-        self.name_cues, self.assertion_cues, self.impact_cues = _cues(self.folder / "cues.toml")
+        self.name_cues, self.impact_cues = _cues(self.folder / "cues.toml")
         self.weights_file = self.folder / "weights.json"
         self.weights = read_weights(self.weights_file) if self.weights_file.exists() else {}
+
+    @cached_property
+    def context(self) -> ContextRules:
+        return ContextRules(self.folder / "context.toml")
 
     def __repr__(self) -> str:
         return f"<Language {self.code}>"

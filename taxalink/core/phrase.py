@@ -18,9 +18,8 @@ class Phrase:
     """
 
     def __init__(self, *alternatives: str) -> None:
-        folded = _SYNTAX_OR_LETTERS.sub(lambda m: m[1] or _fold(m[0]), "|".join(alternatives))
-        self._body = body = _CLASS_OR_SPACE.sub(lambda m: m[1] or "(?: -)? ", f"(?:{folded})")
-        self.here = re.compile(rf"{body}(?!\S)")
+        self._body = expression(*alternatives)
+        self.here = re.compile(rf"{self._body}(?!\S)")
 
     @cached_property
     def anywhere(self) -> re.Pattern[str]:
@@ -29,6 +28,12 @@ class Phrase:
     @cached_property
     def last(self) -> re.Pattern[str]:
         return re.compile(rf"(?<!\S){self._body}\Z")
+
+
+def expression(*alternatives: str) -> str:
+    """A phrase's regular expression, for folded tokens with spaces between."""
+    folded = _SYNTAX_OR_LETTERS.sub(lambda m: m[1] or _fold(m[0]), "|".join(alternatives))
+    return _CLASS_OR_SPACE.sub(lambda m: m[1] or "(?: -)? ", f"(?:{folded})")
 
 
 def as_phrase(phrase: Phrase | str) -> Phrase:

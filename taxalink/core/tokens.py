@@ -110,13 +110,13 @@ class Tokens(Sequence[Token]):
         initial = i > 1 and len(texts[i - 2]) == 1 and texts[i - 2].isupper()
         ends = texts[i - 1] in ".?!" and bool(gap)
         if line_breaks:
-            breaks = ends or texts[i - 1] == ":" or self.starts[i] not in self._wraps
+            breaks = ends or texts[i - 1] == ":" or self.starts[i] not in self.wraps
         else:
             breaks = ends and not initial
         return breaks and not (self._vocabulary and self._vocabulary.runs_on(self, i))
 
     @cached_property
-    def _wraps(self) -> set[int]:
+    def wraps(self) -> set[int]:
         """The offsets of the lines that continue a hard-wrapped line of prose."""
         lines = self._text.splitlines(keepends=True)
         lengths = [len(line.rstrip()) for line in lines]

@@ -72,10 +72,11 @@ class MentionComparison:
             {e.mention.label for e in r.entries if e.mention.label.linked}
             for r in (gold, predicted)
         ]
+        scored = labels or covered_labels(gold.labels - {Label.DISEASE} or gold.labels)
         self._labels = [
             Label(str(label), linked=label in linked[0] & linked[1])
             for label in Labels(labels or gold.labels).values()
-            if label in (labels or covered_labels(gold.labels))
+            if label in scored
         ]
         every = gold.named(notes)
         self._notes = dict.fromkeys([*(notes or gold.notes), *(entry.filename for entry in every)])
@@ -87,7 +88,7 @@ class MentionComparison:
         if not labels and (others := predicted.labels.difference(self._labels)):
             count = len(predicted.entries) - len(self._predicted)
             log.warning(
-                "Rows left out because the gold never has their label (%s): %d",
+                "Rows left out because neither the gold nor --labels asks for their label (%s): %d",
                 ", ".join(sorted(others)),
                 count,
             )

@@ -12,6 +12,7 @@ from taxalink.kb.database import open_kb, rewriting
 from taxalink.kb.records import (
     BUNDLED,
     CORE,
+    DIAGNOSES,
     IMPORTED,
     NCBI,
     OWN_TOPIC,
@@ -43,12 +44,20 @@ class Editor:
         code: Query,
         *,
         ordinary: bool = False,
+        diagnosis: bool = False,
         language: str | None = None,
         source: str = USER,
     ) -> Name | None:
-        """Add a name for a taxon, and return it. Return None if nothing changes."""
-        kind = Kind(OWN_TOPIC, language or self.kb.language.code, source)
+        """Add a name for a taxon, and return it. Return None if nothing changes.
+
+        A `diagnosis` is a disease that the taxon causes.
+        """
+        kind = Kind(
+            DIAGNOSES if diagnosis else OWN_TOPIC, language or self.kb.language.code, source
+        )
         name = Name(_clean(text), self._checked(code), kind, ordinary)
+        if diagnosis and not name.code.taxid:
+            raise TaxalinkError("a diagnosis has one agent. Give one taxon, with no |H.")
         key, current = name_key(name.text), self.kb.current(name.code)
         found = self.kb.look_up(key)
         same = [n for n in found if name_key(n.text) == key and self.kb.current(n.code) == current]

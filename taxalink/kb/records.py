@@ -18,6 +18,7 @@ SCIENTIFIC_NAME = "scientific name"
 # The lexicon's topics for the Latin names of medically relevant taxa.
 GENERA, SPECIES = "genera", "species"
 DISEASES, DERIVED = "diseases", "derived"
+DIAGNOSES = "diagnoses"  # which, unlike the diseases, never stand for their agent
 # The topics of ward abbreviations and of enzymes, which name an organism only in context.
 SHORTHAND, RESISTANCE = "shorthand", "resistance"
 OWN_TOPIC = "common name"  # of a user's names
@@ -77,6 +78,11 @@ class Name:
     @property
     def is_shorthand(self) -> bool:
         return self.kind.name in (SHORTHAND, RESISTANCE)
+
+    @property
+    def names_organism(self) -> bool:
+        """Whether it does so by itself: it is no shorthand and no mere diagnosis."""
+        return not self.is_shorthand and self.kind.name != DIAGNOSES
 
     @property
     def is_scientific(self) -> bool:

@@ -1,8 +1,10 @@
 """The functions of one run: the language's, with a user's own added and any switched off."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
 from taxalink.core import Document, Label, Labels, Language
 from taxalink.core.document import HALF_A_PAIR, LONGEST_NOTE, TOO_LONG
@@ -50,6 +52,14 @@ class FunctionSet:
 
     def __iter__(self) -> Iterator[LabelingFunction]:
         return iter(self._on)
+
+    def for_weak_labels(self, asked: Iterable[Label] | None) -> Self:
+        """Without the built-in functions for DISEASE, unless that label is asked for."""
+        fewer = copy(self)
+        if Label.DISEASE not in (asked or ()):
+            fewer._on = [f for f in self if not (f.built_in and f.label == Label.DISEASE)]
+            fewer.labels = Labels(function.label for function in fewer if function.label)
+        return fewer
 
     def vote(self, document: Document, kb: Resolver) -> tuple[Note, list[Vote]]:
         if len(document.text) > LONGEST_NOTE:

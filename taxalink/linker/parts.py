@@ -169,7 +169,7 @@ def _known_inside(context: MentionContext) -> Iterator[Span]:
                 name
                 for name in organisms(context.kb, key)
                 if name.in_lexicon or (not name.kind.language and _is_latin(context, key))
-                if not name.is_shorthand
+                if name.names_organism
             ]
             annotated = [code for code, _ in context.gold.codes(key).most_common(1)]
             if codes := [

@@ -9,7 +9,7 @@ from math import exp, log
 from pathlib import Path
 from typing import Self
 
-from taxalink.core import NO_CODE, Code, Mention
+from taxalink.core import NO_CODE, Code, Label, Mention
 from taxalink.labeling.votes import Vote
 from taxalink.linker.annotations import Annotations, GoldLookup
 from taxalink.linker.features import with_features
@@ -66,6 +66,8 @@ class Ranker:
         cached: dict[object, dict[Code, Evidence]] = {}
         linked = []
         for mention in mentions:
+            if mention.label == Label.DISEASE and mention.reason is None:
+                mention = _as_voted(note, votes, mention)
             if not mention.label.is_organism:
                 linked.append(by_label(mention))
                 continue
@@ -115,6 +117,13 @@ class Ranker:
         return replace(
             mention, code=code, reason=reason, confidence=confidence, runners_up=runners_up
         )
+
+
+def _as_voted(note: Note, votes: Sequence[Vote], diagnosis: Mention) -> Mention:
+    """Spelling says nothing of a diagnosis's agent, so only a name in the KB gives it a code."""
+    span = note.span(diagnosis.start, diagnosis.end)
+    named = (v.code for v in votes if v.label == Label.DISEASE and v.span.overlaps(span))
+    return replace(diagnosis, code=next(filter(None, named), NO_CODE), reason="voted")
 
 
 def by_label(mention: Mention) -> Mention:

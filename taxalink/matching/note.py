@@ -83,7 +83,7 @@ class Note:
         first: dict[tuple[int, int], Span] = {}
         for hit in self.matches:
             name = hit.name
-            if name and not name.is_shorthand and (name.in_lexicon or is_binomial(name)):
+            if name and name.names_organism and (name.in_lexicon or is_binomial(name)):
                 first.setdefault((hit.start, hit.stop), hit)
         return list(first.values())
 

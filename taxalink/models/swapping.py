@@ -18,7 +18,7 @@ def swapped(
     """The notes with names swapped. Codes are not updated, so use them only for the tagger."""
     clades: dict[_Clade, list[str]] = {}
     for name in kb.lexicon(BUNDLED):
-        if not (name.ordinary or name.is_shorthand):
+        if name.names_organism and not name.ordinary:
             clades.setdefault(_clade(kb, name), []).append(name.text)
     for note in documents:
         text, mentions, shift = note.text, [], 0

@@ -54,7 +54,7 @@ def _one_word_names(kb: Store) -> tuple[dict[str, Name], FuzzyIndex]:
 
 def _names(kb: Store) -> list[Name]:
     found = kb.lexicon(BUNDLED, USER)
-    return [name for name in found if not _is_person(name) and not name.is_shorthand]
+    return [name for name in found if not _is_person(name) and name.names_organism]
 
 
 def _is_person(name: Name) -> bool:

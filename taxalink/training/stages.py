@@ -68,7 +68,7 @@ def train(
     require_extra(Stage.NER in stages or (Stage.IMPACT in stages and recipe.impact_taggers))
     if Stage.IMPACT in stages and not any(note.name in (findings or ()) for note in gold):
         raise TaxalinkError("no note has impact labels. Give --gold with a subtask3 folder.")
-    functions = functions or FunctionSet(kb.language)
+    functions = (functions or FunctionSet(kb.language)).for_weak_labels(labels or labels_of(gold))
     if Stage.NER in stages and not (
         (texts and recipe.weak_tokens) or (gold and recipe.gold_tokens)
     ):

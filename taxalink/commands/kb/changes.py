@@ -65,6 +65,9 @@ def add(
     ordinary: Annotated[
         bool, typer.Option("--ordinary", help="It is an ordinary word too, and needs context.")
     ] = False,
+    diagnosis: Annotated[
+        bool, typer.Option("--diagnosis", help="It is a disease that this taxon causes.")
+    ] = False,
     language: Annotated[str, typer.Option(help="The name's language.")] = DEFAULT,
     kb: KbOption = None,
 ) -> None:
@@ -75,7 +78,7 @@ def add(
     with editing(kb) as editor:
         if code[:1].isdigit():
             editor.kb.resolve(code)  # which tells of a merged id
-        added = editor.add(name, code, ordinary=ordinary, language=language)
+        added = editor.add(name, code, ordinary=ordinary, diagnosis=diagnosis, language=language)
         first, *others = editor.kb.look_up(name_key(name))
         lines = [f"{'Added' if added else 'Already there:'} {_told(editor.kb, first)}"]
         lines += [f"It overrules {_told(editor.kb, n)}" for n in others if n.code != first.code]

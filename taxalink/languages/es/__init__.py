@@ -7,6 +7,7 @@ from taxalink.labeling.latin import scientific_name
 from taxalink.languages.es import (
     acronyms,
     context,
+    diagnoses,
     latin,
     lists,
     people,
@@ -40,6 +41,7 @@ _FUNCTIONS = (
     people.person,
     people.ward_person,
     people.person_phrase,
+    diagnoses.diagnosis,
     vetoes.figure_of_speech,
     vetoes.other_acronym,
     vetoes.other_sense,

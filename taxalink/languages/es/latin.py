@@ -78,7 +78,7 @@ def with_epithet(doc: Note, kb: Resolver, genus: Span) -> Span | None:
     latin = (
         _EPITHET.fullmatch(word.text.lower() if uncased else word.text) and frequency < zipf.UNUSUAL
     )
-    named = any(not other.is_shorthand for other in kb.named(word.key))
+    named = any(other.names_organism for other in kb.named(word.key))
     if latin and kb.rank(genus.code) == "genus" and not named:
         # "Streptococcus epidermidis" has the wrong genus, and is not a new species.
         meant = species.abbreviated(names[-1][:1], word.key)

@@ -1,0 +1,263 @@
+"""The context engine: which cue's scope holds a mention, as in ConText.
+
+The nearest cue that reaches the mention from each side is weighed against any within it and any
+heading above it. The higher priority wins, then the nearer cue.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterator
+from functools import cache
+from itertools import accumulate
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from taxalink.clinical.context.segments import PARAGRAPH, Segments
+from taxalink.core import Code
+from taxalink.core.context_rules import Direction, Rule
+from taxalink.core.overlaps import without_overlaps
+from taxalink.matching.span import Span
+
+MASK = "@"
+"""What the rules see in place of a mention."""
+
+_MOST_CUES = 12  # that are tried on each side
+_LONGEST_TOKEN = 30  # characters
+_LIST_LINK = re.compile(r" (?:\S{1,3} ){1,3}")
+_BRACKETS = re.compile(r"[()]")
+_ACROSS_SEGMENTS = (Direction.SECTION, Direction.FOOTER)
+_START = attrgetter("start")
+
+
+class Target(NamedTuple):
+    """The tokens of a mention, or of anything else that cues may speak of."""
+
+    start: int
+    stop: int
+    code: Code | None = None
+    masked: bool = True
+
+
+class Cue(NamedTuple):
+    """A rule's match. Offsets count the reader's text."""
+
+    start: int
+    end: int
+    rule: Rule
+    direction: Direction
+
+    @property
+    def category(self) -> Any:
+        return self.rule.category
+
+
+class _Claim(NamedTuple):
+    priority: int
+    nearness: int
+    cue: Cue
+
+
+class Reader:
+    """Reads a note for one set of targets, which its `text` has masked."""
+
+    def __init__(self, segments: Segments, targets: Collection[Target], *, organisms: bool) -> None:
+        self.segments, self.note, self.organisms = segments, segments.note, organisms
+        self._rules = self.note.language.context
+        pieces = [key and key + " " for key in segments.keys]
+        self._extents: dict[int, tuple[int, int]] = {}
+        inside: set[int] = set()
+        first = stop = 0
+        for target in sorted(targets, key=lambda t: (t.start, -t.stop)):
+            if target.start >= stop:
+                first, stop = target.start, target.stop
+                if target.masked:
+                    pieces[first:stop] = [MASK + " ", *[""] * (stop - first - 1)]
+                inside.update(range(first + 1, stop))
+            self._extents[target.start] = first, stop  # a nested one is read as the outermost is
+        self._starts = [at for at in segments.starts if at not in inside]
+        for at in self._starts[1:]:
+            last = next((token for token in range(at - 1, -1, -1) if pieces[token]), 0)
+            pieces[last] = pieces[last].rstrip() + segments.breaks[at]
+        self.text = PARAGRAPH + "".join(pieces)
+        self.offsets = list(accumulate(map(len, pieces), initial=len(PARAGRAPH)))
+        self._edges = [self.offsets[at] for at in self._starts]
+        self._target_ends = sorted({self._end(stop) for _, stop in self._extents.values()})
+        self._cues, self._headings = cache(self._find_cues), cache(self._find_headings)
+        self._ends = cache(self._find_ends)
+
+    def decide(self, attribute: str, target: Target) -> Cue | None:
+        """The cue that gives the target its value of the attribute, if any does."""
+        first, stop = self._extents[target.start]
+        start, end = self.offsets[first], self._end(stop)
+        cues = self._cues(attribute, self._segment(start))
+        at = bisect_left(cues, start, key=_START)
+        before = cues[max(0, at - _MOST_CUES) : at]
+        before = sorted((cue for cue in before if cue.end <= start), key=lambda cue: -cue.end)
+        after = [cue for cue in cues[at : at + _MOST_CUES] if cue.start >= end]
+        claims = (
+            self._nearest(after, Direction.BACKWARD, end, target),
+            self._nearest(before, Direction.FORWARD, start, target),
+            self._within(attribute, target, start, end),
+            self._heading(attribute, target, start),
+            self._footer(attribute, target, end),
+        )
+        best = max(filter(None, claims), key=lambda claim: claim[:2], default=None)
+        return best.cue if best else None
+
+    def listed_with(self, attribute: str, cue: Cue) -> Iterator[Cue]:
+        """The cues that are in one list with this one: "hemocultivos y urocultivo"."""
+        cues = self._cues(attribute, self._segment(cue.start))
+        at = bisect_left(cues, cue.start, key=_START)
+        conjunctions = {*self.note.grammar.conjunctions, "+", "/"}
+        for other in cues[max(0, at - 1) : at + 2]:
+            link = self.text[min(cue.end, other.end) : max(cue.start, other.start)]
+            joined = _LIST_LINK.fullmatch(link) and conjunctions.intersection(link.split())
+            if joined and MASK not in link and other.category:
+                yield other
+
+    def written(self, cue: Cue | None) -> str | None:
+        """A cue as the note has it."""
+        return self.note.text(self.span(cue.start, cue.end)) if cue else None
+
+    def span(self, start: int, end: int) -> Span:
+        """The tokens at these offsets of `text`."""
+        stop = bisect_left(self.offsets, end)
+        if self.text[end - 1] == MASK:
+            stop = self._extents.get(stop - 1, (0, stop))[1]
+        return Span(bisect_right(self.offsets, start) - 1, stop)
+
+    def applies(self, rule: Rule, target: Target) -> bool:
+        if self.organisms not in rule.for_organisms:
+            return False
+        return not rule.under or bool(
+            target.code and self.note.kb.drift.holds(rule.under, target.code)
+        )
+
+    def _nearest(self, cues: list[Cue], way: Direction, edge: int, target: Target) -> _Claim | None:
+        """Of these cues, which run away from the target's `edge`, the one that decides."""
+        claim, barring = None, list[Rule]()
+        for cue in cues:
+            rule = cue.rule
+            if not self.applies(rule, target):
+                continue
+            barred = any(
+                b.priority >= rule.priority and b.category != rule.category for b in barring
+            )
+            if cue.direction != way or barred or not self._reaches(cue, edge):
+                # A result closes its list, but a denial may enclose a shorter scope.
+                if cue.direction != way or (way == Direction.BACKWARD and not rule.yields):
+                    barring.append(rule)
+                continue
+            gap = self.text[slice(*self._gap(cue, edge))]
+            if not claim:
+                claim = _Claim(rule.priority, -gap.count(" "), cue)
+            elif way == Direction.BACKWARD and (MASK in gap or "," in gap):
+                break
+            elif rule.priority >= claim.priority or not rule.yields:
+                claim = _Claim(rule.priority, claim.nearness, cue)
+            if not rule.yields:
+                break
+            edge = cue.start if way == Direction.FORWARD else cue.end
+        return claim
+
+    def _within(self, attribute: str, target: Target, start: int, end: int) -> _Claim | None:
+        words = " ".join(self.note.keys[target.start : target.stop])
+        for rule in self._rules[attribute]:
+            within = rule.direction == Direction.WITHIN
+            if within and rule.cues.search(words) and self.applies(rule, target):
+                return _Claim(rule.priority, -1, Cue(start, end, rule, rule.direction))
+        return None
+
+    def _heading(self, attribute: str, target: Target, start: int) -> _Claim | None:
+        headings = self._headings(attribute, Direction.SECTION)
+        at = bisect_right(headings, start, key=attrgetter("end"))
+        for cue in reversed(headings[max(0, at - _MOST_CUES) : at]):
+            if self.applies(cue.rule, target):
+                if not cue.category:
+                    break
+                if self._reaches(cue, start):
+                    return _Claim(cue.rule.priority, -len(self.text), cue)
+        return None
+
+    def _footer(self, attribute: str, target: Target, end: int) -> _Claim | None:
+        footers = self._headings(attribute, Direction.FOOTER)
+        at = bisect_left(footers, end, key=_START)
+        for cue in footers[at : at + 1]:
+            if cue.category and self.applies(cue.rule, target) and self._reaches(cue, end):
+                return _Claim(cue.rule.priority, -len(self.text), cue)
+        return None
+
+    def _reaches(self, cue: Cue, edge: int) -> bool:
+        start, end = self._gap(cue, edge)
+        far = end - start > _LONGEST_TOKEN * (cue.rule.reach + 1)
+        if far or len(self.text[start:end].split()) > cue.rule.reach:
+            return False
+        if cue.direction == Direction.FORWARD and _leaves_brackets(self.text[start:end]):
+            return False
+        where = None if cue.direction in _ACROSS_SEGMENTS else self._segment(cue.start)
+        for pattern in cue.rule.ends:
+            places = self._ends(pattern, where)
+            if bisect_left(places, start) < bisect_left(places, end):
+                return False
+        return True
+
+    def _gap(self, cue: Cue, edge: int) -> tuple[int, int]:
+        return (edge, cue.start) if edge <= cue.start else (cue.end, edge)
+
+    def _end(self, stop: int) -> int:
+        """The offset at which the token before this one ends."""
+        end = self.offsets[stop]
+        while end > len(PARAGRAPH) and self.text[end - 1].isspace():
+            end -= 1
+        return end
+
+    def _segment(self, offset: int) -> tuple[int, int]:
+        following = min(bisect_right(self._edges, offset), len(self._edges) - 1)
+        return self._edges[following - 1], self._edges[following]
+
+    def _find_ends(self, pattern: re.Pattern[str], where: tuple[int, int] | None) -> list[int]:
+        return [found.start() for found in pattern.finditer(self.text, *where or ())]
+
+    def _matches(self, rules: list[Rule], where: tuple[int, ...]) -> list[Cue]:
+        """In text order. Of cues that overlap the longest is kept, then the earlier rule's.
+
+        One with no priority gives way to any other.
+        """
+        found = [
+            Cue(*match.span(), rule, rule.direction)
+            for rule in rules
+            if self.organisms in rule.for_organisms
+            for match in rule.cues.finditer(self.text, *where)
+        ]
+        found.sort(key=lambda cue: (not cue.rule.priority, cue.start - cue.end))
+        # A rule for some taxa stands beside the general one, and is tried first.
+        general = [cue for cue in found if not cue.rule.under]
+        kept = without_overlaps(general, lambda cue: range(cue.start, cue.end))
+        return sorted([*(cue for cue in found if cue.rule.under), *kept], key=_START)
+
+    def _find_headings(self, attribute: str, direction: Direction) -> list[Cue]:
+        return self._matches(
+            [rule for rule in self._rules[attribute] if rule.direction == direction], ()
+        )
+
+    def _find_cues(self, attribute: str, segment: tuple[int, int]) -> list[Cue]:
+        apart = (*_ACROSS_SEGMENTS, Direction.WITHIN)
+        rules = [rule for rule in self._rules[attribute] if rule.direction not in apart]
+        return [self._directed(cue) for cue in self._matches(rules, segment) if cue.category]
+
+    def _directed(self, cue: Cue) -> Cue:
+        """A cue that works either way speaks of the mention before it, if it reaches one."""
+        if cue.direction != Direction.EITHER:
+            return cue
+        backward = cue._replace(direction=Direction.BACKWARD)
+        at = bisect_right(self._target_ends, cue.start) - 1
+        end = self._target_ends[at] if at >= 0 else -1
+        if end > self._segment(cue.start)[0] and self._reaches(backward, end):
+            return backward
+        leads = not cue.rule.forward_if or cue.rule.forward_if.match(self.text, cue.end + 1)
+        return cue._replace(direction=Direction.FORWARD) if leads else backward
+
+
+def _leaves_brackets(gap: str) -> bool:
+    depths = accumulate(1 if mark == "(" else -1 for mark in _BRACKETS.findall(gap))
+    return any(depth < 0 for depth in depths)

@@ -1,0 +1,150 @@
+"""An organism's resistance, from its name, its sentence and the antibiogram below it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Container, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from taxalink.clinical.context.reader import Reader, Target
+from taxalink.core import Assertion, Resistance
+from taxalink.core.context_rules import Rule, Susceptibility
+from taxalink.kb.records import BACTERIA, RESISTANCE
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
+
+_KINDS = ("resistant_name", "susceptible_name", "enzyme", "mechanism", "drug")
+# How far below an organism a marker may be: in rows of a printout, and in sentences of prose.
+_MOST_ROWS, _MOST_SENTENCES = 60, 3
+_MOST_ORGANISMS = 12  # that are tried as a marker's owner
+_GENE = re.compile(r"(mec|van) ?([a-z])")
+_VERDICTS = {
+    Assertion.AFFIRMED: True,
+    Assertion.NEGATED: False,
+    Susceptibility.RESISTANT: True,
+    Susceptibility.SUSCEPTIBLE: False,
+}
+
+
+class _Marker(NamedTuple):
+    """Words that speak of a resistance: an enzyme, a drug, or a name such as "SARM"."""
+
+    start: int
+    stop: int
+    kind: str
+    rule: Rule
+
+
+def resistances(
+    reader: Reader, targets: Sequence[Target], found: Container[Target]
+) -> dict[Target, dict[str, Any]]:
+    """The attributes of each bacterium that has any. Those not `found` own no later marker."""
+    note = reader.note
+    bacteria = sorted((t for t in targets if _may_be_bacterium(note, t)), key=lambda t: t[:2])
+    if not bacteria or not (markers := list(_markers(Reader(reader.segments, (), organisms=True)))):
+        return {}
+    places = {marker: Target(marker.start, marker.stop) for marker in markers}
+    by_kind = {
+        drugs: Reader(
+            reader.segments,
+            [places[m] for m in markers if (m.kind == "drug") == drugs],
+            organisms=True,
+        )
+        for drugs in {marker.kind == "drug" for marker in markers}
+    }
+    stated: dict[Target, dict[_Marker, bool]] = {}
+    for marker in markers:
+        for owner in _owners(reader, bacteria, found, marker):
+            named = owner.start <= marker.start and marker.stop <= owner.stop
+            verdict = _verdict(by_kind[marker.kind == "drug"], marker, places[marker], named)
+            if verdict is not None:
+                stated.setdefault(owner, {})[marker] = verdict
+    return {owner: _attributes(note, verdicts) for owner, verdicts in stated.items()}
+
+
+def _may_be_bacterium(note: Note, target: Target) -> bool:
+    code = target.code
+    return bool(code and (code.taxids >= BACTERIA.taxids or note.kb.drift.holds(BACTERIA, code)))
+
+
+def _markers(plain: Reader) -> Iterator[_Marker]:
+    for kind in _KINDS:
+        for rule in plain.note.language.context[kind]:
+            for match in rule.cues.finditer(plain.text):
+                span = plain.span(*match.span())
+                yield _Marker(span.start, span.stop, kind, rule)
+
+
+def _verdict(reader: Reader, marker: _Marker, place: Target, named: bool) -> bool | None:
+    """Whether the marker says resistant. In a name, it shares the mention's assertion."""
+    if marker.kind == "drug":
+        cue = reader.decide("susceptibility", place)
+        return _VERDICTS[cue.category] if cue else None
+    cue = None if named else reader.decide("assertion", place)
+    verdict = _VERDICTS.get(cue.category) if cue else True
+    if marker.kind == "susceptible_name":
+        return False if verdict else None
+    # One enzyme's absence does not rule out another.
+    return None if marker.kind == "enzyme" and not verdict else verdict
+
+
+def _owners(
+    reader: Reader, bacteria: Sequence[Target], found: Container[Target], marker: _Marker
+) -> Iterator[Target]:
+    """The mentions that hold the marker, and the nearest named bacterium before it that can."""
+    note, segments = reader.note, reader.segments
+    at = bisect_right(bacteria, marker.start, key=lambda target: target.start)
+    segment, held = segments.at(marker.start), False
+    for target in reversed(bacteria[max(0, at - _MOST_ORGANISMS) : at]):
+        vague, fits = _is_vague(note, target), reader.applies(marker.rule, target)
+        if target.stop > marker.start:
+            held = True
+            if fits or vague:
+                yield target
+            if not vague:
+                return
+        elif fits and not vague:
+            stops = segments.keys[target.stop : marker.start][: _MOST_ROWS * 20].count(".")
+            rows = bisect_right(segments.starts, marker.start)
+            rows -= bisect_right(segments.starts, target.start)
+            if rows > _MOST_ROWS or (rows > _MOST_SENTENCES and stops > _MOST_SENTENCES):
+                break
+            if target.start in segment or target in found:
+                yield target
+                return
+    # With none before it, it is of one in its sentence: "BLEE en una Klebsiella", "cepa con KPC".
+    near = (t for t in bacteria[max(0, at - 1) : at + 1] if t.start in segment and not held)
+    for target in near:
+        if marker.kind in ("enzyme", "mechanism") and (
+            reader.applies(marker.rule, target) or _is_vague(note, target)
+        ):
+            yield target
+            return
+
+
+def _is_vague(note: Note, target: Target) -> bool:
+    """Whether it is a word such as "cepa", or an enzyme that stands for its carrier."""
+    assert target.code
+    names = note.kb.named(note.key(Span(target.start, target.stop)))
+    enzyme = any(name.kind.name == RESISTANCE for name in names)
+    return enzyme or target.code.taxids >= BACTERIA.taxids
+
+
+def _attributes(note: Note, verdicts: dict[_Marker, bool]) -> dict[str, Any]:
+    """Resistance outranks a susceptibility to the same drug, as where mecA is found."""
+    resistant = [marker for marker, verdict in verdicts.items() if verdict]
+    has, named = ({marker.rule.category for marker in each} for each in (resistant, verdicts))
+    deciding = (resistant or list(verdicts))[0]
+    enzymes = (_enzyme(note, marker) for marker in resistant if marker.kind == "enzyme")
+    return {
+        "resistance": tuple(kind for kind in Resistance if kind in has),
+        "susceptible": tuple(kind for kind in Resistance if kind in named - has),
+        "enzymes": tuple(dict.fromkeys(enzymes)),
+        "resistance_cue": note.text(Span(deciding.start, deciding.stop)),
+    }
+
+
+def _enzyme(note: Note, marker: _Marker) -> str:
+    """In its usual spelling: "OXA-48", "vanA"."""
+    key = note.key(Span(marker.start, marker.stop)).removeprefix("bla").strip()
+    gene = _GENE.fullmatch(key)
+    return gene[1] + gene[2].upper() if gene else key.upper().replace(" ", "-")

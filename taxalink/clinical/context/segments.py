@@ -1,0 +1,102 @@
+"""The stretches in which a cue works: sentences of prose, and rows of forms and printouts.
+
+They differ from `Note.sentences`, which must never cut a name and so joins what is in doubt.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+
+from taxalink.matching.note import Note
+
+SENTENCE, LINE, PARAGRAPH = "\n", "\n\n", "\n\n\n"
+"""What follows a segment, by what the next one begins."""
+
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_BREAKS = re.compile(r"[.?!](?!\.)|[\r\n]\s*")
+_DECIMAL = re.compile(r"(?<=\d)[.,](?=\d)")
+_LEADER = re.compile(r"(?:\. ?){4,}| \.{2,3} |[-_=·]{3,}|…{2,}|\|")
+_COLUMNS = re.compile(r"\S(?:   |\t|\.{4}| \| )\s*\S")
+_SHORTEST_WRAPPED = 40  # characters of a line
+_EDGE = 6  # tokens at a line's end or start that show whether it goes on
+_MOST_QUOTED = 200  # characters on each side of a mention
+
+
+class Segments:
+    def __init__(self, note: Note) -> None:
+        self.note, self._rules = note, note.language.context
+        self._text, self._tokens = note.document.text, note.tokens
+        self.keys = self._plain_keys()
+        """The folded tokens. A decimal mark is "·", and a leader or a cell's border is ":"."""
+        self.breaks = dict(self._breaks()) | {len(self.keys): PARAGRAPH}
+        """By the token that begins a segment, what comes before it."""
+        self.starts = [0, *self.breaks]
+
+    def at(self, token: int) -> range:
+        """The token positions of a token's segment."""
+        following = bisect_right(self.starts, token)
+        return range(self.starts[following - 1], self.starts[following])
+
+    def quote(self, start: int, stop: int) -> str:
+        """The sentence around these tokens, but no more of a long one than is worth reading."""
+        starts, ends = self._tokens.starts, self._tokens.ends
+        first = max(self.at(start).start, bisect_left(starts, starts[start] - _MOST_QUOTED))
+        last = min(self.at(stop - 1).stop, bisect_right(ends, ends[stop - 1] + _MOST_QUOTED))
+        return self._text[starts[first] : ends[last - 1]]
+
+    def _plain_keys(self) -> list[str]:
+        keys = list(self._tokens.keys)
+        for mark in _DECIMAL.finditer(self._text):
+            keys[bisect_left(self._tokens.starts, mark.start())] = "·"
+        for leader in _LEADER.finditer(self._text):
+            covered = self._tokens.touching(*leader.span())
+            keys[covered.start : covered.stop] = [":", *[""] * (len(covered) - 1)]
+        return keys
+
+    def _breaks(self) -> Iterator[tuple[int, str]]:
+        starts, ends = self._tokens.starts, self._tokens.ends
+        places = {bisect_left(starts, found.end()) for found in _BREAKS.finditer(self._text)}
+        for at in sorted(places - {0, len(starts)}):
+            lines = len(_LINE_BREAK.findall(self._text, ends[at - 1], starts[at]))
+            if lines > 1:
+                yield at, PARAGRAPH
+            elif self._rules.continuations.match(self._window(at - 1, at + _EDGE)):
+                continue
+            elif self._ends_sentence(at) or (lines and not self._is_wrapped(at)):
+                yield at, LINE if lines else SENTENCE
+
+    def _ends_sentence(self, at: int) -> bool:
+        if self.keys[at - 1] not in (".", "?", "!") or self.keys[at] in (",", ")", ".", "?", ":"):
+            return False
+        if self.keys[at - 1] != "." or at < 2:
+            return True
+        if self._rules.abbreviations.fullmatch(word := self.keys[at - 2]):
+            return False
+        # After an initial, a capital begins a sentence: "hepatitis B. Se", but not "M. bovis".
+        return len(word) > 1 or word.isdigit() or not self._tokens.texts[at][0].islower()
+
+    def _is_wrapped(self, at: int) -> bool:
+        """Whether the line that begins at this token goes on from the one above."""
+        tokens = self._tokens
+        start, end = tokens.starts[at], tokens.ends[at - 1]
+        above = self._text[max(0, end - _MOST_QUOTED) : end].splitlines()[-1]
+        line = self._text[start : start + _MOST_QUOTED].splitlines()[0]
+        if _COLUMNS.search(above) or _COLUMNS.search(line):
+            return False
+        if start in tokens.wraps and self.keys[at - 1] != ":":
+            return True
+        first = max(at - _EDGE, bisect_left(tokens.starts, end - len(above)))
+        ending = self._window(first, at)
+        if any(cue.end() == len(ending) for cue in self._rules.open_ends.finditer(ending)):
+            return line[0].isalnum() or line[0] == "("
+        prose = len(above) >= _SHORTEST_WRAPPED or not self.note.typography.in_lower_case
+        return prose and tokens.texts[at].islower() and self.keys[at - 1] != ":"
+
+    def _window(self, start: int, stop: int) -> str:
+        """These tokens, to the end of the line on which the second is."""
+        starts, stop = self._tokens.starts, min(stop, len(self.keys))
+        if start + 1 < stop and (
+            end := _LINE_BREAK.search(self._text, starts[start + 1], starts[stop - 1])
+        ):
+            stop = bisect_left(starts, end.start())
+        return " ".join(filter(None, self.keys[start:stop]))

@@ -1,0 +1,123 @@
+"""A language's context rules, which are data. docs/context.md gives their format."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from taxalink.core.code import Code
+from taxalink.core.document import Assertion, Resistance, Specimen, Status
+from taxalink.core.phrase import expression
+from taxalink.errors import TaxalinkError
+from taxalink.files import overlaid, read_settings
+
+
+class Direction(StrEnum):
+    FORWARD = "forward"
+    BACKWARD = "backward"
+    EITHER = "either"
+    WITHIN = "within"
+    SECTION = "section"
+    FOOTER = "footer"
+
+
+class Susceptibility(StrEnum):
+    RESISTANT = "resistant"
+    SUSCEPTIBLE = "susceptible"
+
+
+_CATEGORIES: dict[str, type[StrEnum]] = {
+    "assertion": Assertion,
+    "status": Status,
+    "specimen": Specimen,
+    "susceptibility": Susceptibility,
+    # The words that speak of a resistance.
+    "enzyme": Resistance,
+    "mechanism": Resistance,
+    "drug": Resistance,
+    "resistant_name": Resistance,
+    "susceptible_name": Resistance,
+}
+_LAYOUT = {"abbreviations": [], "open_ends": [], "continuations": [], "unmasked": []}
+_RULE = {
+    "cues": [],
+    "category": "",
+    "direction": "forward",
+    "ends": [],
+    "forward_if": [],
+    "reach": 90,
+    "priority": 2,
+    "yields": False,
+    "labels": "all",
+    "under": [],
+}
+_LABELS = {"all": (True, False), "organisms": (True,), "own": (False,)}
+_SHARED = {"line": r"(?<=\n\n)", "paragraph": r"(?<=\n\n\n)"}
+_REFERENCE = re.compile(r"<([a-z_]+)>")
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    cues: re.Pattern[str]
+    category: Any
+    """None for a pseudo-cue, which only keeps others from matching its words."""
+    direction: Direction
+    ends: tuple[re.Pattern[str], ...]
+    forward_if: re.Pattern[str] | None
+    """What must follow a cue that works either way, for it to work forward."""
+    reach: int
+    """In tokens."""
+    priority: int
+    yields: bool
+    """Whether a further cue that reaches this one decides in its place."""
+    for_organisms: tuple[bool, ...]
+    under: Code | None
+
+
+class ContextRules:
+    def __init__(self, path: Path) -> None:
+        defaults = {"words": {}, "ends": {}, "layout": {}} | {name: [] for name in _CATEGORIES}
+        settings, self._path = read_settings(path, defaults), path
+        self._words = dict(_SHARED)
+        try:
+            for name, words in settings["words"].items():
+                self._words[name] = f"(?:{self._expanded(words)})"
+            self._ends = {name: self._compiled(cues) for name, cues in settings["ends"].items()}
+            self.abbreviations, self.open_ends, self.continuations, self.unmasked = map(
+                self._compiled, overlaid(_LAYOUT, settings["layout"], path).values()
+            )
+            self._rules = {
+                name: [self._rule(kind, rule) for rule in settings[name]]
+                for name, kind in _CATEGORIES.items()
+            }
+        except (KeyError, ValueError, TypeError, re.error) as error:
+            fault = f"{error} is not known" if isinstance(error, KeyError) else error
+            raise TaxalinkError(f"{path}: a rule is wrong: {fault}.") from None
+
+    def __getitem__(self, attribute: str) -> list[Rule]:
+        return self._rules[attribute]
+
+    def _rule(self, kind: type[StrEnum], given: Mapping[str, Any]) -> Rule:
+        rule = overlaid(_RULE, given, self._path)
+        return Rule(
+            self._compiled(rule["cues"]),
+            kind(rule["category"]) if rule["category"] else None,
+            Direction(rule["direction"]),
+            tuple(self._ends[name] for name in rule["ends"]),
+            self._compiled(rule["forward_if"]) if rule["forward_if"] else None,
+            int(rule["reach"]),
+            int(rule["priority"]),
+            bool(rule["yields"]),
+            _LABELS[rule["labels"]],
+            Code.of(*map(int, rule["under"])) if rule["under"] else None,
+        )
+
+    def _expanded(self, cues: Iterable[str] | str) -> str:
+        joined = cues if isinstance(cues, str) else "|".join(cues)
+        return _REFERENCE.sub(lambda name: self._words[name[1]], joined)
+
+    def _compiled(self, cues: Iterable[str] | str) -> re.Pattern[str]:
+        body = expression(self._expanded(cues) or "(?!)")
+        return re.compile(rf"(?<!\S){body}(?!\S)", re.MULTILINE)
