@@ -7,11 +7,14 @@ command line's options.
 import logging
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import date
 from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar, Unpack
 
 from taxalink import training
+from taxalink.clinical.criteria import CHOICES, Criteria
+from taxalink.clinical.line_list import LineList
 from taxalink.clinical.search import Search
 from taxalink.core import Document, Language, Mention
 from taxalink.core.labels import check_labels, chosen_labels
@@ -38,6 +41,7 @@ from taxalink.training.gold import Gold
 log = logging.getLogger(__name__)
 
 Choice = TypeVar("Choice", bound=StrEnum)
+Choices = Iterable[str] | str | None
 
 
 def label(
@@ -181,25 +185,42 @@ def find(
     results: MentionSource,
     *,
     under: Iterable[Query] | Query | None = None,
-    assertion: Iterable[str] | str | None = None,
-    impact: Iterable[str] | str | None = None,
+    assertion: Choices = None,
+    status: Choices = None,
+    resistance: Choices = None,
+    specimen: Choices = None,
+    impact: Choices = None,
     labels: LabelNames = None,
+    since: date | str | None = None,
+    until: date | str | None = None,
+    date_column: str | None = None,
     notes: bool = False,
+    by: Choices = None,
     rank: str | None = None,
+    evidence: bool = False,
     kb: KbSource = None,
 ) -> Records:
-    """Search results: a row for each mention, each of the `notes`, or each taxon of a `rank`.
+    """Search results for what the patient has or had, unless `assertion` or `status` asks for more.
 
-    Negated mentions are left out unless `assertion` asks for them.
+    A row is a mention, one of the `notes`, a group `by` kept columns, or a taxon of a `rank`. With
+    `evidence` it ends with its sentences.
     """
-    store = KnowledgeBase.of(kb)
-    if rank and (notes or rank.lower() not in store.ranks()):
-        raise TaxalinkError(f"give --rank without --notes, and one of: {', '.join(store.ranks())}.")
-    found = read_mentions(results, strict_codes=True, attributes=True)
-    search = Search(
-        found, store, as_list(under), as_list(assertion), as_list(impact), chosen_labels(labels)
-    )
-    return search.by_rank(rank) if rank else search.by_note() if notes else search.by_mention()
+    store, grouped = KnowledgeBase.of(kb), as_list(by)
+    if sum(map(bool, (notes, grouped, rank))) > 1:
+        raise TaxalinkError("give only one of --notes, --by and --rank.")
+    if rank and rank.lower() not in store.ranks():
+        raise TaxalinkError(f"--rank takes one of: {', '.join(store.ranks())}.")
+    facets = zip(CHOICES, (assertion, status, resistance, specimen, impact), strict=True)
+    asked = {name: as_list(values) for name, values in facets}
+    criteria = Criteria.of(store, as_list(under), chosen_labels(labels), **asked)
+    search = Search(read_mentions(results, strict_codes=True, attributes=True), store, criteria)
+    columns = list(dict.fromkeys(map(search.kept, grouped)))
+    if columns or since or until or date_column:
+        search.read_dates(date_column, *(str(day) if day else None for day in (since, until)))
+    rows = LineList(search, evidence=evidence and not rank)
+    if columns:
+        return rows.by_columns(columns)
+    return rows.by_rank(rank) if rank else rows.by_note() if notes else rows.by_mention()
 
 
 def _member(choices: type[Choice], given: str, keyword: str) -> Choice:

@@ -104,7 +104,7 @@ class Pipeline:
         return found
 
     def read(self, text: str, name: str = "") -> tuple[Note, list[Mention]]:
-        """The mentions with their codes and context, but no impact and no attribute of the user's."""
+        """The mentions with their codes and context, but no impact or user's attribute."""
         if not isinstance(text, str):
             raise TaxalinkError(
                 "annotate takes one text. Give many to annotate_notes or annotate_table."

@@ -1,10 +1,12 @@
-"""CSV and TSV for a spreadsheet to open. No cell can become a formula."""
+"""CSV, TSV and xlsx for a spreadsheet to open. No cell can become a formula."""
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
+
+from taxalink.errors import TaxalinkError
 
 # After a separator too, since a spreadsheet that expects another one begins a cell there.
 _START = r"(?:^|(?<=[;,]))"
@@ -13,11 +15,42 @@ _UNGUARDED, _GUARDED = re.compile(_START + _FORMULA), re.compile(f"{_START}'{_FO
 _BLANK = re.compile(r"[^\S\u00a0]")
 _NUMBER = re.compile(r"[-+]\d+(\.\d+)?%?")
 _TSV_UNGUARDED, _TSV_GUARDED = re.compile(f"^{_FORMULA}"), re.compile(f"^'{_FORMULA}")
+_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+_MOST_ROWS, _LONGEST_CELL = 1_048_576, 32_767  # Excel's limits
+_WIDEST_COLUMN = 90  # characters
 
 
 def write_csv(rows: Iterable[Iterable[object]], file: TextIO, separator: str = ",") -> None:
     file.write("\ufeff")  # so that Excel reads the accents right
-    csv.writer(file, delimiter=separator).writerows(map(_guarded, row) for row in rows)
+    csv.writer(file, delimiter=separator).writerows(map(csv_cell, row) for row in rows)
+
+
+def write_xlsx(rows: Sequence[Sequence[object]], path: Path) -> None:
+    """The first row has the headings. Text is stored as text, so "007" keeps its zeros."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
+
+    if len(rows) > _MOST_ROWS or any(len(str(c)) > _LONGEST_CELL for row in rows for c in row):
+        raise TaxalinkError("this has more rows, or a longer cell, than Excel holds. Write a .csv.")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("line list")
+    sheet.freeze_panes = "A2"
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(rows[0]))}{len(rows)}"
+    for number, column in enumerate(zip(*rows[:100], strict=True), 1):
+        width = min(_WIDEST_COLUMN, max(len(str(value or "")) for value in column) + 3)
+        sheet.column_dimensions[get_column_letter(number)].width = width
+
+    def cell(value: object) -> object:
+        if not (value and isinstance(value, str)):
+            return None if value == "" else value
+        text = WriteOnlyCell(sheet, _NOT_XML.sub(" ", value))
+        text.data_type, text.number_format = "s", "@"
+        return text
+
+    for row in rows:
+        sheet.append(list(map(cell, row)))
+    book.save(path)
 
 
 def tsv_cell(text: str) -> str:
@@ -35,7 +68,7 @@ def unguarded(cell: str, path: Path) -> str:
     return (_GUARDED if path.suffix.lower() == ".csv" else _TSV_GUARDED).sub("", cell)
 
 
-def _guarded(cell: object) -> object:
+def csv_cell(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
     return _UNGUARDED.sub("'", _BLANK.sub(" ", cell))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import islice
 
-from taxalink.core import NO_CODE, Assertion, Code, Document, Label, Mention
+from taxalink.core import NO_CODE, Code, Document, Mention
 from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import name_key
 from taxalink.kb import Store
@@ -13,7 +13,6 @@ from taxalink.kb.records import NOT_NAMES, VIRUSES
 from taxalink.kb.taxonomy import Query
 from taxalink.names.binomials import shortens
 
-NOT_NEGATED = (Assertion.AFFIRMED, Assertion.UNCERTAIN)
 # Species that clinicians call by their genus: Helicobacter pylori, Clostridioides difficile,
 # Toxoplasma gondii, Pneumocystis jirovecii and human cytomegalovirus.
 _CALLED_BY_GENUS = {210: 209, 1496: 1870884, 5811: 5810, 42068: 4753, 10359: 10358}
@@ -113,30 +112,6 @@ class _Namesakes:
         names = self._kb.names_of(Code(code.taxids)) if self._kb.are_kin(code, self._code) else []
         names.sort(key=lambda name: not name.is_scientific)
         return [name_key(name.text) for name in names if name.kind.name not in NOT_NAMES]
-
-
-def find(
-    documents: Iterable[Document],
-    clades: Collection[Clade] = (),
-    assertions: Collection[Assertion] = NOT_NEGATED,
-    impact: Collection[str] = (),
-    labels: Collection[Label] | None = None,
-) -> Iterator[tuple[Document, Mention]]:
-    """The mentions in any clade, with one of the assertions, of the axes and of the labels.
-
-    With no clade and no label, all organisms.
-    """
-    for note in documents:
-        # A linked label of the user's own may repeat a built-in mention, which is listed once.
-        ours = {(m.start, m.end, m.code) for m in note.mentions if m.label.built_in and not labels}
-        for mention in note.mentions:
-            if not mention.label.built_in and (mention.start, mention.end, mention.code) in ours:
-                continue
-            inside = not clades or any(clade.has(mention) for clade in clades)
-            wanted = mention.label in labels if labels else clades or mention.label.is_organism
-            asserted = (mention.assertion or Assertion.AFFIRMED) in assertions
-            if inside and wanted and asserted and (not impact or set(impact) & set(mention.impact)):
-                yield note, mention
 
 
 def counts(

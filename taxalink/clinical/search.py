@@ -1,130 +1,151 @@
-"""The answers of `find`: a row for each mention, note or taxon."""
+"""Searching results: which mentions `find` gives, and what it says of the others."""
 
 import logging
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date
 
-from taxalink.clinical import cohort
-from taxalink.core import AXES, Assertion, Code, Label
-from taxalink.core.tokens import name_key
+from taxalink.clinical.criteria import ANY, CHOICES, Criteria, resistance_in_name, unmet
+from taxalink.clinical.dates import DateColumn, Period
+from taxalink.core import Document, Label, Mention
 from taxalink.errors import TaxalinkError
-from taxalink.formats.lists import Records
 from taxalink.formats.results import Results
-from taxalink.kb import CORE, NotInKbError, Store
-from taxalink.kb.taxonomy import Query
+from taxalink.formats.table import heading_key
 from taxalink.names import Resolver
 
 log = logging.getLogger(__name__)
 
-_ANY = "any"
-
 
 class Search:
-    def __init__(
-        self,
-        results: Results,
-        kb: Store,
-        under: Iterable[Query] = (),
-        assertions: Iterable[str] = (),
-        axes: Iterable[str] = (),
-        labels: Collection[Label] | None = None,
-    ) -> None:
-        self._kb, self._layout, self._labelled = kb, results.layout, bool(labels)
-        asked = _chosen("--assertion", assertions, (*Assertion, _ANY))
-        wanted = _chosen("--impact", axes, AXES)
-        documents = results.documents()
-        mentions = [m for note in documents for m in note.mentions if m.label != Label.HUMAN]
-        unread = any(mention.assertion is None for mention in mentions)
-        if (unread and _ANY not in asked) or (wanted and (unread or "impact" in results.lacks)):
-            raise TaxalinkError(
-                f"{results.source}: this has no assertions or impact, so negated mentions would "
-                "count. Run 'annotate -o FILE.jsonl', or give '--assertion any' and no --impact."
-            )
+    def __init__(self, results: Results, kb: Resolver, criteria: Criteria) -> None:
+        self.kb, self.layout, self.criteria = kb, results.layout, criteria
+        self.dates: DateColumn | None = None
+        self._period: Period | None = None
+        self._documents = results.documents()
+        mentions = [m for note in self._documents for m in note.mentions if m.label != Label.HUMAN]
         self._ids = {taxid for m in mentions if m.code for taxid in m.code.taxids}
-        self._clades = [cohort.Clade(kb, code) for taxon in under for code in _taxa(kb, taxon)]
-        if self._clades:
-            self._warn_of_unknown_ids()
-        for label in sorted(set(labels or ()) - results.labels):
+        self._check_attributes(results, mentions)
+        if criteria.taxa:
+            self.warn_of_unknown_ids()
+        for label in sorted(set(criteria.labels or ()) - results.labels):
             log.warning("No mention has the label %s.", label)
-        if not (labels or self._clades) and (
-            others := {m.label for m in mentions if not m.label.is_organism}
-        ):
+        others = {m.label for m in mentions if not m.label.linked}
+        if others and not (criteria.labels or criteria.taxa):
             log.info(
                 "Only organisms are listed. For the rest, give --labels %s.",
                 ",".join(sorted(others)),
             )
-        # Each axis has its own rule on negation: a food counts even if it was not eaten.
-        everything = _ANY in asked or (wanted and not asked)
-        kept = list(Assertion) if everything else list(map(Assertion, asked)) or cohort.NOT_NEGATED
-        self._found = list(cohort.find(documents, self._clades, kept, wanted, labels))
 
-    def by_mention(self) -> Records:
-        layout, label = self._layout, ["label"] * self._labelled
-        columns = ("filename", "start", "end", "text", "code", "taxon", *label)
-        rows = (
-            (
-                *(note.name, m.start, m.end, m.text, m.code and str(m.code)),
-                m.code and self._kb.describe(m.code),
-                *[str(m.label)] * self._labelled,
-                *(attribute.cell(attribute.of(m)) for attribute in layout.in_columns),
-                *layout.metadata(note).values(),
+    def kept(self, heading: str) -> str:
+        """The name of the kept column that the user means."""
+        for name, shown in self.layout.kept.items():
+            if heading_key(heading) in (heading_key(name), heading_key(shown)):
+                return name
+        raise TaxalinkError(
+            f"no column called {heading!r} was kept. Run 'annotate' with --keep for it"
+            + f", or use: {', '.join(self.layout.kept)}" * bool(self.layout.kept)
+            + "."
+        )
+
+    def read_dates(self, heading: str | None, since: str | None, until: str | None) -> None:
+        """Find the notes' dates, and from now on keep to the period, if there is one."""
+        columns = {
+            name: {cell for note in self._documents if (cell := note.metadata.get(name))}
+            for name in ([self.kept(heading)] if heading else self.layout.kept)
+        }
+        if heading:
+            self.dates = DateColumn(*columns.popitem(), self.kb.grammar)
+        elif self._documents:
+            self.dates = DateColumn.among(columns, self.kb.grammar, needed=bool(since or until))
+        if not self.dates:
+            return
+        self.dates.check()
+        if since or until:
+            start, end = (self.dates.period(text) if text else Period() for text in (since, until))
+            if not (start and end):
+                raise TaxalinkError(
+                    "--since and --until take a date, a month, a quarter or a year, such as "
+                    "2025-03-31, 2025-03, 2025-Q1 or 2025."
+                )
+            if start.first > end.last:
+                raise TaxalinkError("--since is after --until. Exchange them.")
+            self._period = Period(start.first, end.last)
+
+    def date_of(self, note: Document) -> date | None:
+        return (
+            self.dates.dates.get(note.metadata.get(self.dates.name) or "") if self.dates else None
+        )
+
+    def found(self) -> list[tuple[Document, Mention]]:
+        """The mentions that meet the criteria. The log counts those that a default left out."""
+        found, reasons, options = [], Counter[str](), dict[str, None]()
+        defaults = self.criteria.defaults
+        for note, mention in self._in_period():
+            if failed := unmet(mention, defaults):
+                reasons[next(iter(failed.values()))[0]] += 1
+                options |= dict.fromkeys(failed)
+            else:
+                found.append((note, mention))
+        if reasons:
+            log.warning(
+                "Mentions left out: %d (%s). To see them, give %s.",
+                reasons.total(),
+                ", ".join(f"{count} {reason}" for reason, count in reasons.most_common()),
+                " ".join(f"--{option} {ANY}" for option in sorted(options)),
             )
-            for note, m in self._found
-        )
-        return Records(
-            [*columns, *(a.name for a in layout.in_columns), *layout.kept.values()], rows
-        )
+        return found
 
-    def by_note(self) -> Records:
-        notes: dict[tuple[str | None, ...], list[str]] = {}
-        for note, m in self._found:
-            key = note.name, *self._layout.metadata(note).values()
-            notes.setdefault(key, []).append(
-                self._kb.describe(m.code) if m.code else "" if m.label.linked else m.text.lower()
-            )
-        rows = (
-            (name, len(taxa), "; ".join(sorted(set(taxa) - {""})), *kept)
-            for (name, *kept), taxa in notes.items()
-        )
-        return Records(("filename", "mentions", "taxa", *self._layout.kept.values()), rows)
-
-    def by_rank(self, rank: str) -> Records:
-        if not self._clades:
-            self._warn_of_unknown_ids()
-        counts = cohort.counts(self._kb, self._found, rank.lower(), self._clades)
-        rows = ((str(code), self._kb.describe(code), notes, count) for code, notes, count in counts)
-        return Records(("code", "taxon", "notes", "mentions"), rows)
-
-    def _warn_of_unknown_ids(self) -> None:
-        if lacking := sorted(taxid for taxid in self._ids if not self._kb.drift.lineage(taxid)):
+    def warn_of_unknown_ids(self) -> None:
+        if lacking := sorted(taxid for taxid in self._ids if not self.kb.drift.lineage(taxid)):
             log.warning(
                 "This KB lacks %d of the ids, such as %d: run kb build.", len(lacking), lacking[0]
             )
 
+    def _in_period(self) -> Iterator[tuple[Document, Mention]]:
+        undated = outside = 0
+        for note in self._documents:
+            mentions, day = list(self.criteria.candidates(note)), self.date_of(note)
+            undated += len(mentions) * (not day)
+            if not self._period or (day and self._period.first <= day <= self._period.last):
+                yield from ((note, mention) for mention in mentions)
+            elif day:
+                outside += len(mentions)
+        if self.dates and undated:
+            fate = "which are left out" if self._period else "which date no group"
+            log.warning(
+                "Mentions with no readable date in %s, %s: %d.", self.dates.name, fate, undated
+            )
+        if self.dates and outside:
+            log.info("Mentions outside the period, by the column %s: %d.", self.dates.name, outside)
 
-def _taxa(kb: Store, taxon: Query) -> list[Code]:
-    """NCBI's taxon of that name, and the one by which the lexicon codes its mentions."""
-    query = taxon if isinstance(taxon, str) else str(kb[taxon])
-    try:
-        code = kb.resolve(query)
-    except NotInKbError:
-        if not kb.is_core and not kb.is_removed(name_key(query)):
-            with suppress(NotInKbError):  # a group that NCBI has since dropped is still the core's
-                return [Resolver(CORE, kb.language).resolve(query)]
-        raise
-    if code.narrower:
+    def _check_attributes(self, results: Results, mentions: list[Mention]) -> None:
+        """Refuse a question that these results cannot answer."""
+        asked = self.criteria.asked
+        narrowed = {name for name, values in asked.items() if values != CHOICES[name]}
+        unread = any(mention.assertion is None for mention in mentions)
+        if (unread and asked.get("assertion") != CHOICES["assertion"]) or (
+            "impact" in asked and (unread or "impact" in results.lacks)
+        ):
+            raise TaxalinkError(
+                f"{results.source}: this has no assertions or impact, so negated mentions would "
+                "count. Run 'annotate -o FILE.jsonl', or give '--assertion any' and no --impact."
+            )
+        if all(mention.status for mention in mentions):
+            return
+        if "status" in narrowed or "specimen" in asked:
+            raise TaxalinkError(
+                f"{results.source}: this has no status or specimen. Run 'annotate -o FILE.jsonl' "
+                "again, or leave out --status and --specimen."
+            )
         log.warning(
-            "NCBI has no %r: this finds mentions with the code %s, and no members.", query, code
+            "%s: this has no status, so vaccines and relatives count, and a resistance is known "
+            "only from a mention's own words. Run 'annotate -o FILE.jsonl' again.",
+            results.source,
         )
-    elif name_key(kb.describe(code)) != name_key(query) and not Code.is_valid(query):
-        log.info("%r is %s.", query, kb.describe(code))
-    ours = [name.code for name in kb.named(name_key(query))[:1] if name.in_lexicon]
-    return list(dict.fromkeys([code, *map(kb.current, ours)]))
-
-
-def _chosen(option: str, given: Iterable[str], allowed: Sequence[str]) -> list[str]:
-    known = {choice.lower(): choice for choice in allowed}
-    typed = [part.strip().lower() for value in given for part in value.split(",")]
-    if not set(typed) <= known.keys():
-        raise TaxalinkError(f"{option} takes: {', '.join(allowed)}.")
-    return [known[choice] for choice in typed]
+        self._documents = [
+            note.with_mentions(
+                m if m.status else m.with_attributes(**resistance_in_name(self.kb, m.text, m.code))
+                for m in note.mentions
+            )
+            for note in self._documents
+        ]

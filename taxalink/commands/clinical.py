@@ -1,12 +1,15 @@
 """`taxalink impact` and `find`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from taxalink import api
 from taxalink.batch import Run
+from taxalink.clinical.criteria import ANY, CHOICES
+from taxalink.commands.guards import protect
 from taxalink.commands.options import (
     Destination,
     Inputs,
@@ -17,8 +20,10 @@ from taxalink.commands.options import (
     Tables,
     fail_if_skipped,
 )
-from taxalink.commands.output import IMPACT_FORMATS
+from taxalink.commands.output import IMPACT_FORMATS, write_records
 from taxalink.commands.terminal import JsonFlag, print_records
+from taxalink.errors import TaxalinkError
+from taxalink.files import check_target
 
 
 def impact(
@@ -40,6 +45,10 @@ def impact(
     fail_if_skipped(notes)
 
 
+def _facet(name: str, default: str = "") -> Any:
+    return typer.Option(f"--{name}", help=f"{', '.join(CHOICES[name])} or {ANY}. {default}".strip())
+
+
 def find(
     results: Annotated[
         Path, typer.Argument(help="What 'annotate' wrote: JSONL, Parquet, CSV, brat or spaCy's.")
@@ -47,33 +56,65 @@ def find(
     under: Annotated[
         list[str] | None, typer.Option(help="A name, id or code; any of several. Default: all.")
     ] = None,
-    assertion: Annotated[
-        list[str] | None,
-        typer.Option(help="affirmed, uncertain, negated or any. Default: the first two."),
-    ] = None,
-    axes: Annotated[
-        list[str] | None, typer.Option("--impact", help="Pet, AnimalInjury, Food or Nosocomial.")
-    ] = None,
+    assertion: Annotated[list[str] | None, _facet("assertion", "Default: affirmed.")] = None,
+    status: Annotated[list[str] | None, _facet("status", "Default: present and past.")] = None,
+    resistance: Annotated[list[str] | None, _facet("resistance")] = None,
+    specimen: Annotated[list[str] | None, _facet("specimen")] = None,
+    impact: Annotated[list[str] | None, _facet("impact")] = None,
     labels: Annotated[
-        str | None, typer.Option(metavar="A,B", help="These labels. Default: organisms.")
+        str | None,
+        typer.Option(metavar="A,B", help="These labels. Default: organisms and diagnoses."),
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(help="From this date, month, quarter (2025-Q1) or year.")
+    ] = None,
+    until: Annotated[str | None, typer.Option(help="To the end of this one.")] = None,
+    date_column: Annotated[
+        str | None, typer.Option(help="The kept column of dates. Default: the only one.")
+    ] = None,
+    notes: Annotated[bool, typer.Option("--notes", help="One row for each note.")] = False,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="One row for each value of a kept column."),
     ] = None,
     rank: Annotated[str | None, typer.Option(help="Count by taxon at this rank.")] = None,
-    by_note: Annotated[bool, typer.Option("--notes", help="One row for each note.")] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="A line list with its sentences: .xlsx or .csv."),
+    ] = None,
     kb: KbOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Search annotated notes by taxonomy. Negated mentions are left out unless asked for.
+    """Search annotated notes for what their patients have or had.
 
-    Example: taxalink find mentions.jsonl --under Mycobacterium --notes
+    Example: taxalink find mentions.jsonl --under SARM --specimen blood --by patient
     """
+    if output:
+        if as_json or output.suffix.lower() not in (".xlsx", ".csv"):
+            raise TaxalinkError(
+                f"{output}: -o takes a name that ends in .xlsx or .csv, and no --json."
+            )
+        protect(output, None, results, kb)
+        check_target(output)
     found = api.find(
         results,
         under=under,
         assertion=assertion,
-        impact=axes,
+        status=status,
+        resistance=resistance,
+        specimen=specimen,
+        impact=impact,
         labels=labels,
-        notes=by_note,
+        since=since,
+        until=until,
+        date_column=date_column,
+        notes=notes,
+        by=by,
         rank=rank,
+        evidence=bool(output),
         kb=kb,
     )
-    print_records(found, as_json)
+    if output:
+        write_records(found, output, results)
+    else:
+        print_records(found if as_json or not sys.stdout.isatty() else found.filled(), as_json)

@@ -19,12 +19,13 @@ from taxalink.formats.brat import write_brat
 from taxalink.formats.conll import write_conll
 from taxalink.formats.impact import impact_rows, write_impact_jsonl, write_impact_tsv
 from taxalink.formats.jsonl import write_jsonl
+from taxalink.formats.lists import Records
 from taxalink.formats.notes import Notes
 from taxalink.formats.permissions import permissions
 from taxalink.formats.record import Entry, RecordLayout, entries_of
 from taxalink.formats.submission import write_tsv
 from taxalink.knowledge_base import KnowledgeBase
-from taxalink.spreadsheet import write_csv
+from taxalink.spreadsheet import write_csv, write_xlsx
 
 
 class Format(StrEnum):
@@ -113,6 +114,8 @@ class Output:
         """
         if layout.kept and self.format in _NO_METADATA:
             say(f"{self.format} has no room for --keep, so those columns are not written.")
+        if self.format == Format.TSV and not diagnoses:
+            documents = _without_diagnoses(documents)
         describe = lru_cache(10_000)(kb.describe)
         listed = entries_of(documents) if entries is None else entries
         rows = layout.rows(listed, describe)
@@ -132,7 +135,7 @@ class Output:
         with self.text(drafts) as file:
             match self.format:
                 case Format.TSV:
-                    write_tsv(listed if diagnoses else _scored(listed), layout, file)
+                    write_tsv(listed, layout, file)
                 case Format.JSONL:
                     write_jsonl(documents, layout, file)
                 case Format.CSV:
@@ -162,18 +165,26 @@ class Output:
                     print_table(headings, rows, file)
 
 
-def _scored(entries: Iterable[Entry]) -> Iterator[Entry]:
-    """Without the diagnoses, which LivingNER does not mark."""
+def _without_diagnoses(documents: Iterable[Document]) -> Iterator[Document]:
     left_out = 0
-    for entry in entries:
-        if entry.mention.label == Label.DISEASE:
-            left_out += 1
-        else:
-            yield entry
+    for note in documents:
+        scored = note.with_mentions(m for m in note.mentions if m.label != Label.DISEASE)
+        left_out += len(note.mentions) - len(scored.mentions)
+        yield scored
     if left_out:
-        say(
-            f"Diagnoses left out of the TSV: {left_out}. Give --labels with DISEASE, or -o FILE.jsonl."
-        )
+        say(f"Diagnoses that this TSV leaves out: {left_out}. Give --labels, or another format.")
+
+
+def write_records(records: Records, path: Path, source: Path) -> None:
+    """As a workbook or CSV, no more readable than the results that they came from."""
+    rows = [records.columns, *(list(record.values()) for record in records)]
+    with replacing(path, permissions=permissions(path, table=source)) as draft:
+        if path.suffix.lower() == ".xlsx":
+            write_xlsx(rows, draft)
+        else:
+            with draft.open("w", encoding="utf-8", newline="\n") as file:
+                write_csv(rows, file)
+    say(f"Wrote {path}. Rows: {len(records)}.")
 
 
 def _print_brief(rows: Iterable[Sequence[object]], layout: RecordLayout, file: TextIO) -> None:

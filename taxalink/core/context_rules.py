@@ -40,7 +40,12 @@ _CATEGORIES: dict[str, type[StrEnum]] = {
     "resistant_name": Resistance,
     "susceptible_name": Resistance,
 }
-_LAYOUT = {"abbreviations": [], "open_ends": [], "continuations": [], "unmasked": []}
+_LAYOUT: dict[str, Any] = {
+    "abbreviations": [],
+    "open_ends": [],
+    "continuations": [],
+    "unmasked": [],
+}
 _RULE = {
     "cues": [],
     "category": "",
@@ -78,7 +83,7 @@ class Rule:
 
 class ContextRules:
     def __init__(self, path: Path) -> None:
-        defaults = {"words": {}, "ends": {}, "layout": {}} | {name: [] for name in _CATEGORIES}
+        defaults: dict[str, Any] = {name: {} for name in ("words", "ends", "layout", *_CATEGORIES)}
         settings, self._path = read_settings(path, defaults), path
         self._words = dict(_SHARED)
         try:

@@ -32,6 +32,8 @@ class Grammar:
         self.abbreviations = frozenset(rules["abbreviations"])
         self.titles = frozenset(rules["titles"])
         self.units = frozenset(rules["units"])
+        self.months: list[list[str]] = [names.split() for names in rules["months"]]
+        self.date_words: list[str] = rules["date_words"]
         self.one_letter_words = frozenset(rules["one_letter_words"])
         self.vowel_words = {vowel: re.compile(rest) for vowel, rest in rules["vowel_words"].items()}
         self.type_words: list[str] = rules["type_words"]

@@ -56,6 +56,11 @@ class Records(list[Record]):
         self.columns = list(columns)
         super().__init__(dict(zip(self.columns, row, strict=True)) for row in rows)
 
+    def filled(self) -> "Records":
+        """Without the columns that are empty in every row."""
+        kept = [c for c in self.columns if not self or any(r[c] not in (None, "") for r in self)]
+        return Records(kept, (map(record.get, kept) for record in self))
+
     def to_pandas(self) -> "DataFrame":
         import pandas
 

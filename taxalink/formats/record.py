@@ -82,6 +82,7 @@ _RESERVED = frozenset(
             "taxon",
             "taxa",
             "mentions",
+            *("notes", "first_date", "last_date"),
             *(a.name for a in BUILT_IN_ATTRIBUTES),
         ),
     )

@@ -24,7 +24,7 @@ def with_context(note: Note, mentions: Sequence[Mention]) -> list[Mention]:
             groups.setdefault(group, {})[m] = _target(note, m)
     if not groups:
         return list(mentions)
-    segments, read = Segments(note), {}
+    segments, read = Segments(note), dict[Mention, Mention]()
     for label, targets in groups.items():
         reader = Reader(segments, targets.values(), organisms=label.linked)
         values = {target: _attributes(reader, target) for target in targets.values()}

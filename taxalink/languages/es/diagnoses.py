@@ -24,7 +24,8 @@ _TALK_OF_INFECTION = Phrase(
     r"infeccion|diagnostic\w+|dx|idx|dg|jc|antecedentes?|sospecha|descart\w+|probable|posible"
     r"|tuvo|contactos?|casos?|episodios?|recurren\w+|recidiva\w*|tratad[oa]|curad[oa]|vacun\w+"
     r"|profilaxis|cribado|tamizaje|bacilifer[oa]|quantiferon|igra|mantoux|ppd|isoniazida|rifampicina"
-    r"|toxina|diarreas?|fidaxomicina|vancomicina|cotrimoxazol|vih|aislamiento|(tto|tratamiento) (de|para|por)"
+    r"|toxina|diarreas?|fidaxomicina|vancomicina|cotrimoxazol|vih|aislamiento"
+    r"|(tto|tratamiento) (de|para|por)"
 )
 _ANOTHER_SENSE = Phrase(r"- (9|10|11)|(9|10|11) (cm|es)|medtronic|biotronik")
 _NOT_A_DIAGNOSIS = Phrase(

@@ -1,0 +1,188 @@
+"""What `find` asks of a mention. The page of notes asks the same."""
+
+import logging
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, Self
+
+from taxalink.clinical.cohort import Clade
+from taxalink.clinical.context import with_context
+from taxalink.core import (
+    AXES,
+    Assertion,
+    Code,
+    Document,
+    Label,
+    Mention,
+    Resistance,
+    Specimen,
+    Status,
+)
+from taxalink.core.tokens import name_key
+from taxalink.errors import TaxalinkError
+from taxalink.kb import CORE, NotInKbError
+from taxalink.kb.records import BACTERIA, RESISTANCE
+from taxalink.kb.taxonomy import Query
+from taxalink.matching.note import Note
+from taxalink.names import Resolver
+
+log = logging.getLogger(__name__)
+
+ANY = "any"
+CHOICES: dict[str, Sequence[str]] = {
+    "assertion": list(Assertion),
+    "status": list(Status),
+    "resistance": list(Resistance),
+    "specimen": list(Specimen),
+    "impact": AXES,
+}
+HAS_OR_HAD: dict[str, Sequence[str]] = {
+    "assertion": [Assertion.AFFIRMED],
+    "status": [Status.PRESENT, Status.PAST],
+}
+"""The defaults. They do not hold for impact, where a food counts even if it was not eaten."""
+
+
+def facets(mention: Mention) -> dict[str, Sequence[str]]:
+    """Its values of each of the `CHOICES`."""
+    return {
+        "assertion": [mention.assertion or Assertion.AFFIRMED],
+        "status": [mention.status or Status.PRESENT],
+        "resistance": mention.resistance,
+        "specimen": [mention.specimen, *mention.other_specimens] if mention.specimen else [],
+        "impact": mention.impact,
+    }
+
+
+def listed(note: Document, labels: Collection[Label] | None, *, taxa: bool) -> Iterator[Mention]:
+    """A note's mentions with these labels; by default its organisms and their diagnoses.
+
+    With `taxa`, any that a taxon may hold.
+    """
+    # A linked label of the user's own may repeat a built-in mention, which is listed once.
+    ours = {(m.start, m.end, m.code) for m in note.mentions if m.label.built_in and not labels}
+    for m in note.mentions:
+        if m.label.built_in or (m.start, m.end, m.code) not in ours:
+            diagnosis = m.label == Label.DISEASE and m.code and m.code.taxids
+            if m.label in labels if labels else taxa or diagnosis or m.label.is_organism:
+                yield m
+
+
+@dataclass(frozen=True)
+class Taxon:
+    """A clade, or its strains that have what a name such as "SARM" says."""
+
+    clade: Clade
+    strain: Mention | None = None
+
+    def has(self, mention: Mention) -> bool:
+        if not (strain := self.strain):
+            return self.clade.has(mention)
+        enzymes = {name for e in mention.enzymes for name in (e, e.rpartition("-")[0])}
+        return (
+            set(strain.resistance) <= set(mention.resistance)
+            and set(strain.susceptible) <= set(mention.susceptible)
+            and set(strain.enzymes) <= enzymes
+            and self.clade.has(mention)
+        )
+
+
+@dataclass(frozen=True)
+class Criteria:
+    taxa: Sequence[Taxon]
+    asked: dict[str, Sequence[str]]
+    """For each of the `CHOICES` that was given, the values of which a mention needs one."""
+    labels: Collection[Label] | None = None
+
+    @classmethod
+    def of(
+        cls,
+        kb: Resolver,
+        under: Iterable[Query] = (),
+        labels: Collection[Label] | None = None,
+        **given: Iterable[str],
+    ) -> Self:
+        asked = {name: _chosen(name, values) for name, values in given.items()}
+        taxa = [taxon for query in under for taxon in taxa_called(kb, query)]
+        return cls(taxa, {name: values for name, values in asked.items() if values}, labels)
+
+    @property
+    def defaults(self) -> dict[str, Sequence[str]]:
+        """Those that apply."""
+        unasked = {name: values for name, values in HAS_OR_HAD.items() if name not in self.asked}
+        return {} if "impact" in self.asked else unasked
+
+    def candidates(self, note: Document) -> Iterator[Mention]:
+        """The mentions that meet all but the defaults."""
+        for mention in listed(note, self.labels, taxa=bool(self.taxa)):
+            inside = not self.taxa or any(taxon.has(mention) for taxon in self.taxa)
+            if inside and not unmet(mention, self.asked):
+                yield mention
+
+
+def unmet(mention: Mention, wanted: dict[str, Sequence[str]]) -> dict[str, Sequence[str]]:
+    """The mention's values of those facets in which it has none that is wanted."""
+    own = facets(mention) if wanted else {}
+    return {name: own[name] for name, values in wanted.items() if not {*values} & {*own[name]}}
+
+
+def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
+    """NCBI's taxon of that name, and the one by which the lexicon codes its mentions."""
+    query = taxon if isinstance(taxon, str) else str(kb[taxon])
+    if strains := _strains(kb, query):
+        return [strains]
+    try:
+        code = kb.resolve(query)
+    except NotInKbError:
+        if not kb.is_core and not kb.is_removed(name_key(query)):
+            with suppress(NotInKbError):  # a group that NCBI has since dropped is still the core's
+                return [Taxon(Clade(kb, Resolver(CORE, kb.language).resolve(query)))]
+        raise
+    if code.narrower:
+        log.warning(
+            "NCBI has no %r: this finds mentions with the code %s, and no members.", query, code
+        )
+    elif name_key(kb.describe(code)) != name_key(query) and not Code.is_valid(query):
+        log.info("%r is %s.", query, kb.describe(code))
+    ours = [name.code for name in kb.named(name_key(query))[:1] if name.in_lexicon]
+    return [Taxon(Clade(kb, each)) for each in dict.fromkeys([code, *map(kb.current, ours)])]
+
+
+@lru_cache(10_000)
+def resistance_in_name(kb: Resolver, text: str, code: Code | None) -> dict[str, Any]:
+    """The attributes of resistance that a mention's own words give."""
+    whole = Mention(0, len(text), Label.SPECIES, text, code)
+    (read,) = with_context(Note(Document("", text), kb), [whole]) if name_key(text) else [whole]
+    return {name: getattr(read, name) for name in ("resistance", "susceptible", "enzymes")}
+
+
+def _strains(kb: Resolver, query: str) -> Taxon | None:
+    hits = () if Code.is_valid(query) else kb.search(query, limit=1)
+    if not (hits and hits[0].code.narrower):
+        return None
+    # An enzyme by itself is of whatever bacterium carries it.
+    enzyme = any(name.kind.name == RESISTANCE for name in kb.named(name_key(query)))
+    code = BACTERIA if enzyme else replace(hits[0].code, narrower=False)
+    strain = Mention(
+        0, 0, Label.SPECIES, "", attributes=resistance_in_name(kb, query, hits[0].code)
+    )
+    has = [*strain.resistance, *strain.enzymes, *(f"no {kind}" for kind in strain.susceptible)]
+    if has:
+        log.info("%r is %s, with resistance: %s.", query, kb.describe(code), ", ".join(has))
+        return Taxon(Clade(kb, code), strain)
+    if hits[0].match == "linked":
+        raise TaxalinkError(
+            f"{query!r} is narrower than {kb.describe(code)} in a way that is not read. Give that "
+            f"taxon, alone or with --resistance {', '.join(Resistance)}."
+        )
+    return None
+
+
+def _chosen(facet: str, given: Iterable[str]) -> Sequence[str]:
+    known = {choice.lower(): choice for choice in (*CHOICES[facet], ANY)}
+    typed = [part.strip().lower() for value in given for part in value.split(",")]
+    if not set(typed) <= known.keys():
+        raise TaxalinkError(f"--{facet} takes: {', '.join(known.values())}.")
+    return CHOICES[facet] if ANY in typed else [known[choice] for choice in typed]

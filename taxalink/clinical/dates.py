@@ -1,0 +1,115 @@
+"""The dates of notes, from a kept column, and periods to hold them against."""
+
+import logging
+import re
+from collections.abc import Collection, Mapping
+from datetime import date, datetime, timedelta
+from itertools import zip_longest
+from typing import NamedTuple, Self
+
+from dateutil.parser import parser, parserinfo
+
+from taxalink.core.grammar import Grammar
+from taxalink.core.tokens import name_key
+from taxalink.errors import TaxalinkError
+
+log = logging.getLogger(__name__)
+
+_LONGEST = 60  # characters
+_YEARS = range(1900, 2200)
+_HEADING = re.compile(r"fecha|date|^data$|^dia$")
+_BIRTH = re.compile(r"nac|birth|naix")
+_YEAR_FIRST = re.compile(r"\d{4}")
+_TWO_NUMBERS = re.compile(r"(\d\d?)[-/. ](\d\d?)[-/. ]\d\d")
+_QUARTER = re.compile(r"(?P<year>\d{4})\W?[qt](?P<n>[1-4])|[qt](?P<m>[1-4])\W?(?P<of>\d{4})")
+_CLOCK = re.compile(r"(?<=\d)[\s,t-]+(?:a las? )?\d\d?:\d\d.*")
+_SERIAL, _SERIAL_ZERO = re.compile(r"[2-6]\d{4}(\.\d+)?"), date(1899, 12, 30)  # as Excel counts
+_UNACCENTED = str.maketrans("áéíóúç", "aeiouc", "º°")
+
+
+class Period(NamedTuple):
+    first: date = date.min
+    last: date = date.max
+
+
+class DateColumn:
+    """One column's dates. Whether the day or the month is first is settled for it as a whole."""
+
+    def __init__(self, name: str, cells: Collection[str], grammar: Grammar) -> None:
+        class Words(parserinfo):
+            JUMP = [*parserinfo.JUMP, *grammar.date_words]  # noqa: RUF012
+            MONTHS = [  # noqa: RUF012
+                (*english, *ours)
+                for english, ours in zip_longest(parserinfo.MONTHS, grammar.months, fillvalue=())
+            ]
+
+        self.name, self._parser = name, parser(Words())
+        pairs = [found.groups() for cell in cells if (found := _TWO_NUMBERS.match(cell.strip()))]
+        days = [any(int(pair[at]) > 12 for pair in pairs) for at in (0, 1)]
+        self.mixed, self.day_first = all(days), days != [False, True]
+        self.guessed = not any(days) and any(int(a) != int(b) for a, b in pairs)
+        periods = {cell: self.period(cell) for cell in cells}
+        self.dates = {cell: p.first for cell, p in periods.items() if p and p.first == p.last}
+
+    @classmethod
+    def among(
+        cls, columns: Mapping[str, Collection[str]], grammar: Grammar, *, needed: bool
+    ) -> Self | None:
+        """The one that has the notes' dates. Bare numbers are dates only under such a heading."""
+        found = []
+        for name, cells in columns.items():
+            headed = _HEADING.search(name_key(name))
+            if _BIRTH.search(name_key(name)) or (not headed and all(map(str.isdigit, cells))):
+                continue
+            sample = sorted(cells)[:: len(cells) // 20 + 1]
+            if 2 * len(cls(name, sample, grammar).dates) >= len(sample) > 0:
+                found.append(name)
+        if len(found) == 1:
+            return cls(found[0], columns[found[0]], grammar)
+        problem = (
+            f"several kept columns have dates ({', '.join(found)}). Give --date-column."
+            if found
+            else "no kept column has dates. Run 'annotate' with --keep, or give --date-column."
+        )
+        if needed:
+            raise TaxalinkError(problem)
+        if found:
+            log.warning("No first and last date, since %s", problem)
+        return None
+
+    def check(self) -> None:
+        """Say how it is read, and refuse what would be read wrongly."""
+        if self.mixed:
+            raise TaxalinkError(
+                f"the column {self.name} has the day first in some dates and the month in others. "
+                "Write them all one way."
+            )
+        if self.guessed or not self.day_first:
+            order = "day" if self.day_first else "month"
+            log.info("The dates in %s are read with the %s first.", self.name, order)
+
+    def period(self, text: str) -> Period | None:
+        """The days that a date, a month, a quarter or a year covers. A time is ignored."""
+        text = _CLOCK.sub("", text[:_LONGEST].strip().lower()).translate(_UNACCENTED)
+        if _SERIAL.fullmatch(text):
+            day = _SERIAL_ZERO + timedelta(int(float(text)))
+            return Period(day, day)
+        if quarter := _QUARTER.fullmatch(text):
+            year, last = quarter["year"] or quarter["of"], 3 * int(quarter["n"] or quarter["m"])
+            start, end = (self.period(f"{year}-{month:02}") for month in (last - 2, last))
+            return start and end and Period(start.first, end.last)
+        year_first = bool(_YEAR_FIRST.match(text))
+        try:
+            first, last_day = (
+                self._parser.parse(
+                    text,
+                    default,  # for what the text leaves out
+                    ignoretz=True,
+                    dayfirst=self.day_first and not year_first,
+                    yearfirst=year_first,
+                ).date()
+                for default in (datetime(4, 1, 1), datetime(4, 12, 31))
+            )
+        except (ValueError, OverflowError):
+            return None
+        return Period(first, last_day) if first.year in _YEARS else None
