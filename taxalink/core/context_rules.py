@@ -45,6 +45,7 @@ _LAYOUT: dict[str, Any] = {
     "open_ends": [],
     "continuations": [],
     "unmasked": [],
+    "traits": [],
 }
 _RULE = {
     "cues": [],
@@ -90,7 +91,7 @@ class ContextRules:
             for name, words in settings["words"].items():
                 self._words[name] = f"(?:{self._expanded(words)})"
             self._ends = {name: self._compiled(cues) for name, cues in settings["ends"].items()}
-            self.abbreviations, self.open_ends, self.continuations, self.unmasked = map(
+            self.abbreviations, self.open_ends, self.continuations, self.unmasked, self.traits = map(
                 self._compiled, overlaid(_LAYOUT, settings["layout"], path).values()
             )
             self._rules = {

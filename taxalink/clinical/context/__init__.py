@@ -41,8 +41,10 @@ def _target(note: Note, mention: Mention) -> Target:
     # A derived word stays visible to the rules, since it may be a cue: "bacteriemia", "vacuna".
     key = note.key(span)
     derived = any(name.kind.name == DERIVED for name in note.kb.named(key))
-    visible = derived or note.language.context.unmasked.fullmatch(key)
-    return Target(span.start, span.stop, mention.code, masked=not visible)
+    rules = note.language.context
+    trait = len(span) > 1 and rules.traits.fullmatch(note.keys[span.stop - 1])
+    visible = derived or rules.unmasked.fullmatch(key)
+    return Target(span.start, span.stop - bool(trait), mention.code, masked=not visible)
 
 
 def _attributes(reader: Reader, target: Target) -> dict[str, Any]:

@@ -77,8 +77,12 @@ def _markers(plain: Reader) -> Iterator[_Marker]:
 def _verdict(reader: Reader, marker: _Marker, place: Target, named: bool) -> bool | None:
     """Whether the marker says resistant. In a name, it shares the mention's assertion."""
     if marker.kind == "drug":
-        cue = reader.decide("susceptibility", place)
-        return _VERDICTS[cue.category] if cue else None
+        if not (cue := reader.decide("susceptibility", place)):
+            return None
+        # A form may deny what it asks: "Resistente a meticilina: No".
+        answer = None if named else reader.decide("assertion", place)
+        denied = answer and answer.category == Assertion.NEGATED and answer.rule.priority > cue.rule.priority
+        return _VERDICTS[cue.category] != bool(denied)
     cue = None if named else reader.decide("assertion", place)
     verdict = _VERDICTS.get(cue.category) if cue else True
     if marker.kind == "susceptible_name":

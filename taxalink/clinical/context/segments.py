@@ -15,7 +15,7 @@ SENTENCE, LINE, PARAGRAPH = "\n", "\n\n", "\n\n\n"
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _BREAKS = re.compile(r"[.?!](?!\.)|[\r\n]\s*")
 _DECIMAL = re.compile(r"(?<=\d)[.,](?=\d)")
-_LEADER = re.compile(r"(?:\. ?){4,}| \.{2,3} |[-_=·]{3,}|…{2,}|\|")
+_LEADER = re.compile(r"(?:\. ?){4,}| \.{2,3} |[-_=·]{3,}|…{2,}|\||;+(?=[\w\"])|\"[,;]\"")
 _COLUMNS = re.compile(r"\S(?:   |\t|\.{4}| \| )\s*\S")
 _SHORTEST_WRAPPED = 40  # characters of a line
 _EDGE = 6  # tokens at a line's end or start that show whether it goes on
@@ -72,6 +72,8 @@ class Segments:
             return True
         if self._rules.abbreviations.fullmatch(word := self.keys[at - 2]):
             return False
+        if len(word) == 1 and self._tokens.starts[at] == self._tokens.ends[at - 1]:
+            return False  # "S.A.R.M."
         # After an initial, a capital begins a sentence: "hepatitis B. Se", but not "M. bovis".
         return len(word) > 1 or word.isdigit() or not self._tokens.texts[at][0].islower()
 
@@ -83,14 +85,14 @@ class Segments:
         line = self._text[start : start + _MOST_QUOTED].splitlines()[0]
         if _COLUMNS.search(above) or _COLUMNS.search(line):
             return False
-        if start in tokens.wraps and self.keys[at - 1] != ":":
+        long = len(above) >= _SHORTEST_WRAPPED
+        if start in tokens.wraps or (long and line[0] == "("):
             return True
         first = max(at - _EDGE, bisect_left(tokens.starts, end - len(above)))
         ending = self._window(first, at)
         if any(cue.end() == len(ending) for cue in self._rules.open_ends.finditer(ending)):
             return line[0].isalnum() or line[0] == "("
-        prose = len(above) >= _SHORTEST_WRAPPED or not self.note.typography.in_lower_case
-        return prose and tokens.texts[at].islower() and self.keys[at - 1] != ":"
+        return tokens.texts[at].islower() and (long or not self.note.typography.in_lower_case)
 
     def _window(self, start: int, stop: int) -> str:
         """These tokens, to the end of the line on which the second is."""

@@ -34,7 +34,7 @@ BEFORE_A_MICROBE = Phrase(
 AFTER_A_MICROBE = Phrase(
     rf"({_PRODUCES} )?{_ENZYME}",
     r"mr|mdr|xdr|spp?|multi( )?(r?resistente|sensible|r|s)|(sensible|resistente)( solo)? a",
-    r"meticil\w+|coagulasa",
+    r"meticil\w+|coagulasa|erradicad[oa]",
     r"(> |mas de )?\d[\d., ^]* ufc",
 )
 CULTURE = Phrase(r"\w+cultivos?|ureasa|antibiograma|exudados?|hisopados?")
