@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from taxalink.clinical.impact import Classifier, Features, features
+from taxalink.clinical.impact import RULES, Classifier, Features, features
 from taxalink.core import AXES, Code, Document, Label, Mention
+from taxalink.evaluation.analysis import Comparison, f1_difference
+from taxalink.evaluation.scores import score_impact
 from taxalink.formats.impact import Finding
 from taxalink.model_folder import CLASSIFIER
 from taxalink.models.recipe import Recipe
@@ -23,6 +25,7 @@ Findings = Mapping[str, Sequence[Finding]]
 Case = tuple[Mapping[Mention, Features], Sequence[Finding]]
 """A note's organisms with their features, and its gold."""
 
+_FOLDS = 5
 _REGULARISATION = 20.0
 _YES_WEIGHT = 2.0  # there are few, and F1 gains from erring towards them
 
@@ -32,21 +35,60 @@ def _supporting(findings: Sequence[Finding], axis: str) -> frozenset[Code]:
 
 
 def fit_classifier(cases: Sequence[Case]) -> Classifier:
-    """Correct the rules. The gold names codes, so each stands for its likeliest mention."""
-    rules, weights = Classifier(), {}
+    """The rules, with a trained correction on each axis where it beats them on held-out notes.
+
+    It must gain both on Yes or No and with codes, each with a 95% interval above zero.
+    """
+    weights = dict(RULES)
     for axis in AXES:
-        names, rows, labels = sorted(rules.weights[axis]), [], []
-        for organisms, findings in cases:
-            ranked = sorted(organisms.items(), key=lambda pair: rules.score(axis, pair[1]))
-            for code, values in {mention.code: values for mention, values in ranked}.items():
-                rows.append([values.get(name, 0.0) for name in names])
-                labels.append(code in _supporting(findings, axis))
-        start = np.array([rules.weights[axis][name] for name in names])
-        if any(labels):
-            shares = [_YES_WEIGHT if label else 1.0 for label in labels]
-            start = corrected(start, np.array(rows), labels, shares, _REGULARISATION)
-        weights[axis] = {name: round(float(w), 4) for name, w in zip(names, start, strict=True)}
+        if not any(_supporting(findings, axis) for _, findings in cases):
+            log.info(f"{axis}: kept the rules. No note has a code for it.")
+            continue
+        gains = _held_out_gains(cases, axis)
+        if wins := all(gain.low > 0 for gain in gains):
+            weights[axis] = _corrected(cases, axis)
+        plain, coded = (f"{g.value:+.2f} ({g.low:+.2f} to {g.high:+.2f})" for g in gains)
+        log.info(
+            f"{axis}: kept the {'trained weights' if wins else 'rules'}. On held-out notes, "
+            f"training changes F1 by {plain}, and with codes by {coded}."
+        )
     return Classifier(weights)
+
+
+def _held_out_gains(cases: Sequence[Case], axis: str) -> list[Comparison]:
+    """Training's gain in F1 over the rules, by cross-validation: for Yes or No, then with codes."""
+    rules, trained, untrained = Classifier(), [], []
+    for fold in range(_FOLDS):
+        rest = [case for n, case in enumerate(cases) if n % _FOLDS != fold]
+        fitted = Classifier({axis: _corrected(rest, axis)})
+        trained += [_counts(fitted, axis, case) for case in cases[fold::_FOLDS]]
+        untrained += [_counts(rules, axis, case) for case in cases[fold::_FOLDS]]
+    return list(map(f1_difference, zip(*trained, strict=True), zip(*untrained, strict=True)))
+
+
+def _counts(classifier: Classifier, axis: str, case: Case) -> list[tuple[int, int, int]]:
+    """A note's correct, predicted and gold answers: for Yes or No, then with codes."""
+    organisms, gold = case
+    codes = frozenset(
+        m.code for m, v in organisms.items() if m.code and classifier.score(axis, v) > 0
+    )
+    report = score_impact({"": list(gold)}, {"": [Finding(axis, codes)] if codes else []})
+    return [(s[axis].correct, s[axis].predicted, s[axis].gold) for s in report.scores.values()]
+
+
+def _corrected(cases: Sequence[Case], axis: str) -> Features:
+    """An axis's fitted weights. The gold names codes, so each stands for its likeliest mention."""
+    rules, names, rows, labels = Classifier(), sorted(RULES[axis]), [], []
+    for organisms, findings in cases:
+        ranked = sorted(organisms.items(), key=lambda pair: rules.score(axis, pair[1]))
+        for code, values in {mention.code: values for mention, values in ranked}.items():
+            rows.append([values.get(name, 0.0) for name in names])
+            labels.append(code in _supporting(findings, axis))
+    weights = np.array([RULES[axis][name] for name in names])
+    if any(labels):
+        shares = [_YES_WEIGHT if label else 1.0 for label in labels]
+        weights = corrected(weights, np.array(rows), labels, shares, _REGULARISATION)
+    return {name: round(float(w), 4) for name, w in zip(names, weights, strict=True)}
 
 
 def cases(gold: Sequence[Document], findings: Findings, pipeline: Pipeline) -> list[Case]:
