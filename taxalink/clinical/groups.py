@@ -19,6 +19,17 @@ _GROUPS = {
     # Staphylococcus, Enterococcus, Enterobacterales, Pseudomonas, Acinetobacter,
     # Stenotrophomonas, Clostridioides, Saccharomycetales
     "hospital_germ": Code.of(1279, 1350, 91347, 286, 469, 40323, 1870884, 4892),
+    # Seldom named unless they did harm: Ixodida, Reduviidae, Cimicidae, Siphonaptera, Araneae,
+    # Scorpiones, Lepidoptera, Viperidae, Elapidae
+    "harmful": Code.of(6935, 27479, 30078, 7509, 6893, 6855, 7088, 8689, 8602),
+    # Seldom caught outside hospital: Acinetobacter, Stenotrophomonas, Pseudomonas, Serratia,
+    # Enterobacter, Burkholderia cepacia complex, Clostridioides, Enterococcus faecium,
+    # Staphylococcus epidermidis, S. haemolyticus, S. hominis
+    "mostly_in_hospital": Code.of(
+        469, 40323, 286, 613, 547, 87882, 1870884, 1352, 1282, 1283, 1290
+    ),
+    # Seldom caught in hospital: Salmonella, Shigella, Yersinia
+    "foodborne": Code.of(590, 620, 629),
 }
 # Equidae, Bovidae, Suidae, Cervidae, Leporidae, Galliformes, Anatidae, Actinopterygii, Decapoda,
 # Bivalvia, Cephalopoda

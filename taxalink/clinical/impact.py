@@ -5,12 +5,14 @@ import tomllib
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from taxalink.clinical.groups import groups
 from taxalink.core import AXES, Assertion, Code, Mention
 from taxalink.matching.note import Note
+from taxalink.matching.span import Span
 
 Features = dict[str, float]
 RULES: dict[str, Features] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
@@ -25,40 +27,106 @@ _WINDOWS = {
     "nosocomial": (15, 8),
     "isolated": (15, 10),
 }
+# These are sought only around the members of one group.
+_ANIMAL_WINDOWS = {"kept_nearby": (15, 6), "eaten": (4, 0)}
+_MICROBE_WINDOWS = {"cultured": (25, 10), "multiresistant": (3, 4), "on_arrival": (25, 10)}
+_EPISODE = 80  # tokens from the account of an infection to its culture, across sentences
+_LONG_LIST = 5  # different codes in a sentence
+
+
+class _Organism(NamedTuple):
+    mention: Mention
+    code: Code
+    span: Span
+    values: Features
 
 
 def features(note: Note, mentions: Sequence[Mention]) -> dict[Mention, Features]:
-    """The features of each organism mention, from its lineage, context and assertion."""
-    organisms = [m for m in mentions if m.label.is_organism and m.code and m.code.taxids]
+    """The features of each organism mention, from its lineage, context and attributes.
+
+    Stored models hold weights by feature name, so a name keeps its meaning.
+    """
+    organisms = [
+        _organism(note, mention, mention.code)
+        for mention in mentions
+        if mention.label.is_organism and mention.code and mention.code.taxids
+    ]
     if not organisms:
         return {}
+    animals = [o for o in organisms if "animal" in o.values]
+    injured = any("injury" in o.values and not o.values["negated"] for o in animals)
+    stay = _starts(note, "in_hospital")
+    for _, _, span, values in organisms:
+        values["injury_in_note"] = injured
+        values["in_hospital_before"] = min(1.0, bisect_left(stay, span.start) / 3)
+    named = [o for o in organisms if "unspecific" not in o.values]
+    _mark_lists(note, named)
+    _mark_animals(note, [o for o in named if "animal" in o.values])
+    _mark_microbes(note, [o for o in named if "microbe" in o.values and not o.values["negated"]])
+    return {o.mention: o.values for o in organisms}
+
+
+def _organism(note: Note, mention: Mention, code: Code) -> _Organism:
+    """With the features that depend on no other mention."""
+    span = note.span(mention.start, mention.end)
+    values = dict.fromkeys(("bias", *groups(note.kb, code)), 1.0) | _near(note, span, _WINDOWS)
+    values["negated"] = mention.assertion == Assertion.NEGATED
+    values["uncertain"] = mention.assertion == Assertion.UNCERTAIN
+    values["resistant"] = code.narrower
+    values["late_in_note"] = span.start / len(note.tokens)
+    if mention.status:
+        values[f"status_{mention.status}"] = 1.0
+    if mention.specimen:
+        values[f"specimen_{mention.specimen}"] = 1.0
+    return _Organism(mention, code, span, values)
+
+
+def _near(note: Note, span: Span, windows: Mapping[str, tuple[int, int]]) -> Features:
     cues = note.language.impact_cues
+    return {
+        cue: 1.0
+        for cue, (back, ahead) in windows.items()
+        if note.near(span, cues[cue], back=back, ahead=ahead)
+    }
 
-    def is_near(mention: Mention, cue: str) -> bool:
-        back, ahead = _WINDOWS[cue]
-        return note.near(note.span(mention.start, mention.end), cues[cue], back=back, ahead=ahead)
 
-    stay = [span.start for span in note.find(cues["in_hospital"])]
-    injured = any(
-        mention.assertion != Assertion.NEGATED
-        and "animal" in groups(note.kb, mention.code or Code.of())
-        and is_near(mention, "injury")
-        for mention in organisms
-    )
-    found = {}
-    for mention in organisms:
-        assert mention.code
-        span = note.span(mention.start, mention.end)
-        near = (cue for cue in _WINDOWS if is_near(mention, cue))
-        found[mention] = dict.fromkeys(("bias", *groups(note.kb, mention.code), *near), 1.0) | {
-            "negated": mention.assertion == Assertion.NEGATED,
-            "uncertain": mention.assertion == Assertion.UNCERTAIN,
-            "resistant": mention.code.narrower,
-            "injury_in_note": injured,
-            "in_hospital_before": min(1.0, bisect_left(stay, span.start) / 3),
-            "late_in_note": span.start / len(note.tokens),
-        }
-    return found
+def _starts(note: Note, cue: str) -> list[int]:
+    return [span.start for span in note.find(note.language.impact_cues[cue])]
+
+
+def _mark_lists(note: Note, organisms: Sequence[_Organism]) -> None:
+    """A sentence that names many organisms is seldom about what the patient has."""
+    for _, in_sentence in groupby(organisms, lambda o: note.sentence_at(o.span.start)):
+        listed = list(in_sentence)
+        if len({o.code for o in listed}) >= _LONG_LIST:
+            for each in listed:
+                each.values["in_a_list"] = 1.0
+
+
+def _mark_animals(note: Note, animals: Sequence[_Organism]) -> None:
+    """Which animal caused an injury, and which was only named before it in the sentence."""
+    blamed_in = None
+    for _, _, span, values in reversed(animals):
+        values |= _near(note, span, _ANIMAL_WINDOWS)
+        sentence = note.sentence_at(span.start)
+        if note.before(span, note.language.impact_cues["injured_by"]):
+            values["injured_by"], blamed_in = 1.0, sentence
+        elif sentence == blamed_in:
+            values["another_blamed"] = 1.0
+
+
+def _mark_microbes(note: Note, microbes: Sequence[_Organism]) -> None:
+    """Whether a microbe was cultured, and after what."""
+    if not microbes:
+        return
+    acquired = _starts(note, "acquired")
+    for mention, _, span, values in microbes:
+        values |= _near(note, span, _MICROBE_WINDOWS)
+        if mention.resistance:
+            values["multiresistant"] = 1.0
+        first = bisect_left(acquired, span.start - _EPISODE)
+        values["acquired"] = first < bisect_left(acquired, note.sentence_at(span.start).stop)
+        values["acquired_before"] = bisect_left(acquired, span.start) > 0
 
 
 @dataclass(frozen=True)
@@ -76,7 +144,8 @@ class Classifier:
         path.write_text(json.dumps(self.weights, indent=1, sort_keys=True) + "\n", "utf-8")
 
     def score(self, axis: str, values: Features) -> float:
-        return sum(weight * values.get(name, 0.0) for name, weight in self.weights[axis].items())
+        weights = self.weights[axis]
+        return sum([weights[name] * value for name, value in values.items() if name in weights])
 
     def classify(self, note: Note, mentions: Sequence[Mention]) -> list[Mention]:
         """The mentions, each with the axes that it supports."""

@@ -22,7 +22,8 @@ _KINDS = {
     ),
     "impact": (
         *("contact", "injury", "called_a_pet", "owned", "allergy", "in_hospital", "nosocomial"),
-        "isolated",
+        *("isolated", "kept_nearby", "eaten", "injured_by", "acquired", "cultured"),
+        *("multiresistant", "on_arrival"),
     ),
 }
 
