@@ -14,6 +14,11 @@ _GROUPS = {
     # Canidae, Felidae, Equidae, Bovidae, Suidae, Camelidae, Leporidae, Rodentia, Mustelidae,
     # Aves, Testudines
     "kept": Code.of(9608, 9681, 9788, 9895, 9821, 9835, 9979, 9989, 9655, 8782, 8459),
+    # Iguania, Boidae, Pythonidae, Erinaceidae
+    "exotic_pet": Code.of(8511, 8572, 34984, 9363),
+    # Agaricus bisporus, Lentinula edodes, Pleurotus, Boletus edulis, Lactarius deliciosus,
+    # Cantharellus
+    "edible_fungus": Code.of(5341, 5353, 5320, 36056, 55514, 36065),
     # Hexapoda, Chelicerata, Myriapoda, Cnidaria, Serpentes
     "biter": Code.of(6960, 6843, 61985, 6073, 8570),
     # Staphylococcus, Enterococcus, Enterobacterales, Pseudomonas, Acinetobacter,
@@ -34,7 +39,14 @@ _GROUPS = {
 # Equidae, Bovidae, Suidae, Cervidae, Leporidae, Galliformes, Anatidae, Actinopterygii, Decapoda,
 # Bivalvia, Cephalopoda
 _EATEN = Code.of(9788, 9895, 9821, 9850, 9979, 8976, 8830, 7898, 6683, 6544, 6605)
-_FOOD_TOPICS = ("foods", "seafood")
+FOOD_TOPICS = ("foods", "seafood")
+# Groups of one code: LivingNER's for livestock, then shellfish and the rose family.
+_BY_CODE = {
+    Code.parse("7711|H"): "livestock",
+    Code.of(6447, 6657): "food_class",
+    Code.of(3745): "food_class",
+}
+_NARROW_RANKS = ("genus", "species", "subspecies", "varietas")
 _ARTHROPODS, _GRASSES = Code.of(6656), Code.of(4479)
 
 
@@ -44,10 +56,14 @@ def groups(kb: Store, code: Code) -> frozenset[str]:
     plain = Code(code.taxids)
     if plain == _ARTHROPODS:
         found.add("biter")
-    named_as_food = any(name.kind.name in _FOOD_TOPICS for name in kb.names_of(code))
+    named_as_food = any(name.kind.name in FOOD_TOPICS for name in kb.names_of(code))
     # "Cereales" has the code of the grass family, which notes also name for its pollen.
     if kb.drift.holds(_EATEN, code) or (named_as_food and plain != _GRASSES):
         found.add("edible")
+    if code in _BY_CODE:
+        found.add(_BY_CODE[code])
+    if "plant" in found and any(kb.rank(taxid) not in _NARROW_RANKS for taxid in code.taxids):
+        found.add("plant_group")
     if any(map(kb.is_broad, code.taxids)):
         found.add("unspecific")
     return frozenset(found)

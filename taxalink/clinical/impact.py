@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from taxalink.clinical.groups import groups
+from taxalink.clinical.groups import FOOD_TOPICS, groups
 from taxalink.core import AXES, Assertion, Code, Mention
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
@@ -28,7 +28,7 @@ _WINDOWS = {
     "isolated": (15, 10),
 }
 # These are sought only around the members of one group.
-_ANIMAL_WINDOWS = {"kept_nearby": (15, 6), "eaten": (4, 0)}
+_ANIMAL_WINDOWS = {"kept_nearby": (15, 6)}
 _MICROBE_WINDOWS = {"cultured": (25, 10), "multiresistant": (3, 4), "on_arrival": (25, 10)}
 _EPISODE = 80  # tokens from the account of an infection to its culture, across sentences
 _LONG_LIST = 5  # different codes in a sentence
@@ -62,6 +62,7 @@ def features(note: Note, mentions: Sequence[Mention]) -> dict[Mention, Features]
     named = [o for o in organisms if "unspecific" not in o.values]
     _mark_lists(note, named)
     _mark_animals(note, [o for o in named if "animal" in o.values])
+    _mark_foods(note, [o for o in named if "edible" in o.values])
     _mark_microbes(note, [o for o in named if "microbe" in o.values and not o.values["negated"]])
     return {o.mention: o.values for o in organisms}
 
@@ -105,14 +106,27 @@ def _mark_lists(note: Note, organisms: Sequence[_Organism]) -> None:
 
 def _mark_animals(note: Note, animals: Sequence[_Organism]) -> None:
     """Which animal caused an injury, and which was only named before it in the sentence."""
-    blamed_in = None
+    cues, blamed_in = note.language.impact_cues, None
     for _, _, span, values in reversed(animals):
         values |= _near(note, span, _ANIMAL_WINDOWS)
+        values["eaten"] = bool(note.before(span, cues["eaten"]))
         sentence = note.sentence_at(span.start)
-        if note.before(span, note.language.impact_cues["injured_by"]):
+        if note.before(span, cues["injured_by"]):
             values["injured_by"], blamed_in = 1.0, sentence
         elif sentence == blamed_in:
             values["another_blamed"] = 1.0
+
+
+def _mark_foods(note: Note, foods: Sequence[_Organism]) -> None:
+    """Which names are too vague to list as foods."""
+    if not foods:
+        return
+    has_species = any("food_class" not in each.values for each in foods)
+    food_words = {token for name in note.names(*FOOD_TOPICS) for token in name.tokens}
+    for _, _, span, values in foods:
+        values["class_beside_species"] = has_species and "food_class" in values
+        # A palm tree has the code of a palm heart.
+        values["no_food_name"] = "plant_group" in values and food_words.isdisjoint(span.tokens)
 
 
 def _mark_microbes(note: Note, microbes: Sequence[_Organism]) -> None:
@@ -127,6 +141,9 @@ def _mark_microbes(note: Note, microbes: Sequence[_Organism]) -> None:
         first = bisect_left(acquired, span.start - _EPISODE)
         values["acquired"] = first < bisect_left(acquired, note.sentence_at(span.start).stop)
         values["acquired_before"] = bisect_left(acquired, span.start) > 0
+    proven = {o.code.taxids for o in microbes if o.values["acquired"] and "cultured" in o.values}
+    for _, code, _, values in microbes:
+        values["taxon_acquired"] = code.taxids in proven
 
 
 @dataclass(frozen=True)
