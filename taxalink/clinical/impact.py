@@ -61,6 +61,7 @@ def features(note: Note, mentions: Sequence[Mention]) -> dict[Mention, Features]
         values["in_hospital_before"] = min(1.0, bisect_left(stay, span.start) / 3)
     named = [o for o in organisms if "unspecific" not in o.values]
     _mark_lists(note, named)
+    _mark_differential(note, named)
     _mark_animals(note, [o for o in named if "animal" in o.values])
     _mark_foods(note, [o for o in named if "edible" in o.values])
     _mark_microbes(note, [o for o in named if "microbe" in o.values and not o.values["negated"]])
@@ -102,6 +103,23 @@ def _mark_lists(note: Note, organisms: Sequence[_Organism]) -> None:
         if len({o.code for o in listed}) >= _LONG_LIST:
             for each in listed:
                 each.values["in_a_list"] = 1.0
+
+
+def _mark_differential(note: Note, organisms: Sequence[_Organism]) -> None:
+    """The section of differential diagnosis recites causes. It counts only if a heading ends it."""
+
+    def headings(cue: str) -> list[int]:
+        return [
+            s.start for s in note.find(note.language.impact_cues[cue]) if note.starts_sentence(s)
+        ]
+
+    if not organisms or not (starts := headings("differential")):
+        return
+    ends = headings("after_differential")
+    for _, _, span, values in organisms:
+        opened, closed = bisect_left(starts, span.start), bisect_left(ends, span.start)
+        if opened and closed < len(ends):
+            values["in_differential"] = bisect_left(ends, starts[opened - 1]) == closed
 
 
 def _mark_animals(note: Note, animals: Sequence[_Organism]) -> None:

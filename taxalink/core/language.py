@@ -19,7 +19,7 @@ _KINDS = {
     "impact": (
         *("contact", "injury", "called_a_pet", "owned", "allergy", "in_hospital", "nosocomial"),
         *("isolated", "kept_nearby", "eaten", "injured_by", "acquired", "cultured"),
-        *("multiresistant", "on_arrival"),
+        *("multiresistant", "on_arrival", "differential", "after_differential"),
     ),
 }
 

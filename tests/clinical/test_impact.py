@@ -57,6 +57,20 @@ CASES = {
     "Pasa a la UCI, y en el hemocultivo tomado en urgencias crece E. coli.": {},
     "Durante el ingreso se aísla Salmonella en el coprocultivo.": {},
     "Neumonía nosocomial con cultivo negativo para Pseudomonas.": {},
+    "Durante el ingreso, urocultivo con Klebsiella pneumoniae OXA-48.": {
+        "Klebsiella pneumoniae OXA-48": ("Nosocomial",)
+    },
+    # What is not about the patient
+    "Su madre tuvo una neumonía nosocomial por Pseudomonas.": {},
+    "Tras una neumonía nosocomial, recibe profilaxis frente a Candida.": {},
+    "Las picaduras de mosquito suelen dar prurito.": {},
+    "Diagnóstico diferencial\nLa borrelia pasa por picadura de garrapata.\nEvolución\nBuena.": {},
+    "Diagnóstico diferencial\nCelulitis.\nEvolución\nRecuerda una picadura de garrapata.": {
+        "garrapata": ("AnimalInjury",)
+    },
+    "Diagnóstico diferencial: celulitis.\nRecuerda una picadura de garrapata.": {
+        "garrapata": ("AnimalInjury",)
+    },
 }
 
 
