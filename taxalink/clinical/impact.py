@@ -55,7 +55,7 @@ def features(note: Note, mentions: Sequence[Mention]) -> dict[Mention, Features]
         return {}
     animals = [o for o in organisms if "animal" in o.values]
     injured = any("injury" in o.values and not o.values["negated"] for o in animals)
-    stay = _starts(note, "in_hospital")
+    stay = _starts(note, "in_hospital", organisms)
     for _, _, span, values in organisms:
         values["injury_in_note"] = injured
         values["in_hospital_before"] = min(1.0, bisect_left(stay, span.start) / 3)
@@ -92,8 +92,10 @@ def _near(note: Note, span: Span, windows: Mapping[str, tuple[int, int]]) -> Fea
     }
 
 
-def _starts(note: Note, cue: str) -> list[int]:
-    return [span.start for span in note.find(note.language.impact_cues[cue])]
+def _starts(note: Note, cue: str, organisms: Sequence[_Organism]) -> list[int]:
+    """Where a cue is, as far as the end of the last sentence that has one of the organisms."""
+    stop = note.sentence_at(max(each.span.start for each in organisms)).stop
+    return [span.start for span in note.find(note.language.impact_cues[cue], range(stop))]
 
 
 def _mark_lists(note: Note, organisms: Sequence[_Organism]) -> None:
@@ -151,7 +153,7 @@ def _mark_microbes(note: Note, microbes: Sequence[_Organism]) -> None:
     """Whether a microbe was cultured, and after what."""
     if not microbes:
         return
-    acquired = _starts(note, "acquired")
+    acquired = _starts(note, "acquired", microbes)
     for mention, _, span, values in microbes:
         values |= _near(note, span, _MICROBE_WINDOWS)
         if mention.resistance:
