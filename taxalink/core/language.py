@@ -18,7 +18,8 @@ _KINDS = {
     "names": ("before_a_living_thing", "before_a_microbe", "trait"),
     "impact": (
         *("contact", "injury", "called_a_pet", "owned", "allergy", "in_hospital", "nosocomial"),
-        "isolated",
+        *("isolated", "kept_nearby", "eaten", "injured_by", "acquired", "cultured"),
+        *("multiresistant", "on_arrival", "differential", "after_differential"),
     ),
 }
 
