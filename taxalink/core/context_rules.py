@@ -1,6 +1,7 @@
 """A language's context rules, which are data. docs/context.md gives their format."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -64,14 +65,34 @@ _SHARED = {"line": r"(?<=\n\n)", "paragraph": r"(?<=\n\n\n)"}
 _REFERENCE = re.compile(r"<([a-z_]+)>")
 
 
+class Cues:
+    """A phrase, in a text of folded tokens that has white space before each."""
+
+    def __init__(self, phrase: str) -> None:
+        # Searching for the space is much quicker than looking behind for it.
+        self._pattern = re.compile(rf"\s{expression(phrase or '(?!)')}(?!\S)", re.MULTILINE)
+
+    def spans(self, text: str, start: int = 1, end: int = sys.maxsize) -> list[tuple[int, int]]:
+        return [(m.start() + 1, m.end()) for m in self._pattern.finditer(text, start - 1, end)]
+
+    def begins(self, words: str) -> bool:
+        return bool(self._pattern.match(f" {words}"))
+
+    def ends(self, words: str) -> bool:
+        return any(end > len(words) for _, end in self.spans(f" {words}"))
+
+    def fills(self, words: str) -> bool:
+        return bool(self._pattern.fullmatch(f" {words}"))
+
+
 @dataclass(frozen=True, eq=False)
 class Rule:
-    cues: re.Pattern[str]
+    cues: Cues
     category: Any
     """None for a pseudo-cue, which only keeps others from matching its words."""
     direction: Direction
-    ends: tuple[re.Pattern[str], ...]
-    forward_if: re.Pattern[str] | None
+    ends: tuple[Cues, ...]
+    forward_if: Cues | None
     """What must follow a cue that works either way, for it to work forward."""
     reach: int
     """In tokens."""
@@ -91,8 +112,8 @@ class ContextRules:
             for name, words in settings["words"].items():
                 self._words[name] = f"(?:{self._expanded(words)})"
             self._ends = {name: self._compiled(cues) for name, cues in settings["ends"].items()}
-            self.abbreviations, self.open_ends, self.continuations, self.unmasked, self.traits = map(
-                self._compiled, overlaid(_LAYOUT, settings["layout"], path).values()
+            self.abbreviations, self.open_ends, self.continuations, self.unmasked, self.traits = (
+                map(self._compiled, overlaid(_LAYOUT, settings["layout"], path).values())
             )
             self._rules = {
                 name: [self._rule(kind, rule) for rule in settings[name]]
@@ -124,6 +145,5 @@ class ContextRules:
         joined = cues if isinstance(cues, str) else "|".join(cues)
         return _REFERENCE.sub(lambda name: self._words[name[1]], joined)
 
-    def _compiled(self, cues: Iterable[str] | str) -> re.Pattern[str]:
-        body = expression(self._expanded(cues) or "(?!)")
-        return re.compile(rf"(?<!\S){body}(?!\S)", re.MULTILINE)
+    def _compiled(self, cues: Iterable[str] | str) -> Cues:
+        return Cues(self._expanded(cues))

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from taxalink.clinical.context.reader import Reader, Target
+from taxalink.clinical.context.reader import Reader, Target, is_among
 from taxalink.clinical.context.resistance import resistances
 from taxalink.clinical.context.segments import Segments
-from taxalink.core import Assertion, Label, Mention, Status
+from taxalink.core import Assertion, Code, Label, Mention, Status
 from taxalink.kb.records import DERIVED
 from taxalink.matching.note import Note
+
+_NEVER_ISOLATED = Code.of(7742, 33090)  # vertebrates and plants
 
 
 def with_context(note: Note, mentions: Sequence[Mention]) -> list[Mention]:
@@ -42,8 +44,8 @@ def _target(note: Note, mention: Mention) -> Target:
     key = note.key(span)
     derived = any(name.kind.name == DERIVED for name in note.kb.named(key))
     rules = note.language.context
-    trait = len(span) > 1 and rules.traits.fullmatch(note.keys[span.stop - 1])
-    visible = derived or rules.unmasked.fullmatch(key)
+    trait = len(span) > 1 and rules.traits.fills(note.keys[span.stop - 1])
+    visible = derived or rules.unmasked.fills(key)
     return Target(span.start, span.stop - bool(trait), mention.code, masked=not visible)
 
 
@@ -56,7 +58,8 @@ def _attributes(reader: Reader, target: Target) -> dict[str, Any]:
         "status_cue": reader.written(status),
         "sentence": reader.segments.quote(target.start, target.stop),
     }
-    if reader.organisms and (specimen := reader.decide("specimen", target)):
+    sampled = reader.organisms and not is_among(reader.note.kb, _NEVER_ISOLATED, target.code)
+    if sampled and (specimen := reader.decide("specimen", target)):
         listed = dict.fromkeys(cue.category for cue in reader.listed_with("specimen", specimen))
         values |= {
             "specimen": specimen.category,

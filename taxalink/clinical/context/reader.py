@@ -7,15 +7,16 @@ heading above it. The higher priority wins, then the nearer cue.
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from taxalink.clinical.context.segments import PARAGRAPH, Segments
 from taxalink.core import Code
-from taxalink.core.context_rules import Direction, Rule
+from taxalink.core.context_rules import Cues, Direction, Rule
 from taxalink.core.overlaps import without_overlaps
+from taxalink.kb import Store
 from taxalink.matching.span import Span
 
 MASK = "@"
@@ -127,11 +128,8 @@ class Reader:
         return Span(bisect_right(self.offsets, start) - 1, stop)
 
     def applies(self, rule: Rule, target: Target) -> bool:
-        if self.organisms not in rule.for_organisms:
-            return False
-        return not rule.under or bool(
-            target.code and self.note.kb.drift.holds(rule.under, target.code)
-        )
+        inside = not rule.under or is_among(self.note.kb, rule.under, target.code)
+        return inside and self.organisms in rule.for_organisms
 
     def _nearest(self, cues: list[Cue], way: Direction, edge: int, target: Target) -> _Claim | None:
         """Of these cues, which run away from the target's `edge`, the one that decides."""
@@ -161,10 +159,10 @@ class Reader:
         return claim
 
     def _within(self, attribute: str, target: Target, start: int, end: int) -> _Claim | None:
-        words = " ".join(self.note.keys[target.start : target.stop])
+        words = " ".join(["", *self.note.keys[target.start : target.stop]])
         for rule in self._rules[attribute]:
             within = rule.direction == Direction.WITHIN
-            if within and rule.cues.search(words) and self.applies(rule, target):
+            if within and rule.cues.spans(words) and self.applies(rule, target):
                 return _Claim(rule.priority, -1, Cue(start, end, rule, rule.direction))
         return None
 
@@ -215,8 +213,8 @@ class Reader:
         following = min(bisect_right(self._edges, offset), len(self._edges) - 1)
         return self._edges[following - 1], self._edges[following]
 
-    def _find_ends(self, pattern: re.Pattern[str], where: tuple[int, int] | None) -> list[int]:
-        return [found.start() for found in pattern.finditer(self.text, *where or ())]
+    def _find_ends(self, ends: Cues, where: tuple[int, int] | None) -> list[int]:
+        return [start for start, _ in ends.spans(self.text, *where or ())]
 
     def _matches(self, rules: list[Rule], where: tuple[int, ...]) -> list[Cue]:
         """In text order. Of cues that overlap the longest is kept, then the earlier rule's.
@@ -224,10 +222,10 @@ class Reader:
         One with no priority gives way to any other.
         """
         found = [
-            Cue(*match.span(), rule, rule.direction)
+            Cue(*span, rule, rule.direction)
             for rule in rules
             if self.organisms in rule.for_organisms
-            for match in rule.cues.finditer(self.text, *where)
+            for span in rule.cues.spans(self.text, *where)
         ]
         found.sort(key=lambda cue: (not cue.rule.priority, cue.start - cue.end))
         # A rule for some taxa stands beside the general one, and is tried first.
@@ -254,8 +252,14 @@ class Reader:
         end = self._target_ends[at] if at >= 0 else -1
         if end > self._segment(cue.start)[0] and self._reaches(backward, end):
             return backward
-        leads = not cue.rule.forward_if or cue.rule.forward_if.match(self.text, cue.end + 1)
+        following = self.text[cue.end + 1 : cue.end + 2 * _LONGEST_TOKEN]
+        leads = not cue.rule.forward_if or cue.rule.forward_if.begins(following)
         return cue._replace(direction=Direction.FORWARD) if leads else backward
+
+
+@lru_cache(50_000)
+def is_among(kb: Store, taxa: Code, code: Code | None) -> bool:
+    return bool(code and kb.drift.holds(taxa, code))
 
 
 def _leaves_brackets(gap: str) -> bool:

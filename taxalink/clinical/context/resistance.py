@@ -5,10 +5,12 @@ from bisect import bisect_right
 from collections.abc import Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from taxalink.clinical.context.reader import Reader, Target
+from taxalink.clinical.context.reader import Reader, Target, is_among
+from taxalink.clinical.context.segments import Segments
 from taxalink.core import Assertion, Resistance
 from taxalink.core.context_rules import Rule, Susceptibility
 from taxalink.kb.records import BACTERIA, RESISTANCE
+from taxalink.matching.names import MOST_WORDS
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 
@@ -40,8 +42,9 @@ def resistances(
     """The attributes of each bacterium that has any. Those not `found` own no later marker."""
     note = reader.note
     bacteria = sorted((t for t in targets if _may_be_bacterium(note, t)), key=lambda t: t[:2])
-    if not bacteria or not (markers := list(_markers(Reader(reader.segments, (), organisms=True)))):
+    if not bacteria:
         return {}
+    markers = list(_markers(reader.segments, reader.segments.at(bacteria[0].start).start))
     places = {marker: Target(marker.start, marker.stop) for marker in markers}
     by_kind = {
         drugs: Reader(
@@ -63,14 +66,16 @@ def resistances(
 
 def _may_be_bacterium(note: Note, target: Target) -> bool:
     code = target.code
-    return bool(code and (code.taxids >= BACTERIA.taxids or note.kb.drift.holds(BACTERIA, code)))
+    return bool(code and (code.taxids >= BACTERIA.taxids or is_among(note.kb, BACTERIA, code)))
 
 
-def _markers(plain: Reader) -> Iterator[_Marker]:
+def _markers(segments: Segments, start: int) -> Iterator[_Marker]:
+    """From this token on, and inside mentions too."""
+    plain = Reader(segments, (), organisms=True)
     for kind in _KINDS:
         for rule in plain.note.language.context[kind]:
-            for match in rule.cues.finditer(plain.text):
-                span = plain.span(*match.span())
+            for found in rule.cues.spans(plain.text, plain.offsets[start]):
+                span = plain.span(*found)
                 yield _Marker(span.start, span.stop, kind, rule)
 
 
@@ -81,7 +86,11 @@ def _verdict(reader: Reader, marker: _Marker, place: Target, named: bool) -> boo
             return None
         # A form may deny what it asks: "Resistente a meticilina: No".
         answer = None if named else reader.decide("assertion", place)
-        denied = answer and answer.category == Assertion.NEGATED and answer.rule.priority > cue.rule.priority
+        denied = (
+            answer
+            and answer.category == Assertion.NEGATED
+            and answer.rule.priority > cue.rule.priority
+        )
         return _VERDICTS[cue.category] != bool(denied)
     cue = None if named else reader.decide("assertion", place)
     verdict = _VERDICTS.get(cue.category) if cue else True
@@ -128,7 +137,7 @@ def _owners(
 def _is_vague(note: Note, target: Target) -> bool:
     """Whether it is a word such as "cepa", or an enzyme that stands for its carrier."""
     assert target.code
-    names = note.kb.named(note.key(Span(target.start, target.stop)))
+    names = note.kb.named(note.key(Span(target.start, min(target.stop, target.start + MOST_WORDS))))
     enzyme = any(name.kind.name == RESISTANCE for name in names)
     return enzyme or target.code.taxids >= BACTERIA.taxids
 

@@ -14,8 +14,12 @@ SENTENCE, LINE, PARAGRAPH = "\n", "\n\n", "\n\n\n"
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _BREAKS = re.compile(r"[.?!](?!\.)|[\r\n]\s*")
-_DECIMAL = re.compile(r"(?<=\d)[.,](?=\d)")
-_LEADER = re.compile(r"(?:\. ?){4,}| \.{2,3} |[-_=·]{3,}|…{2,}|\||;+(?=[\w\"])|\"[,;]\"")
+_DECIMAL = re.compile(r"[.,](?<=\d.)(?=\d)")
+# Dots that lead to a value, a ruled line, or the border of a cell in a table or an export.
+_LEADER = re.compile(
+    r"""[-._=·…|;"](?:(?<=\.)(?: ?\.){3,}|(?<= \.)\.\.?(?= )|(?<=[-_=·])[-_=·]{2,}|(?<=…)…+"""
+    r"""|(?<=\|)|(?<=;);{0,9}(?=[\w"])|(?<=")[,;]")"""
+)
 _COLUMNS = re.compile(r"\S(?:   |\t|\.{4}| \| )\s*\S")
 _SHORTEST_WRAPPED = 40  # characters of a line
 _EDGE = 6  # tokens at a line's end or start that show whether it goes on
@@ -60,7 +64,7 @@ class Segments:
             lines = len(_LINE_BREAK.findall(self._text, ends[at - 1], starts[at]))
             if lines > 1:
                 yield at, PARAGRAPH
-            elif self._rules.continuations.match(self._window(at - 1, at + _EDGE)):
+            elif self._rules.continuations.begins(self._window(at - 1, at + _EDGE)):
                 continue
             elif self._ends_sentence(at) or (lines and not self._is_wrapped(at)):
                 yield at, LINE if lines else SENTENCE
@@ -70,7 +74,7 @@ class Segments:
             return False
         if self.keys[at - 1] != "." or at < 2:
             return True
-        if self._rules.abbreviations.fullmatch(word := self.keys[at - 2]):
+        if self._rules.abbreviations.fills(word := self.keys[at - 2]):
             return False
         if len(word) == 1 and self._tokens.starts[at] == self._tokens.ends[at - 1]:
             return False  # "S.A.R.M."
@@ -89,8 +93,7 @@ class Segments:
         if start in tokens.wraps or (long and line[0] == "("):
             return True
         first = max(at - _EDGE, bisect_left(tokens.starts, end - len(above)))
-        ending = self._window(first, at)
-        if any(cue.end() == len(ending) for cue in self._rules.open_ends.finditer(ending)):
+        if self._rules.open_ends.ends(self._window(first, at)):
             return line[0].isalnum() or line[0] == "("
         return tokens.texts[at].islower() and (long or not self.note.typography.in_lower_case)
 
