@@ -45,7 +45,7 @@ LIVING_THING = Phrase(
 # What narrows an organism
 _DRUG = r"(la |l[ao]s )?\w+(ina|inas|ol|oles|olidos|olonas|icos|em)"
 QUALIFIER = Phrase(
-    f"(resistentes?|sensibles?) a {_DRUG}(?! (,|y|e|/) )",
+    f"(resistentes?|sensibles?) a {_DRUG}(?! (,|y|e|/) (a )?{_DRUG} )",
     r"(meticil|oxacil|vancomic|flucona)\w* (resistentes?|sensibles?)",
     r"(multi|pan|meticilin)( )?r?resistentes?",
     "mr|mdr|xdr|pdr",
