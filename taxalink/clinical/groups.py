@@ -14,8 +14,8 @@ _GROUPS = {
     # Canidae, Felidae, Equidae, Bovidae, Suidae, Camelidae, Leporidae, Rodentia, Mustelidae,
     # Aves, Testudines
     "kept": Code.of(9608, 9681, 9788, 9895, 9821, 9835, 9979, 9989, 9655, 8782, 8459),
-    # Iguania, Boidae, Pythonidae, Erinaceidae
-    "exotic_pet": Code.of(8511, 8572, 34984, 9363),
+    # Iguania, Boidae, Pythonidae, Erinaceidae, Pantherophis
+    "exotic_pet": Code.of(8511, 8572, 34984, 9363, 201800),
     # Agaricus bisporus, Lentinula edodes, Pleurotus, Boletus edulis, Lactarius deliciosus,
     # Cantharellus
     "edible_fungus": Code.of(5341, 5353, 5320, 36056, 55514, 36065),
@@ -60,6 +60,8 @@ def groups(kb: Store, code: Code) -> frozenset[str]:
     # "Cereales" has the code of the grass family, which notes also name for its pollen.
     if kb.drift.holds(_EATEN, code) or (named_as_food and plain != _GRASSES):
         found.add("edible")
+    if plain == _GRASSES:
+        found.add("grass")
     if code in _BY_CODE:
         found.add(_BY_CODE[code])
     if "plant" in found and any(kb.rank(taxid) not in _NARROW_RANKS for taxid in code.taxids):

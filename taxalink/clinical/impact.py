@@ -64,6 +64,7 @@ def features(note: Note, mentions: Sequence[Mention]) -> dict[Mention, Features]
     _mark_differential(note, named)
     _mark_animals(note, [o for o in named if "animal" in o.values])
     _mark_foods(note, [o for o in named if "edible" in o.values])
+    _mark_cereals(note, [o for o in named if "grass" in o.values])
     _mark_microbes(note, [o for o in named if "microbe" in o.values and not o.values["negated"]])
     return {o.mention: o.values for o in organisms}
 
@@ -147,6 +148,12 @@ def _mark_foods(note: Note, foods: Sequence[_Organism]) -> None:
         values["class_beside_species"] = has_species and "food_class" in values
         # A palm tree has the code of a palm heart.
         values["no_food_name"] = "plant_group" in values and food_words.isdisjoint(span.tokens)
+
+
+def _mark_cereals(note: Note, grasses: Sequence[_Organism]) -> None:
+    """The grass family is a food where it is named as one, and not for its pollen."""
+    for _, _, span, values in grasses:
+        values["cereal"] = any(name.overlaps(span) for name in note.names(*FOOD_TOPICS))
 
 
 def _mark_microbes(note: Note, microbes: Sequence[_Organism]) -> None:
