@@ -1,0 +1,136 @@
+"""The tree of the taxa that some notes mention. A node holds what `find --under` gives for it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from taxalink.clinical.cohort import members
+from taxalink.clinical.criteria import taxa_called
+from taxalink.core import Code, Label, Mention
+from taxalink.core.tokens import name_key
+from taxalink.kb.records import BROAD_RANKS
+from taxalink.names import Resolver
+from taxalink.names.binomials import shortens
+
+Name = tuple[Code, str]
+"""A mention's code and text, which alone decide the taxa that hold it."""
+
+_SHOWN_RANKS = (*BROAD_RANKS, "phylum", "order", "family", "genus", "species")
+_KIN_RANKS = ("order", "family")
+_TOO_BROAD = (1, 131567)  # NCBI's root, and "cellular organisms"
+_FUNGI = 4751
+
+
+class Tree:
+    """Its nodes are taxids. A species that notes call by another genus stands under that one."""
+
+    def __init__(self, kb: Resolver, names: Iterable[Name]) -> None:
+        self._kb = kb
+        self._lineage, self._kin = cache(kb.drift.lineage), cache(self._find_kin)
+        self._taxa = cache(lambda taxid: taxa_called(kb, taxid))
+        self._genus, self._first_words = cache(self._find_genus), cache(self._find_first_words)
+        self.coded = cache(self._find_coded)
+        self._written: dict[int, list[str]] = defaultdict(list)
+        self._called: dict[int, set[int]] = defaultdict(set)
+        mentions: dict[Code, list[Mention]] = defaultdict(list)
+        for code, text in dict.fromkeys(names):
+            mentions[code].append(mention := Mention(0, 0, Label.SPECIES, text, code))
+            for taxid in self.coded(code):
+                self._written[taxid].append(text)
+                self._called[taxid].update(self._other_genera(taxid, mention))
+        ends = set(self._written).union(*self._called.values())
+        ends |= {genus for end in ends for genus in self._namesakes(end)}
+        self.held = self._members({node for end in ends for node in self.path(end)}, mentions)
+        """For each node, the names that it holds."""
+        self.parents: dict[int, list[int]] = {}
+        """For each node that is shown. A root has none."""
+        self._place_all()
+
+    def path(self, taxid: int) -> list[int]:
+        """The main ranks above a taxon, then itself."""
+        above = [taxon.taxid for taxon in self._lineage(taxid)[:-1] if taxon.rank in _SHOWN_RANKS]
+        return [*above, taxid]
+
+    def words(self, node: int) -> list[str]:
+        """How the notes write this taxon, without variants of case and accents."""
+        written = self._written.get(node, ())
+        return list({name_key(text): " ".join(text.split()) for text in written}.values())
+
+    def _find_coded(self, code: Code) -> list[int]:
+        """The taxa that a code names. A vague one, as of "gripe", names their common ancestor."""
+        found = []
+        for member in members(self._kb, code):
+            levels = zip(*map(self._lineage, member.taxids), strict=False)
+            found += [level[0].taxid for level in levels if len(set(level)) == 1][-1:]
+        return [taxid for taxid in found if taxid not in _TOO_BROAD and self._kb.find(taxid)]
+
+    def _find_first_words(self, taxid: int) -> set[str]:
+        keys = (name_key(name.text).split() for name in self._kb.names_of(Code.of(taxid)))
+        return {key[0] for key in keys if key[1:]}
+
+    def _find_genus(self, word: str) -> int | None:
+        """The genus that a word in a note means."""
+        codes = [self._kb.current(name.code) for name in self._kb.written_as(word)]
+        return codes[0].taxid if codes and self._kb.rank(codes[0]) == "genus" else None
+
+    def _other_genera(self, taxid: int, mention: Mention) -> Iterator[int]:
+        """Those outside its lineage that hold a taxon as it is written: Candida for "C. krusei"."""
+        written = name_key(mention.text).split()
+        species = any(taxon.rank == "species" for taxon in self._lineage(taxid))
+        for word in self._first_words(taxid) if species and written[1:] else ():
+            genus = shortens(self._kb.grammar, written[0], word) and self._genus(word)
+            if genus and genus not in self.path(taxid) and self._has(genus, mention):
+                yield genus
+
+    def _namesakes(self, taxid: int) -> list[int]:
+        """The genus that notes mean by the name of a taxon's own. NCBI has had two Candidas."""
+        own = [taxon.name for taxon in self._lineage(taxid) if taxon.rank == "genus"]
+        meant = filter(None, (self._genus(name_key(name)) for name in own))
+        return [genus for genus in meant if self._kb.describe(genus) in own]
+
+    def _has(self, node: int, mention: Mention) -> bool:
+        return any(taxon.has(mention) for taxon in self._taxa(node))
+
+    def _find_kin(self, taxid: int) -> tuple[set[int], set[int]]:
+        """A taxon's ancestors on the core's tree and the KB's, and their orders and families."""
+        own = self._kb.lineage(taxid) if self._kb.find(taxid) else []
+        lineage = [*self._lineage(taxid), *own]
+        return {t.taxid for t in lineage}, {t.taxid for t in lineage if t.rank in _KIN_RANKS}
+
+    def _are_related(self, one: int, other: int) -> bool:
+        (above, groups), (above_other, groups_other) = self._kin(one), self._kin(other)
+        return one in above_other or other in above or not groups.isdisjoint(groups_other)
+
+    def _members(
+        self, nodes: set[int], mentions: dict[Code, list[Mention]]
+    ) -> dict[int, set[Name]]:
+        """Only related nodes are asked, since asking each about every name is slow."""
+        held: dict[int, set[Name]] = {node: set() for node in nodes if self._kb.find(node)}
+        related = cache(lambda taxid: {node for node in held if self._are_related(node, taxid)})
+        for code, coded in mentions.items():
+            for node in set().union(*map(related, self._kb.current(code).taxids)):
+                held[node].update((code, m.text) for m in coded if self._has(node, m))
+        return held
+
+    def _place_all(self) -> None:
+        """A species stays in its own genus too, if the tree has that genus for another reason."""
+        for node in self._written:
+            self._place(node)
+        for node, parents in self.parents.items():
+            own = self._parent(node)
+            if own in self.parents and own not in parents and self._kb.rank(own) == "genus":
+                parents.append(own)
+
+    def _place(self, node: int) -> None:
+        if node not in self.parents:
+            self.parents[node] = sorted(self._called[node] or filter(None, [self._parent(node)]))
+            for parent in self.parents[node]:
+                self._place(parent)
+
+    def _parent(self, node: int) -> int | None:
+        """The nearest ancestor that holds all that it does. Fungi stand beside Bacteria."""
+        above: list[int] = []
+        for taxon in self._lineage(node) if node != _FUNGI else ():
+            above += [taxon.taxid, *(self._namesakes(node) if taxon.rank == "genus" else ())]
+        others = (taxid for taxid in reversed(above) if taxid != node and taxid in self.held)
+        return next((taxid for taxid in others if self.held[node] <= self.held[taxid]), None)
