@@ -1,66 +1,172 @@
-"""The page of annotated notes."""
+"""The page of annotated notes. What `find` would decide is decided here, and goes in as data."""
 
-from collections.abc import Sequence
+import csv
+import io
+import json
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
-from taxalink.clinical.cohort import members
-from taxalink.core import AXES, Code, Document, Mention
+from jinja2.utils import htmlsafe_json_dumps
+
+from taxalink.clinical.criteria import CHOICES, HAS_OR_HAD, Criteria, facets, listed
+from taxalink.clinical.line_list import mention_rows
+from taxalink.core import Code, Document, Label, Mention
+from taxalink.core.code import HOMO_SAPIENS
 from taxalink.core.document import labels_of
 from taxalink.core.highlight import pieces
-from taxalink.formats.record import Record, RecordLayout
-from taxalink.kb.records import BROAD_RANKS
+from taxalink.formats.record import RecordLayout
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.reports.pages import render
+from taxalink.reports.tree import Name, Tree
+from taxalink.spreadsheet import csv_cell
 
-_SHOWN_RANKS = (*BROAD_RANKS, "phylum", "order", "family", "genus", "species")
+# The attributes that a mention's details give, each with the one that holds its cue.
+_CUES = {
+    "assertion": "cue",
+    "status": "status_cue",
+    "resistance": "resistance_cue",
+    "enzymes": None,
+    "susceptible": None,
+    "specimen": "specimen_cue",
+    "impact": None,
+}
 
 
 def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: KnowledgeBase) -> str:
-    """The notes go in as data, and the page draws a few at a time."""
-    taxa: dict[str, dict[str, Any]] = {}
-    codes: dict[str, dict[str, Any]] = {}
-    for code in {m.code for note in documents for m in note.mentions if m.code}:
-        paths = [_path(kb, member) for member in members(kb, code)]
-        for path in paths:
-            for parent, node in pairwise([None, *path]):
-                taxa[str(node)] = (
-                    {"name": kb.describe(node), "parent": parent and str(parent)} if node else {}
-                )
-        codes[str(code)] = {"name": kb.describe(code), "paths": [list(map(str, p)) for p in paths]}
+    """Mentions repeat each other, so each is a list of indexes into tables of distinct values."""
+    mentions = [mention for note in documents for mention in note.mentions]
+    tree = Tree(kb, ((m.code, m.text) for m in mentions if m.code))
+    names, kinds, facts, export = _Table(), _Table(), _Table(), _Export(layout, kb)
+
+    def indexes(note: Document) -> Iterator[list[int]]:
+        for m, kind, row in zip(note.mentions, _kinds(note), export.rows(note), strict=True):
+            yield [names[m.code, m.text], kinds[kind], facts[_facts(m, layout)], *row]
+
     notes = [
         {
             "name": note.name,
-            "mentions": [_record(mention, layout) for mention in note.mentions],
-            "metadata": [
-                f"{name}: {value}" for name, value in layout.metadata(note).items() if value
-            ],
+            "kept": [pair for pair in layout.metadata(note).items() if pair[1]],
             # Cut here, because a browser counts an emoji as two characters.
-            "pieces": [(note.text[a:b], over) for a, b, over in pieces(note.text, note.mentions)],
+            "pieces": [(note.text[a:b], *over) for a, b, over in pieces(note.text, note.mentions)],
+            "mentions": list(indexes(note)),
         }
         for note in documents
     ]
     data = {
         "notes": notes,
-        "codes": codes,
-        "taxa": taxa,
-        "axes": AXES,
+        "kinds": [dict(kind) for kind in kinds],
+        "facts": list(facts),
+        "csv": {"header": export.header, "label": export.label, "cells": list(export.cells)},
+        "defaults": HAS_OR_HAD,
+        "lapse": [
+            name for name, values in CHOICES.items() if not Criteria([], {name: values}).defaults
+        ],
         "language": kb.language.code,
+        **_taxonomy(tree, list(names), kb),
     }
-    data["labels"] = [label for label in labels_of(documents) if not label.built_in]
-    return render("notes.html", data=data | {"attributes": [each.name for each in layout.own]})
+    return render(
+        "notes.html",
+        data=htmlsafe_json_dumps(data, json.dumps, ensure_ascii=False, separators=(",", ":")),
+        choices=CHOICES,
+        labels=labels_of(documents),
+        unread=any(m.assertion is None for m in mentions if m.label != Label.HUMAN),
+    )
 
 
-def _path(kb: KnowledgeBase, code: Code) -> list[Code]:
-    """Its main ranks, then itself."""
-    if len(code.taxids) != 1 or not (lineage := kb.drift.lineage(min(code.taxids))):
-        return [code]
-    above = [Code.of(taxon.taxid) for taxon in lineage if taxon.rank in _SHOWN_RANKS]
-    return list(dict.fromkeys([*above, Code(code.taxids), code]))
+class _Table(dict[Any, int]):
+    """Gives each distinct value the next index."""
+
+    def __missing__(self, value: Hashable) -> int:
+        return self.setdefault(value, len(self))
 
 
-def _record(mention: Mention, layout: RecordLayout) -> Record:
-    """What the page shows of it."""
-    record = layout.record(mention, digits=2)
-    shown = ("text", "label", "code", "confidence", *(each.name for each in layout.attributes))
-    return {name: record[name] for name in shown}
+class _Export:
+    """The rows of `find -o x.csv`, each cut into runs of cells that tend to repeat together."""
+
+    def __init__(self, layout: RecordLayout, kb: KnowledgeBase) -> None:
+        self._layout, self._describe = layout, cache(kb.describe)
+        self.cells = _Table()
+        columns = mention_rows([], layout, self._describe, labelled=True, evidence=True).columns
+        label, last = columns.index("label"), len(columns) - 1
+        cuts = sorted(
+            {0, 1, columns.index("text"), label, label + 1, last - len(layout.kept), last}
+        )
+        self._runs = [slice(*ends) for ends in pairwise([*cuts, None])]
+        self.label = cuts.index(label)
+        """The run that `find` writes only if it was given labels."""
+        self.header = self._indexes(columns)
+
+    def rows(self, note: Document) -> Iterator[list[int]]:
+        found = [(note, mention) for mention in note.mentions]
+        for row in mention_rows(found, self._layout, self._describe, labelled=True, evidence=True):
+            yield self._indexes(list(row.values()))
+
+    def _indexes(self, row: Sequence[object]) -> list[int]:
+        return [self.cells[_as_csv(*row[run])] for run in self._runs]
+
+
+@lru_cache(10_000, typed=True)
+def _as_csv(*cells: object) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow([*map(csv_cell, cells), ""])  # a lone empty cell would be quoted
+    return line.getvalue().removesuffix(",\r\n")
+
+
+def _kinds(note: Document) -> Iterator[tuple[tuple[str, object], ...]]:
+    """For each mention, its facets, its label, and whether it is listed without a label asked."""
+    plain, under = ({*map(id, listed(note, None, taxa=taxa))} for taxa in (False, True))
+    for m in note.mentions:
+        yield (
+            *((name, tuple(values)) for name, values in facets(m).items()),
+            ("label", m.label),
+            ("own", not m.label.built_in and m.label != Label.DISEASE),
+            ("listed", id(m) in plain),
+            ("listedUnderTaxon", id(m) in under),
+        )
+
+
+def _facts(mention: Mention, layout: RecordLayout) -> tuple[tuple[str, str], ...]:
+    """What the page says of a mention, beside its taxon."""
+    values = {**mention.attributes, "specimen": facets(mention)["specimen"]}
+    facts = [] if mention.confidence is None else [("confidence", f"{mention.confidence:.2f}")]
+    for name in (*_CUES, *(attribute.name for attribute in layout.own)):
+        if (value := values.get(name)) not in (None, (), []):
+            said = ", ".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+            cue = values.get(_CUES.get(name) or "")
+            facts.append((name, f"{said}, by “{cue}”" if cue else said))
+    return tuple(facts)
+
+
+def _taxonomy(
+    tree: Tree, names: Sequence[tuple[Code | None, str]], kb: KnowledgeBase
+) -> dict[str, object]:
+    """The tree's nodes, the nodes that hold each name, and each code in words."""
+    holders: dict[Name, list[str]] = defaultdict(list)
+    for node in sorted(tree.parents):
+        for name in tree.held[node]:
+            holders[name].append(str(node))
+    return {
+        "taxa": {
+            node: {
+                "name": kb.describe(node),
+                "parents": list(map(str, parents)),
+                "words": tree.words(node),
+                "people": any(code == HOMO_SAPIENS for code, _ in tree.held[node]),
+            }
+            for node, parents in sorted(tree.parents.items())
+        },
+        "names": [
+            {"text": text, "code": code and str(code), "taxa": holders[code, text] if code else []}
+            for code, text in names
+        ],
+        "codes": {
+            str(code): {
+                "name": kb.describe(code),
+                "lineages": [" > ".join(map(kb.describe, tree.path(t))) for t in tree.coded(code)],
+            }
+            for code in dict.fromkeys(code for code, _ in names if code)
+        },
+    }

@@ -228,12 +228,12 @@ def test_the_page_shows_labels_attributes_and_metadata_as_text(annotate, browse)
     annotate("notes.html")
     page = browse("notes.html")
     assert f"Paciente: 0012 · planta: {hostile}" in page.inner_text("article")
-    page.focus("mark[data-label=DRUG]")
-    assert page.inner_text("#detail").startswith(
-        "Linezolid: DRUG\naffirmed, dose: -600 mg, words: 0"
-    )
+    page.focus("mark[data-tags=DRUG]")
+    shown = " ".join(page.inner_text("#detail").split())
+    assert shown.startswith("Linezolid DRUG assertion affirmed")
+    assert "dose -600 mg words 0" in shown
     page.select_option("#label", "DRUG")
-    assert page.inner_text("#count") == "1 of 2 notes"
+    assert page.inner_text("#count") == "1 of 2 notes, 1 mention"
 
 
 def test_a_damaged_result_is_named(annotate, refused):

@@ -1,9 +1,14 @@
-"use strict";
-const byId = (id) => document.getElementById(id);
-const { notes, codes, taxa, axes, language, labels, attributes } = JSON.parse(byId("data").textContent);
+// One state draws the controls and the list. It is kept in the history's entry, and never in the
+// address, since a search may be a patient's name.
 const AT_A_TIME = 25;
-let chosen = null;
-let matching = [];
+const START = { taxon: null, asked: {}, label: "", taxonSearch: "", noteSearch: "", shown: AT_A_TIME };
+const SEARCHES = { taxonSearch: byId("taxon-search"), noteSearch: byId("note-search") };
+const boxes = [...document.querySelectorAll("#filters input")];
+let state, answer;
+
+function byId(id) {
+  return document.getElementById(id);
+}
 
 // Strings become text nodes, so nothing from a note is ever parsed as HTML.
 function element(tag, properties, ...children) {
@@ -12,107 +17,118 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-const taxaOf = (mention) => codes[mention.code]?.paths.flat() ?? [];
-const isOwn = (mention) => labels.includes(mention.label);
-
-function counted(note) {
-  const axis = byId("axis").value;
-  const label = byId("label").value;
-  return note.mentions.filter(
-    (mention) =>
-      (label ? mention.label === label : mention.code && mention.label !== "HUMAN") &&
-      (axis
-        ? mention.impact.includes(axis)
-        : byId("negated").checked || mention.assertion !== "negated"),
-  );
+// With a modifier, a key stays the browser's: Alt and Left is Back.
+function onKeys(actionsFor) {
+  return (event) => {
+    const action = actionsFor(event.target)[event.key];
+    if (!action || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    action();
+  };
 }
 
-function describe(mention) {
-  const { name, paths } = codes[mention.code] ?? { paths: [] };
-  const confidence = mention.confidence && `confidence ${mention.confidence}`;
-  const cue = mention.cue && `by "${mention.cue}"`;
-  const own = attributes
-    .filter((key) => `${mention[key] ?? ""}`)
-    .map((key) => `${key}: ${mention[key]}`);
-  const facts = [confidence, mention.assertion, cue, ...mention.impact, ...own].filter(Boolean);
-  const meaning = [isOwn(mention) && mention.label, mention.code && `${name} (${mention.code})`];
-  const lineages = paths.map((path) => path.map((id) => taxa[id].name).join(" > "));
-  const first = `${mention.text}: ${meaning.filter(Boolean).join(", ")}`;
-  return [first, facts.join(", "), ...lineages].join("\n");
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const ticked = (facet) => boxes.filter((box) => box.name === facet && box.checked).map((box) => box.value);
+
+function drawControls() {
+  const wanted = { ...defaultsOf(state), ...state.asked };
+  for (const box of boxes) box.checked = wanted[box.name]?.includes(box.value) ?? false;
+  for (const [key, input] of Object.entries(SEARCHES)) if (input.value !== state[key]) input.value = state[key];
+  byId("label").value = state.label;
+  const inForce = [...boxes.filter((box) => box.checked).map((box) => inWords(box.value)), state.label];
+  byId("in-force").textContent = inForce.filter(Boolean).join(", ");
+  const within = state.taxon ? `, under ${taxa[state.taxon].name}` : "";
+  byId("count").textContent =
+    `${answer.found.size} of ${counted(notes.length, "note")}, ${counted(answer.mentions, "mention")}${within}`;
+  byId("export").disabled = !answer.mentions;
+  const leftOut = [...answer.leftOut].sort((a, b) => b[1] - a[1]);
+  const total = leftOut.reduce((sum, [, count]) => sum + count, 0);
+  const reasons = leftOut.map(([reason, count]) => `${count} ${inWords(reason)}`).join(", ");
+  byId("left-out").hidden = !total;
+  byId("left-out").firstChild.textContent = `Mentions left out: ${total} (${reasons}).`;
 }
 
-function article(note) {
-  const flags = axes.filter((axis) => note.mentions.some((m) => m.impact.includes(axis)));
-  const heading = element("h2", {}, note.name);
-  heading.append(...flags.map((axis) => element("span", { className: "flag" }, axis)));
-  const text = element("p", { lang: language });
-  for (const [at, [piece, numbers]] of note.pieces.entries()) {
-    const over = numbers.map((number) => note.mentions[number]);
-    if (!over.length) {
-      text.append(piece);
-      continue;
+// Until mentions are filtered, the notes with none to list follow, so that every note can be read.
+function drawNotes() {
+  const filtered = state.taxon || state.label || boxes.some((box) => isAsked(state, box.name));
+  const all = [...answer.found.keys(), ...(filtered ? [] : answer.others)];
+  const drawn = byId("notes").querySelectorAll("article").length;
+  for (const note of all.slice(drawn, state.shown)) {
+    if (note === answer.others[0]) {
+      byId("notes").append(element("h2", { id: "others" }, `${counted(answer.others.length, "note")} with no listed mention`));
     }
-    const title = over.map(describe).join("\n\n");
-    const mark = element("mark", { title, tabIndex: 0 }, piece);
-    mark.className = over[0].label === "HUMAN" ? "human" : (over[0].assertion ?? "");
-    mark.classList.toggle("own", over.some(isOwn));
-    const ending = over.filter((_, n) => !note.pieces[at + 1]?.[1].includes(numbers[n]));
-    if (ending.some(isOwn)) mark.dataset.label = ending.find(isOwn).label;
-    mark.classList.toggle("chosen", over.some((mention) => taxaOf(mention).includes(chosen)));
-    mark.onfocus = () => (byId("detail").textContent = title);
-    mark.onblur = () => (byId("detail").textContent = "");
-    text.append(mark);
+    byId("notes").append(article(note, answer.found.get(note)));
   }
-  const kept = element("div", { className: "quiet" }, note.metadata.join(" · "));
-  return element("article", {}, heading, kept, text);
+  byId("more").hidden = state.shown >= all.length;
 }
 
-function showMore() {
-  const shown = byId("notes").children.length;
-  byId("notes").append(...matching.slice(shown, shown + AT_A_TIME).map(article));
-  byId("more").hidden = shown + AT_A_TIME >= matching.length;
-}
-
-function showNotes() {
-  const all = !chosen && !byId("axis").value && !byId("label").value;
-  const fits = (mention) => !chosen || taxaOf(mention).includes(chosen);
-  matching = notes.filter((note) => all || counted(note).some(fits));
-  const within = chosen ? `, with ${taxa[chosen].name}` : "";
-  byId("count").textContent = `${matching.length} of ${notes.length} notes${within}`;
-  for (const button of byId("tree").querySelectorAll("button")) {
-    button.ariaPressed = button.value === chosen;
-  }
+function draw() {
+  answer = search(state);
+  drawControls();
+  drawTree(state, answer.counts);
+  showDetails();
   byId("notes").replaceChildren();
-  showMore();
+  drawNotes();
 }
 
-function showTree() {
-  const counts = new Map();
-  for (const note of notes) {
-    for (const id of new Set(counted(note).flatMap(taxaOf))) counts.set(id, (counts.get(id) ?? 0) + 1);
-  }
-  const below = new Map();
-  for (const id of [...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a))) {
-    below.set(taxa[id].parent, [...(below.get(taxa[id].parent) ?? []), id]);
-  }
-  function branch(id) {
-    const button = element("button", { value: id }, `${taxa[id].name} (${counts.get(id)})`);
-    button.onclick = () => {
-      chosen = chosen === id ? null : id;
-      showNotes();
-    };
-    if (!below.has(id)) return element("div", {}, button);
-    const open = !taxa[id].parent || below.get(id).length === 1;
-    return element("details", { open }, element("summary", {}, button), ...below.get(id).map(branch));
-  }
-  byId("tree").replaceChildren(...(below.get(null) ?? []).map(branch));
-  if (!counts.has(chosen)) chosen = null;
-  showNotes();
+// The letters typed into one box make one step of the history.
+function change(changes, typedIn = null) {
+  const record = typedIn && typedIn === state.typedIn ? "replaceState" : "pushState";
+  state = { ...state, shown: AT_A_TIME, ...changes, typedIn };
+  history[record](state, "");
+  draw();
 }
 
-byId("axis").append(...axes.map((axis) => element("option", {}, axis)));
-byId("label").append(...labels.map((label) => element("option", {}, label)));
-byId("label").parentElement.hidden = !labels.length;
-byId("axis").onchange = byId("label").onchange = byId("negated").onchange = showTree;
-byId("more").onclick = showMore;
-showTree();
+// The file may have been written again since, without that taxon or label.
+function restore() {
+  state = { ...START, ...history.state };
+  if (!(state.taxon in taxa)) state.taxon = null;
+  if (!kinds.some((kind) => kind.label === state.label)) state.label = "";
+  if (state.taxon && !state.taxonSearch) reveal(state.taxon);
+  draw();
+}
+
+for (const [key, input] of Object.entries(SEARCHES)) {
+  input.oninput = () => {
+    if (key === "taxonSearch") expanded.clear();
+    if (state.taxon && !SEARCHES.taxonSearch.value) reveal(state.taxon);
+    change({ [key]: input.value }, key);
+  };
+}
+SEARCHES.taxonSearch.onkeydown = onKeys(() => ({
+  ArrowDown: () => byId("tree").firstChild?.focus(),
+  Enter: () => byId("tree").firstChild?.focus(),
+}));
+for (const box of boxes) box.onchange = () => change({ asked: { ...state.asked, [box.name]: ticked(box.name) } });
+byId("label").onchange = () => change({ label: byId("label").value });
+byId("clear").onclick = () => change(START);
+byId("include").onclick = () => {
+  const every = (facet) => boxes.filter((box) => box.name === facet).map((box) => box.value);
+  const widened = Object.keys(defaultsOf(state)).map((facet) => [facet, every(facet)]);
+  change({ asked: { ...state.asked, ...Object.fromEntries(widened) } });
+  byId("count").focus();
+};
+byId("more").onclick = () => {
+  const first = state.shown;
+  state = { ...state, shown: first + AT_A_TIME };
+  history.replaceState(state, "");
+  drawNotes();
+  byId("notes").querySelectorAll("article h2")[first].focus();
+};
+byId("export").onclick = () => {
+  const href = URL.createObjectURL(new Blob([csvOf(state, answer)], { type: "text/csv" }));
+  element("a", { href, download: "line-list.csv" }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+};
+byId("skip").onclick = () => (byId("notes").querySelector("mark[tabindex='0']") ?? byId("count")).focus();
+listenToTree(
+  (taxon) => {
+    change({ taxon: taxon === state.taxon ? null : taxon });
+    if (byId("count").getBoundingClientRect().top < 0) scrollTo(0, 0);
+  },
+  () => drawTree(state, answer.counts),
+);
+listenToList();
+addEventListener("popstate", restore);
+byId("filters").open = getComputedStyle(document.body).display === "grid";
+restore();

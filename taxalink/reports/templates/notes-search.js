@@ -1,0 +1,53 @@
+// Which mentions a state lists. Python gave each one its values and its taxa; this intersects them.
+const data = JSON.parse(document.getElementById("data").textContent);
+const { notes, names, kinds, taxa } = data;
+
+// A mention is a list of indexes into the data's tables, and the rest are those of its CSV row.
+const [NAME, KIND, FACTS, ROW] = [0, 1, 2, 3];
+
+const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ").trim();
+for (const note of notes) note.keys = [note.name, ...note.kept.map(([, value]) => value)].map(fold);
+
+const isAsked = (state, facet) => state.asked[facet]?.length > 0;
+
+function defaultsOf(state) {
+  if (data.lapse.some((facet) => isAsked(state, facet))) return {};
+  return Object.fromEntries(Object.entries(data.defaults).filter(([facet]) => !(facet in state.asked)));
+}
+
+// The first facet in which it has no value that is wanted.
+function unmet(kind, wanted) {
+  return Object.keys(wanted).find(
+    (facet) => wanted[facet].length && !wanted[facet].some((value) => kind[facet].includes(value)),
+  );
+}
+
+function search(state) {
+  const defaults = defaultsOf(state);
+  const candidates = (listing) =>
+    kinds.map((kind) => (state.label ? kind.label === state.label : kind[listing]) && !unmet(kind, state.asked));
+  const [inTree, inList] = ["listedUnderTaxon", state.taxon ? "listedUnderTaxon" : "listed"].map(candidates);
+  const reasons = kinds.map((kind) => kind[unmet(kind, defaults)]?.[0]);
+  const inside = names.map((name) => !state.taxon || name.taxa.includes(state.taxon));
+  const query = fold(state.noteSearch);
+  const answer = { found: new Map(), others: [], mentions: 0, leftOut: new Map(), counts: new Map() };
+  const add = (counter, key) => counter.set(key, (counter.get(key) ?? 0) + 1);
+  for (const note of notes.filter(({ keys }) => keys.some((key) => key.includes(query)))) {
+    const counted = new Set(note.mentions.filter((m) => inTree[m[KIND]] && !reasons[m[KIND]]).map((m) => m[NAME]));
+    for (const id of new Set([...counted].flatMap((name) => names[name].taxa))) add(answer.counts, id);
+    const possible = note.mentions.filter((m) => inList[m[KIND]] && inside[m[NAME]]);
+    const listed = possible.filter((m) => !reasons[m[KIND]]);
+    answer.mentions += listed.length;
+    for (const m of possible) if (reasons[m[KIND]]) add(answer.leftOut, reasons[m[KIND]]);
+    if (listed.length) answer.found.set(note, listed);
+    else answer.others.push(note);
+  }
+  return answer;
+}
+
+function csvOf(state, answer) {
+  const { header, label, cells } = data.csv;
+  const rows = [header, ...[...answer.found.values()].flat().map((mention) => mention.slice(ROW))];
+  const line = (row) => row.filter((_, at) => state.label || at !== label).map((at) => cells[at]).join(",");
+  return `\ufeff${rows.map(line).join("\r\n")}\r\n`;
+}
