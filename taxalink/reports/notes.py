@@ -164,7 +164,7 @@ def _taxonomy(
         ],
         "codes": {
             str(code): {
-                "name": kb.describe(code),
+                "name": kb.describe(code) or "not in NCBI Taxonomy",
                 "lineages": [" > ".join(map(kb.describe, tree.path(t))) for t in tree.coded(code)],
             }
             for code in dict.fromkeys(code for code, _ in names if code)
