@@ -18,7 +18,7 @@ if __name__ == "__main__":
         arguments = (ROOT / "examples" / "notes", "-o", output, "--kb", CORE)
         subprocess.run([sys.executable, "-m", "taxalink", "annotate", *arguments], check=True)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 900})
+        page = browser.new_page(viewport={"width": 1280, "height": 980})
         page.goto(output.as_uri())
         page.get_by_role("treeitem", name="Bacteria").first.press("ArrowRight")
         page.click("article mark:text-is('Coxiella burnetti')")
