@@ -26,12 +26,12 @@ reference: $(VENV)/.installed
 picture: $(VENV)/.installed-dev
 	$(BIN)/python scripts/take_picture.py
 
-# make benchmark TAXDUMP=taxdump.tar.gz CORPUS=livingner WORK=../work [PARTS=kb]
-PARTS = kb labeling linker clinical scale levels chart
+# make benchmark TAXDUMP=taxdump.tar.gz CORPUS=livingner WORK=../work [PARTS=kb] [OPTIONS=--slow]
+PARTS = kb labeling linker cohorts negation impact scale levels chart
 benchmark: $(VENV)/.installed-dev
 	$(BIN)/pip install --quiet --editable ".[benchmark]"
 	for part in $(PARTS); do \
-		$(BIN)/python -m benchmarks.$$part --taxdump $(TAXDUMP) --corpus $(CORPUS) --work $(WORK) || exit; \
+		$(BIN)/python -m benchmarks.$$part --taxdump $(TAXDUMP) --corpus $(CORPUS) --work $(WORK) $(OPTIONS) || exit; \
 	done
 
 $(BIN)/pip:

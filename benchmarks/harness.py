@@ -30,6 +30,9 @@ class Data:
     corpus: Path
     """It holds training/, valid/ and background/. valid/ is only ever annotated and scored."""
     work: Path
+    nubes: Path | None = None
+    hospital_notes: Path | None = None
+    slow: bool = False
 
     @property
     def kb(self) -> Path:
@@ -52,6 +55,9 @@ def read_options(description: str | None) -> Data:
     parser.add_argument("--taxdump", type=Path, required=True, help="NCBI's dump, as an archive")
     parser.add_argument("--corpus", type=Path, required=True, help="LivingNER: folder or tar")
     parser.add_argument("--work", type=Path, required=True, help="for the KB, models and output")
+    parser.add_argument("--nubes", type=Path, help="a folder of NUBes in brat")
+    parser.add_argument("--hospital-notes", type=Path, help="more notes like those in notes/")
+    parser.add_argument("--slow", action="store_true", help="also train the impact taggers")
     options = parser.parse_args()
     work: Path = options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
@@ -61,7 +67,8 @@ def read_options(description: str | None) -> Data:
             archive.extractall(source := work / "corpus", filter="data")
     for folder in (source, *sorted(source.glob("*/"))):
         if all((folder / part).is_dir() for part in ("training", "valid", "background")):
-            return Data(options.taxdump.resolve(), folder, work)
+            optional = options.nubes, options.hospital_notes, options.slow
+            return Data(options.taxdump.resolve(), folder, work, *optional)
     sys.exit(f"{source}: it does not hold training/, valid/ and background/.")
 
 

@@ -1,8 +1,7 @@
-"""Clinical impact, by cross-validation on training/. --taggers adds a slow row for flert-impact."""
+"""Clinical impact, by cross-validation on training/. --slow adds a row for flert-impact."""
 
 import random
 import statistics
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -36,7 +35,7 @@ _SHORT_SCHEDULE = replace(
 )
 
 
-def impact(data: Data, *, taggers: bool) -> None:
+def impact(data: Data) -> None:
     gold = read_impact(data.corpus / "training")
     notes = [note for note in read_corpus(data.corpus / "training") if note.name in gold]
     random.Random(0).shuffle(notes)
@@ -46,7 +45,7 @@ def impact(data: Data, *, taggers: bool) -> None:
         fitted = fit_classifier([case for n, case in enumerate(examples) if n % _FOLDS != fold])
         classified |= _findings(Pipeline(rules.kb, Model(impact=fitted)), notes[fold::_FOLDS])
     results = {"rules": _findings(rules, notes), "classifier": classified}
-    if taggers:
+    if data.slow:
         if not (folder := data.work / "flert-impact").exists():
             rest = [note for n, note in enumerate(notes) if n % _FOLDS]
             train(folder, [], rest, rules.kb, _SHORT_SCHEDULE, [Stage.IMPACT], findings=gold)
@@ -74,6 +73,4 @@ def _cells(
 
 
 if __name__ == "__main__":
-    if taggers := "--taggers" in sys.argv:
-        sys.argv.remove("--taggers")
-    impact(read_options(__doc__), taggers=taggers)
+    impact(read_options(__doc__))

@@ -63,6 +63,7 @@ class Pipeline:
         self.functions.check_labels(self.chosen, model.labels)
         self.functions.check_attributes(model.labels)
         _check_fit(model, self.functions, given=functions is not None)
+        _ = kb.language.context  # so that a wrong rule is refused before any note is read
         # Now, since a fork that caught a thread importing these would leave the child waiting.
         kb.grammar.frequency("")
         import_module("taxalink.names.trigrams")

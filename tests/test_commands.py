@@ -39,7 +39,11 @@ def test_jsonl_has_a_line_for_every_note(cli):
             "runners_up": [],
             "assertion": "affirmed",
             "cue": None,
-            "impact": [],
+            "status": "present",
+            "sentence": "Un gato",
+            **{name: [] for name in ("impact", "resistance", "enzymes", "susceptible")},
+            **dict.fromkeys(("status_cue", "resistance_cue", "specimen", "specimen_cue")),
+            "other_specimens": [],
         }
     ]
     assert b == {"filename": "b", "mentions": []}
@@ -57,6 +61,7 @@ def test_a_table_shows_a_file_name_as_it_is(cli):
         "Felis",
         "catus",
         "affirmed",
+        "present",
     ]
 
 

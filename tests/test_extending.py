@@ -37,7 +37,8 @@ def toy(monkeypatch):
     for name, text in {
         "toy.py": PACKAGE,
         "eo/grammar.toml": 'plural = [["o$", "oj"], ["o$", "on"]]',
-        "eo/cues.toml": "[assertion]\nnegates = ['sen']\n[impact]\ncontact = ['vivas']",
+        "eo/cues.toml": "[impact]\ncontact = ['vivas']",
+        "eo/context.toml": "[[assertion]]\ncategory = 'negated'\ncues = ['sen']",
         "eo/weights.json": '{"known_name": 0.7}',
         "toy-1.dist-info/METADATA": "Name: toy\nVersion: 1",
         "toy-1.dist-info/entry_points.txt": "[taxalink.languages]\neo = toy:LANGUAGE",
@@ -111,8 +112,12 @@ def test_an_unknown_language_is_named(refused):
         ("grammar.toml", "plural = ['t$', 'ts']", "'plural' has a bad pattern, or"),
         ("grammar.toml", "plural = [['(', 's']]", "'plural' has a bad pattern, or"),
         ("grammar.toml", "units = 'mg'", "'units' has a bad pattern, or"),
-        ("cues.toml", "[assertion]\nnegate = ['sen']", "'negate' is not a setting"),
-        ("cues.toml", "[assertion]\nnegates = ['(']", "'negates' is not a list of regular"),
+        ("cues.toml", "[impact]\ncontacts = ['kun']", "'contacts' is not a setting"),
+        ("cues.toml", "[impact]\ncontact = ['(']", "'contact' is not a list of regular"),
+        ("context.toml", "[[assertion]]\ncue = ['sen']", "'cue' is not a setting"),
+        ("context.toml", "[[assertion]]\ncues = ['(']", r"rule 1 of \[\[assertion]] is wrong"),
+        ("context.toml", "[[status]]\ncategory = 'gone'", "rule 1 .* 'gone' is not a valid"),
+        ("context.toml", "[[status]]\nends = ['stop']", "rule 1 .* 'stop' is not known"),
         ("weights.json", "{", "not a JSON object"),
     ],
 )
@@ -120,4 +125,4 @@ def test_a_fault_of_a_language_is_named(file, content, message):
     Path("xx").mkdir()
     Path("xx", file).write_text(content)
     with pytest.raises(TaxalinkError, match=f"{file}: {message}"):
-        Language("xx")
+        taxalink.load(language=Language("xx"))

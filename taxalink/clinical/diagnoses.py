@@ -6,6 +6,16 @@ from taxalink.core import Label, Mention
 
 
 def without_repeats(mentions: Sequence[Mention]) -> list[Mention]:
-    """In "serología de sífilis" the name stands for the organism, and is no diagnosis as well."""
-    named = {at for m in mentions if m.label == Label.SPECIES for at in range(m.start, m.end)}
-    return [m for m in mentions if m.label != Label.DISEASE or m.start not in named]
+    """In "serología de sífilis" the name stands for the organism, and is no diagnosis as well.
+
+    In "enfermedad por arañazo de gato" the cat is another organism, and both stay.
+    """
+    organisms = (m for m in mentions if m.label == Label.SPECIES)
+    codes = {at: m.code for m in organisms for at in range(m.start, m.end)}
+
+    def is_repeat(m: Mention) -> bool:
+        return m.start in codes or (
+            bool(m.code) and m.code in map(codes.get, range(m.start, m.end))
+        )
+
+    return [m for m in mentions if m.label != Label.DISEASE or not is_repeat(m)]

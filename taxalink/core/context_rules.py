@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -108,23 +109,29 @@ class ContextRules:
         defaults: dict[str, Any] = {name: {} for name in ("words", "ends", "layout", *_CATEGORIES)}
         settings, self._path = read_settings(path, defaults), path
         self._words = dict(_SHARED)
-        try:
+        with self._faults("[words], [ends] or [layout]"):
             for name, words in settings["words"].items():
                 self._words[name] = f"(?:{self._expanded(words)})"
             self._ends = {name: self._compiled(cues) for name, cues in settings["ends"].items()}
             self.abbreviations, self.open_ends, self.continuations, self.unmasked, self.traits = (
                 map(self._compiled, overlaid(_LAYOUT, settings["layout"], path).values())
             )
-            self._rules = {
-                name: [self._rule(kind, rule) for rule in settings[name]]
-                for name, kind in _CATEGORIES.items()
-            }
-        except (KeyError, ValueError, TypeError, re.error) as error:
-            fault = f"{error} is not known" if isinstance(error, KeyError) else error
-            raise TaxalinkError(f"{path}: a rule is wrong: {fault}.") from None
+        self._rules: dict[str, list[Rule]] = {name: [] for name in _CATEGORIES}
+        for name, kind in _CATEGORIES.items():
+            for number, rule in enumerate(settings[name], 1):
+                with self._faults(f"rule {number} of [[{name}]]"):
+                    self._rules[name].append(self._rule(kind, rule))
 
     def __getitem__(self, attribute: str) -> list[Rule]:
         return self._rules[attribute]
+
+    @contextmanager
+    def _faults(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except (KeyError, ValueError, TypeError, AttributeError, re.error) as error:
+            fault = f"{error} is not known" if isinstance(error, KeyError) else error
+            raise TaxalinkError(f"{self._path}: {place} is wrong: {fault}.") from None
 
     def _rule(self, kind: type[StrEnum], given: Mapping[str, Any]) -> Rule:
         rule = overlaid(_RULE, given, self._path)

@@ -54,5 +54,6 @@ def _details(mention: Any) -> str:
     values = (
         f"{name}: {', '.join(map(str, value)) if isinstance(value, tuple) else value}"
         for name, value in mention.attributes.items()
+        if name != "sentence"
     )
     return "; ".join([f"{mention.label} {mention.code or ''}".strip(), *values])

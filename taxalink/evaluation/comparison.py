@@ -88,7 +88,10 @@ class MentionComparison:
         if not labels and (others := predicted.labels.difference(self._labels)):
             count = len(predicted.entries) - len(self._predicted)
             log.warning(
-                "Rows left out because neither the gold nor --labels asks for their label (%s): %d",
+                "Rows left out because %s (%s): %d",
+                "--labels does not ask for them"
+                if others & gold.labels
+                else "the gold never has their label",
                 ", ".join(sorted(others)),
                 count,
             )

@@ -154,6 +154,7 @@ def _taxonomy(
                 "name": kb.describe(node),
                 "parents": list(map(str, parents)),
                 "words": tree.words(node),
+                "strains": tree.strains(node),
                 "people": any(code == HOMO_SAPIENS for code, _ in tree.held[node]),
             }
             for node, parents in sorted(tree.parents.items())

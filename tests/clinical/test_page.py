@@ -350,3 +350,9 @@ def test_five_thousand_notes_are_drawn_a_few_at_a_time(annotate, browse):
     assert len(exported(page).splitlines()) == 2501
     page.fill("#note-search", "n4997")
     assert names(page) == ["n4997"]
+
+
+def test_a_resistant_strains_name_chooses_its_resistance(page):
+    choose(page, "sarm", 1280)
+    assert page.is_checked("input[value=methicillin]")
+    assert page.inner_text("#count").startswith("1 of")

@@ -8,7 +8,7 @@ from taxalink.kb.build import build
 from taxalink.kb.core import export_core
 from taxalink.kb.database import fingerprint
 from taxalink.kb.lexicon import compile_lexicon, sources
-from taxalink.kb.records import OWN_TOPIC, RESISTANCE, SHORTHAND, TOPICS
+from taxalink.kb.records import DIAGNOSES, OWN_TOPIC, RESISTANCE, SHORTHAND, TOPICS
 from taxalink.languages import get_language
 
 
@@ -68,4 +68,4 @@ def test_the_bundled_lexicon_has_five_thousand_spanish_names(core):
 
 def test_functions_may_ask_for_every_topic_of_the_lexicon(core):
     topics = {name.kind.name for name in core.lexicon()}
-    assert topics - {SHORTHAND, RESISTANCE} == TOPICS - {OWN_TOPIC}
+    assert topics - {SHORTHAND, RESISTANCE, DIAGNOSES} == TOPICS - {OWN_TOPIC}

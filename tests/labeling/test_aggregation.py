@@ -119,7 +119,8 @@ def test_a_trusted_function_stands(core, everyday_notes):
 
 
 def test_every_function_that_votes_has_a_bundled_weight():
-    voting = {f.name for f in get_language().functions if not f.summary.startswith("A veto")}
+    weighed = (f for f in get_language().functions if f.label.built_in)
+    voting = {f.name for f in weighed if not f.summary.startswith("A veto")}
     assert set(get_language().weights) == voting
 
 

@@ -100,7 +100,7 @@ def test_a_users_veto_label_and_code_overrule_ours():
 
 def test_a_function_that_is_off_feeds_no_other():
     text = "Serología de hepatitis B y C"
-    assert taxalink.load(disable=["disease_as_agent"]).annotate(text) == []
+    assert taxalink.load(disable=["disease_as_agent", "diagnosis"]).annotate(text) == []
 
 
 def test_a_skweak_annotator_serves():

@@ -91,7 +91,7 @@ CASES = {
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
 def test_mentions_and_codes(rules, text, expected, form):
     text = unicodedata.normalize(form, text)
-    mentions = rules.annotate(text)
+    mentions = [m for m in rules.annotate(text) if m.label != "DISEASE"]
     found = [(unicodedata.normalize("NFC", m.text), str(m.code)) for m in mentions]
     assert found == [(span.strip(), code) for span, code in expected.items()]
     assert all(text[m.start : m.end] == m.text for m in mentions)

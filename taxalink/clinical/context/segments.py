@@ -21,6 +21,7 @@ _LEADER = re.compile(
     r"""|(?<=\|)|(?<=;);{0,9}(?=[\w"])|(?<=")[,;]")"""
 )
 _COLUMNS = re.compile(r"\S(?:   |\t|\.{4}| \| )\s*\S")
+_ROW = re.compile(r"(?:\S+ ){0,2}\S+(?::|  )")
 _SHORTEST_WRAPPED = 40  # characters of a line
 _EDGE = 6  # tokens at a line's end or start that show whether it goes on
 _MOST_QUOTED = 200  # characters on each side of a mention
@@ -95,7 +96,8 @@ class Segments:
         first = max(at - _EDGE, bisect_left(tokens.starts, end - len(above)))
         if self._rules.open_ends.ends(self._window(first, at)):
             return line[0].isalnum() or line[0] == "("
-        return tokens.texts[at].islower() and (long or not self.note.typography.in_lower_case)
+        prose = long or not (self.note.typography.in_lower_case or _ROW.match(line))
+        return prose and line[0].islower() and line.split()[0].islower()
 
     def _window(self, start: int, stop: int) -> str:
         """These tokens, to the end of the line on which the second is."""

@@ -27,7 +27,9 @@ function drawTree(state, counts) {
     const [path, children] = [[...above, id], inOrder(below.get(id).filter(isShown))];
     const open = expanded.get(id) ?? (!query && above.length > 0 && alone);
     const word = query && taxa[id].words[match(id) - 1];
-    const hint = word ? `includes “${word}”` : taxa[id].people && "counts people";
+    const strain = query && taxa[id].strains.find(([name]) => fold(name) === query);
+    const found = strain ? `choose it for “${strain[0]}” alone` : word && `includes “${word}”`;
+    const hint = found || (taxa[id].people && "counts people");
     const row = element(
       "div",
       { role: "treeitem", tabIndex: -1, ariaLevel: path.length, ariaSelected: id === state.taxon },
@@ -35,7 +37,7 @@ function drawTree(state, counts) {
       element("span", { className: "name" }, taxa[id].name, ...(hint ? [element("small", {}, hint)] : [])),
       element("span", { className: "count" }, count(id)),
     );
-    Object.assign(row.dataset, { taxon: id, path: path.join() });
+    Object.assign(row.dataset, { taxon: id, path: path.join() }, strain && { resistance: strain[1] });
     row.style.setProperty("--depth", above.length);
     if (children.length) row.ariaExpanded = open;
     return [row, ...(open ? children.flatMap((child) => rows(child, path, children.length === 1)) : [])];
@@ -72,7 +74,7 @@ function listenToTree(choose, redraw) {
   tree.onclick = ({ target }) => {
     const row = target.closest("[role=treeitem]");
     if (row?.ariaExpanded && target.matches(".toggle")) toggle(row);
-    else if (row) choose(row.dataset.taxon);
+    else if (row) choose(row.dataset);
   };
   tree.onkeydown = onKeys((row) => ({
     ArrowDown: () => row.nextSibling?.focus(),
@@ -84,7 +86,7 @@ function listenToTree(choose, redraw) {
         : [...tree.children].find((other) => `${other.dataset.path},${row.dataset.taxon}` === row.dataset.path)?.focus(),
     Home: () => tree.firstChild.focus(),
     End: () => tree.lastChild.focus(),
-    Enter: () => choose(row.dataset.taxon),
-    " ": () => choose(row.dataset.taxon),
+    Enter: () => choose(row.dataset),
+    " ": () => choose(row.dataset),
   }));
 }

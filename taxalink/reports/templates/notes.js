@@ -122,8 +122,9 @@ byId("export").onclick = () => {
 };
 byId("skip").onclick = () => (byId("notes").querySelector("mark[tabindex='0']") ?? byId("count")).focus();
 listenToTree(
-  (taxon) => {
-    change({ taxon: taxon === state.taxon ? null : taxon });
+  ({ taxon, resistance }) => {
+    if (resistance) change({ taxon, asked: { ...state.asked, resistance: [resistance] } });
+    else change({ taxon: taxon === state.taxon ? null : taxon });
     if (byId("count").getBoundingClientRect().top < 0) scrollTo(0, 0);
   },
   () => drawTree(state, answer.counts),

@@ -1,0 +1,157 @@
+"""`find` on a table of patients' notes."""
+
+import csv
+import json
+import stat
+from datetime import date
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import taxalink
+from taxalink import TaxalinkError
+
+NOTES = [
+    ("001", "UCI", "03/01/2025", "Hemocultivos: Klebsiella pneumoniae KPC-3."),
+    ("001", "=Planta 2", "20/02/2025", "Frotis rectal con K. pneumoniae\nCarbapenemasa: positivo"),
+    ("002", "UCI", "15/04/2025", "Urocultivo: Klebsiella pneumoniae BLEE."),
+    ("003", "UCI", "16/04/2025", "=Herida con S. aureus\x07\nOxacilina R"),
+    ("004", "UCI", "sin fecha", "Bacteriemia por SASM. Serología de hepatitis positiva."),
+    ("005", "UCI", "01/05/2025", "Madre con SARM. Vacunado del VHB. Sospecha de tuberculosis."),
+    ("006", "UCI", "02/05/2025", "Portador de MRSA. TBC en 1990. Helicobacter erradicado."),
+]
+
+
+@pytest.fixture
+def find(cli):
+    with Path("notes.csv").open("w", newline="") as file:
+        rows = [(f"n{number}", *row) for number, row in enumerate(NOTES)]
+        csv.writer(file).writerows([("id", "Paciente", "ward", "fecha", "text"), *rows])
+    keep = ("--keep", "Paciente", "--keep", "ward", "--keep", "fecha")
+    assert cli("annotate", "notes.csv", *keep, "-o", "out.jsonl").status == 0
+    return lambda *options: cli("find", "out.jsonl", *options)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (["--under", "SARM"], "n3 n6"),
+        (["--under", "SASM"], "n4"),
+        (["--under", "Klebsiella pneumoniae productora de carbapenemasa"], "n0 n1"),
+        (["--under", "KPC"], "n0"),
+        (["--under", "VHC"], ""),
+        (["--under", "Mycobacterium tuberculosis"], "n6"),
+        (["--under", "Helicobacter pylori"], "n6"),
+        (["--under", "SARM", "--status", "other_person"], "n5"),
+        (["--under", "1773", "--assertion", "any", "--status", "present"], "n5"),
+        (["--resistance", "esbl", "--resistance", "Methicillin"], "n2 n3 n6"),
+        (["--resistance", "carbapenemase", "--specimen", "blood"], "n0"),
+        (["--resistance", "any", "--since", "2025-Q2", "--until", "2025-04"], "n2 n3"),
+        (["--until", "3 de enero de 2025"], "n0"),
+    ],
+)
+def test_cohorts(find, options, expected):
+    assert " ".join(row[0] for row in find(*options, "--notes").rows[1:]) == expected
+
+
+def test_it_says_what_it_left_out_and_how_to_see_it(find):
+    assert (
+        "Mentions left out: 4 (2 prevention, 1 other_person, 1 uncertain). To see them, give "
+        "--assertion any --status any." in find().err
+    )
+    assert "left out" not in find("--assertion", "any", "--status", "any").err
+    assert "no readable date in fecha, which are left out: 3" in find("--since", "2025").err
+
+
+def test_patients_have_their_dates_and_wards(find):
+    (row,) = json.loads(find("--resistance", "carbapenemase", "--by", "paciente", "--json").out)
+    assert [row[name] for name in ("Paciente", "notes", "first_date", "last_date", "ward")] == [
+        "001",
+        2,
+        "2025-01-03",
+        "2025-02-20",
+        "=Planta 2; UCI",
+    ]
+    assert len(find("--under", "Klebsiella", "--by", "ward", "--by", "Paciente").rows) == 1 + 3
+
+
+def test_a_line_list_has_its_sentences_and_its_cells_stay_text(find):
+    Path("out.jsonl").chmod(0o600)
+    assert find("--under", "SARM", "-o", "list.xlsx").status == 0
+    headings, first, _ = openpyxl.load_workbook("list.xlsx").active.rows
+    row = {heading.value: cell for heading, cell in zip(headings, first, strict=True)}
+    assert (row["Paciente"].value, row["sentence"].value) == ("003", "=Herida con S. aureus ")
+    assert row["sentence"].data_type == "s"
+    assert stat.S_IMODE(Path("list.xlsx").stat().st_mode) == 0o600
+    find("--under", "Klebsiella", "--by", "ward", "-o", "list.csv")
+    rows = list(csv.reader(Path("list.csv").read_text("utf-8-sig").splitlines()))
+    assert (rows[1][0], rows[1][-1]) == ("'=Planta 2", "n1: Frotis rectal con K. pneumoniae")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--by", "cama"], "or use: Paciente, ward, fecha"),
+        (["--by", "ward", "--notes"], "only one of"),
+        (["--status", "gone"], "--status takes: present, past"),
+        (["--since", "ayer"], "take a date"),
+        (["--since", "2026", "--until", "2025"], "is after"),
+        (["--under", "E. coli resistente a ciprofloxacino"], "--resistance"),
+        (["-o", "list.txt"], ".xlsx or .csv"),
+    ],
+)
+def test_what_it_refuses(refused, find, options, message):
+    assert message in refused("find", "out.jsonl", *options)
+
+
+def test_it_does_not_write_over_its_results(cli, refused, find):
+    cli("annotate", "notes.csv", "-o", "out.csv")
+    assert "one of the inputs" in refused("find", "out.csv", "-o", "out.csv")
+
+
+def test_results_with_no_status_still_answer(cli, refused, find):
+    old = ("start", "end", "text", "label", "code", "assertion", "cue", "impact")
+    notes = [json.loads(line) for line in Path("out.jsonl").read_text().splitlines()]
+    for note in notes:
+        note["mentions"] = [{name: m[name] for name in old} for m in note["mentions"]]
+    Path("out.jsonl").write_text("\n".join(map(json.dumps, notes)))
+    result = find("--under", "SARM", "--notes")
+    assert [row[0] for row in result.rows[1:]] == ["n5", "n6"]
+    assert "vaccines and relatives count" in result.err
+    assert "no status or specimen" in refused("find", "out.jsonl", "--specimen", "blood")
+
+
+def dated(rules, *dates, **other):
+    columns = [{"patient": "A", "date": day, **other} for day in dates]
+    notes = [taxalink.Document(str(n), "VIH.", metadata=kept) for n, kept in enumerate(columns)]
+    return [note.with_mentions(rules.annotate(note.text)) for note in notes]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("2025-03-04", "2025/3/4", "20250304", "2025-03-04T23:30:00-03:00", "2025-03-04 00:00:00"),
+        *("04/03/2025", "4/3/25", "04-03-2025 9:15", "04.03.2025", "4/3/2025 10:30 a. m.", "45720"),
+        *("4 de marzo de 2025", "martes, 4 de marzo del 2025", "04-MAR-25", "March 4, 2025"),
+    ],
+)
+def test_a_date_in_any_usual_spelling(rules, cell):
+    notes = dated(rules, cell)
+    assert taxalink.find(notes, by="patient")[0]["first_date"] == "2025-03-04"
+    assert len(taxalink.find(notes, since=date(2025, 3, 4), until=date(2025, 3, 4))) == 1
+
+
+def test_a_columns_dates_have_one_order(rules):
+    (row,) = taxalink.find(dated(rules, "03/04/2025", "03/25/2025"), by="patient")
+    assert (row["first_date"], row["last_date"]) == ("2025-03-04", "2025-03-25")
+    with pytest.raises(TaxalinkError, match="the day first in some"):
+        taxalink.find(dated(rules, "25/03/2025", "03/25/2025"), by="patient")
+
+
+def test_the_date_column_is_never_guessed_among_several(rules):
+    assert taxalink.find(dated(rules, "2025-03-04", nacimiento="1950-01-01"), since="2025")
+    notes = dated(rules, "2025-03-04", alta="2026-01-01")
+    with pytest.raises(TaxalinkError, match="Give --date-column"):
+        taxalink.find(notes, since="2026")
+    assert len(taxalink.find(notes, since="2026", date_column="alta")) == 1
