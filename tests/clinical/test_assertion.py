@@ -66,6 +66,10 @@ CASES = {
     "No se detecta\nLegionella": "N",
     "Se descarta\nListeria": "N",
     "Serologías de VIH, VHB y\nVHC negativas": "NNN",
+    "Serología de lúes y cultivo de esputo fueron negativos.": "N",
+    "Serología (VIH, VHB, VHC) negativa.": "NNN",
+    "Se piden serologías de CMV y VEB. Todas fueron negativas.": "NN",
+    "No refiere viajes, contacto con gatos, fármacos ni tóxicos.": "N",
     "no fuma\nvih desde 2005": "A",
     "Niega tos, disnea, fiebre, astenia, vómitos, diarrea, disuria, cefalea, mareo, gatos.": "N",
     # Doubt.

@@ -241,20 +241,25 @@ class Reader:
     def _find_cues(self, attribute: str, segment: tuple[int, int]) -> list[Cue]:
         apart = (*_ACROSS_SEGMENTS, Direction.WITHIN)
         rules = [rule for rule in self._rules[attribute] if rule.direction not in apart]
-        return [self._directed(cue) for cue in self._matches(rules, segment) if cue.category]
+        found = (cue for cue in self._matches(rules, segment) if cue.category)
+        return [cue._replace(direction=way) for cue in found for way in self._directions(cue)]
 
-    def _directed(self, cue: Cue) -> Cue:
-        """A cue that works either way speaks of the mention before it, if it reaches one."""
+    def _directions(self, cue: Cue) -> list[Direction]:
+        """A cue that works either way speaks of the mention before it, if it reaches one.
+
+        It speaks of what follows if it reaches none, or if it opens a list.
+        """
         if cue.direction != Direction.EITHER:
-            return cue
-        backward = cue._replace(direction=Direction.BACKWARD)
+            return [cue.direction]
+        following = self.text[cue.end + 1 : cue.end + 2 * _LONGEST_TOKEN]
+        if cue.rule.forward_if and not cue.rule.forward_if.begins(following):
+            return [Direction.BACKWARD]
         at = bisect_right(self._target_ends, cue.start) - 1
         end = self._target_ends[at] if at >= 0 else -1
-        if end > self._segment(cue.start)[0] and self._reaches(backward, end):
-            return backward
-        following = self.text[cue.end + 1 : cue.end + 2 * _LONGEST_TOKEN]
-        leads = not cue.rule.forward_if or cue.rule.forward_if.begins(following)
-        return cue._replace(direction=Direction.FORWARD) if leads else backward
+        if end <= self._segment(cue.start)[0] or not self._reaches(cue, end):
+            return [Direction.FORWARD]
+        opens = cue.rule.forward_if and following.startswith((":", "("))
+        return [Direction.BACKWARD, *[Direction.FORWARD] * bool(opens)]
 
 
 @lru_cache(50_000)
