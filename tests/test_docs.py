@@ -35,10 +35,10 @@ def test_the_python_tutorial_trains_a_model_and_prints_what_it_says(capsys, writ
     assert variables["trained"].model.tagger.tag_set.labels == ["SPECIES", "HUMAN", "DRUG"]
 
 
-@pytest.mark.parametrize("name", ["tutorial.md", "clinical.md"])
+@pytest.mark.parametrize("name", ["docs/tutorial.md", "docs/clinical.md", "README.md"])
 def test_a_walk_through_prints_what_it_says(cli, name):
     shutil.copytree(ROOT / "examples", "examples")
-    page, output = (ROOT / "docs" / name).read_text("utf-8"), ""
+    page, output = (ROOT / name).read_text("utf-8"), ""
     for language, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
         if language == "py":
             Path("mine.py").write_text(block, "utf-8")

@@ -41,6 +41,8 @@ CASES = {
     "No sigue el tratamiento del VHC.": "A",
     "Sepsis no controlada por Serratia.": "A",
     "Urocultivo: Proteus Hemocultivos: negativos": "A",
+    "Orina: Proteus Cultivo de herida (lunes y martes): negativo": "A",
+    "Se observa una lesión sugestiva de Aspergillus.": "U",
     "Estafilococo coagulasa (-)": "A",
     "S. aureus mecA negativo": "A",
     "Serratia\nblaKPC  no detectado": "A",
