@@ -68,6 +68,8 @@ RESISTANCES = {
     "S. aureus\n¿Resistente a meticilina?: No": ("", "", "methicillin"),
     "Sepsis por S. aureus. Se pauta cloxacilina.": ("", "", ""),
     "Crece S. aureus mecA negativo": ("", "", ""),
+    "Enterococcus faecium (ERV)": ("vancomycin", "", ""),
+    "S. aureus\nR: cloxacilina\nS: vancomicina": ("methicillin", "", "vancomycin"),
     "Enterococcus faecium (vanB)": ("vancomycin", "vanB", ""),
     "E. coli y E. faecium. Vancomicina R.": ("", "", ""),
     "Portadora de EVR": ("vancomycin", "", ""),

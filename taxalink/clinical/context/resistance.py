@@ -113,7 +113,8 @@ def _owners(
             held = True
             if fits or vague:
                 yield target
-            if not vague:
+            # A name in brackets glosses the one before it: "Enterococcus faecium (ERV)".
+            if not vague and segments.keys[target.start - 1] != "(":
                 return
         elif fits and not vague:
             stops = segments.keys[target.stop : marker.start][: _MOST_ROWS * 20].count(".")

@@ -18,7 +18,7 @@ _DECIMAL = re.compile(r"[.,](?<=\d.)(?=\d)")
 # Dots that lead to a value, a ruled line, or the border of a cell in a table or an export.
 _LEADER = re.compile(
     r"""[-._=·…|;"](?:(?<=\.)(?: ?\.){3,}|(?<= \.)\.\.?(?= )|(?<=[-_=·])[-_=·]{2,}|(?<=…)…+"""
-    r"""|(?<=\|)|(?<=;);{0,9}(?=[\w"])|(?<=")[,;]")"""
+    r"""|(?<=\|)|(?<=;);{0,9}(?=[\w"<>])|(?<=")[,;]")"""
 )
 _COLUMNS = re.compile(r"\S(?:   |\t|\.{4}| \| )\s*\S")
 _ROW = re.compile(r"(?:\S+ ){0,2}\S+(?::|  )")
@@ -63,10 +63,10 @@ class Segments:
         places = {bisect_left(starts, found.end()) for found in _BREAKS.finditer(self._text)}
         for at in sorted(places - {0, len(starts)}):
             lines = len(_LINE_BREAK.findall(self._text, ends[at - 1], starts[at]))
+            if self._rules.continuations.begins(self._window(at - 1, at + _EDGE)):
+                continue
             if lines > 1:
                 yield at, PARAGRAPH
-            elif self._rules.continuations.begins(self._window(at - 1, at + _EDGE)):
-                continue
             elif self._ends_sentence(at) or (lines and not self._is_wrapped(at)):
                 yield at, LINE if lines else SENTENCE
 

@@ -8,7 +8,8 @@ from taxalink.core.phrase import Phrase
 SIGN = r"(\( [+-] \)|\+|-(?! (negativ|positiv)))"
 _ENZYME = (
     r"(blees?|blea|esbl|ampc|mbl|(kpc|ndm|vim|ctx m)( - \d\d?)?|(imp|ges|shv|tem|cmy) - \d+"
-    r"|imp(?! [:.sri](?!\S))|oxa \d\d\d?( like)?|van( )?[ab](?! \w)|van[ab]|mec( )?[ac]"
+    r"|imp(?! [:.sri](?!\S))|oxa \d\d\d?( like)?|van( )?[ab]( / [ab])?+(?! \w)|van[ab]( / [ab])?+"
+    r"|mec( )?[ac]( / [ac])?+"
     r"|carbapenemasas?|(metalo( )?)?(beta|b|β)( )?lactamasas?( de espectro (extendido|ampliado))?)"
 )
 _SHORT_ENZYME = r"(blee|blea|esbl|kpc|ndm|vim|oxa \d+)"
