@@ -58,6 +58,7 @@ CASES = {
     "Se solicita ecografía por hepatitis C.": "A",
     # Forms and printouts.
     "VHB: No\nVHC: Sí": "NA",
+    "Infección por VHC Alergias: no": "A",
     "VDRL: NR": "N",
     "[ ] VHB  [x] VHC": "NA",
     "VHB [X]\nVHC [ ]": "AN",

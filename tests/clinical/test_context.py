@@ -68,6 +68,8 @@ RESISTANCES = {
     "S. aureus\n¿Resistente a meticilina?: No": ("", "", "methicillin"),
     "Sepsis por S. aureus. Se pauta cloxacilina.": ("", "", ""),
     "Crece S. aureus mecA negativo": ("", "", ""),
+    "1: E. faecium\n2: E. faecalis\nVancomicina   R   S": ("vancomycin", "", ""),
+    "Se detecta NDM en el aislado de Serratia.": ("carbapenemase", "NDM", ""),
     "Enterococcus faecium (ERV)": ("vancomycin", "", ""),
     "S. aureus\nR: cloxacilina\nS: vancomicina": ("methicillin", "", "vancomycin"),
     "Enterococcus faecium (vanB)": ("vancomycin", "vanB", ""),

@@ -25,6 +25,7 @@ MASK = "@"
 _MOST_CUES = 12  # that are tried on each side
 _LONGEST_TOKEN = 30  # characters
 _LIST_LINK = re.compile(r" (?:\S{1,3} ){1,3}")
+_WORD = re.compile(rf"[^\W\d]|{MASK}")
 _BRACKETS = re.compile(r"[()]")
 _ACROSS_SEGMENTS = (Direction.SECTION, Direction.FOOTER)
 _START = attrgetter("start")
@@ -104,6 +105,16 @@ class Reader:
         )
         best = max(filter(None, claims), key=lambda claim: claim[:2], default=None)
         return best.cue if best else None
+
+    def results(self, attribute: str, target: Target) -> list[Cue]:
+        """The backward cues from a target to the end of its row, if no other word is among them."""
+        end = self._end(self._extents[target.start][1])
+        segment = self._segment(end - 1)
+        cues = self._cues(attribute, segment)
+        at = bisect_left(cues, end, key=_START)
+        after = [cue for cue in cues[at : at + _MOST_CUES] if cue.direction == Direction.BACKWARD]
+        gaps = zip([end, *(cue.end for cue in after)], after, strict=False)
+        return [] if any(_WORD.search(self.text, a, cue.start) for a, cue in gaps) else after
 
     def listed_with(self, attribute: str, cue: Cue) -> Iterator[Cue]:
         """The cues that are in one list with this one: "hemocultivos y urocultivo"."""

@@ -13,10 +13,13 @@ from taxalink.kb.records import BACTERIA, RESISTANCE
 from taxalink.matching.names import MOST_WORDS
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
+from taxalink.names.lists import list_marks
 
 _KINDS = ("resistant_name", "susceptible_name", "enzyme", "mechanism", "drug")
 # How far below an organism a marker may be: in rows of a printout, and in sentences of prose.
 _MOST_ROWS, _MOST_SENTENCES = 60, 3
+_LOOSE_KINDS = ("enzyme", "mechanism")
+_MOST_BETWEEN = 6  # tokens from a marker to an organism after it
 _MOST_ORGANISMS = 12  # that are tried as a marker's owner
 _GENE = re.compile(r"(mec|van) ?([a-z])")
 _VERDICTS = {
@@ -56,6 +59,12 @@ def resistances(
     }
     stated: dict[Target, dict[_Marker, bool]] = {}
     for marker in markers:
+        if marker.kind == "drug" and (
+            columns := _by_column(by_kind[True], bacteria, found, marker, places[marker])
+        ):
+            for owner, resistant in columns.items():
+                stated.setdefault(owner, {})[marker] = resistant
+            continue
         for owner in _owners(reader, bacteria, found, marker):
             named = owner.start <= marker.start and marker.stop <= owner.stop
             verdict = _verdict(by_kind[marker.kind == "drug"], marker, places[marker], named)
@@ -100,17 +109,35 @@ def _verdict(reader: Reader, marker: _Marker, place: Target, named: bool) -> boo
     return None if marker.kind == "enzyme" and not verdict else verdict
 
 
+def _by_column(
+    reader: Reader,
+    bacteria: Sequence[Target],
+    found: Container[Target],
+    drug: _Marker,
+    place: Target,
+) -> dict[Target, bool]:
+    """The verdicts in a drug's row, if it has one for each of the organisms listed above."""
+    verdicts = [_VERDICTS[cue.category] for cue in reader.results("susceptibility", place)]
+    at = bisect_right(bacteria, drug.start, key=lambda target: target.start)
+    above = bacteria[max(0, at - _MOST_ORGANISMS) : at] if verdicts[1:] else ()
+    named = [t for t in above if t in found and not _is_vague(reader.note, t)]
+    fitting = [t for t in named if reader.applies(drug.rule, t)]
+    for owners in (named, fitting):
+        if owners and len(owners) == len(verdicts):
+            return {t: verdict for t, verdict in zip(owners, verdicts, strict=True) if t in fitting}
+    return {}
+
+
 def _owners(
     reader: Reader, bacteria: Sequence[Target], found: Container[Target], marker: _Marker
 ) -> Iterator[Target]:
     """The mentions that hold the marker, and the nearest named bacterium before it that can."""
     note, segments = reader.note, reader.segments
     at = bisect_right(bacteria, marker.start, key=lambda target: target.start)
-    segment, held = segments.at(marker.start), False
+    segment = segments.at(marker.start)
     for target in reversed(bacteria[max(0, at - _MOST_ORGANISMS) : at]):
         vague, fits = _is_vague(note, target), reader.applies(marker.rule, target)
         if target.stop > marker.start:
-            held = True
             if fits or vague:
                 yield target
             # A name in brackets glosses the one before it: "Enterococcus faecium (ERV)".
@@ -125,14 +152,13 @@ def _owners(
             if target.start in segment or target in found:
                 yield target
                 return
-    # With none before it, it is of one in its sentence: "BLEE en una Klebsiella", "cepa con KPC".
-    near = (t for t in bacteria[max(0, at - 1) : at + 1] if t.start in segment and not held)
-    for target in near:
-        if marker.kind in ("enzyme", "mechanism") and (
-            reader.applies(marker.rule, target) or _is_vague(note, target)
-        ):
+    # With none before it, it is of one in its phrase: "BLEE en una Klebsiella", "cepa con KPC".
+    for target in bacteria[max(0, at - 1) : at + 1] if marker.kind in _LOOSE_KINDS else ():
+        between = segments.keys[marker.stop : target.start]
+        apart = len(between) > _MOST_BETWEEN or list_marks(note.grammar).intersection(between)
+        fits = reader.applies(marker.rule, target) or _is_vague(note, target)
+        if target.start in segment and fits and not apart:
             yield target
-            return
 
 
 def _is_vague(note: Note, target: Target) -> bool:
