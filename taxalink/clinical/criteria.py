@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 from taxalink.clinical.cohort import Clade
 from taxalink.clinical.context import with_context
@@ -31,6 +31,7 @@ from taxalink.names import Resolver
 log = logging.getLogger(__name__)
 
 ANY = "any"
+_METALLO = {"NDM", "VIM", "IMP"}
 CHOICES: dict[str, Sequence[str]] = {
     "assertion": list(Assertion),
     "status": list(Status),
@@ -70,23 +71,35 @@ def listed(note: Document, labels: Collection[Label] | None, *, taxa: bool) -> I
                 yield m
 
 
+def enzymes_of(mention: Mention) -> list[str]:
+    """Each as it is, and by its family: KPC for KPC-3, and MBL for the metallo-enzymes."""
+    names = {name for each in mention.enzymes for name in (each, each.partition("-")[0])}
+    return sorted(names | ({"MBL"} if names & _METALLO else set()))
+
+
+class Strain(NamedTuple):
+    """What a name such as "SARM" or "KPC" stands for."""
+
+    code: Code
+    resistance: tuple[str, ...]
+    susceptible: tuple[str, ...]
+    enzymes: tuple[str, ...]
+
+    def fits(self, mention: Mention) -> bool:
+        return (
+            set(self.resistance) <= set(mention.resistance)
+            and set(self.susceptible) <= set(mention.susceptible)
+            and set(self.enzymes) <= set(enzymes_of(mention))
+        )
+
+
 @dataclass(frozen=True)
 class Taxon:
-    """A clade, or its strains that have what a name such as "SARM" says."""
-
     clade: Clade
-    strain: Mention | None = None
+    strain: Strain | None = None
 
     def has(self, mention: Mention) -> bool:
-        if not (strain := self.strain):
-            return self.clade.has(mention)
-        enzymes = {name for e in mention.enzymes for name in (e, e.rpartition("-")[0])}
-        return (
-            set(strain.resistance) <= set(mention.resistance)
-            and set(strain.susceptible) <= set(mention.susceptible)
-            and set(strain.enzymes) <= enzymes
-            and self.clade.has(mention)
-        )
+        return (not self.strain or self.strain.fits(mention)) and self.clade.has(mention)
 
 
 @dataclass(frozen=True)
@@ -131,8 +144,10 @@ def unmet(mention: Mention, wanted: dict[str, Sequence[str]]) -> dict[str, Seque
 def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
     """NCBI's taxon of that name, and the one by which the lexicon codes its mentions."""
     query = taxon if isinstance(taxon, str) else str(kb[taxon])
-    if strains := _strains(kb, query):
-        return [strains]
+    if strain := strain_called(kb, query):
+        has = [*strain.resistance, *strain.enzymes, *(f"no {kind}" for kind in strain.susceptible)]
+        log.info("%r is %s, with resistance: %s.", query, kb.describe(strain.code), ", ".join(has))
+        return [Taxon(Clade(kb, strain.code), strain)]
     try:
         code = kb.resolve(query)
     except NotInKbError:
@@ -151,38 +166,39 @@ def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
 
 
 @lru_cache(10_000)
-def resistance_in_name(kb: Resolver, text: str, code: Code | None) -> dict[str, Any]:
-    """The attributes of resistance that a mention's own words give."""
+def read_alone(kb: Resolver, text: str, code: Code | None) -> Mention:
+    """A mention with the attributes that its own words give."""
     whole = Mention(0, len(text), Label.SPECIES, text, code)
-    (read,) = with_context(Note(Document("", text), kb), [whole]) if name_key(text) else [whole]
-    return {name: getattr(read, name) for name in ("resistance", "susceptible", "enzymes")}
+    return with_context(Note(Document("", text), kb), [whole])[0] if name_key(text) else whole
 
 
-def _strains(kb: Resolver, query: str) -> Taxon | None:
-    hits = () if Code.is_valid(query) else kb.search(query, limit=1)
-    if not (hits and hits[0].code.narrower):
-        return None
+def strain_called(kb: Resolver, query: str) -> Strain | None:
+    """None for a name that speaks of no resistance. One that says more than that is refused."""
+    key, rules = name_key(query), kb.language.context
     # An enzyme by itself is of whatever bacterium carries it.
-    enzyme = any(name.kind.name == RESISTANCE for name in kb.named(name_key(query)))
-    code = BACTERIA if enzyme else replace(hits[0].code, narrower=False)
-    strain = Mention(
-        0, 0, Label.SPECIES, "", attributes=resistance_in_name(kb, query, hits[0].code)
-    )
-    has = [*strain.resistance, *strain.enzymes, *(f"no {kind}" for kind in strain.susceptible)]
-    if has:
-        log.info("%r is %s, with resistance: %s.", query, kb.describe(code), ", ".join(has))
-        return Taxon(Clade(kb, code), strain)
-    if hits[0].match == "linked":
+    listed_enzyme = any(name.kind.name == RESISTANCE for name in kb.named(key))
+    if listed_enzyme or any(r.cues.fills(key) for r in (*rules["enzyme"], *rules["mechanism"])):
+        code, guessed = BACTERIA, False
+    elif not Code.is_valid(query) and (hits := kb.search(query, limit=1)) and hits[0].code.narrower:
+        code, guessed = replace(hits[0].code, narrower=False), hits[0].match == "linked"
+    else:
+        return None
+    read = read_alone(kb, query, code)
+    kinds = len(read.resistance) + len(read.susceptible)
+    sampled = guessed and any(rule.cues.spans(f" {key}") for rule in rules["specimen"])
+    if kinds == 1 and code.taxid and not (read.enzymes[1:] or sampled):
+        return Strain(code, read.resistance, read.susceptible, read.enzymes)
+    if kinds or guessed:
         raise TaxalinkError(
-            f"{query!r} is narrower than {kb.describe(code)} in a way that is not read. Give that "
-            f"taxon, alone or with --resistance {', '.join(Resistance)}."
+            f"{query!r} says more than --under reads: one taxon, with at most one resistance. "
+            f"Repeat --under, or add --specimen or --resistance {', '.join(Resistance)}."
         )
     return None
 
 
 def _chosen(facet: str, given: Iterable[str]) -> Sequence[str]:
     known = {choice.lower(): choice for choice in (*CHOICES[facet], ANY)}
-    typed = [part.strip().lower() for value in given for part in value.split(",")]
+    typed = [part.strip().lower() for value in given for part in str(value).split(",")]
     if not set(typed) <= known.keys():
         raise TaxalinkError(f"--{facet} takes: {', '.join(known.values())}.")
     return CHOICES[facet] if ANY in typed else [known[choice] for choice in typed]

@@ -43,11 +43,13 @@ class DateColumn:
                 for english, ours in zip_longest(parserinfo.MONTHS, grammar.months, fillvalue=())
             ]
 
-        self.name, self._parser = name, parser(Words())
+        self.name, self._parser, self._has_cells = name, parser(Words()), bool(cells)
         pairs = [found.groups() for cell in cells if (found := _TWO_NUMBERS.match(cell.strip()))]
-        days = [any(int(pair[at]) > 12 for pair in pairs) for at in (0, 1)]
-        self.mixed, self.day_first = all(days), days != [False, True]
-        self.guessed = not any(days) and any(int(a) != int(b) for a, b in pairs)
+        day_first, month_first = (sum(int(pair[at]) > 12 for pair in pairs) for at in (0, 1))
+        self.day_first = not month_first
+        # One date is too little to turn the others round, since it may be mistyped.
+        self.mixed = bool(month_first and (day_first or (month_first == 1 and len(pairs) > 2)))
+        self.guessed = not day_first and any(int(a) != int(b) for a, b in pairs)
         periods = {cell: self.period(cell) for cell in cells}
         self.dates = {cell: p.first for cell, p in periods.items() if p and p.first == p.last}
 
@@ -79,10 +81,12 @@ class DateColumn:
 
     def check(self) -> None:
         """Say how it is read, and refuse what would be read wrongly."""
+        if self._has_cells and not self.dates:
+            raise TaxalinkError(f"the column {self.name} has no dates. Give another --date-column.")
         if self.mixed:
             raise TaxalinkError(
-                f"the column {self.name} has the day first in some dates and the month in others. "
-                "Write them all one way."
+                f"the column {self.name} seems to have the day first in some dates and the month "
+                "in others. Correct any slip, or write them as 2025-03-31."
             )
         if self.guessed or not self.day_first:
             order = "day" if self.day_first else "month"

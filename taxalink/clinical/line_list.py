@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from taxalink.clinical import cohort
-from taxalink.clinical.criteria import facets
+from taxalink.clinical.criteria import HAS_OR_HAD, facets
 from taxalink.clinical.search import Search
 from taxalink.core import Code, Document, Mention
 from taxalink.formats.lists import Records
@@ -22,7 +22,7 @@ _MOST_SENTENCES = 5  # in the row of a note or a group
 def mention_rows(
     found: Found, layout: RecordLayout, describe: Describe, *, labelled: bool, evidence: bool
 ) -> Records:
-    attributes = [a for a in layout.in_columns if a.name != _SENTENCE]
+    attributes = [a for a in layout.in_columns if a.name not in (_SENTENCE, "resistance_cue")]
     columns = ("filename", "start", "end", "text", "code", "taxon", *["label"] * labelled)
     rows = (
         (
@@ -67,6 +67,8 @@ class LineList:
         """Each other kept column lists the values that a group has of it."""
         dates, headings = self._search.dates, self._layout.kept
         others = [n for n in headings if n not in names and not (dates and n == dates.name)]
+        widened = (name for name in HAS_OR_HAD if name not in self._search.criteria.defaults)
+        shown = [*widened, "resistance", "enzymes", "specimen"]
         groups = self._grouped(lambda note: tuple(_cell(note, name) for name in names))
         if blank := sum(len(found) for key, found in groups.items() if not all(key)):
             log.warning(
@@ -76,8 +78,8 @@ class LineList:
         def row(key: tuple[str | None, ...], found: Found) -> Iterable[object]:
             days = sorted(str(day) for note, _ in found if (day := self._search.date_of(note)))
             yield from (*key, len({id(note) for note, _ in found}), len(found), self._taxa(found))
-            for facet in ("resistance", "specimen"):
-                yield _joined(value for _, m in found for value in facets(m)[facet])
+            values = [facets(m) | {"enzymes": m.enzymes} for _, m in found]
+            yield from (_joined(v for each in values for v in each[name]) for name in shown)
             if dates:
                 yield from (days[0], days[-1]) if days else (None, None)
             yield from (_joined(_cell(note, name) for note, _ in found) for name in others)
@@ -85,7 +87,7 @@ class LineList:
 
         columns = [
             *(headings[name] for name in names),
-            *("notes", "mentions", "taxa", "resistance", "specimen"),
+            *("notes", "mentions", "taxa", *shown),
             *("first_date", "last_date") * bool(dates),
             *(headings[name] for name in others),
             *[_SENTENCE] * self._evidence,
@@ -127,7 +129,10 @@ class LineList:
 
 
 def _sentence(mention: Mention) -> str | None:
-    return mention.sentence and " ".join(mention.sentence.split())
+    """With the row or sentence that gave its resistance, if that is another."""
+    sentence, cue = mention.sentence, mention.resistance_cue
+    whole = f"{sentence} […] {cue}" if sentence and cue and cue not in sentence else sentence
+    return whole and " ".join(whole.split())
 
 
 def _cell(note: Document, name: str) -> str | None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
-from taxalink.clinical.criteria import ANY, CHOICES, Criteria, resistance_in_name, unmet
+from taxalink.clinical.criteria import ANY, CHOICES, Criteria, read_alone, unmet
 from taxalink.clinical.dates import DateColumn, Period
 from taxalink.core import Document, Label, Mention
 from taxalink.errors import TaxalinkError
@@ -14,6 +14,8 @@ from taxalink.formats.table import heading_key
 from taxalink.names import Resolver
 
 log = logging.getLogger(__name__)
+
+_OF_A_STRAIN = ("resistance", "susceptible", "enzymes")
 
 
 class Search:
@@ -42,7 +44,7 @@ class Search:
             if heading_key(heading) in (heading_key(name), heading_key(shown)):
                 return name
         raise TaxalinkError(
-            f"no column called {heading!r} was kept. Run 'annotate' with --keep for it"
+            f"no column called {heading!r} was kept. Run 'annotate -o FILE.jsonl --keep ...'"
             + f", or use: {', '.join(self.layout.kept)}" * bool(self.layout.kept)
             + "."
         )
@@ -93,6 +95,8 @@ class Search:
                 ", ".join(f"{count} {reason}" for reason, count in reasons.most_common()),
                 " ".join(f"--{option} {ANY}" for option in sorted(options)),
             )
+        if not found:
+            log.info("No mention matches.")
         return found
 
     def warn_of_unknown_ids(self) -> None:
@@ -102,18 +106,21 @@ class Search:
             )
 
     def _in_period(self) -> Iterator[tuple[Document, Mention]]:
-        undated = outside = 0
+        undated, outside = list[str](), 0
         for note in self._documents:
             mentions, day = list(self.criteria.candidates(note)), self.date_of(note)
-            undated += len(mentions) * (not day)
+            undated += [note.name] * len(mentions) * (not day)
             if not self._period or (day and self._period.first <= day <= self._period.last):
                 yield from ((note, mention) for mention in mentions)
             elif day:
                 outside += len(mentions)
         if self.dates and undated:
-            fate = "which are left out" if self._period else "which date no group"
             log.warning(
-                "Mentions with no readable date in %s, %s: %d.", self.dates.name, fate, undated
+                "Mentions with no readable date in %s, which %s: %d, the first in the note %s.",
+                self.dates.name,
+                "are left out" if self._period else "date no group",
+                len(undated),
+                undated[0],
             )
         if self.dates and outside:
             log.info("Mentions outside the period, by the column %s: %d.", self.dates.name, outside)
@@ -131,6 +138,12 @@ class Search:
                 "count. Run 'annotate -o FILE.jsonl', or give '--assertion any' and no --impact."
             )
         if all(mention.status for mention in mentions):
+            strains = [taxon.strain for taxon in self.criteria.taxa if taxon.strain]
+            needed = {*narrowed, *(n for s in strains for n in _OF_A_STRAIN if getattr(s, n))}
+            if mentions and (lacking := needed.intersection(results.lacks)):
+                raise TaxalinkError(
+                    f"{results.source}: this has no {min(lacking)}. Run 'annotate -o FILE.jsonl'."
+                )
             return
         if "status" in narrowed or "specimen" in asked:
             raise TaxalinkError(
@@ -143,9 +156,10 @@ class Search:
             results.source,
         )
         self._documents = [
-            note.with_mentions(
-                m if m.status else m.with_attributes(**resistance_in_name(self.kb, m.text, m.code))
-                for m in note.mentions
-            )
+            note.with_mentions(m if m.status else self._by_name(m) for m in note.mentions)
             for note in self._documents
         ]
+
+    def _by_name(self, mention: Mention) -> Mention:
+        read = read_alone(self.kb, mention.text, mention.code).attributes
+        return mention.with_attributes(**{name: read.get(name) for name in _OF_A_STRAIN})

@@ -9,7 +9,7 @@ import typer
 from taxalink import api
 from taxalink.batch import Run
 from taxalink.clinical.criteria import ANY, CHOICES
-from taxalink.commands.guards import protect
+from taxalink.commands.guards import protect, protect_other_tables
 from taxalink.commands.options import (
     Destination,
     Inputs,
@@ -96,6 +96,7 @@ def find(
             )
         protect(output, None, results, kb)
         check_target(output)
+        protect_other_tables(output)
     found = api.find(
         results,
         under=under,

@@ -84,7 +84,7 @@ class Mention:
     resistance = Attribute[tuple[Resistance, ...]](Resistance, several=True)
     enzymes = Attribute[tuple[str, ...]](several=True)  # and genes: "KPC", "OXA-48", "mecA"
     susceptible = Attribute[tuple[Resistance, ...]](Resistance, several=True)  # stated to lack
-    resistance_cue = Attribute[str | None](column=False)
+    resistance_cue = Attribute[str | None]()
     specimen = Attribute[Specimen | None](Specimen)
     other_specimens = Attribute[tuple[Specimen, ...]](Specimen, several=True)
     specimen_cue = Attribute[str | None](column=False)

@@ -22,6 +22,7 @@ from taxalink.spreadsheet import unguarded
 Headings = Mapping[str, Sequence[str]]
 """The columns that make a header, each with its folded headings, the surest first."""
 
+_NOT_RESULTS = " If this holds notes, run 'annotate' first, and give what that writes."
 _BY_NOTE: Headings = {"filename": ("filename",)}
 _WHOLE = re.compile(r"([0-9]{1,18})(?:[.,]0)?")
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]{1,18})?[eE]\+?[01]?[0-9]")
@@ -69,6 +70,7 @@ class Table:
         if missing := [column for column in columns if not self.has(column)]:
             raise TaxalinkError(
                 f"{self.path}: the header lacks {', '.join(missing)}. Add the missing columns."
+                + _NOT_RESULTS * ("off0" in missing)
             )
 
 
@@ -97,7 +99,7 @@ def read_table(
         wanted = " and ".join(f"'{column}'" for column in headings)
         raise TaxalinkError(
             f"{path}: no header with {wanted}. Save it as TSV, CSV or xlsx, with the columns' "
-            "names on top."
+            f"names on top.{_NOT_RESULTS * (headings is _BY_NOTE)}"
         )
     named = [column for column in columns if column]
     if len(set(named)) < len(named):

@@ -16,6 +16,7 @@ from taxalink.kb.records import (
     IMPORTED,
     NCBI,
     OWN_TOPIC,
+    RESISTANT_TOPICS,
     USER,
     Kind,
     Name,
@@ -44,19 +45,20 @@ class Editor:
         code: Query,
         *,
         ordinary: bool = False,
-        diagnosis: bool = False,
+        topic: str = OWN_TOPIC,
         language: str | None = None,
         source: str = USER,
     ) -> Name | None:
         """Add a name for a taxon, and return it. Return None if nothing changes.
 
-        A `diagnosis` is a disease that the taxon causes.
+        The `topic` "diagnoses" is for a disease that the taxon causes, and a kind of resistance is
+        for a strain that has it.
         """
-        kind = Kind(
-            DIAGNOSES if diagnosis else OWN_TOPIC, language or self.kb.language.code, source
-        )
+        if topic not in (OWN_TOPIC, DIAGNOSES, *RESISTANT_TOPICS):
+            raise TaxalinkError(f"a topic is one of: {', '.join((DIAGNOSES, *RESISTANT_TOPICS))}.")
+        kind = Kind(topic, language or self.kb.language.code, source)
         name = Name(_clean(text), self._checked(code), kind, ordinary)
-        if diagnosis and not name.code.taxid:
+        if topic == DIAGNOSES and not name.code.taxid:
             raise TaxalinkError("a diagnosis has one agent. Give one taxon, with no |H.")
         key, current = name_key(name.text), self.kb.current(name.code)
         found = self.kb.look_up(key)

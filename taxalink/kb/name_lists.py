@@ -15,7 +15,16 @@ from taxalink.files import read_lines
 from taxalink.formats.table import Row, read_table, whole_number
 from taxalink.kb.database import StorageError
 from taxalink.kb.edits import Editor
-from taxalink.kb.records import BUNDLED, DIAGNOSES, IMPORTED, NCBI, USER, Removal
+from taxalink.kb.records import (
+    BUNDLED,
+    DIAGNOSES,
+    IMPORTED,
+    NCBI,
+    OWN_TOPIC,
+    RESISTANT_TOPICS,
+    USER,
+    Removal,
+)
 from taxalink.kb.store import Store
 from taxalink.kb.writer import Edits
 
@@ -29,7 +38,6 @@ _COLUMNS = {
 _ANSWERS = dict.fromkeys(("yes", "si", "true", "verdadero", "1", "x"), True) | dict.fromkeys(
     ("no", "false", "falso", "0"), False
 )
-_WORDS = {True: "yes", False: "no"}
 _REMOVED = "removed from "
 _QUOTED = re.compile(r'^"([^"]*)"$')  # as a spreadsheet may save a dictionary again
 _GROUPED_DIGITS = re.compile(r"[0-9]{1,3}(?:[.,\s][0-9]{3})+(?:[.,]0+)?")
@@ -78,14 +86,13 @@ def export_names(kb: Store, file: TextIO) -> None:
     """The user's names, imports and removals, as a table that `import_names` takes back."""
     edits = Edits.of(kb.database)
     table = csv.writer(file, delimiter="\t", lineterminator="\n")
-    diagnoses = any(name.kind.name == DIAGNOSES for name in edits.names)
-    table.writerow(("name", "code", "ordinary", "language", "source", *["diagnosis"] * diagnoses))
+    topics = any(name.kind.name != OWN_TOPIC for name in edits.names)
+    table.writerow(("name", "code", "ordinary", "language", "source", *["topic"] * topics))
     for text, code, source in edits.removals:
-        table.writerow((text, code or "", "", "", _REMOVED + source, *[""] * diagnoses))
+        table.writerow((text, code or "", "", "", _REMOVED + source, *[""] * topics))
     for name in edits.names:
-        ordinary, diagnosis = (_WORDS[x] for x in (name.ordinary, name.kind.name == DIAGNOSES))
-        origin = name.kind.language, name.kind.source
-        table.writerow((name.text, name.code, ordinary, *origin, *[diagnosis] * diagnoses))
+        ordinary, (topic, *origin) = "yes" if name.ordinary else "no", name.kind
+        table.writerow((name.text, name.code, ordinary, *origin, *[topic] * topics))
 
 
 def _format_of(path: Path) -> ListFormat:
@@ -112,12 +119,6 @@ def _columns_of(cells: list[str]) -> tuple[str, ...]:
     return known.get((coded[0], coded[1]), ()) if len(coded) == 2 and all(cells[:2]) else ()
 
 
-def _answer(row: Row, column: str) -> bool | None:
-    if (answer := name_key(row[column])) and answer not in _ANSWERS:
-        raise TaxalinkError(f"'{column}' is neither yes nor no. Correct it, or leave it empty.")
-    return _ANSWERS.get(answer)
-
-
 def _import_row(editor: Editor, row: Row, source: str, result: Imported) -> None:
     if row.overflows:
         raise TaxalinkError("it has more cells than the header. Quote the cell that was split.")
@@ -132,12 +133,15 @@ def _import_row(editor: Editor, row: Row, source: str, result: Imported) -> None
         return
     if not text or not code:
         raise TaxalinkError(f"the {'code' if text else 'name'} is empty. Fill it in.")
-    ordinary = _answer(row, "ordinary")
+    answer = name_key(row["ordinary"])
+    if answer and answer not in _ANSWERS:
+        raise TaxalinkError("'ordinary' is neither yes nor no. Correct it, or leave it empty.")
+    topic = row["topic"].lower()
     name = editor.add(
         text,
         code,
-        ordinary=editor.kb.grammar.is_ordinary(text) if ordinary is None else ordinary,
-        diagnosis=bool(_answer(row, "diagnosis")),
+        ordinary=_ANSWERS[answer] if answer else editor.kb.grammar.is_ordinary(text),
+        topic=topic if topic in (DIAGNOSES, *RESISTANT_TOPICS) else OWN_TOPIC,
         language=row["language"].lower() or None,
         source=USER if origin == USER else source,
     )

@@ -5,18 +5,29 @@ import io
 import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
 
-from taxalink.clinical.criteria import CHOICES, HAS_OR_HAD, Criteria, facets, listed
+from taxalink.clinical.criteria import (
+    CHOICES,
+    HAS_OR_HAD,
+    Criteria,
+    enzymes_of,
+    facets,
+    listed,
+    strain_called,
+)
 from taxalink.clinical.line_list import mention_rows
 from taxalink.core import Code, Document, Label, Mention
 from taxalink.core.code import HOMO_SAPIENS
 from taxalink.core.document import labels_of
 from taxalink.core.highlight import pieces
+from taxalink.core.tokens import name_key
+from taxalink.errors import TaxalinkError
 from taxalink.formats.record import RecordLayout
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.reports.pages import render
@@ -33,6 +44,7 @@ _CUES = {
     "specimen": "specimen_cue",
     "impact": None,
 }
+_LONGEST_STRAIN = 4  # words of a name that can be searched for
 
 
 def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: KnowledgeBase) -> str:
@@ -64,6 +76,7 @@ def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: Knowledg
         "lapse": [
             name for name, values in CHOICES.items() if not Criteria([], {name: values}).defaults
         ],
+        "strains": dict(_strains(mentions, kb)),
         "language": kb.language.code,
         **_taxonomy(tree, list(names), kb),
     }
@@ -121,6 +134,7 @@ def _kinds(note: Document) -> Iterator[tuple[tuple[str, object], ...]]:
     for m in note.mentions:
         yield (
             *((name, tuple(values)) for name, values in facets(m).items()),
+            ("enzymes", tuple(enzymes_of(m))),
             ("label", m.label),
             ("own", not m.label.built_in and m.label != Label.DISEASE),
             ("listed", id(m) in plain),
@@ -140,6 +154,20 @@ def _facts(mention: Mention, layout: RecordLayout) -> tuple[tuple[str, str], ...
     return tuple(facts)
 
 
+def _strains(mentions: Sequence[Mention], kb: KnowledgeBase) -> Iterator[tuple[str, object]]:
+    """The notes' words for a resistance, each with what `find --under` asks for it."""
+    resistant = [m for m in mentions if m.resistance]
+    words = {
+        name_key(w): w for m in resistant for w in (m.text, m.resistance_cue, *enzymes_of(m)) if w
+    }
+    for key, word in sorted(words.items()):
+        with suppress(TaxalinkError):
+            short = key.count(" ") < _LONGEST_STRAIN
+            if short and (strain := strain_called(kb, word)) and strain.resistance:
+                asked = {"resistance": strain.resistance, "enzymes": strain.enzymes}
+                yield key, {"taxon": str(kb.current(strain.code)), "asked": asked}
+
+
 def _taxonomy(
     tree: Tree, names: Sequence[tuple[Code | None, str]], kb: KnowledgeBase
 ) -> dict[str, object]:
@@ -154,7 +182,6 @@ def _taxonomy(
                 "name": kb.describe(node),
                 "parents": list(map(str, parents)),
                 "words": tree.words(node),
-                "strains": tree.strains(node),
                 "people": any(code == HOMO_SAPIENS for code, _ in tree.held[node]),
             }
             for node, parents in sorted(tree.parents.items())

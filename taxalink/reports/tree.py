@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from taxalink.clinical.cohort import members
-from taxalink.clinical.criteria import resistance_in_name, taxa_called
+from taxalink.clinical.criteria import taxa_called
 from taxalink.core import Code, Label, Mention
 from taxalink.core.tokens import name_key
 from taxalink.kb.records import BROAD_RANKS
@@ -55,13 +55,6 @@ class Tree:
         """How the notes write this taxon, without variants of case and accents."""
         written = self._written.get(node, ())
         return list({name_key(text): " ".join(text.split()) for text in written}.values())
-
-    def strains(self, node: int) -> list[tuple[str, str]]:
-        """Those of its words that name one resistance, as "SARM" does, with that resistance."""
-        narrower = {text: code for code, text in self.held[node] if code.narrower}
-        read = ((word, narrower[word]) for word in self.words(node) if word in narrower)
-        kinds = ((word, resistance_in_name(self._kb, word, code)) for word, code in read)
-        return [(word, has["resistance"][0]) for word, has in kinds if len(has["resistance"]) == 1]
 
     def _find_coded(self, code: Code) -> list[int]:
         """The taxa that a code names. A vague one, as of "gripe", names their common ancestor."""

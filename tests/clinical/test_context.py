@@ -106,7 +106,7 @@ def test_each_value_keeps_its_cue(rules):
         "posible",
         "Padre",
         "en ESPUTO",
-        "Oxacilina",
+        "Oxacilina R",
     )
     assert m.sentence == "Su Padre: posible S. aureus en ESPUTO"
 
@@ -114,6 +114,11 @@ def test_each_value_keeps_its_cue(rules):
 def test_an_organism_may_be_in_two_specimens(rules):
     (m,) = named(rules, "E. coli en urocultivo y hemocultivos.")
     assert (m.specimen, m.other_specimens) == ("urine", ("blood",))
+    for text in (
+        "E. coli en orina, hemocultivos negativos",
+        "Tras sacar hemos, urocultivo: E. coli",
+    ):
+        assert [(m.specimen, m.other_specimens) for m in named(rules, text)] == [("urine", ())]
 
 
 def test_an_own_label_has_a_status():

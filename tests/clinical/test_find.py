@@ -40,6 +40,7 @@ def find(cli):
         (["--under", "SASM"], "n4"),
         (["--under", "Klebsiella pneumoniae productora de carbapenemasa"], "n0 n1"),
         (["--under", "KPC"], "n0"),
+        (["--under", "metalobetalactamasa"], ""),
         (["--under", "VHC"], ""),
         (["--under", "Mycobacterium tuberculosis"], "n6"),
         (["--under", "Helicobacter pylori"], "n6"),
@@ -81,12 +82,18 @@ def test_a_line_list_has_its_sentences_and_its_cells_stay_text(find):
     assert find("--under", "SARM", "-o", "list.xlsx").status == 0
     headings, first, _ = openpyxl.load_workbook("list.xlsx").active.rows
     row = {heading.value: cell for heading, cell in zip(headings, first, strict=True)}
-    assert (row["Paciente"].value, row["sentence"].value) == ("003", "=Herida con S. aureus ")
+    assert (row["Paciente"].value, row["sentence"].value) == (
+        "003",
+        "=Herida con S. aureus  […] Oxacilina R",
+    )
     assert row["sentence"].data_type == "s"
     assert stat.S_IMODE(Path("list.xlsx").stat().st_mode) == 0o600
     find("--under", "Klebsiella", "--by", "ward", "-o", "list.csv")
     rows = list(csv.reader(Path("list.csv").read_text("utf-8-sig").splitlines()))
-    assert (rows[1][0], rows[1][-1]) == ("'=Planta 2", "n1: Frotis rectal con K. pneumoniae")
+    assert (rows[1][0], rows[1][-1]) == (
+        "'=Planta 2",
+        "n1: Frotis rectal con K. pneumoniae […] Carbapenemasa: positivo",
+    )
 
 
 @pytest.mark.parametrize(
@@ -98,6 +105,10 @@ def test_a_line_list_has_its_sentences_and_its_cells_stay_text(find):
         (["--since", "ayer"], "take a date"),
         (["--since", "2026", "--until", "2025"], "is after"),
         (["--under", "E. coli resistente a ciprofloxacino"], "--resistance"),
+        (["--under", "SARM,ERV"], "Repeat --under"),
+        (["--under", "SARM en sangre"], "add --specimen"),
+        (["--since", "2025", "--date-column", "ward"], "has no dates"),
+        (["-o", "notes.csv"], "is no line list"),
         (["-o", "list.txt"], ".xlsx or .csv"),
     ],
 )
@@ -108,6 +119,29 @@ def test_what_it_refuses(refused, find, options, message):
 def test_it_does_not_write_over_its_results(cli, refused, find):
     cli("annotate", "notes.csv", "-o", "out.csv")
     assert "one of the inputs" in refused("find", "out.csv", "-o", "out.csv")
+
+
+def test_it_replaces_a_line_list(find):
+    assert [find("-o", name).status for name in ("a.xlsx", "a.csv") * 2] == [0] * 4
+
+
+def test_a_group_shows_that_a_mention_is_not_the_patients(find):
+    rows = json.loads(find("--under", "SARM", "--status", "any", "--by", "Paciente", "--json").out)
+    assert [row["status"] for row in rows] == ["present", "other_person", "present"]
+
+
+def test_results_with_no_enzymes_are_not_searched_for_one(cli, refused, find):
+    cli("annotate", "notes.csv", "-o", "out.brat")
+    assert len(cli("find", "out.brat", "--under", "SARM", "--notes").rows) == 1 + 2
+    assert "has no enzymes" in refused("find", "out.brat", "--under", "KPC")
+
+
+def test_a_name_that_is_added_for_a_resistant_strain_has_its_resistance(cli):
+    assert cli("kb", "add", "doradito", "SARM").status == 0
+    Path("edits.tsv").write_text(cli("kb", "export").out, "utf-8")
+    cli("kb", "remove", "doradito")
+    cli("kb", "import", "edits.tsv")
+    assert len(taxalink.find(taxalink.load().annotate_notes(["Un doradito."]), under="SARM")) == 1
 
 
 def test_results_with_no_status_still_answer(cli, refused, find):
@@ -147,6 +181,8 @@ def test_a_columns_dates_have_one_order(rules):
     assert (row["first_date"], row["last_date"]) == ("2025-03-04", "2025-03-25")
     with pytest.raises(TaxalinkError, match="the day first in some"):
         taxalink.find(dated(rules, "25/03/2025", "03/25/2025"), by="patient")
+    with pytest.raises(TaxalinkError, match="any slip"):
+        taxalink.find(dated(rules, "02/10/2025", "05/11/2025", "03/13/2025"), by="patient")
 
 
 def test_the_date_column_is_never_guessed_among_several(rules):

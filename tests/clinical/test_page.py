@@ -161,7 +161,7 @@ def test_the_export_is_what_find_writes(page, cli):
     for filters in (*FILTERS, {"labels": "DRUG"}, {"under": 1773}, {"under": 2759}):
         ask(page, {name: values for name, values in filters.items() if name != "under"})
         if taxid := filters.get("under"):
-            choose(page, "u", taxid)
+            choose(page, "tub" if taxid == 1773 else "euk", taxid)
         given = {n: ",".join(v) if isinstance(v, list) else v for n, v in filters.items()}
         options = (f"--{name}={value}" for name, value in given.items())
         assert cli("find", "out.jsonl", *options, "-o", "found.csv").status == 0
@@ -356,3 +356,7 @@ def test_a_resistant_strains_name_chooses_its_resistance(page):
     choose(page, "sarm", 1280)
     assert page.is_checked("input[value=methicillin]")
     assert page.inner_text("#count").startswith("1 of")
+    choose(page, "KPC", 2)
+    assert page.locator("[role=treeitem]").count() == 1
+    assert page.inner_text("#count").startswith("1 of")
+    assert page.inner_text("#in-force").endswith("carbapenemase, KPC")

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from taxalink.clinical.context.reader import Reader, Target, is_among
+from taxalink.clinical.context.masked import Target
+from taxalink.clinical.context.reader import Reader, is_among
 from taxalink.clinical.context.resistance import resistances
 from taxalink.clinical.context.segments import Segments
 from taxalink.core import Assertion, Code, Label, Mention, Status

@@ -8,40 +8,29 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from taxalink.clinical.context.segments import PARAGRAPH, Segments
+from taxalink.clinical.context.masked import MASK, MaskedText, Target
+from taxalink.clinical.context.segments import Segments
 from taxalink.core import Code
 from taxalink.core.context_rules import Cues, Direction, Rule
 from taxalink.core.overlaps import without_overlaps
 from taxalink.kb import Store
-from taxalink.matching.span import Span
-
-MASK = "@"
-"""What the rules see in place of a mention."""
+from taxalink.names.lists import list_marks
 
 _MOST_CUES = 12  # that are tried on each side
 _LONGEST_TOKEN = 30  # characters
-_LIST_LINK = re.compile(r" (?:\S{1,3} ){1,3}")
+_LONGEST_LINK = 3  # tokens between two members of a list
 _WORD = re.compile(rf"[^\W\d]|{MASK}")
 _BRACKETS = re.compile(r"[()]")
 _ACROSS_SEGMENTS = (Direction.SECTION, Direction.FOOTER)
 _START = attrgetter("start")
 
 
-class Target(NamedTuple):
-    """The tokens of a mention, or of anything else that cues may speak of."""
-
-    start: int
-    stop: int
-    code: Code | None = None
-    masked: bool = True
-
-
 class Cue(NamedTuple):
-    """A rule's match. Offsets count the reader's text."""
+    """A rule's match. Offsets count the masked text."""
 
     start: int
     end: int
@@ -60,38 +49,20 @@ class _Claim(NamedTuple):
 
 
 class Reader:
-    """Reads a note for one set of targets, which its `text` has masked."""
+    """Reads a note for one set of targets."""
 
     def __init__(self, segments: Segments, targets: Collection[Target], *, organisms: bool) -> None:
         self.segments, self.note, self.organisms = segments, segments.note, organisms
         self._rules = self.note.language.context
-        pieces = [key and key + " " for key in segments.keys]
-        self._extents: dict[int, tuple[int, int]] = {}
-        inside: set[int] = set()
-        first = stop = 0
-        for target in sorted(targets, key=lambda t: (t.start, -t.stop)):
-            if target.start >= stop:
-                first, stop = target.start, target.stop
-                if target.masked:
-                    pieces[first:stop] = [MASK + " ", *[""] * (stop - first - 1)]
-                inside.update(range(first + 1, stop))
-            self._extents[target.start] = first, stop  # a nested one is read as the outermost is
-        self._starts = [at for at in segments.starts if at not in inside]
-        for at in self._starts[1:]:
-            last = next((token for token in range(at - 1, -1, -1) if pieces[token]), 0)
-            pieces[last] = pieces[last].rstrip() + segments.breaks[at]
-        self.text = PARAGRAPH + "".join(pieces)
-        self.offsets = list(accumulate(map(len, pieces), initial=len(PARAGRAPH)))
-        self._edges = [self.offsets[at] for at in self._starts]
-        self._target_ends = sorted({self._end(stop) for _, stop in self._extents.values()})
+        self._masked = MaskedText(segments, targets)
+        self._text = self._masked.text
         self._cues, self._headings = cache(self._find_cues), cache(self._find_headings)
         self._ends = cache(self._find_ends)
 
     def decide(self, attribute: str, target: Target) -> Cue | None:
         """The cue that gives the target its value of the attribute, if any does."""
-        first, stop = self._extents[target.start]
-        start, end = self.offsets[first], self._end(stop)
-        cues = self._cues(attribute, self._segment(start))
+        start, end = self._masked.extent(target)
+        cues = self._cues(attribute, self._masked.segment(start))
         at = bisect_left(cues, start, key=_START)
         before = cues[max(0, at - _MOST_CUES) : at]
         before = sorted((cue for cue in before if cue.end <= start), key=lambda cue: -cue.end)
@@ -108,35 +79,39 @@ class Reader:
 
     def results(self, attribute: str, target: Target) -> list[Cue]:
         """The backward cues from a target to the end of its row, if no other word is among them."""
-        end = self._end(self._extents[target.start][1])
-        segment = self._segment(end - 1)
+        _, end = self._masked.extent(target)
+        segment = self._masked.segment(end - 1)
         cues = self._cues(attribute, segment)
         at = bisect_left(cues, end, key=_START)
         after = [cue for cue in cues[at : at + _MOST_CUES] if cue.direction == Direction.BACKWARD]
         gaps = zip([end, *(cue.end for cue in after)], after, strict=False)
-        return [] if any(_WORD.search(self.text, a, cue.start) for a, cue in gaps) else after
+        return [] if any(_WORD.search(self._text, a, cue.start) for a, cue in gaps) else after
 
     def listed_with(self, attribute: str, cue: Cue) -> Iterator[Cue]:
-        """The cues that are in one list with this one: "hemocultivos y urocultivo"."""
-        cues = self._cues(attribute, self._segment(cue.start))
+        """The cues that are in one list with this one: "en sangre, orina y esputo"."""
+        cues = self._cues(attribute, self._masked.segment(cue.start))
         at = bisect_left(cues, cue.start, key=_START)
-        conjunctions = {*self.note.grammar.conjunctions, "+", "/"}
-        for other in cues[max(0, at - 1) : at + 2]:
-            link = self.text[min(cue.end, other.end) : max(cue.start, other.start)]
-            joined = _LIST_LINK.fullmatch(link) and conjunctions.intersection(link.split())
-            if joined and MASK not in link and other.category:
+        marks = list_marks(self.note.grammar) - {";"}
+        before, after = cues[max(0, at - _MOST_CUES) : at][::-1], cues[at + 1 : at + _MOST_CUES]
+        for side in (before, after) if cues[at : at + 1] == [cue] else ():
+            for last, other in pairwise([cue, *side]):
+                link = self._text[min(last.end, other.end) : max(last.start, other.start)].split()
+                listed = not link or (link[0] in marks and len(link) <= _LONGEST_LINK)
+                listed &= not (side is before and last is cue and link[:1] == [","])
+                # After the mention, one with more words after it begins another finding.
+                trailing = side is after and cue.direction == Direction.BACKWARD
+                if not listed or MASK in link or (trailing and not self._closes(other)):
+                    break
                 yield other
+
+    def _closes(self, cue: Cue) -> bool:
+        """Whether only punctuation or the next member of its list is after a cue."""
+        word = self._text[cue.end : cue.end + _LONGEST_TOKEN].partition("\n")[0].split()[:1]
+        return not word or word[0] in (*list_marks(self.note.grammar), ".", ";", ")")
 
     def written(self, cue: Cue | None) -> str | None:
         """A cue as the note has it."""
-        return self.note.text(self.span(cue.start, cue.end)) if cue else None
-
-    def span(self, start: int, end: int) -> Span:
-        """The tokens at these offsets of `text`."""
-        stop = bisect_left(self.offsets, end)
-        if self.text[end - 1] == MASK:
-            stop = self._extents.get(stop - 1, (0, stop))[1]
-        return Span(bisect_right(self.offsets, start) - 1, stop)
+        return self.note.text(self._masked.span(cue.start, cue.end)) if cue else None
 
     def applies(self, rule: Rule, target: Target) -> bool:
         inside = not rule.under or is_among(self.note.kb, rule.under, target.code)
@@ -157,7 +132,7 @@ class Reader:
                 if cue.direction != way or (way == Direction.BACKWARD and not rule.yields):
                     barring.append(rule)
                 continue
-            gap = self.text[slice(*self._gap(cue, edge))]
+            gap = self._text[slice(*self._gap(cue, edge))]
             if not claim:
                 claim = _Claim(rule.priority, -gap.count(" "), cue)
             elif way == Direction.BACKWARD and (MASK in gap or "," in gap):
@@ -185,7 +160,7 @@ class Reader:
                 if not cue.category:
                     break
                 if self._reaches(cue, start):
-                    return _Claim(cue.rule.priority, -len(self.text), cue)
+                    return _Claim(cue.rule.priority, -len(self._text), cue)
         return None
 
     def _footer(self, attribute: str, target: Target, end: int) -> _Claim | None:
@@ -193,17 +168,17 @@ class Reader:
         at = bisect_left(footers, end, key=_START)
         for cue in footers[at : at + 1]:
             if cue.category and self.applies(cue.rule, target) and self._reaches(cue, end):
-                return _Claim(cue.rule.priority, -len(self.text), cue)
+                return _Claim(cue.rule.priority, -len(self._text), cue)
         return None
 
     def _reaches(self, cue: Cue, edge: int) -> bool:
         start, end = self._gap(cue, edge)
         far = end - start > _LONGEST_TOKEN * (cue.rule.reach + 1)
-        if far or len(self.text[start:end].split()) > cue.rule.reach:
+        if far or len(self._text[start:end].split()) > cue.rule.reach:
             return False
-        if cue.direction == Direction.FORWARD and _leaves_brackets(self.text[start:end]):
+        if cue.direction == Direction.FORWARD and _leaves_brackets(self._text[start:end]):
             return False
-        where = None if cue.direction in _ACROSS_SEGMENTS else self._segment(cue.start)
+        where = None if cue.direction in _ACROSS_SEGMENTS else self._masked.segment(cue.start)
         for pattern in cue.rule.ends:
             places = self._ends(pattern, where)
             if bisect_left(places, start) < bisect_left(places, end):
@@ -213,19 +188,8 @@ class Reader:
     def _gap(self, cue: Cue, edge: int) -> tuple[int, int]:
         return (edge, cue.start) if edge <= cue.start else (cue.end, edge)
 
-    def _end(self, stop: int) -> int:
-        """The offset at which the token before this one ends."""
-        end = self.offsets[stop]
-        while end > len(PARAGRAPH) and self.text[end - 1].isspace():
-            end -= 1
-        return end
-
-    def _segment(self, offset: int) -> tuple[int, int]:
-        following = min(bisect_right(self._edges, offset), len(self._edges) - 1)
-        return self._edges[following - 1], self._edges[following]
-
     def _find_ends(self, ends: Cues, where: tuple[int, int] | None) -> list[int]:
-        return [start for start, _ in ends.spans(self.text, *where or ())]
+        return [start for start, _ in ends.spans(self._text, *where or ())]
 
     def _matches(self, rules: list[Rule], where: tuple[int, ...]) -> list[Cue]:
         """In text order. Of cues that overlap the longest is kept, then the earlier rule's.
@@ -236,10 +200,10 @@ class Reader:
             Cue(*span, rule, rule.direction)
             for rule in rules
             if self.organisms in rule.for_organisms
-            for span in rule.cues.spans(self.text, *where)
+            for span in rule.cues.spans(self._text, *where)
         ]
         found.sort(key=lambda cue: (not cue.rule.priority, cue.start - cue.end))
-        # A rule for some taxa stands beside the general one, and is tried first.
+        # A rule for some taxa displaces no general one, which other mentions may need.
         general = [cue for cue in found if not cue.rule.under]
         kept = without_overlaps(general, lambda cue: range(cue.start, cue.end))
         return sorted([*(cue for cue in found if cue.rule.under), *kept], key=_START)
@@ -262,12 +226,11 @@ class Reader:
         """
         if cue.direction != Direction.EITHER:
             return [cue.direction]
-        following = self.text[cue.end + 1 : cue.end + 2 * _LONGEST_TOKEN]
+        following = self._text[cue.end + 1 : cue.end + 2 * _LONGEST_TOKEN]
         if cue.rule.forward_if and not cue.rule.forward_if.begins(following):
             return [Direction.BACKWARD]
-        at = bisect_right(self._target_ends, cue.start) - 1
-        end = self._target_ends[at] if at >= 0 else -1
-        if end <= self._segment(cue.start)[0] or not self._reaches(cue, end):
+        end = self._masked.target_before(cue.start)
+        if not end or not self._reaches(cue, end):
             return [Direction.FORWARD]
         opens = cue.rule.forward_if and following.startswith((":", "("))
         return [Direction.BACKWARD, *[Direction.FORWARD] * bool(opens)]

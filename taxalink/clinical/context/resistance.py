@@ -5,11 +5,12 @@ from bisect import bisect_right
 from collections.abc import Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from taxalink.clinical.context.reader import Reader, Target, is_among
+from taxalink.clinical.context.masked import MaskedText, Target
+from taxalink.clinical.context.reader import Reader, is_among
 from taxalink.clinical.context.segments import Segments
 from taxalink.core import Assertion, Resistance
 from taxalink.core.context_rules import Rule, Susceptibility
-from taxalink.kb.records import BACTERIA, RESISTANCE
+from taxalink.kb.records import BACTERIA, RESISTANCE, RESISTANT_TOPICS, Name
 from taxalink.matching.names import MOST_WORDS
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
@@ -70,7 +71,12 @@ def resistances(
             verdict = _verdict(by_kind[marker.kind == "drug"], marker, places[marker], named)
             if verdict is not None:
                 stated.setdefault(owner, {})[marker] = verdict
-    return {owner: _attributes(note, verdicts) for owner, verdicts in stated.items()}
+    read = {owner: _attributes(reader.segments, owner, each) for owner, each in stated.items()}
+    for target in bacteria:
+        for name in _names(note, target)[:1]:
+            if name.kind.name in RESISTANT_TOPICS:  # a name that the user added for such a strain
+                read.setdefault(target, {}).setdefault("resistance", (Resistance(name.kind.name),))
+    return read
 
 
 def _may_be_bacterium(note: Note, target: Target) -> bool:
@@ -80,9 +86,9 @@ def _may_be_bacterium(note: Note, target: Target) -> bool:
 
 def _markers(segments: Segments, start: int) -> Iterator[_Marker]:
     """From this token on, and inside mentions too."""
-    plain = Reader(segments, (), organisms=True)
+    plain = MaskedText(segments)
     for kind in _KINDS:
-        for rule in plain.note.language.context[kind]:
+        for rule in segments.note.language.context[kind]:
             for found in rule.cues.spans(plain.text, plain.offsets[start]):
                 span = plain.span(*found)
                 yield _Marker(span.start, span.stop, kind, rule)
@@ -161,30 +167,38 @@ def _owners(
             yield target
 
 
+def _names(note: Note, target: Target) -> Sequence[Name]:
+    return note.kb.named(note.key(Span(target.start, min(target.stop, target.start + MOST_WORDS))))
+
+
 def _is_vague(note: Note, target: Target) -> bool:
     """Whether it is a word such as "cepa", or an enzyme that stands for its carrier."""
     assert target.code
-    names = note.kb.named(note.key(Span(target.start, min(target.stop, target.start + MOST_WORDS))))
-    enzyme = any(name.kind.name == RESISTANCE for name in names)
+    enzyme = any(name.kind.name == RESISTANCE for name in _names(note, target))
     return enzyme or target.code.taxids >= BACTERIA.taxids
 
 
-def _attributes(note: Note, verdicts: dict[_Marker, bool]) -> dict[str, Any]:
+def _attributes(segments: Segments, owner: Target, verdicts: dict[_Marker, bool]) -> dict[str, Any]:
     """Resistance outranks a susceptibility to the same drug, as where mecA is found."""
     resistant = [marker for marker, verdict in verdicts.items() if verdict]
     has, named = ({marker.rule.category for marker in each} for each in (resistant, verdicts))
-    deciding = (resistant or list(verdicts))[0]
+    note, (start, stop, *_) = segments.note, (resistant or list(verdicts))[0]
+    elsewhere = start not in segments.at(owner.start)
     enzymes = (_enzyme(note, marker) for marker in resistant if marker.kind == "enzyme")
     return {
         "resistance": tuple(kind for kind in Resistance if kind in has),
         "susceptible": tuple(kind for kind in Resistance if kind in named - has),
         "enzymes": tuple(dict.fromkeys(enzymes)),
-        "resistance_cue": note.text(Span(deciding.start, deciding.stop)),
+        "resistance_cue": segments.quote(start, stop)
+        if elsewhere
+        else note.text(Span(start, stop)),
     }
 
 
 def _enzyme(note: Note, marker: _Marker) -> str:
     """In its usual spelling: "OXA-48", "vanA"."""
     key = note.key(Span(marker.start, marker.stop)).removeprefix("bla").strip()
+    if key.startswith("metal"):
+        return "MBL"
     gene = _GENE.fullmatch(key)
     return gene[1] + gene[2].upper() if gene else key.upper().replace(" ", "-")

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated, BinaryIO, cast
 
 import typer
 
+from taxalink.clinical.criteria import strain_called
 from taxalink.commands.guards import protect
 from taxalink.commands.kb.answers import read_queries, warn_if_core
 from taxalink.commands.options import KbOption
@@ -21,7 +22,7 @@ from taxalink.kb import Store
 from taxalink.kb import build as building
 from taxalink.kb.edits import editing
 from taxalink.kb.name_lists import ListFormat, export_names, import_names
-from taxalink.kb.records import Name
+from taxalink.kb.records import DIAGNOSES, OWN_TOPIC, Name
 from taxalink.kb.renewal import user_kb
 from taxalink.kb.taxdump import NCBI_URL
 from taxalink.knowledge_base import KnowledgeBase
@@ -61,7 +62,12 @@ def build(
 
 def add(
     name: Annotated[str, typer.Argument(help="In the singular. Plurals come by rule.")],
-    code: Annotated[str, typer.Argument(help="A code, or a name that the KB has.")],
+    code: Annotated[
+        str,
+        typer.Argument(
+            help="A code, or a name that the KB has. SARM or the like gives its resistance."
+        ),
+    ],
     ordinary: Annotated[
         bool, typer.Option("--ordinary", help="It is an ordinary word too, and needs context.")
     ] = False,
@@ -78,7 +84,11 @@ def add(
     with editing(kb) as editor:
         if code[:1].isdigit():
             editor.kb.resolve(code)  # which tells of a merged id
-        added = editor.add(name, code, ordinary=ordinary, diagnosis=diagnosis, language=language)
+        topic, taxon = DIAGNOSES if diagnosis else OWN_TOPIC, code
+        strain = None if diagnosis else strain_called(cast(KnowledgeBase, editor.kb), code)
+        if strain and strain.resistance:
+            topic, taxon = str(strain.resistance[0]), str(strain.code.narrowed())
+        added = editor.add(name, taxon, ordinary=ordinary, topic=topic, language=language)
         first, *others = editor.kb.look_up(name_key(name))
         lines = [f"{'Added' if added else 'Already there:'} {_told(editor.kb, first)}"]
         lines += [f"It overrules {_told(editor.kb, n)}" for n in others if n.code != first.code]

@@ -27,7 +27,9 @@ _TALK_OF_INFECTION = Phrase(
     r"|toxina|diarreas?|fidaxomicina|vancomicina|cotrimoxazol|vih|aislamiento"
     r"|(tto|tratamiento) (de|para|por)"
 )
-_ANOTHER_SENSE = Phrase(r"- (9|10|11)|(9|10|11) (cm|es)|medtronic|biotronik")
+_ANOTHER_SENSE = Phrase(
+    r"- (9|10|11)|(9|10|11) (cm|es)|medtronic|biotronik", r"tipo (i|ii|1|2)", r"(: )?\d+ [.,] \d+"
+)
 _NOT_A_DIAGNOSIS = Phrase(
     r"(pandemia|era|epoca|confinamiento|unidad|planta|sala|area|zona|circuito|hospital|programa|plan)"
     r"( (del?|por|nacional de))?( la)?",

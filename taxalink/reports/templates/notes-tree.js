@@ -15,20 +15,26 @@ function reveal(id) {
   }
 }
 
+// What a search such as "SARM" or "KPC" stands for: a taxon, and filters.
+function strainOf(state) {
+  const key = (fold(state.taxonSearch).match(/\p{L}+|\d+/gu) ?? []).join(" ");
+  return Object.hasOwn(data.strains, key) && data.strains[key].taxon in taxa ? data.strains[key] : null;
+}
+
 function drawTree(state, counts) {
   const count = (id) => counts.get(id) ?? 0;
   const inOrder = (ids) =>
     ids.sort((a, b) => taxa[a].people - taxa[b].people || count(b) - count(a) || taxa[a].name.localeCompare(taxa[b].name));
   const isShown = (id) => count(id) > 0 || id === state.taxon || below.get(id).some(isShown);
   const query = fold(state.taxonSearch);
-  const match = (id) => taxa[id].keys.findIndex((key) => key.includes(query));
+  const strain = strainOf(state);
+  const match = (id) => taxa[id].keys.findIndex((key) => ` ${key}`.includes(` ${query}`));
 
   function rows(id, above, alone) {
     const [path, children] = [[...above, id], inOrder(below.get(id).filter(isShown))];
     const open = expanded.get(id) ?? (!query && above.length > 0 && alone);
     const word = query && taxa[id].words[match(id) - 1];
-    const strain = query && taxa[id].strains.find(([name]) => fold(name) === query);
-    const found = strain ? `choose it for “${strain[0]}” alone` : word && `includes “${word}”`;
+    const found = strain && !above.length ? `choose it for “${state.taxonSearch}”` : word && `includes “${word}”`;
     const hint = found || (taxa[id].people && "counts people");
     const row = element(
       "div",
@@ -37,7 +43,7 @@ function drawTree(state, counts) {
       element("span", { className: "name" }, taxa[id].name, ...(hint ? [element("small", {}, hint)] : [])),
       element("span", { className: "count" }, count(id)),
     );
-    Object.assign(row.dataset, { taxon: id, path: path.join() }, strain && { resistance: strain[1] });
+    Object.assign(row.dataset, { taxon: id, path: path.join() });
     row.style.setProperty("--depth", above.length);
     if (children.length) row.ariaExpanded = open;
     return [row, ...(open ? children.flatMap((child) => rows(child, path, children.length === 1)) : [])];
@@ -47,9 +53,8 @@ function drawTree(state, counts) {
   const matches = (id) => match(id) >= 0;
   const isInOpenMatch = (id) =>
     taxa[id].parents.some((parent) => expanded.get(parent) && (matches(parent) || isInOpenMatch(parent)));
-  const roots = query
-    ? Object.keys(taxa).filter((id) => matches(id) && !(isShown(id) && isInOpenMatch(id)))
-    : below.get(null).filter(isShown);
+  const searched = () => Object.keys(taxa).filter((id) => matches(id) && !(isShown(id) && isInOpenMatch(id)));
+  const roots = strain ? [strain.taxon] : query ? searched() : below.get(null).filter(isShown);
   const drawn = inOrder(roots).flatMap((id) => rows(id, [], false));
   const hadFocus = byId("tree").contains(document.activeElement);
   byId("tree").replaceChildren(...drawn);
@@ -74,7 +79,7 @@ function listenToTree(choose, redraw) {
   tree.onclick = ({ target }) => {
     const row = target.closest("[role=treeitem]");
     if (row?.ariaExpanded && target.matches(".toggle")) toggle(row);
-    else if (row) choose(row.dataset);
+    else if (row) choose(row.dataset.taxon);
   };
   tree.onkeydown = onKeys((row) => ({
     ArrowDown: () => row.nextSibling?.focus(),
@@ -86,7 +91,7 @@ function listenToTree(choose, redraw) {
         : [...tree.children].find((other) => `${other.dataset.path},${row.dataset.taxon}` === row.dataset.path)?.focus(),
     Home: () => tree.firstChild.focus(),
     End: () => tree.lastChild.focus(),
-    Enter: () => choose(row.dataset),
-    " ": () => choose(row.dataset),
+    Enter: () => choose(row.dataset.taxon),
+    " ": () => choose(row.dataset.taxon),
   }));
 }

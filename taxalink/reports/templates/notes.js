@@ -30,12 +30,16 @@ function onKeys(actionsFor) {
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const ticked = (facet) => boxes.filter((box) => box.name === facet && box.checked).map((box) => box.value);
 
+// An enzyme is asked only by a search, and goes when the resistance is changed.
+const forgotten = (box) => (box.name === "resistance" ? { enzymes: [] } : {});
+
 function drawControls() {
   const wanted = { ...defaultsOf(state), ...state.asked };
   for (const box of boxes) box.checked = wanted[box.name]?.includes(box.value) ?? false;
   for (const [key, input] of Object.entries(SEARCHES)) if (input.value !== state[key]) input.value = state[key];
   byId("label").value = state.label;
   const inForce = [...boxes.filter((box) => box.checked).map((box) => inWords(box.value)), state.label];
+  inForce.push(...(state.asked.enzymes ?? []));
   byId("in-force").textContent = inForce.filter(Boolean).join(", ");
   const within = state.taxon ? `, under ${taxa[state.taxon].name}` : "";
   byId("count").textContent =
@@ -99,7 +103,7 @@ SEARCHES.taxonSearch.onkeydown = onKeys(() => ({
   ArrowDown: () => byId("tree").firstChild?.focus(),
   Enter: () => byId("tree").firstChild?.focus(),
 }));
-for (const box of boxes) box.onchange = () => change({ asked: { ...state.asked, [box.name]: ticked(box.name) } });
+for (const box of boxes) box.onchange = () => change({ asked: { ...state.asked, ...forgotten(box), [box.name]: ticked(box.name) } });
 byId("label").onchange = () => change({ label: byId("label").value });
 byId("clear").onclick = () => change(START);
 byId("include").onclick = () => {
@@ -122,8 +126,8 @@ byId("export").onclick = () => {
 };
 byId("skip").onclick = () => (byId("notes").querySelector("mark[tabindex='0']") ?? byId("count")).focus();
 listenToTree(
-  ({ taxon, resistance }) => {
-    if (resistance) change({ taxon, asked: { ...state.asked, resistance: [resistance] } });
+  (taxon) => {
+    if (strainOf(state)) change({ taxon, asked: { ...state.asked, ...strainOf(state).asked } });
     else change({ taxon: taxon === state.taxon ? null : taxon });
     if (byId("count").getBoundingClientRect().top < 0) scrollTo(0, 0);
   },
