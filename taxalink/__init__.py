@@ -18,6 +18,7 @@ from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.attributes import attribute
 from taxalink.labeling.function import LabelingFunction, labeling_function
 from taxalink.labeling.shortcuts import (
+    against,
     from_skweak,
     in_context,
     names_under,
@@ -46,6 +47,7 @@ __all__ = [
     "Specimen",
     "Status",
     "TaxalinkError",
+    "against",
     "attribute",
     "evaluate",
     "find",

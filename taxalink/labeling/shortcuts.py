@@ -142,6 +142,15 @@ def veto(function: LabelingFunction, *, name: str = "") -> LabelingFunction:
     return declared(name, function.label, rule, f"A veto. {function.summary}")
 
 
+def against(function: LabelingFunction, *, name: str = "") -> LabelingFunction:
+    """A function's spans as votes against, which other evidence may outweigh."""
+
+    def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
+        return (span.against() for span in function.rule(doc, kb))
+
+    return declared(name, function.label, rule, f"Votes against. {function.summary}")
+
+
 def from_skweak(
     annotator: object,
     labels: Mapping[str, str] | None = None,

@@ -31,12 +31,12 @@ def collect_votes(note: Note, functions: Iterable[LabelingFunction], labels: Lab
     for function in functions:
         spans = _spans(note, function)
         if function.built_in and note.kb.removed:  # else one would return as a misspelling
-            spans = [span for span in spans if span.vetoes or not _is_removed(note, span)]
+            spans = [span for span in spans if span.is_negative or not _is_removed(note, span)]
         if len(spans) > 1:
             # Sorted, so that the order in which a function yields never matters.
             spans = sorted(set(spans), key=lambda s: (s.start, s.stop, str(s.code), str(s.label)))
-            apart = [span for span in spans if span.nested or span.vetoes]
-            spans = longest(s for s in spans if not (s.nested or s.vetoes)) + apart
+            apart = [span for span in spans if span.nested or span.is_negative]
+            spans = longest(s for s in spans if not (s.nested or s.is_negative)) + apart
         for span in spans:
             label = span.label or function.label
             assert label
@@ -50,10 +50,10 @@ def vetoed(votes: Iterable[Vote]) -> set[tuple[int, Label]]:
 
 
 def not_vetoed(votes: Sequence[Vote]) -> list[Vote]:
-    """The votes that no veto touches."""
-    barred = vetoed(votes)
+    """The votes for a span that no veto touches."""
+    barred, votes = vetoed(votes), [vote for vote in votes if not vote.span.is_negative]
     if not barred:
-        return list(votes)
+        return votes
     return [vote for vote in votes if barred.isdisjoint((t, vote.label) for t in vote.span.tokens)]
 
 

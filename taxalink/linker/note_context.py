@@ -31,7 +31,7 @@ class _Named(NamedTuple):
 class NoteContext:
     def __init__(self, note: Note, votes: Sequence[Vote], gold: GoldLookup) -> None:
         self.note, self.kb, self.gold = note, note.kb, gold
-        coded = (v for v in votes if v.label.is_organism and v.code and not v.span.vetoes)
+        coded = (v for v in votes if v.label.is_organism and v.code and not v.span.is_negative)
         self.votes = sorted(coded, key=lambda vote: vote.span.start)
         self._counts: dict[object, Counter[Hashable]] = {}
 

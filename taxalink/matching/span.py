@@ -22,6 +22,7 @@ class Span:
     vetoes: bool = False
     label: Label | None = None
     """None stands for the label of the function that yields it."""
+    opposes: bool = False
 
     def __len__(self) -> int:
         return self.stop - self.start
@@ -33,6 +34,11 @@ class Span:
     def tokens(self) -> range:
         """The positions of its tokens."""
         return range(self.start, self.stop)
+
+    @property
+    def is_negative(self) -> bool:
+        """Whether it is a veto or a vote against, and so proposes no mention."""
+        return self.vetoes or self.opposes
 
     def overlaps(self, other: "Span") -> bool:
         return self.start < other.stop and other.start < self.stop
@@ -60,3 +66,7 @@ class Span:
     def veto(self) -> Self:
         """A copy marked as a veto: no mention with the function's label may overlap it."""
         return replace(self, vetoes=True)
+
+    def against(self) -> Self:
+        """A copy marked as a vote against the mentions that it overlaps, which they may outweigh."""
+        return replace(self, opposes=True)
