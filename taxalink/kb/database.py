@@ -22,6 +22,7 @@ from taxalink.kb import schema
 from taxalink.threads import fork_safe_lock
 
 _NAMED, _POSITIONAL = sqlite.dialect(paramstyle="named"), sqlite.dialect(paramstyle="qmark")
+IN_PLACE = os.name == "nt"  # whether edits are made so: Windows cannot replace an open file
 _TIMEOUT = 60  # seconds to wait for another command's write
 _UNWRITABLE = "it cannot be written. Check its permissions and its folder's."
 _FAULTS = {
@@ -131,6 +132,11 @@ def open_kb(path: Path) -> Database:
     return database
 
 
+def check_writable(path: Path) -> None:
+    if not os.access(path, os.W_OK):
+        raise StorageError(f"{path}: {_UNWRITABLE}")
+
+
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Hold the KB's write lock. Readers are not blocked."""
@@ -151,12 +157,11 @@ def rewriting(path: Path) -> Iterator[Database]:
 
     Open connections keep reading the old file, so they never see a partial change.
     """
-    if os.name == "nt":  # Windows cannot replace an open file
+    if IN_PLACE:
         with closing(Database(path)) as database, database.transaction():
             yield database
         return
-    if not os.access(path, os.W_OK):
-        raise StorageError(f"{path}: {_UNWRITABLE}")
+    check_writable(path)
     with (
         locked(path),
         replacing(path) as draft,

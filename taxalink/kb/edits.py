@@ -1,14 +1,15 @@
-"""Adding and removing names."""
+"""Adding, removing and rejecting names."""
 
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from taxalink.core import Code, Language
 from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError
-from taxalink.kb.database import open_kb, rewriting
+from taxalink.kb.database import Database, check_writable, open_kb, rewriting
 from taxalink.kb.records import (
     BUNDLED,
     CORE,
@@ -18,11 +19,13 @@ from taxalink.kb.records import (
     OWN_TOPIC,
     RESISTANT_TOPICS,
     USER,
+    Inflected,
     Kind,
     Name,
     NotInKbError,
     Removal,
 )
+from taxalink.kb.rejections import digest, rejection
 from taxalink.kb.renewal import default_kb, renew, user_kb
 from taxalink.kb.store import Store
 from taxalink.kb.taxonomy import Query
@@ -30,6 +33,14 @@ from taxalink.kb.writer import Writer
 
 LONGEST_NAME = 200  # in characters
 _LAYERS = {USER: 0, IMPORTED: 0, BUNDLED: 1, NCBI: 2}
+
+
+class Snapshot(NamedTuple):
+    """What the user's edits said of some names, for `Editor.restore`."""
+
+    texts: tuple[str, ...]
+    names: list[Inflected]
+    rejections: list[str]
 
 
 class Editor:
@@ -57,7 +68,7 @@ class Editor:
         if topic not in (OWN_TOPIC, DIAGNOSES, *RESISTANT_TOPICS):
             raise TaxalinkError(f"a topic is one of: {', '.join((DIAGNOSES, *RESISTANT_TOPICS))}.")
         kind = Kind(topic, language or self.kb.language.code, source)
-        name = Name(_clean(text), self._checked(code), kind, ordinary)
+        name = Name(clean_name(text), checked_code(self.kb, code), kind, ordinary)
         if topic == DIAGNOSES and not name.code.taxid:
             raise TaxalinkError("a diagnosis has one agent. Give one taxon, with no |H.")
         key, current = name_key(name.text), self.kb.current(name.code)
@@ -72,6 +83,7 @@ class Editor:
             return None
         else:
             self._writer.drop_names(n for n in same if n.kind.source in (USER, IMPORTED))
+            self._writer.drop_rejections(self._digests(name.text))
         self._writer.add_names([(name, self.kb.grammar.keys(name.text))])
         return name
 
@@ -100,21 +112,53 @@ class Editor:
 
     def keep_out(self, removal: Removal) -> None:
         """Repeat a removal that was made in another KB."""
-        self._writer.remove([removal._replace(text=_clean(removal.text))])
+        self._writer.remove([removal._replace(text=clean_name(removal.text))])
 
-    def _checked(self, query: Query) -> Code:
-        meanings = self.kb.meanings(query)
-        code = meanings[0]
-        # A lexicon name is never ambiguous, and nor is a genus with a subgenus of the same name.
-        settled = isinstance(query, str) and any(
-            n.in_lexicon for n in self.kb.named(name_key(query))
-        )
-        if not settled and not all(self.kb.is_under(other, code) for other in meanings[1:]):
-            options = ", ".join(f"{other} ({self.kb.describe(other)})" for other in meanings)
-            raise NotInKbError(f"{query!r} is ambiguous. Give one of: {options}.")
-        for taxid in sorted(code.taxids):
-            self.kb.taxon(taxid)
-        return code
+    def reject(self, text: str) -> None:
+        """Remember that this is no name. No name that the KB has is removed."""
+        self.keep_rejected(digest(name_key(text)))
+
+    def keep_rejected(self, digested: str) -> None:
+        """Repeat a rejection that was made in another KB."""
+        self._writer.remove([rejection(digested)])
+
+    def snapshot(self, *texts: str) -> Snapshot:
+        """Take one before these names are added or rejected, to be able to undo that."""
+        names = self.kb.with_keys(self._users_names(*texts))
+        return Snapshot(texts, names, self._writer.rejections_among(self._digests(*texts)))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Undo what was added or rejected since, for the snapshot's names alone."""
+        texts, names, rejections = snapshot
+        if (now := self._users_names(*texts)) != [name for name, _ in names]:
+            self._writer.restore_names(names, [(n, self.kb.grammar.keys(n.text)) for n in now])
+        self._writer.drop_rejections(self._digests(*texts))
+        self._writer.remove(map(rejection, rejections))
+
+    def _users_names(self, *texts: str) -> list[Name]:
+        return [
+            name
+            for key in dict.fromkeys(map(name_key, texts))
+            for name in self.kb.look_up(key)
+            if name.kind.source in (USER, IMPORTED) and name_key(name.text) == key
+        ]
+
+    def _digests(self, *texts: str) -> list[str]:
+        return [digest(key) for text in texts for key in self.kb.grammar.keys(text)]
+
+
+def checked_code(kb: Store, query: Query) -> Code:
+    """The code that a new name gets for a query. An unknown or ambiguous taxon is refused."""
+    meanings = kb.meanings(query)
+    code = meanings[0]
+    # A lexicon name is never ambiguous, and nor is a genus with a subgenus of the same name.
+    settled = isinstance(query, str) and any(n.in_lexicon for n in kb.named(name_key(query)))
+    if not settled and not all(kb.is_under(other, code) for other in meanings[1:]):
+        options = ", ".join(f"{other} ({kb.describe(other)})" for other in meanings)
+        raise NotInKbError(f"{query!r} is ambiguous. Give one of: {options}.")
+    for taxid in sorted(code.taxids):
+        kb.taxon(taxid)
+    return code
 
 
 @contextmanager
@@ -126,24 +170,38 @@ def editing(
     A `KnowledgeBase` opened afterwards has the changes. If the block fails, none is made.
     New names take their plurals from `language`.
     """
+    with rewriting(editable(path)) as database, editor_of(database, language) as editor:
+        yield editor
+
+
+def editable(path: Path | str | None) -> Path:
+    """The file that edits go to. A KB that cannot be changed is refused."""
+    if path is not None and Path(path).resolve() == CORE.resolve():
+        raise TaxalinkError(f"{path}: this is the package's own core. Leave out --kb.")
+    target = Path(path or user_kb())
+    if path is None and default_kb() == CORE:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.touch()
+    else:
+        open_kb(target).close()
+    check_writable(target)
+    return target
+
+
+@contextmanager
+def editor_of(database: Database, language: Language | str | None) -> Iterator[Editor]:
+    """Edit a database that is in a transaction. An empty one first becomes the core."""
     # The only import from a higher layer: a taxon may be in any form that `kb[...]` takes.
     from taxalink.knowledge_base import KnowledgeBase
 
-    if path is not None and Path(path).resolve() == CORE.resolve():
-        raise TaxalinkError(f"{path}: this is the package's own core. Leave out --kb.")
-    if path is None and default_kb() == CORE:
-        user_kb().parent.mkdir(parents=True, exist_ok=True)
-        user_kb().touch()
-    else:
-        open_kb(Path(path or user_kb())).close()
-    with rewriting(Path(path or user_kb())) as database:
-        if not database.value("PRAGMA user_version"):
-            renew(database)
-        yield Editor(KnowledgeBase(database, language))
-        Writer(database).seal()
+    if not database.value("PRAGMA user_version"):
+        renew(database)
+    yield Editor(KnowledgeBase(database, language))
+    Writer(database).seal()
 
 
-def _clean(text: str) -> str:
+def clean_name(text: str) -> str:
+    """A name as it is stored. Text that cannot be one is refused."""
     text = " ".join(unicodedata.normalize("NFC", text).split())
     if len(text) > LONGEST_NAME:
         raise TaxalinkError(f"a name has over {LONGEST_NAME} characters. Shorten it.")

@@ -25,6 +25,7 @@ from taxalink.kb.records import (
     USER,
     Removal,
 )
+from taxalink.kb.rejections import REJECTED
 from taxalink.kb.store import Store
 from taxalink.kb.writer import Edits
 
@@ -57,6 +58,8 @@ _NAME_AT = {ListFormat.LIVINGNER: 4, ListFormat.LIFEMAP: 2}
 class Imported:
     added: int = 0
     removed: int = 0
+    rejections: int = 0
+    """Rows that repeat a rejection made in a review."""
     known: int = 0
     """Rows that the KB had already."""
     ordinary: int = 0
@@ -83,13 +86,14 @@ def import_names(
 
 
 def export_names(kb: Store, file: TextIO) -> None:
-    """The user's names, imports and removals, as a table that `import_names` takes back."""
+    """The user's names, imports, removals and rejections, as a table for `import_names`."""
     edits = Edits.of(kb.database)
     table = csv.writer(file, delimiter="\t", lineterminator="\n")
     topics = any(name.kind.name != OWN_TOPIC for name in edits.names)
     table.writerow(("name", "code", "ordinary", "language", "source", *["topic"] * topics))
     for text, code, source in edits.removals:
-        table.writerow((text, code or "", "", "", _REMOVED + source, *[""] * topics))
+        action = source if source == REJECTED else _REMOVED + source
+        table.writerow((text, code or "", "", "", action, *[""] * topics))
     for name in edits.names:
         ordinary, (topic, *origin) = "yes" if name.ordinary else "no", name.kind
         table.writerow((name.text, name.code, ordinary, *origin, *[topic] * topics))
@@ -130,6 +134,10 @@ def _import_row(editor: Editor, row: Row, source: str, result: Imported) -> None
     if origin in (_REMOVED + BUNDLED, _REMOVED + NCBI):
         editor.keep_out(Removal(text, Code.parse(code) if code else None, origin.split()[-1]))
         result.removed += 1
+        return
+    if origin == REJECTED:
+        editor.keep_rejected(text)
+        result.rejections += 1
         return
     if not text or not code:
         raise TaxalinkError(f"the {'code' if text else 'name'} is empty. Fill it in.")

@@ -95,7 +95,7 @@ Inflected = tuple[Name, list[str]]
 
 
 class Removal(NamedTuple):
-    """One of NCBI's or the bundled names, taken out by the user."""
+    """One of NCBI's or the bundled names, taken out by the user; or a rejection's digest."""
 
     text: str
     code: Code | None

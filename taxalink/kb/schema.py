@@ -87,6 +87,7 @@ first_words = Table(
     sqlite_with_rowid=False,
 )
 # NCBI's and the bundled names that the user removed, so that they stay out of later builds.
+# Rejections are here too, with a digest as their text.
 removals = Table(
     "removals",
     metadata,

@@ -24,8 +24,9 @@ from taxalink.kb.records import (
     Name,
     NotInKbError,
 )
+from taxalink.kb.rejections import REJECTED, digest
 from taxalink.kb.renewal import default_kb, is_current
-from taxalink.kb.schema import concepts, kinds, names, retired
+from taxalink.kb.schema import concepts, kinds, names, removals, retired
 from taxalink.kb.taxonomy import Query
 from taxalink.threads import cached_property
 
@@ -142,8 +143,22 @@ class Store(NameIndex):
     @cached_property
     def removed(self) -> frozenset[str]:
         """The keys of the names that the user took out."""
-        texts = self.database.run(select(schema.removals.c.text))
+        texts = self.database.run(select(removals.c.text).where(removals.c.source != REJECTED))
         return frozenset(key for (text,) in texts for key in self.grammar.keys(text))
+
+    def is_rejected(self, key: str) -> bool:
+        """Whether the user rejected the name with this key, and has not added it since."""
+        return bool(self.rejections) and digest(key) in self.rejections and not self.is_own(key)
+
+    def is_own(self, key: str) -> bool:
+        """Whether this is the key of a name that the user added, or of its plural."""
+        return any(name.kind.source == USER for name in self.named(key))
+
+    @cached_property
+    def rejections(self) -> frozenset[str]:
+        """The digests of the keys that the user rejected."""
+        texts = self.database.run(select(removals.c.text).where(removals.c.source == REJECTED))
+        return frozenset(text for (text,) in texts)
 
     @cached_property
     def drift(self) -> Drift:
@@ -186,5 +201,6 @@ class Store(NameIndex):
             "composite_codes": count(concepts, concepts.c.id.in_(select(schema.members.c.concept))),
             f"{NCBI}_names": last,
             **{f"{source}_names": own.get(source, 0) for source in (BUNDLED, IMPORTED, USER)},
-            "removed_names": count(schema.removals),
+            "removed_names": count(removals, removals.c.source != REJECTED),
+            "rejected_names": len(self.rejections),
         }

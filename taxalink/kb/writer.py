@@ -16,12 +16,16 @@ from taxalink.kb import schema
 from taxalink.kb.database import Database, each_of, fingerprint
 from taxalink.kb.name_index import NameIndex
 from taxalink.kb.records import IMPORTED, USER, Inflected, Kind, Name, Removal
+from taxalink.kb.rejections import REJECTED
 from taxalink.kb.schema import concepts, first_words, keys, kinds, members, names, removals
 
 _CONCEPT = select(concepts.c.id).where(concepts.c.code == bindparam("code"))
 _LOWEST_CONCEPT = select(func.min(concepts.c.id))
 _LAST_NAME = select(func.max(names.c.id))
 _ASKED = each_of("asked")
+_REJECTIONS = removals.c.source == REJECTED, removals.c.text.in_(_ASKED)
+_FIND_REJECTIONS = select(removals.c.text).where(*_REJECTIONS)
+_DROP_REJECTIONS = delete(removals).where(*_REJECTIONS)
 
 
 @dataclass(frozen=True)
@@ -108,13 +112,16 @@ class Writer:
 
     def add_names(self, new: Iterable[Inflected]) -> None:
         """Add lexicon names, each with its keys."""
-        add = self.database.add
         for row, (name, forms) in enumerate(new, (self.database.value(_LAST_NAME) or 0) + 1):
-            concept, kind = self._concept(name.code), self.kind_id(name.kind)
-            add(names, [(row, name.text, concept, kind, name.ordinary)])
-            add(keys, [(form, row) for form in forms])
-            words = [form.partition(" ")[0] for form in forms]
-            add(first_words, [(len(word), word) for word in words], new=False)
+            self._add_name(row, name, forms)
+
+    def _add_name(self, row: int, name: Name, forms: Sequence[str]) -> None:
+        add = self.database.add
+        concept, kind = self._concept(name.code), self.kind_id(name.kind)
+        add(names, [(row, name.text, concept, kind, name.ordinary)])
+        add(keys, [(form, row) for form in forms])
+        words = [form.partition(" ")[0] for form in forms]
+        add(first_words, [(len(word), word) for word in words], new=False)
 
     def drop_names(self, old: Iterable[Name]) -> None:
         """Delete names. An NCBI name keeps its row and loses its keys, so look-ups miss it."""
@@ -144,6 +151,32 @@ class Writer:
                 and (code is None or kb.current(name.code) == kb.current(code))
             ]
         self.drop_names(old)
+
+    def rejections_among(self, digests: Iterable[str]) -> list[str]:
+        found = self.database.run(_FIND_REJECTIONS, asked=json.dumps(list(digests)))
+        return [text for (text,) in found]
+
+    def drop_rejections(self, digests: Iterable[str]) -> None:
+        self.database.run(_DROP_REJECTIONS, asked=json.dumps(list(digests)))
+
+    def restore_names(self, old: Sequence[Inflected], new: Sequence[Inflected]) -> None:
+        """Put `old` names back in their rows, and leave no trace of the `new` ones."""
+        run, index = self.database.run, NameIndex(self.database)
+        last = int(index.facts["ncbi_names"])
+        self.drop_names(name for name, _ in new)
+        for name, forms in sorted(old, key=lambda inflected: inflected[0].id):
+            if name.id <= last or run(select(names.c.id).where(names.c.id == name.id)):
+                self.add_names([(name, forms)])  # another edit or a build took its row
+            else:
+                self._add_name(name.id, name, forms)
+        for word in {form.partition(" ")[0] for _, forms in new for form in forms}:
+            if not (index.look_up(word) or index.continues(word)):
+                run(delete(first_words).filter_by(length=len(word), word=word))
+        # Kinds are numbered without gaps, so only the last can go.
+        unused = kinds.c.id.not_in(select(names.c.kind).where(names.c.id > last))
+        newest = kinds.c.id == self.database.value(select(func.max(kinds.c.id)))
+        run(delete(kinds).where(newest, unused, kinds.c.source == USER))
+        self._kinds = {}
 
     def apply(self, edits: CarriedEdits) -> None:
         self.remove(edits.removals)

@@ -15,12 +15,13 @@ from taxalink.commands.guards import protect
 from taxalink.commands.kb.answers import read_queries, warn_if_core
 from taxalink.commands.options import KbOption
 from taxalink.commands.terminal import say
+from taxalink.core import Code
 from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
 from taxalink.kb import Store
 from taxalink.kb import build as building
-from taxalink.kb.edits import editing
+from taxalink.kb.edits import checked_code, clean_name, editing
 from taxalink.kb.name_lists import ListFormat, export_names, import_names
 from taxalink.kb.records import DIAGNOSES, OWN_TOPIC, Name
 from taxalink.kb.renewal import user_kb
@@ -49,7 +50,7 @@ def build(
     ] = NCBI_URL,
     kb: Annotated[Path | None, typer.Option(help="Write here, and leave the default KB.")] = None,
 ) -> None:
-    """Load all of NCBI Taxonomy and the Spanish lexicon. Your names and removals are kept.
+    """Load all of NCBI Taxonomy and the Spanish lexicon. Your edits are kept.
 
     Example: taxalink kb build --taxdump taxdump.tar.gz
     """
@@ -82,17 +83,23 @@ def add(
     Example: taxalink kb add michino "Felis catus"
     """
     with editing(kb) as editor:
-        if code[:1].isdigit():
-            editor.kb.resolve(code)  # which tells of a merged id
-        topic, taxon = DIAGNOSES if diagnosis else OWN_TOPIC, code
-        strain = None if diagnosis else strain_called(cast(KnowledgeBase, editor.kb), code)
-        if strain and strain.resistance:
-            topic, taxon = str(strain.resistance[0]), str(strain.code.narrowed())
+        name = clean_name(name)  # first, since its message tells of swapped arguments
+        taxon, topic = typed_taxon(cast(KnowledgeBase, editor.kb), code, diagnosis=diagnosis)
         added = editor.add(name, taxon, ordinary=ordinary, topic=topic, language=language)
         first, *others = editor.kb.look_up(name_key(name))
         lines = [f"{'Added' if added else 'Already there:'} {_told(editor.kb, first)}"]
         lines += [f"It overrules {_told(editor.kb, n)}" for n in others if n.code != first.code]
     say("\n".join(lines))
+
+
+def typed_taxon(kb: KnowledgeBase, typed: str, *, diagnosis: bool = False) -> tuple[Code, str]:
+    """The code and the topic of a new name, from the taxon or strain that the user typed."""
+    if typed[:1].isdigit():
+        kb.resolve(typed)  # which tells of a merged id
+    strain = None if diagnosis else strain_called(kb, typed)
+    if strain and strain.resistance:
+        return strain.code.narrowed(), str(strain.resistance[0])
+    return checked_code(kb, typed), DIAGNOSES if diagnosis else OWN_TOPIC
 
 
 def remove(
@@ -129,11 +136,12 @@ def import_list(
         result = import_names(editor, file, chosen, prefer=prefer)
         for message in result.rejected:
             say(message)
-        if not (result.added or result.removed or result.known):
+        if not (result.added or result.removed or result.rejections or result.known):
             raise TaxalinkError(f"{file}: no row could be imported. Check its columns and codes.")
     say(
         f"Added {result.added}, already there {result.known}, rejected {len(result.rejected)}."
         + f" Repeated {result.removed} removals." * bool(result.removed)
+        + f" Repeated {result.rejections} of a review's rejections." * bool(result.rejections)
     )
     if result.ordinary:
         say(
@@ -160,7 +168,7 @@ def export(
     depth: Annotated[int | None, typer.Option(min=0, help="The levels of a subtree.")] = None,
     kb: KbOption = None,
 ) -> None:
-    """Write a tree as GraphML or Newick; with no taxon, your names and removals as TSV.
+    """Write a tree as GraphML or Newick; with no taxon, your edits as TSV.
 
     Example: taxalink kb export Plasmodium -o plasmodium.graphml
     """
