@@ -16,6 +16,7 @@ from taxalink.commands import clinical, fetch, lf, notes, train
 from taxalink.commands.evaluate import evaluate
 from taxalink.commands.groups import with_groups_expanded
 from taxalink.commands.kb import app as kb_app
+from taxalink.commands.review import review
 from taxalink.commands.terminal import reporting, say
 from taxalink.errors import TaxalinkError
 from taxalink.pipeline import ALLOCATIONS_A_COLLECTION
@@ -42,6 +43,7 @@ for command in (
     notes.annotate,
     notes.link,
     notes.label,
+    review,
     clinical.impact,
     clinical.find,
     train.train,
