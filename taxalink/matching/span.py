@@ -68,5 +68,5 @@ class Span:
         return replace(self, vetoes=True)
 
     def against(self) -> Self:
-        """A copy marked as a vote against the mentions that it overlaps, which they may outweigh."""
+        """A copy marked as a vote against the spans that it overlaps. They may outweigh it."""
         return replace(self, opposes=True)
