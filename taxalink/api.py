@@ -32,6 +32,7 @@ from taxalink.labeling.function_set import Functions, load_functions
 from taxalink.labeling.label_models import LabelModel, get_label_model
 from taxalink.labeling.weak import label_notes
 from taxalink.linker.baselines import Baseline, Method
+from taxalink.linker.ranker import Ranker
 from taxalink.model_folder import load_model
 from taxalink.models.recipe import RecipeSource, load_recipe
 from taxalink.pipeline import KbSource, LabelNames, assemble
@@ -61,7 +62,7 @@ def label(
     functions = load_functions(store.language, lfs, disable).for_weak_labels(chosen)
     functions.check_labels(chosen)
     with reading_notes(notes, **table) as (read, documents):
-        weak = label_notes(documents, store, functions, model)
+        weak = label_notes(documents, store, functions, model, Ranker().link)
         ours = [note.with_labels(chosen) for note in weak.documents]
         union = sum(len(note.with_labels(chosen).mentions) for note in weak.by_union())
         count = sum(len(n.mentions) for n in ours)

@@ -23,6 +23,7 @@ from taxalink.labeling import history, suggestions
 from taxalink.labeling.function_set import load_functions
 from taxalink.labeling.weak import label_notes
 from taxalink.languages import get_language
+from taxalink.linker.ranker import Ranker
 from taxalink.reports.functions import FunctionReport, summary, table
 from taxalink.reports.votes import explain
 from taxalink.spreadsheet import write_csv
@@ -115,7 +116,7 @@ def report(
         if output:
             protect(output, read, rules.lfs)
             draft = stack.enter_context(replacing(output, permissions=permissions(output, read)))
-        labels = label_notes(notes, store, functions)
+        labels = label_notes(notes, store, functions, link=Ranker().link)
         result = FunctionReport.of(labels, functions, gold, chosen)
         figures = result.figures()
         if draft:

@@ -36,8 +36,8 @@ class Language:
         self.grammar = Grammar(self.folder)
         self.functions = tuple(functions)
         self.name_cues, self.impact_cues = _cues(self.folder / "cues.toml")
-        self.weights_file = self.folder / "weights.json"
-        self.weights = read_weights(self.weights_file) if self.weights_file.exists() else {}
+        weights = self.folder / "weights.json"
+        self.weights = read_weights(weights) if weights.exists() else {}
 
     @cached_property
     def context(self) -> ContextRules:

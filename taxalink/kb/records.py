@@ -86,6 +86,10 @@ class Name:
         return not self.is_shorthand and self.kind.name != DIAGNOSES
 
     @property
+    def is_disease(self) -> bool:
+        return self.kind.name in (DISEASES, DIAGNOSES)
+
+    @property
     def is_scientific(self) -> bool:
         return self.kind.name == SCIENTIFIC_NAME
 

@@ -8,18 +8,22 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import prod
 from pathlib import Path
 from types import MappingProxyType
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from taxalink.core import NO_CODE, Label, Mention
 from taxalink.core.language import read_weights
 from taxalink.core.overlaps import longest
-from taxalink.labeling.votes import Vote, not_vetoed
+from taxalink.labeling.votes import Vote, not_vetoed, opponents
 from taxalink.matching.span import Span
 
 MIN_PROBABILITY = 0.5
 DEFAULT_WEIGHT = 0.9  # of a function that no label model has seen
+KNOWN_WEIGHT = 0.97  # of a built-in one, and of any vote that the KB bears out
+DEFAULT_AGAINST = 0.95  # of a vote against, which so outweighs one of the first kind alone
+WHOLE = "whole names"  # as a stratum
 
 _Place = tuple[int, int, Label]
 
@@ -38,6 +42,7 @@ class Weights:
     """For each function, the probability that a vote of its own is right."""
 
     by_function: Mapping[str, float]
+    """By a function's name, and by `stratum_name` where that depends on the span."""
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -52,13 +57,46 @@ class Weights:
         A vote has its function's weight. Agreeing votes are correlated, so agreement does not
         raise the probability.
         """
-        weight = self.by_function.get
-        return resolve(
-            text, {v: weight(v.function.name, DEFAULT_WEIGHT) for v in not_vetoed(votes)}
-        )
+        weight, against, standing = self.by_function.get, opponents(votes), not_vetoed(votes)
+        voters = Counter(map(_place, standing))
+        probabilities = {}
+        for vote in standing:
+            name, count = vote.function.name, voters[_place(vote)]
+            overall = weight(name, KNOWN_WEIGHT if vote.function.built_in else DEFAULT_WEIGHT)
+            own = weight(stratum_name(name, vote.support.among(count)), overall)
+            weights = [weight(other, DEFAULT_AGAINST) for other in against.get(vote, ())]
+            probabilities[vote] = opposed(own, count, weights)
+        return self.resolve(text, probabilities, votes)
+
+    def resolve(
+        self, text: str, probabilities: Mapping[Vote, float], cast: Sequence[Vote]
+    ) -> tuple[Mention, ...]:
+        """A function that the label model saw mark parts of names is taken to mean the whole."""
+        wholes = {
+            vote.whole: probability
+            for vote, probability in probabilities.items()
+            if vote.whole and stratum_name(vote.function.name, WHOLE) in self.by_function
+        }
+        standing = not_vetoed([*wholes, *(v for v in cast if v.span.vetoes)]) if wholes else ()
+        return _resolve(text, {**probabilities, **{vote: wholes[vote] for vote in standing}})
 
 
-def resolve(text: str, votes: Mapping[Vote, float]) -> tuple[Mention, ...]:
+def stratum_name(function: str, support: str) -> str:
+    return f"{function} ({support})"
+
+
+def updated(probability: float, ratio: Any) -> Any:
+    """By Bayes's rule, given a likelihood ratio or an array of them."""
+    return probability * ratio / (probability * ratio + 1 - probability)
+
+
+def opposed(probability: float, functions: int, against: Iterable[float]) -> float:
+    """A probability after votes against, by their weights. The functions in favour share them."""
+    ratio = prod((1 - weight) / weight for weight in against) ** (1 / functions)
+    return probability if ratio == 1 else float(updated(probability, ratio))
+
+
+def _resolve(text: str, votes: Mapping[Vote, float]) -> tuple[Mention, ...]:
     """The mentions of both layers, from votes that are not vetoed and their probabilities."""
     layers: dict[bool, dict[Vote, float]] = {}
     for vote, probability in votes.items():

@@ -15,6 +15,8 @@ class LabelingFunction(Declaration):
     rule: Rule
     trusted: bool = False
     """Its votes stand, whatever the label model or a tagger makes of them."""
+    listed: bool = False
+    """Its author wrote out each word that it votes for."""
 
     def may_vote_for(self, labels: Container[Label] | None) -> bool:
         """For one of these; None stands for any."""

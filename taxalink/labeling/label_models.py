@@ -1,10 +1,11 @@
 """Label models: from the votes of many notes to the probability that each vote is right."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from taxalink.errors import TaxalinkError
-from taxalink.labeling.aggregation import Estimate
+from taxalink.labeling.aggregation import MIN_PROBABILITY, Estimate
 from taxalink.labeling.note_votes import NoteVotes
 
 
@@ -14,17 +15,31 @@ class LabelModel(Protocol):
 
 
 def hmm(notes: Sequence[NoteVotes]) -> Estimate:
-    """skweak's hidden Markov model."""
+    """Learn which votes to believe. skweak's hidden Markov model then settles their conflicts."""
     from taxalink.labeling import skweak_adapter
+    from taxalink.labeling.reliability import reliability
 
-    return skweak_adapter.hmm(notes)
+    believed, weights = reliability(notes)
+    each = [
+        dict(zip(n.votes, found, strict=True)) for n, found in zip(notes, believed, strict=True)
+    ]
+    credible = [[vote for vote, p in found.items() if p >= MIN_PROBABILITY] for found in each]
+    for found, votes, settled in zip(each, credible, skweak_adapter.hmm(credible), strict=True):
+        found.update((vote, min(p, found[vote])) for vote, p in zip(votes, settled, strict=True))
+    return Estimate([list(found.values()) for found in each], weights)
 
 
 def majority(notes: Sequence[NoteVotes]) -> Estimate:
-    """skweak's majority voter."""
+    """skweak's majority voter. A span needs more functions in favour than against."""
     from taxalink.labeling import skweak_adapter
 
-    return skweak_adapter.majority(notes)
+    shares = skweak_adapter.majority([note.votes for note in notes])
+    for note, found in zip(notes, shares, strict=True):
+        voters = Counter((vote.start, vote.end, vote.label) for vote in note.votes)
+        for number, vote in enumerate(note.votes):
+            if len(note.against.get(vote, ())) >= voters[vote.start, vote.end, vote.label]:
+                found[number] = 0.0
+    return Estimate(shares)
 
 
 def union(notes: Sequence[NoteVotes]) -> Estimate:

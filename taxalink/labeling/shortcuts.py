@@ -63,7 +63,9 @@ def word_list(
                         yield Span(start, span.stop + len(signs), _code(kb, codes[word]))
 
     checked = _label_for(label, codes.values())
-    return declared(name, checked, rule, f"A list of {len(codes)} words.", trusted)
+    return replace(
+        declared(name, checked, rule, f"A list of {len(codes)} words.", trusted), listed=True
+    )
 
 
 def pattern(
@@ -108,7 +110,7 @@ def names_under(
             if hit.name and hit.code and (hit.start, hit.stop) not in seen:
                 found, text = hit.name, doc.text(hit)
                 ordinary = found.ordinary if found.in_lexicon else doc.grammar.is_ordinary(text)
-                ordinary |= found.is_shorthand
+                ordinary |= not found.names_organism
                 usable = not ordinary and found.kind.name not in NOT_NAMES and not text.isdigit()
                 if usable and kb.fits(hit.code, ancestor, rank):
                     seen.add((hit.start, hit.stop))
@@ -130,7 +132,9 @@ def in_context(
         return (span for span in spans if doc.near(span, phrase, back=window, ahead=window))
 
     summary = f"{function.summary} Only near {', '.join(cues)}."
-    return declared(name, function.label, rule, summary, function.trusted)
+    return replace(
+        declared(name, function.label, rule, summary, function.trusted), listed=function.listed
+    )
 
 
 def veto(function: LabelingFunction, *, name: str = "") -> LabelingFunction:

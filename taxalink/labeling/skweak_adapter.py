@@ -21,10 +21,9 @@ import numpy as np
 import pandas as pd
 
 from taxalink.core import BUILT_IN_LABELS, Label
-from taxalink.labeling.aggregation import DEFAULT_WEIGHT, MIN_PROBABILITY, Estimate
+from taxalink.labeling.aggregation import DEFAULT_WEIGHT
 from taxalink.labeling.declaration import read_label
 from taxalink.labeling.function import LabelingFunction, declared
-from taxalink.labeling.note_votes import NoteVotes
 from taxalink.labeling.votes import Vote
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
@@ -34,13 +33,10 @@ with warnings.catch_warnings():  # skweak silences every FutureWarning as it loa
     import spacy
     from skweak import generative, voting
 
-# Two columns beside the functions'. The first repeats the votes that look like a name. The second
-# never fires, so that "no mention" stays possible when all functions agree.
-_PLAUSIBLE, _SILENT = "(plausible)", "(none)"
-_IMPLAUSIBLE_MENTIONS = 0.02
-# One wording counts only so often, and a function starts as if many votes had proved right. So it
-# takes a dozen everyday words, and not one frequent one, to lose the model's trust.
-_MOST_REPEATS = 10
+# A column that never fires, so that "no mention" stays possible when all functions agree.
+_SILENT = "(none)"
+# A pattern counts only so often, and a function starts as if many votes had proved right.
+_MOST_REPEATS = 1000
 _PRIOR_VOTES = 100
 _GAP = 2  # rows of silence between places
 
@@ -52,7 +48,6 @@ class _Cell(NamedTuple):
     label: Label
     first: int
     stop: int
-    plausible: bool
 
 
 _Pattern = tuple[_Cell, ...]
@@ -76,48 +71,24 @@ class _HMM(generative.HMM):  # type: ignore[misc]
         # Likelihoods are raised to these powers, one for each tag that a column can show. skweak
         # reads a function's silence as a vote against; with a power of 0 it abstains.
         exponents = np.array([tag != "O" for tag in self.out_labels], dtype=np.float32)
-        self.weights = dict.fromkeys(self.emit_counts, exponents) | {
-            _PLAUSIBLE: np.ones(len(exponents))
-        }
-        # Fixed, or many wrong votes would teach the model that mentions look like any word.
-        self.emit_probs[_PLAUSIBLE][1:, 0] = _IMPLAUSIBLE_MENTIONS
+        self.weights = dict.fromkeys(self.emit_counts, exponents)
 
 
-def hmm(notes: Sequence[NoteVotes]) -> Estimate:
-    """Fit the HMM to the votes of all notes."""
-    places = [list(_places(note)) for note in notes]
-    wordings = Counter(
-        (pattern, note.text[votes[0].start : max(vote.end for vote in votes)].casefold())
-        for note, found in zip(notes, places, strict=True)
-        for votes, pattern in found
-    )
-    examples = sorted(p for (p, _), n in wordings.items() for _ in range(min(n, _MOST_REPEATS)))
-    if not examples:
-        return Estimate(_probabilities(notes, places, {}))
-    patterns = sorted(set(examples))
+def hmm(notes: Sequence[Sequence[Vote]]) -> list[list[float]]:
+    """Fit the HMM to the votes of all notes, and give each vote its probability."""
+    places = [list(_places(votes)) for votes in notes]
+    counts = Counter(pattern for found in places for _, pattern in found)
+    if not (patterns := sorted(counts)):
+        return _probabilities(notes, places, {})
+    examples = [p for p in patterns for _ in range(min(counts[p], _MOST_REPEATS))]
     columns = _Columns(patterns)
     voters = sorted({(cell.function, cell.label) for pattern in patterns for cell in pattern})
-    prior = [(_Cell(*voter, 0, 1, True),) for voter in voters] * _PRIOR_VOTES
+    prior = [(_Cell(*voter, 0, 1),) for voter in voters] * _PRIOR_VOTES
     model = _HMM("hmm", list(columns.labels.values()), prefixes="BIO", redundancy_factor=0)
     with _quietly():
         # Always its four rounds, whatever the rounding.
         model.fit([columns.table(prior + examples)], tol=-np.inf)
-
-    # Plausibility sets the weights, and not a single vote's probability: a good function may name
-    # an everyday word.
-    decoded = columns.decode(model, patterns)
-    judged = columns.decode(model, patterns, plausibility=True)
-    seen = {function: [DEFAULT_WEIGHT] * _PRIOR_VOTES for function in columns.functions}
-    for pattern in examples:
-        for cell, probability in zip(pattern, judged[pattern], strict=True):
-            seen[cell.function].append(probability)
-    weights = {name: round(sum(each) / len(each), 3) for name, each in seen.items()}
-    # A function that is mostly wrong is capped at its weight, even where another such agrees.
-    for pattern, probabilities in decoded.items():
-        for number, cell in enumerate(pattern):
-            if weights[cell.function] < MIN_PROBABILITY:
-                probabilities[number] = min(probabilities[number], weights[cell.function])
-    return Estimate(_probabilities(notes, places, decoded), weights)
+    return _probabilities(notes, places, columns.decode(model, patterns))
 
 
 @contextmanager
@@ -132,13 +103,11 @@ def _quietly() -> Iterator[None]:
         log.removeFilter(nothing)
 
 
-def majority(notes: Sequence[NoteVotes]) -> Estimate:
-    places = [list(_places(note)) for note in notes]
+def majority(notes: Sequence[Sequence[Vote]]) -> list[list[float]]:
+    places = [list(_places(votes)) for votes in notes]
     columns = _Columns(patterns := sorted({pattern for found in places for _, pattern in found}))
     model = voting.SequentialMajorityVoter("vote", list(columns.labels.values()), prefixes="BIO")
-    return Estimate(
-        _probabilities(notes, places, columns.decode(model, patterns) if patterns else {})
-    )
+    return _probabilities(notes, places, columns.decode(model, patterns) if patterns else {})
 
 
 def annotator_function(
@@ -171,28 +140,19 @@ def _sentences_of(language: str) -> Any:
     return nlp
 
 
-def _places(note_votes: NoteVotes) -> Iterator[tuple[list[Vote], _Pattern]]:
+def _places(votes: Sequence[Vote]) -> Iterator[tuple[list[Vote], _Pattern]]:
     """Each group of overlapping votes, with its pattern. Nested votes are left out."""
     group: list[Vote] = []
     reach = 0
-    outer = (vote for vote in note_votes.votes if not vote.span.nested)
+    outer = (vote for vote in votes if not vote.span.nested)
     for vote in [*sorted(outer, key=lambda vote: (vote.span.start, vote.function.name)), None]:
         if group and (vote is None or vote.span.start >= reach):
             edges = sorted({edge for v in group for edge in (v.span.start, v.span.stop)})
             row = {edge: number for number, edge in enumerate(edges)}
-            yield (
-                group,
-                tuple(
-                    _Cell(
-                        v.function.name,
-                        v.label,
-                        row[v.span.start],
-                        row[v.span.stop],
-                        v in note_votes.plausible,
-                    )
-                    for v in group
-                ),
+            cells = (
+                _Cell(v.function.name, v.label, row[v.span.start], row[v.span.stop]) for v in group
             )
+            yield group, tuple(cells)
             group = []
         if vote:
             group.append(vote)
@@ -216,24 +176,20 @@ class _Columns:
         self._begins = {label: 1 + 2 * number for number, label in enumerate(self.labels)}
 
     def table(self, patterns: Sequence[_Pattern]) -> pd.DataFrame:
-        names = [*self.functions, _PLAUSIBLE, _SILENT]
+        names = [*self.functions, _SILENT]
         columns = {name: number for number, name in enumerate(names)}
         *firsts, height = _first_rows(patterns)
         tags = np.zeros((height, len(columns)), dtype=np.int16)
         for top, pattern in zip(firsts, patterns, strict=True):
             for cell in sorted(pattern, key=lambda cell: cell.stop - cell.first):
-                for name in (cell.function, *[_PLAUSIBLE] * cell.plausible):
-                    column = tags[top + cell.first : top + cell.stop, columns[name]]
-                    column[:] = self._begins[cell.label] + 1
-                    column[0] = self._begins[cell.label]
+                column = tags[top + cell.first : top + cell.stop, columns[cell.function]]
+                column[:] = self._begins[cell.label] + 1
+                column[0] = self._begins[cell.label]
         return pd.DataFrame(tags, columns=names)
 
-    def decode(
-        self, model: Any, patterns: Sequence[_Pattern], *, plausibility: bool = False
-    ) -> dict[_Pattern, list[float]]:
+    def decode(self, model: Any, patterns: Sequence[_Pattern]) -> dict[_Pattern, list[float]]:
         """For each vote of each pattern, the lowest probability that a row of it has its label."""
-        table = self.table(patterns)
-        posteriors = model.aggregate(table if plausibility else table.drop(columns=_PLAUSIBLE))
+        posteriors = model.aggregate(self.table(patterns))
         inside = {
             label: (posteriors[f"B-{name}"] + posteriors[f"I-{name}"]).to_numpy()
             for label, name in self.labels.items()
@@ -248,7 +204,7 @@ class _Columns:
 
 
 def _probabilities(
-    notes: Sequence[NoteVotes],
+    notes: Sequence[Sequence[Vote]],
     places: Sequence[Sequence[tuple[list[Vote], _Pattern]]],
     decoded: Mapping[_Pattern, list[float]],
 ) -> list[list[float]]:
@@ -259,7 +215,7 @@ def _probabilities(
             for votes, pattern in found
             for vote, probability in zip(votes, decoded[pattern], strict=True)
         }
-        probabilities.append([outer[v] if v in outer else _around(v, outer) for v in note.votes])
+        probabilities.append([outer[v] if v in outer else _around(v, outer) for v in note])
     return probabilities
 
 

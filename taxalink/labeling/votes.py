@@ -1,12 +1,14 @@
 """Running labeling functions on a note."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from taxalink.core import Code, Label, Labels
 from taxalink.core.overlaps import longest
 from taxalink.labeling.declaration import where
 from taxalink.labeling.function import LabelingFunction
+from taxalink.labeling.support import Support, support_of
+from taxalink.labeling.whole_names import whole_name
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 
@@ -19,6 +21,9 @@ class Vote:
     start: int
     """In characters, as `end` is."""
     end: int
+    support: Support = Support.KNOWN
+    whole: "Vote | None" = None
+    """The same vote for the longer name that the KB finds there."""
 
     @property
     def code(self) -> Code | None:
@@ -40,8 +45,18 @@ def collect_votes(note: Note, functions: Iterable[LabelingFunction], labels: Lab
         for span in spans:
             label = span.label or function.label
             assert label
-            votes.append(Vote(function, labels[label], span, *note.offsets(span)))
+            votes.append(_vote(note, function, labels[label], span))
     return votes
+
+
+def _vote(note: Note, function: LabelingFunction, label: Label, span: Span) -> Vote:
+    vote = Vote(function, label, span, *note.offsets(span))
+    if function.built_in or function.trusted or span.is_negative:
+        return vote
+    # A code of the user's own is for that very span.
+    longer = None if span.nested or (span.code and not span.name) else whole_name(note, label, span)
+    whole = Vote(function, label, longer, *note.offsets(longer)) if longer else None
+    return replace(vote, support=support_of(note, label, span, function.listed), whole=whole)
 
 
 def vetoed(votes: Iterable[Vote]) -> set[tuple[int, Label]]:
@@ -55,6 +70,23 @@ def not_vetoed(votes: Sequence[Vote]) -> list[Vote]:
     if not barred:
         return votes
     return [vote for vote in votes if barred.isdisjoint((t, vote.label) for t in vote.span.tokens)]
+
+
+def opponents(votes: Sequence[Vote]) -> dict[Vote, frozenset[str]]:
+    """For each vote that a vote against its label touches, the names of those functions."""
+    against: dict[tuple[int, Label], set[str]] = {}
+    for vote in votes:
+        for token in vote.span.tokens if vote.span.opposes else ():
+            against.setdefault((token, vote.label), set()).add(vote.function.name)
+    return {
+        vote: names
+        for vote in (not_vetoed(votes) if against else ())
+        if (
+            names := frozenset(
+                n for t in vote.span.tokens for n in against.get((t, vote.label), ())
+            )
+        )
+    }
 
 
 def _is_removed(note: Note, span: Span) -> bool:

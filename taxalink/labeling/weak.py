@@ -1,19 +1,23 @@
 """Weak labels for a set of notes."""
 
 import logging
-from collections.abc import Container, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from taxalink.core import Document, Label
-from taxalink.labeling.aggregation import MIN_PROBABILITY, Estimate, Weights, resolve
+from taxalink.core import NO_CODE, Document, Label, Mention
+from taxalink.labeling.aggregation import MIN_PROBABILITY, Estimate, Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.label_models import LabelModel, hmm, union
 from taxalink.labeling.note_votes import NoteVotes
 from taxalink.labeling.votes import Vote
+from taxalink.matching.note import Note
 from taxalink.names import Resolver
 from taxalink.progress import progress
 
 log = logging.getLogger(__name__)
+
+Link = Callable[[Note, Sequence[Vote], Sequence[Mention]], Sequence[Mention]]
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class WeakLabels:
     votes: list[NoteVotes]
     weights: Weights
     """What the label model learned, in the form that `annotate` uses."""
+    rejected: Mapping[str, int]
+    """For each function, the votes that the label model did not believe."""
 
     def with_labels(self, labels: Container[Label] | None) -> "WeakLabels":
         """With the mentions and votes of these alone; of all for None."""
@@ -30,39 +36,53 @@ class WeakLabels:
         votes = [
             replace(note, cast=[v for v in note.cast if v.label in labels]) for note in self.votes
         ]
-        return WeakLabels(
-            [note.with_labels(labels) for note in self.documents], votes, self.weights
-        )
+        return replace(self, documents=[n.with_labels(labels) for n in self.documents], votes=votes)
 
     def by_union(self) -> list[Document]:
         """The labels of a plain union of the same votes."""
         return _aggregate(self.documents, self.votes, union).documents
 
     def warnings(self, functions: FunctionSet) -> Iterator[str]:
-        """About the user's functions that had no effect."""
-        fired = {vote.function.name for note_votes in self.votes for vote in note_votes.cast}
-        for function in functions:
-            weight = self.weights.by_function.get(function.name, 1.0)
-            if not function.built_in and function.name not in fired:
+        """About the user's functions that never fired, or that lost votes."""
+        cast = Counter(vote.function.name for note in self.votes for vote in note.cast)
+        for function in (function for function in functions if not function.built_in):
+            if not cast[function.name]:
                 yield str(function.error("found nothing in these notes."))
-            elif weight < MIN_PROBABILITY and not function.trusted:
+            elif (lost := self.rejected.get(function.name)) and not function.trusted:
                 yield str(
                     function.error(
-                        f"mostly marks everyday words, so its weight is {weight:.2f} and its votes "
-                        "do not stand alone. If they are right, declare it with trusted=True."
+                        f"has {lost} of {cast[function.name]} votes that the label model does not "
+                        "believe. If they are right, declare it with trusted=True."
                     )
                 )
 
 
 def label_notes(
-    documents: Sequence[Document], kb: Resolver, functions: FunctionSet, model: LabelModel = hmm
+    documents: Sequence[Document],
+    kb: Resolver,
+    functions: FunctionSet,
+    model: LabelModel = hmm,
+    link: Link | None = None,
 ) -> WeakLabels:
+    """`link` gives codes to the mentions that have none from their votes."""
     # Each note is dropped once it has voted: its tokens take many times the memory of its text.
-    votes = [NoteVotes.of(*functions.vote(note, kb)) for note in progress(documents, "Voting")]
+    votes = [NoteVotes(n.text, functions.vote(n, kb)[1]) for n in progress(documents, "Voting")]
     labels = _aggregate(documents, votes, model)
     for warning in labels.warnings(functions) if documents else ():
         log.warning(warning)
-    return labels
+    if not link:
+        return labels
+    pairs = progress(zip(labels.documents, votes, strict=True), "Linking", len(votes))
+    return replace(labels, documents=[_linked(n, kb, each.cast, link) for n, each in pairs])
+
+
+def _linked(document: Document, kb: Resolver, votes: Sequence[Vote], link: Link) -> Document:
+    uncoded = [m for m in document.mentions if m.label.is_organism and m.code == NO_CODE]
+    if not uncoded:
+        return document
+    linked = iter(link(Note(document, kb), votes, uncoded))
+    asked = set(uncoded)
+    return document.with_mentions(next(linked) if m in asked else m for m in document.mentions)
 
 
 def _aggregate(
@@ -78,8 +98,12 @@ def _aggregate(
             weights |= learned
             for found, note, each in zip(estimated, layer, probabilities, strict=True):
                 found.update(zip(note.votes, each, strict=True))
+    fitted = Weights(weights)
     labelled = [
-        note.with_mentions(resolve(note.text, found))
-        for note, found in zip(documents, estimated, strict=True)
+        note.with_mentions(fitted.resolve(note.text, found, note_votes.cast))
+        for note, note_votes, found in zip(documents, votes, estimated, strict=True)
     ]
-    return WeakLabels(labelled, votes, Weights(weights))
+    rejected = Counter(
+        vote.function.name for each in estimated for vote, p in each.items() if p < MIN_PROBABILITY
+    )
+    return WeakLabels(labelled, votes, fitted, rejected)

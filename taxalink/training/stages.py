@@ -24,6 +24,7 @@ from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.weak import label_notes
 from taxalink.linker.annotations import coded_organisms, may_set
+from taxalink.linker.ranker import Ranker
 from taxalink.model_folder import MANIFEST, PARTS, load_model, read_stages, write_stages
 from taxalink.models.recipe import Recipe
 from taxalink.pipeline import Pipeline
@@ -132,7 +133,7 @@ def _weak_labels(
 ) -> tuple[list[Document], Weights]:
     if texts:
         log.info("Labelling %d notes", len(texts))
-    labels = label_notes(texts, kb, functions)
+    labels = label_notes(texts, kb, functions, link=Ranker().link)
     return labels.documents, labels.weights
 
 

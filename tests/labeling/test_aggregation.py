@@ -103,7 +103,7 @@ def test_the_hmm_drops_a_noisy_function_and_keeps_a_narrow_one(core, everyday_no
     assert found == {("gato", Label.SPECIES), ("soltero", Label.HUMAN)}
     assert len(labels.by_union()[0].mentions) == 4
     (warning,) = labels.warnings(functions)
-    assert "capitals mostly marks everyday words" in warning
+    assert "capitals has 300 of 300 votes that the label model does not believe" in warning
 
 
 def test_a_trusted_function_stands(core, everyday_notes):
@@ -116,12 +116,6 @@ def test_a_trusted_function_stands(core, everyday_notes):
         )
         == 3
     )
-
-
-def test_every_function_that_votes_has_a_bundled_weight():
-    weighed = (f for f in get_language().functions if f.label.built_in)
-    voting = {f.name for f in weighed if not f.summary.startswith("A veto")}
-    assert set(get_language().weights) == voting
 
 
 @pytest.mark.parametrize("aggregator", LABEL_MODELS)

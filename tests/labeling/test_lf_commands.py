@@ -42,7 +42,7 @@ def test_a_report_measures_each_function_and_what_changed(cli, write_corpus):
     report = json.loads(result.out)
     functions = {row.pop("name"): row for row in report["functions"]}
     assert functions["common_name"] == pytest.approx(
-        {"votes": 2, "vetoes": 0, "coverage": 1, "overlap": 0, "conflict": 0, "weight": 0.9}
+        {"votes": 2, "vetoes": 0, "coverage": 1, "overlap": 0, "conflict": 0, "weight": 0.97}
         | {"precision": 1 / 2, "recall": 1 / 3, "f1_without": 4 / 5 - 6 / 7},
         abs=0.01,
     )

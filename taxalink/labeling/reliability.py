@@ -1,0 +1,158 @@
+"""Learning which votes to believe, from notes with no annotations.
+
+A function is often right about one kind of span and wrong about another, so its votes are split
+into strata by their `Support`. Each stratum's precision is estimated by EM, with the contexts of
+its wordings as the evidence. A wording counts once, however often the notes use it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from math import sqrt
+from statistics import fmean
+
+import numpy as np
+
+from taxalink.core import Label
+from taxalink.core.tokens import name_key
+from taxalink.labeling.aggregation import (
+    DEFAULT_AGAINST,
+    DEFAULT_WEIGHT,
+    KNOWN_WEIGHT,
+    WHOLE,
+    Estimate,
+    opposed,
+    stratum_name,
+    updated,
+)
+from taxalink.labeling.context_fit import Wording, likelihood_ratios
+from taxalink.labeling.note_votes import NoteVotes
+from taxalink.labeling.support import Support
+from taxalink.labeling.votes import Vote
+
+# The precision of a large stratum before its contexts are seen: if the label is linked, and if not.
+# A KB knows most names, so what it does not know is seldom one.
+_PRIORS = {
+    Support.KNOWN: (KNOWN_WEIGHT, KNOWN_WEIGHT),
+    Support.AGREED: (0.3, 0.95),
+    Support.LISTED: (0.95, 0.95),
+    Support.LINKED: (0.5, 0.5),
+    Support.DISEASE: (0.2, 0.2),
+    Support.UNUSUAL: (0.2, 0.8),
+    Support.EVERYDAY: (0.05, 0.8),
+    Support.MALFORMED: (0.01, 0.05),
+}
+# A function with fewer wordings was written for each of them, and is believed. Of a word list's,
+# only the doubted ones count.
+_DELIBERATE = 6
+_PRIOR_WORDINGS = 10  # how many observed ones the prior is worth
+_ROUNDS = 30
+
+_Stratum = tuple[str, Support]
+
+
+def reliability(notes: Sequence[NoteVotes]) -> Estimate:
+    said = [[_wording(note, vote) for vote in note.votes] for note in notes]
+    voters: defaultdict[Wording, dict[str, Support]] = defaultdict(dict)
+    for note, wordings in zip(notes, said, strict=True):
+        for vote, wording in zip(note.votes, wordings, strict=True):
+            if voters[wording].get(vote.function.name) != Support.KNOWN:
+                voters[wording][vote.function.name] = vote.support
+    strata = {
+        wording: [(name, support.among(len(each))) for name, support in each.items()]
+        for wording, each in voters.items()
+    }
+    anchors = {w for w, each in strata.items() if any(_is_anchor(w.label, s) for _, s in each)}
+    # A disease has the contexts of its agent, so those say nothing of it.
+    diseases = {w for w, each in strata.items() if any(s == Support.DISEASE for _, s in each)}
+    ratios = likelihood_ratios([n.text for n in notes], anchors, strata.keys() - anchors - diseases)
+    listed = {vote.function.name for note in notes for vote in note.votes if vote.function.listed}
+    precisions = _precisions(strata, ratios, listed)
+    against = _weights_against(notes, said, anchors)
+
+    def probability(note: NoteVotes, vote: Vote, wording: Wording) -> float:
+        count = len(voters[wording])
+        support = vote.support.among(count)
+        believed = precisions.get((vote.function.name, support), _prior(vote.label, support))
+        if not vote.label.linked:  # else the KB has said more of one wording than its contexts can
+            believed = updated(believed, sqrt(ratios.get(wording, 1.0)))
+        return opposed(believed, count, (against[name] for name in note.against.get(vote, ())))
+
+    probabilities = [
+        [probability(note, *pair) for pair in zip(note.votes, wordings, strict=True)]
+        for note, wordings in zip(notes, said, strict=True)
+    ]
+    partial = {vote.function.name for note in notes for vote in note.votes if vote.whole}
+    wholes = {stratum_name(name, WHOLE): 1.0 for name in partial}
+    return Estimate(probabilities, against | wholes | _weights(strata, precisions))
+
+
+def _wording(note: NoteVotes, vote: Vote) -> Wording:
+    text = note.text[vote.start : vote.end]
+    return Wording(vote.label, name_key(text) or text)
+
+
+def _prior(label: Label, support: Support) -> float:
+    return _PRIORS[support][not label.linked]
+
+
+def _is_anchor(label: Label, support: Support) -> bool:
+    """Whether such a wording is taken as right, so that others can be compared with it."""
+    return _prior(label, support) > DEFAULT_WEIGHT
+
+
+def _precisions(
+    strata: Mapping[Wording, Sequence[_Stratum]], ratios: Mapping[Wording, float], listed: set[str]
+) -> dict[_Stratum, float]:
+    members: defaultdict[_Stratum, list[Wording]] = defaultdict(list)
+    for wording, each in strata.items():
+        for stratum in each:
+            members[stratum].append(wording)
+    sizes = Counter(
+        name
+        for w, each in strata.items()
+        for name, support in each
+        if not (name in listed and _is_anchor(w.label, support))
+    )
+    precisions = {}
+    for (name, support), wordings in members.items():
+        prior = fmean(_prior(wording.label, support) for wording in wordings)
+        deliberate = 1 / (1 + (sizes[name] / _DELIBERATE) ** 2)
+        prior = precision = max(prior, prior + deliberate * (DEFAULT_WEIGHT - prior))
+        evidence = np.array([ratios[wording] for wording in wordings if wording in ratios])
+        for _ in range(_ROUNDS):
+            right = updated(precision, evidence).sum()
+            precision = (right + _PRIOR_WORDINGS * prior) / (len(evidence) + _PRIOR_WORDINGS)
+        precisions[name, support] = float(precision)
+    return precisions
+
+
+def _weights_against(
+    notes: Sequence[NoteVotes], said: Sequence[Sequence[Wording]], anchors: set[Wording]
+) -> dict[str, float]:
+    """A function that opposes anchors as readily as other wordings says nothing, and gets 0.5."""
+    hits: defaultdict[str, set[Wording]] = defaultdict(set)
+    for note, wordings in zip(notes, said, strict=True):
+        for vote, wording in zip(note.votes, wordings, strict=True):
+            for name in note.against.get(vote, ()):
+                hits[name].add(wording)
+    others = len({wording for wordings in said for wording in wordings}) - len(anchors)
+    weights = {}
+    for name, hit in hits.items():
+        by_chance = len(hit - anchors) * len(anchors) / max(others, 1)
+        prior = _PRIOR_WORDINGS * (1 - DEFAULT_AGAINST) / DEFAULT_AGAINST
+        ratio = (len(hit & anchors) + prior) / (by_chance + _PRIOR_WORDINGS)
+        weights[name] = round(1 / (1 + min(ratio, 1.0)), 3)
+    return weights
+
+
+def _weights(
+    strata: Mapping[Wording, Iterable[_Stratum]], precisions: Mapping[_Stratum, float]
+) -> dict[str, float]:
+    """Each function's mean over its wordings and, unless all of those are known, each stratum's."""
+    by_function: defaultdict[str, list[float]] = defaultdict(list)
+    for stratum in (stratum for each in strata.values() for stratum in each):
+        by_function[stratum[0]].append(precisions[stratum])
+    mixed = {name for name, support in precisions if support != Support.KNOWN}
+    weights = {name: fmean(each) for name, each in by_function.items()}
+    weights |= {stratum_name(*s): precision for s, precision in precisions.items() if s[0] in mixed}
+    return {name: round(weight, 3) for name, weight in weights.items()}
