@@ -1,38 +1,59 @@
-"""What each labeling function contributes."""
+"""What each labeling function contributes, and which does the most harm."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from taxalink.core import Document, Label
-from taxalink.core.document import labels_of
-from taxalink.core.labels import covered_labels
 from taxalink.evaluation.scores import Score
+from taxalink.kb import Store
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function import LabelingFunction
+from taxalink.labeling.verdicts import (
+    REJECTED,
+    JudgedNote,
+    Outcome,
+    Verdict,
+    judge,
+    same_span,
+    scored_labels,
+)
 from taxalink.labeling.votes import Vote
 from taxalink.labeling.weak import WeakLabels
 
 Place = tuple[str, int, int, Label]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Contribution:
+    """The fields from `precision` to `wrong_code` need gold for the function's labels."""
+
     name: str
     votes: int
     vetoes: int
+    against: int
     coverage: float
     """The share of notes in which it fires."""
     overlap: float | None
     """The share of its spans that another function's touch."""
     conflict: float | None
-    """The share that another function vetoes, crosses, or gives another label or code."""
+    """The share that another function vetoes, opposes, crosses, or gives another label or code."""
     weight: float | None
+    rejected: int
+    """Its votes that were vetoed, outvoted or too unlikely."""
     precision: float | None = None
-    """Of its votes, those that are gold mentions; of its vetoes, those that touch none."""
+    """The share of its spans that are not `wrong`."""
     recall: float | None = None
     f1_without: float | None = None
     """The change in F1 when its votes are left out."""
+    wrong: int | None = None
+    """Its votes that are no gold mention, and its vetoes and votes against that touch one."""
+    errors: int | None = None
+    """Those of the `wrong` that changed the labels."""
+    wrong_code: int | None = None
+    """Its votes for a gold mention that give another code."""
+    rank: int = 0
+    """1 for the most harmful function."""
 
 
 def places(documents: Sequence[Document]) -> set[Place]:
@@ -40,62 +61,83 @@ def places(documents: Sequence[Document]) -> set[Place]:
 
 
 def contributions(
-    labels: WeakLabels, functions: Iterable[LabelingFunction], gold: Sequence[Document] | None
+    labels: WeakLabels,
+    functions: Iterable[LabelingFunction],
+    gold: Sequence[Document] | None,
+    kb: Store | None = None,
 ) -> list[Contribution]:
+    """In the order of `functions`. Codes are compared only if there is a KB."""
     counts: dict[str, Counter[str]] = {function.name: Counter() for function in functions}
-    truth, scored = places(gold or ()), covered_labels(labels_of(gold or ()))
-    for number, (note, note_votes) in enumerate(zip(labels.documents, labels.votes, strict=True)):
-        at: dict[int, list[Vote]] = {}
-        for vote in note_votes.cast:
-            for token in vote.span.tokens:
-                at.setdefault(token, []).append(vote)
-        for name in {vote.function.name for vote in note_votes.cast}:
+    for note in judge(labels, gold, kb):
+        for name in dict.fromkeys(vote.function.name for vote in note.cast):
             counts.setdefault(name, Counter())["notes"] += 1
-        for vote in note_votes.cast:
-            tokens = vote.span.tokens
-            others = {v for token in tokens for v in at[token] if v.function is not vote.function}
-            count = counts[vote.function.name]
-            count["vetoes" if vote.span.vetoes else "votes"] += 1
-            count["unscored"] += vote.label not in scored
-            count["overlap"] += bool(others)
-            count["conflict"] += any(_conflict(vote, other) for other in others)
-            if gold and vote.span.vetoes:
-                touched = (
-                    m for m in gold[number].mentions if m.start < vote.end and vote.start < m.end
-                )
-                count["right"] += not any(m.label == vote.label for m in touched)
-            elif (note.name, vote.start, vote.end, vote.label) in truth:
-                count.update(("right", "found"))
-    changes = _without_each(labels.with_labels(scored), truth) if gold else {}
-    found = []
+        for vote in note.cast:
+            counts[vote.function.name].update(_tallies(note, vote))
+    truth = places(gold or ())
+    changes = _without_each(labels.with_labels(scored_labels(gold)), truth) if gold else {}
+    rows = []
     for name, count in counts.items():
-        spans = count["votes"] + count["vetoes"]
-        overlap, conflict, right = (
-            count[k] / spans if spans else None for k in ("overlap", "conflict", "right")
+        row = Contribution(
+            name=name,
+            votes=count["spans"] - count[Outcome.VETO] - count[Outcome.AGAINST],
+            vetoes=count[Outcome.VETO],
+            against=count[Outcome.AGAINST],
+            coverage=count["notes"] / len(labels.documents),
+            overlap=_share(count["overlap"], count["spans"]),
+            conflict=_share(count["conflict"], count["spans"]),
+            weight=labels.weights.by_function.get(name),
+            rejected=sum(count[outcome] for outcome in REJECTED),
         )
-        scores = (
-            (right, count["found"] / max(1, len(truth)), changes.get(name, 0.0))
-            if gold and not count["unscored"]
-            else ()
-        )
-        coverage, weight = (
-            count["notes"] / len(labels.documents),
-            labels.weights.by_function.get(name),
-        )
-        found.append(
-            Contribution(
-                name, count["votes"], count["vetoes"], coverage, overlap, conflict, weight, *scores
+        if gold and not count["unscored"]:
+            row = replace(
+                row,
+                precision=_share(count["spans"] - count["wrong"], count["spans"]),
+                recall=count["found"] / max(1, len(truth)),
+                f1_without=changes.get(name, 0.0),
+                wrong=count["wrong"],
+                errors=count["errors"],
+                wrong_code=None if kb is None else count[Verdict.WRONG_CODE],
             )
-        )
-    return found
+        rows.append(row)
+    ranks = {row.name: n for n, row in enumerate(sorted(rows, key=_harm, reverse=True), 1)}
+    return [replace(row, rank=ranks[row.name]) for row in rows]
+
+
+def _tallies(note: JudgedNote, vote: Vote) -> Iterator[str]:
+    """The counts of its function that a vote adds to."""
+    verdict = note.verdict(vote)
+    others = [v for v in note.votes.touching(vote) if v.function is not vote.function]
+    yield from ("spans", note.outcome(vote), verdict or "unscored")
+    if others:
+        yield "overlap"
+    if any(_conflict(vote, other) for other in others):
+        yield "conflict"
+    if verdict and verdict.span_is_wrong:
+        yield "wrong"
+    elif verdict and not vote.span.is_negative:
+        yield "found"
+    if note.is_error(vote):
+        yield "errors"
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+def _harm(row: Contribution) -> tuple[float, ...]:
+    """The gold's evidence comes first, then the label model's. A silent function does no harm."""
+    weight = 1.0 if row.weight is None else row.weight
+    support = weight * (1 - row.rejected / max(1, row.votes))
+    gain = max(0.0, row.f1_without or 0.0)
+    return gain, row.errors or 0, row.wrong_code or 0, row.wrong or 0, -support, row.coverage > 0
 
 
 def _conflict(vote: Vote, other: Vote) -> bool:
-    if vote.span.vetoes or other.span.vetoes:
-        return vote.label == other.label and vote.span.vetoes != other.span.vetoes
+    if vote.span.is_negative or other.span.is_negative:
+        return vote.label == other.label and vote.span.is_negative != other.span.is_negative
     if vote.label.built_in != other.label.built_in:
         return False
-    if (vote.start, vote.end) == (other.start, other.end):
+    if same_span(vote, other):
         return vote.label != other.label or bool(
             vote.code and other.code and vote.code != other.code
         )

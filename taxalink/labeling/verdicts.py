@@ -1,0 +1,171 @@
+"""What the gold says of a vote and what became of it, for the report's figures and examples."""
+
+from collections.abc import Container, Iterable, Sequence
+from enum import StrEnum
+from typing import Generic, TypeVar
+
+from taxalink.core import Document, Label, Mention
+from taxalink.core.document import labels_of
+from taxalink.core.labels import covered_labels
+from taxalink.kb import Store
+from taxalink.labeling.votes import Vote, not_vetoed
+from taxalink.labeling.weak import WeakLabels
+
+Marked = Vote | Mention
+T = TypeVar("T", Vote, Mention)
+
+_BLOCK = 64  # characters
+
+
+class Verdict(StrEnum):
+    RIGHT = "right"
+    WRONG_CODE = "wrong code"
+    WRONG_BOUNDARY = "wrong boundary"
+    WRONG_LABEL = "wrong label"
+    NO_GOLD_MENTION = "no gold mention"
+    TOUCHES_GOLD = "touches gold"
+    """A veto or a vote against, on a gold mention of its label."""
+
+    @property
+    def span_is_wrong(self) -> bool:
+        return self not in (Verdict.RIGHT, Verdict.WRONG_CODE)
+
+
+class Outcome(StrEnum):
+    KEPT = "kept"
+    VETOED = "vetoed"
+    OUTVOTED = "outvoted"
+    """It is no mention, and a vote against touches it."""
+    OUTRANKED = "outranked"
+    """A longer span or another label won."""
+    UNLIKELY = "too unlikely"
+    ALONE = "nested in nothing"
+    """It is an inner span, and no mention is around it."""
+    VETO = "veto"
+    AGAINST = "against"
+
+
+REJECTED = (Outcome.VETOED, Outcome.OUTVOTED, Outcome.UNLIKELY)
+
+
+class SpanIndex(Generic[T]):
+    """Votes or mentions by position, so that a long note is not scanned for each."""
+
+    def __init__(self, items: Iterable[T]) -> None:
+        self._blocks: dict[int, list[T]] = {}
+        for item in items:
+            for block in _blocks(item):
+                self._blocks.setdefault(block, []).append(item)
+
+    def touching(self, item: Marked) -> list[T]:
+        near = dict.fromkeys(each for n in _blocks(item) for each in self._blocks.get(n, ()))
+        return [each for each in near if each.start < item.end and item.start < each.end]
+
+    def rivals(self, item: Marked) -> list[T]:
+        """Those that touch it in its own layer, or have its very span in the other."""
+        return [each for each in self.touching(item) if _compete(each, item)]
+
+    def at(self, item: Marked) -> T | None:
+        """The first with its span and label."""
+        return next((each for each in self.touching(item) if same_place(each, item)), None)
+
+
+class JudgedNote:
+    """A note's votes, final mentions and gold mentions. Without a KB, codes are not compared."""
+
+    def __init__(
+        self,
+        note: Document,
+        cast: Sequence[Vote],
+        gold: Sequence[Mention],
+        scored: Container[Label],
+        kb: Store | None,
+    ) -> None:
+        self.note, self.cast, self._scored, self._kb = note, cast, scored, kb
+        self.votes, self.final = SpanIndex(cast), SpanIndex(note.mentions)
+        self.gold = SpanIndex(gold)
+        self.missed = [m for m in gold if self.gold.at(m) is m and not self.final.at(m)]
+        self._not_vetoed = set(not_vetoed(cast))
+
+    def verdict(self, item: Marked) -> Verdict | None:
+        """None if there is no gold, or it does not speak of the label."""
+        if item.label not in self._scored:
+            return None
+        rivals = self.gold.rivals(item)
+        touches_its_label = any(mention.label == item.label for mention in rivals)
+        if isinstance(item, Vote) and item.span.is_negative:
+            return Verdict.TOUCHES_GOLD if touches_its_label else Verdict.RIGHT
+        if gold := self.gold.at(item):
+            return Verdict.WRONG_CODE if self._codes_differ(item, gold) else Verdict.RIGHT
+        if touches_its_label and not any(same_span(mention, item) for mention in rivals):
+            return Verdict.WRONG_BOUNDARY
+        return Verdict.WRONG_LABEL if rivals else Verdict.NO_GOLD_MENTION
+
+    def outcome(self, vote: Vote) -> Outcome:
+        if vote.span.is_negative:
+            return Outcome.VETO if vote.span.vetoes else Outcome.AGAINST
+        if vote not in self._not_vetoed:
+            return Outcome.VETOED
+        if self.final.at(vote):
+            return Outcome.KEPT
+        if self._opponents(vote):
+            return Outcome.OUTVOTED
+        if any(m.label.built_in == vote.label.built_in for m in self.final.touching(vote)):
+            return Outcome.OUTRANKED
+        return Outcome.ALONE if vote.span.nested else Outcome.UNLIKELY
+
+    def stopped_by(self, vote: Vote) -> list[Vote]:
+        """The vetoes or the votes against that kept it from being a mention."""
+        outcome = self.outcome(vote)
+        if outcome not in (Outcome.VETOED, Outcome.OUTVOTED):
+            return []
+        return [v for v in self._opponents(vote) if v.span.vetoes == (outcome is Outcome.VETOED)]
+
+    def is_error(self, vote: Vote) -> bool:
+        """Whether it is a wrong span that was kept, or it stopped a right one."""
+        if not ((verdict := self.verdict(vote)) and verdict.span_is_wrong):
+            return False
+        if vote.span.is_negative:
+            touched = self.votes.touching(vote)
+            return any(self.gold.at(other) and vote in self.stopped_by(other) for other in touched)
+        return self.outcome(vote) is Outcome.KEPT
+
+    def _opponents(self, vote: Vote) -> list[Vote]:
+        touching = self.votes.touching(vote)
+        return [other for other in touching if other.span.is_negative and other.label == vote.label]
+
+    def _codes_differ(self, item: Marked, gold: Mention) -> bool:
+        if self._kb is None or not item.code or not gold.code:
+            return False
+        return self._kb.current(item.code) != self._kb.current(gold.code)
+
+
+def scored_labels(gold: Sequence[Document] | None) -> list[Label]:
+    return covered_labels(labels_of(gold)) if gold else []
+
+
+def judge(
+    labels: WeakLabels, gold: Sequence[Document] | None, kb: Store | None
+) -> list[JudgedNote]:
+    """`gold` has the same notes as `labels`, in their order."""
+    scored = scored_labels(gold)
+    return [
+        JudgedNote(note, votes.cast, gold[number].mentions if gold else (), scored, kb)
+        for number, (note, votes) in enumerate(zip(labels.documents, labels.votes, strict=True))
+    ]
+
+
+def same_span(one: Marked, other: Marked) -> bool:
+    return (one.start, one.end) == (other.start, other.end)
+
+
+def same_place(one: Marked, other: Marked) -> bool:
+    return same_span(one, other) and one.label == other.label
+
+
+def _compete(one: Marked, other: Marked) -> bool:
+    return one.label.built_in == other.label.built_in or same_span(one, other)
+
+
+def _blocks(item: Marked) -> range:
+    return range(item.start // _BLOCK, item.end // _BLOCK + 1)
