@@ -1,40 +1,22 @@
-"""The report on labeling functions: its figures, and its page of examples."""
+"""The report on labeling functions."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-from taxalink.core import Document, Label, Mention
-from taxalink.core.document import labels_of
-from taxalink.core.labels import covered_labels
+from taxalink.core import Document, Label
 from taxalink.evaluation.scores import Score
+from taxalink.kb import Store
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling import history
 from taxalink.labeling.analysis import contributions, places
 from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.labeling.votes import Vote
+from taxalink.labeling.verdicts import judge, scored_labels
 from taxalink.labeling.weak import WeakLabels
+from taxalink.reports.function_table import Figures, summary, table
 
-_CONTEXT = 60  # characters on each side
-_EXAMPLES = 20
-_FORMATS = {
-    "weight": "{:.2f}",
-    "f1_without": "{:+.4f}",
-    "votes": "{}",
-    "vetoes": "{}",
-    "name": "{}",
-}
-
-
-class Example(NamedTuple):
-    note: str
-    before: str
-    text: str
-    after: str
-    meaning: str
-    verdict: str
-    """'right' or 'wrong' by the gold, or empty."""
+__all__ = ["FunctionReport", "summary", "table"]
 
 
 @dataclass(frozen=True)
@@ -60,10 +42,10 @@ class FunctionReport:
             history.recall(labels.documents, chosen),
         )
 
-    def figures(self) -> dict[str, Any]:
-        """All that can be told without quoting a note."""
-        rows = [asdict(row) for row in contributions(self.labels, self.functions, self.gold)]
-        figures: dict[str, Any] = {"notes": len(self.labels.documents), "functions": rows}
+    def figures(self, kb: Store | None = None) -> Figures:
+        """All that can be told without quoting a note. Wrong codes are counted if there is a KB."""
+        rows = [asdict(row) for row in contributions(self.labels, self.functions, self.gold, kb)]
+        figures: Figures = {"notes": len(self.labels.documents), "functions": rows}
         figures["labels"] = self._totals(self.labels.documents)
         figures["union"] = self._totals(self.labels.by_union())
         if earlier := self.earlier:
@@ -86,71 +68,16 @@ class FunctionReport:
                 spans[vote.function.name] = spans.get(vote.function.name, 0) + 1
         return history.Snapshot(self.labels.documents, spans)
 
-    def page(self, figures: dict[str, Any], kb: KnowledgeBase) -> str:
-        from taxalink.reports.pages import render
+    def page(self, figures: Figures, kb: KnowledgeBase) -> str:
+        from taxalink.reports.function_page import page
 
-        truth, now = places(self.gold or ()), self.labels.documents
-
-        scored = covered_labels(labels_of(self.gold)) if self.gold else []
-
-        def examples(found: Iterable[tuple[Document, Mention | Vote]]) -> list[Example]:
-            """One of each wording, and those that the gold contradicts first."""
-            distinct: dict[tuple[str, str], Example] = {}
-            for note, item in found:
-                vetoes = isinstance(item, Vote) and item.span.vetoes
-                right = ((note.name, item.start, item.end, item.label) in truth) != vetoes
-                verdict = "" if item.label not in scored else "right" if right else "wrong"
-                code = f"{item.code} {kb.describe(item.code)}" if item.code else ""
-                code = code if code and item.label.built_in else f"{item.label} {code}".strip()
-                text = note.text[item.start : item.end]
-                before = note.text[max(0, item.start - _CONTEXT) : item.start]
-                after = note.text[item.end : item.end + _CONTEXT]
-                example = Example(
-                    note.name, before, text, after, "veto" if vetoes else code, verdict
-                )
-                distinct.setdefault((text.casefold(), verdict), example)
-            wrong = [e for e in distinct.values() if e.verdict == "wrong"][: _EXAMPLES // 2]
-            return [*wrong, *(e for e in distinct.values() if e not in wrong)][:_EXAMPLES]
-
-        sections = {}
-        if self.earlier:
-            sections["Gained since the last run"] = examples(
-                history.differences(now, self.earlier.documents)
-            )
-            sections["Lost since the last run"] = examples(
-                history.differences(self.earlier.documents, now)
-            )
-        found = places(now)
-        missed = [
-            (n, m)
-            for n in self.gold or ()
-            for m in n.mentions
-            if (n.name, m.start, m.end, m.label) not in found
-        ]
-        sections["Gold mentions that were missed"] = [
-            e._replace(verdict="") for e in examples(missed)
-        ]
-        cast: dict[str, list[tuple[Document, Mention | Vote]]] = {}
-        for note, note_votes in zip(now, self.labels.votes, strict=True):
-            for vote in note_votes.cast:
-                cast.setdefault(vote.function.name, []).append((note, vote))
-        by_function = [(f, examples(cast.get(f.name, ()))) for f in self.functions]
-        headings, *rows = table(figures)
-        return render(
-            "functions.html",
-            language=kb.language.code,
-            summary=list(summary(figures)),
-            headings=headings,
-            rows=rows,
-            sections=sections,
-            functions=by_function,
-        )
+        return page(figures, self.functions, judge(self.labels, self.gold, kb), self.earlier, kb)
 
     def _totals(self, documents: Sequence[Document]) -> dict[str, Any]:
         found = places(documents)
         if not self.gold:
             return {"mentions": len(found)}
-        scored = covered_labels(labels_of(self.gold))
+        scored = scored_labels(self.gold)
         score = Score.of(places(self.gold), {place for place in found if place[-1] in scored})
         return {
             "mentions": len(found),
@@ -158,27 +85,3 @@ class FunctionReport:
             "recall": score.recall,
             "f1": score.f1,
         }
-
-
-def table(figures: dict[str, Any]) -> list[list[str]]:
-    """The headings, then a row for each function."""
-    rows = figures["functions"]
-    columns = [c for c in rows[0] if any(row[c] is not None for row in rows)] if rows else []
-    cells = [
-        ["" if row[c] is None else _FORMATS.get(c, "{:.0%}").format(row[c]) for c in columns]
-        for row in rows
-    ]
-    return [[column.replace("f1_", "F1 ") for column in columns], *cells]
-
-
-def summary(figures: dict[str, Any]) -> Iterator[str]:
-    def told(totals: dict[str, Any]) -> str:
-        scores = ", P {precision:.4f}, R {recall:.4f}, F1 {f1:.4f}" * ("f1" in totals)
-        return ("{mentions} mentions" + scores).format_map(totals)
-
-    yield f"{figures['notes']} notes. Labels: {told(figures['labels'])}."
-    yield f"By a plain union: {told(figures['union'])}."
-    if last := figures.get("last_run"):
-        f1 = f", F1 {figures['labels']['f1'] - last['f1']:+.4f}" if "f1" in last else ""
-        spans = "".join(f" {name} {change:+d}." for name, change in last["spans"].items())
-        yield f"Since the last run: {last['gained']} gained, {last['lost']} lost{f1}.{spans}"

@@ -41,11 +41,10 @@ def test_a_report_measures_each_function_and_what_changed(cli, write_corpus):
     result = cli("lf", "report", corpus, "--lfs", "mine.py", "--json")
     report = json.loads(result.out)
     functions = {row.pop("name"): row for row in report["functions"]}
-    assert functions["common_name"] == pytest.approx(
-        {"votes": 2, "vetoes": 0, "coverage": 1, "overlap": 0, "conflict": 0, "weight": 0.97}
-        | {"precision": 1 / 2, "recall": 1 / 3, "f1_without": 4 / 5 - 6 / 7},
-        abs=0.01,
-    )
+    expected = {"votes": 2, "vetoes": 0, "coverage": 1, "overlap": 0, "conflict": 0, "weight": 0.97}
+    expected |= {"precision": 1 / 2, "recall": 1 / 3, "f1_without": 4 / 5 - 6 / 7}
+    expected |= {"against": 0, "rejected": 0, "wrong": 1, "errors": 1, "rank": 1}
+    assert {k: functions["common_name"][k] for k in expected} == pytest.approx(expected, abs=0.01)
     assert report["labels"]["f1"] == pytest.approx(6 / 7)
     assert report["last_run"].items() >= {"gained": 1, "lost": 0, "spans": {"mine": 1}}.items()
     assert result.err == "mine.py, line 3: idle found nothing in these notes.\n"
@@ -55,18 +54,20 @@ def test_a_report_measures_each_function_and_what_changed(cli, write_corpus):
 
 def test_a_report_needs_no_gold(cli, root):
     header = cli("lf", "report", root / "examples" / "notes").rows[0]
-    assert header == ["name", "votes", "vetoes", "coverage", "overlap", "conflict", "weight"]
+    assert " ".join(header) == "name votes vetoes coverage overlap conflict weight rejected"
 
 
 def test_the_page_shows_examples_as_text(cli, write_corpus, browse):
     assert cli("lf", "report", write_corpus("c", NOTES), "-o", "report.html").status == 0
     page = browse("report.html")
     assert page.title() == "Labeling functions"
-    assert page.locator("mark.wrong").all_inner_texts() == ["gato"]
-    assert page.locator("h2:has-text('missed') + table mark").all_inner_texts() == ["zorbo"]
+    assert page.locator(".function .bad mark").all_inner_texts() == ["gato"]
+    assert page.locator("#missed mark").all_inner_texts() == ["zorbo"]
+    page.click("[data-name=common_name] summary:has-text('Right')")
+    page.wait_for_selector("[data-name=common_name] .good")
     assert "<script>document.title='x'</script> Un perro" in page.inner_text("body")
-    assert page.locator("script, img").count() == 0
-    page.click("a:text-is('person')")
+    assert page.locator("img").count() == 0
+    page.click("#figures a:text-is('person')")
     assert page.inner_text(":target") == "person"
 
 

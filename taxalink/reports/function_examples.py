@@ -1,0 +1,137 @@
+"""Lists of examples for the report on labeling functions, grouped by wording."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from taxalink.kb import Store
+from taxalink.labeling.verdicts import JudgedNote, Marked, same_place
+from taxalink.labeling.votes import Vote
+
+MOST_EXAMPLES = 2000  # of one list
+_MOST_BESIDE = 6  # votes, gold mentions or final mentions in one example
+_CONTEXT = 60  # characters on each side
+_LONGEST_QUOTE = 200
+
+
+class Case(NamedTuple):
+    """A vote or a mention, with what its list says of it."""
+
+    note: JudgedNote
+    item: Marked
+    tag: str
+    good: bool | None = None
+    """None if the gold does not say."""
+
+
+class Group(NamedTuple):
+    wording: str
+    cases: list[Case]
+
+
+class Listing(NamedTuple):
+    title: str
+    cases: Sequence[Case]
+
+    def groups(self) -> list[Group]:
+        """The cases with one wording, label and tag, commonest first. Capitals do not count."""
+        found: dict[tuple[str, ...], list[Case]] = {}
+        for case in self.cases:
+            key = _wording(case.note, case.item).casefold(), case.item.label, case.tag
+            found.setdefault(key, []).append(case)
+        return [
+            Group(_clipped(_commonest(_wording(case.note, case.item) for case in cases)), cases)
+            for _, cases in sorted(found.items(), key=lambda pair: (-len(pair[1]), pair[0]))
+        ]
+
+    def data(self, kb: Store) -> dict[str, Any]:
+        """What the page's script draws. The counts are of all, whatever the bound leaves out."""
+        groups = self.groups()
+        quotas = _quotas([len(group.cases) for group in groups])
+        return {
+            "wordings": len(groups),
+            "groups": [
+                {
+                    "wording": wording,
+                    "tag": cases[0].tag,
+                    "good": cases[0].good,
+                    "count": len(cases),
+                    "examples": [_example(case, kb) for case in cases[:quota]],
+                }
+                for (wording, cases), quota in zip(groups, quotas, strict=True)
+                if quota
+            ],
+        }
+
+
+def told_outcome(note: JudgedNote, vote: Vote) -> str:
+    """Such as 'kept' or 'vetoed by surname'."""
+    names = ", ".join(sorted({other.function.name for other in note.stopped_by(vote)}))
+    return f"{note.outcome(vote)} by {names}" if names else note.outcome(vote)
+
+
+def _quotas(sizes: Sequence[int]) -> list[int]:
+    """How many examples of each group fit. Every group has one before any has two."""
+    turns = sorted((turn, group) for group, size in enumerate(sizes) for turn in range(size))
+    taken = Counter(group for _, group in turns[:MOST_EXAMPLES])
+    return [taken[group] for group in range(len(sizes))]
+
+
+def _example(case: Case, kb: Store) -> dict[str, Any]:
+    """The span in its context, and rows of votes, gold mentions and final mentions at it."""
+    note, item, text = case.note, case.item, case.note.note.text
+
+    def row(each: Marked) -> list[str]:
+        quote = _visible(_clipped(text[each.start : each.end]))
+        if not isinstance(each, Vote):
+            return [quote, _meaning(each, kb)]
+        meaning = each.label if each.span.is_negative else _meaning(each, kb)
+        voter = "" if each is item else f"{each.function.name}: "
+        return [quote, meaning, voter + told_outcome(note, each)]
+
+    def rows(found: Sequence[Marked]) -> list[list[str]]:
+        shown = sorted(found, key=lambda each: (not same_place(each, item), each.start))
+        rest = [["", f"and {len(shown) - _MOST_BESIDE} more"]] * (len(shown) > _MOST_BESIDE)
+        return [*map(row, shown[:_MOST_BESIDE]), *rest]
+
+    sides = {"vote": rows([item] if isinstance(item, Vote) else note.votes.rivals(item))}
+    if note.verdict(item):
+        sides["gold"] = rows(note.gold.rivals(item))
+    sides["final"] = rows(note.final.rivals(item))
+    start, end = max(0, item.start - _CONTEXT), item.end + _CONTEXT
+    return {
+        "note": f"{note.note.name}, {item.start}-{item.end}",
+        "before": "…" * (start > 0) + text[start : item.start],
+        "text": _clipped(text[item.start : item.end]),
+        "after": text[item.end : end] + "…" * (end < len(text)),
+        "sides": list(sides.items()),
+    }
+
+
+def _meaning(item: Marked, kb: Store) -> str:
+    if not item.code or item.label.code:
+        return item.label
+    taxon = kb.describe(item.code) if item.code in kb else "(not in this KB)"
+    return f"{item.label} {item.code} {taxon}".strip()
+
+
+def _wording(note: JudgedNote, item: Marked) -> str:
+    return " ".join(note.note.text[item.start : item.end].split())
+
+
+def _commonest(spellings: Iterable[str]) -> str:
+    return Counter(spellings).most_common(1)[0][0]
+
+
+def _visible(quote: str) -> str:
+    """Two spans may differ only by a byte order mark, or by a space at an end."""
+    inner = range(1, len(quote) - 1)
+    return "".join(
+        c if (n in inner if c.isspace() else c.isprintable()) else f"[U+{ord(c):04X}]"
+        for n, c in enumerate(quote)
+    )
+
+
+def _clipped(text: str) -> str:
+    half = _LONGEST_QUOTE // 2
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:half]} […] {text[-half:]}"
