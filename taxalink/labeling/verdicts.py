@@ -35,7 +35,7 @@ class Outcome(StrEnum):
     KEPT = "kept"
     VETOED = "vetoed"
     OUTVOTED = "outvoted"
-    """It is no mention, and a vote against touches it."""
+    """It lost to no other span, and a vote against touches it."""
     OUTRANKED = "outranked"
     """A longer span or another label won."""
     UNLIKELY = "too unlikely"
@@ -108,11 +108,16 @@ class JudgedNote:
             return Outcome.VETOED
         if self.final.at(vote):
             return Outcome.KEPT
+        kept = [
+            other.span
+            for other in self.votes.touching(vote)
+            if other.label.built_in == vote.label.built_in and self.final.at(other)
+        ]
+        if not vote.span.nested and any(len(span) >= len(vote.span) for span in kept):
+            return Outcome.OUTRANKED
         if self._opponents(vote):
             return Outcome.OUTVOTED
-        if any(m.label.built_in == vote.label.built_in for m in self.final.touching(vote)):
-            return Outcome.OUTRANKED
-        return Outcome.ALONE if vote.span.nested else Outcome.UNLIKELY
+        return Outcome.ALONE if vote.span.nested and not kept else Outcome.UNLIKELY
 
     def stopped_by(self, vote: Vote) -> list[Vote]:
         """The vetoes or the votes against that kept it from being a mention."""

@@ -31,7 +31,7 @@ NOTES = {
     ),
 }
 FUNCTIONS = """
-from taxalink import veto, word_list
+from taxalink import against, veto, word_list
 DISABLE = "all"
 pets = word_list("SPECIES", {"gato": 9685, "perro": 9685})
 animals = word_list("SPECIES", ["pez espada", "caballo", "vaca"])
@@ -220,6 +220,26 @@ def test_a_miss_says_what_became_of_the_votes_there(show):
         "pez espada SPECIES · animals: vetoed by swords",
         "espada SPECIES · swords: veto",
     ]
+
+
+def test_a_vote_against_is_judged_as_a_veto_is_and_has_its_own_name(show):
+    functions = FUNCTIONS + "doubts = against(word_list('SPECIES', ['gato', 'tac']))"
+    page = show(functions=functions, model=weighted(pets=0.2))
+    assert groups(page, "[data-name=doubts]") == [
+        "gato x1 against: touches gold",
+        "TAC x1 against: right",
+    ]
+    assert "gato x1 outvoted by doubts" in groups(page, "#missed")
+    cells = page.locator("#figures tr:has(a:text-is('doubts')) td").all_inner_texts()
+    row = dict(zip(page.locator("#figures th").all_inner_texts(), cells, strict=True))
+    keys = ("votes", "vetoes", "against", "precision", "errors")
+    assert [row[key] for key in keys] == ["0", "0", "2", "50%", "1"]
+
+
+def test_a_shorter_mention_does_not_outrank_an_unlikely_vote(report, core):
+    functions = FUNCTIONS + "longer = word_list('SPECIES', ['vaca lechera'])"
+    rows = figures_of(report(functions=functions, model=weighted(longer=0.2)), core)
+    assert rows["longer"]["rejected"] == 1
 
 
 def test_the_page_needs_no_gold(show):
