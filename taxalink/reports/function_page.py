@@ -11,7 +11,7 @@ from taxalink.labeling.verdicts import JudgedNote
 from taxalink.reports import function_lists as lists
 from taxalink.reports.function_advice import Advice, for_function, for_misses
 from taxalink.reports.function_examples import MOST_EXAMPLES, Listing
-from taxalink.reports.function_table import Figures, Row, columns, ranked, summary
+from taxalink.reports.function_table import Figures, Row, columns, has_gold, ranked, summary
 from taxalink.reports.pages import render
 
 # What the order rests on stands beside the name, where a phone shows it.
@@ -47,7 +47,7 @@ def page(
     return render(
         "functions.html",
         kb=kb,
-        has_gold="f1" in figures["labels"],
+        has_gold=has_gold(figures),
         summary=list(summary(figures)),
         columns=sorted(columns(figures), key=lambda column: order.get(column.key, len(order))),
         sections=sections,

@@ -42,6 +42,10 @@ _COLUMNS = (
 )
 
 
+def has_gold(figures: Figures) -> bool:
+    return "f1" in figures["labels"]
+
+
 def ranked(figures: Figures) -> list[Row]:
     """The most harmful function first."""
     return sorted(figures["functions"], key=itemgetter("rank"))
@@ -55,8 +59,9 @@ def columns(figures: Figures) -> list[Column]:
 
 
 def table(figures: Figures) -> list[list[str]]:
-    """The headings, then a row for each function."""
-    shown = columns(figures)
+    """The headings, then a row for each function. A terminal has no room for every column."""
+    left_out = ("rejected", "wrong_code") if has_gold(figures) else ()
+    shown = [column for column in columns(figures) if column.key not in left_out]
     return [[c.heading for c in shown], *([c.cell(row) for c in shown] for row in ranked(figures))]
 
 
