@@ -49,7 +49,7 @@ class Contribution:
     wrong: int | None = None
     """Its votes that are no gold mention, and its vetoes and votes against that touch one."""
     errors: int | None = None
-    """Those of the `wrong` that changed the labels."""
+    """Those of the `wrong` that gave a wrong mention, or stopped a right one."""
     wrong_code: int | None = None
     """Its votes for a gold mention that give another code."""
     rank: int = 0

@@ -33,6 +33,8 @@ class Verdict(StrEnum):
 
 class Outcome(StrEnum):
     KEPT = "kept"
+    EXTENDED = "extended"
+    """The mention is the whole name of which it is a part."""
     VETOED = "vetoed"
     OUTVOTED = "outvoted"
     """It lost to no other span, and a vote against touches it."""
@@ -108,10 +110,16 @@ class JudgedNote:
             return Outcome.VETOED
         if self.final.at(vote):
             return Outcome.KEPT
+        whole = self.final.at(vote.whole) if vote.whole else None
+        if whole and vote.function.name in whole.voters:
+            return Outcome.EXTENDED
         kept = [
             other.span
-            for other in self.votes.touching(vote)
-            if other.label.built_in == vote.label.built_in and self.final.at(other)
+            for mention in self.final.touching(vote)
+            if mention.label.built_in == vote.label.built_in
+            for part in self.votes.touching(mention)
+            for other in (part, part.whole)
+            if other and same_place(other, mention)
         ]
         if not vote.span.nested and any(len(span) >= len(vote.span) for span in kept):
             return Outcome.OUTRANKED
@@ -127,13 +135,16 @@ class JudgedNote:
         return [v for v in self._opponents(vote) if v.span.vetoes == (outcome is Outcome.VETOED)]
 
     def is_error(self, vote: Vote) -> bool:
-        """Whether it is a wrong span that was kept, or it stopped a right one."""
+        """Whether it is a wrong span that gave a wrong mention, or it stopped a right one."""
         if not ((verdict := self.verdict(vote)) and verdict.span_is_wrong):
             return False
         if vote.span.is_negative:
             touched = self.votes.touching(vote)
             return any(self.gold.at(other) and vote in self.stopped_by(other) for other in touched)
-        return self.outcome(vote) is Outcome.KEPT
+        outcome = self.outcome(vote)
+        if outcome is Outcome.EXTENDED and vote.whole:
+            return not self.gold.at(vote.whole)
+        return outcome is Outcome.KEPT
 
     def _opponents(self, vote: Vote) -> list[Vote]:
         touching = self.votes.touching(vote)

@@ -15,9 +15,9 @@ NO_VOTE = "no vote"
 class Heading(StrEnum):
     """A function's lists in the page's order. The first four are by the gold."""
 
-    ERRORS = "Wrong, and changed the labels"
+    ERRORS = "Wrong, and did harm"
     CODES = "Right span, wrong code"
-    HARMLESS = "Wrong, but changed nothing"
+    HARMLESS = "Wrong, but did no harm"
     RIGHT = "Right"
     REJECTED = "Votes that were rejected"
     KEPT = "Votes that were kept"
@@ -71,7 +71,7 @@ def _filed(note: JudgedNote, vote: Vote) -> tuple[Heading, Case]:
         elif vote.span.is_negative:
             heading = Heading.NEGATIVE
         else:
-            heading = Heading.KEPT if outcome is Outcome.KEPT else Heading.OTHER
+            heading = Heading.KEPT if outcome in (Outcome.KEPT, Outcome.EXTENDED) else Heading.OTHER
         return heading, Case(note, vote, told_outcome(note, vote))
     if verdict.span_is_wrong:
         heading = Heading.ERRORS if note.is_error(vote) else Heading.HARMLESS

@@ -37,7 +37,7 @@ _COLUMNS = (
     Column("precision", "The share of its spans that are right, codes aside.", _SHARE),
     Column("recall", "The share of gold mentions that it finds.", _SHARE),
     Column("f1_without", "The change in F1 without it. Above zero, it does harm.", "{:+.4f}"),
-    Column("errors", "Its wrong spans that were kept, or that stopped a right one."),
+    Column("errors", "Its wrong spans that gave a wrong mention, or stopped a right one."),
     Column("wrong_code", "Its votes for a gold mention that give another code."),
 )
 

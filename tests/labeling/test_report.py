@@ -10,7 +10,7 @@ from taxalink import word_list
 from taxalink.formats.livingner import read_corpus
 from taxalink.labeling.aggregation import Estimate
 from taxalink.labeling.function_set import load_functions
-from taxalink.labeling.label_models import union
+from taxalink.labeling.label_models import hmm, union
 from taxalink.labeling.weak import label_notes
 from taxalink.reports import function_examples
 from taxalink.reports.functions import FunctionReport, table
@@ -173,7 +173,7 @@ def test_the_page_tells_the_verdicts_apart_in_words(show):
     assert groups(page, "[data-name=tails]") == ["Cola de caballo x1 veto: right"]
     assert groups(page, "[data-name=drugs]") == ["linezolid x1 kept"]
     assert page.locator("[data-name=animals] summary").all_inner_texts() == [
-        "Wrong, but changed nothing: 1",
+        "Wrong, but did no harm: 1",
         "Right: 2",
     ]
     assert "It found nothing." in page.inner_text("[data-name=idle]")
@@ -242,6 +242,14 @@ def test_a_shorter_mention_does_not_outrank_an_unlikely_vote(report, core):
     assert rows["longer"]["rejected"] == 1
 
 
+def test_a_part_that_is_extended_to_the_gold_mention_does_no_harm(show):
+    page = show(functions=[word_list("SPECIES", ["candida"], name="part")], model=hmm)
+    assert page.inner_text(".function summary") == "Wrong, but did no harm: 1"
+    vote, gold, final = sides(page, ".function", "Candida")
+    assert vote == ["Candida SPECIES · extended"]
+    assert all(side[0].startswith("Candida albicans SPECIES") for side in (gold, final))
+
+
 def test_the_page_needs_no_gold(show):
     page = show(gold=False, model=weighted(sloppy=0.3))
     assert page.locator("dd.gold, #missed, .good, .bad").count() == 0
@@ -284,7 +292,7 @@ MANY = {"a": (" y ".join([*WORDS, *[WORDS[-1]] * 29]) + ". Un gato.", [("gato", 
 def test_a_list_says_how_much_it_shows_and_the_rest_can_be_reached(show):
     page = show(MANY, [word_list("SPECIES", WORDS, name="many")])
     pager, first = page.locator(".function .listing > .pager"), page.locator(".group").first
-    assert page.inner_text(".function summary") == "Wrong, and changed the labels: 59"
+    assert page.inner_text(".function summary") == "Wrong, and did harm: 59"
     assert groups(page, ".function")[0] == f"{WORDS[-1]} x30 no gold mention"
     for button, count in (("Show 20 more wordings", 25), ("Show all wordings", 30)):
         pager.get_by_text(button).press("Enter")
