@@ -118,7 +118,7 @@ def report(
             draft = stack.enter_context(replacing(output, permissions=permissions(output, read)))
         labels = label_notes(notes, store, functions, link=Ranker().link)
         result = FunctionReport.of(labels, functions, gold, chosen)
-        figures = result.figures()
+        figures = result.figures(store)
         if draft:
             draft.write_text(result.page(figures, store), "utf-8")
     history.remember(result.snapshot(), chosen)
