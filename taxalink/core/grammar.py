@@ -51,9 +51,9 @@ class Grammar:
         self._stems: list[list[str]] = rules["stems"]
         self._sounds = [(re.compile(old), new) for old, new in rules["sounds"]]
         self._prefix = re.compile(f"^{any_of(rules['prefixes'])}")
-        self._jargon, self._drug = (
+        self._jargon, self._drug, self._disease = (
             re.compile(f"{any_of(rules[endings])}{any_of(self._plural_endings)}$")
-            for endings in ("jargon_endings", "drug_endings")
+            for endings in ("jargon_endings", "drug_endings", "disease_endings")
         )
         self.sound = lru_cache(20_000)(self._sound)
         self.bare_frequency = lru_cache(100_000)(self._bare_frequency)
@@ -127,6 +127,10 @@ class Grammar:
     def is_drug(self, word: str) -> bool:
         """By its ending alone."""
         return bool(self._drug.search(name_key(word)))
+
+    def is_disease(self, word: str) -> bool:
+        """By its ending alone."""
+        return bool(self._disease.search(name_key(word)))
 
     def is_ordinary(self, text: str) -> bool:
         """Whether a name is so common a word that a note may well mean something else by it."""

@@ -25,6 +25,7 @@ _NAMES = (
 _NAMED = _NAMES.join(keys, keys.c.name == names.c.id).where(keys.c.key == _KEY)
 _NAMES_OF = _NAMES.where(names.c.concept.in_(_ASKED)).order_by(names.c.id)
 _LEXICON = _NAMES.where(names.c.id > bindparam("last")).order_by(names.c.id)
+_COMMON = _NAMES.where(kinds.c.source == bindparam("source"), kinds.c.language.is_not(None))
 _FROM_SOURCES = _LEXICON.where(kinds.c.source.in_(_ASKED))
 # "!" follows the space in code point order, so this range holds the keys with more words.
 _LONGER = select(keys.c.key).where(keys.c.key > _KEY + " ", keys.c.key < _KEY + "!")
@@ -85,6 +86,10 @@ class NameIndex(Taxonomy):
         for key, row in self.database.run(_KEYS_FROM, first=min(found)) if found else ():
             found.get(row, []).append(key)
         return [(name, found[name.id]) for name in lexicon]
+
+    def common_names(self) -> list[Name]:
+        """NCBI's English names."""
+        return _names(self.database.run(_COMMON, source=NCBI))
 
     def _continues(self, key: str) -> bool:
         """Whether some key begins with these words and has more."""

@@ -14,6 +14,7 @@ BACTERIA, VIRUSES = Code.of(2), Code.of(10239)
 BROAD_RANKS = ("superkingdom", "domain", "acellular root", "kingdom")
 # Where a name comes from.
 NCBI, BUNDLED, IMPORTED, USER = "ncbi", "bundled", "imported", "user"
+LEARNED = "learned"  # by a model, which keeps them in its own folder
 SCIENTIFIC_NAME = "scientific name"
 # The lexicon's topics for the Latin names of medically relevant taxa.
 GENERA, SPECIES = "genera", "species"

@@ -1,7 +1,9 @@
 """Exact look-ups in a KB file. `taxalink.names` adds pattern and fuzzy matching."""
 
 import logging
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +20,7 @@ from taxalink.kb.records import (
     CORE,
     GENERA,
     IMPORTED,
+    LEARNED,
     NCBI,
     SPECIES,
     USER,
@@ -41,6 +44,8 @@ class Store(NameIndex):
 
     def __init__(self, path: Path | str | Database | None, language: Language) -> None:
         self.language, self.grammar = language, language.grammar
+        self._learned: dict[str, Name] = {}
+        self._learned_beginnings: set[str] = set()
         # One connection throughout, so a later edit or build does not affect this instance.
         super().__init__(
             path if isinstance(path, Database) else open_kb(Path(path) if path else default_kb())
@@ -64,12 +69,37 @@ class Store(NameIndex):
 
     __iter__ = None  # else Python would ask for the ids 0, 1, 2 and so on for ever
 
+    def with_learned(self, learned: Iterable[Name]) -> Self:
+        """This KB with more names, in memory. The lexicon and the user's decisions outrank them."""
+        kb = type(self)(self.database, self.language)
+        last = int(self.database.value(select(func.max(names.c.id))) or 0)
+        for row, name in enumerate((*dict.fromkeys(self._learned.values()), *learned), last + 1):
+            own, *plurals = self.grammar.keys(name.text)
+            numbered = replace(name, id=row)
+            for key in filter(self.is_open, [own, *plurals]) if self.is_open(own) else ():
+                if key == own or key not in kb._learned:
+                    kb._learned[key] = numbered
+                kb._learned_beginnings.update(key[: m.start()] for m in re.finditer(" ", key))
+        return kb
+
+    def is_open(self, key: str) -> bool:
+        """Whether neither the stored lexicon nor the user has said what a wording is."""
+        stored = any(n.in_lexicon and n.kind.source != LEARNED for n in self.named(key))
+        return not (stored or key in self.removed or self.is_rejected(key))
+
     def look_up(self, key: str) -> tuple[Name, ...]:
         found = super().look_up(key)
-        return found and tuple(filter(self._is_in_language, found))
+        found = found and tuple(filter(self._is_in_language, found))
+        return (self._learned[key], *found) if key in self._learned else found
+
+    def _continues(self, key: str) -> bool:
+        return key in self._learned_beginnings or super()._continues(key)
 
     def _lexicon(self, *sources: str) -> list[Name]:
-        return list(filter(self._is_in_language, super()._lexicon(*sources)))
+        """Learned names come with the bundled ones."""
+        learned = set(self._learned.values()) if BUNDLED in sources or not sources else ()
+        stored = filter(self._is_in_language, super()._lexicon(*sources))
+        return [*stored, *sorted(learned, key=lambda name: name.id)]
 
     def _is_in_language(self, name: Name) -> bool:
         topic, language, source = name.kind

@@ -5,7 +5,7 @@ at times, but the other uses of "dosis" are unlike those of a drug.
 """
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
@@ -13,14 +13,11 @@ import numpy as np
 
 from taxalink.core import Label
 from taxalink.core.tokens import Tokens
+from taxalink.labeling.likeness import FEWEST_SURE, context_of, context_rows, log_ratios
 
-_FEWEST_ANCHORS = 10
 _MOST_USES = 30  # of one wording
 _OTHER_WORDS = 2000
-_FOLDS = 5
 _STRONGEST = 8.0  # as a likelihood ratio; a word's uses are not independent of each other
-
-_Use = list[str]
 
 
 class Wording(NamedTuple):
@@ -38,17 +35,20 @@ def likelihood_ratios(
     sure: defaultdict[Label, list[str]] = defaultdict(list)
     for label, key in sorted(anchors):
         sure[label].append(key)
-    labels = {w.label for w in doubted if len(sure[w.label]) >= _FEWEST_ANCHORS}
+    labels = {w.label for w in doubted if len(sure[w.label]) >= FEWEST_SURE}
     if not labels:
         return {}
     voted = {wording.key for wording in anchors | doubted}
     others = _other_words(texts, {word for key in voted for word in key.split()})
     uses = _uses(texts, {*voted, *others})
     ratios: dict[Wording, float] = {}
-    for label in labels:
-        asked = sorted(w.key for w in doubted if w.label == label)
-        found = _ratios(uses, sure[label], others, asked)
-        ratios |= {Wording(label, key): ratio for key, ratio in found.items()}
+    for label in labels if uses else ():
+        asked = sorted(w.key for w in doubted if w.label == label and w.key in uses)
+        keys = [*asked, *(key for key in (*others, *sure[label]) if key in uses)]
+        is_sure = np.array([Wording(label, key) in anchors for key in keys])
+        found = np.exp(log_ratios(keys, context_rows(map(uses.__getitem__, keys)), is_sure))
+        for key, ratio in zip(asked, found.clip(1 / _STRONGEST, _STRONGEST).tolist(), strict=False):
+            ratios[Wording(label, key)] = ratio
     return ratios
 
 
@@ -61,52 +61,21 @@ def _other_words(texts: Sequence[str], voted: Collection[str]) -> list[str]:
     return [word for word in dict.fromkeys(words) if word not in voted][:_OTHER_WORDS]
 
 
-def _uses(texts: Iterable[str], wordings: Set[str]) -> dict[str, list[_Use]]:
+def _uses(texts: Iterable[str], wordings: Set[str]) -> dict[str, list[str]]:
     """The tokens around each use of each wording, as features."""
     lengths: defaultdict[str, set[int]] = defaultdict(set)
     for wording in wordings:
         lengths[wording.partition(" ")[0]].add(wording.count(" ") + 1)
-    uses: defaultdict[str, list[_Use]] = defaultdict(list)
+    uses: defaultdict[str, list[str]] = defaultdict(list)
+    counts = Counter[str]()
     for text in texts:
-        keys = ["", "", *Tokens(text).keys, "", ""]
-        words = [at for at, key in enumerate(keys) if key[:1].isalnum()]
+        keys = Tokens(text).keys
+        words = [at for at, key in enumerate(keys) if key[0].isalnum()]
         for number, start in enumerate(words):
             for length in lengths.get(keys[start], ()):
                 run = words[number : number + length]
                 key = " ".join([keys[at] for at in run])
-                if key in wordings and len(run) == length and len(uses[key]) < _MOST_USES:
-                    around = (*keys[start - 2 : start], *keys[run[-1] + 1 : run[-1] + 3])
-                    a, b, c, d = ("0" if token.isdigit() else token for token in around)
-                    uses[key].append([f"{b} _", f"{a} {b} _", f"_ {c}", f"_ {c} {d}", f"{b} _ {c}"])
+                if key in wordings and len(run) == length and counts[key] < _MOST_USES:
+                    counts[key] += 1
+                    uses[key] += context_of(keys, start, run[-1] + 1)
     return dict(uses)
-
-
-def _ratios(
-    uses: Mapping[str, list[_Use]], sure: list[str], others: list[str], asked: list[str]
-) -> dict[str, float]:
-    """Cross-validation by wording shows what a score is worth, so poor contexts count little."""
-    from sklearn.feature_extraction.text import CountVectorizer
-    from sklearn.linear_model import LogisticRegression
-
-    sure, others, asked = ([key for key in keys if key in uses] for keys in (sure, others, asked))
-    if min(len(sure), len(others)) < _FEWEST_ANCHORS or not asked:
-        return {}
-    keys = [*sure, *others, *asked]
-    counts = np.array([len(uses[key]) for key in keys])
-    owners = np.repeat(np.arange(len(keys)), counts)
-    features = CountVectorizer(analyzer=list).fit_transform(u for key in keys for u in uses[key])
-    is_sure, labelled = (
-        np.arange(len(keys)) < stop for stop in (len(sure), -len(asked) % len(keys))
-    )
-    folds, scores = np.arange(len(keys)) % _FOLDS, np.zeros(len(keys))
-    for fold in range(_FOLDS):
-        seen = (folds != fold)[owners]
-        model = LogisticRegression(class_weight="balanced", solver="liblinear", random_state=0)
-        model.fit(features[seen], is_sure[owners][seen], (counts**-0.5)[owners][seen])
-        means = np.bincount(owners, model.decision_function(features)) / counts
-        scores[folds == fold] = means[folds == fold]
-    # The mean of many uses is surer than that of few.
-    inputs = np.column_stack([scores, scores * np.log(counts), np.log(counts)])
-    calibration = LogisticRegression(class_weight="balanced").fit(inputs, is_sure)
-    ratios = np.exp(calibration.decision_function(inputs[~labelled]))
-    return dict(zip(asked, ratios.clip(1 / _STRONGEST, _STRONGEST).tolist(), strict=True))

@@ -61,6 +61,12 @@ class FunctionSet:
             fewer.labels = Labels(function.label for function in fewer if function.label)
         return fewer
 
+    def with_learned(self, learned: Iterable[LabelingFunction]) -> Self:
+        more = copy(self)
+        more._on = [*self, *learned]
+        more.labels = Labels(function.label for function in more if function.label)
+        return more
+
     def vote(self, document: Document, kb: Resolver) -> tuple[Note, list[Vote]]:
         if len(document.text) > LONGEST_NOTE:
             raise TaxalinkError(f"{document.name or 'the text'}: {TOO_LONG}")

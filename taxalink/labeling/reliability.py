@@ -25,6 +25,7 @@ from taxalink.labeling.aggregation import (
     updated,
 )
 from taxalink.labeling.context_fit import Wording, likelihood_ratios
+from taxalink.labeling.likeness import FEWEST_SURE
 from taxalink.labeling.note_votes import NoteVotes
 from taxalink.labeling.support import Support
 from taxalink.labeling.votes import Vote
@@ -35,7 +36,7 @@ _PRIORS = {
     Support.KNOWN: (KNOWN_WEIGHT, KNOWN_WEIGHT),
     Support.AGREED: (0.3, 0.95),
     Support.LISTED: (0.95, 0.95),
-    Support.LINKED: (0.5, 0.5),
+    Support.LINKED: (0.45, 0.45),
     Support.DISEASE: (0.2, 0.2),
     Support.UNUSUAL: (0.2, 0.8),
     Support.EVERYDAY: (0.05, 0.8),
@@ -122,7 +123,9 @@ def _precisions(
         for _ in range(_ROUNDS):
             right = updated(precision, evidence).sum()
             precision = (right + _PRIOR_WORDINGS * prior) / (len(evidence) + _PRIOR_WORDINGS)
-        precisions[name, support] = float(precision)
+        # Where the KB knows a function's kind of name, good contexts do not make up for the rest.
+        covered = len(members.get((name, Support.KNOWN), ())) >= FEWEST_SURE
+        precisions[name, support] = float(min(precision, prior) if covered else precision)
     return precisions
 
 

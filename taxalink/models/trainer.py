@@ -44,7 +44,7 @@ class Trainer:
         checkpoint: Checkpoint | None = None,
         on_check: Callable[[int, float], None] = lambda number, score: None,
     ) -> None:
-        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._device = best_device()
         self._network, self._recipe = network.to(self._device), recipe
         self._checkpoint, self._on_check = checkpoint, on_check
         self._weights = {name: w for name, w in network.named_parameters() if w.requires_grad}
@@ -184,6 +184,10 @@ class Trainer:
                 state = optimizer.state.get(weights, {})
                 tensors |= {f"adam/{name}/{key}": t for key, t in state.items()}
             self._checkpoint.save(position, tensors)
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def has_bfloat16(device: torch.device) -> bool:

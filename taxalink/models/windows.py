@@ -50,8 +50,18 @@ class Windows:
         self._filler = probe.ids[-1:]
         self._split = lru_cache(100_000)(self._split_token)
 
+    def around(self, texts: Sequence[str], wanted: range, reach: int) -> Window:
+        """The window of some tokens, with up to `reach` more on each side."""
+        first = max(0, wanted.start - reach)
+        pieces = self._pieces(texts[first : wanted.stop + reach])
+        inner, room = range(wanted.start - first, wanted.stop - first), (self.size - 2) // 3
+        start = inner.start - _fitting(pieces, range(inner.start - 1, -1, -1), room)
+        inner = inner[: _fitting(pieces, inner, room)]
+        seen = range(start, inner.stop + _fitting(pieces, range(inner.stop, len(pieces)), room))
+        return self._window(pieces, seen, inner, seen)
+
     def of(self, note: Note) -> Iterator[Window]:
-        pieces = [self._split(text[:_MOST_CHARACTERS]) for text in note.tokens.texts]
+        pieces = self._pieces(note.tokens.texts)
         room = self.size - len(self._opening) - len(self._closing)
         margin = min(self.context, room // 4) or room // 6
         for sentence in note.sentences:
@@ -78,6 +88,9 @@ class Windows:
             [starts[token - seen.start] for token in tagged],
             sentence,
         )
+
+    def _pieces(self, texts: Iterable[str]) -> list[list[int]]:
+        return [self._split(text[:_MOST_CHARACTERS]) for text in texts]
 
     def _split_token(self, text: str) -> list[int]:
         # Byte-level tokenizers know a word's start by its space; the others drop it.

@@ -1,0 +1,49 @@
+"""How like some sure wordings the others are, by any one view of them, such as their contexts."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+FEWEST_SURE = 10
+_FOLDS = 5
+_FAMILY = 5  # letters; words that share so many stay in one fold
+
+
+def log_ratios(keys: Sequence[str], rows: Any, sure: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """For each wording's row, the log of how much likelier it is among the sure than the rest.
+
+    A wording is scored by a classifier that saw neither it nor its inflections, so an unsure one is
+    not held to its missing label. A view that cannot tell the sure ones apart gives about 0.
+    """
+    from sklearn.linear_model import LogisticRegression
+
+    folds = np.array([zlib.crc32(key[:_FAMILY].encode()) % _FOLDS for key in keys])
+    scores = np.zeros((len(keys), 1))
+    if min(sure.sum(), (~sure).sum()) < FEWEST_SURE:
+        return scores[:, 0]
+    for fold in np.unique(folds):
+        if len(np.unique(sure[seen := folds != fold])) == 2:
+            model = LogisticRegression(class_weight={True: 10}, max_iter=500)
+            found = model.fit(rows[seen], sure[seen]).decision_function(rows[~seen])
+            scores[~seen, 0] = found - np.median(found)
+    calibration = LogisticRegression(class_weight="balanced").fit(scores, sure)
+    return np.asarray(calibration.decision_function(scores) * (calibration.coef_[0, 0] > 0))
+
+
+def context_of(keys: Sequence[str], start: int, stop: int) -> list[str]:
+    """The tokens around one use of a wording, as features."""
+    around = (
+        keys[at] if 0 <= at < len(keys) else "" for at in (start - 2, start - 1, stop, stop + 1)
+    )
+    a, b, c, d = ("0" if token.isdigit() else token for token in around)
+    return [f"{b} _", f"{a} {b} _", f"_ {c}", f"_ {c} {d}", f"{b} _ {c}", a, d]
+
+
+def context_rows(features: Iterable[Iterable[str]]) -> Any:
+    """A sparse row for each wording, from the features of all its uses."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    return TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform(features)
