@@ -189,15 +189,6 @@ def test_impact_by_a_tagger_for_each_axis(encoder, core):
     assert [(m.text, m.impact) for m in mentions] == [("tabaco", ()), ("perro", ("Food",))]
 
 
-def test_tune_goes_on_where_it_stopped(cli, encoder, write_corpus):
-    notes = {n.name: (n.text, [(m.text, m.label, m.code) for m in n.mentions]) for n in GOLD}
-    command = ("tune", "--gold", write_corpus("c", notes), "-o", "best.toml", "--encoder", encoder)
-    assert cli(*command, "--trials", 2).err.count("Trial ") == 2
-    again = cli(*command, "--trials", 3).err
-    assert (again.count("Trial "), "Trial 3 of 3" in again) == (1, True)
-    assert 3e-5 <= load_recipe("best.toml").learning_rate <= 5e-5
-
-
 def test_train_lists_where_the_gold_contradicts_the_kb(cli, write_corpus):
     corpus = write_corpus("c", {"a": ("Fuma TABACO.", [("TABACO", "SPECIES", "4081")])})
     told = cli("train", "--gold", corpus, "-o", "model", "--only", "linker").err

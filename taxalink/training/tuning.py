@@ -1,4 +1,4 @@
-"""Searching SINAI's space of settings with Optuna."""
+"""Searching around a recipe with Optuna."""
 
 import logging
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.models.network import Network, load_encoder
 from taxalink.models.recipe import Recipe
+from taxalink.models.search_space import search_space
 from taxalink.models.tags import TagSet
 from taxalink.models.trainer import Trainer
 from taxalink.training.phases import Preparation, gated
@@ -44,6 +45,8 @@ def tune(
     if not phases or not phases[0].held_out:
         raise TaxalinkError("no note is held out to score on. Give more gold, or raise held_out.")
     _, phases = gated(Network(encoder, tag_set, recipe), phases, recipe)
+    (phase,) = phases
+    space = search_space(recipe, phase.data)
 
     def objective(trial: optuna.Trial) -> float:
         def report(number: int, score: float) -> None:
@@ -51,14 +54,17 @@ def tune(
             if trial.should_prune():
                 raise optuna.TrialPruned
 
-        settings = _settings(recipe, trial)
+        settings = replace(recipe, **trial.params)
         network = Network(load_encoder(settings)[0], tag_set, settings)
-        return Trainer(network, settings, on_check=report).fit(phases)
+        trainer = Trainer(network, settings, on_check=report, every_piece=not recipe.use_votes)
+        return trainer.fit([replace(phase, budget=settings.gold_tokens)])
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     with replacing(output) as draft:
         storage = JournalStorage(JournalFileBackend(str(output.with_suffix(".trials.jsonl"))))
-        name = fingerprint(digest(gold), recipe, kb.facts["fingerprint"], functions.fingerprint)
+        name = fingerprint(
+            digest(gold), recipe, space, kb.facts["fingerprint"], functions.fingerprint
+        )
         study = optuna.create_study(
             storage=storage, study_name=name, direction="maximize", load_if_exists=True
         )
@@ -68,18 +74,14 @@ def tune(
             log.info(f"Trial {done + 1} of {trials}")
             # Seeded by the trial, so that a second run does not draw the first one's again.
             study.sampler = optuna.samplers.TPESampler(seed=(recipe.seed + done) % 2**32)
-            study.optimize(objective, n_trials=1)
-        draft.write_text(_settings(recipe, study.best_trial).as_toml(), "utf-8")
-    log.info(f"Best held-out F1: {study.best_value:.4f}")
-
-
-def _settings(recipe: Recipe, trial: optuna.trial.BaseTrial) -> Recipe:
-    return replace(
-        recipe,
-        learning_rate=trial.suggest_float("learning_rate", 3e-5, 5e-5),
-        max_epochs=trial.suggest_int("max_epochs", 3, 10),
-        batch_sentences=trial.suggest_categorical("batch_sentences", (8, 16, 32)),
-        weight_decay=trial.suggest_float("weight_decay", 1e-12, 1e-1, log=True),
-        adam_epsilon=trial.suggest_float("adam_epsilon", 1e-10, 1e-6, log=True),
-        warmup_steps=trial.suggest_int("warmup_steps", 0, 1000),
-    )
+            if not done:  # also if the first trial was killed
+                study.enqueue_trial({setting: getattr(recipe, setting) for setting in space})
+            trial = study.ask(space)
+            try:
+                study.tell(trial, objective(trial))
+            except optuna.TrialPruned:
+                study.tell(trial, state=TrialState.PRUNED)
+        scored = study.get_trials(states=(TrialState.COMPLETE,))
+        best = max(scored, key=lambda trial: trial.values)  # of equals, the earliest
+        draft.write_text(replace(recipe, **best.params).as_toml(), "utf-8")
+    log.info(f"Best held-out F1: {best.value:.4f}. The given recipe's: {scored[0].value:.4f}")
