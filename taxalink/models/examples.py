@@ -51,6 +51,17 @@ class Example:
                 shown[features.HINTS, masked] = self.without_kb[masked]
         return shown
 
+    def continuations(self) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.float32]]:
+        """The tagged tokens' later pieces, with their tags' targets and weights. B becomes I."""
+        window = self.window
+        pieces = np.setdiff1d(np.flatnonzero(np.isin(window.owners, window.tokens)), window.heads)
+        rows = window.owners[pieces] - window.tokens.start
+        targets = self.targets[rows, : tags.END]
+        for begin in map(self.tag_set.begin, self.tag_set.labels):
+            targets[:, begin + 1] += targets[:, begin]
+            targets[:, begin] = 0
+        return pieces, targets, self.weights[rows]
+
 
 def wordings(documents: Sequence[Document]) -> Counter[str]:
     """For each mention text, in lower case, the number of notes that have it."""

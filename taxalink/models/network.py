@@ -1,6 +1,6 @@
 """The tagger's network."""
 
-from typing import cast
+from typing import Any, cast
 
 import torch
 import transformers
@@ -12,6 +12,7 @@ from taxalink.models.features import Hint
 from taxalink.models.recipe import Recipe
 from taxalink.models.tags import END, TagSet
 from taxalink.models.windows import Windows
+from taxalink.models.word_pieces import use_word_pieces
 
 _VOTE_LOGIT = 4.0
 
@@ -56,9 +57,7 @@ def load_encoder(recipe: Recipe) -> tuple[transformers.PreTrainedModel, Windows]
     transformers.logging.disable_progress_bar()
     torch.manual_seed(recipe.seed)
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(
-            recipe.encoder, trust_remote_code=False
-        )
+        tokenizer = Tokenizer.from_str(_load_tokenizer(recipe).backend_tokenizer.to_str())
         config = transformers.AutoConfig.from_pretrained(recipe.encoder, trust_remote_code=False)
         _keep_layers(config, recipe.layers)
         encoder = transformers.AutoModel.from_pretrained(
@@ -70,18 +69,26 @@ def load_encoder(recipe: Recipe) -> tuple[transformers.PreTrainedModel, Windows]
         )
         if config.model_type == "longformer":
             encoder = _as_roberta(encoder)
+        if not (recipe.use_votes or recipe.impact_taggers):
+            use_word_pieces(tokenizer, encoder)
         # RoBERTa keeps two positions for itself.
         size = min(recipe.window, encoder.config.max_position_embeddings - 2)
-        windows = Windows(
-            Tokenizer.from_str(tokenizer.backend_tokenizer.to_str()), size, recipe.context
-        )
-        return encoder, windows
+        return encoder, Windows(tokenizer, size, recipe.context)
     except Exception as error:  # the hub, the tokenizer and safetensors each raise their own
         cause = str(error).partition("\n")[0]
         raise TaxalinkError(
             f"{recipe.encoder}: this encoder cannot be loaded ({cause}). Give a folder that holds "
             "a BERT-like model with its tokenizer, or the name of one on a hub you can reach."
         ) from None
+
+
+def special_tokens(recipe: Recipe) -> dict[str, str]:
+    """The special tokens of an encoder that `load_encoder` has loaded, by their roles."""
+    return {role: str(token) for role, token in _load_tokenizer(recipe).special_tokens_map.items()}
+
+
+def _load_tokenizer(recipe: Recipe) -> Any:
+    return transformers.AutoTokenizer.from_pretrained(recipe.encoder, trust_remote_code=False)
 
 
 def _as_roberta(longformer: transformers.PreTrainedModel) -> transformers.PreTrainedModel:

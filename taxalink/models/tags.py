@@ -27,6 +27,10 @@ class TagSet:
         self.no_vote = self.size
         """The vote input that replaces the rules' tag when votes are masked."""
 
+    @property
+    def names(self) -> list[str]:
+        return ["O", *(f"{part}-{label}" for label in self.labels for part in "BI")]
+
     def begin(self, label: Label) -> int:
         """The label's B tag. Its I tag is the next number."""
         return 1 + 2 * self.labels.index(label)

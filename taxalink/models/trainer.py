@@ -43,7 +43,11 @@ class Trainer:
         recipe: Recipe,
         checkpoint: Checkpoint | None = None,
         on_check: Callable[[int, float], None] = lambda number, score: None,
+        *,
+        every_piece: bool = False,
     ) -> None:
+        """With `every_piece`, a token's later pieces learn its tag too: transformers reads them."""
+        self._every_piece = every_piece
         self._device = best_device()
         self._network, self._recipe = network.to(self._device), recipe
         self._checkpoint, self._on_check = checkpoint, on_check
@@ -103,26 +107,35 @@ class Trainer:
 
     def _loss(self, batch: list[Example], rng: random.Random) -> Tensor:
         shown = [(example.window, example.shown(self._recipe, rng)) for example in batch]
-        logits = torch.cat(self._logits(shown, training=True))
-        targets, weights = (
-            torch.from_numpy(np.concatenate(rows)).to(self._device)
-            for rows in ([e.targets for e in batch], [e.weights for e in batch])
-        )
+        rows = self._logits(shown, training=True)
+        logits = torch.cat([row[e.window.heads] for row, e in zip(rows, batch, strict=True)])
+        targets = self._joined([e.targets for e in batch])
+        weights = self._joined([e.weights for e in batch])
         tag = cross_entropy(logits[:, : tags.END], targets[:, : tags.END], reduction="none")
         end = binary_cross_entropy_with_logits(
             logits[:, tags.END], targets[:, tags.END], reduction="none"
         )
         inside = targets[:, tags.OUTSIDE] < 1
-        return ((tag + end * inside) * weights).mean()
+        losses = (tag + end * inside) * weights
+        if self._every_piece:
+            losses = torch.cat([losses, self._continuation_losses(batch, rows)])
+        return losses.mean()
 
-    def _logits(
-        self, batch: list[tuple[Window, NDArray[np.int64]]], *, training: bool
-    ) -> list[Tensor]:
-        """For each window, a row of logits for each token that it tags."""
+    def _continuation_losses(self, batch: list[Example], rows: Tensor) -> Tensor:
+        pieces, targets, weights = zip(*(e.continuations() for e in batch), strict=True)
+        logits = torch.cat([row[at, : tags.END] for row, at in zip(rows, pieces, strict=True)])
+        losses = cross_entropy(logits, self._joined(targets), reduction="none")
+        return losses * self._joined(weights)
+
+    def _joined(self, arrays: Sequence[NDArray[np.float32]]) -> Tensor:
+        return torch.from_numpy(np.concatenate(arrays)).to(self._device)
+
+    def _logits(self, batch: list[tuple[Window, NDArray[np.int64]]], *, training: bool) -> Tensor:
+        """For each window, a row of logits for each piece."""
         tensors = {name: torch.from_numpy(x).to(self._device) for name, x in padded(batch).items()}
         with torch.autocast(self._device.type, torch.bfloat16, enabled=has_bfloat16(self._device)):
-            logits = self._network.train(training)(**tensors).float()
-        return [row[window.heads] for row, (window, _) in zip(logits, batch, strict=True)]
+            logits: Tensor = self._network.train(training)(**tensors).float()
+        return logits
 
     def _check(self, phase: Phase, position: Position, number: int) -> None:
         score = self._score(phase.held_out)
@@ -146,7 +159,7 @@ class Trainer:
                 rows = self._logits(batch, training=False)
             for at, (window, shown), row in zip(group, batch, rows, strict=True):
                 votes, _, ends = shown[:, window.heads]
-                odds = row.cpu().numpy()
+                odds = row[window.heads].cpu().numpy()
                 tagged = odds[:, : tags.END].argmax(axis=1)
                 if recipe.use_votes:
                     for stretch in list(tags.corrections(votes, ends, odds, recipe.margin)):

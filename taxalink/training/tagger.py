@@ -10,9 +10,11 @@ from taxalink.core.labels import covered_labels
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
+from taxalink.models import portable
 from taxalink.models.checkpoint import Checkpoint
 from taxalink.models.export import check_exportable, export
-from taxalink.models.network import Network, load_encoder
+from taxalink.models.network import Network, load_encoder, special_tokens
+from taxalink.models.portable_network import is_portable, write_portable
 from taxalink.models.recipe import Recipe
 from taxalink.models.tags import TagSet
 from taxalink.models.trainer import Trainer
@@ -27,7 +29,15 @@ class TaggerTraining:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
         self._encoder, self._windows = load_encoder(recipe)
-        check_exportable(Network(self._encoder, TagSet(), recipe), recipe)
+        network = Network(self._encoder, TagSet(), recipe)
+        check_exportable(network, recipe)
+        self._portable = not recipe.use_votes and is_portable(network)
+        self._special = special_tokens(recipe) if self._portable else {}
+        if not (recipe.use_votes or self._portable):
+            log.warning(
+                "transformers has no plain token classifier for this encoder, so 'export' will "
+                "refuse the model. For that, choose a BERT or a RoBERTa."
+            )
 
     def fit(
         self,
@@ -44,6 +54,8 @@ class TaggerTraining:
         network = Network(self._encoder, tag_set, recipe)
         phases = Preparation(kb, functions, weights, windows, tag_set, recipe).phases(weak, gold)
         gate, phases = gated(network, phases, recipe)
-        Trainer(network, recipe, checkpoint).fit(phases)
+        Trainer(network, recipe, checkpoint, every_piece=not recipe.use_votes).fit(phases)
         log.info("Exporting the tagger")
         export(network, gate, windows, recipe, folder)
+        if self._portable:
+            write_portable(network.cpu(), windows, self._special, folder / portable.FOLDER)
