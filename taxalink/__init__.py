@@ -1,6 +1,6 @@
 """Find organisms and people in Spanish clinical text, and link them to NCBI Taxonomy."""
 
-from taxalink.api import evaluate, find, label, link, train
+from taxalink.api import evaluate, export, find, label, link, train
 from taxalink.core import (
     Assertion,
     Code,
@@ -50,6 +50,7 @@ __all__ = [
     "against",
     "attribute",
     "evaluate",
+    "export",
     "find",
     "from_model",
     "from_skweak",

@@ -33,7 +33,8 @@ from taxalink.labeling.label_models import LabelModel, get_label_model
 from taxalink.labeling.weak import label_notes
 from taxalink.linker.baselines import Baseline, Method
 from taxalink.linker.ranker import Ranker
-from taxalink.model_folder import load_model
+from taxalink.model_folder import PARTS, load_model, read_stages
+from taxalink.models.portable import copy_tagger
 from taxalink.models.recipe import RecipeSource, load_recipe
 from taxalink.pipeline import KbSource, LabelNames, assemble
 from taxalink.progress import progress
@@ -222,6 +223,16 @@ def find(
     if columns:
         return rows.by_columns(columns)
     return rows.by_rank(rank) if rank else rows.by_note() if notes else rows.by_mention()
+
+
+def export(model: Path | str, output: Path | str) -> Path:
+    """Write a model's tagger as a folder that `transformers.pipeline` loads, and give that folder.
+
+    The tagger must have been trained with `use_votes = false`, as by the recipe `portable`.
+    """
+    folder, target = Path(model), Path(output)
+    copy_tagger(folder, folder / PARTS["ner"], read_stages(folder).get("ner"), target)
+    return target
 
 
 def _member(choices: type[Choice], given: str, keyword: str) -> Choice:

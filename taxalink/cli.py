@@ -48,6 +48,7 @@ for command in (
     clinical.find,
     train.train,
     train.tune,
+    train.export,
     evaluate,
     fetch.fetch,
 ):

@@ -1,4 +1,4 @@
-"""`taxalink train` and `tune`."""
+"""`taxalink train`, `tune` and `export`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -16,7 +16,10 @@ from taxalink.formats.notes import Notes
 from taxalink.models.recipe import load_recipe
 
 RecipeOption = Annotated[
-    str, typer.Option(help="default, fast, accurate, sinai, flert, flert-impact, or a TOML file.")
+    str,
+    typer.Option(
+        help="default, fast, accurate, portable, sinai, flert, flert-impact, or a TOML file."
+    ),
 ]
 EncoderOption = Annotated[str | None, typer.Option(help="An encoder's name or folder.")]
 
@@ -60,7 +63,7 @@ def tune(
     recipe: RecipeOption = "sinai",
     encoder: EncoderOption = None,
 ) -> None:
-    """Search for the tagger's best settings. Run it again to go on where it stopped.
+    """Search around a recipe for better settings. Run it again to go on where it stopped.
 
     Example: taxalink tune --gold corpus/ -o tuned.toml
     """
@@ -74,3 +77,14 @@ def tune(
     corpus = [note.with_labels(labels) for note in read_corpus(gold)]
     tuning.tune(output, corpus, *rules.open(), settings, trials)
     say(f"Wrote {output}. Train with: --recipe {output}")
+
+
+def export(
+    model: Annotated[Path, typer.Argument(help="A model folder.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")],
+) -> None:
+    """Write a tagger for transformers.pipeline. Train it with --recipe portable.
+
+    Example: taxalink export model/ -o exported/
+    """
+    api.export(model, output)
