@@ -1,6 +1,6 @@
 """Find organisms and people in Spanish clinical text, and link them to NCBI Taxonomy."""
 
-from taxalink.api import evaluate, export, find, label, link, train
+from taxalink.api import evaluate, export, find, label, link, suggest, train
 from taxalink.core import (
     Assertion,
     Code,
@@ -61,6 +61,7 @@ __all__ = [
     "load",
     "names_under",
     "pattern",
+    "suggest",
     "train",
     "veto",
     "word_list",

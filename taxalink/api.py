@@ -5,7 +5,7 @@ command line's options.
 """
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
 from enum import StrEnum
@@ -16,8 +16,11 @@ from taxalink import training
 from taxalink.clinical.criteria import CHOICES, Criteria
 from taxalink.clinical.line_list import LineList
 from taxalink.clinical.search import Search
-from taxalink.core import Document, Language, Mention
+from taxalink.core import BUILT_IN_LABELS, Document, Language, Mention
 from taxalink.core.labels import check_labels, chosen_labels
+from taxalink.discovery import suggestions
+from taxalink.discovery.learned import LearnedNames
+from taxalink.discovery.suggestions import Suggestion
 from taxalink.errors import TaxalinkError
 from taxalink.evaluation.comparison import Figures, MentionComparison, compare, figures_of
 from taxalink.files import check_target
@@ -36,7 +39,7 @@ from taxalink.linker.ranker import Ranker
 from taxalink.model_folder import PARTS, load_model, read_stages
 from taxalink.models.portable import copy_tagger
 from taxalink.models.recipe import RecipeSource, load_recipe
-from taxalink.pipeline import KbSource, LabelNames, assemble
+from taxalink.pipeline import KbSource, LabelNames, Pipeline, assemble
 from taxalink.progress import progress
 from taxalink.training.gold import Gold
 
@@ -113,6 +116,40 @@ def link(
         kept = (entry for entry in entries if not chosen or entry.mention.label in chosen)
         rows = [replace(entry, mention=next(by_note[entry.filename])) for entry in kept]
         return Documents(notes, RecordLayout(kept=read.kept), pipeline.kb.describe, rows)
+
+
+def suggest(
+    notes: NoteSource,
+    *,
+    model: Path | str | None = None,
+    lfs: Functions = None,
+    disable: Iterable[str] | str = (),
+    kb: KbSource = None,
+    language: Language | str | None = None,
+    labels: LabelNames = None,
+    limit: int = 100,
+    **table: Unpack[TableKeywords],
+) -> list[Suggestion]:
+    """Names that the KB lacks, by what confirming each would gain."""
+    stages = load_model(model)
+    rules = assemble(replace(stages, names=LearnedNames()), kb, lfs, disable, language, labels)
+    functions = rules.functions
+
+    def annotator(names: LearnedNames) -> Callable[[str], list[Mention]]:
+        pipeline = Pipeline(rules.kb, replace(stages, names=names), functions)
+        return lambda text: pipeline.read(text)[1]
+
+    with reading_notes(notes, **table) as (_, documents):
+        return suggestions.suggest(
+            documents,
+            rules.kb,
+            functions,
+            rules.weights,
+            stages.names,
+            annotator,
+            limit,
+            sorted(rules.chosen or BUILT_IN_LABELS),
+        )
 
 
 def train(

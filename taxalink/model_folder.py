@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from taxalink.clinical.impact import Classifier
 from taxalink.core import Label
+from taxalink.discovery.learned import LearnedNames
 from taxalink.errors import TaxalinkError
 from taxalink.files import require
 from taxalink.labeling.aggregation import Weights
@@ -21,7 +22,13 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 2
 MANIFEST = "taxalink.json"
 # What each stage leaves in the folder.
-PARTS = {"labeling": "weights.json", "ner": "tagger", "linker": "ranker.json", "impact": "impact"}
+PARTS = {
+    "labeling": "weights.json",
+    "names": "names.json",
+    "ner": "tagger",
+    "linker": "ranker.json",
+    "impact": "impact",
+}
 CLASSIFIER = "classifier.json"  # in the impact folder, unless that has a tagger for each axis
 
 T = TypeVar("T")
@@ -43,6 +50,7 @@ class Model:
     """The user's own that it was trained with."""
     language: str | None = None
     """The code of the one that it was trained in, if it says."""
+    names: LearnedNames = field(default_factory=LearnedNames)
 
 
 def load_model(path: Path | str | None, *, tagger: bool = True) -> Model:
@@ -63,8 +71,15 @@ def load_model(path: Path | str | None, *, tagger: bool = True) -> Model:
         frozenset(name for how in stages.values() for name in how["own_functions"]),
         frozenset(name for how in stages.values() for name in how["disabled"]),
         tuple(label for how in stages.values() for label in _labels(how)),
-        next((how["language"] for how in stages.values() if "language" in how), None),
+        language_of(folder),
+        part("names", LearnedNames.load, rules.names),
     )
+
+
+def language_of(folder: Path | None) -> str | None:
+    """The code of the one that a model was trained in, if it says."""
+    stages = read_stages(folder).values() if folder else ()
+    return next((how["language"] for how in stages if "language" in how), None)
 
 
 def read_stages(folder: Path) -> dict[str, Any]:

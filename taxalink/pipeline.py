@@ -54,8 +54,8 @@ class Pipeline:
         labels: LabelNames = None,
     ) -> None:
         """It reads the KB's language. With `labels`, it gives only the mentions that have one."""
-        self.kb, self.model = kb, model
-        self.functions = functions or FunctionSet(kb.language)
+        self.model = model
+        self.kb, self.functions = model.names.applied(kb, functions or FunctionSet(kb.language))
         self.weights = model.weights or Weights(kb.language.weights)
         self.layout = RecordLayout(each.attribute for each in self.functions.attributes)
         self.chosen = chosen_labels(labels)
@@ -130,7 +130,7 @@ class Pipeline:
         ours = (
             m if labels[m.label] is m.label else m.with_label(labels[m.label]) for m in mentions
         )
-        return self.model.ranker.link(note, votes, ours)
+        return list(map(self.model.names.qualified, self.model.ranker.link(note, votes, ours)))
 
 
 def load(

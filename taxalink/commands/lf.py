@@ -8,18 +8,20 @@ from typing import Annotated
 
 import typer
 
+from taxalink import api
 from taxalink.commands.groups import with_groups_expanded
 from taxalink.commands.guards import protect
-from taxalink.commands.options import Inputs, Rules, Tables, fail_if_skipped
+from taxalink.commands.options import Inputs, ModelOption, Rules, Tables, fail_if_skipped
 from taxalink.commands.output import Format, Output
 from taxalink.commands.terminal import JsonFlag, print_json, print_rows, say
 from taxalink.core.document import labels_of
 from taxalink.core.labels import chosen_labels
+from taxalink.discovery import suggestions
 from taxalink.errors import TaxalinkError
 from taxalink.files import decode, replacing
 from taxalink.formats.livingner import is_annotated, read_corpus
 from taxalink.formats.permissions import permissions
-from taxalink.labeling import history, suggestions
+from taxalink.labeling import history
 from taxalink.labeling.function_set import load_functions
 from taxalink.labeling.weak import label_notes
 from taxalink.languages import get_language
@@ -139,25 +141,24 @@ def suggest(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .tsv or .csv file. Default: stdout.")
     ] = None,
-    limit: Annotated[int, typer.Option(min=1, help="How many words.")] = 100,
+    limit: Annotated[int, typer.Option(min=1, help="How many names.")] = 100,
+    model: ModelOption = None,
 ) -> None:
-    """Rank the words that the KB probably lacks. Check the codes, then 'kb import' the file.
+    """Rank the names that the KB probably lacks. Check the codes, then 'kb import' the file.
 
     Example: taxalink lf suggest notes/ -o names.tsv
     """
-    read, labels = tables.notes(inputs), chosen_labels(rules.labels)
-    out = Output.choose(output, None, read, [rules.lfs], (Format.TSV, Format.CSV))
-    store, functions = rules.open()
-    functions.check_labels(labels)
-    found = suggestions.suggest(read.read(), store, functions, limit, labels)
+    read = tables.notes(inputs)
+    out = Output.choose(output, None, read, [rules.lfs, model], (Format.TSV, Format.CSV))
+    store = rules.open_kb(model)
+    found = api.suggest(read, model=model, limit=limit, **rules.keywords(store))
     headings, *rows = suggestions.rows(found, store)
     if out.path:
         with out.text() as file:
             write_csv([headings, *rows], file, "," if out.format == Format.CSV else "\t")
-        say(f"Wrote {len(rows)} words. Check them and their codes, then run: kb import {output}")
+        say(f"Wrote {len(rows)} names. Check them and their codes, then run: kb import {output}")
     else:
         print_rows(list(map(str, headings)), rows, header=True)
-    read.finish()
     fail_if_skipped(read)
 
 

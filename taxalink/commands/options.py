@@ -13,6 +13,7 @@ from taxalink.formats.notes import Notes
 from taxalink.formats.sheets import Quotes
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function_set import FunctionSet, load_functions
+from taxalink.model_folder import language_of
 
 _SOME_SKIPPED = 3  # as an exit status
 
@@ -43,8 +44,8 @@ class Rules(NamedTuple):
     language: LanguageOption = None
     labels: LabelsOption = None
 
-    def open_kb(self) -> KnowledgeBase:
-        return KnowledgeBase(self.kb, self.language)
+    def open_kb(self, model: Path | None = None) -> KnowledgeBase:
+        return KnowledgeBase(self.kb, self.language or language_of(model))
 
     def open(self) -> tuple[KnowledgeBase, FunctionSet]:
         return (kb := self.open_kb()), load_functions(kb.language, self.lfs)

@@ -5,16 +5,17 @@ from typing import Annotated
 
 import typer
 
+from taxalink import api
 from taxalink.commands.options import ModelOption, Rules, Tables, fail_if_skipped
 from taxalink.commands.review_keys import Dialogue
 from taxalink.commands.terminal import say
 from taxalink.core.labels import chosen_labels
+from taxalink.discovery.concordance import Concordance
+from taxalink.discovery.review import Review, Verdict
 from taxalink.errors import TaxalinkError
 from taxalink.formats.notes import STDIN
 from taxalink.kb.live import LiveEditor
-from taxalink.labeling import suggestions
-from taxalink.labeling.concordance import Concordance
-from taxalink.labeling.review import Review, Verdict, is_decided
+from taxalink.model_folder import language_of
 
 
 def review(
@@ -32,13 +33,14 @@ def review(
     """
     if STDIN in inputs:
         raise TaxalinkError("review reads its keys from stdin. Give the notes as files.")
-    with LiveEditor(rules.kb, rules.language) as live:
-        kb, functions = rules.open()
-        functions.check_labels(labels := chosen_labels(rules.labels))
-        read = tables.notes(inputs)
+    with LiveEditor(rules.kb, rules.language or language_of(model)) as live:
+        kb, read = rules.open_kb(model), tables.notes(inputs)
+        if any(not label.built_in for label in chosen_labels(rules.labels) or ()):
+            raise TaxalinkError(
+                "the KB has organisms and people. For your labels, use 'lf suggest'."
+            )
         documents = read.read()
-        found = suggestions.suggest(documents, kb, functions, limit + len(kb.rejections), labels)
-        found = [each for each in found if not is_decided(kb, each.name)][:limit]
+        found = api.suggest(documents, model=model, limit=limit, **rules.keywords(kb))
         read.finish()
         state = Review(found, Concordance(documents, kb), kb, live)
         try:

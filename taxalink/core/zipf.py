@@ -25,8 +25,6 @@ SURNAME = 3.5
 """From here a capitalised name with no cue is taken for a surname."""
 CLIPPED_EPITHET = 3.6
 """Below this a word may be the beginning of an epithet."""
-SUGGESTION = 4.0
-"""Below this `lf suggest` considers a word."""
 IMPORTED_NAME = 4.5
 """From here an imported name is never tagged, whatever its context."""
 CLIPPED_GENUS = 5.0

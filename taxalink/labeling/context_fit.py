@@ -6,7 +6,7 @@ at times, but the other uses of "dosis" are unlike those of a drug.
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 FEWEST_SURE = 10
 _FOLDS = 5
+_MOST_UNSURE = 10_000  # to learn from
 _FAMILY = 5  # letters; words that share so many stay in one fold
 
 
@@ -24,11 +25,14 @@ def log_ratios(keys: Sequence[str], rows: Any, sure: NDArray[np.bool_]) -> NDArr
     scores = np.zeros((len(keys), 1))
     if min(sure.sum(), (~sure).sum()) < FEWEST_SURE:
         return scores[:, 0]
+    sample = sure | (np.random.default_rng(0).random(len(keys)) < _MOST_UNSURE / len(keys))
     for fold in np.unique(folds):
-        if len(np.unique(sure[seen := folds != fold])) == 2:
-            model = LogisticRegression(class_weight={True: 10}, max_iter=500)
-            found = model.fit(rows[seen], sure[seen]).decision_function(rows[~seen])
-            scores[~seen, 0] = found - np.median(found)
+        if len(np.unique(sure[seen := sample & (folds != fold)])) == 2:
+            model = LogisticRegression(
+                class_weight={True: 10}, solver="liblinear", dual=True, random_state=0
+            )
+            found = model.fit(rows[seen], sure[seen]).decision_function(rows[folds == fold])
+            scores[folds == fold, 0] = found - np.median(found)
     calibration = LogisticRegression(class_weight="balanced").fit(scores, sure)
     return np.asarray(calibration.decision_function(scores) * (calibration.coef_[0, 0] > 0))
 

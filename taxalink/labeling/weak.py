@@ -76,6 +76,16 @@ def label_notes(
     return replace(labels, documents=[_linked(n, kb, each.cast, link) for n, each in pairs])
 
 
+def by_rules(
+    documents: Sequence[Document], kb: Resolver, functions: FunctionSet, weights: Weights
+) -> list[Document]:
+    """The notes with what the functions find under fixed weights, before linking."""
+    return [
+        note.with_mentions(weights.mentions(note.text, functions.vote(note, kb)[1]))
+        for note in (progress(documents, "Voting") if documents else ())
+    ]
+
+
 def _linked(document: Document, kb: Resolver, votes: Sequence[Vote], link: Link) -> Document:
     uncoded = [m for m in document.mentions if m.label.is_organism and m.code == NO_CODE]
     if not uncoded:

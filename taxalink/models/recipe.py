@@ -33,6 +33,9 @@ class Recipe:
     layers: int
     seed: int
     max_notes: int
+    learn_names: bool
+    embedder: str
+    translate: bool
     weak_tokens: int
     gold_tokens: int
     max_epochs: int
@@ -68,9 +71,14 @@ RecipeSource = Recipe | Path | str | Mapping[str, object]
 
 
 def load_recipe(source: RecipeSource = "default", encoder: Path | str | None = None) -> Recipe:
-    """A bundled recipe by name; or a TOML file or a dict of settings, laid over the default."""
+    """A bundled recipe by name; or a TOML file or a dict of settings, laid over the default.
+
+    `encoder` stands for the embedder too, so that nothing else is downloaded.
+    """
     recipe = source if isinstance(source, Recipe) else _read(source)
-    return replace(recipe, encoder=str(encoder)) if encoder else recipe
+    if not encoder:
+        return recipe
+    return replace(recipe, encoder=str(encoder), embedder=str(encoder), translate=False)
 
 
 def _read(source: Path | str | Mapping[str, object]) -> Recipe:

@@ -50,15 +50,11 @@ class Windows:
         self._filler = probe.ids[-1:]
         self._split = lru_cache(100_000)(self._split_token)
 
-    def around(self, texts: Sequence[str], wanted: range, reach: int) -> Window:
-        """The window of some tokens, with up to `reach` more on each side."""
-        first = max(0, wanted.start - reach)
-        pieces = self._pieces(texts[first : wanted.stop + reach])
-        inner, room = range(wanted.start - first, wanted.stop - first), (self.size - 2) // 3
-        start = inner.start - _fitting(pieces, range(inner.start - 1, -1, -1), room)
-        inner = inner[: _fitting(pieces, inner, room)]
-        seen = range(start, inner.stop + _fitting(pieces, range(inner.stop, len(pieces)), room))
-        return self._window(pieces, seen, inner, seen)
+    def of_words(self, words: Sequence[str]) -> Window:
+        """One window, of as many of some words as fit."""
+        pieces = self._pieces(words)
+        seen = range(_fitting(pieces, range(len(pieces)), self.size // 2))
+        return self._window(pieces, seen, seen, seen)
 
     def of(self, note: Note) -> Iterator[Window]:
         pieces = self._pieces(note.tokens.texts)

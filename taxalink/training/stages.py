@@ -15,6 +15,7 @@ from typing import Any
 
 from taxalink.core import Document, Label, Labels
 from taxalink.core.document import labels_of
+from taxalink.discovery.learned import LearnedNames
 from taxalink.errors import TaxalinkError
 from taxalink.files import OPEN, replacing
 from taxalink.formats.impact import Finding
@@ -22,12 +23,13 @@ from taxalink.kb.database import fingerprint
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.labeling.weak import label_notes
+from taxalink.labeling.weak import by_rules, label_notes
 from taxalink.linker.annotations import coded_organisms, may_set
 from taxalink.linker.ranker import Ranker
 from taxalink.model_folder import MANIFEST, PARTS, load_model, read_stages, write_stages
 from taxalink.models.recipe import Recipe
 from taxalink.pipeline import Pipeline
+from taxalink.training.names import fit_names, load_embedder
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +64,7 @@ def train(
 ) -> None:
     """Write the stages to a model folder. Its other stages and files stay as they are.
 
-    By default the stages are the tagger, the linker and, if there are `findings`, the impact.
+    By default the stages are the names and the tagger, the linker and, if there are `findings`, the impact.
     With `labels`, only those are learned.
     """
     stages = stages or [stage for stage in Stage if findings or stage != Stage.IMPACT]
@@ -70,18 +72,24 @@ def train(
     if Stage.IMPACT in stages and not any(note.name in (findings or ()) for note in gold):
         raise TaxalinkError("no note has impact labels. Give --gold with a subtask3 folder.")
     functions = (functions or FunctionSet(kb.language)).for_weak_labels(labels or labels_of(gold))
-    if Stage.NER in stages and not (
-        (texts and recipe.weak_tokens) or (gold and recipe.gold_tokens)
-    ):
-        raise TaxalinkError("the recipe gives these labels no tokens. Give --gold, or change it.")
+    with_names = Stage.NER in stages and bool(texts) and recipe.learn_names
+    with_tagger = Stage.NER in stages and bool(
+        (gold and recipe.gold_tokens) or (texts and recipe.weak_tokens and not recipe.use_votes)
+    )
+    if Stage.NER in stages and not (with_names or with_tagger):
+        raise TaxalinkError(
+            "the recipe learns nothing from these labels. Give --gold, or change it."
+        )
     functions.check_labels(labels, labels_of(gold))
     with replacing(folder, folder=True, permissions=permissions) as draft:
-        manifest = _carry_over(folder, draft, stages)
-        if Stage.NER in stages:  # before any long work, since it may fail
+        manifest = _carry_over(folder, draft, [*stages, *["names"] * (Stage.NER in stages)])
+        # Before any long work, since they may fail.
+        if with_tagger:
             from taxalink.models.checkpoint import Checkpoint
             from taxalink.training.tagger import TaggerTraining
 
             tagger = TaggerTraining(recipe)
+        embedder = load_embedder(recipe) if with_names else None
         if len(texts) > recipe.max_notes:
             log.warning(
                 "Using %d of %d notes, as the recipe's max_notes says", recipe.max_notes, len(texts)
@@ -101,13 +109,25 @@ def train(
             _tell_contradictions(gold, kb)
             log.info("Fitting the ranker")
             fit_ranker(weak, gold, kb, functions, recipe.seed).save(draft / PARTS["linker"])
-        if Stage.NER in stages:
-            weights = Weights(kb.language.weights)
-            weights = Weights.load(draft / PARTS["labeling"]) if "labeling" in manifest else weights
+            manifest["linker"] = provenance
+        weights, names = Weights(kb.language.weights), LearnedNames()
+        weights = Weights.load(draft / PARTS["labeling"]) if "labeling" in manifest else weights
+        if with_names:
+            names, embedder = fit_names(weak, gold, kb, functions, weights, embedder), None
+            names.save(draft / PARTS["names"])
+            manifest["names"] = provenance
+            if not (names.believed or with_tagger):
+                log.warning("No name was learned, so this model finds what the rules find.")
+        if with_tagger:
+            rules = names.applied(kb, functions)
+            if names.believed:
+                weak, _ = _with_declared_labels(
+                    by_rules(weak, *rules, weights), [], functions, labels
+                )
             inputs = fingerprint(provenance, digest(weak), digest(gold), weights)
             checkpoint = Checkpoint(Path(f"{folder.resolve()}.checkpoint"), inputs)
-            tagger.fit(draft / PARTS["ner"], weak, gold, kb, functions, weights, checkpoint)
-        manifest |= {stage.value: provenance for stage in stages if stage != Stage.IMPACT}
+            tagger.fit(draft / PARTS["ner"], weak, gold, *rules, weights, checkpoint)
+            manifest["ner"] = provenance
         if findings and Stage.IMPACT in stages:
             from taxalink.training.impact import fit_impact
 
@@ -117,7 +137,7 @@ def train(
             fit_impact(draft / PARTS["impact"], gold, findings, pipeline, recipe)
             manifest["impact"] = provenance
         write_stages(draft, manifest)
-    if Stage.NER in stages:
+    if with_tagger:
         checkpoint.delete()
 
 
@@ -173,7 +193,7 @@ def _tell_contradictions(gold: Sequence[Document], kb: KnowledgeBase) -> None:
         log.info(f"  {name.text} ({count}): {theirs}, not {ours}{kept}")
 
 
-def _carry_over(folder: Path, draft: Path, stages: Collection[Stage]) -> dict[str, Any]:
+def _carry_over(folder: Path, draft: Path, stages: Collection[str]) -> dict[str, Any]:
     """Start the draft with all that is not trained anew, and give those stages' manifest."""
     if not folder.exists() or not any(folder.iterdir()):
         draft.mkdir()

@@ -12,9 +12,10 @@ import pytest
 import taxalink
 from taxalink import Code, KnowledgeBase
 from taxalink.core import HOMO_SAPIENS, Document
+from taxalink.core.tokens import name_key
+from taxalink.discovery.concordance import Concordance
+from taxalink.discovery.suggestions import Suggestion
 from taxalink.kb import CORE
-from taxalink.labeling.concordance import Concordance
-from taxalink.labeling.suggestions import Suggestion
 
 NOTES = ["Picadura de garapata. Vive con su yayita.", "Tiene un perro y quirmos. Sin garapata."]
 RANKED = [
@@ -36,7 +37,10 @@ def review(cli, monkeypatch):
     """Review a fixed ranking, with lines for keys."""
 
     def run(*lines, ranked=RANKED, options=()):
-        monkeypatch.setattr("taxalink.labeling.suggestions.suggest", lambda *given: ranked)
+        monkeypatch.setattr(
+            "taxalink.discovery.suggestions.suggest",
+            lambda _, kb, *more: [s for s in ranked if kb.is_open(name_key(s.name))],
+        )
         return cli("review", "notes", *options, stdin="".join(f"{x}\n" for x in lines).encode())
 
     return run

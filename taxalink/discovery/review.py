@@ -7,12 +7,12 @@ from enum import StrEnum
 
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
+from taxalink.discovery.concordance import Concordance, Excerpt
+from taxalink.discovery.suggestions import Suggestion
 from taxalink.kb import Editor, Store
 from taxalink.kb.edits import Snapshot, clean_name
 from taxalink.kb.live import LiveEditor
 from taxalink.kb.records import OWN_TOPIC
-from taxalink.labeling.concordance import Concordance, Excerpt
-from taxalink.labeling.suggestions import Suggestion
 
 _EXCERPTS = 3
 
@@ -49,12 +49,6 @@ class Decision:
     settled: Sequence[str] = field(repr=False)
     """The keys that are not asked about afterwards."""
     earlier: Snapshot | None = field(default=None, repr=False)
-
-
-def is_decided(kb: Store, name: str) -> bool:
-    """Whether the user has added or rejected a name already."""
-    key = name_key(name)
-    return kb.is_own(key) or kb.is_rejected(key)
 
 
 class Review:

@@ -1,0 +1,119 @@
+"""The names that a model has learned, and how they reach the rules."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self, TypeVar
+
+from taxalink.core import Code, Label, Mention
+from taxalink.core.tokens import name_key
+from taxalink.kb import Name, Store
+from taxalink.kb.records import GENERA, LEARNED, OWN_TOPIC, SPECIES, Kind
+from taxalink.labeling.function import LabelingFunction
+from taxalink.labeling.function_set import FunctionSet
+from taxalink.labeling.shortcuts import word_list
+from taxalink.threads import cached_property
+
+KB = TypeVar("KB", bound=Store)
+
+_FUNCTION = "learned_"  # and a label
+_PARTS = ("believed", "doubted")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A wording that may be a name."""
+
+    text: str = field(repr=False)  # reprs end up in logs
+    label: Label
+    probability: float
+    """That a use of it which the functions leave unmarked is a mention."""
+    notes: int
+    """How many have such a use."""
+    code: Code | None = None
+    confidence: float = 0.0
+    """That the code is right."""
+    topic: str = OWN_TOPIC
+    ordinary: bool = False
+    """It is tagged only where the context supports it."""
+
+    @property
+    def is_latin(self) -> bool:
+        return self.topic in (GENERA, SPECIES)
+
+
+@dataclass(frozen=True)
+class LearnedNames:
+    believed: tuple[Candidate, ...] = ()
+    doubted: tuple[Candidate, ...] = ()
+    """These are only suggested."""
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        stored = json.loads(path.read_text("utf-8"))
+        return cls(*(tuple(map(_read, stored[part])) for part in _PARTS))
+
+    def save(self, path: Path) -> None:
+        stored = {part: list(map(_plain, getattr(self, part))) for part in _PARTS}
+        path.write_text(json.dumps(stored, ensure_ascii=False, indent=1) + "\n", "utf-8")
+
+    def applied(self, kb: KB, functions: FunctionSet) -> tuple[KB, FunctionSet]:
+        """The KB with the names, so that functions build on them, and a word list for each label."""
+        if not self.believed:
+            return kb, functions
+        return _with_names(kb, self.believed), functions.with_learned(self._functions(kb))
+
+    def qualified(self, mention: Mention) -> Mention:
+        """A mention of a learned word is no surer than the word, and says where it comes from."""
+        learned = any(voter.startswith(_FUNCTION) for voter in mention.voters)
+        if not (learned and (word := self._by_key.get((name_key(mention.text), mention.label)))):
+            return mention
+        mention = replace(mention, probability=min(word.probability, mention.probability or 1.0))
+        if not mention.label.is_organism or mention.code != word.code:
+            return mention
+        return replace(mention, reason="learned", confidence=word.confidence, runners_up=())
+
+    @cached_property
+    def _by_key(self) -> dict[tuple[str, Label], Candidate]:
+        return {(name_key(each.text), each.label): each for each in self.believed}
+
+    def _functions(self, kb: Store) -> Iterator[LabelingFunction]:
+        lists: dict[Label, dict[str, Code | None]] = {}
+        for each in self.believed:
+            plain = not each.ordinary and not each.is_latin
+            if plain and (not each.label.built_in or _is_undecided(kb, name_key(each.text))):
+                lists.setdefault(each.label, {})[each.text] = each.code
+        for label, words in lists.items():
+            function = word_list(label, words, name=_FUNCTION + label.lower())
+            yield replace(function, built_in=True, summary="Names that the model learned.")
+
+
+def _with_names(kb: KB, candidates: Iterable[Candidate]) -> KB:
+    return kb.with_learned(
+        Name(c.text, c.code, Kind(c.topic, kb.language.code, LEARNED), c.ordinary)
+        for c in candidates
+        if c.code and c.label.built_in
+    )
+
+
+def _is_undecided(kb: Store, key: str) -> bool:
+    return not (kb.is_own(key) or key in kb.removed or kb.is_rejected(key))
+
+
+def _plain(candidate: Candidate) -> dict[str, object]:
+    code = candidate.code and str(candidate.code)
+    return vars(candidate) | {"linked": candidate.label.linked, "code": code}
+
+
+def _read(stored: dict[str, object]) -> Candidate:
+    return Candidate(
+        str(stored["text"]),
+        Label(str(stored["label"]), linked=bool(stored["linked"])),
+        float(str(stored["probability"])),
+        int(str(stored["notes"])),
+        Code.parse(str(stored["code"])) if stored["code"] else None,
+        float(str(stored["confidence"])),
+        str(stored["topic"]),
+        bool(stored["ordinary"]),
+    )

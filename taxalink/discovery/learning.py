@@ -1,0 +1,98 @@
+"""Learning the names that the functions miss."""
+
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+from taxalink.core import Document, Label
+from taxalink.core.document import labels_of
+from taxalink.core.labels import covered_labels
+from taxalink.core.tokens import name_key
+from taxalink.discovery.latin import latin_names
+from taxalink.discovery.learned import Candidate, LearnedNames
+from taxalink.discovery.meaning import Embedder
+from taxalink.discovery.phrases import phrases
+from taxalink.discovery.survey import Survey
+from taxalink.discovery.words import Words
+from taxalink.labeling.aggregation import MIN_PROBABILITY, Weights
+from taxalink.labeling.function_set import FunctionSet
+from taxalink.labeling.likeness import FEWEST_SURE
+from taxalink.names import Resolver
+
+log = logging.getLogger(__name__)
+
+# A mention raises F1 if its chance of being right is over half of F1. Finding and linking each
+# count once, so a name with no code must be twice as sure.
+_LEAST_GAIN = 0.85
+# Some words pass by chance in any notes. They are most of what passes unless the new names are at
+# least this share of the known ones.
+_LEAST_GAP = 0.3
+_LEAST_KEPT = 0.05  # as a probability, for suggestions
+
+
+def learn_names(
+    weak: Sequence[Document],
+    kb: Resolver,
+    functions: FunctionSet,
+    weights: Weights,
+    embedder: Embedder | None = None,
+) -> LearnedNames:
+    """From weakly labelled notes. It logs what it learned of each label, or why nothing."""
+    latin = latin_names(weak, kb)
+    survey = Survey(weak, *LearnedNames(tuple(latin)).applied(kb, functions), weights)
+    found = candidates(survey, labels := labels_of(weak), embedder)
+    believed: list[Candidate] = []
+    for label in labels:
+        known = sum(word.is_known_as(label) for word in survey.words.values())
+        sure = [each for each in found if each.label == label and _is_sure(each)]
+        if known < FEWEST_SURE:
+            log.info(f"{label}: the functions mark too few words to learn more from.")
+        elif len(sure) < _LEAST_GAP * known:
+            log.info(
+                f"{label}: the functions miss too few words to tell them from chance. {len(sure)} {known}"
+            )
+        else:
+            log.info(f"{label}: learned {len(sure)} words, beside the functions' {known}.")
+            believed += sure
+    if latin:
+        log.info(f"Learned {len(latin)} genera and species that the notes spell out.")
+    taken = set(believed)
+    doubted = (each for each in found if each not in taken and each.probability >= _LEAST_KEPT)
+    return LearnedNames((*latin, *believed), tuple(doubted))
+
+
+def candidates(
+    survey: Survey, labels: Collection[Label], embedder: Embedder | None = None
+) -> list[Candidate]:
+    """Words and phrases, the likeliest first. Each has its likeliest label in either layer."""
+    found: list[Candidate] = []
+    if not survey.words:
+        return found
+    words = Words(survey, embedder)
+    for label in labels:
+        single = list(words.candidates(label))
+        found += [*single, *phrases(survey, label, single)]
+    best: dict[tuple[str, bool], Candidate] = {}
+    for each in sorted(found, key=lambda each: (-each.probability, each.text)):
+        best.setdefault((name_key(each.text), each.label.built_in), each)
+    return list(best.values())
+
+
+def checked(
+    names: LearnedNames, gold: Sequence[Document], found: Iterable[Document]
+) -> LearnedNames:
+    """Less the names that the gold mostly leaves unmarked. `found` is its notes, with the names."""
+    balance, covered = Counter[tuple[str, Label]](), covered_labels(labels_of(gold))
+    for right, note in zip(gold, found, strict=True):
+        places = {(m.start, m.end, m.label) for m in right.mentions}
+        for m in (m for m in note.mentions if m.label in covered):
+            balance[name_key(m.text), m.label] += 1 if (m.start, m.end, m.label) in places else -1
+    kept = (each for each in names.believed if balance[name_key(each.text), each.label] >= 0)
+    return LearnedNames(tuple(kept), names.doubted)
+
+
+def _is_sure(candidate: Candidate) -> bool:
+    """No phrase is: a wrong one would spoil the right mention inside it."""
+    probability, single = candidate.probability, " " not in name_key(candidate.text)
+    gain = probability * (1 + candidate.confidence)
+    return single and probability >= MIN_PROBABILITY and gain >= _LEAST_GAIN

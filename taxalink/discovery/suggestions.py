@@ -1,0 +1,127 @@
+"""Ranking the names that the KB lacks by what confirming each would gain."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from taxalink.core import NO_CODE, Code, Document, Label, Mention, zipf
+from taxalink.core.tokens import name_key
+from taxalink.discovery.latin import latin_names
+from taxalink.discovery.learned import Candidate, LearnedNames
+from taxalink.discovery.learning import candidates
+from taxalink.discovery.survey import Survey
+from taxalink.kb.records import NOT_NAMES
+from taxalink.labeling.aggregation import MIN_PROBABILITY, Weights
+from taxalink.labeling.function_set import FunctionSet
+from taxalink.labeling.weak import by_rules
+from taxalink.names import Resolver
+from taxalink.progress import progress
+
+_LEAST_PROBABILITY = 0.025
+_CODES = 3
+# A name in one note may never come again, so the first note counts for less.
+_FIRST_NOTE = 0.5
+
+Annotate = Callable[[str], Sequence[Mention]]
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    name: str
+    score: float
+    """The notes in which confirming it is expected to gain a mention."""
+    notes: int
+    codes: list[Code]
+    """The likeliest, best first."""
+    likely: bool
+    """The first is sure enough to be offered as its code."""
+
+
+def suggest(
+    documents: Sequence[Document],
+    kb: Resolver,
+    functions: FunctionSet,
+    weights: Weights,
+    learned: LearnedNames,
+    annotator: Callable[[LearnedNames], Annotate],
+    limit: int,
+    labels: Collection[Label],
+) -> list[Suggestion]:
+    """`learned` is what a model knows of names, and `annotator` runs that model with some names."""
+    known = by_rules(documents, kb, functions, weights)
+    latin = (*(c for c in learned.believed if c.is_latin), *latin_names(known, kb))
+    survey = Survey(documents, *LearnedNames(latin).applied(kb, functions), weights)
+    found = {name_key(each.text): each for each in reversed(candidates(survey, labels))}
+    # The model judged these on more notes, and by their meaning too.
+    for each in (*learned.doubted, *learned.believed):
+        key = name_key(each.text)
+        if (here := survey.words.get(key) or survey.phrases.get(key)) and here.notes:
+            found[key] = replace(each, text=here.text, notes=here.notes)
+    for each in _beyond(known, annotator(LearnedNames(latin))):
+        if each.probability >= found.get(key := name_key(each.text), each).probability:
+            found[key] = each
+    ranked = sorted(
+        (
+            each
+            for key, each in found.items()
+            if each.label in labels and each.probability >= _LEAST_PROBABILITY
+            if not each.label.built_in or kb.is_open(key)
+        ),
+        key=lambda each: (-_gain(each), each.text),
+    )
+    return [_with_codes(survey.kb, each) for each in _without_plurals(ranked, kb, limit)]
+
+
+def rows(suggestions: Sequence[Suggestion], kb: Resolver) -> Iterator[Sequence[object]]:
+    yield "name", "code", "meaning", "notes", "score", "alternatives"
+    for s in suggestions:
+        others = "; ".join(f"{code} {kb.describe(code)}" for code in s.codes[s.likely :])
+        code, meaning = (s.codes[0], kb.describe(s.codes[0])) if s.likely else ("", "")
+        yield s.name, code, meaning, s.notes, f"{s.score:.2f}", others
+
+
+def _beyond(labelled: Sequence[Document], annotate: Annotate) -> Iterator[Candidate]:
+    """The wordings of the mentions that the rules lack."""
+    notes, first = Counter[str](), dict[str, Mention]()
+    for note in progress(labelled, "Annotating"):
+        known = {(m.start, m.end) for m in note.mentions}
+        new = {name_key(m.text): m for m in annotate(note.text) if (m.start, m.end) not in known}
+        notes.update(new.keys())
+        first.update((key, m) for key, m in new.items() if key not in first)
+    for key, m in first.items():
+        text, probability = " ".join(m.text.split()), m.probability or MIN_PROBABILITY
+        yield Candidate(text, m.label, probability, notes[key], m.code, m.confidence or 0.0)
+
+
+def _gain(candidate: Candidate) -> float:
+    return candidate.probability * (candidate.notes - 1 + _FIRST_NOTE)
+
+
+def _without_plurals(ranked: Iterable[Candidate], kb: Resolver, limit: int) -> list[Candidate]:
+    """A name finds its plurals, so they need no row, and add to its gain."""
+    by_key = {name_key(each.text): each for each in ranked}
+    for key in sorted(by_key, key=len):
+        for plural in kb.grammar.keys(by_key[key].text)[1:] if key in by_key else ():
+            if other := by_key.pop(plural, None):
+                one = by_key[key]
+                notes = one.notes + other.notes
+                right = one.probability * one.notes + other.probability * other.notes
+                coded = max(one, other, key=lambda each: each.confidence)
+                by_key[key] = replace(coded, text=one.text, notes=notes, probability=right / notes)
+    return sorted(by_key.values(), key=lambda each: -_gain(each))[:limit]
+
+
+def _with_codes(kb: Resolver, candidate: Candidate) -> Suggestion:
+    text, label = candidate.text, candidate.label
+    own = label.code or (candidate.code if candidate.confidence >= MIN_PROBABILITY else None)
+    codes = [own] if own and own != NO_CODE else []
+    likely = bool(codes)
+    if label.is_organism:
+        # An everyday word that is merely near some name has no code from it.
+        fuzzy = kb.grammar.frequency(text) < zipf.MISSPELLING
+        hits = [h for h in kb.search(text, limit=_CODES) if h.name.kind.name not in NOT_NAMES]
+        hits = [hit for hit in hits if fuzzy or hit.match != "fuzzy"]
+        likely |= bool(hits) and hits[0].match == "linked" and hits[0].similarity >= MIN_PROBABILITY
+        codes += [hit.code for hit in hits]
+    codes = list(dict.fromkeys(map(kb.current, codes)))[:_CODES]
+    return Suggestion(text, _gain(candidate), candidate.notes, codes, likely)
