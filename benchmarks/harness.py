@@ -32,6 +32,7 @@ class Data:
     work: Path
     nubes: Path | None = None
     hospital_notes: Path | None = None
+    functions: Path | None = None
     slow: bool = False
 
     @property
@@ -57,6 +58,7 @@ def read_options(description: str | None) -> Data:
     parser.add_argument("--work", type=Path, required=True, help="for the KB, models and output")
     parser.add_argument("--nubes", type=Path, help="a folder of NUBes in brat")
     parser.add_argument("--hospital-notes", type=Path, help="more notes like those in notes/")
+    parser.add_argument("--functions", type=Path, help="more functions like newcomer.py")
     parser.add_argument("--slow", action="store_true", help="also train the impact taggers")
     options = parser.parse_args()
     work: Path = options.work.resolve()
@@ -67,7 +69,7 @@ def read_options(description: str | None) -> Data:
             archive.extractall(source := work / "corpus", filter="data")
     for folder in (source, *sorted(source.glob("*/"))):
         if all((folder / part).is_dir() for part in ("training", "valid", "background")):
-            optional = options.nubes, options.hospital_notes, options.slow
+            optional = options.nubes, options.hospital_notes, options.functions, options.slow
             return Data(options.taxdump.resolve(), folder, work, *optional)
     sys.exit(f"{source}: it does not hold training/, valid/ and background/.")
 

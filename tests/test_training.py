@@ -53,7 +53,7 @@ def encoder(tmp_path_factory, write_encoder):
 @pytest.fixture(scope="module")
 def recipe(encoder):
     return replace(
-        load_recipe(), encoder=str(encoder), learning_rate=0.003, batch_tokens=40, max_epochs=30
+        load_recipe("default", encoder), learning_rate=0.003, batch_tokens=40, max_epochs=30
     )
 
 
@@ -195,15 +195,16 @@ def test_train_lists_where_the_gold_contradicts_the_kb(cli, write_corpus):
     assert "tabaco (1): 4081 Solanum lycopersicum, not 4097 Nicotiana tabacum" in told
 
 
-def test_weak_labels_alone_train_a_model(cli, root, encoder):
+def test_with_nothing_to_learn_train_says_so_and_keeps_the_rules(cli, root, encoder):
     notes = root / "examples" / "notes"
     result = cli("train", "--texts", notes, "-o", "model", "--encoder", encoder)
     assert (result.status, result.out) == (0, "")
+    assert "SPECIES: the functions mark too few words to learn more from." in result.err
     stages = json.loads(Path("model/taxalink.json").read_text())["stages"]
     assert {name: (s["weak_notes"], s["gold_notes"]) for name, s in stages.items()} == {
         "labeling": (3, 0),
         "linker": (3, 0),
-        "ner": (3, 0),
+        "names": (3, 0),
     }
     assert cli("annotate", notes, "--model", "model").out == cli("annotate", notes).out
 
@@ -244,7 +245,14 @@ def test_a_model_runs_without_torch(model):
 
 @pytest.mark.parametrize(
     "part",
-    ["taxalink.json", "ranker.json", "weights.json", "tagger/network.onnx", "tagger/screen.onnx"],
+    [
+        "taxalink.json",
+        "ranker.json",
+        "weights.json",
+        "names.json",
+        "tagger/network.onnx",
+        "tagger/screen.onnx",
+    ],
 )
 def test_a_damaged_model_is_named(refused, root, model, part):
     shutil.copytree(model, "model")

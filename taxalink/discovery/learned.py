@@ -48,18 +48,22 @@ class LearnedNames:
     believed: tuple[Candidate, ...] = ()
     doubted: tuple[Candidate, ...] = ()
     """These are only suggested."""
+    notes: int = 0
+    """How many they were learned from."""
 
     @classmethod
     def load(cls, path: Path) -> Self:
         stored = json.loads(path.read_text("utf-8"))
-        return cls(*(tuple(map(_read, stored[part])) for part in _PARTS))
+        believed, doubted = (tuple(map(_read, stored[part])) for part in _PARTS)
+        return cls(believed, doubted, int(stored["notes"]))
 
     def save(self, path: Path) -> None:
-        stored = {part: list(map(_plain, getattr(self, part))) for part in _PARTS}
+        lists = {part: list(map(_plain, getattr(self, part))) for part in _PARTS}
+        stored = {"notes": self.notes, **lists}
         path.write_text(json.dumps(stored, ensure_ascii=False, indent=1) + "\n", "utf-8")
 
     def applied(self, kb: KB, functions: FunctionSet) -> tuple[KB, FunctionSet]:
-        """The KB with the names, so that functions build on them, and a word list for each label."""
+        """The KB with the names, so that functions build on them, and word lists of them."""
         if not self.believed:
             return kb, functions
         return _with_names(kb, self.believed), functions.with_learned(self._functions(kb))

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from taxalink.core import Document, Label
 from taxalink.core.document import labels_of
@@ -48,9 +49,7 @@ def learn_names(
         if known < FEWEST_SURE:
             log.info(f"{label}: the functions mark too few words to learn more from.")
         elif len(sure) < _LEAST_GAP * known:
-            log.info(
-                f"{label}: the functions miss too few words to tell them from chance. {len(sure)} {known}"
-            )
+            log.info(f"{label}: the functions miss too few words to tell them from chance.")
         else:
             log.info(f"{label}: learned {len(sure)} words, beside the functions' {known}.")
             believed += sure
@@ -58,7 +57,7 @@ def learn_names(
         log.info(f"Learned {len(latin)} genera and species that the notes spell out.")
     taken = set(believed)
     doubted = (each for each in found if each not in taken and each.probability >= _LEAST_KEPT)
-    return LearnedNames((*latin, *believed), tuple(doubted))
+    return LearnedNames((*latin, *believed), tuple(doubted), len(weak))
 
 
 def candidates(
@@ -88,7 +87,7 @@ def checked(
         for m in (m for m in note.mentions if m.label in covered):
             balance[name_key(m.text), m.label] += 1 if (m.start, m.end, m.label) in places else -1
     kept = (each for each in names.believed if balance[name_key(each.text), each.label] >= 0)
-    return LearnedNames(tuple(kept), names.doubted)
+    return replace(names, believed=tuple(kept))
 
 
 def _is_sure(candidate: Candidate) -> bool:

@@ -1,7 +1,7 @@
 """Ranking the names that the KB lacks by what confirming each would gain."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from taxalink.core import NO_CODE, Code, Document, Label, Mention, zipf
@@ -19,8 +19,14 @@ from taxalink.progress import progress
 
 _LEAST_PROBABILITY = 0.025
 _CODES = 3
+# What is left of a candidate's probability if a model, which read more notes, did not keep it.
+_PASSED_OVER = 0.5
 # A name in one note may never come again, so the first note counts for less.
 _FIRST_NOTE = 0.5
+# Ranking picks out the frequent words whose probability is too high. This power discounts them.
+_CAUTION = 1.75
+# A name that is rare in these notes is judged better by its rate in the model's, by this weight.
+_ELSEWHERE = 2.0
 
 Annotate = Callable[[str], Sequence[Mention]]
 
@@ -29,7 +35,7 @@ Annotate = Callable[[str], Sequence[Mention]]
 class Suggestion:
     name: str
     score: float
-    """The notes in which confirming it is expected to gain a mention."""
+    """What confirming it is expected to gain: it grows with its probability and its notes."""
     notes: int
     codes: list[Code]
     """The likeliest, best first."""
@@ -49,27 +55,29 @@ def suggest(
 ) -> list[Suggestion]:
     """`learned` is what a model knows of names, and `annotator` runs that model with some names."""
     known = by_rules(documents, kb, functions, weights)
-    latin = (*(c for c in learned.believed if c.is_latin), *latin_names(known, kb))
-    survey = Survey(documents, *LearnedNames(latin).applied(kb, functions), weights)
+    names = LearnedNames((*learned.believed, *latin_names(known, kb)))
+    survey = Survey(documents, *names.applied(kb, functions), weights)
     found = {name_key(each.text): each for each in reversed(candidates(survey, labels))}
-    # The model judged these on more notes, and by their meaning too.
-    for each in (*learned.doubted, *learned.believed):
-        key = name_key(each.text)
-        if (here := survey.words.get(key) or survey.phrases.get(key)) and here.notes:
-            found[key] = replace(each, text=here.text, notes=here.notes)
-    for each in _beyond(known, annotator(LearnedNames(latin))):
+    judged = {name_key(each.text): each for each in (*learned.doubted, *learned.believed)}
+    found = _with_judged(found, judged, survey) if judged else found
+    for each in _beyond(known, annotator(names)):
         if each.probability >= found.get(key := name_key(each.text), each).probability:
             found[key] = each
-    ranked = sorted(
-        (
-            each
-            for key, each in found.items()
-            if each.label in labels and each.probability >= _LEAST_PROBABILITY
-            if not each.label.built_in or kb.is_open(key)
-        ),
-        key=lambda each: (-_gain(each), each.text),
+
+    def gain(candidate: Candidate) -> float:
+        notes, same = candidate.notes - 1 + _FIRST_NOTE, judged.get(name_key(candidate.text))
+        if same and not same.is_latin:  # a Latin name's notes are those that the rules read already
+            notes += _ELSEWHERE * same.notes * len(documents) / learned.notes
+        return float(candidate.probability**_CAUTION * notes)
+
+    open_names = (
+        each
+        for key, each in found.items()
+        if each.label in labels and each.probability >= _LEAST_PROBABILITY
+        if not each.label.built_in or kb.is_open(key)
     )
-    return [_with_codes(survey.kb, each) for each in _without_plurals(ranked, kb, limit)]
+    ranked = sorted(_without_plurals(open_names, kb), key=lambda each: (-gain(each), each.text))
+    return [_with_codes(survey.kb, each, gain(each)) for each in ranked[:limit]]
 
 
 def rows(suggestions: Sequence[Suggestion], kb: Resolver) -> Iterator[Sequence[object]]:
@@ -78,6 +86,19 @@ def rows(suggestions: Sequence[Suggestion], kb: Resolver) -> Iterator[Sequence[o
         others = "; ".join(f"{code} {kb.describe(code)}" for code in s.codes[s.likely :])
         code, meaning = (s.codes[0], kb.describe(s.codes[0])) if s.likely else ("", "")
         yield s.name, code, meaning, s.notes, f"{s.score:.2f}", others
+
+
+def _with_judged(
+    found: Mapping[str, Candidate], judged: Mapping[str, Candidate], survey: Survey
+) -> dict[str, Candidate]:
+    """A model judged wordings on more notes, and by their meaning too."""
+    merged = {key: replace(c, probability=c.probability * _PASSED_OVER) for key, c in found.items()}
+    for key, each in judged.items():
+        if (here := survey.words.get(key) or survey.phrases.get(key)) and here.notes:
+            own = found[key].probability if key in found else 0.0
+            mean = max(each.probability, (each.probability + own) / 2)
+            merged[key] = replace(each, text=here.text, notes=here.notes, probability=mean)
+    return merged
 
 
 def _beyond(labelled: Sequence[Document], annotate: Annotate) -> Iterator[Candidate]:
@@ -93,13 +114,9 @@ def _beyond(labelled: Sequence[Document], annotate: Annotate) -> Iterator[Candid
         yield Candidate(text, m.label, probability, notes[key], m.code, m.confidence or 0.0)
 
 
-def _gain(candidate: Candidate) -> float:
-    return candidate.probability * (candidate.notes - 1 + _FIRST_NOTE)
-
-
-def _without_plurals(ranked: Iterable[Candidate], kb: Resolver, limit: int) -> list[Candidate]:
+def _without_plurals(found: Iterable[Candidate], kb: Resolver) -> Iterable[Candidate]:
     """A name finds its plurals, so they need no row, and add to its gain."""
-    by_key = {name_key(each.text): each for each in ranked}
+    by_key = {name_key(each.text): each for each in found}
     for key in sorted(by_key, key=len):
         for plural in kb.grammar.keys(by_key[key].text)[1:] if key in by_key else ():
             if other := by_key.pop(plural, None):
@@ -108,10 +125,10 @@ def _without_plurals(ranked: Iterable[Candidate], kb: Resolver, limit: int) -> l
                 right = one.probability * one.notes + other.probability * other.notes
                 coded = max(one, other, key=lambda each: each.confidence)
                 by_key[key] = replace(coded, text=one.text, notes=notes, probability=right / notes)
-    return sorted(by_key.values(), key=lambda each: -_gain(each))[:limit]
+    return by_key.values()
 
 
-def _with_codes(kb: Resolver, candidate: Candidate) -> Suggestion:
+def _with_codes(kb: Resolver, candidate: Candidate, gain: float) -> Suggestion:
     text, label = candidate.text, candidate.label
     own = label.code or (candidate.code if candidate.confidence >= MIN_PROBABILITY else None)
     codes = [own] if own and own != NO_CODE else []
@@ -124,4 +141,4 @@ def _with_codes(kb: Resolver, candidate: Candidate) -> Suggestion:
         likely |= bool(hits) and hits[0].match == "linked" and hits[0].similarity >= MIN_PROBABILITY
         codes += [hit.code for hit in hits]
     codes = list(dict.fromkeys(map(kb.current, codes)))[:_CODES]
-    return Suggestion(text, _gain(candidate), candidate.notes, codes, likely)
+    return Suggestion(text, gain, candidate.notes, codes, likely)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from taxalink.core import HOMO_SAPIENS, NO_CODE, Label
+from taxalink.core import HOMO_SAPIENS, NO_CODE, Label, zipf
 from taxalink.core.tokens import name_key
 from taxalink.discovery.evidence import Values, weighed
 from taxalink.discovery.learned import Candidate
@@ -84,6 +84,8 @@ class Words:
         """Not if the functions mark it as something else, or the lexicon leaves it to context."""
         word = self._survey.words[key]
         if not word.free or any(map(word.is_known_as, word.marked)):
+            return False
+        if self._kb.grammar.frequency(key) >= zipf.FUNCTION_WORD:
             return False
         if not label.built_in:
             return True

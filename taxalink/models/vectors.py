@@ -23,7 +23,7 @@ class Vectors:
             replace(recipe, encoder=recipe.embedder, layers=0, use_votes=True)
         )
         precision = torch.bfloat16 if has_bfloat16(self._device) else torch.float32
-        self._encoder = encoder.eval().to(self._device, precision)  # type: ignore[arg-type]
+        self._encoder = encoder.eval().to(self._device, precision)
 
     def __call__(self, names: Iterable[Sequence[str]]) -> NDArray[np.float32]:
         """For each name's words, the mean of their pieces' last states."""

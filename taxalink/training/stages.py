@@ -64,8 +64,8 @@ def train(
 ) -> None:
     """Write the stages to a model folder. Its other stages and files stay as they are.
 
-    By default the stages are the names and the tagger, the linker and, if there are `findings`, the impact.
-    With `labels`, only those are learned.
+    By default the stages are NER, which is the names and the tagger; the linker; and, if there
+    are `findings`, the impact. With `labels`, only those are learned.
     """
     stages = stages or [stage for stage in Stage if findings or stage != Stage.IMPACT]
     require_extra(Stage.NER in stages or (Stage.IMPACT in stages and recipe.impact_taggers))
