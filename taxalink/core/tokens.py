@@ -17,7 +17,7 @@ _JOINER = r"(?:\u00ad(?:\r?\n)?|[\u200c\u200d\u2060]+)"  # invisible inside a wo
 _INVISIBLE = r"\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff"
 # Letters and digits are separate tokens, so that "VHS1", "VHS-1" and "VHS 1" are the same name.
 _WORD = rf"{_LETTER}++(?:(?:{_ACCENT}|{_JOINER}(?={_LETTER})){_LETTER}*+)*+|\d+"
-_TOKEN = re.compile(rf"({_WORD}|[^\s{_INVISIBLE}])")
+TOKEN = re.compile(rf"({_WORD}|[^\s{_INVISIBLE}])")
 _WORDS = re.compile(_WORD)
 _ASCII_WORDS = re.compile(r"[a-z]+|[0-9]+")
 _JOINERS = re.compile(_JOINER)
@@ -71,7 +71,7 @@ class Tokens(Sequence[Token]):
         self._text, self._vocabulary = text, vocabulary
         if vocabulary:
             text = _HYPHENATED.sub(lambda match: _joined(match, vocabulary), text)
-        parts = _TOKEN.split(text)  # a gap, a token, a gap and so on
+        parts = TOKEN.split(text)  # a gap, a token, a gap and so on
         if vocabulary and any(map(vocabulary.cut, parts[1::2])):
             parts = _cut(parts, vocabulary)
         edges = list(accumulate(map(len, parts)))

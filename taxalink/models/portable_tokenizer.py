@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from taxalink.core.tokens import _TOKEN
+from taxalink.core.tokens import TOKEN
 from taxalink.models.portable import TOKENIZER, TOKENIZER_CONFIG
 from taxalink.models.windows import Windows
 
 _OUR_TOKENS = {
     "type": "Split",
-    "pattern": {"Regex": _TOKEN.pattern},
+    "pattern": {"Regex": TOKEN.pattern},
     "behavior": "Removed",
     "invert": True,
 }
