@@ -72,6 +72,7 @@ def label(
         count = sum(len(n.mentions) for n in ours)
         name = getattr(aggregator, "__name__", aggregator)
         log.info("Notes: %d. Mentions: %d by %s, %d by union.", len(ours), count, name, union)
+        store.tell_languages(note.language for note in ours)
         return Documents(ours, RecordLayout(kept=read.kept), store.describe)
 
 
@@ -99,22 +100,25 @@ def link(
         _member(Method, method, "method"), pipeline.kb, pipeline.model.ranker.annotations
     )
 
-    def linked(note: Document) -> list[Mention]:
+    def linked(note: Document) -> Document:
         # Only a function or the model makes a label linked. A file's codes may be of another kind.
         given = [m.with_label(pipeline.labels[str(m.label)]) for m in note.mentions]
+        language = pipeline.kb.readers(note.text)[0].language.code
         if given and method == Method.RANKER:
-            return pipeline.link(note.text, given, note.name)
-        return baseline.link(given)
+            return note.with_mentions(pipeline.link(note.text, given, note.name), language)
+        return note.with_mentions(baseline.link(given), language)
 
     with reading_notes(texts, **table) as (read, notes):
         notes, entries = marked.attach(notes)
-        notes = [
-            note.with_mentions(linked(note.with_labels(chosen)))
-            for note in progress(notes, "Linking")
+        notes = [linked(note.with_labels(chosen)) for note in progress(notes, "Linking")]
+        pipeline.kb.tell_languages(note.language for note in notes)
+        by_note = {note.name: (iter(note.mentions), note.language) for note in notes}
+        rows = [
+            replace(entry, mention=next(mentions), language=language)
+            for entry in entries
+            if not chosen or entry.mention.label in chosen
+            for mentions, language in [by_note[entry.filename]]
         ]
-        by_note = {note.name: iter(note.mentions) for note in notes}
-        kept = (entry for entry in entries if not chosen or entry.mention.label in chosen)
-        rows = [replace(entry, mention=next(by_note[entry.filename])) for entry in kept]
         return Documents(notes, RecordLayout(kept=read.kept), pipeline.kb.describe, rows)
 
 

@@ -13,6 +13,7 @@ from taxalink.discovery.learned import LearnedNames
 from taxalink.errors import TaxalinkError
 from taxalink.files import require
 from taxalink.labeling.aggregation import Weights
+from taxalink.languages import DEFAULT
 from taxalink.linker.ranker import Ranker
 
 if TYPE_CHECKING:
@@ -49,7 +50,9 @@ class Model:
     labels: tuple[Label, ...] = ()
     """The user's own that it was trained with."""
     language: str | None = None
-    """The code of the one that it was trained in, if it says."""
+    """The code of the one that it was trained in, unless that was detected for each note."""
+    tagged: frozenset[str] = frozenset()
+    """The languages of the notes that its tagger learned from."""
     names: LearnedNames = field(default_factory=LearnedNames)
 
 
@@ -72,12 +75,13 @@ def load_model(path: Path | str | None, *, tagger: bool = True) -> Model:
         frozenset(name for how in stages.values() for name in how["disabled"]),
         tuple(label for how in stages.values() for label in _labels(how)),
         language_of(folder),
+        frozenset(stages.get("ner", {}).get("languages", [DEFAULT])),
         part("names", LearnedNames.load, rules.names),
     )
 
 
 def language_of(folder: Path | None) -> str | None:
-    """The code of the one that a model was trained in, if it says."""
+    """The code of the one that a model was trained in, unless that was detected for each note."""
     stages = read_stages(folder).values() if folder else ()
     return next((how["language"] for how in stages if "language" in how), None)
 

@@ -53,7 +53,10 @@ class Pipeline:
         functions: FunctionSet | None = None,
         labels: LabelNames = None,
     ) -> None:
-        """It reads the KB's language. With `labels`, it gives only the mentions that have one."""
+        """It reads notes as the KB does: in its language, or each in its own.
+
+        With `labels`, it gives only the mentions that have one.
+        """
         self.model = model
         self.kb, self.functions = model.names.applied(kb, functions or FunctionSet(kb.language))
         self.weights = model.weights or Weights(kb.language.weights)
@@ -78,16 +81,19 @@ class Pipeline:
         if self.chosen:
             mentions = [mention for mention in mentions if mention.label in self.chosen]
         for attribute in self.functions.attributes:
-            mentions = [attribute.apply(note, mention) for mention in mentions]
-        return Mentions(mentions, text)
+            mentions = [attribute.apply(note.reading_at(m.start), m) for m in mentions]
+        return Mentions(mentions, text, note.language.code)
+
+    def annotated(self, note: Document) -> Document:
+        """With its mentions and its language."""
+        mentions = self.annotate(note.text, note.name)
+        return note.with_mentions(mentions, mentions.language)
 
     def annotate_notes(self, notes: NoteSource, **table: Unpack[TableKeywords]) -> Documents:
         """Many notes, read as the command line reads them."""
         with reading_notes(notes, **table) as (read, documents):
-            annotated = (
-                note.with_mentions(self.annotate(note.text, note.name))
-                for note in progress(documents, "Annotating")
-            )
+            annotated = list(map(self.annotated, progress(documents, "Annotating")))
+            self.kb.tell_languages(note.language for note in annotated)
             return Documents(annotated, self.layout.keeping(read.kept), self.kb.describe)
 
     def annotate_table(self, notes: NoteSource, **table: Unpack[TableKeywords]) -> "DataFrame":
@@ -112,7 +118,7 @@ class Pipeline:
             )
         note, votes = self.functions.vote(Document(name, text), self.kb)
         mentions: Sequence[Mention] = self.weights.mentions(text, votes)
-        if self.model.tagger:
+        if self.model.tagger and (note.language.code in self.model.tagged or not self.kb.detects):
             mentions = within_limits(note, votes, mentions, self.model.tagger.tag(note, mentions))
         return note, with_context(note, without_repeats(self._linked(note, votes, mentions)))
 
@@ -123,7 +129,7 @@ class Pipeline:
             if not mention.text or text[mention.start : mention.end] != mention.text:
                 raise TaxalinkError(f"mention {number} is not what the text holds at its offsets.")
         note, votes = self.functions.vote(Document(name, text), self.kb)
-        return Mentions(self._linked(note, votes, mentions), text)
+        return Mentions(self._linked(note, votes, mentions), text, note.language.code)
 
     def _linked(self, note: Note, votes: list[Vote], mentions: Iterable[Mention]) -> list[Mention]:
         labels = self.labels
@@ -142,7 +148,7 @@ def load(
     language: Language | str | None = None,
     labels: LabelNames = None,
 ) -> Pipeline:
-    """A pipeline; by default the rules and the default KB, in the model's language or Spanish.
+    """A pipeline; by default the rules and the default KB, reading each note in its own language.
 
     `lfs` is a file of labeling functions and attributes, or a list of them. `disable` names any
     function to switch off, or is "all" for the built-in ones.
@@ -167,10 +173,9 @@ def assemble(
 def from_model(folder: Path | str, *, lfs: Functions = None, name: str = "") -> LabelingFunction:
     """A trained model's mentions, as a labeling function. `lfs` are those it was trained with."""
     model = load_model(folder)
-    language = get_language(model.language)
-    functions = load_functions(language, lfs)
+    functions = load_functions(get_language(model.language), lfs)
     _check_fit(model, functions, given=lfs is not None)
-    pipeline = cache(lambda kb: Pipeline(KnowledgeBase.of(kb, language), model, functions))
+    pipeline = cache(lambda kb: Pipeline(KnowledgeBase.of(kb, model.language), model, functions))
 
     def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
         _, mentions = pipeline(kb).read(doc.document.text)

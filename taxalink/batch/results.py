@@ -39,14 +39,14 @@ def result_of(source: Source, pipeline: Pipeline) -> str:
     for record in records:
         del record["text"]
         _convert(record, pipeline.layout, partial(offsets, record["start"]))
-    return json.dumps([_checksum(note), records], separators=(",", ":"))
+    return json.dumps([_checksum(note), mentions.language, records], separators=(",", ":"))
 
 
 def restored(source: Source, result: str, layout: RecordLayout) -> Document | str:
     """The note with its mentions, or the message that says why it has none."""
     if isinstance(stored := json.loads(result), str):
         return stored
-    checksum, records = stored
+    checksum, language, records = stored
     if checksum != _checksum(note := source.read()):
         raise TaxalinkError(f"{source.place}: this changed during the run. Run it afresh.")
 
@@ -60,7 +60,7 @@ def restored(source: Source, result: str, layout: RecordLayout) -> Document | st
     for record in records:
         record["text"] = note.text[record["start"] : record["end"]]
         _convert(record, layout, words)
-    return note.with_mentions(map(layout.mention, records))
+    return note.with_mentions(map(layout.mention, records), language)
 
 
 def _convert(record: Record, layout: RecordLayout, convert: Callable[[Any], Any]) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, nullcontext
 from importlib.metadata import version
@@ -51,10 +52,11 @@ class Run:
     def _documents(
         self, results: Iterable[tuple[Source, str]], journal: Journal | None
     ) -> Iterator[Document]:
-        seen = 0
+        seen, languages = 0, Counter[str | None]()
         for source, result in progress(results, "Annotating", self._notes.count):
             seen += 1
             if isinstance(note := restored(source, result, self.layout), Document):
+                languages[note.language] += 1
                 yield self._notes.done(note)
             else:
                 self._notes.skip(note)
@@ -64,6 +66,7 @@ class Run:
             if journal:
                 journal.forget()
             raise TaxalinkError("no note could be read, so nothing was written.")
+        self.kb.tell_languages(languages)
 
     def _results(self, journal: Journal | None) -> Generator[tuple[Source, str], None, None]:
         sources = iter(self._notes)
@@ -88,6 +91,6 @@ class Run:
             "KB": self.kb.facts["fingerprint"],
             "labeling functions": self._pipeline.functions.fingerprint,
             "labels": self._setup.labels or "",
-            "language": self.kb.language.code,
+            "language": "" if self.kb.detects else self.kb.language.code,
             "version of taxalink": version("taxalink"),
         }

@@ -29,7 +29,7 @@ LfsOption = Annotated[
     Path | None, typer.Option("--lfs", help="A Python file of your own labeling functions.")
 ]
 LanguageOption = Annotated[
-    str | None, typer.Option(help="The notes' language. Default: the model's, or es.")
+    str | None, typer.Option(help="The notes' language, as es, en or ca. Default: each note's own.")
 ]
 LabelsOption = Annotated[str | None, typer.Option(metavar="A,B", help="Only these labels.")]
 ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: rules alone.")]

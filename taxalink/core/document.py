@@ -106,9 +106,11 @@ BUILT_IN_ATTRIBUTES = tuple(a for a in vars(Mention).values() if isinstance(a, A
 class Mentions(list[Mention]):
     """One text's mentions. A notebook shows them highlighted in it."""
 
-    def __init__(self, mentions: Iterable[Mention] = (), text: str = "") -> None:
+    def __init__(
+        self, mentions: Iterable[Mention] = (), text: str = "", language: str | None = None
+    ) -> None:
         super().__init__(mentions)
-        self._text = text
+        self._text, self.language = text, language
 
     def _repr_html_(self) -> str:
         return highlighted(self._text, self)
@@ -125,9 +127,11 @@ class Document:
     """What the file holds, if `text` had to be extracted from that or repaired."""
     metadata: Metadata = field(default_factory=dict, repr=False, hash=False)
     """The columns that were kept from its row, as text."""
+    language: str | None = field(default=None, compare=False)
+    """The code of the one that it was read in."""
 
-    def with_mentions(self, mentions: Iterable[Mention]) -> Self:
-        return replace(self, mentions=tuple(mentions))
+    def with_mentions(self, mentions: Iterable[Mention], language: str | None = None) -> Self:
+        return replace(self, mentions=tuple(mentions), language=language or self.language)
 
     def with_labels(self, labels: Container[str] | None) -> Self:
         """With only the mentions that have one of them; all for None."""
@@ -138,6 +142,13 @@ class Document:
     def _repr_html_(self) -> str:
         details = (f"{name}: {value}" for name, value in self.metadata.items() if value)
         return highlighted(self.text, self.mentions, " · ".join([self.name, *details]))
+
+
+def by_language(documents: Iterable[Document]) -> dict[str | None, list[Document]]:
+    groups: dict[str | None, list[Document]] = {}
+    for note in documents:
+        groups.setdefault(note.language, []).append(note)
+    return groups
 
 
 def labels_of(documents: Iterable[Document]) -> list[Label]:

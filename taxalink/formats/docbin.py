@@ -36,6 +36,7 @@ def write_docbin(documents: Iterable[Document], layout: RecordLayout, path: Path
                 spaces.append(False)
                 first.append(start in starts)
         doc = Doc(vocab, words, spaces, sent_starts=first, user_data={"filename": note.name})
+        doc.user_data["language"] = note.language
         if layout.kept:
             doc.user_data["metadata"] = layout.metadata(note)
         spans = dict(zip(note.mentions, mark(doc, note.mentions, layout, SPANS_KEY), strict=True))

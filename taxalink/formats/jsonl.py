@@ -32,6 +32,8 @@ def write_jsonl(documents: Iterable[Document], layout: RecordLayout, file: TextI
 def note_record(note: Document, layout: RecordLayout, body: Mapping[str, Any]) -> Record:
     """With the kept columns, and the text that offsets count where that is not the file's."""
     record: Record = {"filename": note.name, **body}
+    if note.language:
+        record["language"] = note.language
     if layout.kept:
         record["metadata"] = layout.metadata(note)
     return record if note.stored is None else record | {"text": note.text}

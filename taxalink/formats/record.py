@@ -2,7 +2,7 @@
 
 A record is a mention as JSON. A row is the same mention in a table, with its note's name and
 metadata: the span's columns, the assertion, the impact and the user's own attributes, the two
-probabilities, the other attributes, then the kept columns.
+probabilities, the other attributes, the note's language, then the kept columns.
 """
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
@@ -34,6 +34,7 @@ class Entry:
     metadata: Metadata = field(default_factory=dict, repr=False, hash=False)
     place: str = field(default="", compare=False)
     """For messages: the file and line that it was read from."""
+    language: str | None = field(default=None, compare=False)
 
 
 class _Field(NamedTuple):
@@ -80,6 +81,7 @@ _RESERVED = frozenset(
             *_NAMES,
             *SUBMISSION_COLUMNS,
             "taxon",
+            "language",
             "taxa",
             "mentions",
             *("notes", "first_date", "last_date"),
@@ -118,6 +120,7 @@ class RecordLayout:
             **{attribute.name: attribute.cell_kind for attribute in self._early},
             **{str(each.column): each.kind for each in _TRAILING},
             **{attribute.name: attribute.cell_kind for attribute in self._late},
+            "language": str,
             **dict.fromkeys(self.kept.values(), str),
         }
 
@@ -166,6 +169,7 @@ class RecordLayout:
                 *(attribute.cell(attribute.of(mention)) for attribute in self._early),
                 *(_plain(each, mention) for each in _TRAILING),
                 *(attribute.cell(attribute.of(mention)) for attribute in self._late),
+                entry.language,
                 *map(entry.metadata.get, self.kept),
             )
 
@@ -173,7 +177,8 @@ class RecordLayout:
 def entries_of(documents: Iterable[Document]) -> Iterator[Entry]:
     for document in documents:
         for number, mention in enumerate(document.mentions, 1):
-            yield Entry(document.name, f"T{number}", mention, document.metadata)
+            mark, language = f"T{number}", document.language
+            yield Entry(document.name, mark, mention, document.metadata, language=language)
 
 
 def with_entries(notes: Iterable[Document], entries: Iterable[Entry]) -> list[Document]:

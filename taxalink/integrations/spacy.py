@@ -56,6 +56,7 @@ class Component:
         mentions = (pipeline := self._pipelines[process]).annotate(doc.text)
         _split_at(doc, {edge for mention in mentions for edge in (mention.start, mention.end)})
         mark(doc, mentions, pipeline.layout, self._key)
+        doc.spans[self._key].attrs["language"] = mentions.language
         return doc
 
     def __getstate__(self) -> dict[str, Any]:

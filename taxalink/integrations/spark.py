@@ -1,6 +1,7 @@
 """Annotating a Spark DataFrame."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -87,7 +88,7 @@ def _mentions(setup: _Setup, headings: list[str], batches: Iterable[Any]) -> Ite
     layout = pipeline.layout
     for batch in batches:
         documents = [
-            Document(name, "", tuple(pipeline.annotate(text or "", name or "")))
+            replace(pipeline.annotated(Document(name or "", text or "")), name=name)
             for name, text in zip(batch["id"].to_pylist(), batch["text"].to_pylist(), strict=True)
         ]
         table = arrow_table(layout.rows(entries_of(documents), pipeline.kb.describe), layout)

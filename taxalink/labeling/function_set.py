@@ -74,7 +74,7 @@ class FunctionSet:
             raise TaxalinkError(
                 f"{document.name or 'the text'}: this has a lone surrogate. Replace it."
             )
-        note = Note(document, kb, [function.rule for function in self.off])
+        note = Note.read(document, kb, [function.rule for function in self.off])
         return note, collect_votes(note, self, self.labels)
 
     def check_labels(self, chosen: Iterable[Label] | None, others: Iterable[Label] = ()) -> None:

@@ -31,7 +31,26 @@ class Vote:
 
 
 def collect_votes(note: Note, functions: Iterable[LabelingFunction], labels: Labels) -> list[Vote]:
-    """Every function's votes and vetoes. Of a function's overlapping votes, the longest."""
+    """Every function's votes and vetoes. Each stretch of a mixed note has its own language's."""
+    if len(readings := note.readings) == 1:
+        return _votes(note, functions, labels)
+    return [
+        _moved(vote, note)
+        for reading in readings
+        for vote in _votes(reading, functions, labels)
+        if note.reading_at(vote.start) is reading
+    ]
+
+
+def _moved(vote: Vote, note: Note) -> Vote:
+    """On that note's tokens, which another language may have cut differently."""
+    there = note.span(vote.start, vote.end)
+    span = replace(vote.span, start=there.start, stop=there.stop)
+    return replace(vote, span=span, whole=vote.whole and _moved(vote.whole, note))
+
+
+def _votes(note: Note, functions: Iterable[LabelingFunction], labels: Labels) -> list[Vote]:
+    """Of a function's overlapping votes, the longest."""
     votes = []
     for function in functions:
         spans = _spans(note, function)

@@ -66,8 +66,12 @@ def label_notes(
 ) -> WeakLabels:
     """`link` gives codes to the mentions that have none from their votes."""
     # Each note is dropped once it has voted: its tokens take many times the memory of its text.
-    votes = [NoteVotes(n.text, functions.vote(n, kb)[1]) for n in progress(documents, "Voting")]
-    labels = _aggregate(documents, votes, model)
+    read, votes = list[Document](), list[NoteVotes]()
+    for document in progress(documents, "Voting"):
+        note, cast = functions.vote(document, kb)
+        read.append(replace(document, language=note.language.code))
+        votes.append(NoteVotes(document.text, cast))
+    labels = _aggregate(read, votes, model)
     for warning in labels.warnings(functions) if documents else ():
         log.warning(warning)
     if not link:
@@ -80,9 +84,10 @@ def by_rules(
     documents: Sequence[Document], kb: Resolver, functions: FunctionSet, weights: Weights
 ) -> list[Document]:
     """The notes with what the functions find under fixed weights, before linking."""
+    voted = (functions.vote(n, kb) for n in (progress(documents, "Voting") if documents else ()))
     return [
-        note.with_mentions(weights.mentions(note.text, functions.vote(note, kb)[1]))
-        for note in (progress(documents, "Voting") if documents else ())
+        note.document.with_mentions(weights.mentions(note.document.text, votes), note.language.code)
+        for note, votes in voted
     ]
 
 
@@ -90,7 +95,7 @@ def _linked(document: Document, kb: Resolver, votes: Sequence[Vote], link: Link)
     uncoded = [m for m in document.mentions if m.label.is_organism and m.code == NO_CODE]
     if not uncoded:
         return document
-    linked = iter(link(Note(document, kb), votes, uncoded))
+    linked = iter(link(Note(document, kb.in_language(document.language)), votes, uncoded))
     asked = set(uncoded)
     return document.with_mentions(next(linked) if m in asked else m for m in document.mentions)
 

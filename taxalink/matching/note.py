@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import accumulate, compress
+from operator import itemgetter
 from typing import Any, Protocol
 
 from taxalink.core import Code, Document
@@ -45,6 +46,25 @@ class Note:
         self._folded = "".join([" ".join(keys[s.start : s.stop]) + "\n" for s in self.sentences])
         self._offsets = [0, *accumulate([len(key) + 1 for key in keys])]
         self._results: dict[Rule, list[Span]] = {rule: [] for rule in off}
+        self._stretches: Sequence[tuple[int, Note]] = [(0, self)]
+
+    @classmethod
+    def read(cls, document: Document, kb: Resolver, off: Collection[Rule] = ()) -> "Note":
+        """In its own language, if the KB detects it. A mixed note is read whole in each."""
+        main, stretches = kb.readers(document.text)
+        notes = {each: cls(document, each, off) for each in {main, *dict(stretches).values()}}
+        if stretches:
+            notes[main]._stretches = [(start, notes[each]) for start, each in stretches]
+        return notes[main]
+
+    @property
+    def readings(self) -> list["Note"]:
+        """This note in each of its languages."""
+        return list(dict.fromkeys(note for _, note in self._stretches))
+
+    def reading_at(self, offset: int) -> "Note":
+        """This note in the language of the stretch that has a character."""
+        return self._stretches[bisect_right(self._stretches, offset, key=itemgetter(0)) - 1][1]
 
     def found(self, function: _HasRule | Rule) -> list[Span]:
         """What a function yields for this note. It runs once, however many others build on it."""

@@ -1,8 +1,8 @@
 """Finding names: exact, then folded, then by pattern, then fuzzy."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Self
 
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
@@ -29,6 +29,17 @@ class Hit:
 
 class Resolver(Store):
     """A KB that also knows names by their regular forms and their misspellings."""
+
+    def readers(self, text: str) -> tuple[Self, Sequence[tuple[int, Self]]]:
+        """This KB in a text's language and, if it mixes several, by each stretch's offset.
+
+        Here that is its own, but `KnowledgeBase` detects.
+        """
+        return self, ()
+
+    def in_language(self, code: str | None) -> Self:
+        """This KB as `readers` gives it for a text in that language."""
+        return self
 
     def written_as(self, query: str) -> list[Name]:
         return super().written_as(query) or list(by_pattern(self, _key(query)))

@@ -154,6 +154,7 @@ def _weak_labels(
     if texts:
         log.info("Labelling %d notes", len(texts))
     labels = label_notes(texts, kb, functions, link=Ranker().link)
+    kb.tell_languages(note.language for note in labels.documents)
     return labels.documents, labels.weights
 
 
@@ -218,7 +219,8 @@ def _provenance(
     found = labels_of([*weak, *gold])
     on = {function.name for function in functions}
     return {
-        "language": kb.language.code,
+        "language": None if kb.detects else kb.language.code,
+        "languages": sorted({kb.readers(note.text)[0].language.code for note in [*weak, *gold]}),
         "labels": {label: label.linked for label in found if not label.built_in},
         "taxalink": version("taxalink"),
         "recipe": asdict(recipe),

@@ -17,8 +17,16 @@ _NEVER_ISOLATED = Code.of(7742, 33090)  # vertebrates and plants
 def with_context(note: Note, mentions: Sequence[Mention]) -> list[Mention]:
     """The mentions, each but the people with its attributes and the cues that decided them.
 
-    Organisms and diagnoses are read together and each other label by itself, so that a label of
-    the user's own changes no other's attributes.
+    In a note that mixes languages, a mention has those that its own stretch's rules give.
+    """
+    read = {reading: _in_one_language(reading, mentions) for reading in note.readings}
+    return [read[note.reading_at(m.start)][number] for number, m in enumerate(mentions)]
+
+
+def _in_one_language(note: Note, mentions: Sequence[Mention]) -> list[Mention]:
+    """Organisms and diagnoses are read together, and each other label by itself.
+
+    A label of the user's own so changes no other's attributes.
     """
     groups: dict[Label, dict[Mention, Target]] = {}
     for m in mentions:
