@@ -11,6 +11,7 @@ from typing import Any
 
 from taxalink.core.code import Code
 from taxalink.core.document import Assertion, Resistance, Specimen, Status
+from taxalink.core.named_words import NamedWords
 from taxalink.core.phrase import expression
 from taxalink.errors import TaxalinkError
 from taxalink.files import overlaid, read_settings
@@ -63,7 +64,6 @@ _RULE = {
 }
 _LABELS = {"all": (True, False), "organisms": (True,), "own": (False,)}
 _SHARED = {"line": r"(?<=\n\n)", "paragraph": r"(?<=\n\n\n)"}
-_REFERENCE = re.compile(r"<([a-z_]+)>")
 
 
 class Cues:
@@ -108,10 +108,10 @@ class ContextRules:
     def __init__(self, path: Path) -> None:
         defaults: dict[str, Any] = {name: {} for name in ("words", "ends", "layout", *_CATEGORIES)}
         settings, self._path = read_settings(path, defaults), path
-        self._words = dict(_SHARED)
+        self._words = NamedWords(_SHARED)
         with self._faults("[words], [ends] or [layout]"):
             for name, words in settings["words"].items():
-                self._words[name] = f"(?:{self._expanded(words)})"
+                self._words.define(name, words)
             self._ends = {name: self._compiled(cues) for name, cues in settings["ends"].items()}
             self.abbreviations, self.open_ends, self.continuations, self.unmasked, self.traits = (
                 map(self._compiled, overlaid(_LAYOUT, settings["layout"], path).values())
@@ -148,9 +148,5 @@ class ContextRules:
             Code.of(*map(int, rule["under"])) if rule["under"] else None,
         )
 
-    def _expanded(self, cues: Iterable[str] | str) -> str:
-        joined = cues if isinstance(cues, str) else "|".join(cues)
-        return _REFERENCE.sub(lambda name: self._words[name[1]], joined)
-
     def _compiled(self, cues: Iterable[str] | str) -> Cues:
-        return Cues(self._expanded(cues))
+        return Cues(self._words.expanded(cues))

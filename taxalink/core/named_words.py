@@ -1,0 +1,20 @@
+"""The `[words]` of a file of cues: patterns that its others use by name, as `<article>`."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+_REFERENCE = re.compile(r"<([a-z_]+)>")
+
+
+class NamedWords:
+    def __init__(self, patterns: Mapping[str, str] | None = None) -> None:
+        self._patterns = dict(patterns or {})
+
+    def define(self, name: str, cues: Iterable[str] | str) -> None:
+        """The cues may use the names that are defined so far."""
+        self._patterns[name] = f"(?:{self.expanded(cues)})"
+
+    def expanded(self, cues: Iterable[str] | str) -> str:
+        """One pattern for these alternatives. An unknown name raises `KeyError`."""
+        joined = cues if isinstance(cues, str) else "|".join(cues)
+        return _REFERENCE.sub(lambda name: self._patterns[name[1]], joined)
