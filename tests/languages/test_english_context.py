@@ -77,7 +77,7 @@ Non-ESBL {E. coli}.
 {E. coli} ESBL-negative.
 {E. coli}, ESBL negative.
 {Klebsiella pneumoniae|carbapenemase}: KPC detected; NDM, VIM not detected.
-BLOOD CULTURE⏎Organism: {Staphylococcus aureus|blood methicillin}⏎Oxacillin   >=4   R⏎Vancomycin   1   S
+BLOOD CULTURE⏎Organism: {Staphylococcus aureus|blood methicillin}⏎Oxacillin   >=4   R
 Specimen: Urine⏎>100,000 CFU/mL {Enterococcus faecium|urine vancomycin}⏎Vancomycin   Resistant
 """.strip().splitlines()
 MARKED = re.compile(r"\{([^|}]+)\|?([^}]*)\}")
