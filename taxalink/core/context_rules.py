@@ -11,6 +11,7 @@ from typing import Any
 
 from taxalink.core.code import Code
 from taxalink.core.document import Assertion, Resistance, Specimen, Status
+from taxalink.core.glosses import Gloss, Glosses
 from taxalink.core.named_words import NamedWords
 from taxalink.core.phrase import expression
 from taxalink.errors import TaxalinkError
@@ -43,6 +44,7 @@ _CATEGORIES: dict[str, type[StrEnum]] = {
     "resistant_name": Resistance,
     "susceptible_name": Resistance,
 }
+_TABLES = ("words", "ends", "layout", "glosses", "rephrasings")
 _LAYOUT: dict[str, Any] = {
     "abbreviations": [],
     "open_ends": [],
@@ -105,36 +107,52 @@ class Rule:
 
 
 class ContextRules:
-    def __init__(self, path: Path) -> None:
-        defaults: dict[str, Any] = {name: {} for name in ("words", "ends", "layout", *_CATEGORIES)}
-        settings, self._path = read_settings(path, defaults), path
-        self._words = NamedWords(_SHARED)
-        with self._faults("[words], [ends] or [layout]"):
-            for name, words in settings["words"].items():
-                self._words.define(name, words)
-            self._ends = {name: self._compiled(cues) for name, cues in settings["ends"].items()}
-            self.abbreviations, self.open_ends, self.continuations, self.unmasked, self.traits = (
-                map(self._compiled, overlaid(_LAYOUT, settings["layout"], path).values())
-            )
+    """The rules of these files, of which each builds on those before it."""
+
+    def __init__(self, *paths: Path) -> None:
+        defaults: dict[str, Any] = {name: {} for name in (*_TABLES, *_CATEGORIES)}
+        files = {path: read_settings(path, defaults) for path in paths}
+        tables: dict[str, dict[str, Any]] = {"words": {}, "ends": {}, "layout": dict(_LAYOUT)}
+        # A fault is that of the file after which it first shows.
+        for path, settings in files.items():
+            with _faults(path, "[words], [ends] or [layout]"):
+                overlaid(_LAYOUT, settings["layout"], path)
+                for name, table in tables.items():
+                    for key, cues in settings[name].items():
+                        table[key] = [
+                            *table.get(key, ()),
+                            *([cues] if isinstance(cues, str) else cues),
+                        ]
+                self._define(**tables)
+        glosses: dict[str, list[Gloss]] = {"glosses": [], "rephrasings": []}
         self._rules: dict[str, list[Rule]] = {name: [] for name in _CATEGORIES}
-        for name, kind in _CATEGORIES.items():
-            for number, rule in enumerate(settings[name], 1):
-                with self._faults(f"rule {number} of [[{name}]]"):
-                    self._rules[name].append(self._rule(kind, rule))
+        # A later file comes first, so that its rules win on the same words.
+        for path, settings in reversed(files.items()):
+            for name, listed in glosses.items():
+                with _faults(path, f"[{name}]"):
+                    pairs = settings[name].items()
+                    listed += [Gloss(self._words.expanded(said), put) for said, put in pairs]
+            for name, kind in _CATEGORIES.items():
+                for number, rule in enumerate(settings[name], 1):
+                    with _faults(path, f"rule {number} of [[{name}]]"):
+                        self._rules[name].append(self._rule(kind, overlaid(_RULE, rule, path)))
+        self.glosses = Glosses(*glosses.values())
 
     def __getitem__(self, attribute: str) -> list[Rule]:
         return self._rules[attribute]
 
-    @contextmanager
-    def _faults(self, place: str) -> Iterator[None]:
-        try:
-            yield
-        except (KeyError, ValueError, TypeError, AttributeError, re.error) as error:
-            fault = f"{error} is not known" if isinstance(error, KeyError) else error
-            raise TaxalinkError(f"{self._path}: {place} is wrong: {fault}.") from None
+    def _define(
+        self, words: Mapping[str, Any], ends: Mapping[str, Any], layout: Mapping[str, Any]
+    ) -> None:
+        self._words = NamedWords(_SHARED)
+        for name, listed in words.items():
+            self._words.define(name, listed)
+        self._ends = {name: self._compiled(cues) for name, cues in ends.items()}
+        self.abbreviations, self.open_ends, self.continuations, self.unmasked, self.traits = map(
+            self._compiled, layout.values()
+        )
 
-    def _rule(self, kind: type[StrEnum], given: Mapping[str, Any]) -> Rule:
-        rule = overlaid(_RULE, given, self._path)
+    def _rule(self, kind: type[StrEnum], rule: Mapping[str, Any]) -> Rule:
         return Rule(
             self._compiled(rule["cues"]),
             kind(rule["category"]) if rule["category"] else None,
@@ -150,3 +168,12 @@ class ContextRules:
 
     def _compiled(self, cues: Iterable[str] | str) -> Cues:
         return Cues(self._words.expanded(cues))
+
+
+@contextmanager
+def _faults(path: Path, place: str) -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, ValueError, TypeError, AttributeError, re.error) as error:
+        fault = f"{error} is not known" if isinstance(error, KeyError) else error
+        raise TaxalinkError(f"{path}: {place} is wrong: {fault}.") from None

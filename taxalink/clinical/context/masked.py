@@ -2,11 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from taxalink.clinical.context.segments import PARAGRAPH, Segments
 from taxalink.core import Code
+from taxalink.core.glosses import Glosses
 from taxalink.matching.span import Span
 
 MASK = "@"
@@ -37,6 +38,9 @@ class MaskedText:
                 inside.update(range(first + 1, stop))
             self._outermost[target.start] = first, stop
         starts = [at for at in segments.starts if at not in inside]
+        self._phrase_stops: dict[int, int] = {}
+        if glosses := segments.note.language.context.glosses:
+            self._gloss(glosses, pieces, starts, inside.union(self._outermost))
         for at in starts[1:]:
             last = next((token for token in range(at - 1, -1, -1) if pieces[token]), 0)
             pieces[last] = pieces[last].rstrip() + segments.breaks[at]
@@ -66,7 +70,16 @@ class MaskedText:
         stop = bisect_left(self.offsets, end)
         if self.text[end - 1] == MASK:
             stop = self._outermost.get(stop - 1, (0, stop))[1]
-        return Span(bisect_right(self.offsets, start) - 1, stop)
+        return Span(bisect_right(self.offsets, start) - 1, self._phrase_stops.get(stop - 1, stop))
+
+    def _gloss(
+        self, glosses: Glosses, pieces: list[str], starts: list[int], targets: set[int]
+    ) -> None:
+        for start, stop in pairwise(starts):
+            fixed = {at - start for at in range(start, stop) if at in targets}
+            read, stops = glosses.read([piece.rstrip() for piece in pieces[start:stop]], fixed)
+            pieces[start:stop] = [gloss and gloss + " " for gloss in read]
+            self._phrase_stops |= {start + first: start + last for first, last in stops.items()}
 
     def _end(self, stop: int) -> int:
         """Where the token before this one ends."""

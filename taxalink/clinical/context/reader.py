@@ -91,7 +91,7 @@ class Reader:
         """The cues that are in one list with this one: "en sangre, orina y esputo"."""
         cues = self._cues(attribute, self._masked.segment(cue.start))
         at = bisect_left(cues, cue.start, key=_START)
-        marks = list_marks(self.note.grammar) - {";"}
+        marks = self._list_marks() - {";"}
         before, after = cues[max(0, at - _MOST_CUES) : at][::-1], cues[at + 1 : at + _MOST_CUES]
         for side in (before, after) if cues[at : at + 1] == [cue] else ():
             for last, other in pairwise([cue, *side]):
@@ -107,7 +107,10 @@ class Reader:
     def _closes(self, cue: Cue) -> bool:
         """Whether only punctuation or the next member of its list is after a cue."""
         word = self._text[cue.end : cue.end + _LONGEST_TOKEN].partition("\n")[0].split()[:1]
-        return not word or word[0] in (*list_marks(self.note.grammar), ".", ";", ")")
+        return not word or word[0] in (*self._list_marks(), ".", ";", ")")
+
+    def _list_marks(self) -> frozenset[str]:
+        return self._rules.glosses.among(list_marks(self.note.grammar))
 
     def written(self, cue: Cue | None) -> str | None:
         """A cue as the note has it."""
@@ -145,7 +148,8 @@ class Reader:
         return claim
 
     def _within(self, attribute: str, target: Target, start: int, end: int) -> _Claim | None:
-        words = " ".join(["", *self.note.keys[target.start : target.stop]])
+        keys = self._rules.glosses.words(self.note.keys[target.start : target.stop])
+        words = " ".join(["", *keys])
         for rule in self._rules[attribute]:
             within = rule.direction == Direction.WITHIN
             if within and rule.cues.spans(words) and self.applies(rule, target):

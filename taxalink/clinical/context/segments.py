@@ -106,4 +106,4 @@ class Segments:
             end := _LINE_BREAK.search(self._text, starts[start + 1], starts[stop - 1])
         ):
             stop = bisect_left(starts, end.start())
-        return " ".join(filter(None, self.keys[start:stop]))
+        return " ".join(filter(None, self._rules.glosses.words(self.keys[start:stop])))
