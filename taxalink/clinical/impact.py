@@ -85,7 +85,7 @@ def _organism(note: Note, mention: Mention, code: Code) -> _Organism:
 
 
 def _near(note: Note, span: Span, windows: Mapping[str, tuple[int, int]]) -> Features:
-    cues = note.language.impact_cues
+    cues = note.cues
     return {
         cue: 1.0
         for cue, (back, ahead) in windows.items()
@@ -96,7 +96,7 @@ def _near(note: Note, span: Span, windows: Mapping[str, tuple[int, int]]) -> Fea
 def _starts(note: Note, cue: str, organisms: Sequence[_Organism]) -> list[int]:
     """Where a cue is, as far as the end of the last sentence that has one of the organisms."""
     stop = note.sentence_at(max(each.span.start for each in organisms)).stop
-    return [span.start for span in note.find(note.language.impact_cues[cue], range(stop))]
+    return [span.start for span in note.find(note.cues[cue], range(stop))]
 
 
 def _mark_lists(note: Note, organisms: Sequence[_Organism]) -> None:
@@ -112,9 +112,7 @@ def _mark_differential(note: Note, organisms: Sequence[_Organism]) -> None:
     """The section of differential diagnosis recites causes. It counts only if a heading ends it."""
 
     def headings(cue: str) -> list[int]:
-        return [
-            s.start for s in note.find(note.language.impact_cues[cue]) if note.starts_sentence(s)
-        ]
+        return [s.start for s in note.find(note.cues[cue]) if note.starts_sentence(s)]
 
     if not organisms or not (starts := headings("differential")):
         return
@@ -127,12 +125,12 @@ def _mark_differential(note: Note, organisms: Sequence[_Organism]) -> None:
 
 def _mark_animals(note: Note, animals: Sequence[_Organism]) -> None:
     """Which animal caused an injury, and which was only named before it in the sentence."""
-    cues, blamed_in = note.language.impact_cues, None
+    cues, blamed_in = note.cues, None
     for _, _, span, values in reversed(animals):
         values |= _near(note, span, _ANIMAL_WINDOWS)
-        values["eaten"] = bool(note.before(span, cues["eaten"]))
+        values["eaten"] = note.beside(span, cues["eaten"], cues["eaten_after"])
         sentence = note.sentence_at(span.start)
-        if note.before(span, cues["injured_by"]):
+        if note.beside(span, cues["injured_by"], cues["injured_by_after"]):
             values["injured_by"], blamed_in = 1.0, sentence
         elif sentence == blamed_in:
             values["another_blamed"] = 1.0

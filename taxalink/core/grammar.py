@@ -26,6 +26,8 @@ class Grammar:
         rules = _checked(folder / "grammar.toml")
         self.language = folder.name
         self.virus_of: str = rules["virus_of"]
+        self.virus_after: str = rules["virus_after"]
+        self.latin_spelling = re.compile(any_of(rules["latin_spellings"]))
         self.unspecified: str = rules["unspecified"]
         self.connectors: list[str] = rules["connectors"]
         self.conjunctions = frozenset(rules["conjunctions"])
@@ -43,10 +45,13 @@ class Grammar:
         self._accents: dict[str, str] = rules["accents"]
         accented = "".join(sorted(set("".join(self._accents.values())) - self.distinct_letters))
         self.accented = re.compile(f"[{accented}{accented.upper()}\u0301]")
-        self._word_list: str = rules["frequencies"]
+        self._word_lists: list[str] = rules["frequencies"].split()
         self._gender_mark: str = rules["gender_mark"]
         self._feminine: list[list[str]] = rules["feminine"]
         self._plural: list[list[str]] = rules["plural"]
+        self._irregular: dict[str, str] = rules["irregular_plurals"]
+        self._singulars = {p: word for word, each in self._irregular.items() for p in each.split()}
+        self._head_is_last: bool = rules["head"] == "last"
         self._plural_endings = ["", *rules["plural_endings"]]
         self._stems: list[list[str]] = rules["stems"]
         self._sounds = [(re.compile(old), new) for old, new in rules["sounds"]]
@@ -69,22 +74,44 @@ class Grammar:
     def keys(self, text: str) -> list[str]:
         """The folded forms that find a name: its own, then its plurals."""
         key = name_key(text)
-        if any(map(str.isupper, text.split()[0][1:])) or len(key) < 3:  # acronyms do not inflect
+        if len(key) < 3:
             return [key]
-        head, *rest = key.split()
-        # The head takes the plural, with or without the few words that may agree with it.
+        inflect = self._with_last_head if self._head_is_last else self._with_first_head
+        return [key, *sorted(inflect(text, key.split()) - {key})]
+
+    def plurals(self, word: str) -> list[str]:
+        if word in self._irregular:
+            return self._irregular[word].split()
+        return _rewrites(word, self._plural)
+
+    def _with_first_head(self, text: str, words: list[str]) -> set[str]:
+        """The head takes the plural, with or without the few words that may agree with it."""
+        if _is_acronym(text.split()[0]):
+            return set()
+        head, *rest = words
         agreeing = next((i for i, w in enumerate(rest) if w in self.connectors or i > 2), None)
         choices = [
-            _rewrites(head, self._plural) or [head],
-            *([word, *_rewrites(word, self._plural)] for word in rest[:agreeing]),
+            self.plurals(head) or [head],
+            *([word, *self.plurals(word)] for word in rest[:agreeing]),
         ]
         tail = rest[len(choices) - 1 :]
-        return [key, *sorted({" ".join([*words, *tail]) for words in product(*choices)} - {key})]
+        return {" ".join([*chosen, *tail]) for chosen in product(*choices)}
+
+    def _with_last_head(self, text: str, words: list[str]) -> set[str]:
+        """The last word takes the plural, or the one before a connector: "mothers in law"."""
+        inner = range(1, len(words) - 1)
+        at = next((i for i in inner if words[i] in self.connectors), len(words)) - 1
+        head = words[at]
+        acronyms = map(name_key, filter(_is_acronym, re.split("[ -]", text)))
+        if len(head) < 2 or head in acronyms:
+            return set()
+        return {" ".join([*words[:at], plural, *words[at + 1 :]]) for plural in self.plurals(head)}
 
     def stem(self, key: str) -> str:
         """What a name shares with its plurals and other genders."""
         words = (word for word in key.split() if word not in self.connectors or len(word) == 1)
-        return " ".join([(_rewrites(word, self._stems) or [word])[0] for word in words])
+        singulars = (self._singulars.get(word, word) for word in words)
+        return " ".join([(_rewrites(word, self._stems) or [word])[0] for word in singulars])
 
     def without_prefix(self, word: str) -> str:
         return self._prefix.sub("", word)
@@ -104,9 +131,9 @@ class Grammar:
         """As `frequency`, of the commonest word that this one is if an accent was left out."""
         word = word.casefold()
         accented = (
-            word[:at] + self._accents[letter] + word[at + 1 :]
+            word[:at] + marked + word[at + 1 :]
             for at, letter in enumerate(word[:_ACCENTS_TRIED])
-            if letter in self._accents
+            for marked in self._accents.get(letter, "")
         )
         return max(map(self.frequency, (word, *accented)))
 
@@ -114,7 +141,10 @@ class Grammar:
     def _frequencies(self) -> dict[str, float]:
         from wordfreq import get_frequency_dict
 
-        return get_frequency_dict(self._word_list) if self._word_list else {}
+        shares, *others = [*map(get_frequency_dict, self._word_lists)] or [{}]
+        for other in others:
+            shares = shares | {w: share for w, share in other.items() if share > shares.get(w, 0)}
+        return shares
 
     def is_unusual(self, word: str) -> bool:
         """Whether a word is neither everyday language nor, by its ending, medical jargon."""
@@ -142,7 +172,8 @@ class Grammar:
 def _checked(path: Path) -> dict[str, Any]:
     rules = read_settings(path, _DEFAULTS)
     for name, rule in rules.items():
-        if not isinstance(rule, type(_DEFAULTS[name])) or not _compiles(rule, name in _REWRITES):
+        fits = isinstance(rule, type(_DEFAULTS[name])) and _compiles(rule, name in _REWRITES)
+        if not fits or (name == "head" and rule not in ("first", "last")):
             raise TaxalinkError(
                 f"{path}: '{name}' has a bad pattern, or is not of the form that taxalink's "
                 "core/grammar.toml describes."
@@ -161,6 +192,10 @@ def _compiles(rule: Any, in_pairs: bool) -> bool:
     except (TypeError, ValueError, re.error):
         return False
     return not in_pairs or all(isinstance(pair, list) for pair in listed)
+
+
+def _is_acronym(word: str) -> bool:
+    return any(map(str.isupper, word[1:]))
 
 
 def _rewrites(word: str, rules: list[list[str]]) -> list[str]:

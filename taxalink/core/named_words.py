@@ -1,7 +1,8 @@
 """The `[words]` of a file of cues: patterns that its others use by name, as `<article>`."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from graphlib import TopologicalSorter
 
 _REFERENCE = re.compile(r"<([a-z_]+)>")
 
@@ -13,6 +14,12 @@ class NamedWords:
     def define(self, name: str, cues: Iterable[str] | str) -> None:
         """The cues may use the names that are defined so far."""
         self._patterns[name] = f"(?:{self.expanded(cues)})"
+
+    def define_all(self, words: Mapping[str, Sequence[str]]) -> None:
+        """They may use one another, in any order. A circle raises `CycleError`."""
+        used = {name: _REFERENCE.findall("|".join(cues)) for name, cues in words.items()}
+        for name in TopologicalSorter(used).static_order():
+            self.define(name, words[name])
 
     def expanded(self, cues: Iterable[str] | str) -> str:
         """One pattern for these alternatives. An unknown name raises `KeyError`."""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from taxalink.core.tokens import MIDDLE_DOT
 from taxalink.threads import cached_property
 
 _SYNTAX_OR_LETTERS = re.compile(r"(\\.|\(\?P)|[^\W\d]+")
@@ -18,21 +19,26 @@ class Phrase:
     """
 
     def __init__(self, *alternatives: str) -> None:
-        self._body = expression(*alternatives)
-        self.here = re.compile(rf"{self._body}(?!\S)")
+        self.pattern = expression(*alternatives)
+        self.here = re.compile(rf"{self.pattern}(?!\S)")
+
+    def fills(self, key: str) -> bool:
+        """Whether it matches the whole of a folded word."""
+        return bool(self.here.fullmatch(key))
 
     @cached_property
     def anywhere(self) -> re.Pattern[str]:
-        return re.compile(rf"(?<!\S){self._body}(?!\S)")
+        return re.compile(rf"(?<!\S){self.pattern}(?!\S)")
 
     @cached_property
     def last(self) -> re.Pattern[str]:
-        return re.compile(rf"(?<!\S){self._body}\Z")
+        return re.compile(rf"(?<!\S){self.pattern}\Z")
 
 
 def expression(*alternatives: str) -> str:
     """A phrase's regular expression, for folded tokens with spaces between."""
-    folded = _SYNTAX_OR_LETTERS.sub(lambda m: m[1] or _fold(m[0]), "|".join(alternatives))
+    written = re.sub(MIDDLE_DOT, "", "|".join(alternatives))
+    folded = _SYNTAX_OR_LETTERS.sub(lambda m: m[1] or _fold(m[0]), written)
     return _CLASS_OR_SPACE.sub(lambda m: m[1] or "(?: -)? ", f"(?:{folded})")
 
 

@@ -14,14 +14,16 @@ from taxalink.threads import cached_property
 _LETTER = r"[^\W\d_²³¹\u2070-\u2089]"
 _ACCENT = r"[\u0300-\u036f]"
 _JOINER = r"(?:\u00ad(?:\r?\n)?|[\u200c\u200d\u2060]+)"  # invisible inside a word
+MIDDLE_DOT = r"(?<=[lL])[·•\u2027\u2219](?=[lL])"  # in Catalan's "l·l", which keys write "ll"
 _INVISIBLE = r"\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff"
 # Letters and digits are separate tokens, so that "VHS1", "VHS-1" and "VHS 1" are the same name.
-_WORD = rf"{_LETTER}++(?:(?:{_ACCENT}|{_JOINER}(?={_LETTER})){_LETTER}*+)*+|\d+"
+_WORD = rf"{_LETTER}++(?:(?:{_ACCENT}|{_JOINER}(?={_LETTER})|{MIDDLE_DOT}){_LETTER}*+)*+|\d+"
 _TOKEN = re.compile(rf"({_WORD}|[^\s{_INVISIBLE}])")
 _WORDS = re.compile(_WORD)
 _ASCII_WORDS = re.compile(r"[a-z]+|[0-9]+")
 _JOINERS = re.compile(_JOINER)
-_ACCENTS = re.compile(_ACCENT)
+_DIACRITICS = re.compile(f"{_ACCENT}|{MIDDLE_DOT}")
+_APOSTROPHES = frozenset("\u2019\u00b4`")
 _DASHES = re.compile("[\u2010-\u2013\u2212]")
 _HYPHENATED = re.compile(
     rf"[-\u2010\u2011](?<={_LETTER}{{2}}.)(?:(?P<wrap>[ \t]*\r?\n|\r)[ \t]*| ?)(?P<second>{_WORD})"
@@ -90,6 +92,12 @@ class Tokens(Sequence[Token]):
         """The positions of the tokens that touch these characters."""
         first = bisect_right(self.ends, start)
         return range(first, max(first, bisect_left(self.starts, end)))
+
+    def is_elided(self, at: int) -> bool:
+        """Whether an apostrophe joins this token to the next word: the d of "d'orina"."""
+        mark, word = [*self.keys[at + 1 : at + 3], "", ""][:2]
+        joined = mark == "'" and word.isalpha() and self.starts[at + 2] == self.ends[at] + 1
+        return joined and word != "s"
 
     def sentences(self) -> list[range]:
         """The token positions of each sentence."""
@@ -163,5 +171,7 @@ def _text(raw: str) -> str:
 
 @lru_cache(maxsize=200_000)
 def _key(text: str) -> str:
-    key = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())).lower()
+    if text in _APOSTROPHES:
+        return "'"
+    key = _DIACRITICS.sub("", unicodedata.normalize("NFKD", text.casefold())).lower()
     return _DASHES.sub("-", key).replace(" ", "") or text

@@ -31,3 +31,5 @@ CLIPPED_GENUS = 5.0
 """Above this a word with no full stop is not the beginning of a genus."""
 FUNCTION_WORD = 5.7
 """From here a word, such as "de" or "con", cannot begin or end a name."""
+OWN_WORD_MARGIN = 0.5
+"""A word that is so much commoner in a language than in its base is the language's own."""

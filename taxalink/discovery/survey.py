@@ -90,7 +90,7 @@ class Survey:
         whole = {span.start: label for span, label in spans if len(span) == 1}
         vetoed = {token for vote in votes if vote.span.vetoes for token in vote.span.tokens}
         opposed = {token for vote in votes if vote.span.opposes for token in vote.span.tokens}
-        cued = {cue.stop for kind in _CUES for cue in note.find(note.language.name_cues[kind])}
+        cued = {cue.stop for kind in _CUES for cue in note.find(note.cues[kind])}
         for at, key in enumerate(keys):
             if not key.isalpha() or not 1 < len(key) < _LONGEST_WORD or at in vetoed:
                 continue

@@ -3,7 +3,7 @@
 The rule, by taxonomy alone:
 
 1. every taxon with a rank from domain down to order;
-2. every taxon that the lexicon names;
+2. every taxon that a language's lexicon names;
 3. for each genus in the lexicon's `genera.tsv`: its "X sp." or "unclassified X" node, and its
    species with a formal two-word name, unless they are more than 200 bacteria or 40 others;
 4. the ancestors of all these.
@@ -13,7 +13,7 @@ Of their other names in NCBI, it leaves out those that cite a paper or a strain.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -38,9 +38,9 @@ _CITATION = re.compile(r'[0-9]{3}|["(]| sp\. \S')
 _BINOMIAL = re.compile(r"\[?[A-Z][a-z]+\]? [a-z]+")  # NCBI brackets a genus that is in doubt
 
 
-def export_core(full: Store, language: Language, path: Path) -> None:
+def export_core(full: Store, languages: Sequence[Language], path: Path) -> None:
     """Write the core KB to `path`. `full` must have been built with no lexicon."""
-    lexicon = compile_lexicon(language, full)
+    lexicon = compile_lexicon(languages, full)
     kept = {
         taxon.taxid
         for taxid in _selected(full, [name for name, _ in lexicon])
@@ -49,8 +49,8 @@ def export_core(full: Store, language: Language, path: Path) -> None:
     facts = {
         "scope": "core",
         "dump_date": full.facts["dump_date"],
-        "lexicon_sources": fingerprint(sources(language)),
-        "core": fingerprint(full.facts["dump_date"], sorted(kept), lexicon, sources(language)),
+        "lexicon_sources": fingerprint(sources(languages)),
+        "core": fingerprint(full.facts["dump_date"], sorted(kept), lexicon, sources(languages)),
     }
     names = [
         name

@@ -1,46 +1,63 @@
 """The lexicon's source files, and their resolution against a dump. See docs/lexicon.md."""
 
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial, reduce
 from operator import or_
 from pathlib import Path
 
 from taxalink.core import NO_CODE, Code, Language
 from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError
-from taxalink.kb.records import BUNDLED, SPECIES, Inflected, Kind, Name
+from taxalink.kb.records import BUNDLED, LATIN_TOPICS, SPECIES, Inflected, Kind, Name
 from taxalink.kb.store import Store
 
 
-def compile_lexicon(language: Language, kb: Store) -> list[Inflected]:
-    """Resolve a language's files against a full KB. One error lists every faulty line."""
-    grammar = language.grammar
-    written: dict[str, Name] = {}
-    faults = []
-    for path, number, taxon, texts in _lines(language):
-        try:
-            code = reduce(or_, (_resolve(part.strip(), kb) for part in taxon.split("|")))
-        except TaxalinkError as error:
-            faults.append(f"{path}, line {number}: {error}")
-            continue
-        kind = Kind(path.stem, language.code, BUNDLED)
-        for text in texts:
-            for form in grammar.genders(text.removesuffix("?")):
-                name = Name(form, code, kind, ordinary=text.endswith("?"))
-                if written.setdefault(name_key(form), name) is not name:
-                    faults.append(f"{path}, line {number}: '{form}' is already listed.")
+def compile_lexicon(languages: Sequence[Language], kb: Store) -> list[Inflected]:
+    """Resolve the languages' files against a full KB. One error lists every faulty line."""
+    faults: list[str] = []
+    resolve = cache(partial(_resolve, kb=kb))
+    entries = [entry for each in languages for entry in _entries(each, resolve, faults)]
     if faults:
         raise TaxalinkError("\n".join(faults))
+    latin = {keys[0]: name for name, keys in entries if name.kind.name in LATIN_TOPICS}
+    lexicon = []
+    for name, keys in sorted(entries, key=lambda entry: entry[0].kind.name):
+        same = latin.get(keys[0], name)
+        if same is name or same.code != name.code:
+            lexicon.append((name, keys))
+        elif keys[1:]:  # "salmonel·la" adds only its plural to "Salmonella"
+            lexicon.append((name, keys[1:]))
+    return lexicon
+
+
+def sources(languages: Sequence[Language]) -> list[str]:
+    """The text of the languages' files, for telling whether a compiled lexicon is current."""
     return [
-        (name, [key] if name.kind.name == SPECIES else grammar.keys(name.text))
-        for key, name in written.items()
+        f"{language.code}/{path.name}\n{path.read_text('utf-8')}"
+        for language in languages
+        for path in (*_topics(language), *language.folder.glob("grammar.toml"))
     ]
 
 
-def sources(language: Language) -> list[str]:
-    """The text of a language's files, for telling whether a compiled lexicon is current."""
-    paths = [*_topics(language), *language.folder.glob("grammar.toml")]
-    return [f"{path.name}\n{path.read_text('utf-8')}" for path in paths]
+def _entries(
+    language: Language, resolve: Callable[[str], Code], faults: list[str]
+) -> Iterator[Inflected]:
+    grammar, written = language.grammar, set()
+    for path, number, taxon, texts in _lines(language):
+        place, kind = f"{path}, line {number}", Kind(path.stem, language.code, BUNDLED)
+        try:
+            code = reduce(or_, (resolve(part.strip()) for part in taxon.split("|")))
+        except TaxalinkError as error:
+            faults.append(f"{place}: {error}")
+            continue
+        for text in texts:
+            for form in grammar.genders(text.removesuffix("?")):
+                keys = [name_key(form)] if kind.name == SPECIES else grammar.keys(form)
+                if keys[0] in written:
+                    faults.append(f"{place}: '{form}' is already listed.")
+                else:
+                    written.add(keys[0])
+                    yield Name(form, code, kind, ordinary=text.endswith("?")), keys
 
 
 def _topics(language: Language) -> list[Path]:

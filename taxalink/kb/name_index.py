@@ -1,16 +1,26 @@
 """Looking up names by folded key or by code."""
 
 import json
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Collection, Iterable
+from functools import lru_cache, partial
 from typing import Any
 
-from sqlalchemy import Text, bindparam, func, select
+from sqlalchemy import Text, bindparam, func, or_, select
 
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
 from taxalink.kb.database import Database, each_of
-from taxalink.kb.records import BUNDLED, IMPORTED, NCBI, NOT_NAMES, USER, Inflected, Kind, Name
+from taxalink.kb.records import (
+    BUNDLED,
+    IMPORTED,
+    LATIN_TOPICS,
+    NCBI,
+    NOT_NAMES,
+    USER,
+    Inflected,
+    Kind,
+    Name,
+)
 from taxalink.kb.schema import concepts, first_words, keys, kinds, names
 from taxalink.kb.taxonomy import Query, Taxonomy
 
@@ -22,16 +32,21 @@ _NAMES = (
     .join_from(names, kinds, kinds.c.id == names.c.kind)
     .outerjoin(concepts, concepts.c.id == names.c.concept)
 )
-_NAMED = _NAMES.join(keys, keys.c.name == names.c.id).where(keys.c.key == _KEY)
-_NAMES_OF = _NAMES.where(names.c.concept.in_(_ASKED)).order_by(names.c.id)
+_KIND_IS_SHOWN = kinds.c.id.not_in(each_of("hidden"))
+_NAMED = _NAMES.join(keys, keys.c.name == names.c.id).where(keys.c.key == _KEY, _KIND_IS_SHOWN)
+_NAMES_OF = _NAMES.where(names.c.concept.in_(_ASKED), _KIND_IS_SHOWN).order_by(names.c.id)
 _LEXICON = _NAMES.where(names.c.id > bindparam("last")).order_by(names.c.id)
 _COMMON = _NAMES.where(kinds.c.source == bindparam("source"), kinds.c.language.is_not(None))
-_FROM_SOURCES = _LEXICON.where(kinds.c.source.in_(_ASKED))
+_FROM_SOURCES = _LEXICON.where(kinds.c.source.in_(_ASKED), _KIND_IS_SHOWN)
 # "!" follows the space in code point order, so this range holds the keys with more words.
-_LONGER = select(keys.c.key).where(keys.c.key > _KEY + " ", keys.c.key < _KEY + "!")
+_EXTENDS = keys.c.key > _KEY + " ", keys.c.key < _KEY + "!"
+_KIND = select(names.c.kind).where(names.c.id == keys.c.name).scalar_subquery()
+_SHOWN = or_(keys.c.name <= bindparam("ncbi"), _KIND.not_in(each_of("hidden")))
+_LONGER = select(keys.c.key).where(*_EXTENDS, _SHOWN)
 _SPECIES_OF = _NAMES.join(keys, keys.c.name == names.c.id).where(
-    keys.c.key > _KEY + " ", keys.c.key < _KEY + "!", kinds.c.source == bindparam("source")
+    *_EXTENDS, kinds.c.source == bindparam("source"), _KIND_IS_SHOWN
 )
+_KINDS = select(kinds)
 _ANY_LONGER = _LONGER.limit(1)
 _LONGER_BETWEEN = _LONGER.where(
     func.length(keys.c.key).between(bindparam("shortest"), bindparam("longest"))
@@ -44,15 +59,24 @@ _WITH_INITIAL = select(first_words.c.word + " " + _KEY).where(
     first_words.c.length.in_(_ASKED),
     first_words.c.word.between(bindparam("initial"), bindparam("initial", type_=Text) + "~"),
 )
-_ABBREVIATED = select(keys.c.key).where(keys.c.key.in_(_WITH_INITIAL)).distinct()
+_ABBREVIATED = select(keys.c.key).where(keys.c.key.in_(_WITH_INITIAL), _SHOWN).distinct()
 _GENUS_LENGTHS = json.dumps(list(range(3, 40)))
 _MOST_BETWEEN = 26  # characters: " subsp enterica serovar "
 _CACHE_SIZE = 200_000
 
 
 class NameIndex(Taxonomy):
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, languages: Collection[str] | None = None) -> None:
+        """With `languages`, the bundled names of others are hidden, except the Latin ones."""
         super().__init__(database)
+        hidden = [
+            row
+            for row, topic, language, source in database.run(_KINDS)
+            if languages is not None and language not in languages
+            if source == BUNDLED and topic not in LATIN_TOPICS
+        ]
+        ncbi = int(self.facts["ncbi_names"])
+        self._run = partial(database.run, ncbi=ncbi, hidden=json.dumps(hidden))
         self.named = lru_cache(_CACHE_SIZE)(self.look_up)
         self.continues = lru_cache(_CACHE_SIZE)(self._continues)
         self.epithets = lru_cache(10_000)(self._epithets)
@@ -61,7 +85,7 @@ class NameIndex(Taxonomy):
 
     def look_up(self, key: str) -> tuple[Name, ...]:
         """Every name with this key, likeliest meaning first. `named` caches it."""
-        found = _names(self.database.run(_NAMED, key=key))
+        found = _names(self._run(_NAMED, key=key))
         if len(found) > 1:
             homonyms = sum(name.is_scientific for name in found) > 1
             found.sort(key=lambda name: self._precedence(name, key, homonyms))
@@ -72,13 +96,13 @@ class NameIndex(Taxonomy):
         code = self.current(code)
         rows = [row for row, concept in self.concepts_on(code).items() if concept == code]
         rows += self.aliases(code) if code.taxid else []
-        return _names(self.database.run(_NAMES_OF, asked=json.dumps(rows)))
+        return _names(self._run(_NAMES_OF, asked=json.dumps(rows)))
 
     def _lexicon(self, *sources: str) -> list[Name]:
         """The names from these sources; by default, every name that is not NCBI's."""
         asked = json.dumps(sources or (BUNDLED, IMPORTED, USER))
         last = int(self.facts["ncbi_names"])
-        return _names(self.database.run(_FROM_SOURCES, last=last, asked=asked))
+        return _names(self._run(_FROM_SOURCES, last=last, asked=asked))
 
     def with_keys(self, lexicon: list[Name]) -> list[Inflected]:
         """Pair each of these lexicon names with its stored keys. This scans every key."""
@@ -93,29 +117,30 @@ class NameIndex(Taxonomy):
 
     def _continues(self, key: str) -> bool:
         """Whether some key begins with these words and has more."""
-        return bool(self.database.run(_ANY_LONGER, key=key))
+        return bool(self._run(_ANY_LONGER, key=key))
 
     def _first_words(self, length: int) -> list[str]:
+        """Of hidden names too."""
         return [word for (word,) in self.database.run(_FIRST_WORDS, length=length)]
 
     def _epithets(self, genus: str) -> list[str]:
         """The words that make a two-word key with this one."""
-        return [key.rpartition(" ")[2] for (key,) in self.database.run(_ONE_LONGER, key=genus)]
+        return [key.rpartition(" ")[2] for (key,) in self._run(_ONE_LONGER, key=genus)]
 
     def keys_after(self, key: str, longest: int, shortest: int = 0) -> list[str]:
         """The keys that extend these words and have `shortest` to `longest` characters."""
-        rows = self.database.run(_LONGER_BETWEEN, key=key, shortest=shortest, longest=longest)
+        rows = self._run(_LONGER_BETWEEN, key=key, shortest=shortest, longest=longest)
         return [longer for (longer,) in rows]
 
     def keys_between(self, first: str, last: str) -> list[str]:
         """The keys that begin and end with these words and have few between, shortest first."""
         longest = len(first) + len(last) + _MOST_BETWEEN
-        rows = self.database.run(_ENDING, key=first, last=last, shortest=0, longest=longest)
+        rows = self._run(_ENDING, key=first, last=last, shortest=0, longest=longest)
         return sorted((key for (key,) in rows), key=len)
 
     def keys_abbreviated(self, initial: str, rest: str) -> list[str]:
         """The keys whose first word begins with `initial`, and whose other words are `rest`."""
-        rows = self.database.run(_ABBREVIATED, initial=initial, key=rest, asked=_GENUS_LENGTHS)
+        rows = self._run(_ABBREVIATED, initial=initial, key=rest, asked=_GENUS_LENGTHS)
         return [key for (key,) in rows]
 
     def unspecified_species(self, genus: Code) -> Code:
@@ -137,7 +162,9 @@ class NameIndex(Taxonomy):
             inflected = name_key(name.text) != key
             # Of the user's names the newest wins; of a file's, the first row.
             age = -name.id if source == USER else name.id
-            return 2 * (source == IMPORTED), inflected, source != USER, age
+            # A language's own word outranks the genus that is spelt like it: Catalan "vespa".
+            latin = not inflected and name.kind.name in LATIN_TOPICS
+            return 2 * (source == IMPORTED), inflected, source != USER, latin, age
         taxid = name.code.taxid
         depth = len(self.lineage(taxid)) if taxid and self.find(taxid) else 0
         # Imported names, at tier 2, rank below scientific names and above NCBI's other names.
@@ -148,7 +175,7 @@ class NameIndex(Taxonomy):
         return tier, not self._has_lexicon_species(key, taxid), -self.size(taxid), depth, taxid
 
     def _has_lexicon_species(self, genus: str, taxid: int) -> bool:
-        found = _names(self.database.run(_SPECIES_OF, key=genus, source=BUNDLED))
+        found = _names(self._run(_SPECIES_OF, key=genus, source=BUNDLED))
         return any(self.is_under(name.code, taxid) for name in found)
 
 

@@ -18,6 +18,7 @@ LEARNED = "learned"  # by a model, which keeps them in its own folder
 SCIENTIFIC_NAME = "scientific name"
 # The lexicon's topics for the Latin names of medically relevant taxa.
 GENERA, SPECIES = "genera", "species"
+LATIN_TOPICS = (GENERA, SPECIES)
 DISEASES, DERIVED = "diseases", "derived"
 DIAGNOSES = "diagnoses"  # which, unlike the diseases, never stand for their agent
 # The topics of ward abbreviations and of enzymes, which name an organism only in context.

@@ -12,17 +12,16 @@ from sqlalchemy import func, select
 from taxalink.core import Code, Language
 from taxalink.core.tokens import name_key
 from taxalink.kb import schema
+from taxalink.kb.borrowing import usable
 from taxalink.kb.database import Database, open_kb
 from taxalink.kb.drift import Drift
 from taxalink.kb.name_index import NameIndex
 from taxalink.kb.records import (
     BUNDLED,
     CORE,
-    GENERA,
     IMPORTED,
     LEARNED,
     NCBI,
-    SPECIES,
     USER,
     Name,
     NotInKbError,
@@ -39,7 +38,8 @@ log = logging.getLogger(__name__)
 class Store(NameIndex):
     """A KB as read in one language. Without a path: the user's own if there is one, else the core.
 
-    Bundled names of other languages are hidden, except the Latin ones.
+    Bundled names of other languages are hidden, except the Latin ones and those that the language
+    borrows from its base.
     """
 
     def __init__(self, path: Path | str | Database | None, language: Language) -> None:
@@ -48,7 +48,8 @@ class Store(NameIndex):
         self._learned_beginnings: set[str] = set()
         # One connection throughout, so a later edit or build does not affect this instance.
         super().__init__(
-            path if isinstance(path, Database) else open_kb(Path(path) if path else default_kb())
+            path if isinstance(path, Database) else open_kb(Path(path) if path else default_kb()),
+            [each.code for each in (language, *language.bases)],
         )
 
     def __enter__(self) -> Self:
@@ -89,7 +90,8 @@ class Store(NameIndex):
 
     def look_up(self, key: str) -> tuple[Name, ...]:
         found = super().look_up(key)
-        found = found and tuple(filter(self._is_in_language, found))
+        if found and self.language.bases:
+            found = tuple(usable(self.language, found, key))
         return (self._learned[key], *found) if key in self._learned else found
 
     def _continues(self, key: str) -> bool:
@@ -98,12 +100,8 @@ class Store(NameIndex):
     def _lexicon(self, *sources: str) -> list[Name]:
         """Learned names come with the bundled ones."""
         learned = set(self._learned.values()) if BUNDLED in sources or not sources else ()
-        stored = filter(self._is_in_language, super()._lexicon(*sources))
+        stored = usable(self.language, super()._lexicon(*sources))
         return [*stored, *sorted(learned, key=lambda name: name.id)]
-
-    def _is_in_language(self, name: Name) -> bool:
-        topic, language, source = name.kind
-        return source != BUNDLED or language == self.language.code or topic in (GENERA, SPECIES)
 
     def meanings(self, query: Query) -> list[Code]:
         """Every code that a query can stand for, likeliest first. There is at least one."""
@@ -193,7 +191,7 @@ class Store(NameIndex):
     @cached_property
     def drift(self) -> Drift:
         current = self.is_core and is_current(self.facts)
-        return Drift(self, self if current else NameIndex(open_kb(CORE)))
+        return Drift(self, self if current else Store(CORE, self.language))
 
     def _name(self, taxid: int) -> str:
         """A taxon's name, from the core if the lexicon has an id that a later dump lacks."""

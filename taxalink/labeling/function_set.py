@@ -91,7 +91,7 @@ class FunctionSet:
     @property
     def fingerprint(self) -> str:
         declared = [*self.declared, *self.attributes]
-        files = {*self.language.folder.glob("*.*"), *(Path(each.file) for each in declared)}
+        files = {*self.language.files, *(Path(each.file) for each in declared)}
         sources = sorted(path.read_bytes() for path in files if path.is_file())
         return fingerprint(sources, [function.name for function in self])
 

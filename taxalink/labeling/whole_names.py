@@ -35,7 +35,7 @@ def _with_its_words(note: Note, hit: Span) -> Span:
     """With the "spp" of a genus, or the "virus de la" of a virus."""
     if unspecified := note.after(hit, note.grammar.unspecified):
         return hit.through(unspecified)
-    virus = note.before(hit, note.grammar.virus_of)
+    virus = note.before(hit, note.grammar.virus_of) or note.after(hit, note.grammar.virus_after)
     return hit.through(virus) if virus and hit.code and note.kb.is_under(hit.code, VIRUSES) else hit
 
 

@@ -68,7 +68,7 @@ def heads(context: MentionContext) -> Iterator[Candidate]:
                 "trait_after_head": bool(part.after)
                 and context.note.near(
                     part.span,
-                    context.note.language.name_cues["trait"],
+                    context.note.cues["trait"],
                     back=0,
                     ahead=context.span.stop - part.span.stop,
                 ),

@@ -77,6 +77,8 @@ def _ends_a_name(tokens: Tokens, last: int, end: int, style: Typography) -> bool
     key, following = tokens.keys[last], tokens.keys[last + 1 : min(end, last + 4)]
     if not following:
         return True
+    if len(key) == 1 and tokens.is_elided(last):
+        return False
     if key.isdigit():
         return following[0] not in style.grammar.units and following[::2] != ["/", "/"]  # a date
     if key not in style.grammar.vowel_words or not following[0].isalnum():
@@ -111,17 +113,19 @@ def _word_fits(word: str, name: Name, style: Typography) -> bool:
 def _spelt_alike(word: str, name: str, ordinary: bool, grammar: Grammar) -> bool:
     name = max(Tokens(name).texts, key=len)
     if ordinary:  # "tenia" is not "tenía", nor "TAR" "tar"
-        return word.startswith(name) if not name[1:].islower() else _same_stem(word, name)
+        return _same_stem(word, name, grammar) if name[1:].islower() else word.startswith(name)
     word, name = word.lower(), name.lower()
     if grammar.distinct_letters.intersection(word).difference(name):
         return False
     return not grammar.stressed_end.search(word) or word.startswith(name)
 
 
-def _same_stem(word: str, name: str) -> bool:
+def _same_stem(word: str, name: str, grammar: Grammar) -> bool:
     word, name = word.lower(), name.lower()
-    # A plural can lose the accent of its last syllable, or turn its z into c.
-    return word.startswith(name) or (len(word) == len(name) + 2 and word.startswith(name[:-2]))
+    if word.startswith(name) or word in grammar.plurals(name):
+        return True
+    # A plural can lose the accent of its last syllable.
+    return len(word) == len(name) + 2 and word.startswith(name[:-2])
 
 
 @lru_cache(4)

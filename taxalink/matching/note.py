@@ -36,6 +36,7 @@ class Note:
     def __init__(self, document: Document, kb: Resolver, off: Collection[Rule] = ()) -> None:
         self.document = document
         self.kb, self.language, self.grammar = kb, kb.language, kb.grammar
+        self.cues = kb.language.cues
         self.tokens = Tokens(document.text, vocabulary(kb))
         self.keys = keys = self.tokens.keys
         """Each token folded: in lower case, without accents."""
@@ -158,6 +159,16 @@ class Note:
         return self._span(
             as_phrase(phrase).last.search(self._folded, first, self._offsets[span.start] - 1)
         )
+
+    def beside(self, span: Span, before: Phrase | str, after: Phrase | str) -> bool:
+        """Whether the one phrase comes straight before the span, or the other straight after it."""
+        return bool(self.before(span, before) or self.after(span, after))
+
+    def extended(self, span: Span, before: Phrase | str, after: Phrase | str) -> Span:
+        """The span, through each of the two phrases that is on its side of it."""
+        for words in filter(None, (self.before(span, before), self.after(span, after))):
+            span = span.through(words)
+        return span
 
     def near(self, span: Span, phrase: Phrase | str, *, back: int = 5, ahead: int = 5) -> bool:
         """Whether the sentence has the phrase within so many tokens of the span."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
 from rapidfuzz import process
@@ -29,7 +30,7 @@ _ROOT = 6  # letters
 
 
 def nearest(
-    key: str, choices: Sequence[str], limit: int, cutoff: float = SIMILAR
+    key: str, choices: Sequence[str], limit: int | None, cutoff: float = SIMILAR
 ) -> list[tuple[str, float]]:
     """The choices most like the key, with their edit similarity."""
     # rapidfuzz rounds its cutoff, and would drop one edit in five letters at exactly 0.8.
@@ -74,7 +75,8 @@ def _neighbours(kb: Store, key: str) -> Iterator[str]:
 def _similar_first_words(kb: Store, first: str) -> list[str]:
     words = [w for n in range(len(first) - 2, len(first) + 3) for w in kb.first_words(n)]
     cutoff = LOOSE if len(first) > 3 else _SHORT_WORD
-    return [word for word, _ in nearest(first, words, _FIRST_WORDS, cutoff)]
+    near = (word for word, _ in nearest(first, words, None, cutoff))
+    return list(islice((w for w in near if kb.named(w) or kb.continues(w)), _FIRST_WORDS))
 
 
 class FuzzyIndex:

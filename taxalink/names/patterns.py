@@ -29,8 +29,9 @@ def by_pattern(kb: Store, key: str) -> Iterator[Name]:
 
 
 def viruses_of(kb: Store, key: str) -> list[Name]:
-    """What "virus de la X" can stand for."""
-    if not (match := re.fullmatch(f"(?:{kb.grammar.virus_of}) (?P<name>.+)", key)):
+    """What "virus de la X" or "X virus" can stand for."""
+    match = re.fullmatch(f"(?:{kb.grammar.virus_of}) (?P<name>.+)", key)
+    if not (match := match or re.fullmatch(f"(?P<name>.+) (?:{kb.grammar.virus_after})", key)):
         return []
     forms = match["name"], f"virus {match['name']}", f"{match['name']} virus"
     found = (name for form in forms for name in kb.named(form))

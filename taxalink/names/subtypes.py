@@ -19,8 +19,9 @@ _LONGEST_TYPED_WORD = 4  # "VHB" ends in its type, and "Shigella" does not
 
 def is_type(kb: Store, text: str) -> bool:
     """Whether a token may be the B of "hepatitis B" or the 16 of "VPH 16"."""
-    short = len(text) == 1 and text not in kb.grammar.one_letter_words
-    return short or (text.isdigit() and len(text) < 4) or text.lower() in _ROMAN
+    if text in kb.grammar.one_letter_words:
+        return False
+    return len(text) == 1 or (text.isdigit() and len(text) < 4) or text.lower() in _ROMAN
 
 
 def type_mark(text: str) -> str:

@@ -11,7 +11,7 @@ from taxalink.names.binomials import binomials, is_binomial
 from taxalink.names.lexicon import misspelt
 
 _CHANGE_OF_CASE = re.compile(
-    r"(?<=[a-zá-ú]{2})(?=[A-Z])|(?<=[A-Z]{3})(?=[a-z]{2})|(?<=[A-Z]{3})(?=[A-Z][a-z]{2})"
+    r"(?<=[a-zà-ú]{2})(?=[A-Z])|(?<=[A-Z]{3})(?=[a-z]{2})|(?<=[A-Z]{3})(?=[A-Z][a-z]{2})"
 )
 _RANK_WORDS = ("subsp", "ssp", "var")
 _LONG_NAME = 7  # letters; a shorter one is inside other words by chance

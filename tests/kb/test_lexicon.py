@@ -9,7 +9,7 @@ from taxalink.kb.core import export_core
 from taxalink.kb.database import fingerprint
 from taxalink.kb.lexicon import compile_lexicon, sources
 from taxalink.kb.records import DIAGNOSES, OWN_TOPIC, RESISTANCE, SHORTHAND, TOPICS
-from taxalink.languages import get_language
+from taxalink.languages import get_language, with_lexicons
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def language(**topics):
     shutil.copy(get_language().folder / "grammar.toml", "es")
     for topic, lines in topics.items():
         Path("es/lexicon", f"{topic}.tsv").write_text("\n".join(lines), "utf-8")
-    return Language("es")
+    return [Language("es")]
 
 
 def test_names_resolve_and_inflect(full):
@@ -58,8 +58,8 @@ def test_the_core_follows_its_rule(full):
 
 
 def test_the_bundled_core_is_small_and_current(core):
-    assert core.path.stat().st_size <= 5_000_000
-    assert core.facts["lexicon_sources"] == fingerprint(sources(get_language())), "run: make core"
+    assert core.path.stat().st_size <= 10_000_000
+    assert core.facts["lexicon_sources"] == fingerprint(sources(with_lexicons())), "run: make core"
 
 
 def test_the_bundled_lexicon_has_five_thousand_spanish_names(core):

@@ -1,4 +1,4 @@
-"""Organisms by the Spanish names in the lexicon."""
+"""Organisms by their common names in the lexicon."""
 
 import re
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ def virus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
     for hit in doc.matches:
         name = hit.name
         viral = name and name.in_lexicon and name.kind.name != DERIVED and _is_virus(kb, name.code)
-        if viral and (virus := doc.before(hit, rf"{doc.grammar.virus_of}|v \.")):
+        if viral and (virus := _word_for_virus(doc, hit)):
             yield hit.through(virus)
     for position in doc.positions(_VIRUS.fullmatch):
         key = doc.keys[position]
@@ -78,7 +78,7 @@ def may_lack_an_accent(doc: Note, hit: Span) -> bool:
 
 
 def organism_names(doc: Note, kb: Resolver) -> list[Span]:
-    """The Spanish names of organisms, less Latin names, diseases and derived words."""
+    """The common names of organisms, less Latin names, diseases and derived words."""
     # A long disease name must not hide an organism: "enfermedad por arañazo de gato".
     hits = longest(h for h in doc.known if h.name and (h.name.kind.name != DISEASES or len(h) < 3))
     return [
@@ -87,6 +87,11 @@ def organism_names(doc: Note, kb: Resolver) -> list[Span]:
         if hit.name and hit.code != HOMO_SAPIENS and not is_latin(hit.name)
         if hit.name.kind.name not in (GENERA, DISEASES, DERIVED)
     ]
+
+
+def _word_for_virus(doc: Note, name: Span) -> Span | None:
+    before = doc.before(name, doc.grammar.virus_of) or doc.before(name, doc.cues["short_virus"])
+    return before or doc.after(name, doc.grammar.virus_after)
 
 
 @lru_cache(10_000)

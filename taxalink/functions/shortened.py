@@ -8,10 +8,10 @@ from taxalink.core import zipf
 from taxalink.core.grammar import Grammar
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import name_key
+from taxalink.functions import latin
 from taxalink.kb import Name
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.languages.es import cues, latin
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.names import Resolver
@@ -80,7 +80,11 @@ def _genus_before(doc: Note, epithet: int) -> Span | None:
     word = Span(epithet, epithet + 1)
     if not doc.keys[epithet][2:].isalpha() or doc.starts_sentence(word):
         return None
-    link = None if doc.keys[epithet - 1].isalpha() else doc.before(word, cues.AFTER_A_SHORT_GENUS)
+    link = (
+        None
+        if doc.keys[epithet - 1].isalpha()
+        else doc.before(word, doc.cues["after_a_short_genus"])
+    )
     start = (link or word).start - 1
     if start < doc.sentence_at(epithet).start or len(doc.keys[start]) > _LONGEST_CLIPPING:
         return None
@@ -95,7 +99,7 @@ def _species(doc: Note, genus: Span, at: int, earlier: Reversible[str]) -> Name 
     rare = frequency < zipf.EPITHET  # "vitamina C. Indica que" is not Cannabis indica
     initial = _INITIAL.fullmatch(doc.tokens.texts[genus.start]) and (dotted or len(short) == 1)
     # The letter is a unit in "U/L. Lactato" and "24 h influenza", and not a genus's initial.
-    measured = short in cues.UNIT_LETTERS and doc.before(genus, cues.BEFORE_A_UNIT)
+    measured = doc.cues["unit_letter"].fills(short) and doc.before(genus, doc.cues["before_a_unit"])
     if initial and not word.text.isupper() and (rare or (dotted and word.text.islower())):
         fuzzy = dotted and not measured and frequency < zipf.MISSPELT_EPITHET
         name = species.abbreviated(short, word.key, earlier=reversed(earlier), fuzzy=fuzzy)
@@ -157,7 +161,7 @@ def _clipped(doc: Note, genus: Span, at: int, frequency: float) -> Name | None:
         return None
     # "M. int" is more likely internal medicine.
     distinctive = (
-        len(word) > 3 and frequency < zipf.EPITHET and not cues.CLIPPED_WORD.fullmatch(word)
+        len(word) > 3 and frequency < zipf.EPITHET and not doc.cues["clipped_word"].fills(word)
     )
     sure = distinctive or (len(short) > 3 and frequency < zipf.CLIPPED_EPITHET)
     cued = (frequency < zipf.CLIPPED_EPITHET or short[1:]) and latin.is_cued(

@@ -1,13 +1,14 @@
 """Misspelt names, and "spp"."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import Any
 
 from taxalink.core import zipf
+from taxalink.functions import latin
 from taxalink.kb.records import DERIVED, GENERA
 from taxalink.labeling.function import labeling_function
-from taxalink.languages.es import cues, latin
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.names import Resolver
@@ -34,7 +35,7 @@ def misspelt_name(doc: Note, kb: Resolver) -> Iterator[Span]:
         if any(other.is_scientific for other in kb.named(token.key)):
             continue
         if name.kind.name == GENERA and (proper or doc.after(span, doc.grammar.unspecified)):
-            if len(token.key) > 6 and (edits == 1 or latin.UNSPANISH.search(token.key)):
+            if len(token.key) > 6 and (edits == 1 or doc.grammar.latin_spelling.search(token.key)):
                 yield span
         elif (
             edits == 1
@@ -57,9 +58,8 @@ def genus_spp(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 def _is_word(doc: Note, text: str) -> bool:
-    compound = (
-        cues.OF_A_COMPOUND.match(text) and doc.grammar.frequency(text[5:]) > zipf.COMMON
-    )  # "microfocos"
+    prefix = re.match(doc.cues["compound_prefix"].pattern, text, re.IGNORECASE)  # "microfocos"
+    compound = prefix and doc.grammar.frequency(text[prefix.end() :]) > zipf.COMMON
     forms = (text, text.removesuffix("s"), f"{text}s")
     return bool(
         doc.grammar.is_jargon(text) or compound or any(map(doc.grammar.bare_frequency, forms))

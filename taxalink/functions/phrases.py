@@ -6,20 +6,10 @@ from collections.abc import Iterator
 from taxalink.core import Code, zipf
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import name_key
+from taxalink.functions import acronyms, context, latin, shortened, shorthand, spelling, words
 from taxalink.kb.records import BACTERIA, RESISTANCE
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.languages.es import (
-    acronyms,
-    context,
-    cues,
-    latin,
-    shortened,
-    shorthand,
-    spelling,
-    ward_cues,
-    words,
-)
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.names import Resolver, subtypes
@@ -42,22 +32,14 @@ _HEADS = (
     shorthand.ward_shorthand,
 )
 _PROTEOBACTERIA = Code.of(1224)
-_MOST_ADDED = 6  # qualifiers after one head
+_MOST_ADDED = 6  # qualifiers on each side of a head
 
 
 @labeling_function("SPECIES")
 def qualified_organism(doc: Note, kb: Resolver) -> Iterator[Span]:
     """An organism with a trait, type or subspecies: 'Klebsiella pneumoniae BLEE'."""
     for head in doc.found(organisms):
-        span = _subspecies(doc, kb, head) or head
-        for _ in range(_MOST_ADDED):
-            if qualifier := _resistance(doc, kb, span) or doc.after(span, cues.QUALIFIER):
-                span = span.through(qualifier).narrower()
-            elif (kind := doc.after(span, cues.TYPE)) and _is_type(doc, kind):
-                span = span.through(kind).coded(_type_code(doc, kb, span, kind))
-            else:
-                break
-        if span != head:
+        if (span := _qualified(doc, kb, head)) != head:
             yield span
 
 
@@ -66,38 +48,67 @@ def enzyme_or_carrier(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A resistance enzyme, with its bacterium or in place of it: 'E. coli BLEE', 'KPC'."""
     heads = doc.found(organisms)
     named = longest([*heads, *doc.found(qualified_organism)])
-    resistant = {head.start for head in heads if _resistance(doc, kb, head)}
+    resistant = {
+        _qualified(doc, kb, head).start
+        for head in heads
+        if _trailing_resistance(doc, kb, head) or _leading_resistance(doc, kb, head)
+    }
     yield from (span for span in named if span.start in resistant)
     if not (enzymes := shorthand.hits(doc, RESISTANCE)):
         return
     taken = {token for span in named for token in span.tokens}
     carriers = [span.stop for span in named if span.code and _may_carry(kb, span.code)]
     for hit in enzymes:
-        cued = doc.before(hit, ward_cues.BEFORE_A_MICROBE)
+        cued = doc.before(hit, doc.cues["before_a_pathogen"])
         if hit.start in taken or (hit.name and hit.name.ordinary and not cued):
             continue
         # In a lab report, an enzyme may belong to the bacterium on the line above.
         line_above = doc.sentence_at(max(0, doc.sentence_at(hit.start).start - 1))
         nearest = bisect_right(carriers, hit.start) - 1
         owned = nearest >= 0 and carriers[nearest] > line_above.start
-        if not owned or (cued and not doc.before(hit, ward_cues.PRODUCES)):
+        if not owned or (cued and not doc.before(hit, doc.cues["before_a_product"])):
             yield hit
-        elif doc.after(hit, ward_cues.IS_ABSENT) or doc.before(hit, "no|sin"):
+        elif doc.after(hit, doc.cues["after_an_absence"]) or doc.before(
+            hit, doc.cues["before_an_absence"]
+        ):
             yield hit.veto()  # so that no tagger finds "E. coli BLEE" in "E. coli BLEE negativo"
 
 
 @labeling_function("SPECIES")
 def stage_or_rank(doc: Note, kb: Resolver) -> Iterator[Span]:
-    """An organism after its life stage, rank or kind: 'larvas de Anisakis', 'género Candida'."""
+    """An organism with its life stage, rank or kind: 'larvas de Anisakis', 'género Candida'."""
     latin_names = {span.start for function in _LATIN for span in doc.found(function)}
     for head in longest([*doc.found(qualified_organism), *doc.found(organisms)]):
-        kind = doc.before(head, cues.CLASS_NOUN) if head.start in latin_names else None
-        if stage := kind or doc.before(head, cues.STAGE):
-            yield head.through(stage)
+        whole = head
+        if head.start in latin_names:
+            whole = doc.extended(head, doc.cues["leading_class"], doc.cues["trailing_class"])
+        if whole == head:
+            whole = doc.extended(head, doc.cues["leading_stage"], doc.cues["trailing_stage"])
+        if whole != head:
+            yield whole
 
 
 def organisms(doc: Note, kb: Resolver) -> list[Span]:
     return longest(span for function in _HEADS for span in doc.found(function))
+
+
+def _qualified(doc: Note, kb: Resolver, head: Span) -> Span:
+    span, cues = _subspecies(doc, kb, head) or head, doc.cues
+    for _ in range(_MOST_ADDED):
+        if mark := _trailing_resistance(doc, kb, span) or doc.after(
+            span, cues["trailing_qualifier"]
+        ):
+            span = span.through(mark).narrower()
+        elif (kind := doc.after(span, cues["trailing_type"])) and _is_type(doc, kind):
+            span = span.through(kind).coded(_type_code(doc, kb, span, kind))
+        else:
+            break
+    for _ in range(_MOST_ADDED):
+        mark = _leading_resistance(doc, kb, span) or doc.before(span, cues["leading_qualifier"])
+        if not mark:
+            break
+        span = span.through(mark).narrower()
+    return span
 
 
 def _may_carry(kb: Resolver, code: Code) -> bool:
@@ -106,7 +117,7 @@ def _may_carry(kb: Resolver, code: Code) -> bool:
 
 
 def _subspecies(doc: Note, kb: Resolver, head: Span) -> Span | None:
-    rank = doc.after(head, cues.SUBSPECIES)
+    rank = doc.after(head, doc.cues["trailing_subspecies"])
     if not (rank and head.code and (word := doc.next_token(rank))):
         return None
     epithet = doc.keys[word.start]
@@ -127,14 +138,22 @@ def _type_code(doc: Note, kb: Resolver, head: Span, kind: Span) -> Code | None:
     """NCBI's own node for "serogrupo B" if it has one."""
     if not head.code:
         return None
-    value = doc.keys[kind.start + 1 + doc.keys[kind.start].startswith("de") : kind.stop]
+    value = doc.keys[kind.start + 1 + (doc.keys[kind.start] in doc.grammar.connectors) : kind.stop]
     mark = " ".join(subtypes.type_mark(key) for key in value if key.isalnum())
     return subtypes.with_type(kb, head.code, doc.key(head).split(), mark) or head.code.narrowed()
 
 
-def _resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None:
-    """The enzymes or genes that the note gives a bacterium."""
-    mark = doc.after(organism, ward_cues.RESISTANCE)
+def _trailing_resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None:
+    """The enzymes or genes that the note gives a bacterium after its name."""
+    mark = doc.after(organism, doc.cues["trailing_resistance"])
     if not (mark and organism.code and kb.is_under(organism.code, BACTERIA)):
         return None
-    return None if doc.after(mark, ward_cues.IS_ABSENT) else mark
+    return None if doc.after(mark, doc.cues["after_an_absence"]) else mark
+
+
+def _leading_resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None:
+    """Those before its name: "ESBL-producing E. coli"."""
+    mark = doc.before(organism, doc.cues["leading_resistance"])
+    if not (mark and organism.code and kb.is_under(organism.code, BACTERIA)):
+        return None
+    return None if doc.before(mark, doc.cues["before_an_absence"]) else mark

@@ -8,16 +8,11 @@ from taxalink.core import HOMO_SAPIENS, zipf
 from taxalink.core.tokens import name_key
 from taxalink.kb.records import GENERA
 from taxalink.labeling.function import labeling_function
-from taxalink.languages.es import cues, ward_cues
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.names import Resolver
 from taxalink.names.binomials import binomials
 
-# Spellings that Spanish words lack. Without one, a genus is often a word: Mayo, Anemia, Dosis.
-UNSPANISH = re.compile(
-    r"ph|th|rh|ch[lrt]|y[^aeiou]|ae|oe[^s]|([fmpst])\1|cocc|(us|um|x|ptera|oidea|tales)$"
-)
 _TAXON_ENDING = re.compile("(ae|ales|ptera|oidea|myces|cocc(us|i)|bacter|bacterium|bacillus)$")
 _REACH = 20  # tokens
 _EPITHET = re.compile(r"[a-z]{3,}(i|ae|us|um|ensis|[^st]is|ens|ans|[^aeiou]ii)")
@@ -33,7 +28,7 @@ def genus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
     for hit in doc.matches:
         if hit.name and len(hit) == 1 and hit.name.is_scientific and hit.start not in taken:
             word = doc.tokens[hit.start]
-            latin = len(word.key) > 5 and UNSPANISH.search(word.key)
+            latin = len(word.key) > 5 and doc.grammar.latin_spelling.search(word.key)
             if latin and _has_its_capital(doc, hit):
                 first = kb.named(word.key)[0]
                 if (
@@ -54,16 +49,16 @@ def unlisted_species(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 def is_cued(doc: Note, span: Span) -> bool:
     """Whether the words next to a span suggest a microbe: "sepsis por", "BLEE"."""
-    return bool(
-        doc.before(span, ward_cues.BEFORE_A_MICROBE) or doc.after(span, ward_cues.AFTER_A_MICROBE)
-    )
+    return doc.beside(span, doc.cues["before_a_pathogen"], doc.cues["after_a_pathogen"])
 
 
 def with_epithet(doc: Note, kb: Resolver, genus: Span) -> Span | None:
     """The genus and the word after it, if that is an epithet."""
-    following = doc.next_token(doc.after(genus, cues.SUBGENUS) or genus)
+    following = doc.next_token(doc.after(genus, doc.cues["subgenus"]) or genus)
     # "coagulasa" is no misspelling of "coagulans"
-    if not (following and genus.code and genus.code.taxid) or doc.after(genus, cues.QUALIFIER):
+    if not (following and genus.code and genus.code.taxid) or doc.after(
+        genus, doc.cues["trailing_qualifier"]
+    ):
         return None
     word, species = doc.tokens[following.start], binomials(kb)
     names = [name_key(genus.name.text)] if genus.name else []
@@ -93,7 +88,8 @@ def _has_biological_context(doc: Note, word: Span) -> bool:
     first = bisect_left(doc.known, word.start - _REACH, key=lambda hit: hit.start)
     near = (hit for hit in doc.known[first : first + _REACH] if hit.start < word.stop + _REACH)
     return any(hit.code != HOMO_SAPIENS for hit in near) or any(
-        doc.near(word, cue, back=_REACH, ahead=_REACH) for cue in (cues.LIVING_THING, cues.RANK)
+        doc.near(word, cue, back=_REACH, ahead=_REACH)
+        for cue in (doc.cues["living_thing"], doc.cues["rank"])
     )
 
 

@@ -1,12 +1,13 @@
 """Acronyms: those of the lexicon, and those that a note defines."""
 
+import re
 from collections.abc import Iterator
 
 from taxalink.core import Code
 from taxalink.core.overlaps import longest
+from taxalink.functions import shortened, words
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.languages.es import cues, shortened, words
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.names import Resolver
@@ -18,8 +19,9 @@ def acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
     for hit in doc.found(words.organism_names):
         if hit.name and not hit.name.ordinary and words.ACRONYM.match(hit.name.text):
             yield hit
-    for position in doc.positions(cues.ANTIBODY.match):
-        for name in kb.named(cues.ANTIBODY.sub("", doc.tokens.texts[position]).lower())[:1]:
+    antibody = re.compile(f"^(?i:{doc.cues['antibody_prefix'].pattern})(?=[A-Z]{{2}})")
+    for position in doc.positions(antibody.match):
+        for name in kb.named(antibody.sub("", doc.tokens.texts[position]).lower())[:1]:
             if name.in_lexicon and not name.ordinary and words.ACRONYM.match(name.text):
                 yield Span(position, position + 1, name.code)
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from taxalink.core import HOMO_SAPIENS, Code
 from taxalink.core.overlaps import longest
+from taxalink.functions import context, latin
 from taxalink.kb.records import BACTERIA, SHORTHAND
 from taxalink.labeling.function import labeling_function
-from taxalink.languages.es import context, latin, ward_cues
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.names import Resolver
@@ -27,9 +27,9 @@ def ward_shorthand(doc: Note, kb: Resolver) -> Iterator[Span]:
         supported += context.in_lists(doc, listable, [*sure, *supported])
         yield from (hit.coded(_meaning(doc, kb, hit)) for hit in supported)
     if "gram" in doc.keys or "g" in doc.keys:
-        for stain in doc.find(ward_cues.GRAM):
-            spelt = doc.keys[stain.start] != "g" and doc.before(stain, ward_cues.BEFORE_A_GRAM)
-            if spelt or doc.before(stain, ward_cues.BEFORE_A_MICROBE):
+        for stain in doc.find(doc.cues["gram"]):
+            spelt = doc.keys[stain.start] != "g" and doc.before(stain, doc.cues["before_a_gram"])
+            if spelt or doc.before(stain, doc.cues["before_a_pathogen"]):
                 yield stain.coded(BACTERIA.narrowed())
 
 
@@ -51,22 +51,22 @@ def _has_supporting_context(doc: Note, hit: Span) -> bool:
     sentence = doc.sentence_at(hit.start)
     if len(sentence) <= len(hit) + 2 and not doc.key(Span(sentence.start, hit.start)):
         above = doc.sentence_at(max(0, sentence.start - 1))  # it is alone on its line
-        if len(doc.sentences) == 1 or any(doc.find(ward_cues.MICROBIOLOGY, above)):
+        if len(doc.sentences) == 1 or any(doc.find(doc.cues["microbiology"], above)):
             return doc.key(Span(hit.stop, sentence.stop)) == "" or bool(
-                doc.after(hit, ward_cues.SIGNED)
+                doc.after(hit, doc.cues["signed"])
             )
     return bool(
-        doc.after(hit, ward_cues.SIGNED)
-        or doc.near(hit, ward_cues.MICROBIOLOGY, back=_REACH, ahead=_REACH)
+        doc.after(hit, doc.cues["signed"])
+        or doc.near(hit, doc.cues["microbiology"], back=_REACH, ahead=_REACH)
         or _is_bk_virus(doc, hit)
     )
 
 
 def _is_bk_virus(doc: Note, hit: Span) -> bool:
-    return doc.keys[hit.start] == "bk" and doc.near(hit, ward_cues.BK_VIRUS, back=8, ahead=8)
+    return doc.keys[hit.start] == "bk" and doc.near(hit, doc.cues["bk_virus"], back=8, ahead=8)
 
 
 def _meaning(doc: Note, kb: Resolver, hit: Span) -> Code | None:
     """The hit's code, except that BK near transplant or viral cues is the polyomavirus."""
-    virus = kb.named("virus bk") if _is_bk_virus(doc, hit) else ()
+    virus = (kb.named("virus bk") or kb.named("bk virus")) if _is_bk_virus(doc, hit) else ()
     return virus[0].code if virus else hit.code

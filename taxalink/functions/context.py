@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 
 from taxalink.core import zipf
+from taxalink.functions import acronyms, latin, shortened, words
 from taxalink.kb.records import DISEASES, IMPORTED, VIRUSES
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.languages.es import acronyms, cues, latin, shortened, ward_cues, words
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.names import Resolver
 from taxalink.names.lists import list_marks
 
 _SURE = (scientific_name, latin.genus_name, shortened.abbreviated_genus, words.common_name)
+_MICROBE_TOPICS = ("bacteria", "fungi", "parasites", "viruses")
 _GAPS = (1, 2, 3)  # tokens between two members of a list
 
 
@@ -36,16 +37,29 @@ def disease_as_agent(doc: Note, kb: Resolver) -> Iterator[Span]:
     tested = [
         h
         for h in hits
-        if doc.near(h, cues.TEST, back=60, ahead=6) or doc.near(h, cues.RESULT, back=6, ahead=25)
+        if doc.near(h, doc.cues["test"], back=60, ahead=6)
+        or doc.near(h, doc.cues["result"], back=6, ahead=25)
     ]
     cued = [hit for hit in tested if _is_tested(doc, kb, hit)]
     cued += in_lists(doc, tested, [*cued, *sure_organisms(doc)])
-    starting = {hit.start: hit for hit in doc.known}
+    known = {(hit.start, hit.stop): hit for hit in doc.known}
     for hit in cued:
-        # Of "enfermedad de Lyme", the name alone.
-        inner = starting.get(hit.start + 2)
-        named = inner and inner.stop == hit.stop and doc.before(inner, cues.DISEASE_OF)
-        yield inner if inner and named else hit
+        yield _eponym(doc, hit, known) or hit
+
+
+def _eponym(doc: Note, disease: Span, known: dict[tuple[int, int], Span]) -> Span | None:
+    """Of "enfermedad de Lyme" or "Lyme disease", the name alone."""
+    for at in disease.tokens[1:]:
+        head, tail = Span(disease.start, at), Span(at, disease.stop)
+        if (name := known.get((at, disease.stop))) and (
+            doc.before(tail, doc.cues["before_an_eponym"]) == head
+        ):
+            return name
+        if (name := known.get((disease.start, at))) and (
+            doc.after(head, doc.cues["after_an_eponym"]) == tail
+        ):
+            return name
+    return None
 
 
 def _needs_context(doc: Note, hit: Span) -> bool:
@@ -59,14 +73,14 @@ def _needs_context(doc: Note, hit: Span) -> bool:
 
 
 def _has_organism_cue(doc: Note, hit: Span) -> bool:
-    if doc.before(hit, doc.language.name_cues["before_a_living_thing"]):
+    if doc.beside(hit, doc.cues["before_a_living_thing"], doc.cues["after_a_living_thing"]):
         return True
-    microbe = hit.name and hit.name.kind.name in ward_cues.MICROBE_TOPICS
+    microbe = hit.name and hit.name.kind.name in _MICROBE_TOPICS
     cultured = (
         microbe
         and hit.name
         and hit.name.text.isupper()
-        and doc.near(hit, ward_cues.CULTURE, back=8)
+        and doc.near(hit, doc.cues["culture"], back=8)
     )
     if cultured or (microbe and latin.is_cued(doc, hit)):
         return True
@@ -74,13 +88,15 @@ def _has_organism_cue(doc: Note, hit: Span) -> bool:
         return False
     # An imported list has too many everyday words for a loose cue.
     imported = hit.name and hit.name.kind.source == IMPORTED
-    return not imported and doc.near(hit, cues.LIVING_THING, back=12, ahead=6)
+    return not imported and doc.near(hit, doc.cues["living_thing"], back=12, ahead=6)
 
 
 def _is_tested(doc: Note, kb: Resolver, hit: Span) -> bool:
     # Many viruses go by their disease's name, so a looser cue will do for them.
     back, ahead = (40, 6) if hit.code and kb.is_under(hit.code, VIRUSES) else (5, 1)
-    return doc.near(hit, cues.TEST, back=back, ahead=ahead) or bool(doc.after(hit, cues.RESULT))
+    return doc.near(hit, doc.cues["test"], back=back, ahead=ahead) or bool(
+        doc.after(hit, doc.cues["result"])
+    )
 
 
 def sure_organisms(doc: Note) -> list[Span]:
@@ -91,12 +107,11 @@ def sure_organisms(doc: Note) -> list[Span]:
 def in_lists(doc: Note, hits: list[Span], sure: list[Span]) -> list[Span]:
     """The hits that are listed beside a sure mention, or beside another such hit."""
 
-    marks = list_marks(doc.grammar)
-    allowed = marks | cues.LIST_WORDS
+    marks, filler = list_marks(doc.grammar), doc.cues["list_word"]
 
     def joins(start: int, stop: int) -> bool:
         link = doc.keys[start:stop]
-        return allowed.issuperset(link) and not marks.isdisjoint(link)
+        return not marks.isdisjoint(link) and all(key in marks or filler.fills(key) for key in link)
 
     joined, stops = [], {span.stop for span in sure}
     for hit in hits:

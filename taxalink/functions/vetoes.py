@@ -1,44 +1,33 @@
 """Places where a name stands for something else."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from taxalink.core import BUILT_IN_LABELS, HOMO_SAPIENS, Label
+from taxalink.functions import acronyms, people, words
 from taxalink.kb.records import INVISIBLE_TOPICS, USER
 from taxalink.labeling.function import labeling_function
-from taxalink.languages.es import acronyms, cues, people, words
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.matching.surnames import follows_title
 from taxalink.names import Resolver
 
-
-def _read_senses() -> dict[str, list[list[str]]]:
-    """By word, the phrases before, after and near it. Each is compiled when it is first used."""
-    senses: dict[str, list[list[str]]] = {}
-    for line in Path(__file__).with_name("other_senses.tsv").read_text("utf-8").splitlines():
-        if line and not line.startswith("#"):
-            listed, *phrases = line.split("\t")
-            for word in listed.split("|"):
-                senses.setdefault(word, []).append([*phrases, "", ""][:3])
-    return senses
-
-
-_SENSES = _read_senses()
+_ADDRESS = re.compile(r"(?<![\w.-])[\w.-]{1,64}@[\w-]+\.[a-z]{2,}\b|https?://\S+")
+_HAEMOGLOBINS = ("HbS", "HbC", "HbE")
 
 
 @labeling_function("SPECIES")
 def figure_of_speech(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A veto on colours, shapes and eponyms: 'color naranja', 'cola de caballo'."""
+    cues = doc.cues
     for hit in doc.names():
         if hit.name and hit.code != HOMO_SAPIENS:
             visible = hit.name.kind.name not in INVISIBLE_TOPICS
-            shape = doc.before(hit, cues.BEFORE_A_FIGURE) or doc.after(hit, cues.AFTER_A_FIGURE)
-            if (visible and shape) or doc.before(hit, cues.BEFORE_ANOTHER_SENSE):
+            shape = visible and doc.beside(hit, cues["before_a_figure"], cues["after_a_figure"])
+            if shape or doc.beside(hit, cues["before_another_sense"], cues["after_another_sense"]):
                 yield hit.veto()
-    if "naranja" in doc.keys:
-        yield from (span.veto() for span in doc.find(cues.ORANGE_PEEL))
+    yield from (span.veto() for span in doc.find(cues["figure"]))
 
 
 @labeling_function("SPECIES", trusted=True)
@@ -55,9 +44,13 @@ def other_acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
         upper_cased = len(hit) == 1 and word.isupper() and hit.name.text.islower()
         if (
             doc.text(hit) in other
-            or (hit.name.ordinary and hit.name.text.isupper() and doc.after(hit, cues.LAB_VALUE))
+            or (
+                hit.name.ordinary
+                and hit.name.text.isupper()
+                and doc.after(hit, doc.cues["lab_value"])
+            )
             or (upper_cased and not _among_capitals(doc, hit))
-            or word in cues.HAEMOGLOBINS
+            or word in _HAEMOGLOBINS
         ):
             yield hit.veto()
 
@@ -67,10 +60,12 @@ def surname(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A veto on people's names and addresses: 'Dr. Lobo', 'Dra. Nieto', 'gato@example.org'."""
     for hit in doc.names():
         person = hit.code == HOMO_SAPIENS
-        if (not person or doc.keys[hit.start] in cues.ALSO_SURNAMES) and follows_title(doc, hit):
+        if (not person or doc.cues["also_a_surname"].fills(doc.keys[hit.start])) and follows_title(
+            doc, hit
+        ):
             yield replace(hit, vetoes=True, label=Label.HUMAN if person else Label.SPECIES)
     text = doc.document.text
-    for address in cues.ADDRESS.finditer(text) if "@" in text or "://" in text else ():
+    for address in _ADDRESS.finditer(text) if "@" in text or "://" in text else ():
         span = doc.span(*address.span())
         yield from (replace(span, vetoes=True, label=label) for label in BUILT_IN_LABELS)
 
@@ -79,8 +74,8 @@ def surname(doc: Note, kb: Resolver) -> Iterator[Span]:
 def not_a_person(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A veto on cells, muscles and ranges: 'progenitores hematopoyéticos', 'gemelo interno'."""
     for hit in doc.found(people.person):
-        if doc.keys[hit.start].startswith(cues.ALSO_NO_PERSON) and doc.after(
-            hit, cues.AFTER_NO_PERSON
+        if doc.cues["also_no_person"].fills(doc.keys[hit.start]) and doc.beside(
+            hit, doc.cues["before_no_person"], doc.cues["after_no_person"]
         ):
             yield hit.veto()
 
@@ -88,7 +83,8 @@ def not_a_person(doc: Note, kb: Resolver) -> Iterator[Span]:
 @labeling_function("SPECIES", trusted=True)
 def other_sense(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A veto on words whose neighbours show another sense: 'células madre', 'paciente en BCG'."""
-    names = [hit for hit in doc.matches if doc.keys[hit.start] in _SENSES and len(hit) == 1]
+    senses = doc.language.other_senses
+    names = [hit for hit in doc.matches if doc.keys[hit.start] in senses and len(hit) == 1]
     if not names:
         return
     longer = {token for hit in doc.names() if len(hit) > 1 for token in hit.tokens}
@@ -101,13 +97,13 @@ def other_sense(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 def _has_another_sense(doc: Note, word: Span) -> bool:
-    hyphens = (doc.before(word, cues.HYPHEN), doc.after(word, cues.HYPHEN))  # "células-madre"
+    hyphens = (doc.before(word, "-"), doc.after(word, "-"))  # "células-madre"
     forms = [word, *(word.through(hyphen) for hyphen in hyphens if hyphen)]
     return any(
         (before and any(doc.before(form, before) for form in forms))
         or (after and any(doc.after(form, after) for form in forms))
         or (near and doc.near(word, near, back=6, ahead=6))
-        for before, after, near in _SENSES[doc.keys[word.start]]
+        for before, after, near in doc.language.other_senses[doc.keys[word.start]]
     )
 
 

@@ -1,0 +1,27 @@
+"""The neighbours that show that a word names no organism and no person."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from taxalink.files import read_text
+
+
+class Sense(NamedTuple):
+    """Patterns for a `Phrase`, each of which may be empty."""
+
+    before: str = ""
+    after: str = ""
+    near: str = ""
+
+
+def read_senses(paths: Iterable[Path]) -> dict[str, list[Sense]]:
+    """By folded word, from the files that exist. docs/lexicon.md gives their format."""
+    senses: dict[str, list[Sense]] = {}
+    for path in filter(Path.exists, paths):
+        for line in read_text(path).splitlines():
+            if line and not line.startswith("#"):
+                listed, *phrases = line.split("\t")
+                for word in listed.split("|"):
+                    senses.setdefault(word, []).append(Sense(*phrases[:3]))
+    return senses

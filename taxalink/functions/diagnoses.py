@@ -1,0 +1,39 @@
+"""Diagnoses that have one agent."""
+
+from collections.abc import Iterator
+
+from taxalink.core.overlaps import longest
+from taxalink.functions import shorthand
+from taxalink.kb.records import DIAGNOSES, DISEASES
+from taxalink.labeling.function import labeling_function
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
+from taxalink.matching.surnames import follows_title
+from taxalink.names import Resolver
+
+
+@labeling_function("DISEASE", trusted=True)
+def diagnosis(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A diagnosis with one agent, by that agent's code: 'tuberculosis pulmonar', 'sida'."""
+    for hit in longest([*doc.names(DISEASES), *shorthand.hits(doc, DIAGNOSES)]):
+        if not (hit.name and hit.code and hit.code.taxid) or follows_title(doc, hit):
+            continue
+        if doc.beside(hit, doc.cues["before_a_mere_name"], doc.cues["after_a_mere_name"]):
+            continue
+        whole = doc.extended(hit, doc.cues["leading_kind"], doc.cues["trailing_kind"])
+        if not hit.name.ordinary or _is_cued(doc, hit, has_a_kind=whole != hit):
+            yield whole
+
+
+def _is_cued(doc: Note, hit: Span, has_a_kind: bool) -> bool:
+    if doc.after(hit, doc.cues["after_no_diagnosis"]):
+        return False
+    # Capitals set "TB" apart from "tb", which is "también".
+    distinct = doc.text(hit).isupper() and not doc.typography.in_capitals(hit.start)
+    distinct &= doc.cues["diagnosis_in_capitals"].fills(doc.keys[hit.start])
+    return bool(
+        has_a_kind
+        or distinct
+        or doc.after(hit, doc.cues["result"])
+        or doc.near(hit, doc.cues["infection"])
+    )
