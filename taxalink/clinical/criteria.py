@@ -161,7 +161,8 @@ def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
         )
     elif name_key(kb.describe(code)) != name_key(query) and not Code.is_valid(query):
         log.info("%r is %s.", query, kb.describe(code))
-    ours = [name.code for name in kb.named(name_key(query))[:1] if name.in_lexicon]
+    named = kb.named(key := name_key(query)) or kb.everywhere.named(key)
+    ours = [name.code for name in named[:1] if name.in_lexicon]
     return [Taxon(Clade(kb, each)) for each in dict.fromkeys([code, *map(kb.current, ours)])]
 
 
@@ -174,6 +175,17 @@ def read_alone(kb: Resolver, text: str, code: Code | None) -> Mention:
 
 def strain_called(kb: Resolver, query: str) -> Strain | None:
     """None for a name that speaks of no resistance. One that says more than that is refused."""
+    own, *others = kb.in_each_language()
+    if Code.is_valid(query) or own.named(name_key(query)):
+        return _strain_in_language(own, query)
+    for each in (own, *others):
+        with suppress(TaxalinkError):
+            if strain := _strain_in_language(each, query):
+                return strain
+    return _strain_in_language(own, query)  # which refuses it, if it is more than a name
+
+
+def _strain_in_language(kb: Resolver, query: str) -> Strain | None:
     key, rules = name_key(query), kb.language.context
     # An enzyme by itself is of whatever bacterium carries it.
     listed_enzyme = any(name.kind.name == RESISTANCE for name in kb.named(key))

@@ -2,9 +2,9 @@
 
 import logging
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime, timedelta
-from itertools import zip_longest
+from itertools import chain
 from typing import NamedTuple, Self
 
 from dateutil.parser import parser, parserinfo
@@ -35,12 +35,14 @@ class Period(NamedTuple):
 class DateColumn:
     """One column's dates. Whether the day or the month is first is settled for it as a whole."""
 
-    def __init__(self, name: str, cells: Collection[str], grammar: Grammar) -> None:
+    def __init__(self, name: str, cells: Collection[str], grammars: Sequence[Grammar]) -> None:
         class Words(parserinfo):
-            JUMP = [*parserinfo.JUMP, *grammar.date_words]  # noqa: RUF012
+            JUMP = [*parserinfo.JUMP, *(word for each in grammars for word in each.date_words)]  # noqa: RUF012
             MONTHS = [  # noqa: RUF012
-                (*english, *ours)
-                for english, ours in zip_longest(parserinfo.MONTHS, grammar.months, fillvalue=())
+                tuple(chain.from_iterable(names))
+                for names in zip(
+                    parserinfo.MONTHS, *(g.months for g in grammars if g.months), strict=True
+                )
             ]
 
         self.name, self._parser, self._has_cells = name, parser(Words()), bool(cells)
@@ -55,7 +57,7 @@ class DateColumn:
 
     @classmethod
     def among(
-        cls, columns: Mapping[str, Collection[str]], grammar: Grammar, *, needed: bool
+        cls, columns: Mapping[str, Collection[str]], grammars: Sequence[Grammar], *, needed: bool
     ) -> Self | None:
         """The one that has the notes' dates. Bare numbers are dates only under such a heading."""
         found = []
@@ -64,10 +66,10 @@ class DateColumn:
             if _BIRTH.search(name_key(name)) or (not headed and all(map(str.isdigit, cells))):
                 continue
             sample = sorted(cells)[:: len(cells) // 20 + 1]
-            if 2 * len(cls(name, sample, grammar).dates) >= len(sample) > 0:
+            if 2 * len(cls(name, sample, grammars).dates) >= len(sample) > 0:
                 found.append(name)
         if len(found) == 1:
-            return cls(found[0], columns[found[0]], grammar)
+            return cls(found[0], columns[found[0]], grammars)
         problem = (
             f"several kept columns have dates ({', '.join(found)}). Give --date-column."
             if found

@@ -55,10 +55,11 @@ class Search:
             name: {cell for note in self._documents if (cell := note.metadata.get(name))}
             for name in ([self.kept(heading)] if heading else self.layout.kept)
         }
+        grammars = [kb.grammar for kb in self.kb.in_each_language()]
         if heading:
-            self.dates = DateColumn(*columns.popitem(), self.kb.grammar)
+            self.dates = DateColumn(*columns.popitem(), grammars)
         elif self._documents:
-            self.dates = DateColumn.among(columns, self.kb.grammar, needed=bool(since or until))
+            self.dates = DateColumn.among(columns, grammars, needed=bool(since or until))
         if not self.dates:
             return
         self.dates.check()

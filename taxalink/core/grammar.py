@@ -21,10 +21,9 @@ _ACCENTS_TRIED = 40  # letters of a word at which a missing accent is looked for
 
 
 class Grammar:
-    def __init__(self, folder: Path) -> None:
-        """The folder is named by the language's code. Rules that it lacks keep their defaults."""
-        rules = _checked(folder / "grammar.toml")
-        self.language = folder.name
+    def __init__(self, folder: Path, **settings: str) -> None:
+        """Rules that the folder lacks keep their defaults, and `settings` replace its own."""
+        rules = _checked(folder / "grammar.toml") | settings
         self.virus_of: str = rules["virus_of"]
         self.virus_after: str = rules["virus_after"]
         self.latin_spelling = re.compile(any_of(rules["latin_spellings"]))

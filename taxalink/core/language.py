@@ -23,6 +23,8 @@ class Language:
     `weights.json` and `lexicon/`. With a `base`, all but the grammar add to that language's.
     """
 
+    has_pack = True
+
     def __init__(
         self, folder: Path | str, functions: Iterable[Any] = (), base: "Language | None" = None
     ) -> None:
@@ -32,6 +34,8 @@ class Language:
         self.functions = tuple(functions)
         self.bases: tuple[Language, ...] = (base, *base.bases) if base else ()
         """The nearest first."""
+        self.lenders = self.bases
+        """Those whose names it borrows."""
         self.weights: dict[str, float] = {}
         for path in filter(Path.exists, reversed(self._paths("weights.json"))):
             self.weights |= read_weights(path)

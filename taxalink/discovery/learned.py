@@ -1,7 +1,7 @@
 """The names that a model has learned, and how they reach the rules."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, TypeVar
@@ -13,6 +13,8 @@ from taxalink.kb.records import GENERA, LEARNED, OWN_TOPIC, SPECIES, Kind
 from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.shortcuts import word_list
+from taxalink.matching.note import Note
+from taxalink.matching.span import Span
 from taxalink.threads import cached_property
 
 KB = TypeVar("KB", bound=Store)
@@ -37,6 +39,8 @@ class Candidate:
     topic: str = OWN_TOPIC
     ordinary: bool = False
     """It is tagged only where the context supports it."""
+    language: str | None = None
+    """The code of the one whose notes have it; None for a Latin name."""
 
     @property
     def is_latin(self) -> bool:
@@ -48,14 +52,14 @@ class LearnedNames:
     believed: tuple[Candidate, ...] = ()
     doubted: tuple[Candidate, ...] = ()
     """These are only suggested."""
-    notes: int = 0
-    """How many they were learned from."""
+    notes: Mapping[str, int] = field(default_factory=dict)
+    """By language, how many they were learned from."""
 
     @classmethod
     def load(cls, path: Path) -> Self:
         stored = json.loads(path.read_text("utf-8"))
         believed, doubted = (tuple(map(_read, stored[part])) for part in _PARTS)
-        return cls(believed, doubted, int(stored["notes"]))
+        return cls(believed, doubted, {code: int(n) for code, n in stored["notes"].items()})
 
     def save(self, path: Path) -> None:
         lists = {part: list(map(_plain, getattr(self, part))) for part in _PARTS}
@@ -83,19 +87,32 @@ class LearnedNames:
         return {(name_key(each.text), each.label): each for each in self.believed}
 
     def _functions(self, kb: Store) -> Iterator[LabelingFunction]:
-        lists: dict[Label, dict[str, Code | None]] = {}
+        lists: dict[Label, dict[str | None, dict[str, Code | None]]] = {}
         for each in self.believed:
             plain = not each.ordinary and not each.is_latin
             if plain and (not each.label.built_in or _is_undecided(kb, name_key(each.text))):
-                lists.setdefault(each.label, {})[each.text] = each.code
-        for label, words in lists.items():
-            function = word_list(label, words, name=_FUNCTION + label.lower())
-            yield replace(function, built_in=True, summary="Names that the model learned.")
+                words = lists.setdefault(each.label, {}).setdefault(each.language, {})
+                words[each.text] = each.code
+        return (_word_lists(label, by_language) for label, by_language in lists.items())
+
+
+def _word_lists(
+    label: Label, by_language: Mapping[str | None, Mapping[str, Code | None]]
+) -> LabelingFunction:
+    """One function, which has the words of a note's language and of those that it builds on."""
+    lists = {code: word_list(label, words) for code, words in by_language.items()}
+
+    def rule(doc: Note, kb: Store) -> Iterator[Span]:
+        for language in (doc.language, *doc.language.bases):
+            yield from lists[language.code].rule(doc, kb) if language.code in lists else ()
+
+    first, summary = next(iter(lists.values())), "Names that the model learned."
+    return replace(first, name=_FUNCTION + label.lower(), rule=rule, built_in=True, summary=summary)
 
 
 def _with_names(kb: KB, candidates: Iterable[Candidate]) -> KB:
     return kb.with_learned(
-        Name(c.text, c.code, Kind(c.topic, kb.language.code, LEARNED), c.ordinary)
+        Name(c.text, c.code, Kind(c.topic, c.language, LEARNED), c.ordinary)
         for c in candidates
         if c.code and c.label.built_in
     )
@@ -120,4 +137,5 @@ def _read(stored: dict[str, object]) -> Candidate:
         float(str(stored["confidence"])),
         str(stored["topic"]),
         bool(stored["ordinary"]),
+        str(stored["language"]) if stored["language"] else None,
     )

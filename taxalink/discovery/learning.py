@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from taxalink.core import Document, Label
-from taxalink.core.document import labels_of
+from taxalink.core.document import by_language, labels_of
 from taxalink.core.labels import covered_labels
 from taxalink.core.tokens import name_key
 from taxalink.discovery.latin import latin_names
@@ -39,9 +39,26 @@ def learn_names(
     embedder: Embedder | None = None,
 ) -> LearnedNames:
     """From weakly labelled notes. It logs what it learned of each label, or why nothing."""
-    latin = latin_names(weak, kb)
-    survey = Survey(weak, *LearnedNames(tuple(latin)).applied(kb, functions), weights)
-    found = candidates(survey, labels := labels_of(weak), embedder)
+    latin, believed, doubted = latin_names(weak, kb), list[Candidate](), list[Candidate]()
+    more, functions = LearnedNames(tuple(latin)).applied(kb, functions)
+    for code, notes in (groups := by_language(weak)).items():
+        if len(groups) > 1:
+            log.info(f"In {code}:")
+        survey = Survey(notes, more.in_language(code), functions, weights)
+        sure, unsure = _judged(survey, labels_of(notes), embedder)
+        believed += sure
+        doubted += unsure
+    if latin:
+        log.info(f"Learned {len(latin)} genera and species that the notes spell out.")
+    sizes = {str(code): len(notes) for code, notes in groups.items()}
+    return LearnedNames((*latin, *believed), tuple(doubted), sizes)
+
+
+def _judged(
+    survey: Survey, labels: Collection[Label], embedder: Embedder | None
+) -> tuple[list[Candidate], list[Candidate]]:
+    """The believed and the doubted."""
+    found = candidates(survey, labels, embedder)
     believed: list[Candidate] = []
     for label in labels:
         known = sum(word.is_known_as(label) for word in survey.words.values())
@@ -53,11 +70,8 @@ def learn_names(
         else:
             log.info(f"{label}: learned {len(sure)} words, beside the functions' {known}.")
             believed += sure
-    if latin:
-        log.info(f"Learned {len(latin)} genera and species that the notes spell out.")
     taken = set(believed)
-    doubted = (each for each in found if each not in taken and each.probability >= _LEAST_KEPT)
-    return LearnedNames((*latin, *believed), tuple(doubted), len(weak))
+    return believed, [c for c in found if c not in taken and c.probability >= _LEAST_KEPT]
 
 
 def candidates(
@@ -74,7 +88,7 @@ def candidates(
     best: dict[tuple[str, bool], Candidate] = {}
     for each in sorted(found, key=lambda each: (-each.probability, each.text)):
         best.setdefault((name_key(each.text), each.label.built_in), each)
-    return list(best.values())
+    return [replace(each, language=survey.kb.language.code) for each in best.values()]
 
 
 def checked(

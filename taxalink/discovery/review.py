@@ -58,7 +58,7 @@ class Review:
         self, suggestions: Sequence[Suggestion], notes: Concordance, kb: Store, live: LiveEditor
     ) -> None:
         self._suggestions = [(name_key(each.name), each) for each in suggestions]
-        self._notes, self._grammar, self._live = notes, kb.grammar, live
+        self._notes, self._kb, self._live = notes, kb, live
         self.decisions: list[Decision] = []
         self.current = self._next()
 
@@ -84,11 +84,12 @@ class Review:
         If the user's wording does not find the suggested one, that is rejected and True returned.
         """
         name, suggested = self._item.name, self._item.suggestion.name
-        forms = self._grammar.keys(name)
+        language = self._item.suggestion.language
+        forms = self._kb.in_language(language).grammar.keys(name)
         replaced = name_key(suggested) not in forms
 
         def add(editor: Editor) -> None:
-            editor.add(name, code, ordinary=ordinary, topic=topic)
+            editor.add(name, code, ordinary=ordinary, topic=topic, language=language)
             if replaced:
                 editor.reject(suggested)
 

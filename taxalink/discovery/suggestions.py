@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, replace
 
 from taxalink.core import NO_CODE, Code, Document, Label, Mention, zipf
+from taxalink.core.document import by_language
 from taxalink.core.tokens import name_key
 from taxalink.discovery.latin import latin_names
 from taxalink.discovery.learned import Candidate, LearnedNames
@@ -41,6 +42,8 @@ class Suggestion:
     """The likeliest, best first."""
     likely: bool
     """The first is sure enough to be offered as its code."""
+    language: str | None = None
+    """The code of the one whose notes have it."""
 
 
 def suggest(
@@ -55,19 +58,44 @@ def suggest(
 ) -> list[Suggestion]:
     """`learned` is what a model knows of names, and `annotator` runs that model with some names."""
     known = by_rules(documents, kb, functions, weights)
-    names = LearnedNames((*learned.believed, *latin_names(known, kb)))
-    survey = Survey(documents, *names.applied(kb, functions), weights)
+    names = replace(learned, believed=(*learned.believed, *latin_names(known, kb)))
+    (more, functions), annotate = names.applied(kb, functions), annotator(names)
+    found = [
+        each
+        for code, notes in by_language(known).items()
+        for survey in [Survey(notes, more.in_language(code), functions, weights)]
+        for each in _with_gains(
+            survey, kb.in_language(code), learned, _beyond(notes, annotate), labels
+        )
+    ]
+    found.sort(key=lambda pair: (-pair[1], pair[0].text))
+    return [_with_codes(more.in_language(c.language), c, gain) for c, gain in found[:limit]]
+
+
+def _with_gains(
+    survey: Survey,
+    kb: Resolver,
+    learned: LearnedNames,
+    tagged: Iterable[Candidate],
+    labels: Collection[Label],
+) -> list[tuple[Candidate, float]]:
+    """The candidates of one language, each with its gain."""
+    language = kb.language.code
     found = {name_key(each.text): each for each in reversed(candidates(survey, labels))}
-    judged = {name_key(each.text): each for each in (*learned.doubted, *learned.believed)}
+    judged = {
+        name_key(each.text): each
+        for each in (*learned.doubted, *learned.believed)
+        if each.language in (None, language)
+    }
     found = _with_judged(found, judged, survey) if judged else found
-    for each in _beyond(known, annotator(names)):
+    for each in tagged:
         if each.probability >= found.get(key := name_key(each.text), each).probability:
             found[key] = each
 
     def gain(candidate: Candidate) -> float:
         notes, same = candidate.notes - 1 + _FIRST_NOTE, judged.get(name_key(candidate.text))
         if same and not same.is_latin:  # a Latin name's notes are those that the rules read already
-            notes += _ELSEWHERE * same.notes * len(documents) / learned.notes
+            notes += _ELSEWHERE * same.notes * len(survey.texts) / learned.notes[language]
         return float(candidate.probability**_CAUTION * notes)
 
     open_names = (
@@ -76,16 +104,15 @@ def suggest(
         if each.label in labels and each.probability >= _LEAST_PROBABILITY
         if not each.label.built_in or kb.is_open(key)
     )
-    ranked = sorted(_without_plurals(open_names, kb), key=lambda each: (-gain(each), each.text))
-    return [_with_codes(survey.kb, each, gain(each)) for each in ranked[:limit]]
+    return [(replace(c, language=language), gain(c)) for c in _without_plurals(open_names, kb)]
 
 
 def rows(suggestions: Sequence[Suggestion], kb: Resolver) -> Iterator[Sequence[object]]:
-    yield "name", "code", "meaning", "notes", "score", "alternatives"
+    yield "name", "code", "meaning", "notes", "score", "alternatives", "language"
     for s in suggestions:
         others = "; ".join(f"{code} {kb.describe(code)}" for code in s.codes[s.likely :])
         code, meaning = (s.codes[0], kb.describe(s.codes[0])) if s.likely else ("", "")
-        yield s.name, code, meaning, s.notes, f"{s.score:.2f}", others
+        yield s.name, code, meaning, s.notes, f"{s.score:.2f}", others, s.language
 
 
 def _with_judged(
@@ -141,4 +168,4 @@ def _with_codes(kb: Resolver, candidate: Candidate, gain: float) -> Suggestion:
         likely |= bool(hits) and hits[0].match == "linked" and hits[0].similarity >= MIN_PROBABILITY
         codes += [hit.code for hit in hits]
     codes = list(dict.fromkeys(map(kb.current, codes)))[:_CODES]
-    return Suggestion(text, gain, candidate.notes, codes, likely)
+    return Suggestion(text, gain, candidate.notes, codes, likely, candidate.language)

@@ -10,6 +10,7 @@ from taxalink.core.overlaps import longest
 from taxalink.core.tokens import name_key
 from taxalink.functions import latin
 from taxalink.kb import Name
+from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
 from taxalink.matching.note import Note
@@ -49,7 +50,7 @@ def _is_rare(grammar: Grammar, text: str) -> bool:
     return text[2:].isalpha() and grammar.frequency(text) < zipf.EPITHET
 
 
-@lru_cache(4)
+@per_kb
 def _may_end_a_species(kb: Resolver) -> Callable[[str], bool]:
     """A cached test of whether a token may be an epithet or a run-together species."""
     species = binomials(kb)

@@ -8,6 +8,7 @@ from typing import Any
 from taxalink.core import zipf
 from taxalink.functions import latin
 from taxalink.kb.records import DERIVED, GENERA
+from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
@@ -66,6 +67,6 @@ def _is_word(doc: Note, text: str) -> bool:
     )
 
 
-@lru_cache(maxsize=4)
+@per_kb
 def _speller(kb: Resolver) -> Callable[[str], Any]:
     return lru_cache(maxsize=200_000)(partial(misspelt, kb))

@@ -1,20 +1,24 @@
-"""The bundled names that a language borrows from its base, as Catalan does from Spanish."""
+"""The names that a language takes from others, as Catalan does from Spanish."""
 
 from collections.abc import Iterable
 
 from taxalink.core import Language, zipf
 from taxalink.core.tokens import name_key
-from taxalink.kb.records import BUNDLED, LATIN_TOPICS, Name
+from taxalink.kb.records import BUNDLED, IMPORTED, LATIN_TOPICS, USER, Name
+
+# With no pack, nothing says what a shorter word means in a language.
+_SHORTEST_BORROWED = 5
 
 
 def usable(language: Language, names: Iterable[Name], key: str | None = None) -> list[Name]:
-    """The names, less those of a base that the language does not borrow.
+    """The names, less those of other languages that this one does not borrow.
 
-    It borrows one for a key that no nearer language has, unless the name is ordinary or is a word
-    of its own. `key` is the one that found them all; without it, each name's own counts.
+    It borrows a lender's for a key that no nearer language has, and any of the user's, unless the
+    name is ordinary or is a word of its own. `key` is the one that found them all; without it,
+    each name's own counts.
     """
-    names = list(names)
-    for nearer, base in zip((language, *language.bases), language.bases, strict=False):
+    names = [name for name in names if not _is_anothers_word(language, name, key)]
+    for nearer, base in zip((language, *language.lenders), language.lenders, strict=False):
         taken = {key or name_key(name.text) for name in names if _is_of(nearer, name)}
         names = [
             name
@@ -24,9 +28,24 @@ def usable(language: Language, names: Iterable[Name], key: str | None = None) ->
                 name.ordinary
                 or (word := key or name_key(name.text)) in taken
                 or _is_own_word(language, base, word)
+                or not (language.has_pack or len(word) >= _SHORTEST_BORROWED or _is_acronym(name))
             )
         ]
     return names
+
+
+def _is_anothers_word(language: Language, name: Name, key: str | None) -> bool:
+    """Whether the user gave a name for another language, and it may mean something else here."""
+    _, code, source = name.kind
+    if source not in (USER, IMPORTED) or code in (None, language.code) or _is_acronym(name):
+        return False
+    if any(code == base.code for base in language.bases):
+        return False
+    return name.ordinary or language.grammar.frequency(key or name.text) >= zipf.COMMON
+
+
+def _is_acronym(name: Name) -> bool:
+    return not name.text[1:].islower()
 
 
 def _is_of(language: Language, name: Name) -> bool:

@@ -63,16 +63,16 @@ class Editor:
         """Add a name for a taxon, and return it. Return None if nothing changes.
 
         The `topic` "diagnoses" is for a disease that the taxon causes, and a kind of resistance is
-        for a strain that has it.
+        for a strain that has it. With no `language`, here or in `editing`, it is for every one.
         """
         if topic not in (OWN_TOPIC, DIAGNOSES, *RESISTANT_TOPICS):
             raise TaxalinkError(f"a topic is one of: {', '.join((DIAGNOSES, *RESISTANT_TOPICS))}.")
-        kind = Kind(topic, language or self.kb.language.code, source)
+        kind = Kind(topic, language or (None if self.kb.detects else self.kb.language.code), source)
         name = Name(clean_name(text), checked_code(self.kb, code), kind, ordinary)
         if topic == DIAGNOSES and not name.code.taxid:
             raise TaxalinkError("a diagnosis has one agent. Give one taxon, with no |H.")
         key, current = name_key(name.text), self.kb.current(name.code)
-        found = self.kb.look_up(key)
+        found = self.kb.in_language(kind.language).look_up(key)
         same = [n for n in found if name_key(n.text) == key and self.kb.current(n.code) == current]
         if source == IMPORTED:
             changed = [n for n in same if n.kind.source == IMPORTED and n.ordinary != ordinary]
@@ -84,17 +84,17 @@ class Editor:
         else:
             self._writer.drop_names(n for n in same if n.kind.source in (USER, IMPORTED))
             self._writer.drop_rejections(self._digests(name.text))
-        self._writer.add_names([(name, self.kb.grammar.keys(name.text))])
+        self._writer.add_names([self._inflected(name)])
         return name
 
     def remove(self, text: str, code: Query | None = None) -> list[Name]:
-        """Remove a name, and return the meanings that were removed.
+        """Remove a name from every language, and return the meanings that were removed.
 
         With a code, that meaning is removed from every source. Without one, only the top layer's
         meanings are: the user's own and imported, else the bundled, else NCBI's.
         """
         key = name_key(text)
-        found = list(self.kb.look_up(key))
+        found = list(self.kb.everywhere.look_up(key))
         wanted = None if code is None else self.kb.current(self.kb[code])
         if wanted:
             found = [name for name in found if self.kb.current(name.code) == wanted]
@@ -131,15 +131,19 @@ class Editor:
         """Undo what was added or rejected since, for the snapshot's names alone."""
         texts, names, rejections = snapshot
         if (now := self._users_names(*texts)) != [name for name, _ in names]:
-            self._writer.restore_names(names, [(n, self.kb.grammar.keys(n.text)) for n in now])
+            self._writer.restore_names(names, list(map(self._inflected, now)))
         self._writer.drop_rejections(self._digests(*texts))
         self._writer.remove(map(rejection, rejections))
+
+    def _inflected(self, name: Name) -> Inflected:
+        """With the plurals of its own language."""
+        return name, self.kb.in_language(name.kind.language).grammar.keys(name.text)
 
     def _users_names(self, *texts: str) -> list[Name]:
         return [
             name
             for key in dict.fromkeys(map(name_key, texts))
-            for name in self.kb.look_up(key)
+            for name in self.kb.everywhere.look_up(key)
             if name.kind.source in (USER, IMPORTED) and name_key(name.text) == key
         ]
 
@@ -152,7 +156,7 @@ def checked_code(kb: Store, query: Query) -> Code:
     meanings = kb.meanings(query)
     code = meanings[0]
     # A lexicon name is never ambiguous, and nor is a genus with a subgenus of the same name.
-    settled = isinstance(query, str) and any(n.in_lexicon for n in kb.named(name_key(query)))
+    settled = isinstance(query, str) and any(n.in_lexicon for n in kb.written_as(query)[:1])
     if not settled and not all(kb.is_under(other, code) for other in meanings[1:]):
         options = ", ".join(f"{other} ({kb.describe(other)})" for other in meanings)
         raise NotInKbError(f"{query!r} is ambiguous. Give one of: {options}.")
@@ -168,7 +172,7 @@ def editing(
     """Change a KB; by default the user's own, which starts as a copy of the core.
 
     A `KnowledgeBase` opened afterwards has the changes. If the block fails, none is made.
-    New names take their plurals from `language`.
+    New names are in `language`, and take its plurals.
     """
     with rewriting(editable(path)) as database, editor_of(database, language) as editor:
         yield editor

@@ -111,6 +111,10 @@ class NameIndex(Taxonomy):
             found.get(row, []).append(key)
         return [(name, found[name.id]) for name in lexicon]
 
+    def lexicon_languages(self) -> set[str]:
+        """The codes of those whose bundled names the file has."""
+        return {code for _, _, code, source in self.database.run(_KINDS) if source == BUNDLED}
+
     def common_names(self) -> list[Name]:
         """NCBI's English names."""
         return _names(self.database.run(_COMMON, source=NCBI))

@@ -71,13 +71,22 @@ class Imported:
 
 
 def import_names(
-    editor: Editor, path: Path | str, chosen: ListFormat | None = None, *, prefer: bool = False
+    editor: Editor,
+    path: Path | str,
+    chosen: ListFormat | None = None,
+    *,
+    prefer: bool = False,
+    language: str | None = None,
 ) -> Imported:
-    """Add a list's names. With `prefer` they are the user's own, and overrule the bundled."""
-    result = Imported()
+    """Add a list's names. With `prefer` they are the user's own, and overrule the bundled.
+
+    A row that gives no language is in `language`, or else the KB's. A list's everyday words are
+    known only in one.
+    """
+    result, language = Imported(), language or editor.kb.language.code
     for row in _rows(Path(path), chosen or _format_of(Path(path))):
         try:
-            _import_row(editor, row, USER if prefer else IMPORTED, result)
+            _import_row(editor, row, USER if prefer else IMPORTED, language, result)
         except StorageError:
             raise
         except TaxalinkError as error:
@@ -123,7 +132,7 @@ def _columns_of(cells: list[str]) -> tuple[str, ...]:
     return known.get((coded[0], coded[1]), ()) if len(coded) == 2 and all(cells[:2]) else ()
 
 
-def _import_row(editor: Editor, row: Row, source: str, result: Imported) -> None:
+def _import_row(editor: Editor, row: Row, source: str, usual: str, result: Imported) -> None:
     if row.overflows:
         raise TaxalinkError("it has more cells than the header. Quote the cell that was split.")
     text, code, origin = row["name"], row["code"], row["source"].lower()
@@ -145,15 +154,17 @@ def _import_row(editor: Editor, row: Row, source: str, result: Imported) -> None
     if answer and answer not in _ANSWERS:
         raise TaxalinkError("'ordinary' is neither yes nor no. Correct it, or leave it empty.")
     topic = row["topic"].lower()
+    language = row["language"].lower() or (None if origin == USER else usual)
+    kb = editor.kb.in_language(language)
     name = editor.add(
         text,
         code,
-        ordinary=_ANSWERS[answer] if answer else editor.kb.grammar.is_ordinary(text),
+        ordinary=_ANSWERS[answer] if answer else kb.grammar.is_ordinary(text),
         topic=topic if topic in (DIAGNOSES, *RESISTANT_TOPICS) else OWN_TOPIC,
-        language=row["language"].lower() or None,
+        language=language,
         source=USER if origin == USER else source,
     )
     result.added += name is not None
     result.ordinary += name is not None and name.ordinary
     result.known += name is None
-    result.second += name is not None and editor.kb.look_up(name_key(text))[0].code != name.code
+    result.second += name is not None and kb.look_up(name_key(text))[0].code != name.code

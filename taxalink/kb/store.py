@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -34,6 +35,9 @@ from taxalink.threads import cached_property
 
 log = logging.getLogger(__name__)
 
+per_kb = lru_cache(16)
+"""Caches what is built from a KB. Each language that a run meets has a KB of its own."""
+
 
 class Store(NameIndex):
     """A KB as read in one language. Without a path: the user's own if there is one, else the core.
@@ -42,14 +46,18 @@ class Store(NameIndex):
     borrows from its base.
     """
 
+    detects = False
+    """Whether it reads each note in that note's language."""
+
     def __init__(self, path: Path | str | Database | None, language: Language) -> None:
         self.language, self.grammar = language, language.grammar
+        self._taught: tuple[Name, ...] = ()
         self._learned: dict[str, Name] = {}
         self._learned_beginnings: set[str] = set()
         # One connection throughout, so a later edit or build does not affect this instance.
         super().__init__(
             path if isinstance(path, Database) else open_kb(Path(path) if path else default_kb()),
-            [each.code for each in (language, *language.bases)],
+            [each.code for each in (language, *language.lenders)],
         )
 
     def __enter__(self) -> Self:
@@ -70,11 +78,26 @@ class Store(NameIndex):
 
     __iter__ = None  # else Python would ask for the ids 0, 1, 2 and so on for ever
 
+    def in_language(self, code: str | None) -> Self:
+        """This KB as read in another language. Only `KnowledgeBase` knows any other."""
+        return self
+
+    def in_each_language(self) -> list[Self]:
+        """This KB as read in each language that a query may be in, its own first."""
+        return [self]
+
+    @cached_property
+    def everywhere(self) -> NameIndex:
+        """The stored names of all languages."""
+        return NameIndex(self.database)
+
     def with_learned(self, learned: Iterable[Name]) -> Self:
         """This KB with more names, in memory. The lexicon and the user's decisions outrank them."""
         kb = type(self)(self.database, self.language)
+        kb._taught = (*self._taught, *learned)
+        ours = (None, *(each.code for each in (self.language, *self.language.bases)))
         last = int(self.database.value(select(func.max(names.c.id))) or 0)
-        for row, name in enumerate((*dict.fromkeys(self._learned.values()), *learned), last + 1):
+        for row, name in enumerate((n for n in kb._taught if n.kind.language in ours), last + 1):
             own, *plurals = self.grammar.keys(name.text)
             numbered = replace(name, id=row)
             for key in filter(self.is_open, [own, *plurals]) if self.is_open(own) else ():
@@ -90,8 +113,7 @@ class Store(NameIndex):
 
     def look_up(self, key: str) -> tuple[Name, ...]:
         found = super().look_up(key)
-        if found and self.language.bases:
-            found = tuple(usable(self.language, found, key))
+        found = found and tuple(usable(self.language, found, key))
         return (self._learned[key], *found) if key in self._learned else found
 
     def _continues(self, key: str) -> bool:
@@ -126,17 +148,23 @@ class Store(NameIndex):
         return self.current(code)
 
     def written_as(self, query: str) -> list[Name]:
-        """The names with this text, ignoring case, accents and plurals; likeliest first."""
-        typed, found = " ".join(query.split()), self.named(name_key(query))
+        """The names with this text, ignoring case, accents and plurals; likeliest first.
+
+        Those of other languages are among them, after this one's.
+        """
+        typed, ours = " ".join(query.split()), self.named(key := name_key(query))
+        found = [*ours, *(name for name in self.everywhere.named(key) if name not in ours)]
 
         def precedence(name: Name) -> tuple[int, bool]:
+            if name not in ours:
+                return 3, False
             if name.kind.source in (USER, BUNDLED):
                 return 0 if name.kind.source == USER else 2, False
             # Among NCBI's and imported names, the exact spelling comes first.
             asked_for = name.is_scientific and self._outranks(name, typed, found[0])
             return 1 if asked_for else 3, name.text != typed
 
-        return sorted(found, key=precedence) if len(found) > 1 else list(found)
+        return sorted(found, key=precedence) if len(found) > 1 else found
 
     def distinct(self, found: Iterable[Name]) -> list[Name]:
         """The first name of each code, counting merged ids as the same code."""

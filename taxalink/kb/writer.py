@@ -53,7 +53,10 @@ class CarriedEdits(NamedTuple):
     @classmethod
     def of(cls, database: Database) -> Self:
         edits = Edits.of(database)
-        return cls(NameIndex(database).with_keys(edits.names), edits.removals)
+        stored = NameIndex(database).with_keys(edits.names)
+        # A name's own key is made anew, as another release may have folded its text differently.
+        keyed = [(name, [*dict.fromkeys([*forms, name_key(name.text)])]) for name, forms in stored]
+        return cls(keyed, edits.removals)
 
 
 class Writer:

@@ -1,26 +1,42 @@
 """The registry of languages. Nothing else imports one.
 
 A language is a package in this folder with a `LANGUAGE`, or one that another distribution offers
-as an entry point in the group `taxalink.languages`.
+as an entry point in the group `taxalink.languages`. Any other that can be detected is read with no
+pack.
 """
 
 from collections.abc import Iterable
+from functools import cache
 from importlib import import_module
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoints, entry_points
 from pathlib import Path
 from pkgutil import iter_modules
 from typing import cast
 
 from taxalink.core import Language
 from taxalink.errors import TaxalinkError
+from taxalink.languages.detection import Detector, detectable
+from taxalink.languages.without_pack import WithoutPack
 
 DEFAULT = "es"
 _GROUP = "taxalink.languages"
 _LATIN = Path(__file__).with_name("la")  # names that every language sees; no note is read in it
 
 
+@cache
 def bundled_codes() -> list[str]:
     return [module.name for module in iter_modules(__path__) if module.ispkg]
+
+
+def known_codes() -> set[str]:
+    """Those that `get_language` takes."""
+    return {*bundled_codes(), *_offered().names, *detectable()}
+
+
+def detect(text: str) -> tuple[Language, list[tuple[int, Language]]]:
+    """A note's language and, if it mixes several, the offset and language of each stretch."""
+    main, stretches = _detector()(text)
+    return _built_in(main), [(start, _built_in(code)) for start, code in stretches]
 
 
 def with_lexicons(codes: Iterable[str] = ()) -> list[Language]:
@@ -35,15 +51,34 @@ def get_language(wanted: Language | str | None = None) -> Language:
     if isinstance(wanted, Language):
         return wanted
     code = (wanted or DEFAULT).strip().lower()
-    bundled = bundled_codes()
-    if code in bundled:
-        language = import_module(f"{__name__}.{code}").LANGUAGE
-    elif code in (offered := entry_points(group=_GROUP)).names:
-        language = offered[code].load()
-    else:
-        known = ", ".join(sorted({*bundled, *offered.names}))
+    if code in bundled_codes():
+        return _built_in(code)
+    if code in _offered().names:
+        return cast(Language, _offered()[code].load())
+    if code not in detectable():
+        packs = ", ".join(sorted({*bundled_codes(), *_offered().names}))
         raise TaxalinkError(
-            f"no language has the code {code!r}. Use one of: {known}. In Python, language= also "
-            "takes a Language."
+            f"no language has the code {code!r}. Use one of: {packs}; or another's two letters, as "
+            "pt. In Python, language= also takes a Language."
         )
-    return cast(Language, language)
+    return _built_in(code)
+
+
+@cache
+def _built_in(code: str) -> Language:
+    if code in bundled_codes():
+        return cast(Language, import_module(f"{__name__}.{code}").LANGUAGE)
+    return WithoutPack(code, [_built_in(each) for each in _packs()])
+
+
+def _packs() -> list[str]:
+    return list(dict.fromkeys((DEFAULT, *bundled_codes())))
+
+
+def _offered() -> EntryPoints:
+    return entry_points(group=_GROUP)
+
+
+@cache
+def _detector() -> Detector:
+    return Detector(_built_in(DEFAULT), _packs()[1:])

@@ -32,7 +32,7 @@ _PRIOR = 1.6  # for the default language
 _SWITCH = 1.7  # against a change of language between sentences
 # A guess of CLD2 stands if so many words, and such a share, are commoner there by so much.
 _FEWEST_FOREIGN, _FOREIGN_SHARE, _FOREIGN_WORD = 2, 0.03, 1.0
-# Or, as it may have no list, if CLD2 finds the note typical of it and most letters are in rare words.
+# Or, as it may have no list, if the note is typical of it, with most letters in rare words.
 _TYPICAL, _FEWEST_RARE, _RARE_SHARE = 700, 20, 0.7
 
 
@@ -90,7 +90,9 @@ class Detector:
             for code in _NEIGHBOURS
             if code not in self._codes
         }
-        return next((code for code, gain in gains.items() if gain == max(*gains.values(), _PRIOR)), None)
+        return next(
+            (code for code, gain in gains.items() if gain == max(*gains.values(), _PRIOR)), None
+        )
 
     def _sentences(self, text: str) -> Iterator[tuple[int, list[float], int]]:
         """Each one's offset, its evidence for each pack, and its count of words."""

@@ -8,6 +8,7 @@ from itertools import compress, pairwise
 from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import Tokens
 from taxalink.kb import Name
+from taxalink.kb.store import per_kb
 from taxalink.matching.span import Span
 from taxalink.matching.typography import Typography
 from taxalink.names import Resolver
@@ -128,6 +129,6 @@ def _same_stem(word: str, name: str, grammar: Grammar) -> bool:
     return len(word) == len(name) + 2 and word.startswith(name[:-2])
 
 
-@lru_cache(4)
+@per_kb
 def _begins_a_name(kb: Resolver) -> Callable[[str], bool]:
     return lru_cache(200_000)(lambda word: bool(kb.continues(word) or kb.named(word)))

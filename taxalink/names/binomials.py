@@ -10,6 +10,7 @@ from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import name_key
 from taxalink.kb import Name, Store
 from taxalink.kb.records import BUNDLED, GENERA, NOT_NAMES, SPECIES, USER
+from taxalink.kb.store import per_kb
 from taxalink.names.fuzzy import FuzzyIndex, edits_allowed, within
 from taxalink.threads import cached_property
 
@@ -219,4 +220,4 @@ class Binomials:
         return found
 
 
-binomials = lru_cache(4)(Binomials)
+binomials = per_kb(Binomials)

@@ -1,11 +1,10 @@
 """The lexicon's names of organisms, and their misspellings."""
 
-from functools import lru_cache
-
 from taxalink.core import HOMO_SAPIENS, zipf
 from taxalink.core.tokens import name_key
 from taxalink.kb import Name, Store
 from taxalink.kb.records import BUNDLED, DISEASES, GENERA, NOT_NAMES, USER
+from taxalink.kb.store import per_kb
 from taxalink.names.fuzzy import FuzzyIndex, edits_allowed
 
 _SHORTEST = 5  # letters, of a word that may be misspelt
@@ -16,7 +15,7 @@ def organisms(kb: Store, key: str) -> list[Name]:
     return [n for n in kb.named(key) if n.kind.name not in NOT_NAMES and not _is_person(n)]
 
 
-@lru_cache(4)
+@per_kb
 def lexicon_index(kb: Store) -> FuzzyIndex:
     return FuzzyIndex(sorted({name_key(name.text) for name in _names(kb)}), kb.grammar)
 
@@ -39,7 +38,7 @@ def misspelt(kb: Store, word: str) -> tuple[Name, int] | None:
     return names[near[0][0]], near[0][1]
 
 
-@lru_cache(4)
+@per_kb
 def _one_word_names(kb: Store) -> tuple[dict[str, Name], FuzzyIndex]:
     names = [
         name

@@ -37,10 +37,6 @@ class Resolver(Store):
         """
         return self, ()
 
-    def in_language(self, code: str | None) -> Self:
-        """This KB as `readers` gives it for a text in that language."""
-        return self
-
     def written_as(self, query: str) -> list[Name]:
         return super().written_as(query) or list(by_pattern(self, _key(query)))
 

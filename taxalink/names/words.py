@@ -7,6 +7,7 @@ from functools import lru_cache
 from taxalink.core import zipf
 from taxalink.core.tokens import Tokens, name_key
 from taxalink.kb import Store
+from taxalink.kb.store import per_kb
 from taxalink.names.binomials import binomials, is_binomial
 from taxalink.names.lexicon import misspelt
 
@@ -111,4 +112,4 @@ class Vocabulary:
         return self._grammar.frequency(word) > zipf.UNUSUAL or self._is_name(word)
 
 
-vocabulary = lru_cache(4)(Vocabulary)
+vocabulary = per_kb(Vocabulary)

@@ -50,7 +50,7 @@ def build(
     ] = NCBI_URL,
     kb: Annotated[Path | None, typer.Option(help="Write here, and leave the default KB.")] = None,
 ) -> None:
-    """Load all of NCBI Taxonomy and the Spanish lexicon. Your edits are kept.
+    """Load all of NCBI Taxonomy and the bundled lexicons. Your edits are kept.
 
     Example: taxalink kb build --taxdump taxdump.tar.gz
     """
@@ -75,7 +75,9 @@ def add(
     diagnosis: Annotated[
         bool, typer.Option("--diagnosis", help="It is a disease that this taxon causes.")
     ] = False,
-    language: Annotated[str, typer.Option(help="The name's language.")] = DEFAULT,
+    language: Annotated[
+        str | None, typer.Option(help="The name's language, for its plurals. Default: every one.")
+    ] = None,
     kb: KbOption = None,
 ) -> None:
     """Add a name of your own. It overrules any other meaning of that name.
@@ -83,10 +85,11 @@ def add(
     Example: taxalink kb add michino "Felis catus"
     """
     with editing(kb) as editor:
+        language = language and language.strip().lower()
         name = clean_name(name)  # first, since its message tells of swapped arguments
         taxon, topic = typed_taxon(cast(KnowledgeBase, editor.kb), code, diagnosis=diagnosis)
         added = editor.add(name, taxon, ordinary=ordinary, topic=topic, language=language)
-        first, *others = editor.kb.look_up(name_key(name))
+        first, *others = editor.kb.in_language(language).look_up(name_key(name))
         lines = [f"{'Added' if added else 'Already there:'} {_told(editor.kb, first)}"]
         lines += [f"It overrules {_told(editor.kb, n)}" for n in others if n.code != first.code]
     say("\n".join(lines))
@@ -113,7 +116,7 @@ def remove(
     """
     with editing(kb) as editor:
         lines = [f"Removed {_told(editor.kb, gone)}" for gone in editor.remove(name, code)]
-        left = editor.kb.look_up(name_key(name))
+        left = editor.kb.everywhere.look_up(name_key(name))
         lines += [f"There remains {_told(editor.kb, other)}" for other in left]
     say("\n".join(lines))
 
@@ -126,6 +129,7 @@ def import_list(
     prefer: Annotated[
         bool, typer.Option("--prefer", help="Let these names overrule others, as 'add' does.")
     ] = False,
+    language: Annotated[str, typer.Option(help="Of the rows that give none.")] = DEFAULT,
     kb: KbOption = None,
 ) -> None:
     """Add a list of names, in one transaction. Each row that is rejected is reported.
@@ -133,7 +137,9 @@ def import_list(
     Example: taxalink kb import names.csv
     """
     with editing(kb) as editor:
-        result = import_names(editor, file, chosen, prefer=prefer)
+        result = import_names(
+            editor, file, chosen, prefer=prefer, language=language.strip().lower()
+        )
         for message in result.rejected:
             say(message)
         if not (result.added or result.removed or result.rejections or result.known):

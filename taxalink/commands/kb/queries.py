@@ -68,10 +68,12 @@ def show(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False
     Example: taxalink kb show 1280 "1280|H"
     """
     store = KnowledgeBase(kb)
-    columns = (*ABOUT, "name", "kind", "source", "relation")
+    columns = (*ABOUT, "name", "kind", "source", "relation", "language")
 
     def names(code: Code, relation: str) -> list[Record]:
-        found = sorted(store.names_of(code), key=lambda n: (not n.is_scientific, not n.in_lexicon))
+        found = sorted(
+            store.everywhere.names_of(code), key=lambda n: (not n.is_scientific, not n.in_lexicon)
+        )
         row = about(store, code) | {"relation": relation}
         return [
             row
@@ -97,7 +99,7 @@ def show(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False
             own = [record for record in records if record["query"] == query]
             hidden = max(0, sum(r["relation"] == "child" for r in own) - _SHOWN_CHILDREN)
             print(f"{own[0]['code']}  {own[0]['taxon']}  {own[0]['rank'] or ''}")
-            shown = ("relation", "code", "name", "kind", "source")
+            shown = ("relation", "code", "name", "language", "kind", "source")
             filled = ({"name": r["taxon"], "kind": r["rank"]} | r for r in own[: len(own) - hidden])
             print_table(shown, (map(record.get, shown) for record in filled))
             if hidden:
