@@ -1,0 +1,21 @@
+"""A language that has no pack."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from taxalink.core import Language
+from taxalink.core.grammar import Grammar
+from taxalink.functions import BUILT_IN
+from taxalink.languages.detection import WORD_LISTS, has_word_list
+
+
+class WithoutPack(Language):
+    """It has the packs' unambiguous names, and none of their cues, homonyms or context rules."""
+
+    has_pack = False
+
+    def __init__(self, code: str, packs: Sequence[Language]) -> None:
+        super().__init__(Path(__file__).with_name("other"), BUILT_IN)
+        lists = [code] if has_word_list(code) else [WORD_LISTS.get(code, ""), packs[0].code]
+        self.code, self.lenders = code, tuple(packs)
+        self.grammar = Grammar(self.folder, frequencies=" ".join(lists))
