@@ -20,6 +20,7 @@ _KINDS = ("resistant_name", "susceptible_name", "enzyme", "mechanism", "drug")
 # How far below an organism a marker may be: in rows of a printout, and in sentences of prose.
 _MOST_ROWS, _MOST_SENTENCES = 60, 3
 _LOOSE_KINDS = ("enzyme", "mechanism")
+_LEADING_CUES = ("leading_qualifier", "leading_resistance")
 _MOST_BETWEEN = 6  # tokens from a marker to an organism after it
 _MOST_ORGANISMS = 12  # that are tried as a marker's owner
 _GENE = re.compile(r"(mec|van) ?([a-z])")
@@ -137,10 +138,16 @@ def _by_column(
 def _owners(
     reader: Reader, bacteria: Sequence[Target], found: Container[Target], marker: _Marker
 ) -> Iterator[Target]:
-    """The mentions that hold the marker, and the nearest named bacterium before it that can."""
+    """The bacterium that the marker leads; else those that hold it, and the nearest before it."""
     note, segments = reader.note, reader.segments
     at = bisect_right(bacteria, marker.start, key=lambda target: target.start)
     segment = segments.at(marker.start)
+    held = at and bacteria[at - 1].stop > marker.start
+    for target in () if held else bacteria[at : at + 1]:
+        if _leads(note, marker, target):
+            if reader.applies(marker.rule, target) or _is_vague(note, target):
+                yield target
+            return
     for target in reversed(bacteria[max(0, at - _MOST_ORGANISMS) : at]):
         vague, fits = _is_vague(note, target), reader.applies(marker.rule, target)
         if target.stop > marker.start:
@@ -165,6 +172,13 @@ def _owners(
         fits = reader.applies(marker.rule, target) or _is_vague(note, target)
         if target.start in segment and fits and not apart:
             yield target
+
+
+def _leads(note: Note, marker: _Marker, target: Target) -> bool:
+    """Whether it qualifies the name straight after it: "vancomycin-resistant E. faecium"."""
+    name = Span(target.start, target.stop)
+    leads = (note.before(name, note.cues[kind]) for kind in _LEADING_CUES)
+    return any(lead and lead.start <= marker.start for lead in leads)
 
 
 def _names(note: Note, target: Target) -> Sequence[Name]:
