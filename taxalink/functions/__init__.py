@@ -6,6 +6,7 @@ from taxalink.functions import (
     diagnoses,
     latin,
     lists,
+    papers,
     people,
     phrases,
     shortened,
@@ -44,4 +45,12 @@ BUILT_IN = (
     vetoes.other_sense,
     vetoes.surname,
     vetoes.not_a_person,
+)
+# For a language in which research is published. They find nothing in a clinical note.
+FOR_PAPERS = (
+    papers.ncbi_name,
+    papers.ncbi_acronym,
+    papers.paper_abbreviation,
+    papers.word_in_paper,
+    papers.author_or_gene,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from taxalink.core import zipf
-from taxalink.functions import acronyms, latin, shortened, words
+from taxalink.functions import acronyms, genre, latin, shortened, words
 from taxalink.kb.records import DISEASES, IMPORTED, VIRUSES
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
@@ -75,6 +75,8 @@ def _needs_context(doc: Note, hit: Span) -> bool:
 def _has_organism_cue(doc: Note, hit: Span) -> bool:
     if doc.beside(hit, doc.cues["before_a_living_thing"], doc.cues["after_a_living_thing"]):
         return True
+    if _is_told_by_its_case(doc, hit):
+        return True
     microbe = hit.name and hit.name.kind.name in _MICROBE_TOPICS
     cultured = (
         microbe
@@ -84,11 +86,20 @@ def _has_organism_cue(doc: Note, hit: Span) -> bool:
     )
     if cultured or (microbe and latin.is_cued(doc, hit)):
         return True
-    if words.may_lack_an_accent(doc, hit):
+    if words.may_lack_an_accent(doc, hit) or genre.is_paper(doc):  # papers have loose cues all over
         return False
     # An imported list has too many everyday words for a loose cue.
     imported = hit.name and hit.name.kind.source == IMPORTED
     return not imported and doc.near(hit, doc.cues["living_thing"], back=12, ahead=6)
+
+
+def _is_told_by_its_case(doc: Note, hit: Span) -> bool:
+    return bool(
+        doc.cues["told_by_its_case"].fills(doc.key(hit))
+        and hit.name
+        and doc.text(hit) == hit.name.text.replace(".", "")
+        and not (doc.typography.in_capitals(hit.start) or genre.is_paper(doc))
+    )
 
 
 def _is_tested(doc: Note, kb: Resolver, hit: Span) -> bool:

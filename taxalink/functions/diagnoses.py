@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from taxalink.core.overlaps import longest
-from taxalink.functions import shorthand
+from taxalink.functions import shorthand, vetoes
 from taxalink.kb.records import DIAGNOSES, DISEASES
 from taxalink.labeling.function import labeling_function
 from taxalink.matching.note import Note
@@ -19,6 +19,8 @@ def diagnosis(doc: Note, kb: Resolver) -> Iterator[Span]:
         if not (hit.name and hit.code and hit.code.taxid) or follows_title(doc, hit):
             continue
         if doc.beside(hit, doc.cues["before_a_mere_name"], doc.cues["after_a_mere_name"]):
+            continue
+        if len(hit) == 1 and vetoes.has_another_sense(doc, hit):
             continue
         whole = doc.extended(hit, doc.cues["leading_kind"], doc.cues["trailing_kind"])
         if not hit.name.ordinary or _is_cued(doc, hit, has_a_kind=whole != hit):

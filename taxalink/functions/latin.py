@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from taxalink.core import HOMO_SAPIENS, zipf
 from taxalink.core.tokens import name_key
+from taxalink.functions import genre
 from taxalink.kb.records import GENERA
 from taxalink.labeling.function import labeling_function
 from taxalink.matching.note import Note
@@ -23,7 +24,7 @@ def genus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A genus of medicine in any case, or another taxon that is plainly Latin: 'Phleum'."""
     for hit in doc.names(GENERA):
         if not (hit.name and hit.name.ordinary) or _has_its_capital(doc, hit):
-            yield hit
+            yield genre.as_meant(doc, hit)
     taken = {token for hit in doc.names() for token in hit.tokens}
     for hit in doc.matches:
         if hit.name and len(hit) == 1 and hit.name.is_scientific and hit.start not in taken:
@@ -36,7 +37,7 @@ def genus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
                     and doc.grammar.frequency(word.text) < zipf.ORDINARY
                     and _has_biological_context(doc, hit)
                 ):
-                    yield hit.coded(first.code)
+                    yield genre.as_meant(doc, hit.coded(first.code))
 
 
 @labeling_function("SPECIES")

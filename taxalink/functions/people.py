@@ -59,6 +59,8 @@ def _is_a_noun(doc: Note, hit: Span, name: Name) -> bool:
     word = doc.text(hit)
     if doc.cues["parent_homonym"].fills(word.lower()):
         return False
+    if not word[1:].islower() and doc.cues["no_person_in_capitals"].fills(word.lower()):
+        return doc.typography.in_capitals(hit.start)
     unaccented = word.isascii() and not name.text.isascii()
     if unaccented and word.isupper() and len(word) <= words.ACRONYM_LETTERS:  # "TIA"
         kin = doc.after(hit, doc.cues["trailing_sex_or_branch"]) or doc.after(

@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from taxalink.core import Code, zipf
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import name_key
-from taxalink.functions import acronyms, context, latin, shortened, shorthand, spelling, words
+from taxalink.functions import (
+    acronyms,
+    context,
+    genre,
+    latin,
+    shortened,
+    shorthand,
+    spelling,
+    words,
+)
 from taxalink.kb.records import BACTERIA, RESISTANCE
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
@@ -77,6 +86,8 @@ def enzyme_or_carrier(doc: Note, kb: Resolver) -> Iterator[Span]:
 @labeling_function("SPECIES")
 def stage_or_rank(doc: Note, kb: Resolver) -> Iterator[Span]:
     """An organism with its life stage, rank or kind: 'larvas de Anisakis', 'género Candida'."""
+    if genre.is_paper(doc):  # where "the nematode C. elegans" is two mentions
+        return
     latin_names = {span.start for function in _LATIN for span in doc.found(function)}
     for head in longest([*doc.found(qualified_organism), *doc.found(organisms)]):
         whole = head

@@ -8,7 +8,7 @@ from taxalink.core import zipf
 from taxalink.core.grammar import Grammar
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import name_key
-from taxalink.functions import latin
+from taxalink.functions import genre, latin
 from taxalink.kb import Name
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
@@ -39,7 +39,7 @@ def abbreviated_genus(doc: Note, kb: Resolver) -> Iterator[Span]:
             earlier[genus] = None
         short = _genus_before(doc, at)
         if short and short.start not in taken and (name := _species(doc, short, at, earlier)):
-            yield Span(short.start, at + 1, name.code)
+            yield genre.as_meant(doc, Span(short.start, at + 1, name.code))
         elif at not in taken and (name := _run_together(kb, doc.keys[at])):
             yield Span(at, at + 1, name.code)
 
@@ -95,6 +95,8 @@ def _species(doc: Note, genus: Span, at: int, earlier: Reversible[str]) -> Name 
     """The species of a shortened genus and an epithet. Weaker cues need a closer match."""
     species, short, word = binomials(doc.kb), doc.keys[genus.start], doc.tokens[at]
     dotted = len(genus) > 1 and doc.keys[genus.stop - 1] != "-"
+    if word.text.istitle() and genre.is_paper(doc) and not doc.kb.named(word.key):
+        return None  # an author: "M. Albini"
     frequency = latin.frequency_at(doc, at)
     rare = frequency < zipf.EPITHET  # "vitamina C. Indica que" is not Cannabis indica
     initial = _INITIAL.fullmatch(doc.tokens.texts[genus.start]) and (dotted or len(short) == 1)
@@ -108,6 +110,11 @@ def _species(doc: Note, genus: Span, at: int, earlier: Reversible[str]) -> Name 
             frequency < zipf.UNUSUAL or species.is_listed(name) or _genus(name) in earlier
         ):
             return name
+    if initial and dotted and word.text.islower() and rare and genre.is_paper(doc):
+        # A paper may be about any genus, and leave a well-known one unspelt: "S. pombe".
+        names = species.all_abbreviated(short, word.key) if len(word.key) > 3 else []
+        if names and frequency < zipf.MISSPELLING:
+            return names[0]
     is_word = not dotted and doc.grammar.frequency(short) > zipf.CLIPPED_GENUS
     if short[1:] and (is_word or short in doc.grammar.units):
         return None

@@ -1,10 +1,10 @@
 """Laboratory and ward shorthand, which names an organism only where its context says so."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from taxalink.core import HOMO_SAPIENS, Code
 from taxalink.core.overlaps import longest
-from taxalink.functions import context, latin
+from taxalink.functions import context, latin, words
 from taxalink.kb.records import BACTERIA, SHORTHAND
 from taxalink.labeling.function import labeling_function
 from taxalink.matching.note import Note
@@ -35,12 +35,8 @@ def ward_shorthand(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 def hits(doc: Note, topic: str) -> list[Span]:
     """The longest matches whose likeliest meaning is a name of this topic."""
-    first = doc.found(_first_meanings)
+    first = doc.found(words.first_meanings)
     return longest(hit for hit in first if hit.name and hit.name.kind.name == topic)
-
-
-def _first_meanings(doc: Note, kb: Resolver) -> Iterable[Span]:
-    return {(hit.start, hit.stop): hit for hit in reversed(doc.matches)}.values()
 
 
 def _has_supporting_context(doc: Note, hit: Span) -> bool:

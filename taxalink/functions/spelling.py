@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from taxalink.core import zipf
-from taxalink.functions import latin
+from taxalink.functions import genre, latin
 from taxalink.kb.records import DERIVED, GENERA
 from taxalink.labeling.function import labeling_function
 from taxalink.matching.note import Note
@@ -54,7 +54,9 @@ def genus_spp(doc: Note, kb: Resolver) -> Iterator[Span]:
         spp = doc.after(hit, doc.grammar.unspecified)
         if spp and spp not in done and hit.code and kb.rank(hit.code) == "genus":
             done.add(spp)
-            yield hit.through(spp).coded(kb.unspecified_species(hit.code))
+            # A paper's "Candida species" are several, where a laboratory's is one that is unnamed.
+            several = genre.is_paper(doc) and doc.keys[spp.start] != "sp"
+            yield hit.through(spp).coded(hit.code if several else kb.unspecified_species(hit.code))
 
 
 def _is_word(doc: Note, text: str) -> bool:

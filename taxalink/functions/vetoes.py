@@ -90,20 +90,20 @@ def other_sense(doc: Note, kb: Resolver) -> Iterator[Span]:
     longer = {token for hit in doc.names() if len(hit) > 1 for token in hit.tokens}
     for hit in names:
         own = hit.name and hit.name.kind.source == USER
-        if hit.start not in longer and not own and _has_another_sense(doc, hit):
+        if hit.start not in longer and not own and has_another_sense(doc, hit):
             yield from (
                 Span(hit.start, hit.stop, vetoes=True, label=label) for label in BUILT_IN_LABELS
             )
 
 
-def _has_another_sense(doc: Note, word: Span) -> bool:
+def has_another_sense(doc: Note, word: Span) -> bool:
     hyphens = (doc.before(word, "-"), doc.after(word, "-"))  # "células-madre"
     forms = [word, *(word.through(hyphen) for hyphen in hyphens if hyphen)]
     return any(
         (before and any(doc.before(form, before) for form in forms))
         or (after and any(doc.after(form, after) for form in forms))
         or (near and doc.near(word, near, back=6, ahead=6))
-        for before, after, near in doc.language.other_senses[doc.keys[word.start]]
+        for before, after, near in doc.language.other_senses.get(doc.keys[word.start], ())
     )
 
 

@@ -1,11 +1,12 @@
 """Organisms by their common names in the lexicon."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from taxalink.core import HOMO_SAPIENS, Code, zipf
 from taxalink.core.overlaps import longest
+from taxalink.functions import genre
 from taxalink.kb.records import DERIVED, DISEASES, GENERA, USER, VIRUSES
 from taxalink.labeling.function import labeling_function
 from taxalink.matching.note import Note
@@ -80,13 +81,31 @@ def may_lack_an_accent(doc: Note, hit: Span) -> bool:
 def organism_names(doc: Note, kb: Resolver) -> list[Span]:
     """The common names of organisms, less Latin names, diseases and derived words."""
     # A long disease name must not hide an organism: "enfermedad por arañazo de gato".
-    hits = longest(h for h in doc.known if h.name and (h.name.kind.name != DISEASES or len(h) < 3))
+    hits = [h for h in doc.known if h.name and (h.name.kind.name != DISEASES or len(h) < 3)]
+    # Nor may a name take a species' genus: "vancomycin-resistant Enterococcus faecium".
+    epithets = {h.start + 1 for h in hits if len(h) > 1 and h.name and is_latin(h.name)}
+    hits = longest(h for h in hits if h.stop not in epithets)
     return [
-        hit
+        genre.as_meant(doc, _as_acronym(doc, hit))
         for hit in hits
         if hit.name and hit.code != HOMO_SAPIENS and not is_latin(hit.name)
         if hit.name.kind.name not in (GENERA, DISEASES, DERIVED)
     ]
+
+
+def first_meanings(doc: Note, kb: Resolver) -> Iterable[Span]:
+    """Each run of words that is a name, by its likeliest meaning."""
+    return {(hit.start, hit.stop): hit for hit in reversed(doc.matches)}.values()
+
+
+def _as_acronym(doc: Note, hit: Span) -> Span:
+    """A word in capitals among lower case is the acronym that is listed spelt out: "C.R.A.B."."""
+    word = doc.tokens.texts[hit.start]
+    if word.isupper() and len(hit) == 1 and hit.name and hit.name.text.islower():
+        for name in doc.kb.named(" ".join(word.lower()))[:1]:
+            if name.in_lexicon and not doc.typography.in_capitals(hit.start):
+                return Span(hit.start, hit.stop, name.code, name)
+    return hit
 
 
 def _word_for_virus(doc: Note, name: Span) -> Span | None:
