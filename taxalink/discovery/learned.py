@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from taxalink.core import Code, Label, Mention
 from taxalink.core.tokens import name_key
+from taxalink.discovery.glossary import Glossary, translating
 from taxalink.kb import Name, Store
 from taxalink.kb.records import GENERA, LEARNED, OWN_TOPIC, SPECIES, Kind
 from taxalink.labeling.function import LabelingFunction
@@ -54,23 +55,29 @@ class LearnedNames:
     """These are only suggested."""
     notes: Mapping[str, int] = field(default_factory=dict)
     """By language, how many they were learned from."""
+    glossaries: tuple[Glossary, ...] = ()
+    """For the languages that have no pack."""
 
     @classmethod
     def load(cls, path: Path) -> Self:
         stored = json.loads(path.read_text("utf-8"))
         believed, doubted = (tuple(map(_read, stored[part])) for part in _PARTS)
-        return cls(believed, doubted, {code: int(n) for code, n in stored["notes"].items()})
+        notes = {code: int(count) for code, count in stored["notes"].items()}
+        return cls(believed, doubted, notes, tuple(map(_read_glossary, stored["glossaries"])))
 
     def save(self, path: Path) -> None:
         lists = {part: list(map(_plain, getattr(self, part))) for part in _PARTS}
-        stored = {"notes": self.notes, **lists}
+        stored = {"notes": self.notes, **lists, "glossaries": list(map(vars, self.glossaries))}
         path.write_text(json.dumps(stored, ensure_ascii=False, indent=1) + "\n", "utf-8")
 
     def applied(self, kb: KB, functions: FunctionSet) -> tuple[KB, FunctionSet]:
-        """The KB with the names, so that functions build on them, and word lists of them."""
-        if not self.believed:
-            return kb, functions
-        return _with_names(kb, self.believed), functions.with_learned(self._functions(kb))
+        """The KB with the names, so that functions build on them, and functions that find them."""
+        if self.believed:
+            kb, functions = (
+                _with_names(kb, self.believed),
+                functions.with_learned(self._functions(kb)),
+            )
+        return kb, functions.with_learned(translating(self.glossaries, functions))
 
     def qualified(self, mention: Mention) -> Mention:
         """A mention of a learned word is no surer than the word, and says where it comes from."""
@@ -125,6 +132,11 @@ def _is_undecided(kb: Store, key: str) -> bool:
 def _plain(candidate: Candidate) -> dict[str, object]:
     code = candidate.code and str(candidate.code)
     return vars(candidate) | {"linked": candidate.label.linked, "code": code}
+
+
+def _read_glossary(stored: dict[str, Any]) -> Glossary:
+    words = {word: str(gloss) for word, gloss in stored["words"].items()}
+    return Glossary(str(stored["language"]), str(stored["pack"]), words)
 
 
 def _read(stored: dict[str, object]) -> Candidate:

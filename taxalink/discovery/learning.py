@@ -2,18 +2,20 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from taxalink.core import Document, Label
 from taxalink.core.document import by_language, labels_of
 from taxalink.core.labels import covered_labels
 from taxalink.core.tokens import name_key
+from taxalink.discovery.glossary import Glossary
 from taxalink.discovery.latin import latin_names
 from taxalink.discovery.learned import Candidate, LearnedNames
 from taxalink.discovery.meaning import Embedder
 from taxalink.discovery.phrases import phrases
 from taxalink.discovery.survey import Survey
+from taxalink.discovery.translation import induce
 from taxalink.discovery.words import Words
 from taxalink.labeling.aggregation import MIN_PROBABILITY, Weights
 from taxalink.labeling.function_set import FunctionSet
@@ -29,6 +31,9 @@ _LEAST_GAIN = 0.85
 # least this share of the known ones.
 _LEAST_GAP = 0.3
 _LEAST_KEPT = 0.05  # as a probability, for suggestions
+_FEWEST_NOTES = 10  # for a glossary
+
+_ByLanguage = Mapping[str | None, Sequence[Document]]
 
 
 def learn_names(
@@ -41,7 +46,11 @@ def learn_names(
     """From weakly labelled notes. It logs what it learned of each label, or why nothing."""
     latin, believed, doubted = latin_names(weak, kb), list[Candidate](), list[Candidate]()
     more, functions = LearnedNames(tuple(latin)).applied(kb, functions)
-    for code, notes in (groups := by_language(weak)).items():
+    groups = by_language(weak)
+    packs = {
+        code: notes for code, notes in groups.items() if kb.in_language(code).language.has_pack
+    }
+    for code, notes in packs.items():
         if len(groups) > 1:
             log.info(f"In {code}:")
         survey = Survey(notes, more.in_language(code), functions, weights)
@@ -50,8 +59,27 @@ def learn_names(
         doubted += unsure
     if latin:
         log.info(f"Learned {len(latin)} genera and species that the notes spell out.")
-    sizes = {str(code): len(notes) for code, notes in groups.items()}
-    return LearnedNames((*latin, *believed), tuple(doubted), sizes)
+    sizes = {str(code): len(notes) for code, notes in packs.items()}
+    others = {code: notes for code, notes in groups.items() if code not in packs}
+    glossaries = tuple(_glossaries(others, packs, kb, embedder))
+    return LearnedNames((*latin, *believed), tuple(doubted), sizes, glossaries)
+
+
+def _glossaries(
+    others: _ByLanguage, packs: _ByLanguage, kb: Resolver, embedder: Embedder | None
+) -> Iterator[Glossary]:
+    """From each language that has no pack, into the one of which there are the most notes."""
+    pack = max(packs, key=lambda code: len(packs[code]), default=None)
+    for code, notes in others.items():
+        if min(len(notes), len(packs.get(pack, ()))) < _FEWEST_NOTES:
+            log.warning(
+                f"Nothing is learned of {code}. That takes at least {_FEWEST_NOTES} of its notes, "
+                "and as many in a language that has a pack. Give both with --texts."
+            )
+        else:
+            found = induce(notes, kb.in_language(code), packs[pack], kb.in_language(pack), embedder)
+            log.info(f"Learned to translate {len(found.words)} words from {code} into {pack}.")
+            yield found
 
 
 def _judged(

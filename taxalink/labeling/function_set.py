@@ -61,6 +61,11 @@ class FunctionSet:
             fewer.labels = Labels(function.label for function in fewer if function.label)
         return fewer
 
+    def built_in_alone(self) -> Self:
+        fewer = copy(self)
+        fewer._on = [function for function in self if function.built_in]
+        return fewer
+
     def with_learned(self, learned: Iterable[LabelingFunction]) -> Self:
         more = copy(self)
         more._on = [*self, *learned]

@@ -42,7 +42,7 @@ def votes(context: MentionContext) -> Iterator[Candidate]:
                 vote.code,
                 {
                     "voted": 1.0,
-                    "voted_and_named": named,
+                    "voted_and_named": named and found[0].code == vote.code,
                     "users_own": own,
                     "voted_narrower": composed,
                 },

@@ -116,11 +116,11 @@ def train(
             names, embedder = fit_names(weak, gold, kb, functions, weights, embedder), None
             names.save(draft / PARTS["names"])
             manifest["names"] = provenance
-            if not (names.believed or with_tagger):
+            if not (names.believed or names.glossaries or with_tagger):
                 log.warning("No name was learned, so this model finds what the rules find.")
         if with_tagger:
             rules = names.applied(kb, functions)
-            if names.believed:
+            if names.believed or names.glossaries:
                 weak, _ = _with_declared_labels(
                     by_rules(weak, *rules, weights), [], functions, labels
                 )
