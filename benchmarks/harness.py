@@ -34,6 +34,7 @@ class Data:
     hospital_notes: Path | None = None
     functions: Path | None = None
     slow: bool = False
+    translations: Path | None = None
 
     @property
     def kb(self) -> Path:
@@ -60,6 +61,9 @@ def read_options(description: str | None) -> Data:
     parser.add_argument("--hospital-notes", type=Path, help="more notes like those in notes/")
     parser.add_argument("--functions", type=Path, help="more functions like newcomer.py")
     parser.add_argument("--slow", action="store_true", help="also train the impact taggers")
+    parser.add_argument(
+        "--translations", type=Path, help="the corpus in a folder for each language"
+    )
     options = parser.parse_args()
     work: Path = options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
@@ -70,7 +74,7 @@ def read_options(description: str | None) -> Data:
     for folder in (source, *sorted(source.glob("*/"))):
         if all((folder / part).is_dir() for part in ("training", "valid", "background")):
             optional = options.nubes, options.hospital_notes, options.functions, options.slow
-            return Data(options.taxdump.resolve(), folder, work, *optional)
+            return Data(options.taxdump.resolve(), folder, work, *optional, options.translations)
     sys.exit(f"{source}: it does not hold training/, valid/ and background/.")
 
 

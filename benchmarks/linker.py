@@ -142,6 +142,20 @@ def speed(data: Data, folder: Path) -> None:
     print(f"link on all of valid/: {whole.seconds:.1f} s, {whole.megabytes:.0f} MB\n")
 
 
+def other_languages(data: Data, folder: Path) -> None:
+    """The gold SPECIES spans of valid/ in languages with no pack, with no gold to learn from."""
+    pipelines, rows = (load(None, data.kb), load(folder, data.kb)), []
+    for code in ("pt", "gl") if data.translations else ():
+        notes, cells = read_corpus(Path(data.translations or "", code, "valid")), []
+        gold = [(n.text, [m for m in n.mentions if m.label == Label.SPECIES]) for n in notes]
+        for pipeline in pipelines:
+            pairs = (zip(pipeline.link(text, spans), spans, strict=True) for text, spans in gold)
+            right = [ours.code == theirs.code for note in pairs for ours, theirs in note]
+            cells.append(sum(right) / len(right))
+        rows.append((code, len(right), *cells))
+    print_table(("language", "mentions", "no model", "weak labels"), rows)
+
+
 def non_names(data: Data, folders: dict[str, Path]) -> None:
     """Words that name no organism, each linked by itself."""
     lists = tomllib.loads(Path(__file__).with_name("non_names.toml").read_text("utf-8"))
@@ -168,4 +182,5 @@ if __name__ == "__main__":
     models = train(options)
     speed(options, models["gold"])
     accuracy(options, models)
+    other_languages(options, models["weak"])
     non_names(options, models)

@@ -1,9 +1,9 @@
-"""A model folder: JSON and ONNX only, so that loading one executes nothing."""
+"""A model folder: JSON, ONNX and plain arrays, so that loading one executes nothing."""
 
 import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,7 +13,9 @@ from taxalink.discovery.learned import LearnedNames
 from taxalink.errors import TaxalinkError
 from taxalink.files import require
 from taxalink.labeling.aggregation import Weights
+from taxalink.linker.meaning import Nearest
 from taxalink.linker.ranker import Ranker
+from taxalink.models.loading import loaded
 
 if TYPE_CHECKING:
     from taxalink.clinical.taggers import AxisTaggers
@@ -27,6 +29,7 @@ PARTS = {
     "names": "names.json",
     "ner": "tagger",
     "linker": "ranker.json",
+    "meaning": "meaning",
     "impact": "impact",
 }
 CLASSIFIER = "classifier.json"  # in the impact folder, unless that has a tagger for each axis
@@ -61,12 +64,12 @@ def load_model(path: Path | str | None, *, tagger: bool = True) -> Model:
     stages = read_stages(folder := Path(path))
 
     def part(stage: str, load: Callable[[Path], T], otherwise: T) -> T:
-        return _loaded(folder / PARTS[stage], load) if stage in stages else otherwise
+        return loaded(folder / PARTS[stage], load) if stage in stages else otherwise
 
     return Model(
         part("labeling", Weights.load, rules.weights),
         part("ner", _load_tagger, None) if tagger else None,
-        part("linker", Ranker.load, rules.ranker),
+        load_ranker(folder, stages),
         part("impact", _load_impact, rules.impact) if tagger else rules.impact,
         frozenset(name for how in stages.values() for name in how["own_functions"]),
         frozenset(name for how in stages.values() for name in how["disabled"]),
@@ -74,6 +77,12 @@ def load_model(path: Path | str | None, *, tagger: bool = True) -> Model:
         language_of(folder),
         part("names", LearnedNames.load, rules.names),
     )
+
+
+def load_ranker(folder: Path, stages: Collection[str]) -> Ranker:
+    ranker = loaded(folder / PARTS["linker"], Ranker.load) if "linker" in stages else Ranker()
+    nearest = loaded(folder / PARTS["meaning"], _load_meaning) if "meaning" in stages else None
+    return replace(ranker, by_meaning=nearest)
 
 
 def language_of(folder: Path | None) -> str | None:
@@ -86,7 +95,7 @@ def read_stages(folder: Path) -> dict[str, Any]:
     """From the manifest: the stages that the folder holds, and how each was trained."""
     if not (require(folder) / MANIFEST).is_file():
         raise TaxalinkError(f"{folder}: not a model folder, for it has no {MANIFEST}. Run 'train'.")
-    version, stages = _loaded(folder / MANIFEST, _read_manifest)
+    version, stages = loaded(folder / MANIFEST, _read_manifest)
     if version != FORMAT_VERSION:
         raise TaxalinkError(
             f"{folder}: this model has format {version}, and this taxalink reads format "
@@ -130,21 +139,15 @@ def _load_tagger(folder: Path) -> "Tagger":
     return Tagger(folder)
 
 
+def _load_meaning(folder: Path) -> Nearest:
+    from taxalink.models.name_vectors import NameVectors
+
+    return NameVectors(folder).nearest
+
+
 def _load_impact(folder: Path) -> "Classifier | AxisTaggers":
     if (folder / CLASSIFIER).exists():
         return Classifier.load(folder / CLASSIFIER)
     from taxalink.clinical.taggers import AxisTaggers
 
     return AxisTaggers(folder)
-
-
-def _loaded(path: Path, load: Callable[[Path], T]) -> T:
-    try:
-        return load(path)
-    except (PermissionError, ImportError):
-        raise
-    except Exception as error:  # ONNX Runtime and tokenizers raise nothing more specific
-        raise TaxalinkError(
-            f"{path}: missing or damaged ({type(error).__name__}). "
-            "Copy the model folder again, or train a new one."
-        ) from None

@@ -19,6 +19,7 @@ from taxalink.kb import CORE
 from taxalink.kb.build import build
 
 os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["HF_HUB_CACHE"] = os.devnull  # so that no test finds the real embedder
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -129,7 +130,7 @@ def write_corpus():
 def write_encoder():
     """Write a tiny encoder with random weights, which knows the words of some texts."""
 
-    def write(folder, texts=()):
+    def write(folder, texts=(), width=32):
         import torch
         import transformers
         from tokenizers import Tokenizer, models, pre_tokenizers, processors
@@ -142,7 +143,7 @@ def write_encoder():
         torch.manual_seed(0)
         config = transformers.BertConfig(
             vocab_size=len(words),
-            hidden_size=32,
+            hidden_size=width,
             intermediate_size=32,
             num_hidden_layers=1,
             num_attention_heads=2,

@@ -204,6 +204,7 @@ def test_with_nothing_to_learn_train_says_so_and_keeps_the_rules(cli, root, enco
     assert {name: (s["weak_notes"], s["gold_notes"]) for name, s in stages.items()} == {
         "labeling": (3, 0),
         "linker": (3, 0),
+        "meaning": (3, 0),
         "names": (3, 0),
     }
     assert cli("annotate", notes, "--model", "model").out == cli("annotate", notes).out

@@ -27,6 +27,8 @@ CLIPPED_EPITHET = 3.6
 """Below this a word may be the beginning of an epithet."""
 IMPORTED_NAME = 4.5
 """From here an imported name is never tagged, whatever its context."""
+SHORT_WORD = 4.7
+"""From here are nearly all the short words of a note in the language."""
 CLIPPED_GENUS = 5.0
 """Above this a word with no full stop is not the beginning of a genus."""
 FUNCTION_WORD = 5.7

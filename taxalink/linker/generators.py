@@ -3,14 +3,15 @@
 No feature names a labeling function, so a trained model stays valid when functions change.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 
 from taxalink.core import Code, zipf
 from taxalink.core.tokens import name_key
 from taxalink.kb.records import IMPORTED, USER
 from taxalink.linker import parts
+from taxalink.linker.meaning import Nearest, meanings
 from taxalink.linker.mention_context import Candidate, MentionContext
-from taxalink.names.fuzzy import LOOSE, VERY_CLOSE, FuzzyIndex, nearest
+from taxalink.names.fuzzy import COGNATE, LOOSE, VERY_CLOSE, FuzzyIndex, nearest
 from taxalink.names.lexicon import lexicon_index, organisms
 from taxalink.names.patterns import by_pattern
 
@@ -71,7 +72,7 @@ def names(context: MentionContext) -> Iterator[Candidate]:
 def inflections(context: MentionContext) -> Iterator[Candidate]:
     for index in _indexes(context):
         for key in index.by_stem(context.key):
-            yield from _meanings(context, key, index, {"inflected": 1.0})
+            yield from _codes_of(context, key, index, {"inflected": 1.0})
 
 
 def patterns(context: MentionContext) -> Iterator[Candidate]:
@@ -98,7 +99,7 @@ def epithets(context: MentionContext) -> Iterator[Candidate]:
     genera = [name.code for name in kb.named(words[0]) if kb.rank(name.code) == "genus"]
     for index in _indexes(context):
         for key in index.by_last_word(words[-1])[:5]:
-            for code, features in _meanings(context, key, index, {"same_epithet": 1.0}):
+            for code, features in _codes_of(context, key, index, {"same_epithet": 1.0}):
                 if kb.rank(code) == "species" and (len(words[0]) > 2 or key[0] == words[0][0]):
                     ranks = {taxon.rank for genus in genera for taxon in kb.lineage(code | genus)}
                     yield (
@@ -110,7 +111,7 @@ def epithets(context: MentionContext) -> Iterator[Candidate]:
 def latin_by_ear(context: MentionContext) -> Iterator[Candidate]:
     for index in _indexes(context):
         for key in index.by_sound(context.key):
-            yield from _meanings(context, key, index, {"sounds_alike": 1.0})
+            yield from _codes_of(context, key, index, {"sounds_alike": 1.0})
 
 
 def edit_distance(context: MentionContext) -> Iterator[Candidate]:
@@ -118,7 +119,7 @@ def edit_distance(context: MentionContext) -> Iterator[Candidate]:
     for index in _indexes(context):
         for key, similarity in index.by_edits(context.key):
             close |= similarity > VERY_CLOSE and key != context.key
-            yield from _meanings(context, key, index, _similar(context, similarity))
+            yield from _codes_of(context, key, index, _similar(context, similarity))
     # NCBI's millions are slow to search, and hold Latin names only.
     if not close and context.may_be_latin:
         for hit in context.kb.similar(context.key, limit=3):
@@ -133,7 +134,7 @@ def ngrams(context: MentionContext) -> Iterator[Candidate]:
         for key, cosine in index.by_ngrams(context.key):
             same = len(key.split()) == len(context.positions)
             features = {"shared_ngrams": 2 * cosine - 1, "as_many_words": same}
-            yield from _meanings(context, key, index, features)
+            yield from _codes_of(context, key, index, features)
 
 
 def roots(context: MentionContext) -> Iterator[Candidate]:
@@ -141,7 +142,18 @@ def roots(context: MentionContext) -> Iterator[Candidate]:
     word = context.key.partition(" ")[0]
     for index in _indexes(context) if not parts.has_parts(context) else ():
         for key, share in index.by_root(context.grammar.without_prefix(word)):
-            yield from _meanings(context, key, index, {"shared_root": share})
+            yield from _codes_of(context, key, index, {"shared_root": share})
+
+
+def cognates(context: MentionContext) -> Iterator[Candidate]:
+    """In a note of another language, the names that sound most like it: 'formigas', 'xermes'."""
+    index = lexicon_index(context.kb)
+    found = index.by_likeness(context.key) if context.in_note.is_foreign else []
+    for key, likeness in found:
+        features = {"cognate": 1.0, "cognate_likeness": (likeness - COGNATE) / (1 - COGNATE)}
+        features["nearest_cognate"] = likeness == found[0][1]
+        features["cognate_phrase"] = len(context.positions) > 1
+        yield from _codes_of(context, key, index, features)
 
 
 def the_note(context: MentionContext) -> Iterator[Candidate]:
@@ -158,27 +170,37 @@ _Generator = Callable[[MentionContext], Iterator[Candidate]]
 EXACT: tuple[_Generator, ...] = (annotations, votes, names)
 APPROXIMATE: tuple[_Generator, ...] = (
     *(inflections, patterns, epithets, latin_by_ear, edit_distance, ngrams, roots, the_note),
-    *(parts.heads, parts.lists, parts.types),
+    *(parts.heads, parts.lists, parts.types, cognates),
 )
-GENERATORS = tuple(generator.__name__ for generator in EXACT + APPROXIMATE)
+GENERATORS = tuple(generator.__name__ for generator in (*EXACT, *APPROXIMATE, meanings))
 
 
-def candidates(context: MentionContext, without: Collection[str] = ()) -> dict[Code, Evidence]:
+def candidates(
+    context: MentionContext, without: Collection[str] = (), by_meaning: Nearest | None = None
+) -> dict[Code, Evidence]:
     found: dict[Code, Evidence] = {}
 
-    def ask(generators: Sequence[_Generator]) -> None:
-        for generator in generators if context.key else ():
-            proposed = () if generator.__name__ in without else generator(context)
-            for code, features in proposed:
+    def ask(generator: Callable[..., Iterator[Candidate]], *arguments: object) -> None:
+        if context.key and generator.__name__ not in without:
+            for code, features in generator(context, *arguments):
                 evidence = found.setdefault(code, {})
                 for name, value in features.items():
                     evidence[name] = max(float(value), evidence.get(name, -1.0))
 
-    if not context.approximate:
-        ask(EXACT)
+    for generator in () if context.approximate else EXACT:
+        ask(generator)
     if not any(map(_is_sure, found.values())):
-        ask(APPROXIMATE)
+        for generator in APPROXIMATE:
+            ask(generator)
+        if by_meaning and not any(map(_is_known, found.values())):
+            ask(meanings, by_meaning)
     return found
+
+
+def _is_known(evidence: Evidence) -> bool:
+    """Whether a function coded the mention or it is a Latin name, so that it is not embedded."""
+    latin = "named" in evidence and not evidence["ncbi_everyday"]
+    return latin or "voted" in evidence
 
 
 def _is_sure(evidence: Evidence) -> bool:
@@ -191,7 +213,7 @@ def _indexes(context: MentionContext) -> tuple[FuzzyIndex, FuzzyIndex]:
     return context.gold.index, lexicon_index(context.kb)
 
 
-def _meanings(
+def _codes_of(
     context: MentionContext, key: str, index: FuzzyIndex, features: Evidence
 ) -> Iterator[Candidate]:
     """The codes of a name like the mention's."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from taxalink.core import Code
+from taxalink.core import Code, zipf
 from taxalink.core.tokens import name_key
 from taxalink.labeling.votes import Vote
 from taxalink.linker.annotations import GoldLookup
@@ -18,6 +18,8 @@ from taxalink.threads import cached_property
 
 _NEIGHBOURS = 200  # names on each side that a mention may be a misspelling of
 _MOST_MEANINGS = 10  # of one short form
+_SHORT_WORD = 4  # letters at most
+_FEWEST_FOREIGN, _FOREIGN_SHARE = 5, 0.2  # distinct short words, and their share of all uses
 
 
 class _Named(NamedTuple):
@@ -34,6 +36,14 @@ class NoteContext:
         coded = (v for v in votes if v.label.is_organism and v.code and not v.span.is_negative)
         self.votes = sorted(coded, key=lambda vote: vote.span.start)
         self._counts: dict[object, Counter[Hashable]] = {}
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether many of the note's short words are not those of the language it is read in."""
+        words = (w for w in self.note.tokens.texts if len(w) <= _SHORT_WORD and w.isalpha())
+        short = Counter(filter(str.islower, words))
+        rare = [n for word, n in short.items() if self.kb.grammar.frequency(word) < zipf.SHORT_WORD]
+        return len(rare) >= _FEWEST_FOREIGN and sum(rare) >= _FOREIGN_SHARE * short.total()
 
     def votes_within(self, span: Span) -> list[Vote]:
         first, last = (

@@ -14,6 +14,7 @@ from taxalink.labeling.votes import Vote
 from taxalink.linker.annotations import Annotations, GoldLookup
 from taxalink.linker.features import with_features
 from taxalink.linker.generators import Evidence, candidates
+from taxalink.linker.meaning import Nearest
 from taxalink.linker.mention_context import MentionContext
 from taxalink.linker.note_context import NoteContext
 from taxalink.matching.note import Note
@@ -27,6 +28,7 @@ _REASONS = (
     *("annotated", "voted", "named", "inflected", "pattern"),
     *("sounds_alike", "typed", "list", "descendant", "same_epithet", "short_for_name_in_note"),
     *("head", "narrowed_head", "similar", "like_name_in_note", "shared_ngrams", "shared_root"),
+    *("meant", "word_meant", "cognate"),
 )
 _NO_CODE_RATE = 0.2  # how often a mention with no candidate really has no code
 _LEAST_TOTAL = 0.25  # if the candidates' probabilities sum to less, the mention gets no code
@@ -41,6 +43,8 @@ class Ranker:
     """For each code, the number of weakly labelled notes that have it."""
     calibration: tuple[float, float] = (1.0, 0.0)
     """Platt scaling: the slope and intercept applied to the top candidate's log-odds."""
+    by_meaning: Nearest | None = None
+    """Finds names by their vectors, if the model has them."""
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -86,7 +90,7 @@ class Ranker:
 
         `without` names generators to skip.
         """
-        return with_features(context, candidates(context, without), self.priors)
+        return with_features(context, candidates(context, without, self.by_meaning), self.priors)
 
     def probabilities(self, found: Mapping[Code, Evidence]) -> list[tuple[Code, float]]:
         """Each candidate's probability, highest first. The remainder is that none is right."""

@@ -3,9 +3,12 @@
 import json
 import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import onnx
 import torch
 
 from taxalink.errors import TaxalinkError
@@ -32,9 +35,9 @@ def export(
         "margin": recipe.margin if recipe.use_votes else 0,
     }
     (folder / SETTINGS).write_text(json.dumps(settings) + "\n", "utf-8")
-    _write(network, INPUTS, (2, 8), folder / NETWORK)
+    write_onnx(network, INPUTS, (2, 8), folder / NETWORK)
     if gate:
-        _write(gate, GATE_INPUTS, (8,), folder / GATE)
+        write_onnx(gate, GATE_INPUTS, (8,), folder / GATE)
     if recipe.quantise:
         quantise(folder)
 
@@ -45,7 +48,7 @@ def check_exportable(network: Network, recipe: Recipe) -> None:
         return
     try:
         with TemporaryDirectory() as scratch:
-            _write(network, INPUTS, (2, 8), Path(scratch, NETWORK))
+            write_onnx(network, INPUTS, (2, 8), Path(scratch, NETWORK))
     except torch.onnx.OnnxExporterError:
         raise TaxalinkError(
             f"{recipe.encoder}: this kind of encoder cannot be exported to ONNX. Choose a BERT or "
@@ -53,7 +56,7 @@ def check_exportable(network: Network, recipe: Recipe) -> None:
         ) from None
 
 
-def _write(
+def write_onnx(
     module: torch.nn.Module, inputs: tuple[str, ...], shape: tuple[int, ...], path: Path
 ) -> None:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
@@ -74,16 +77,9 @@ def _write(
 
 def quantise(folder: Path) -> None:
     """Quantise a tagger's matrices and embeddings to 8 bits."""
-    import onnx
-    from onnxruntime import quantization  # after `tagger`, which turns its telemetry off
+    with _quantising(folder / NETWORK) as model:
+        from onnxruntime import quantization
 
-    model = onnx.load(folder / NETWORK)
-    del model.graph.value_info[:]  # the quantiser transposes weights, and checks them against these
-    # The quantiser logs to the root logger. With no handler there, Python would add one for good.
-    logging.root.addHandler(handler := logging.NullHandler())
-    disabled = logging.root.manager.disable
-    logging.disable(max(disabled, logging.WARNING))
-    try:
         # Seven bits of each weight, because eight overflow on CPUs without VNNI.
         quantization.quantize_dynamic(
             model,
@@ -92,6 +88,34 @@ def quantise(folder: Path) -> None:
             per_channel=True,
             reduce_range=True,
         )
+
+
+def quantise_by_blocks(path: Path) -> None:
+    """Quantise a network's matrices to 8 bits, with a scale for each block of values.
+
+    It runs at half the speed of one scale for all, which a few large activations make too coarse
+    for comparing vectors.
+    """
+    with _quantising(path) as model:
+        from onnxruntime.quantization import matmul_nbits_quantizer as blocks
+
+        settings = blocks.DefaultWeightOnlyQuantConfig(is_symmetric=True, accuracy_level=4, bits=8)
+        quantiser = blocks.MatMulNBitsQuantizer(model, algo_config=settings)
+        quantiser.process()
+        onnx.save(quantiser.model.model, path)
+
+
+@contextmanager
+def _quantising(path: Path) -> Iterator[onnx.ModelProto]:
+    """The network, with logging off. Import ONNX Runtime inside, when its telemetry is off too."""
+    model = onnx.load(path)
+    del model.graph.value_info[:]  # the quantiser transposes weights, and checks them against these
+    # The quantiser logs to the root logger. With no handler there, Python would add one for good.
+    logging.root.addHandler(handler := logging.NullHandler())
+    disabled = logging.root.manager.disable
+    logging.disable(max(disabled, logging.WARNING))
+    try:
+        yield model
     finally:
         logging.disable(disabled)
         logging.root.removeHandler(handler)

@@ -1,11 +1,9 @@
 """Running a trained tagger, with no torch."""
 
 import json
-import os
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,16 +15,13 @@ from taxalink.labeling.aggregation import in_order
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.models import features, tags
+from taxalink.models.session import Session
 from taxalink.models.tags import TagSet
 from taxalink.models.windows import Window, Windows, batches, joined, padded, peaks
-from taxalink.threads import fork_safe_lock
 
 NETWORK, GATE = "network.onnx", "screen.onnx"  # the names are part of the model folder's format
 TOKENIZER, SETTINGS = "tokenizer.json", "settings.json"
 _BATCH_PIECES = 256
-
-# ONNX Runtime reports to its makers unless this is set before it is first imported.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 class Tagger:
@@ -37,8 +32,8 @@ class Tagger:
         self.tag_set = TagSet(map(Label, settings.get("labels", BUILT_IN_LABELS)))
         self._uses_votes = bool(settings["use_votes"])
         self._doubt, self._margin = float(settings["doubt"]), float(settings["margin"])
-        self._network = _Session(folder / NETWORK)
-        self._gate = _Session(folder / GATE) if self._doubt else None
+        self._network = Session(folder / NETWORK)
+        self._gate = Session(folder / GATE) if self._doubt else None
 
     def tag(
         self, note: Note, by_rules: Sequence[Mention], only: Set[int] | None = None
@@ -103,34 +98,6 @@ class Tagger:
             for window, row in zip(chosen, logits, strict=True):
                 odds[window.tokens] = row[window.heads]
         return odds
-
-
-class _Session:
-    """An ONNX Runtime session for each process, since its threads do not survive a fork."""
-
-    def __init__(self, path: Path) -> None:
-        self._path, self._lock = path.resolve(), fork_safe_lock()
-        self._sessions = {os.getpid(): _session(path)}
-
-    def run(self, inputs: dict[str, NDArray[np.int64]]) -> Any:
-        with self._lock:
-            if (process := os.getpid()) not in self._sessions:
-                self._sessions[process] = _session(self._path)
-            return self._sessions[process].run(None, inputs)
-
-
-def _session(path: Path) -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4  # faults are raised; it need not print them too
-    # ONNX Runtime ignores this variable, which Spark and other numeric libraries go by.
-    threads = os.environ.get("OMP_NUM_THREADS", "")
-    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
-    # Otherwise one session's idle threads spin, and compete with another's for the CPU.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
 def _covered(note: Note, mention: Mention) -> list[tuple[int, bool]]:

@@ -35,6 +35,10 @@ class Window:
         """Expand rows of per-token values to rows of per-piece values."""
         return np.where(self.owners < 0, 0, features[:, self.owners])
 
+    def pooled(self, states: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The mean state of the pieces that are not special."""
+        return np.asarray(states[np.flatnonzero(self.owners >= 0)].mean(axis=0))
+
 
 class Windows:
     def __init__(self, tokenizer: Tokenizer, size: int, context: int = 0) -> None:

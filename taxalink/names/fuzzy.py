@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA, Prefix
+from rapidfuzz.distance import OSA, Indel, Prefix
 
 from taxalink.core.grammar import Grammar
 from taxalink.kb import Store
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 # Thresholds of edit similarity.
+COGNATE = 0.65  # the least for a name in another language, by insertions and deletions
 LOOSE = 0.75  # the least for a candidate, or for the first word of a name
 SIMILAR = 0.8  # the least for a fuzzy match
 CLOSE = 0.85  # the least for correcting a word inside a mention
@@ -101,6 +102,14 @@ class FuzzyIndex:
             for k in self._lengths.get(len(key), ())
             if sorted(k) == sorted(key) and k[2:]
         ]
+
+    def by_likeness(self, key: str) -> list[tuple[str, float]]:
+        """The keys that share the most of their sounds with this one, in order."""
+        sound = self._grammar.sound(key).replace(" ", "")
+        found = process.extract(
+            sound, self._sounds.keys(), scorer=Indel.normalized_similarity, score_cutoff=COGNATE
+        )
+        return [(self._sounds[other][0], share) for other, share, _ in found if len(key) > 3]
 
     def within(self, word: str, edits: int) -> list[tuple[str, int]]:
         """The keys within so many edits. For speed, only those with the word's first sound."""

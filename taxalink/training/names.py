@@ -2,34 +2,23 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from taxalink.core import Document
-from taxalink.discovery.learned import LearnedNames
+from taxalink.core import NO_CODE, Document, Mention
+from taxalink.discovery.learned import Candidate, LearnedNames
 from taxalink.discovery.learning import checked, learn_names
 from taxalink.discovery.meaning import Embedder
-from taxalink.errors import TaxalinkError
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.weak import by_rules
-from taxalink.models.recipe import Recipe
+from taxalink.linker.ranker import Ranker
 
-log = logging.getLogger(__name__)
-
-
-def load_embedder(recipe: Recipe) -> Embedder | None:
-    """One that cannot be loaded is an error only if it is the encoder too."""
+if TYPE_CHECKING:
     from taxalink.models.vectors import Vectors
 
-    if not recipe.embedder:
-        return None
-    try:
-        return Embedder(Vectors(recipe), recipe.translate)
-    except TaxalinkError as error:
-        if recipe.embedder == recipe.encoder:
-            raise
-        log.warning("%s Going on with no embedder, which learns fewer names.", error)
-        return None
+log = logging.getLogger(__name__)
 
 
 def fit_names(
@@ -38,8 +27,26 @@ def fit_names(
     kb: KnowledgeBase,
     functions: FunctionSet,
     weights: Weights,
-    embedder: Embedder | None,
+    vectors: "Vectors | None",
+    ranker: Ranker,
 ) -> LearnedNames:
     log.info("Looking for names that the functions miss")
+    embedder = Embedder(vectors, vectors.translates) if vectors else None
     names = learn_names(weak, kb, functions, weights, embedder)
+    if ranker.by_meaning:
+        linked = (_relinked(each, ranker, kb, functions) for each in names.believed)
+        names = replace(names, believed=tuple(linked))
     return checked(names, gold, by_rules(gold, *names.applied(kb, functions), weights))
+
+
+def _relinked(
+    word: Candidate, ranker: Ranker, kb: KnowledgeBase, functions: FunctionSet
+) -> Candidate:
+    """With the ranker's code if it has one, since that weighs spelling and meaning together."""
+    if word.is_latin or not word.label.is_organism:
+        return word
+    mention = Mention(0, len(word.text), word.label, word.text)
+    (link,) = ranker.link(*functions.vote(Document("", word.text), kb), [mention])
+    if link.code == NO_CODE:
+        return word
+    return replace(word, code=link.code, confidence=link.confidence or 0.0)

@@ -16,6 +16,7 @@ from taxalink.core.tokens import name_key
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.linker.annotations import Annotations, GoldLookup, coded_organisms
 from taxalink.linker.generators import Evidence
+from taxalink.linker.meaning import Nearest, has_meaning
 from taxalink.linker.mention_context import MentionContext
 from taxalink.linker.note_context import NoteContext
 from taxalink.linker.ranker import Ranker, log_odds
@@ -55,17 +56,20 @@ def fit_ranker(
     kb: Resolver,
     functions: FunctionSet,
     seed: int,
+    by_meaning: Nearest | None = None,
 ) -> Ranker:
     """Fit the default weights to the weak labels, and then to the gold."""
     priors = Counter(c for note in weak for c in {code for _, _, code in coded_organisms(note)})
-    ranker = Ranker(annotations=Annotations.of(gold), priors=priors)
+    ranker = Ranker(annotations=Annotations.of(gold), priors=priors, by_meaning=by_meaning)
     rng = random.Random(seed)
     negatives = list(_negatives(ranker, [*weak, *gold], kb, functions, rng))
-    guesses = list(_weak_choices(ranker, weak, kb, functions, rng))
+    # Misspellings say nothing of how far to trust a meaning.
+    guesses = list(_weak_choices(replace(ranker, by_meaning=None), weak, kb, functions, rng))
     choices = list(gold_choices(ranker, gold, kb, functions))
-    ranker = _refit(_refit(ranker, guesses, _KNOWN), choices)
+    by_gold = choices + list(_hidden_choices(ranker, gold, kb, functions))
+    ranker = _refit(_refit(ranker, guesses, _KNOWN), by_gold)
     # Negatives update only the features that set them apart, or every guess would score lower.
-    ranker = _refit(ranker, (choices or guesses) + negatives, ranker.weights.keys() - _REAL_WORD)
+    ranker = _refit(ranker, (by_gold or guesses) + negatives, ranker.weights.keys() - _REAL_WORD)
     return _calibrated(ranker, choices)
 
 
@@ -78,6 +82,25 @@ def gold_choices(
         context = NoteContext(*functions.vote(document, kb), lookup)
         for mention, code in {key: (m, c) for key, m, c in coded_organisms(document)}.values():
             yield Choice(ranker.candidates(MentionContext(context, mention)), code)
+
+
+def _hidden_choices(
+    ranker: Ranker, documents: Sequence[Document], kb: Resolver, functions: FunctionSet
+) -> Iterator[Choice]:
+    """Vernacular names that one note has, as if the lexicon lacked them, as it will lack others."""
+    for document in progress(documents, "Candidates for hidden names"):
+        lookup = GoldLookup(ranker.annotations, kb, Annotations.of([document]))
+        rare = {
+            key: (mention, code)
+            for key, mention, code in coded_organisms(document)
+            if (found := kb.named(key)) and not lookup.codes(key)
+            if all(name.in_lexicon and has_meaning(name) for name in found)
+        }
+        if rare:
+            context = NoteContext(*functions.vote(document, kb), lookup)
+            for mention, code in rare.values():
+                hidden = MentionContext(context, mention, approximate=True)
+                yield Choice(ranker.candidates(hidden), code)
 
 
 def _weak_choices(

@@ -26,10 +26,18 @@ from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.weak import by_rules, label_notes
 from taxalink.linker.annotations import coded_organisms, may_set
 from taxalink.linker.ranker import Ranker
-from taxalink.model_folder import MANIFEST, PARTS, load_model, read_stages, write_stages
+from taxalink.model_folder import (
+    MANIFEST,
+    PARTS,
+    load_model,
+    load_ranker,
+    read_stages,
+    write_stages,
+)
 from taxalink.models.recipe import Recipe
 from taxalink.pipeline import Pipeline
-from taxalink.training.names import fit_names, load_embedder
+from taxalink.training.meaning import fit_meaning, load_embedder
+from taxalink.training.names import fit_names
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +48,9 @@ class Stage(StrEnum):
     NER = "ner"
     LINKER = "linker"
     IMPACT = "impact"
+
+
+_WITH = {Stage.NER: "names", Stage.LINKER: "meaning"}  # the second part that a stage writes
 
 
 def require_extra(needed: bool = True) -> None:
@@ -82,14 +93,15 @@ def train(
         )
     functions.check_labels(labels, labels_of(gold))
     with replacing(folder, folder=True, permissions=permissions) as draft:
-        manifest = _carry_over(folder, draft, [*stages, *["names"] * (Stage.NER in stages)])
+        manifest = _carry_over(folder, draft, [*stages, *(_WITH[s] for s in stages if s in _WITH)])
         # Before any long work, since they may fail.
         if with_tagger:
             from taxalink.models.checkpoint import Checkpoint
             from taxalink.training.tagger import TaggerTraining
 
             tagger = TaggerTraining(recipe)
-        embedder = load_embedder(recipe) if with_names else None
+        embeds = with_names or (Stage.LINKER in stages and all(map(find_spec, _EXTRA)))
+        embedder = load_embedder(recipe, for_names=with_names) if embeds else None
         if len(texts) > recipe.max_notes:
             log.warning(
                 "Using %d of %d notes, as the recipe's max_notes says", recipe.max_notes, len(texts)
@@ -107,17 +119,23 @@ def train(
             from taxalink.training.ranker import fit_ranker
 
             _tell_contradictions(gold, kb)
+            if nearest := fit_meaning(draft / PARTS["meaning"], embedder, weak, gold, kb):
+                manifest["meaning"] = provenance
             log.info("Fitting the ranker")
-            fit_ranker(weak, gold, kb, functions, recipe.seed).save(draft / PARTS["linker"])
+            fit_ranker(weak, gold, kb, functions, recipe.seed, nearest).save(
+                draft / PARTS["linker"]
+            )
             manifest["linker"] = provenance
         weights, names = Weights(kb.language.weights), LearnedNames()
         weights = Weights.load(draft / PARTS["labeling"]) if "labeling" in manifest else weights
         if with_names:
-            names, embedder = fit_names(weak, gold, kb, functions, weights, embedder), None
+            ranker = load_ranker(draft, manifest)
+            names = fit_names(weak, gold, kb, functions, weights, embedder, ranker)
             names.save(draft / PARTS["names"])
             manifest["names"] = provenance
             if not (names.believed or with_tagger):
                 log.warning("No name was learned, so this model finds what the rules find.")
+        del embedder
         if with_tagger:
             rules = names.applied(kb, functions)
             if names.believed:
