@@ -199,7 +199,7 @@ def test_with_nothing_to_learn_train_says_so_and_keeps_the_rules(cli, root, enco
     notes = root / "examples" / "notes"
     result = cli("train", "--texts", notes, "-o", "model", "--encoder", encoder)
     assert (result.status, result.out) == (0, "")
-    assert "SPECIES: the functions mark too few words to learn more from." in result.err
+    assert "HUMAN: the functions mark too few words to learn more from." in result.err
     stages = json.loads(Path("model/taxalink.json").read_text())["stages"]
     assert {name: (s["weak_notes"], s["gold_notes"]) for name, s in stages.items()} == {
         "labeling": (3, 0),

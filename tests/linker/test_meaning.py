@@ -77,9 +77,9 @@ def test_the_rules_know_no_translation(rules):
 def test_a_cognate_is_linked_only_in_a_note_of_another_language(rules):
     galician = " na pel e nun dedo, coa dor dunha picada que lle deu onte cun pau no seu xeito."
     spanish = " en la piel y en un dedo, con el dolor de una picadura que se dio ayer con un palo."
-    span = Mention(0, 8, Label.SPECIES, "formigas")
-    (ours,), (theirs,) = (rules.link("formigas" + rest, [span]) for rest in (spanish, galician))
-    assert (str(ours.code), str(theirs.code)) == ("_NOCODE_", "36668")
+    span = Mention(0, 9, Label.SPECIES, "garavanzo")
+    (ours,), (theirs,) = (rules.link("garavanzo" + rest, [span]) for rest in (spanish, galician))
+    assert (str(ours.code), str(theirs.code)) == ("_NOCODE_", "3827")
 
 
 def test_a_link_does_not_depend_on_the_other_mentions(model):
