@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from math import log1p
 
 from taxalink.core import Code
+from taxalink.linker import meaning
 from taxalink.linker.generators import Evidence
 from taxalink.linker.mention_context import MentionContext
 from taxalink.linker.parts import is_covered
@@ -17,13 +18,18 @@ def with_features(
     context: MentionContext, found: dict[Code, Evidence], priors: Mapping[Code, int]
 ) -> dict[Code, Evidence]:
     for code, evidence in found.items():
+        proposed = set(evidence)
         evidence["bias"] = 1.0
         evidence["code_annotated"] = min(1.0, log1p(context.gold.uses(code)) / 4)
         evidence["after_title"] = context.follows_title
         if len(found) > 1:
             evidence["relative_in_note"] = context.in_note.has_relative(code, context.span)
         if _KNOWN.isdisjoint(evidence):
-            evidence |= _approximate_features(context, code, priors.get(code, 0))
+            # Any word is near some frequent code, so frequency does not support a meaning alone.
+            meant_only = proposed <= meaning.FEATURES
+            evidence |= _approximate_features(
+                context, code, 0 if meant_only else priors.get(code, 0)
+            )
             if _STRUCTURAL.isdisjoint(evidence) and "short_for_name_in_note" not in evidence:
                 evidence |= _correction_features(context, evidence)
         else:

@@ -16,6 +16,11 @@ from taxalink.linker.mention_context import LONGEST_MENTION, Candidate, MentionC
 Nearest = Callable[[str, int, frozenset[str]], list[tuple[str, float]]]
 """So many names nearest to a text, with their cosines: of those stored, and of some more."""
 
+FEATURES = frozenset(
+    {"meant", "meant_real_word", "meant_beside_parts", "meant_foreign", "meant_by_ncbi_alone"}
+    | {"close_meaning", "meaning_margin", "meaning_repeated"}
+    | {"word_meant", "word_margin", "first_word_meant"}
+)
 _NEIGHBOURS = 30
 _MOST_CODES = 4
 _LEAST_MARGIN = 0.02
