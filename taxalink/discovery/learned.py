@@ -58,6 +58,10 @@ class LearnedNames:
     glossaries: tuple[Glossary, ...] = ()
     """For the languages that have no pack."""
 
+    def __bool__(self) -> bool:
+        """Whether it finds anything."""
+        return bool(self.believed or self.glossaries)
+
     @classmethod
     def load(cls, path: Path) -> Self:
         stored = json.loads(path.read_text("utf-8"))

@@ -6,12 +6,12 @@ import random
 import shutil
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from enum import StrEnum
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from taxalink.core import Document, Label, Labels
 from taxalink.core.document import labels_of
@@ -26,10 +26,23 @@ from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.weak import by_rules, label_notes
 from taxalink.linker.annotations import coded_organisms, may_set
 from taxalink.linker.ranker import Ranker
-from taxalink.model_folder import MANIFEST, PARTS, load_model, read_stages, write_stages
+from taxalink.model_folder import (
+    MANIFEST,
+    PARTS,
+    load_model,
+    load_ranker,
+    read_stages,
+    write_stages,
+)
 from taxalink.models.recipe import Recipe
 from taxalink.pipeline import Pipeline
-from taxalink.training.names import fit_names, load_embedder
+from taxalink.training.meaning import fit_meaning, load_embedder
+from taxalink.training.names import fit_names
+
+if TYPE_CHECKING:
+    from taxalink.models.checkpoint import Checkpoint
+    from taxalink.models.vectors import Vectors
+    from taxalink.training.tagger import TaggerTraining
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +53,9 @@ class Stage(StrEnum):
     NER = "ner"
     LINKER = "linker"
     IMPACT = "impact"
+
+
+_WITH = {Stage.NER: "names", Stage.LINKER: "meaning"}  # the second part that a stage writes
 
 
 def require_extra(needed: bool = True) -> None:
@@ -82,63 +98,108 @@ def train(
         )
     functions.check_labels(labels, labels_of(gold))
     with replacing(folder, folder=True, permissions=permissions) as draft:
-        manifest = _carry_over(folder, draft, [*stages, *["names"] * (Stage.NER in stages)])
+        manifest = _carry_over(folder, draft, [*stages, *(_WITH[s] for s in stages if s in _WITH)])
         # Before any long work, since they may fail.
-        if with_tagger:
-            from taxalink.models.checkpoint import Checkpoint
-            from taxalink.training.tagger import TaggerTraining
-
-            tagger = TaggerTraining(recipe)
-        embedder = load_embedder(recipe) if with_names else None
-        if len(texts) > recipe.max_notes:
-            log.warning(
-                "Using %d of %d notes, as the recipe's max_notes says", recipe.max_notes, len(texts)
-            )
-            texts = random.Random(recipe.seed).sample(texts, recipe.max_notes)
-        weak, learned = _weak_labels(texts, kb, functions)
-        weak, gold = _with_declared_labels(weak, gold, functions, labels)
-        provenance = _provenance(recipe, kb, functions, weak, gold)
-        if texts and "ner" not in manifest:  # a tagger that stays keeps the votes it was trained on
-            learned.save(draft / PARTS["labeling"])
-            manifest["labeling"] = provenance
-        if {*stages} - {Stage.IMPACT} and not any(note.mentions for note in [*weak, *gold]):
+        tagger = _tagger_training(recipe) if with_tagger else None
+        embeds = with_names or (Stage.LINKER in stages and all(map(find_spec, _EXTRA)))
+        embedder = load_embedder(recipe, for_names=with_names) if embeds else None
+        run = _Run(draft, manifest, kb, recipe, functions, labels, texts, gold)
+        if {*stages} - {Stage.IMPACT} and not any(n.mentions for n in [*run.weak, *run.gold]):
             raise TaxalinkError("the notes have no mention to learn from. Give more notes.")
         if Stage.LINKER in stages:
-            from taxalink.training.ranker import fit_ranker
-
-            _tell_contradictions(gold, kb)
-            log.info("Fitting the ranker")
-            fit_ranker(weak, gold, kb, functions, recipe.seed).save(draft / PARTS["linker"])
-            manifest["linker"] = provenance
-        weights, names = Weights(kb.language.weights), LearnedNames()
-        weights = Weights.load(draft / PARTS["labeling"]) if "labeling" in manifest else weights
-        if with_names:
-            names, embedder = fit_names(weak, gold, kb, functions, weights, embedder), None
-            names.save(draft / PARTS["names"])
-            manifest["names"] = provenance
-            if not (names.believed or names.glossaries or with_tagger):
-                log.warning("No name was learned, so this model finds what the rules find.")
-        if with_tagger:
-            rules = names.applied(kb, functions)
-            if names.believed or names.glossaries:
-                weak, _ = _with_declared_labels(
-                    by_rules(weak, *rules, weights), [], functions, labels
-                )
-            inputs = fingerprint(provenance, digest(weak), digest(gold), weights)
-            checkpoint = Checkpoint(Path(f"{folder.resolve()}.checkpoint"), inputs)
-            tagger.fit(draft / PARTS["ner"], weak, gold, *rules, weights, checkpoint)
-            manifest["ner"] = provenance
+            run.fit_linker(embedder)
+        names = run.fit_names(embedder) if with_names else LearnedNames()
+        if with_names and not (names or tagger):
+            log.warning("No name was learned, so this model finds what the rules find.")
+        del embedder
+        checkpoint = tagger and run.fit_tagger(
+            tagger, names, Path(f"{folder.resolve()}.checkpoint")
+        )
         if findings and Stage.IMPACT in stages:
-            from taxalink.training.impact import fit_impact
-
-            log.info("Learning clinical impact")
-            write_stages(draft, manifest)
-            pipeline = Pipeline(kb, load_model(draft, tagger=False), functions)
-            fit_impact(draft / PARTS["impact"], gold, findings, pipeline, recipe)
-            manifest["impact"] = provenance
+            run.fit_impact(findings)
         write_stages(draft, manifest)
-    if with_tagger:
+    if checkpoint:
         checkpoint.delete()
+
+
+def _tagger_training(recipe: Recipe) -> "TaggerTraining":
+    from taxalink.training.tagger import TaggerTraining
+
+    return TaggerTraining(recipe)
+
+
+class _Run:
+    """Making one labels the texts. Each method writes a stage to the draft and its manifest."""
+
+    def __init__(
+        self,
+        draft: Path,
+        manifest: dict[str, Any],
+        kb: KnowledgeBase,
+        recipe: Recipe,
+        functions: FunctionSet,
+        labels: Collection[Label] | None,
+        texts: Sequence[Document],
+        gold: Sequence[Document],
+    ) -> None:
+        self._draft, self._manifest, self._kb, self._recipe = draft, manifest, kb, recipe
+        self._functions, self._labels = functions, labels
+        if len(texts) > (most := recipe.max_notes):
+            log.warning("Using %d of %d notes, as the recipe's max_notes says", most, len(texts))
+            texts = random.Random(recipe.seed).sample(texts, most)
+        weak, learned = _weak_labels(texts, kb, functions)
+        gold = [replace(note, language=kb.readers(note.text)[0].language.code) for note in gold]
+        self.weak, self.gold = _with_declared_labels(weak, gold, functions, labels)
+        self._provenance = _provenance(recipe, kb, functions, self.weak, self.gold)
+        if texts and "ner" not in manifest:  # a tagger that stays keeps the votes it was trained on
+            learned.save(self._part("labeling"))
+        stored = "labeling" in manifest and Weights.load(draft / PARTS["labeling"])
+        self._weights = stored or Weights(kb.language.weights)
+
+    def fit_linker(self, embedder: "Vectors | None") -> None:
+        from taxalink.training.ranker import fit_ranker
+
+        weak, gold, kb = self.weak, self.gold, self._kb
+        _tell_contradictions(gold, kb)
+        if nearest := fit_meaning(self._draft / PARTS["meaning"], embedder, weak, gold, kb):
+            self._part("meaning")
+        log.info("Fitting the ranker")
+        ranker = fit_ranker(weak, gold, kb, self._functions, self._recipe.seed, nearest)
+        ranker.save(self._part("linker"))
+
+    def fit_names(self, embedder: "Vectors | None") -> LearnedNames:
+        ranker = load_ranker(self._draft, self._manifest)
+        rules = self._kb, self._functions, self._weights
+        names = fit_names(self.weak, self.gold, *rules, embedder, ranker)
+        names.save(self._part("names"))
+        return names
+
+    def fit_tagger(self, tagger: "TaggerTraining", names: LearnedNames, path: Path) -> "Checkpoint":
+        """It gives the checkpoint that it kept at `path`."""
+        from taxalink.models.checkpoint import Checkpoint
+
+        weak, gold, weights = self.weak, self.gold, self._weights
+        rules = names.applied(self._kb, self._functions)
+        if names:
+            relabelled = by_rules(weak, *rules, weights)
+            weak, _ = _with_declared_labels(relabelled, [], self._functions, self._labels)
+        inputs = fingerprint(self._provenance, digest(weak), digest(gold), weights)
+        checkpoint = Checkpoint(path, inputs)
+        tagger.fit(self._part("ner"), weak, gold, *rules, weights, checkpoint)
+        return checkpoint
+
+    def fit_impact(self, findings: Mapping[str, Sequence[Finding]]) -> None:
+        from taxalink.training.impact import fit_impact
+
+        log.info("Learning clinical impact")
+        write_stages(self._draft, self._manifest)
+        pipeline = Pipeline(self._kb, load_model(self._draft, tagger=False), self._functions)
+        fit_impact(self._part("impact"), self.gold, findings, pipeline, self._recipe)
+
+    def _part(self, stage: str) -> Path:
+        """Enter a stage in the manifest, and give its path."""
+        self._manifest[stage] = self._provenance
+        return self._draft / PARTS[stage]
 
 
 def digest(documents: Sequence[Document]) -> str:
@@ -220,7 +281,7 @@ def _provenance(
     on = {function.name for function in functions}
     return {
         "language": None if kb.detects else kb.language.code,
-        "languages": sorted({kb.readers(note.text)[0].language.code for note in [*weak, *gold]}),
+        "languages": sorted({str(note.language) for note in [*weak, *gold]}),
         "labels": {label: label.linked for label in found if not label.built_in},
         "taxalink": version("taxalink"),
         "recipe": asdict(recipe),
