@@ -27,14 +27,14 @@ _LONGEST_WORD = 40
 _BLOCK = 1000  # words at a time, which bounds the memory
 
 # The weights of a gloss's score, beside the cosine of the two words' vectors.
-_SPELLING, _NEIGHBOURS, _TOO_RARE, _TOO_COMMON = 0.3, 1.0, 0.03, 0.02
-_HIGHEST_COSINE = 0.85  # as words that are spelt alike have one vector, whatever they mean
-_USUAL_NEIGHBOURS = 0.3  # as a cosine
+_SPELLING, _NEIGHBOURS, _TOO_RARE, _TOO_COMMON = 0.5, 1.5, 0.03, 0.02
+_USUAL_NEIGHBOURS = 0.5  # of a right gloss, as a share of the nearest
 _FEW_USES = 10  # at which a word's neighbours count for half
 _SAME_RATE, _FALSE_FRIEND = 0.7, 2.0  # as log ratios
-_LEAST_SCORE, _LEAST_FOR_A_NAME = 0.65, 0.85
+# A name needs more from a word that is too rare for its neighbours to bear it out.
+_LEAST_SCORE, _MORE_FOR_A_NAME = 0.75, 0.4
 # The meaning and spelling of a word like "de" say little, so its neighbours decide.
-_OF_A_FUNCTION_WORD, _LONGEST_FUNCTION_WORD = 0.15, 3
+_OF_A_FUNCTION_WORD, _LONGEST_FUNCTION_WORD, _FUNCTION_WORD_RATE = 0.15, 3, 0.0006
 
 _Scores = NDArray[np.float32]
 
@@ -48,10 +48,17 @@ class _Corpus:
             words = ["0" if key.isdigit() else text.lower() for text, key in pairs if key != "'"]
             self.counts.update(words)
             self.pairs.update(pairwise(words))
+        self.size = self.counts.total()
 
     def commonest(self, count: int) -> list[str]:
         words = (word for word, _ in self.counts.most_common())
         return [word for word in words if word.isalpha() and len(word) < _LONGEST_WORD][:count]
+
+    def is_function_word(self, kb: Resolver, word: str) -> bool:
+        short = len(word) <= _LONGEST_FUNCTION_WORD
+        if not short or self.counts[word] < _FUNCTION_WORD_RATE * self.size:
+            return False
+        return kb.grammar.frequency(word) >= zipf.FUNCTION_WORD
 
     def neighbours(self, words: Sequence[str], columns: Mapping[str, int]) -> Any:
         """A sparse row for each word, of the tokens on either side that have a column."""
@@ -83,10 +90,12 @@ def induce(
     if not words:
         return Glossary(kb.language.code, pack.language.code, {})
     match = _Match(words, ours, kb, glosses, theirs, pack, embedder)
-    first = match.best()
+    first = match.best(_MOST_NEIGHBOURS)
     columns = {t: n for n, (t, _) in enumerate(theirs.counts.most_common(_MOST_NEIGHBOURS))}
     glossed = {t: columns[first.get(t, t)] for t in ours.counts if first.get(t, t) in columns}
-    best = match.best(ours.neighbours(words, glossed), theirs.neighbours(glosses, columns))
+    best = match.best(
+        len(words), ours.neighbours(words, glossed), theirs.neighbours(glosses, columns)
+    )
     changed = {word: gloss for word, gloss in sorted(best.items()) if gloss != word}
     return Glossary(kb.language.code, pack.language.code, changed)
 
@@ -107,42 +116,45 @@ class _Match:
         self._vectors = [_embedded(embedder, each) for each in (words, glosses) if embedder]
         self._uses = np.array([ours.counts[word] for word in words], dtype=np.float32)[:, None]
         uses = np.array([theirs.counts[gloss] + 0.5 for gloss in glosses], dtype=np.float32)
-        self._expected = np.log1p(uses * ours.counts.total() / theirs.counts.total())
+        self._expected = np.log1p(uses * ours.size / theirs.size)
         named = [any(name.in_lexicon for name in pack.named(key)) for key in self._keys[1]]
-        self._least = np.where(named, _LEAST_FOR_A_NAME, _LEAST_SCORE)
+        self._is_name = np.array(named)
         self._is_function_word = [
-            np.array([_is_function_word(each, word) for word in listed])
-            for each, listed in ((kb, words), (pack, glosses))
+            np.array([corpus.is_function_word(each, word) for word in listed])
+            for corpus, each, listed in ((ours, kb, words), (theirs, pack, glosses))
         ]
 
-    def best(self, ours: Any = None, theirs: Any = None) -> dict[str, str]:
-        """Each word's gloss, if it has a good one; by their neighbours too, if those are given."""
+    def best(self, count: int, ours: Any = None, theirs: Any = None) -> dict[str, str]:
+        """The good glosses of so many words; by their neighbours too, if those are given."""
         found = {}
-        for start in progress(range(0, len(self._words), _BLOCK), "Translating words"):
+        for start in progress(range(0, min(count, len(self._words)), _BLOCK), "Translating words"):
             block = slice(start, start + _BLOCK)
-            scores, alike = self._scores(block)
+            scores, meaning, spelling = self._scores(block)
+            trust = self._uses[block] / (self._uses[block] + _FEW_USES)
             if ours is not None:
                 near = (theirs @ ours[block].T.toarray()).T
-                uses = self._uses[block]
-                scores += _NEIGHBOURS * uses / (uses + _FEW_USES) * (near - _USUAL_NEIGHBOURS)
+                fit = near - _USUAL_NEIGHBOURS * near.max(axis=1, keepdims=True)
+                scores += _NEIGHBOURS * trust * fit
                 rows, columns = self._is_function_word[0][block], self._is_function_word[1]
-                scores[rows] = (1 + near[rows] + _OF_A_FUNCTION_WORD * alike[rows]) * columns
-            for word, row in zip(self._words[block], scores, strict=True):
-                if row[best := row.argmax()] >= self._least[best]:
-                    found[word] = self._glosses[best]
+                alike = _OF_A_FUNCTION_WORD * (meaning[rows] + spelling[rows])
+                scores[rows] = (1 + near[rows] + alike) * columns
+            best = scores.argmax(axis=1)
+            least = _LEAST_SCORE + _MORE_FOR_A_NAME * self._is_name[best] * (1 - trust[:, 0])
+            for row in np.flatnonzero(scores.max(axis=1) >= least):
+                found[self._words[start + row]] = self._glosses[best[row]]
         return found
 
-    def _scores(self, block: slice) -> tuple[_Scores, _Scores]:
-        """Those of some words with every gloss: in all, and by meaning and spelling alone."""
+    def _scores(self, block: slice) -> tuple[_Scores, _Scores, _Scores]:
+        """Those of some words with every gloss: in all, by meaning and by spelling."""
         keys, others = self._keys[0][block], self._keys[1]
         spelling = process.cdist(keys, others, scorer=Indel.normalized_similarity, dtype=np.float32)
         meaning = self._vectors[0][block] @ self._vectors[1].T if self._vectors else spelling**2
         rate = np.log1p(self._uses[block]) - self._expected
-        scores = np.minimum(meaning, _HIGHEST_COSINE) + _SPELLING * spelling
+        scores = meaning + _SPELLING * spelling
         scores -= _TOO_RARE * np.maximum(0, rate - _SAME_RATE) ** 2
         scores -= _TOO_COMMON * np.maximum(0, -rate)
-        scores[(spelling == 1) & (rate > _FALSE_FRIEND) & (self._least == _LEAST_SCORE)] = 0
-        return scores, meaning + spelling
+        scores[(spelling == 1) & (rate > _FALSE_FRIEND) & ~self._is_name] = 0
+        return scores, meaning, spelling
 
 
 def _embedded(embedder: Embedder, words: Sequence[str]) -> _Scores:
@@ -162,7 +174,3 @@ def _is_latin(kb: Resolver, word: str) -> bool:
     key = name_key(word)
     latin = binomials(kb).is_epithet(key) or any(name.is_scientific for name in kb.named(key))
     return latin and kb.grammar.frequency(word) < zipf.ORDINARY
-
-
-def _is_function_word(kb: Resolver, word: str) -> bool:
-    return len(word) <= _LONGEST_FUNCTION_WORD and kb.grammar.frequency(word) >= zipf.FUNCTION_WORD
