@@ -34,7 +34,8 @@ class Data:
     hospital_notes: Path | None = None
     functions: Path | None = None
     slow: bool = False
-    translations: Path | None = None
+    other_corpora: Path | None = None
+    """It holds translations/, with a folder for each language, and linnaeus/."""
 
     @property
     def kb(self) -> Path:
@@ -61,9 +62,7 @@ def read_options(description: str | None) -> Data:
     parser.add_argument("--hospital-notes", type=Path, help="more notes like those in notes/")
     parser.add_argument("--functions", type=Path, help="more functions like newcomer.py")
     parser.add_argument("--slow", action="store_true", help="also train the impact taggers")
-    parser.add_argument(
-        "--translations", type=Path, help="the corpus in a folder for each language"
-    )
+    parser.add_argument("--other-corpora", type=Path, help="with translations/ and linnaeus/")
     options = parser.parse_args()
     work: Path = options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
@@ -74,7 +73,7 @@ def read_options(description: str | None) -> Data:
     for folder in (source, *sorted(source.glob("*/"))):
         if all((folder / part).is_dir() for part in ("training", "valid", "background")):
             optional = options.nubes, options.hospital_notes, options.functions, options.slow
-            return Data(options.taxdump.resolve(), folder, work, *optional, options.translations)
+            return Data(options.taxdump.resolve(), folder, work, *optional, options.other_corpora)
     sys.exit(f"{source}: it does not hold training/, valid/ and background/.")
 
 

@@ -1,40 +1,36 @@
-"""The rules on LivingNER's reports in four other languages, and on LINNAEUS's English papers."""
+"""LivingNER's reports in four other languages and LINNAEUS's papers, with no language given."""
 
-import argparse
-import sys
-import tarfile
-from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.harness import Data, print_table, read_options, scores, taxalink
+from benchmarks.weak import trained
 from taxalink import KnowledgeBase
 from taxalink.core import HOMO_SAPIENS, Code
 from taxalink.evaluation.scores import Score
 from taxalink.kb import CORE
 
-_LANGUAGES = ("en", "ca", "gl", "pt")
-_PARTS = ("valid", "training")
+_WITHOUT_PACK = ("gl", "pt")
 _PLACE = ("filename", "off0", "off1")
 
 
-def reports(data: Data, corpora: Path, parts: Sequence[str]) -> None:
-    """With the core KB, and no language given."""
+def reports(data: Data, corpora: Path) -> None:
+    """The model learns from the Spanish background/ and the texts of the others' training/."""
+    folders = {code: corpora / "translations" / code for code in ("en", "ca", *_WITHOUT_PACK)}
 
-    def f1(folder: Path) -> list[float]:
-        taxalink("annotate", folder, "-o", output := data.work / "translated.tsv", "--kb", CORE)
+    def f1(folder: Path, *options: str | Path) -> list[float]:
+        taxalink("annotate", folder, "-o", output := data.work / "translated.tsv", *options)
         found = scores(folder, output)
         return [found[task]["overall"]["f1"] for task in ("ner", "norm")]
 
-    print_table(
-        ("reports in", *(f"{part}/ {task}" for part in parts for task in ("NER", "Norm"))),
-        [
-            (code, *(cell for part in parts for cell in f1(corpora / "translations" / code / part)))
-            for code in _LANGUAGES
-        ],
-    )
+    rows = [(code, "rules", *f1(each / "valid", "--kb", CORE)) for code, each in folders.items()]
+    texts = (f"--texts={folders[code]}/training/text-files" for code in _WITHOUT_PACK)
+    model = ("--model", trained(data, "languages", data.kb, *texts), "--kb", data.kb)
+    rows += [(code, "trained", *f1(folders[code] / "valid", *model)) for code in _WITHOUT_PACK]
+    rows.append(("es", "trained", *f1(data.corpus / "valid", *model)))
+    print_table(("valid/ in", "by", "NER", "Norm"), rows)
 
 
-def papers(data: Data, corpora: Path, parts: Sequence[str]) -> None:
+def papers(data: Data, corpora: Path) -> None:
     """With the full KB. People are left out, and so are predictions above the rank of species."""
     kb, rows = KnowledgeBase(data.kb), []
 
@@ -43,9 +39,9 @@ def papers(data: Data, corpora: Path, parts: Sequence[str]) -> None:
         ranks = [{taxon.rank for taxon in lineage} for lineage in lineages]
         return bool(ranks) and all("species" in each for each in ranks)
 
-    for part in parts:
+    for part in ("valid", "training"):
         folder, output = corpora / "linnaeus" / part, data.work / "papers.tsv"
-        taxalink("annotate", folder, "-o", output, "--kb", data.kb, "--language", "en")
+        taxalink("annotate", folder, "-o", output, "--kb", data.kb)
         gold = _not_people(folder / "subtask2-Norm" / "mentions.tsv")
         found = {place for place, code in _not_people(output).items() if is_species(code)}
         score = Score.of(gold.keys(), found)
@@ -64,21 +60,7 @@ def _not_people(path: Path) -> dict[tuple[str, ...], Code]:
     return {place: code for place, code in codes.items() if code != HOMO_SAPIENS}
 
 
-def _unpacked(source: Path, work: Path) -> Path:
-    if source.is_file():
-        with tarfile.open(source) as archive:
-            archive.extractall(source := work / "other-corpora", filter="data")
-    if not all((source / name).is_dir() for name in ("translations", "linnaeus")):
-        sys.exit(f"{source}: it does not hold translations/ and linnaeus/.")
-    return source
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, add_help=False)
-    parser.add_argument("--other-corpora", type=Path, required=True, help="folder or tar")
-    parser.add_argument("--part", choices=_PARTS, help="score this part alone")
-    own, sys.argv[1:] = parser.parse_known_args()
     arguments = read_options(__doc__)
-    unpacked = _unpacked(own.other_corpora.resolve(), arguments.work)
-    for measure in (reports, papers):
-        measure(arguments, unpacked, [own.part] if own.part else _PARTS)
+    for measure in (reports, papers) if arguments.other_corpora else ():
+        measure(arguments, Path(arguments.other_corpora or ""))

@@ -145,8 +145,9 @@ def speed(data: Data, folder: Path) -> None:
 def other_languages(data: Data, folder: Path) -> None:
     """The gold SPECIES spans of valid/ in languages with no pack, with no gold to learn from."""
     pipelines, rows = (load(None, data.kb), load(folder, data.kb)), []
-    for code in ("pt", "gl") if data.translations else ():
-        notes, cells = read_corpus(Path(data.translations or "", code, "valid")), []
+    for code in ("pt", "gl") if data.other_corpora else ():
+        valid = Path(data.other_corpora or "", "translations", code, "valid")
+        notes, cells = read_corpus(valid), []
         gold = [(n.text, [m for m in n.mentions if m.label == Label.SPECIES]) for n in notes]
         for pipeline in pipelines:
             pairs = (zip(pipeline.link(text, spans), spans, strict=True) for text, spans in gold)

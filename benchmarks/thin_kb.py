@@ -17,13 +17,16 @@ _NAMES = 200
 def thin_kb(data: Data) -> Path:
     """The full KB with only the bundled names that the most notes of background/ use."""
     if not (path := data.work / "thin.sqlite").exists():
-        kb, notes = KnowledgeBase(data.kb), Counter[int]()
+        kb, notes = KnowledgeBase(data.kb, "es"), Counter[int]()
         for note in read_notes([data.corpus / "background"]):
             notes.update({hit.name.id for hit in Note(note, kb).names() if hit.name})
         ranked = sorted(kb.lexicon(BUNDLED), key=lambda name: (-notes[name.id], name.text))
+        kept = {name.id for name in ranked[:_NAMES]}
         shutil.copy(data.kb, draft := path.with_suffix(".draft"))
         with rewriting(draft) as database:
-            Writer(database).drop_names(ranked[_NAMES:])
+            Writer(database).drop_names(
+                n for n in kb.everywhere.lexicon(BUNDLED) if n.id not in kept
+            )
             Writer(database).seal()
         draft.rename(path)
     return path

@@ -46,7 +46,7 @@ def test_jsonl_has_a_line_for_every_note(cli):
             "other_specimens": [],
         }
     ]
-    assert b == {"filename": "b", "mentions": []}
+    assert b == {"filename": "b", "mentions": [], "language": "es"}
 
 
 def test_a_table_shows_a_file_name_as_it_is(cli):

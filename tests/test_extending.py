@@ -102,7 +102,7 @@ def test_a_language_needs_no_file():
 
 def test_an_unknown_language_is_named(refused):
     Path("a.txt").write_text("gato")
-    assert "Use one of: ca, en, es." in refused("annotate", "a.txt", "--language", "tlh")
+    assert "Use one of: ca, en, es;" in refused("annotate", "a.txt", "--language", "tlh")
 
 
 @pytest.mark.parametrize(

@@ -73,8 +73,8 @@ def _glossaries(
     for code, notes in others.items():
         if min(len(notes), len(packs.get(pack, ()))) < _FEWEST_NOTES:
             log.warning(
-                f"Nothing is learned of the language {code!r}. That takes at least {_FEWEST_NOTES} of its notes, "
-                "and as many in a language that has a pack. Give both with --texts."
+                f"Nothing is learned of the language {code!r}. That takes {_FEWEST_NOTES} of its "
+                "notes, and as many in a language that has a pack. Give both with --texts."
             )
         else:
             found = induce(notes, kb.in_language(code), packs[pack], kb.in_language(pack), embedder)

@@ -45,9 +45,7 @@ BUILT_IN = (
     vetoes.other_sense,
     vetoes.surname,
     vetoes.not_a_person,
-)
-# For a language in which research is published. They find nothing in a clinical note.
-FOR_PAPERS = (
+    # These find nothing in a clinical note, or in a language with no cues for a paper.
     papers.ncbi_name,
     papers.ncbi_acronym,
     papers.paper_abbreviation,

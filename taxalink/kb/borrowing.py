@@ -37,9 +37,10 @@ def usable(language: Language, names: Iterable[Name], key: str | None = None) ->
 def _is_anothers_word(language: Language, name: Name, key: str | None) -> bool:
     """Whether the user gave a name for another language, and it may mean something else here."""
     _, code, source = name.kind
-    if source not in (USER, IMPORTED) or code in (None, language.code) or _is_acronym(name):
+    # A list may give "Spanish" or "es-CL", which is no other language's code.
+    if source not in (USER, IMPORTED) or len(code or "") != 2 or _is_acronym(name):
         return False
-    if any(code == base.code for base in language.bases):
+    if any(code == each.code for each in (language, *language.bases)):
         return False
     return name.ordinary or language.grammar.frequency(key or name.text) >= zipf.COMMON
 

@@ -20,8 +20,8 @@ WORD_LISTS = {"gl": "pt"}
 _NEIGHBOURS = ("pt", "it", "fr", "ro", "de")
 
 _SENTENCE_BREAK = re.compile(r"[\r\n]+|(?<=[^\W\d_]{2}[.!?:])\s+(?=[^\sa-z])")
-# Short words in capitals are abbreviations, and say nothing.
-_WORD = re.compile(r"\b(?![A-Z]{1,4}\b)[^\W\d_]{2,30}\b")
+# Short words in capitals or beside a slash are abbreviations and units, and say nothing.
+_WORD = re.compile(r"\b(?![A-Z]{1,4}\b|\w{1,4}/|(?<=/)\w{1,4}\b)[^\W\d_]{2,30}\b")
 _SAMPLE = 3000  # characters in which another language is looked for
 _SHORT = 40  # words
 

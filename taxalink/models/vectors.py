@@ -79,14 +79,15 @@ class _Pruned(nn.Module):
 
     def __init__(self, encoder: nn.Module, words: nn.Embedding, needed: list[int]) -> None:
         super().__init__()
-        blocks = (words.weight.detach()[block] for block in torch.tensor(needed).split(_BLOCK))
+        pieces = torch.tensor(needed, dtype=torch.int64)
+        blocks = (words.weight.detach()[block] for block in pieces.split(_BLOCK))
         tables = (torch.zeros(1, words.embedding_dim), *blocks)
         values, scales = zip(*(in_eight_bits(t.float().cpu().numpy()) for t in tables), strict=True)
         self.encoder = encoder
         self.values = nn.Buffer(torch.from_numpy(np.concatenate(values)))
         self.scales = nn.Buffer(torch.from_numpy(np.concatenate(scales)))
         self.rows = nn.Buffer(torch.zeros((words.num_embeddings, 1), dtype=torch.int64))
-        self.rows[needed, 0] = 1 + torch.arange(len(needed))
+        self.rows[pieces, 0] = 1 + torch.arange(len(needed))
 
     def forward(self, pieces: Tensor, mask: Tensor) -> Tensor:
         rows = embedding(pieces, self.rows)[..., 0]

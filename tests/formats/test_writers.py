@@ -133,7 +133,11 @@ def test_spacy_converts_the_conll(written):
 
 def test_spacy_reads_the_docbin(written):
     doc, empty = DocBin().from_disk(written("out.spacy")).get_docs(spacy.blank("es").vocab)
-    assert (doc.text, doc.user_data, empty.text) == (TEXT, {"filename": "007"}, "")
+    assert (doc.text, doc.user_data, empty.text) == (
+        TEXT,
+        {"filename": "007", "language": "es"},
+        "",
+    )
     assert [(s.text, s.label_, s.kb_id_) for s in doc.spans["taxalink"]] == MENTIONS
     assert [(s.text, s.label_, s.kb_id_) for s in doc.ents] == OUTERMOST
     assert len(list(doc.sents)) == 2

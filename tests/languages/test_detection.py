@@ -20,6 +20,7 @@ def read(pipeline, text):
     [
         ("", "es"),
         ("SARM", "es"),
+        ("HIV: <20 cop/ml", "es"),
         ("Crece e. coli", "es"),
         ("Staphylococcus aureus, Klebsiella pneumoniae, Enterococcus faecalis", "es"),
         ("Shock séptico. Test HIV neg", "es"),
@@ -60,6 +61,14 @@ def test_each_stretch_of_a_mixed_note_has_its_own_names_and_context(rules):
     assert [m.text for m in weak.mentions] == [m.text for m in rules.annotate(text)]
 
 
+def test_a_paper_is_read_as_one(rules):
+    text = (
+        "Here we show that the gene is conserved (Smith et al., 2004). Our results suggest a role "
+        "in this study. See Rice 1996 on Drosophila."
+    )
+    assert [(m.text, str(m.code)) for m in rules.annotate(text)] == [("Drosophila", "7227")]
+
+
 def test_a_language_that_is_given_is_not_detected(core):
     text = "The patient denies any contact with ticks."
     assert read(taxalink.load(kb=core), text) == [("ticks", "negated")]
@@ -95,8 +104,8 @@ def test_a_users_function_may_name_its_taxon_in_any_language(core):
 
 def test_kb_commands_take_names_in_every_language(cli):
     rows = cli("kb", "search", "garrapatas", "paparres", "chikenpox", "--limit", 1).rows
-    assert [row[1] for row in rows[1:]] == ["6935", "6935", "10335"]
-    assert cli("kb", "lca", "gos", "perro", "puppy").rows[1][1] == "9615"
+    assert [row[1] for row in rows] == ["6935", "6935", "10335"]
+    assert cli("kb", "lca", "gos", "perro", "puppy").rows[0][1] == "9615"
     assert cli("kb", "remove", "gos").status == 0
     assert read(taxalink.load(), "La pacient viu amb un gos i no té febre.") == []
 

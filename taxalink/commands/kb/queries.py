@@ -69,10 +69,12 @@ def show(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False
     """
     store = KnowledgeBase(kb)
     columns = (*ABOUT, "name", "kind", "source", "relation", "language")
+    ours = (None, store.language.code)
 
     def names(code: Code, relation: str) -> list[Record]:
         found = sorted(
-            store.everywhere.names_of(code), key=lambda n: (not n.is_scientific, not n.in_lexicon)
+            store.everywhere.names_of(code),
+            key=lambda n: (not n.is_scientific, not n.in_lexicon, n.kind.language not in ours),
         )
         row = about(store, code) | {"relation": relation}
         return [
