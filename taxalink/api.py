@@ -41,7 +41,7 @@ from taxalink.models.portable import copy_tagger
 from taxalink.models.recipe import RecipeSource, load_recipe
 from taxalink.pipeline import KbSource, LabelNames, Pipeline, assemble
 from taxalink.progress import progress
-from taxalink.training.gold import Gold
+from taxalink.training.gold import Gold, is_corpus
 
 log = logging.getLogger(__name__)
 
@@ -183,7 +183,8 @@ def train(
     check_target(folder, folder=True)
     store = KnowledgeBase.of(kb, language)
     functions = load_functions(store.language, lfs, disable)
-    with reading_notes(texts, **table) as (read, notes):
+    named = gold is not None and not is_corpus(gold)  # since its mentions name their notes
+    with reading_notes(texts, named, **table) as (read, notes):
         annotated = Gold.read(gold, notes)
         allowed = permissions(folder, read, annotated.notes, table=annotated.table)
         training.train(

@@ -56,12 +56,15 @@ def as_list(given: Any) -> list[Any]:
 
 @contextmanager
 def reading_notes(
-    source: NoteSource, **table: Unpack[TableKeywords]
+    source: NoteSource, named: bool = True, /, **table: Unpack[TableKeywords]
 ) -> Iterator[tuple[Notes, list[Document]]]:
-    """The notes, all in memory. What became of them is logged when the block ends."""
+    """The notes, all in memory. What became of them is logged when the block ends.
+
+    Unless they are to be `named` in a result, two may have one name.
+    """
     try:
         notes = open_notes(source, **table)
-        documents = notes.read()
+        documents = notes.read(named=named)
     except TaxalinkError as error:
         if isinstance(source, Notes):  # the command line's
             raise

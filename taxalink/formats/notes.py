@@ -71,10 +71,10 @@ class Notes:
             elif isinstance(part, NoteTable) and isinstance(part.file, Path):
                 yield part.file
 
-    def distinct(self) -> Iterator[Source]:
+    def distinct(self, *, named: bool = True) -> Iterator[Source]:
         """The first pass, which counts them and says what was read.
 
-        It is an error if two have one name, or if tables have no text.
+        It is an error if tables have no text, or if two notes that are to be `named` have one name.
         """
         tables = [part for part in self._parts if isinstance(part, NoteTable)]
         blank = len(tables) == len(self._parts) and not self.in_memory
@@ -86,7 +86,7 @@ class Notes:
                 key = hashlib.sha256(ascii(source.name).encode()).digest()[:16]
                 row = (key, os.fsencode(source.place))
                 new = seen.execute("INSERT OR IGNORE INTO notes VALUES (?, ?)", row).rowcount
-                if source.name and not new:
+                if named and source.name and not new:
                     (first,) = seen.execute(
                         "SELECT place FROM notes WHERE name=?", [key]
                     ).fetchone()
@@ -99,10 +99,10 @@ class Notes:
             )
         self._tally.log()
 
-    def read(self) -> list[Document]:
+    def read(self, *, named: bool = True) -> list[Document]:
         """A file of a kind that is not read is skipped; any other fault is an error."""
         documents = []
-        for source in list(self.distinct()):
+        for source in list(self.distinct(named=named)):
             try:
                 documents.append(self.done(source.read()))
             except UnreadKindError as error:

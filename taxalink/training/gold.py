@@ -15,6 +15,13 @@ from taxalink.formats.notes import Notes
 from taxalink.formats.reading import MentionSource, read_mentions
 
 
+def is_corpus(source: MentionSource) -> bool:
+    """Whether it is a folder, which has its own texts."""
+    return isinstance(source, Notes) or (
+        isinstance(source, str | PathLike) and Path(source).is_dir()
+    )
+
+
 @dataclass(frozen=True)
 class Gold:
     documents: list[Document] = field(default_factory=list)
@@ -30,7 +37,7 @@ class Gold:
         if source is None:
             return cls()
         path = Path(source) if isinstance(source, str | PathLike) else None
-        if isinstance(source, Notes) or (path and path.is_dir()):
+        if is_corpus(source):
             notes = open_notes(source)
             (folder,) = notes.inputs
             return cls(read_corpus(folder, notes), notes, findings=read_impact(folder))

@@ -1,6 +1,7 @@
 """A language with no pack, learned from unlabelled notes."""
 
 import random
+from pathlib import Path
 
 import pytest
 
@@ -49,6 +50,17 @@ def test_a_glossary_finds_and_links_what_the_rules_miss(rules, trained):
         ("stafilococchi", "1279"),
         ("virus della epatite B", "10407"),
     ]
+
+
+def test_folders_of_texts_may_have_the_same_file_names(cli):
+    for folder, language in (("spanish", SPANISH), ("italian", ITALIAN)):
+        Path(folder).mkdir()
+        for number, text in enumerate(notes(language, 0)):
+            Path(folder, f"{number}.txt").write_text(text, "utf-8")
+    Path("bare.toml").write_text('embedder = ""')
+    texts = ("--texts", "spanish", "--texts", "italian")
+    told = cli("train", *texts, "-o", "model", "--recipe", "bare.toml", "--only", "ner").err
+    assert "words from it into es." in told
 
 
 def test_it_leaves_other_languages_alone(rules, trained):
