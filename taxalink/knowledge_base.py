@@ -35,7 +35,9 @@ class KnowledgeBase(Resolver):
     ) -> None:
         super().__init__(path, get_language(language))
         self.detects = language is None
-        self._views: dict[Language, Self] = {} if self.detects else {self.language: self}
+        self._views: dict[Language, Self] = (
+            {} if self.detects else {self.language: cast(Self, self)}
+        )
 
     @classmethod
     def of(

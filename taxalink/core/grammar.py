@@ -21,7 +21,7 @@ _ACCENTS_TRIED = 40  # letters of a word at which a missing accent is looked for
 
 
 class Grammar:
-    def __init__(self, folder: Path, **settings: str) -> None:
+    def __init__(self, folder: Path, **settings: Any) -> None:
         """Rules that the folder lacks keep their defaults, and `settings` replace its own."""
         rules = _checked(folder / "grammar.toml") | settings
         self.virus_of: str = rules["virus_of"]

@@ -140,7 +140,7 @@ class _Match:
                 scores[rows] = (1 + near[rows] + alike) * columns
             best = scores.argmax(axis=1)
             least = _LEAST_SCORE + _MORE_FOR_A_NAME * self._is_name[best] * (1 - trust[:, 0])
-            for row in np.flatnonzero(scores.max(axis=1) >= least):
+            for row in np.flatnonzero(scores.max(axis=1) >= least).tolist():
                 found[self._words[start + row]] = self._glosses[best[row]]
         return found
 
