@@ -35,9 +35,8 @@ class KnowledgeBase(Resolver):
     ) -> None:
         super().__init__(path, get_language(language))
         self.detects = language is None
-        self._views: dict[Language, Self] = (
-            {} if self.detects else {self.language: cast(Self, self)}
-        )
+        self._views: dict[Language, Self] = {}
+        self._languages: dict[str | None, Language] = {self.language.code: self.language}
 
     @classmethod
     def of(
@@ -50,8 +49,9 @@ class KnowledgeBase(Resolver):
 
     def in_language(self, code: str | None) -> Self:
         """A code of no known language stands for its own."""
-        known = code != self.language.code and code in known_codes()
-        return self._view(get_language(code) if known else self.language)
+        if code not in self._languages:  # since listing the entry points is slow
+            self._languages[code] = get_language(code) if code in known_codes() else self.language
+        return self._view(self._languages[code])
 
     def in_each_language(self) -> list[Self]:
         codes = [self.language.code, *(bundled_codes() if self.detects else ())]
@@ -88,8 +88,7 @@ class KnowledgeBase(Resolver):
 
     def with_learned(self, learned: Iterable[Name]) -> Self:
         kb = super().with_learned(learned)
-        if self.detects:
-            kb.detects, kb._views = True, {}
+        kb.detects = self.detects
         return kb
 
     def search(
@@ -108,11 +107,12 @@ class KnowledgeBase(Resolver):
         return best
 
     def _view(self, language: Language) -> Self:
+        if language is self.language and not self.detects:
+            return self
         if language not in self._views:
             view = type(self)(self.database, language)
-            self._views.setdefault(
-                language, view.with_learned(self._taught) if self._taught else view
-            )
+            view = view.with_learned(self._taught) if self._taught else view
+            self._views.setdefault(language, view)
         return self._views[language]
 
     def is_under(self, code: Query, ancestor: Query) -> bool:
