@@ -1,7 +1,6 @@
 """Trained models from raw text on valid/: their scores, and their speed beside the sinai recipe.
 
-The weak level reads background/ and no annotation. A model that the work folder has is not trained
-again, so a run can be broken off.
+A model that the work folder has is not trained again, so a run can be broken off.
 """
 
 import json
@@ -33,7 +32,6 @@ def train(data: Data) -> dict[str, Path]:
     gold = (*weak, "--gold", data.corpus / "training")
     (data.work / "fp32.toml").write_text("quantise = false\n")
     for name, options in (
-        ("weak", weak),
         ("gold-fp32", (*gold, "--recipe", data.work / "fp32.toml")),
         ("fast", (*gold, "--recipe", "fast")),
         ("accurate", (*gold, "--recipe", "accurate")),
@@ -45,7 +43,6 @@ def train(data: Data) -> dict[str, Path]:
     if not (data.work / "gold").exists():
         quantise(shutil.copytree(data.work / "gold-fp32", data.work / "gold") / "tagger")
     return {
-        "default, no gold": data.work / "weak",
         "default, gold": data.work / "gold",
         "default, gold, before quantising": data.work / "gold-fp32",
         "fast, gold": data.work / "fast",

@@ -17,8 +17,10 @@ from taxalink.names import Resolver
 from taxalink.names.binomials import is_binomial
 
 
-def latin_names(labelled: Iterable[Document], kb: Resolver) -> list[Candidate]:
-    """Those that the lexicon lacks, the commonest first."""
+def latin_names(
+    labelled: Iterable[Document], kb: Resolver, least_gap: float = 0
+) -> list[Candidate]:
+    """Those that the lexicon lacks, the commonest first, if they are this share of those it has."""
     counts = Counter[tuple[str, Code, str]]()
     for note in labelled:
         keys = {name_key(m.text) for m in note.mentions if m.label == Label.SPECIES}
@@ -31,7 +33,7 @@ def latin_names(labelled: Iterable[Document], kb: Resolver) -> list[Candidate]:
             found.setdefault(
                 key, Candidate(text, Label.SPECIES, sure, notes, code, sure, topic, ordinary)
             )
-    return list(found.values())
+    return list(found.values()) if len(found) >= least_gap * (len(counts) - len(found)) else []
 
 
 def _in_mention(kb: Resolver, key: str) -> list[tuple[str, Code, str]]:

@@ -44,7 +44,8 @@ def learn_names(
     embedder: Embedder | None = None,
 ) -> LearnedNames:
     """From weakly labelled notes. It logs what it learned of each label, or why nothing."""
-    latin, believed, doubted = latin_names(weak, kb), list[Candidate](), list[Candidate]()
+    latin = latin_names(weak, kb, _LEAST_GAP)
+    believed, doubted = list[Candidate](), list[Candidate]()
     more, functions = LearnedNames(tuple(latin)).applied(kb, functions)
     groups = by_language(weak)
     packs = {
