@@ -162,7 +162,7 @@ def test_a_killed_run_resumes_to_the_same_model(model, recipe, core, monkeypatch
     assert "Resuming at step 30 of the gold labels" in caplog.text
     assert [path.name for path in Path().iterdir()] == ["again"]
     files = sorted(path.relative_to(model) for path in model.rglob("*.*"))
-    assert {path.suffix for path in files} == {".json", ".onnx"}
+    assert {path.suffix for path in files} == {".json", ".npy", ".onnx"}
     assert [f for f in files if (model / f).read_bytes() != ("again" / f).read_bytes()] == []
 
 

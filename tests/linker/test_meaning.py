@@ -27,7 +27,7 @@ NOTES = ["Vive con un gato."]
 
 @pytest.fixture(scope="module")
 def encoder(tmp_path_factory, write_encoder, core):
-    words = [*embedded_names(core, []), *TRANSLATIONS, *TRANSLATIONS.values()]
+    words = [*embedded_names(core, [], []), *TRANSLATIONS, *TRANSLATIONS.values()]
     folder = write_encoder(tmp_path_factory.mktemp("encoder"), words, width=128)
     rows = transformers.AutoTokenizer.from_pretrained(folder).get_vocab()
     network = transformers.BertModel.from_pretrained(folder)
@@ -83,7 +83,7 @@ def test_a_cognate_is_linked_only_in_a_note_of_another_language(rules):
 
 
 def test_a_link_does_not_depend_on_the_other_mentions(model):
-    together = links(taxalink.load(model), "kecske vad nagy", "Flurbia", "kutya")
+    together = links(taxalink.load(model, language="es"), "kecske vad nagy", "Flurbia", "kutya")
     assert together[2:] == links(taxalink.load(model), "kutya")
 
 
