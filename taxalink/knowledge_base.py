@@ -3,12 +3,18 @@
 import logging
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Self, cast
 
 from taxalink.core import Document, Label, Language, Mention
+from taxalink.formats.lists import Records
+from taxalink.formats.note_tables import metadata_text
+from taxalink.identification import Identification, identify
 from taxalink.kb import Name
 from taxalink.kb.database import Database
+from taxalink.kb.lineages import Ranks, cells_at_ranks
+from taxalink.kb.ranks import MAIN_RANKS, checked_ranks
 from taxalink.kb.records import NCBI, SCIENTIFIC_NAME, Kind
 from taxalink.kb.taxonomy import Query
 from taxalink.labeling.function_set import FunctionSet
@@ -125,6 +131,26 @@ class KnowledgeBase(Resolver):
         # A group that NCBI emptied keeps its name. If the names differ, the id is not that group's.
         same = self.describe(group := self[ancestor]) == core.describe(group)
         return same and self.drift.holds(group, self[code])
+
+    def identify(self, cell: object) -> Identification:
+        """The code that a table's cell has as an id, a name or a few words, and how it matched."""
+        return identify(self, self._functions, metadata_text(cell) or "")
+
+    def identify_all(
+        self, cells: Iterable[object], ranks: Ranks = MAIN_RANKS, *, taxids: bool = False
+    ) -> Records:
+        """A row for each cell: its code, taxon and match, and its name or id at each rank."""
+        asked = checked_ranks(ranks, self.ranks())
+
+        @cache
+        def row(text: str | None) -> list[str | None]:
+            code, match = self.identify(text)
+            found = cells_at_ranks(self.lineage(code) if code else [], asked, taxids=taxids)
+            taxon = (str(code), self.describe(code)) if code else (None, None)
+            return [*taxon, str(match), *found.values()]
+
+        texts = map(metadata_text, self.prefetched(cells))
+        return Records(["code", "taxon", "match", *asked], map(row, texts))
 
     def linked(self, text: str) -> Iterator[Hit]:
         note, votes = self._functions.vote(Document("", text), self._view(self.language))

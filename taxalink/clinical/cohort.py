@@ -9,6 +9,7 @@ from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import name_key
 from taxalink.kb import Store
 from taxalink.kb.name_index import NameIndex
+from taxalink.kb.ranks import stored_as
 from taxalink.kb.records import NOT_NAMES, VIRUSES
 from taxalink.kb.taxonomy import Query
 from taxalink.names.binomials import shortens
@@ -135,4 +136,4 @@ def _at_rank(kb: Store, code: Code, rank: str) -> Code:
         lineage = stable[0]
     else:
         lineage = kb.lineage(code) if all(map(kb.find, code.taxids)) else []
-    return next((Code.of(taxon.taxid) for taxon in lineage if taxon.rank == rank), code)
+    return next((Code.of(taxon.taxid) for taxon in lineage if taxon.rank in stored_as(rank)), code)

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from typing import Annotated, TextIO, TypeVar
 
 import typer
@@ -22,6 +22,7 @@ from taxalink.spreadsheet import tsv_cell
 
 T = TypeVar("T")
 
+_TABLE_ROWS = 5000
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -70,6 +71,15 @@ def print_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False, indent=2))
 
 
+def print_json_list(values: Iterable[object]) -> None:
+    """As `print_json`, without holding the list."""
+    stream, before = iter(values), "["
+    while batch := list(islice(stream, _TABLE_ROWS)):
+        sys.stdout.write(before + json.dumps(batch, ensure_ascii=False, indent=2)[1:-2])
+        before = ","
+    print("\n]" if before == "," else "[]")
+
+
 def print_table(
     columns: Sequence[str], rows: Iterable[Iterable[object]], file: TextIO | None = None
 ) -> None:
@@ -91,11 +101,13 @@ def print_records(records: Records, as_json: bool) -> None:
 def print_rows(
     columns: Sequence[str], rows: Iterable[Iterable[object]], *, header: bool = False
 ) -> None:
-    """A table for a terminal; for a pipe, TSV."""
-    if sys.stdout.isatty():
-        print_table(columns, rows)
+    """A table for a terminal; for a pipe, or with more rows than can be laid out soon, TSV."""
+    rows = iter(rows)
+    first = list(islice(rows, _TABLE_ROWS)) if sys.stdout.isatty() else []
+    if sys.stdout.isatty() and len(first) < _TABLE_ROWS:
+        print_table(columns, first)
     else:
-        for row in chain([columns] * header, rows):
+        for row in chain([columns] * header, first, rows):
             sys.stdout.write("\t".join(map(_piped, row)) + "\n")
 
 

@@ -41,6 +41,7 @@ _DESCRIPTIVE = re.compile(
 _WORD = re.compile(r"(?<!\S)\S*?[^\W\d_]\S*")
 _JSON = re.compile(r'[\ufeff\s]*(\[\s*)?\{\s*"[^"\n]{1,100}"\s*:')
 _ASIDE = re.compile("comentarios?|observacion(es)?|comments?")
+_OMOP_NOTE = {"note id", "note text"}  # the standard says what its other columns hold
 _PROSE = 4  # words in a cell, on average
 _LONGEST_HEADING = 200
 
@@ -72,7 +73,7 @@ class TableOptions(Dialect):
             raise self.no_text(file)
         if not self.text:
             texts = [at for at in texts if not _is_numbers(sample, at)] or texts
-        if not self.text and len(texts) == 1:
+        if not self.text and len(texts) == 1 and not _OMOP_NOTE.issubset(_keys(header)):
             texts += _rivals(
                 _keys(header), sample, texts[0], [*ids, *self.kept(header, file).values()]
             )
@@ -106,7 +107,7 @@ class TableOptions(Dialect):
         """Where each column to keep is."""
         found = {}
         for heading in self.keep:
-            if len(places := _named(header, heading)) != 1:
+            if len(places := columns_called(header, heading)) != 1:
                 cause = "several columns are" if places else "no column is"
                 raise TaxalinkError(
                     f"{file}: {cause} called {heading!r}. Give --keep once for each column, with "
@@ -135,10 +136,10 @@ class TableOptions(Dialect):
 
     def _matches(self, header: Sequence[str]) -> tuple[list[int], list[int]]:
         """The columns that may have the text, and those that may have the id."""
-        given = _named(header, self.id) if self.id else []
+        given = columns_called(header, self.id) if self.id else []
         keys = ["" if at in given else key for at, key in enumerate(_keys(header))]
         texts = (
-            _named(header, self.text)
+            columns_called(header, self.text)
             if self.text
             else _likeliest(keys, (_PLAIN_TEXT, _TEXT, _WITH_TEXT))
         )
@@ -175,7 +176,7 @@ def _keys(header: Sequence[str]) -> list[str]:
     return [name_key(repaired(heading)) for heading in words]
 
 
-def _named(header: Sequence[str], heading: str) -> list[int]:
+def columns_called(header: Sequence[str], heading: str) -> list[int]:
     key = name_key(heading)
     exact = [at for at, cell in enumerate(header) if cell.strip() == heading.strip()]
     alike = (key and name_key(cell[:_LONGEST_HEADING]) == key for cell in header)

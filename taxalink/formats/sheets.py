@@ -52,10 +52,11 @@ class Reading:
     file: File
     sheet: str | None
     _rows: Callable[[], Iterator[tuple[int, list[str]]]]
+    separator: str | None = None
 
-    def lines(self) -> Iterator[Line]:
-        """The rows that are not empty."""
-        return (Line(*row) for row in self._rows() if any(cell.strip() for cell in row[1]))
+    def lines(self, *, blank: bool = False) -> Iterator[Line]:
+        """The rows that are not empty; with `blank`, all."""
+        return (Line(*row) for row in self._rows() if blank or any(map(str.strip, row[1])))
 
     def place(self, line: Line | None = None) -> str:
         sheet = f", sheet {self.sheet!r}" * (self.sheet is not None)
@@ -67,7 +68,7 @@ def readings(file: File, dialect: Dialect) -> list[Reading]:
         raise TaxalinkError(f"{file}: {file.suffix} files are not read. Save it as .xlsx or CSV.")
     if file.suffix.lower() not in WORKBOOKS:
         return [
-            Reading(file, None, partial(_separated, file, separator, dialect.quotes))
+            Reading(file, None, partial(_separated, file, separator, dialect.quotes), separator)
             for separator in _ONE_COLUMN + SEPARATORS
         ]
     found = [Reading(file, name, rows) for name, rows in sheets(file)]

@@ -25,7 +25,8 @@ from taxalink.files import replacing
 from taxalink.kb import schema
 from taxalink.kb.database import Database, each_of, fingerprint
 from taxalink.kb.lexicon import compile_lexicon, sources
-from taxalink.kb.records import BACTERIA, BROAD_RANKS, GENERA, NOT_NAMES, Name
+from taxalink.kb.ranks import BROAD_RANKS
+from taxalink.kb.records import BACTERIA, GENERA, NOT_NAMES, Name
 from taxalink.kb.schema import retired, taxa
 from taxalink.kb.store import Store
 from taxalink.kb.writer import drafting

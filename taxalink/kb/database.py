@@ -67,9 +67,17 @@ class Database:
         rows = self.run(statement, **parameters)
         return rows[0][0] if rows else None
 
-    def stream(self, statement: ClauseElement) -> Iterator[Any]:
+    def stream(self, statement: ClauseElement | str, **parameters: object) -> Iterator[Any]:
+        sql, bound = _compiled(statement)
         with self._explained():
-            yield from self.connection.execute(*_compiled(statement))
+            with self._lock:
+                cursor = self.connection.execute(sql, bound | parameters)
+            while True:
+                with self._lock:
+                    rows = cursor.fetchmany(1000)
+                if not rows:
+                    return
+                yield from rows
 
     def add(self, table: Table, rows: Iterable[tuple[object, ...]], *, new: bool = True) -> None:
         """Insert rows that have a value for every column. Unless `new`, repeats are skipped."""

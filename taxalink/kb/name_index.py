@@ -10,6 +10,7 @@ from sqlalchemy import Text, bindparam, func, or_, select
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
 from taxalink.kb.database import Database, each_of
+from taxalink.kb.lineages import Lineages
 from taxalink.kb.records import (
     BUNDLED,
     IMPORTED,
@@ -22,7 +23,7 @@ from taxalink.kb.records import (
     Name,
 )
 from taxalink.kb.schema import concepts, first_words, keys, kinds, names
-from taxalink.kb.taxonomy import Query, Taxonomy
+from taxalink.kb.taxonomy import Query
 
 _KEY = bindparam("key", "", type_=Text)
 _ASKED = each_of("asked")
@@ -65,7 +66,7 @@ _MOST_BETWEEN = 26  # characters: " subsp enterica serovar "
 _CACHE_SIZE = 200_000
 
 
-class NameIndex(Taxonomy):
+class NameIndex(Lineages):
     def __init__(self, database: Database, languages: Collection[str] | None = None) -> None:
         """With `languages`, the bundled names of others are hidden, except the Latin ones."""
         super().__init__(database)

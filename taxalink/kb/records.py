@@ -10,8 +10,6 @@ from taxalink.errors import TaxalinkError
 CORE = Path(__file__).parent / "data" / "core.sqlite"
 ROOT = 1
 BACTERIA, VIRUSES = Code.of(2), Code.of(10239)
-# Ranks as broad as "hongo" or "germen". NCBI replaced the first by the next two in 2025.
-BROAD_RANKS = ("superkingdom", "domain", "acellular root", "kingdom")
 # Where a name comes from.
 NCBI, BUNDLED, IMPORTED, USER = "ncbi", "bundled", "imported", "user"
 LEARNED = "learned"  # by a model, which keeps them in its own folder

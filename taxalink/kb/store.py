@@ -17,6 +17,7 @@ from taxalink.kb.borrowing import usable
 from taxalink.kb.database import Database, open_kb
 from taxalink.kb.drift import Drift
 from taxalink.kb.name_index import NameIndex
+from taxalink.kb.ranks import stored_as
 from taxalink.kb.records import (
     BUNDLED,
     CORE,
@@ -148,6 +149,10 @@ class Store(NameIndex):
         return self.current(code)
 
     def written_as(self, query: str) -> list[Name]:
+        """The names that a query is written like: here the stored ones. `Resolver` has more."""
+        return self.stored_names(query)
+
+    def stored_names(self, query: str) -> list[Name]:
         """The names with this text, ignoring case, accents and plurals; likeliest first.
 
         Those of other languages are among them, after this one's.
@@ -228,7 +233,7 @@ class Store(NameIndex):
 
     def fits(self, code: Code, under: Code | None, rank: str | None) -> bool:
         within = under is None or self.drift.holds(under, code)
-        return within and (rank is None or self.rank(code) == rank.lower())
+        return within and (rank is None or self.rank(code) in stored_as(rank))
 
     def info(self) -> dict[str, Any]:
         """Where the KB comes from, and how much it holds."""

@@ -2,7 +2,7 @@
 
 import json
 import operator
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import SupportsIndex
 
@@ -11,7 +11,8 @@ from sqlalchemy import bindparam, select, union
 from taxalink.core import Code
 from taxalink.errors import TaxalinkError
 from taxalink.kb.database import Database, each_of
-from taxalink.kb.records import BROAD_RANKS, ROOT, SCIENTIFIC_NAME, NotInKbError, Taxon
+from taxalink.kb.ranks import BROAD_RANKS, TOP_RANKS
+from taxalink.kb.records import ROOT, SCIENTIFIC_NAME, NotInKbError, Taxon
 from taxalink.kb.schema import concepts, divisions, kinds, members, names, retired, taxa
 
 Query = Code | SupportsIndex | str
@@ -38,6 +39,19 @@ _SIZE = """
         SELECT :taxid UNION SELECT taxa.taxid FROM taxa JOIN under ON parent = under.taxid
         LIMIT 1000
     ) SELECT count(*) FROM under
+"""
+# CROSS JOIN fixes the order of the loops, so that rows come as the tree is walked.
+_CLADE = f"""
+    WITH RECURSIVE under AS (
+        SELECT * FROM taxa WHERE taxid = :taxid
+        UNION ALL
+        SELECT taxa.* FROM under JOIN taxa ON taxa.parent = under.taxid AND taxa.taxid != {ROOT}
+    )
+    SELECT taxid, text, rank, parent, divisions.name
+    FROM under CROSS JOIN names
+        ON concept = taxid AND kind = (SELECT id FROM kinds WHERE name = '{SCIENTIFIC_NAME}')
+    LEFT JOIN divisions ON divisions.id = division
+    WHERE :ranks = '[]' OR rank IN (SELECT value FROM json_each(:ranks))
 """
 _DEEPEST = 500
 _MOST_CACHED = 400_000
@@ -183,6 +197,12 @@ class Taxonomy:
         rows = self.database.run(statement, taxids=json.dumps(sorted(parents)))
         return sorted(map(Taxon._make, rows))
 
+    def clade(self, taxid: int, ranks: Collection[str] = ()) -> Iterator[Taxon]:
+        """A taxon and all under it, as a stream, level by level. With `ranks`, only those."""
+        top = self.lineage(taxid)[-1].taxid  # which refuses parents that loop
+        rows = self.database.stream(_CLADE, taxid=top, ranks=json.dumps(list(ranks)))
+        return map(Taxon._make, rows)
+
     def size(self, taxid: int) -> int:
         """How many taxa are under this one, counted up to a thousand."""
         return int(self.database.value(_SIZE, taxid=taxid))
@@ -209,7 +229,8 @@ class Taxonomy:
         return code if taxids == code.taxids else replace(code, taxids=taxids)
 
     def ranks(self) -> list[str]:
-        return self.facts["ranks"].split(";")
+        """Those of its taxa, and both names of the top rank."""
+        return sorted({*self.facts["ranks"].split(";"), *TOP_RANKS[:2]})
 
     def rank(self, code: Query) -> str | None:
         """The rank of a plain code's taxon."""

@@ -64,7 +64,7 @@ class Resolver(Store):
                     best.setdefault(code, replace(hit, name=replace(hit.name, code=code)))
             return list(best.values())
 
-        named = super().written_as(name)
+        named = self.stored_names(name)
         exact = kept(Hit(found, "exact" if found.text == typed else "folded") for found in named)
         if exact or not key or (self.is_removed(key) and not named):
             return exact

@@ -8,7 +8,7 @@ from taxalink.clinical.cohort import members
 from taxalink.clinical.criteria import taxa_called
 from taxalink.core import Code, Label, Mention
 from taxalink.core.tokens import name_key
-from taxalink.kb.records import BROAD_RANKS
+from taxalink.kb.ranks import BROAD_RANKS
 from taxalink.names import Resolver
 from taxalink.names.binomials import shortens
 

@@ -2,14 +2,16 @@
 
 import typer
 
-from taxalink.commands.kb import changes, queries
+from taxalink.commands.groups import with_groups_expanded
+from taxalink.commands.kb import changes, lineages, queries
 
 __all__ = ["app"]
 
 app = typer.Typer(help="Build, query and edit the knowledge base.", no_args_is_help=True)
 for command in (
-    *(queries.search, queries.show, queries.lineage, queries.children, queries.lca),
-    *(queries.is_under, queries.info, changes.build, changes.add, changes.remove),
+    *(queries.search, queries.show, with_groups_expanded(lineages.lineage)),
+    *(queries.children, lineages.descendants, queries.lca, queries.is_under, queries.info),
+    *(changes.build, changes.add, changes.remove),
 ):
     app.command()(command)
 app.command("import")(changes.import_list)

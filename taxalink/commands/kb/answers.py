@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from taxalink.commands.terminal import print_json, print_rows, say
-from taxalink.core import Code
+from taxalink.commands.terminal import print_json_list, print_rows, say
 from taxalink.errors import TaxalinkError
 from taxalink.files import decode
 from taxalink.kb import Store
@@ -28,10 +27,6 @@ def read_queries(arguments: list[str] | None) -> list[str]:
         raise TaxalinkError("no query. Give names or ids as arguments, or a line each on stdin.")
     lines = decode(sys.stdin.buffer.read(), "stdin").removeprefix("\ufeff").splitlines()
     return [query for line in lines if (query := line.strip())]
-
-
-def about(kb: Store, code: Code) -> Record:
-    return {"code": str(code), "taxon": kb.describe(code), "rank": kb.rank(code)}
 
 
 def answer(
@@ -57,7 +52,7 @@ def answer(
 
     columns = ("query", *columns)
     if as_json:
-        print_json(list(records()))
+        print_json_list(records())
     elif draw and sys.stdout.isatty():
         if answered := [record for record in records() if record["code"]]:
             draw(answered)

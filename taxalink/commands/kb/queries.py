@@ -1,8 +1,7 @@
 """The `kb` commands that only read."""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -10,7 +9,6 @@ from taxalink.commands.kb.answers import (
     ABOUT,
     Queries,
     Record,
-    about,
     answer,
     read_queries,
     warn_if_core,
@@ -19,10 +17,11 @@ from taxalink.commands.options import KbOption
 from taxalink.commands.terminal import JsonFlag, print_json, print_rows, print_table, say
 from taxalink.core import Code
 from taxalink.errors import TaxalinkError
-from taxalink.kb.records import ROOT, NotInKbError
+from taxalink.kb.ranks import checked_ranks
+from taxalink.kb.records import NotInKbError
 from taxalink.knowledge_base import KnowledgeBase
+from taxalink.reports.search import about, search_records
 
-_BATCH = 100_000
 _SHOWN_CHILDREN = 15
 
 
@@ -40,19 +39,11 @@ def search(
     """
     store = KnowledgeBase(kb)
     ancestor = None if under is None else store.resolve(under)
-    if rank is not None and rank.lower() not in (ranks := store.ranks()):
-        raise TaxalinkError(f"no taxon has the rank {rank!r}. Use one of: {', '.join(ranks)}.")
+    if rank is not None:
+        checked_ranks([rank], store.ranks())
 
     def hits(query: str) -> Iterator[Record]:
-        if Code.is_valid(query):
-            code = store.resolve(query)
-            found = [about(store, code) | {"match": "id"}] * store.fits(code, ancestor, rank)
-        else:
-            found = [
-                about(store, hit.code)
-                | {"name": hit.name.text, "match": hit.match, "source": hit.name.kind.source}
-                for hit in store.search(query, under=ancestor, rank=rank, limit=limit)
-            ]
+        found = search_records(store, query, ancestor, rank, limit)
         if not found and (under or rank):
             raise NotInKbError(f"{query!r} has no hit within --under and --rank. Widen them.")
         if not found:
@@ -108,56 +99,6 @@ def show(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False
                 print(f"and {hidden} more: kb children {own[0]['code']}")
 
     answer(read_queries(queries), rows, columns, as_json, draw)
-
-
-def lineage(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False) -> None:
-    """Give the path from the root to a taxon or an |H concept, or to each member of a code.
-
-    Example: taxalink kb lineage 562 gato SARM
-    """
-    store, asked = KnowledgeBase(kb), read_queries(queries)
-
-    def prefetched() -> Iterator[str]:
-        for start in range(0, len(asked), _BATCH):
-            batch = asked[start : start + _BATCH]
-            store.prefetch(int(query) for query in batch if _is_taxid(query))
-            yield from batch
-
-    def listed(taxid: int) -> Any:
-        taxa = store.lineage(taxid)
-        return [taxon.name for taxon in taxa], [str(taxon.taxid) for taxon in taxa]
-
-    @lru_cache(_BATCH)
-    def joined(taxid: int) -> tuple[str, str]:
-        names, codes = listed(taxid)
-        return ";".join(names), ";".join(codes)
-
-    def path(code: str, name: str, rank: str | None, parent: int | None) -> Record:
-        if as_json:
-            names, codes = listed(parent) if parent else ([], [])
-            names, codes = [*names, name], [*codes, code]
-        else:  # many taxa share a parent, so its text is made once
-            names, codes = joined(parent) if parent else ("", "")
-            names, codes = (f"{names};{name}", f"{codes};{code}") if parent else (name, code)
-        return {"code": code, "taxon": name, "rank": rank, "lineage": names, "codes": codes}
-
-    def paths(query: str) -> Iterator[Record]:
-        taxon = store.find(int(query)) if _is_taxid(query) else None
-        code = None if taxon and str(taxon.taxid) == query else store.resolve(query)
-        for member in map(store.taxon, sorted(code.taxids) if code else [int(query)]):
-            if code and code.narrower:
-                concept = Code.of(member.taxid).narrowed()
-                yield path(str(concept), store.describe(concept), None, member.taxid)
-            else:
-                parent = None if member.taxid == ROOT else member.parent
-                yield path(str(member.taxid), member.name, member.rank, parent)
-
-    def draw(records: list[Record]) -> None:
-        from taxalink.kb.graph import draw_tree, joining_tree
-
-        print(draw_tree(joining_tree(store, (store[r["code"]] for r in records), rooted=True)))
-
-    answer(prefetched(), paths, (*ABOUT, "lineage", "codes"), as_json, draw)
 
 
 def children(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False) -> None:
@@ -221,7 +162,3 @@ def info(kb: KbOption = None, as_json: JsonFlag = False) -> None:
         print_json(facts)
     else:
         print_rows(("fact", "value"), facts.items())
-
-
-def _is_taxid(query: str) -> bool:
-    return query.isascii() and query.isdecimal() and len(query) <= 18

@@ -1,0 +1,121 @@
+"""`kb lineage` and `kb descendants`."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Annotated, Any
+
+import typer
+
+from taxalink.commands.kb.answers import (
+    ABOUT,
+    Queries,
+    Record,
+    answer,
+    read_queries,
+    warn_if_core,
+)
+from taxalink.commands.kb.tables import TableOfNames, append_lineages
+from taxalink.commands.options import KbOption
+from taxalink.commands.terminal import JsonFlag, say
+from taxalink.core import Code
+from taxalink.errors import TaxalinkError
+from taxalink.kb.lineages import cells_at_ranks, is_taxid
+from taxalink.kb.ranks import MAIN_RANKS, checked_ranks
+from taxalink.kb.records import ROOT
+from taxalink.knowledge_base import KnowledgeBase
+
+_PARENTS = 100_000  # whose lineages are kept as text
+
+
+def lineage(
+    source: TableOfNames,
+    queries: Queries = None,
+    ranks: Annotated[
+        str | None, typer.Option(metavar="R,R", help="A column for each of these ranks.")
+    ] = None,
+    taxids: Annotated[
+        bool, typer.Option("--taxids", help="Put ids in the ranks' columns, and not names.")
+    ] = False,
+    kb: KbOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Give the path from the root to a taxon, or its taxa at some ranks; or add those to a table.
+
+    Example: taxalink kb lineage 562 gato SARM --ranks family,genus,species
+    """
+    store = KnowledgeBase(kb)
+    asked = checked_ranks(MAIN_RANKS if ranks is None else ranks, store.ranks())
+    if source.is_given():
+        if queries:
+            raise TaxalinkError("give queries or --table, and not both.")
+        return append_lineages(store, source, asked, taxids, as_json)
+    by_rank = ranks is not None or taxids
+
+    def listed(taxid: int) -> Any:
+        taxa = store.lineage(taxid)
+        return [taxon.name for taxon in taxa], [str(taxon.taxid) for taxon in taxa]
+
+    @lru_cache(_PARENTS)
+    def joined(taxid: int) -> tuple[str, str]:
+        names, codes = listed(taxid)
+        return ";".join(names), ";".join(codes)
+
+    def path(code: str, name: str, rank: str | None, parent: int | None) -> Record:
+        if by_rank:
+            cells = cells_at_ranks(store.lineage(int(code.partition("|")[0])), asked, taxids=taxids)
+            return {"code": code, "taxon": name, "rank": rank, **cells}
+        if as_json:
+            names, codes = listed(parent) if parent else ([], [])
+            names, codes = [*names, name], [*codes, code]
+        else:  # many taxa share a parent, so its text is made once
+            names, codes = joined(parent) if parent else ("", "")
+            names, codes = (f"{names};{name}", f"{codes};{code}") if parent else (name, code)
+        return {"code": code, "taxon": name, "rank": rank, "lineage": names, "codes": codes}
+
+    def paths(query: str) -> Iterator[Record]:
+        taxon = store.find(int(query)) if is_taxid(query) else None
+        code = None if taxon and str(taxon.taxid) == query else store.resolve(query)
+        for member in map(store.taxon, sorted(code.taxids) if code else [int(query)]):
+            if code and code.narrower:
+                concept = Code.of(member.taxid).narrowed()
+                yield path(str(concept), store.describe(concept), None, member.taxid)
+            else:
+                parent = None if member.taxid == ROOT else member.parent
+                yield path(str(member.taxid), member.name, member.rank, parent)
+
+    def draw(records: list[Record]) -> None:
+        from taxalink.kb.graph import draw_tree, joining_tree
+
+        print(draw_tree(joining_tree(store, (store[r["code"]] for r in records), rooted=True)))
+
+    columns = (*ABOUT, *(asked if by_rank else ("lineage", "codes")))
+    read = store.prefetched(read_queries(queries))
+    return answer(read, paths, columns, as_json, None if by_rank else draw)
+
+
+def descendants(
+    queries: Queries = None,
+    rank: Annotated[
+        str | None, typer.Option(metavar="R,R", help="Only taxa of these ranks.")
+    ] = None,
+    kb: KbOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """List a taxon and all that is under it, as a stream.
+
+    Example: taxalink kb descendants Plasmodium --rank species
+    """
+    store = KnowledgeBase(kb)
+    ranks = None if rank is None else checked_ranks(rank, store.ranks())
+    warn_if_core(store)
+
+    def rows(query: str) -> Iterator[Record]:
+        taxon = None
+        for taxon in store.descendants(store.resolve(query), rank=ranks):
+            taxid, name, its_rank, parent, _ = taxon
+            yield {"code": str(taxid), "taxon": name, "rank": its_rank, "parent": str(parent)}
+        if not taxon:
+            say(f"{query!r} has no taxon{' of that rank' * bool(ranks)} under it.")
+            yield {"code": None}
+
+    answer(read_queries(queries), rows, (*ABOUT, "parent"), as_json)
