@@ -27,7 +27,7 @@ picture: $(VENV)/.installed-dev
 	$(BIN)/python scripts/take_picture.py
 
 # make benchmark TAXDUMP=taxdump.tar.gz CORPUS=livingner WORK=../work [PARTS=kb] [OPTIONS=--slow]
-PARTS = kb labeling weak review linker languages cohorts negation impact scale levels chart
+PARTS = kb labeling weak review linker languages cohorts negation impact scale service levels chart
 benchmark: $(VENV)/.installed-dev
 	$(BIN)/pip install --quiet --editable ".[benchmark]"
 	for part in $(PARTS); do \
@@ -42,5 +42,5 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml Makefile | $(BIN)/pip
-	$(BIN)/pip install --quiet $(TEST_TORCH) --editable ".[train,spark,dev]"
+	$(BIN)/pip install --quiet $(TEST_TORCH) --editable ".[train,serve,spark,dev]"
 	touch $@ $(VENV)/.installed

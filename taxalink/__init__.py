@@ -1,4 +1,4 @@
-"""Find organisms and people in Spanish clinical text, and link them to NCBI Taxonomy."""
+"""Find organisms and people in clinical text, and link them to NCBI Taxonomy."""
 
 from taxalink.api import evaluate, export, find, label, link, suggest, train
 from taxalink.core import (

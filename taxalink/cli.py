@@ -17,6 +17,7 @@ from taxalink.commands.evaluate import evaluate
 from taxalink.commands.groups import with_groups_expanded
 from taxalink.commands.kb import app as kb_app
 from taxalink.commands.review import review
+from taxalink.commands.serve import serve
 from taxalink.commands.terminal import reporting, say
 from taxalink.errors import TaxalinkError
 from taxalink.pipeline import ALLOCATIONS_A_COLLECTION
@@ -34,7 +35,7 @@ class _Command(TyperCommand):
 
 
 app = typer.Typer(
-    help="Find organisms and people in Spanish clinical text, and link them to NCBI Taxonomy.",
+    help="Find organisms and people in clinical text, and link them to NCBI Taxonomy.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,  # they can print local variables, and so patient text
     rich_markup_mode=None,
@@ -50,6 +51,7 @@ for command in (
     train.tune,
     train.export,
     evaluate,
+    serve,
     fetch.fetch,
 ):
     app.command()(with_groups_expanded(command))

@@ -12,6 +12,7 @@ from taxalink.errors import TaxalinkError
 _START = r"(?:^|(?<=[;,]))"
 _FORMULA = r"""(?=['"\s]*[-+=@\uff0b\uff0d\uff1d\uff20])"""
 _UNGUARDED, _GUARDED = re.compile(_START + _FORMULA), re.compile(f"{_START}'{_FORMULA}")
+FORMULA_START = re.compile(rf"(?:^|(?<=[;,\t\r\n])){_FORMULA}")  # in a cell that keeps its lines
 _BLANK = re.compile(r"[^\S\u00a0]")
 _NUMBER = re.compile(r"[-+]\d+(\.\d+)?%?")
 _TSV_UNGUARDED, _TSV_GUARDED = re.compile(f"^{_FORMULA}"), re.compile(f"^'{_FORMULA}")

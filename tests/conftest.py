@@ -198,17 +198,22 @@ def server():
 
 @pytest.fixture
 def browse():
-    """Open a page in Chromium. It must make no request, open no dialog and raise no error."""
+    """Open a page in Chromium. It must call no other host, and raise no dialog or error."""
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not on the PATH")
     faults = []
 
     def open_page(path):
         page = browser.new_page()
-        page.on("request", lambda r: r.is_navigation_request() or faults.append(r.url))
+        url = path if str(path).startswith("http:") else Path(path).resolve().as_uri()
+        own = f"{url}/"
+        page.on(
+            "request",
+            lambda r: r.is_navigation_request() or r.url.startswith(own) or faults.append(r.url),
+        )
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.goto(Path(path).resolve().as_uri())
+        page.goto(url)
         return page
 
     with sync_playwright() as playwright:

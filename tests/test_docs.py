@@ -35,7 +35,9 @@ def test_the_python_tutorial_trains_a_model_and_prints_what_it_says(capsys, writ
     assert variables["trained"].model.tagger.tag_set.labels == ["SPECIES", "HUMAN", "DRUG"]
 
 
-@pytest.mark.parametrize("name", ["docs/tutorial.md", "docs/clinical.md", "README.md"])
+@pytest.mark.parametrize(
+    "name", ["docs/tutorial.md", "docs/clinical.md", "docs/lineages.md", "README.md"]
+)
 def test_a_walk_through_prints_what_it_says(cli, name):
     shutil.copytree(ROOT / "examples", "examples")
     page, output = (ROOT / name).read_text("utf-8"), ""

@@ -5,7 +5,6 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, nullcontext
-from importlib.metadata import version
 from pathlib import Path
 
 from taxalink.batch.journal import Journal, journal_for
@@ -15,7 +14,6 @@ from taxalink.core import Document
 from taxalink.errors import FunctionError, TaxalinkError
 from taxalink.formats.notes import Notes
 from taxalink.formats.source import Source
-from taxalink.model_folder import model_fingerprint
 from taxalink.progress import progress
 
 log = logging.getLogger(__name__)
@@ -27,19 +25,26 @@ Writer = Callable[[Iterable[Document], Path | None], None]
 class Run:
     """Making one reads the inputs through, so that a fault of a whole table shows at once."""
 
-    def __init__(self, notes: Notes, setup: Setup, jobs: int = 1) -> None:
+    def __init__(
+        self, notes: Notes, setup: Setup, jobs: int = 1, check: Callable[[Source], object] = bool
+    ) -> None:
+        """`check` sees each note in that first pass, and may refuse the run."""
         self._pipeline = setup.load()
         self._notes, self._setup, self._jobs = notes, setup, jobs
         self.kb, self.layout = self._pipeline.kb, self._pipeline.layout.keeping(notes.kept)
         self._inputs = hashlib.sha256()
         for source in progress(notes.distinct(), "Checking the input"):
+            check(source)
             self._inputs.update(source.digest())
         if self._notes.count == 1:
             source.read()  # its fault is the run's
 
     def write(self, writer: Writer, output: Path | None) -> None:
         """With an `output`, a run that was broken off goes on, and gives the same bytes."""
-        with journal_for(output, self._fingerprints()) if output else nullcontext() as journal:
+        fingerprints = {"input": self._inputs.hexdigest()}
+        if output:
+            fingerprints |= self._setup.fingerprints(self._pipeline)
+        with journal_for(output, fingerprints) if output else nullcontext() as journal:
             try:
                 with closing(self._results(journal)) as results:
                     writer(self._documents(results, journal), journal.drafts if journal else None)
@@ -83,14 +88,3 @@ class Run:
                 if journal:
                     journal.add(result)
                 yield source, result
-
-    def _fingerprints(self) -> dict[str, str]:
-        return {
-            "input": self._inputs.hexdigest(),
-            "model": model_fingerprint(self._setup.model),
-            "KB": self.kb.facts["fingerprint"],
-            "labeling functions": self._pipeline.functions.fingerprint,
-            "labels": self._setup.labels or "",
-            "language": "" if self.kb.detects else self.kb.language.code,
-            "version of taxalink": version("taxalink"),
-        }

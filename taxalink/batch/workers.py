@@ -5,10 +5,11 @@ import multiprocessing
 import os
 import signal
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
+from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from threading import Thread
@@ -17,6 +18,7 @@ from typing import NamedTuple
 from taxalink.batch.results import result_of
 from taxalink.errors import TaxalinkError
 from taxalink.formats.source import Source
+from taxalink.model_folder import model_fingerprint
 from taxalink.pipeline import ALLOCATIONS_A_COLLECTION, Pipeline, load
 
 
@@ -32,8 +34,19 @@ class Setup(NamedTuple):
     def load(self) -> Pipeline:
         return load(self.model, self.kb, self.lfs, language=self.language, labels=self.labels)
 
+    def fingerprints(self, loaded: Pipeline) -> dict[str, str]:
+        """Of all that a note's result depends on, beside the note."""
+        return {
+            "model": model_fingerprint(self.model),
+            "KB": loaded.kb.facts["fingerprint"],
+            "labeling functions": loaded.functions.fingerprint,
+            "labels": self.labels or "",
+            "language": "" if loaded.kb.detects else loaded.kb.language.code,
+            "version of taxalink": version("taxalink"),
+        }
 
-_NOTES_A_TASK, _TASKS_A_JOB = 16, 4
+
+NOTES_A_TASK, _TASKS_A_JOB = 16, 4
 _pipeline = cache(Setup.load)
 
 
@@ -42,13 +55,12 @@ def in_parallel(
 ) -> Generator[tuple[Source, str], None, None]:
     """`kb` is the fingerprint that each worker must find."""
     os.environ["OMP_NUM_THREADS"] = "1"  # for the workers: each has one core
-    # Spawned, because an SQLite connection must not cross a fork.
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start)
+    pool = process_pool(jobs, start_worker)
     stream, pending = iter(sources), deque[tuple[list[Source], Future[list[str]]]]()
     try:
         while True:
             while len(pending) < jobs * _TASKS_A_JOB and (
-                task := list(islice(stream, _NOTES_A_TASK))
+                task := list(islice(stream, NOTES_A_TASK))
             ):
                 pending.append((task, pool.submit(_results, task, setup, kb)))
             if not pending:
@@ -63,7 +75,12 @@ def in_parallel(
         pool.shutdown(cancel_futures=True)
 
 
-def _start() -> None:
+def process_pool(jobs: int, start: Callable[[], None]) -> ProcessPoolExecutor:
+    """Spawned, because an SQLite connection must not cross a fork."""
+    return ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), start)
+
+
+def start_worker() -> None:
     def end_with_the_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()

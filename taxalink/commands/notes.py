@@ -8,6 +8,7 @@ import typer
 
 from taxalink import api
 from taxalink.batch import Run
+from taxalink.commands.omop import Omop, annotate_omop
 from taxalink.commands.options import (
     Destination,
     Inputs,
@@ -17,6 +18,8 @@ from taxalink.commands.options import (
     Tables,
     fail_if_skipped,
 )
+from taxalink.commands.output import Format
+from taxalink.errors import TaxalinkError
 from taxalink.labeling.label_models import LABEL_MODELS
 from taxalink.linker.baselines import Method
 
@@ -29,6 +32,7 @@ def annotate(
     to: Destination,
     rules: Rules,
     tables: Tables,
+    omop: Omop,
     model: ModelOption = None,
     jobs: JobsOption = 1,
 ) -> None:
@@ -37,13 +41,17 @@ def annotate(
     Example: taxalink annotate notes/ -o mentions.tsv
     """
     notes = tables.notes(inputs)
-    out = to.open(notes, model, rules.lfs)
-    run = Run(notes, rules.setup(model), jobs)
-    asked = bool(rules.labels)
-    run.write(
-        lambda found, drafts: out.write(found, run.layout, run.kb, drafts=drafts, diagnoses=asked),
-        out.path,
-    )
+    out = to.open(notes, model, rules.lfs, omop.concepts, allowed=tuple(Format))
+    if out.format == Format.OMOP:
+        annotate_omop(notes, rules.setup(model), jobs, out, omop)
+    elif omop != Omop():
+        raise TaxalinkError("--concepts and --first-id are for NOTE_NLP. Add --format omop.")
+    else:
+        run, asked = Run(notes, rules.setup(model), jobs), bool(rules.labels)
+        run.write(
+            lambda found, drafts: out.write(found, run.layout, run.kb, None, drafts, asked),
+            out.path,
+        )
     fail_if_skipped(notes)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from taxalink.batch import Setup
-from taxalink.commands.output import Format, Output
+from taxalink.commands.output import MENTION_FORMATS, Format, Output
 from taxalink.formats.inputs import open_notes
 from taxalink.formats.notes import Notes
 from taxalink.formats.sheets import Quotes
@@ -96,7 +96,7 @@ class Destination(NamedTuple):
         self,
         notes: Notes,
         *others: Path | None,
-        allowed: Collection[Format] = tuple(Format),
+        allowed: Collection[Format] = MENTION_FORMATS,
         table: Path | None = None,
     ) -> Output:
         return Output.choose(self.output, self.chosen, notes, others, allowed, table)

@@ -29,7 +29,7 @@ from taxalink.spreadsheet import write_csv, write_xlsx
 
 
 class Format(StrEnum):
-    """Each but the last is also the extension that picks it."""
+    """Each but the last two is also the extension that picks it."""
 
     TSV = "tsv"
     JSONL = "jsonl"
@@ -40,8 +40,10 @@ class Format(StrEnum):
     SPACY = "spacy"
     HTML = "html"
     TABLE = "table"
+    OMOP = "omop"
 
 
+MENTION_FORMATS = tuple(kind for kind in Format if kind != Format.OMOP)
 IMPACT_FORMATS = (Format.TSV, Format.JSONL, Format.CSV, Format.TABLE)
 _NO_METADATA = (Format.BRAT, Format.CONLL)
 _NOT_TEXT = (Format.PARQUET, Format.BRAT, Format.SPACY)
@@ -60,14 +62,16 @@ class Output:
         chosen: Format | None,
         notes: Notes,
         others: Sequence[Path | None],
-        allowed: Collection[Format] = tuple(Format),
+        allowed: Collection[Format],
         table: Path | None = None,
     ) -> Self:
         """Call it before long work: a target that cannot be written fails here.
 
         `others` are the command's inputs beside the notes, and `table` is one that quotes them.
         """
-        extensions = {f".{kind}": kind for kind in allowed if kind != Format.TABLE}
+        extensions = {
+            f".{kind}": kind for kind in allowed if kind not in (Format.TABLE, Format.OMOP)
+        }
         if chosen and chosen not in allowed:
             raise TaxalinkError(f"this command does not write {chosen}. Use: {', '.join(allowed)}.")
         if path is None or path == Path("-"):
@@ -87,12 +91,12 @@ class Output:
             yield sys.stdout
             return
         with (
-            self._replacing(drafts) as draft,
+            self.replacing(drafts) as draft,
             draft.open("w", encoding="utf-8", newline="\n") as file,
         ):
             yield file
 
-    def _replacing(self, drafts: Path | None) -> AbstractContextManager[Path]:
+    def replacing(self, drafts: Path | None) -> AbstractContextManager[Path]:
         assert self.path
         folder = self.format == Format.BRAT
         return replacing(
@@ -120,13 +124,13 @@ class Output:
         listed = entries_of(documents) if entries is None else entries
         rows = layout.rows(listed, describe)
         if self.path and self.format in _NOT_TEXT:
-            with self._replacing(drafts) as draft:
+            with self.replacing(drafts) as draft:
                 if self.format == Format.BRAT:
                     write_brat(documents, layout, describe, draft)
                 elif self.format == Format.PARQUET:
                     from taxalink.formats.parquet import write_parquet
 
-                    write_parquet(rows, layout, draft)
+                    write_parquet(rows, layout.columns, draft)
                 else:
                     from taxalink.formats.docbin import write_docbin
 

@@ -18,7 +18,7 @@ TEXT_FOLDER = "text-files"
 _README = re.compile(r"(readme|leeme|léeme|lee me|licen[cs]e|licencia)(\.\w+)?", re.IGNORECASE)
 _RESULTS = re.compile(
     r'\ufeff?(filename[\t,](mark|isPet)[\t,]|\{"filename": ".*?", "(mentions|Pet)": |-DOCSTART- '
-    r"|name[\t,]code[\t,]|note +at +mention |filename +isPet "
+    r"|note_nlp_id[\t,]|name[\t,]code[\t,]|note +at +mention |filename +isPet "
     r"|<!doctype html>.*<title>(Annotated notes|Labeling functions)</title>)",
     re.DOTALL,
 )
@@ -84,7 +84,8 @@ def is_result(path: Path) -> bool:
         if path.suffix.lower() == PARQUET:
             from pyarrow import parquet
 
-            return {"off0", "NCBITax"} <= set(parquet.read_schema(path).names)
+            columns = set(parquet.read_schema(path).names)
+            return {"off0", "NCBITax"} <= columns or "note_nlp_id" in columns
         if path.is_file():
             with path.open(encoding="utf-8", errors="replace") as file:
                 return path.suffix == ".spacy" or bool(_RESULTS.match(file.read(2000)))

@@ -25,8 +25,12 @@ _FAULTS = (
 
 def write_jsonl(documents: Iterable[Document], layout: RecordLayout, file: TextIO) -> None:
     for note in documents:
-        body = {"mentions": list(map(layout.record, note.mentions))}
-        print(json.dumps(note_record(note, layout, body), ensure_ascii=False), file=file)
+        print(jsonl_line(note, layout), file=file)
+
+
+def jsonl_line(note: Document, layout: RecordLayout) -> str:
+    body = {"mentions": list(map(layout.record, note.mentions))}
+    return json.dumps(note_record(note, layout, body), ensure_ascii=False)
 
 
 def note_record(note: Document, layout: RecordLayout, body: Mapping[str, Any]) -> Record:

@@ -35,7 +35,7 @@ class Documents(list[Document]):
         rows = self.layout.rows(self.entries or entries_of(self), self._describe)
         nullable = {int: "Int64", bool: "boolean"}  # else a gap would change the column's type
         own = {a.name: nullable[a.cell_kind] for a in self.layout.own if a.cell_kind in nullable}
-        return arrow_table(rows, self.layout).to_pandas().astype(own)
+        return arrow_table(rows, self.layout.columns).to_pandas().astype(own)
 
     def __getitem__(self, index: Any) -> Any:
         found = super().__getitem__(index)

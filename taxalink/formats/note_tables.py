@@ -77,7 +77,7 @@ def table_sources(table: NoteTable, options: TableOptions, tally: Tally) -> Iter
         rows = read(file, options, tally)
     for number, row in enumerate(rows, 1):
         tally.notes[f"{table.origin}: {row.columns}"] += 1
-        source = _source(
+        source = row_source(
             row.place, f"{file.stem}-{number}" if row.id is _BY_ROW else row.id, row.text
         )
         if not source.problem and not (source.text or "").strip():
@@ -85,7 +85,7 @@ def table_sources(table: NoteTable, options: TableOptions, tally: Tally) -> Iter
         yield replace(source, metadata=row.metadata) if row.metadata else source
 
 
-def _source(place: str, name: object, text: object) -> Source:
+def row_source(place: str, name: object, text: object) -> Source:
     if text is _ABSENT:
         return Source("", place, "", "not a JSON object with the note's text. Correct that line.")
     if isinstance(name, NoValue) or isinstance(text, NoValue):

@@ -1,6 +1,7 @@
 """Mentions as Parquet, and as Arrow's tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,6 @@ import pyarrow
 from pyarrow import parquet
 
 from taxalink.errors import TaxalinkError
-from taxalink.formats.record import RecordLayout
 from taxalink.formats.table import Table
 
 _TYPES = {
@@ -18,22 +18,24 @@ _TYPES = {
     float: pyarrow.float64(),
     bool: pyarrow.bool_(),
 }
+_TIMES = {date: pyarrow.date32(), datetime: pyarrow.timestamp("us")}
 _ROWS_A_GROUP = 20_000
 
 Rows = Iterable[tuple[object, ...]]
+Columns = Mapping[str, type]
 
 
-def arrow_schema(layout: RecordLayout) -> Any:
-    return pyarrow.schema({name: _TYPES[kind] for name, kind in layout.columns.items()})
+def arrow_schema(columns: Columns) -> Any:
+    return pyarrow.schema({name: (_TYPES | _TIMES)[kind] for name, kind in columns.items()})
 
 
-def arrow_table(rows: Rows, layout: RecordLayout) -> Any:
-    schema = arrow_schema(layout)
+def arrow_table(rows: Rows, columns: Columns) -> Any:
+    schema = arrow_schema(columns)
     return pyarrow.Table.from_batches(_batches(rows, schema), schema)
 
 
-def write_parquet(rows: Rows, layout: RecordLayout, path: Path) -> None:
-    schema = arrow_schema(layout)
+def write_parquet(rows: Rows, columns: Columns, path: Path) -> None:
+    schema = arrow_schema(columns)
     with path.open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
         for batch in _batches(rows, schema):
             writer.write_batch(batch)

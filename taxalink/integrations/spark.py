@@ -2,23 +2,30 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import datetime
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
 import pyarrow
 from pyspark import SparkFiles
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame, Window, functions
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from taxalink.core import Document, Label
 from taxalink.core.labels import chosen_labels
 from taxalink.errors import TaxalinkError
+from taxalink.formats import omop
+from taxalink.formats.concepts import Concepts
 from taxalink.formats.inputs import kept_names
+from taxalink.formats.note_tables import row_source
 from taxalink.formats.parquet import arrow_schema, arrow_table
 from taxalink.formats.record import RecordLayout, entries_of
-from taxalink.pipeline import Pipeline, load
+from taxalink.pipeline import LabelNames, Pipeline, load
+
+_Path = Path | str | None
+_PARTS = 1024
 
 
 def annotate(
@@ -26,11 +33,11 @@ def annotate(
     *,
     text_column: str = "text",
     id_column: str = "id",
-    model: Path | str | None = None,
-    kb: Path | str | None = None,
-    lfs: Path | str | None = None,
+    model: _Path = None,
+    kb: _Path = None,
+    lfs: _Path = None,
     language: str | None = None,
-    labels: Iterable[str] | str | None = None,
+    labels: LabelNames = None,
     keep: Iterable[str] | str = (),
 ) -> DataFrame:
     """A row for each mention, in the columns of `taxalink annotate -o FILE.parquet`.
@@ -39,23 +46,59 @@ def annotate(
     The columns to `keep` come last, with their types.
     """
     kept = kept_names(keep)
-    if missing := [name for name in (id_column, text_column, *kept) if name not in notes.columns]:
-        raise TaxalinkError(
-            f"the DataFrame has no column {missing[0]!r}. Give text_column, id_column and keep "
-            f"from: {', '.join(notes.columns)}."
-        )
-    paths = tuple(None if path is None else str(path) for path in (model, kb, lfs))
-    setup = _Setup(uuid4().hex, paths, language, chosen_labels(labels))
+    ids, texts, *others = _columns(notes, id_column, text_column, *kept)
+    setup = _Setup.of(model, kb, lfs, language, labels)
     layout = _own_columns(notes, setup) if lfs else RecordLayout()
-    ids, texts, *others = (
-        notes["`" + name.replace("`", "``") + "`"] for name in (id_column, text_column, *kept)
-    )
     names = ["id", "text", *(f"kept{number}" for number in range(len(kept)))]
     read = notes.select(ids.cast("string"), texts.cast("string"), *others).toDF(*names)
-    schema = from_arrow_schema(arrow_schema(layout))
-    for name, heading in layout.keeping(kept).kept.items():
-        schema.add(heading, notes.schema[name].dataType)
+    schema = from_arrow_schema(arrow_schema(layout.columns))
+    for column, heading in zip(
+        read.schema.fields[2:], layout.keeping(kept).kept.values(), strict=True
+    ):
+        schema.add(heading, column.dataType)
     return read.mapInArrow(partial(_mentions, setup, schema.names), schema)
+
+
+def note_nlp(
+    notes: DataFrame,
+    *,
+    concepts: _Path = None,
+    first_id: int = 1,
+    model: _Path = None,
+    kb: _Path = None,
+    lfs: _Path = None,
+    language: str | None = None,
+    labels: LabelNames = None,
+) -> DataFrame:
+    """OMOP's NOTE_NLP from its NOTE table, as `taxalink annotate --format omop` gives it.
+
+    The rows are cached, since numbering them reads them twice.
+    """
+    ids, texts = _columns(notes, "note_id", "note_text")
+    read = notes.select(ids.cast("string").alias("id"), texts.cast("string").alias("text"))
+    work = partial(_note_nlp, _Setup.of(model, kb, lfs, language, labels), concepts, datetime.now())
+    schema = from_arrow_schema(arrow_schema(omop.COLUMNS), prefer_timestamp_ntz=True)
+    return _numbered(read.mapInArrow(work, schema), first_id).select(*omop.COLUMNS)
+
+
+def _numbered(rows: DataFrame, first_id: int) -> DataFrame:
+    """Each part is numbered by itself, from where those before it end, so no task holds all."""
+    rows = rows.withColumn("part", functions.pmod(functions.hash("note_id"), _PARTS)).cache()
+    end = functions.sum("count").over(Window.partitionBy(functions.lit(0)).orderBy("part"))
+    starts = rows.groupBy("part").count().withColumn("start", end - functions.col("count"))
+    order = Window.partitionBy("part").orderBy("note_id", "note_nlp_id")
+    number = functions.col("start") + functions.row_number().over(order) + (first_id - 1)
+    return rows.join(functions.broadcast(starts), "part").withColumn("note_nlp_id", number)
+
+
+def _columns(notes: DataFrame, *names: str) -> list[Column]:
+    """In any case, as Spark takes a name."""
+    present = {name.lower() for name in notes.columns}
+    if missing := [name for name in names if name.lower() not in present]:
+        raise TaxalinkError(
+            f"the DataFrame has no column {missing[0]!r}. It has: {', '.join(notes.columns)}."
+        )
+    return [notes["`" + name.replace("`", "``") + "`"] for name in names]
 
 
 class _Setup(NamedTuple):
@@ -64,6 +107,13 @@ class _Setup(NamedTuple):
     paths: tuple[str | None, ...]
     language: str | None
     labels: frozenset[Label] | None
+
+    @classmethod
+    def of(
+        cls, model: _Path, kb: _Path, lfs: _Path, language: str | None, labels: LabelNames
+    ) -> Self:
+        paths = tuple(None if path is None else str(path) for path in (model, kb, lfs))
+        return cls(uuid4().hex, paths, language, chosen_labels(labels))
 
 
 def _own_columns(notes: DataFrame, setup: _Setup) -> RecordLayout:
@@ -91,7 +141,9 @@ def _mentions(setup: _Setup, headings: list[str], batches: Iterable[Any]) -> Ite
             replace(pipeline.annotated(Document(name or "", text or "")), name=name)
             for name, text in zip(batch["id"].to_pylist(), batch["text"].to_pylist(), strict=True)
         ]
-        table = arrow_table(layout.rows(entries_of(documents), pipeline.kb.describe), layout)
+        table = arrow_table(
+            layout.rows(entries_of(documents), pipeline.kb.describe), layout.columns
+        )
         if rows := [row for row, note in enumerate(documents) for _ in note.mentions]:
             for heading, column in zip(
                 headings[len(layout.columns) :], batch.columns[2:], strict=True
@@ -100,10 +152,24 @@ def _mentions(setup: _Setup, headings: list[str], batches: Iterable[Any]) -> Ite
             yield from table.to_batches()
 
 
+def _note_nlp(
+    setup: _Setup, concepts: _Path, now: datetime, batches: Iterable[Any]
+) -> Iterator[Any]:
+    pipeline = _pipeline(setup)
+    mapping = Concepts(Path(_shipped(concepts)), pipeline.kb.current) if concepts else None
+    table = omop.NoteNlp(pipeline.layout, pipeline.kb.describe, mapping, now)
+    for batch in batches:
+        sources = (row_source("a row of NOTE", row["id"], row["text"]) for row in batch.to_pylist())
+        rows = table.rows(pipeline.annotated(source.read()) for source in sources)
+        yield from arrow_table(rows, omop.COLUMNS).to_batches()
+
+
 @lru_cache(1)
 def _pipeline(setup: _Setup) -> Pipeline:
     """Once for each worker process and call."""
-    model, kb, lfs = (
-        path if not path or Path(path).exists() else SparkFiles.get(path) for path in setup.paths
-    )
+    model, kb, lfs = (path and _shipped(path) for path in setup.paths)
     return load(model, kb, lfs, language=setup.language, labels=setup.labels)
+
+
+def _shipped(path: Path | str) -> str:
+    return str(path) if Path(path).exists() else SparkFiles.get(str(path))

@@ -9,10 +9,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, replace
 from enum import StrEnum
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from taxalink import extras
 from taxalink.core import Document, Label, Labels
 from taxalink.core.document import labels_of
 from taxalink.discovery.learned import LearnedNames
@@ -46,8 +46,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_EXTRA = ("torch", "transformers", "onnx", "onnxscript", "optuna")
-
 
 class Stage(StrEnum):
     NER = "ner"
@@ -59,11 +57,8 @@ _WITH = {Stage.NER: "names", Stage.LINKER: "meaning"}  # the second part that a 
 
 
 def require_extra(needed: bool = True) -> None:
-    if needed and (missing := [name for name in _EXTRA if not find_spec(name)]):
-        raise TaxalinkError(
-            f"training the tagger needs the 'train' extra ({', '.join(missing)} not installed). "
-            'In the taxalink folder run: pip install ".[train]"'
-        )
+    if needed:
+        extras.require_extra("train", "training the tagger")
 
 
 def train(
@@ -101,7 +96,7 @@ def train(
         manifest = _carry_over(folder, draft, [*stages, *(_WITH[s] for s in stages if s in _WITH)])
         # Before any long work, since they may fail.
         tagger = _tagger_training(recipe) if with_tagger else None
-        embeds = with_names or (Stage.LINKER in stages and all(map(find_spec, _EXTRA)))
+        embeds = with_names or (Stage.LINKER in stages and not extras.missing("train"))
         embedder = load_embedder(recipe, for_names=with_names) if embeds else None
         run = _Run(draft, manifest, kb, recipe, functions, labels, texts, gold)
         if {*stages} - {Stage.IMPACT} and not any(n.mentions for n in [*run.weak, *run.gold]):

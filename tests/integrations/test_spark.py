@@ -9,7 +9,7 @@ import pytest
 from pyspark.sql import SparkSession
 
 from taxalink import TaxalinkError
-from taxalink.integrations.spark import annotate
+from taxalink.integrations.spark import annotate, note_nlp
 
 
 @pytest.fixture
@@ -63,3 +63,24 @@ def test_spark_matches_the_command_line_with_shipped_files(cli, kb, spark, root)
     assert sum(row.span == "zorbo" for row in found) == 4
     with pytest.raises(TaxalinkError, match="no column 'id'"):
         annotate(notes)
+
+
+def test_note_nlp_matches_the_command_line_with_ids_that_run_on(cli, spark):
+    texts = ["Mujer con SARM. No E. coli.", None, "<p>Su <b>gato</b> tiene pulgas</p>", "Nada."]
+    notes = spark.createDataFrame(list(enumerate(texts * 10)), "NOTE_ID int, NOTE_TEXT string")
+    notes.write.parquet(str(lake := Path("note").resolve()))
+    Path("concepts.csv").write_text("taxid,concept_id\n1280,41\n562,42\n")
+    spark.sparkContext.addFile(str(Path("concepts.csv").resolve()))
+    found = note_nlp(notes.repartition(4), concepts="concepts.csv", first_id=100).collect()
+    cli("annotate", lake, "--format", "omop", "--concepts", "concepts.csv", "-o", "out.parquet")
+    expected = pyarrow.parquet.read_table("out.parquet").to_pylist()
+
+    def stable(row):
+        return [v for k, v in row.items() if k not in ("note_nlp_id", "nlp_date", "nlp_datetime")]
+
+    assert list(found[0].asDict()) == list(expected[0])
+    assert sorted((stable(row.asDict()) for row in found), key=str) == sorted(
+        map(stable, expected), key=str
+    )
+    assert sorted(row.note_nlp_id for row in found) == list(range(100, 150))
+    assert {row.note_nlp_concept_id for row in found} == {0, 41, 42}

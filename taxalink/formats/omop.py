@@ -1,0 +1,175 @@
+"""Mentions as rows of NOTE_NLP, in version 5.4 of the OMOP Common Data Model."""
+
+import csv
+import logging
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime
+from functools import cache
+from importlib.metadata import version
+from itertools import accumulate
+from typing import TextIO
+
+from taxalink.core import Assertion, Code, Document, Mention, Status
+from taxalink.errors import TaxalinkError
+from taxalink.formats.concepts import NO_CONCEPT, Concepts
+from taxalink.formats.record import RecordLayout
+from taxalink.spreadsheet import FORMULA_START, csv_cell
+
+log = logging.getLogger(__name__)
+
+COLUMNS: dict[str, type] = {
+    "note_nlp_id": int,
+    "note_id": int,
+    "section_concept_id": int,
+    "snippet": str,
+    "offset": str,
+    "lexical_variant": str,
+    "note_nlp_concept_id": int,
+    "note_nlp_source_concept_id": int,
+    "nlp_system": str,
+    "nlp_date": date,
+    "nlp_datetime": datetime,
+    "term_exists": str,
+    "term_temporal": str,
+    "term_modifiers": str,
+}
+_LONGEST_TEXT, _LONGEST_MODIFIERS = 250, 2000  # the CDM's
+_AROUND = 80  # characters of snippet on each side
+_NOTE_ID = re.compile(r"-?[0-9]{1,18}")
+_PUNCTUATION = re.compile(r"[;,=\s\x00]+")
+_TEMPORAL = (Status.PRESENT, Status.PAST)
+
+
+def note_id(name: str, place: str) -> int:
+    if not _NOTE_ID.fullmatch(name):
+        raise TaxalinkError(
+            f"{place}: the note's id is no whole number, as OMOP's note_id must be. Give the NOTE "
+            "table, or --id-column."
+        )
+    return int(name)
+
+
+class NoteNlp:
+    """Makes the rows of one run."""
+
+    def __init__(
+        self,
+        layout: RecordLayout,
+        describe: Callable[[Code], str],
+        concepts: Concepts | None = None,
+        now: datetime | None = None,
+    ) -> None:
+        self._describe, self._concepts = cache(describe), concepts
+        now = (now or datetime.now()).replace(microsecond=0)
+        self._provenance = (f"taxalink {version('taxalink')}", now.date(), now)
+        self._attributes = [
+            a for a in layout.in_columns if a.name not in ("sentence", "resistance_cue")
+        ]
+
+    def rows(self, notes: Iterable[Document], first_id: int = 1) -> Iterator[tuple[object, ...]]:
+        number, counts = first_id, Counter[str]()
+        for note in notes:
+            name, offsets = note_id(note.name, "a note"), _stored_offsets(note)
+            for mention in note.mentions:
+                concept, source = NO_CONCEPT, NO_CONCEPT
+                if self._concepts:
+                    concept, source = self._concepts.of(mention)
+                    counts["Mentions that the mapping lacks, with concept 0"] += not concept
+                offset = offsets.get((mention.start, mention.text))
+                counts["Mentions with no offset, since note_text has markup there"] += not offset
+                yield (
+                    *(number, name, NO_CONCEPT, _snippet(note.text, mention), offset),
+                    *(_storable(mention.text), concept, source, *self._provenance),
+                    _exists(mention),
+                    str(mention.status) if mention.status in _TEMPORAL else None,
+                    self._modifiers(mention),
+                )
+                number += 1
+        for what, count in (+counts).items():
+            log.warning("%s: %d.", what, count)
+
+    def _modifiers(self, mention: Mention) -> str:
+        code, values = mention.code, dict[str, object]()
+        if code and code.taxids:
+            values |= {"taxid": Code(code.taxids), "code": code, "taxon": self._describe(code)}
+        elif code:
+            values["code"] = code
+        values["label"] = mention.label
+        if mention.assertion:
+            uncertain = mention.assertion == Assertion.UNCERTAIN
+            values |= {
+                "negation": mention.assertion == Assertion.NEGATED,
+                "subject": "other" if mention.status == Status.OTHER_PERSON else "patient",
+                "conditional": mention.status in (Status.PREVENTION, Status.GENERAL),
+                "rule_out": uncertain,
+                "uncertain": uncertain,
+            }
+        own = {a.name: a.cell(a.of(mention)) for a in self._attributes}
+        values |= {name: value for name, value in own.items() if name not in values}
+        items = [f"{_word(k)}={_word(v)}" for k, v in values.items() if v not in (None, "")]
+        ends = accumulate(len(item) + 1 for item in items)
+        return ";".join(
+            item for item, end in zip(items, ends, strict=True) if end <= _LONGEST_MODIFIERS + 1
+        )
+
+
+def write_note_nlp(rows: Iterable[Iterable[object]], file: TextIO, separator: str = ",") -> None:
+    """For a database's loader: with no BOM, and with NULL as an empty cell."""
+    writer = csv.writer(file, delimiter=separator)
+    writer.writerow(COLUMNS)
+    for row in rows:
+        writer.writerow(str(csv_cell(c))[:_LONGEST_TEXT] if _has_formula(c) else c for c in row)
+
+
+def _has_formula(cell: object) -> bool:
+    return isinstance(cell, str) and bool(FORMULA_START.search(cell))
+
+
+def _exists(mention: Mention) -> str | None:
+    """Whether the patient has or had it. A person has no assertion."""
+    if not mention.assertion:
+        return None
+    affirmed = mention.assertion == Assertion.AFFIRMED
+    return "Y" if affirmed and mention.status in (None, *_TEMPORAL) else "N"
+
+
+def _word(value: object) -> str:
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    return _PUNCTUATION.sub(" ", text).strip()
+
+
+def _snippet(text: str, mention: Mention) -> str:
+    """Whole words around it. It stops where a spreadsheet could see a formula begin."""
+    reach = max(0, min(_AROUND, (_LONGEST_TEXT - len(mention.text)) // 2))
+    start, end = max(0, mention.start - reach), mention.end + reach
+    before, after = text[start : mention.start], text[mention.end : end]
+    if start:
+        before = re.sub(r"^\S*", "", before)
+    if end < len(text):
+        after = re.sub(r"(?<!\S)\S+\Z", "", after)
+    *_, before = FORMULA_START.split(before)
+    after = FORMULA_START.split(f"x{after}")[0][1:]
+    before = re.sub(r"^\W+", "", before)
+    return _storable(before + mention.text + after.rstrip())
+
+
+def _storable(text: str) -> str:
+    """PostgreSQL stores no NUL, and ends a COPY at a line that is a backslash and a stop."""
+    return text[:_LONGEST_TEXT].replace("\0", " ").replace("\n\\.", "\n .")
+
+
+def _stored_offsets(note: Document) -> dict[tuple[int, str], str]:
+    """Where mentions start in note_text, from which the plain text may have been extracted."""
+    if note.stored is None:
+        return {(m.start, m.text): str(m.start) for m in note.mentions}
+    offsets: dict[tuple[int, str], str] = {}
+    for span in {mention.text for mention in note.mentions}:
+        plain, stored = (
+            [found.start() for found in re.finditer(re.escape(span), text)]
+            for text in (note.text, note.stored)
+        )
+        if len(plain) == len(stored):
+            offsets |= {(at, span): str(to) for at, to in zip(plain, stored, strict=True)}
+    return offsets

@@ -1,0 +1,103 @@
+"""What a worker process does for a request."""
+
+import logging
+import signal
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from taxalink.batch.workers import Setup, start_worker
+from taxalink.core import Document
+from taxalink.core.highlight import highlighted
+from taxalink.errors import TaxalinkError
+from taxalink.formats.jsonl import jsonl_line
+from taxalink.formats.note_tables import row_source
+from taxalink.formats.record import Record, entries_of
+from taxalink.formats.source import UnreadableNoteError
+from taxalink.kb import NotInKbError
+from taxalink.kb.ranks import checked_ranks
+from taxalink.pipeline import Pipeline
+from taxalink.reports.pages import render
+from taxalink.reports.search import search_records
+
+T = TypeVar("T")
+Note = tuple[int, str | int, str]
+"""Its position in the request, its id and its text."""
+
+_pipeline = cache(Setup.load)
+
+
+class RequestError(Exception):
+    """An HTTP status, and a message that quotes nothing of the request."""
+
+    def __init__(self, status: int, detail: str) -> None:
+        super().__init__(status, detail)
+        self.status, self.detail = status, detail
+
+
+def start() -> None:
+    start_worker()
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a service manager signals the whole group
+
+
+def guarded(setup: Setup, task: Callable[..., T], *arguments: Any) -> T:
+    pipeline = _pipeline(setup)
+    try:
+        return task(pipeline, *arguments)
+    except RequestError:
+        raise
+    except UnreadableNoteError as error:
+        raise RequestError(422, str(error)) from None
+    except TaxalinkError as error:
+        raise RequestError(500, str(error)) from None
+    except Exception as error:  # its message may quote the note
+        raise RequestError(500, f"a fault in taxalink ({type(error).__name__}).") from None
+
+
+def load(setup: Setup) -> dict[str, str]:
+    """Get ready for the first note, and give the fingerprints of what was loaded."""
+    pipeline = _pipeline(setup)
+    pipeline.annotate("Paciente con Escherichia coli y Klebsiela.")
+    logging.getLogger("taxalink").setLevel(logging.ERROR)  # a search's warnings quote its query
+    return setup.fingerprints(pipeline)
+
+
+def annotate(pipeline: Pipeline, notes: list[Note]) -> bytes:
+    """The notes' records, with commas between."""
+    lines = (jsonl_line(_annotated(pipeline, note), pipeline.layout) for note in notes)
+    return ",".join(lines).encode(errors="backslashreplace")
+
+
+def preview(pipeline: Pipeline, note: Note) -> str:
+    document, layout = _annotated(pipeline, note), pipeline.layout
+    rows = layout.rows(entries_of([document]), pipeline.kb.describe)
+    return render(
+        "service-note.html",
+        text=highlighted(document.text, document.mentions),
+        language=document.language,
+        rows=[dict(zip(layout.columns, row, strict=True)) for row in rows],
+        own=[attribute.name for attribute in layout.own],
+    )
+
+
+def search(
+    pipeline: Pipeline, query: str, under: str | None, rank: str | None, limit: int
+) -> list[Record]:
+    kb = pipeline.kb
+    try:
+        ancestor = None if under is None else kb.resolve(under)
+        if rank is not None:
+            checked_ranks([rank], kb.ranks())
+    except TaxalinkError:
+        raise RequestError(422, "'under' is no taxon of the KB, or 'rank' no rank.") from None
+    try:
+        return search_records(kb, query, ancestor, rank, limit)
+    except NotInKbError:
+        return []
+
+
+def _annotated(pipeline: Pipeline, note: Note) -> Document:
+    position, name, text = note
+    document = row_source(place := f"notes[{position}]", name, text).read()
+    mentions = pipeline.annotate(document.text, place)
+    return document.with_mentions(mentions, mentions.language)
