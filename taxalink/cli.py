@@ -1,5 +1,6 @@
 """The command line. Faults become messages here."""
 
+import atexit
 import gc
 import io
 import os
@@ -76,6 +77,9 @@ def _options(
     ] = False,
 ) -> None:
     pass
+
+
+atexit.register(gc.freeze)  # else Python ends by looking for garbage in every cache
 
 
 def main() -> None:

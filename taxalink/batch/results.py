@@ -12,21 +12,28 @@ from taxalink.formats.record import Record, RecordLayout
 from taxalink.formats.source import Source, UnreadableNoteError
 from taxalink.pipeline import Pipeline
 
+Outcome = Document | str
+"""A note with its mentions, or the message that says why it has none."""
+
 _NEAR = 2000  # characters from a mention, in which to look first for what it quotes
 _EXACT = 400  # digits, so many that no float is rounded
 
 
-def result_of(source: Source, pipeline: Pipeline) -> str:
+def outcome_of(source: Source, pipeline: Pipeline) -> Outcome:
     try:
-        note = source.read()
-        mentions = pipeline.annotate(note.text, note.name)
+        return pipeline.annotated(source.read())
     except UnreadableNoteError as error:
-        return json.dumps(str(error))
+        return str(error)
     except (TaxalinkError, OSError, ImportError):
         raise
     except Exception as error:  # its message may quote the note
-        return json.dumps(f"{source.place}: a fault in taxalink ({type(error).__name__}).")
-    records = [pipeline.layout.record(mention, _EXACT) for mention in mentions]
+        return f"{source.place}: a fault in taxalink ({type(error).__name__})."
+
+
+def stored(note: Outcome, layout: RecordLayout) -> str:
+    if isinstance(note, str):
+        return json.dumps(note)
+    records = [layout.record(mention, _EXACT) for mention in note.mentions]
     anywhere = cache(note.text.find)
 
     def offsets(start: int, value: Any) -> Any:
@@ -38,15 +45,14 @@ def result_of(source: Source, pipeline: Pipeline) -> str:
 
     for record in records:
         del record["text"]
-        _convert(record, pipeline.layout, partial(offsets, record["start"]))
-    return json.dumps([_checksum(note), mentions.language, records], separators=(",", ":"))
+        _convert(record, layout, partial(offsets, record["start"]))
+    return json.dumps([_checksum(note), note.language, records], separators=(",", ":"))
 
 
-def restored(source: Source, result: str, layout: RecordLayout) -> Document | str:
-    """The note with its mentions, or the message that says why it has none."""
-    if isinstance(stored := json.loads(result), str):
-        return stored
-    checksum, language, records = stored
+def restored(source: Source, result: str, layout: RecordLayout) -> Outcome:
+    if isinstance(parsed := json.loads(result), str):
+        return parsed
+    checksum, language, records = parsed
     if checksum != _checksum(note := source.read()):
         raise TaxalinkError(f"{source.place}: this changed during the run. Run it afresh.")
 

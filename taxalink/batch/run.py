@@ -8,7 +8,7 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 
 from taxalink.batch.journal import Journal, journal_for
-from taxalink.batch.results import restored, result_of
+from taxalink.batch.results import Outcome, outcome_of, restored, stored
 from taxalink.batch.workers import Setup, in_parallel
 from taxalink.core import Document
 from taxalink.errors import FunctionError, TaxalinkError
@@ -54,13 +54,11 @@ class Run:
                 raise
         self._notes.finish()
 
-    def _documents(
-        self, results: Iterable[tuple[Source, str]], journal: Journal | None
-    ) -> Iterator[Document]:
+    def _documents(self, results: Iterable[Outcome], journal: Journal | None) -> Iterator[Document]:
         seen, languages = 0, Counter[str | None]()
-        for source, result in progress(results, "Annotating", self._notes.count):
+        for note in progress(results, "Annotating", self._notes.count):
             seen += 1
-            if isinstance(note := restored(source, result, self.layout), Document):
+            if isinstance(note, Document):
                 languages[note.language] += 1
                 yield self._notes.done(note)
             else:
@@ -73,18 +71,22 @@ class Run:
             raise TaxalinkError("no note could be read, so nothing was written.")
         self.kb.tell_languages(languages)
 
-    def _results(self, journal: Journal | None) -> Generator[tuple[Source, str], None, None]:
+    def _results(self, journal: Journal | None) -> Generator[Outcome, None, None]:
         sources = iter(self._notes)
         if journal and journal.done:
             log.info(f"Resuming after {journal.done} of {self._notes.count} notes")
             for result, source in zip(journal.earlier(), sources, strict=False):
-                yield source, result
-        if self._jobs > 1:
-            fresh = in_parallel(sources, self._setup, self.kb.facts["fingerprint"], self._jobs)
-        else:
-            fresh = ((source, result_of(source, self._pipeline)) for source in sources)
-        with closing(fresh):
+                yield restored(source, result, self.layout)
+        if self._jobs == 1:
+            for source in sources:
+                outcome = outcome_of(source, self._pipeline)
+                if journal:
+                    journal.add(stored(outcome, self.layout))
+                yield outcome
+            return
+        fingerprint = self.kb.facts["fingerprint"]
+        with closing(in_parallel(sources, self._setup, fingerprint, self._jobs)) as fresh:
             for source, result in fresh:
                 if journal:
                     journal.add(result)
-                yield source, result
+                yield restored(source, result, self.layout)

@@ -15,7 +15,7 @@ from pathlib import Path
 from threading import Thread
 from typing import NamedTuple
 
-from taxalink.batch.results import result_of
+from taxalink.batch.results import outcome_of, stored
 from taxalink.errors import TaxalinkError
 from taxalink.formats.source import Source
 from taxalink.model_folder import model_fingerprint
@@ -95,4 +95,4 @@ def _results(task: list[Source], setup: Setup, kb: str) -> list[str]:
     pipeline = _pipeline(setup)
     if pipeline.kb.facts["fingerprint"] != kb:
         raise TaxalinkError(f"{pipeline.kb.path}: this KB changed as the run began. Run it again.")
-    return [result_of(source, pipeline) for source in task]
+    return [stored(outcome_of(source, pipeline), pipeline.layout) for source in task]

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import NamedTuple, Self
 
 from taxalink.clinical.cohort import Clade
@@ -24,6 +23,7 @@ from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError
 from taxalink.kb import CORE, NotInKbError
 from taxalink.kb.records import BACTERIA, RESISTANCE
+from taxalink.kb.store import per_kb
 from taxalink.kb.taxonomy import Query
 from taxalink.matching.note import Note
 from taxalink.names import Resolver
@@ -166,7 +166,7 @@ def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
     return [Taxon(Clade(kb, each)) for each in dict.fromkeys([code, *map(kb.current, ours)])]
 
 
-@lru_cache(10_000)
+@per_kb
 def read_alone(kb: Resolver, text: str, code: Code | None) -> Mention:
     """A mention with the attributes that its own words give."""
     whole = Mention(0, len(text), Label.SPECIES, text, code)

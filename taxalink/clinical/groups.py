@@ -1,9 +1,8 @@
 """The groups of organisms that bear on clinical impact, by lineage."""
 
-from functools import lru_cache
-
 from taxalink.core import Code
 from taxalink.kb import Store
+from taxalink.kb.store import per_kb
 
 # By taxid on the core's tree, since NCBI renames and splits them.
 _GROUPS = {
@@ -50,7 +49,7 @@ _NARROW_RANKS = ("genus", "species", "subspecies", "varietas")
 _ARTHROPODS, _GRASSES = Code.of(6656), Code.of(4479)
 
 
-@lru_cache(10_000)
+@per_kb
 def groups(kb: Store, code: Code) -> frozenset[str]:
     found = {name for name, ancestors in _GROUPS.items() if kb.drift.holds(ancestors, code)}
     plain = Code(code.taxids)

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
-from functools import lru_cache
-from itertools import accumulate
+from collections.abc import Sequence, Set
+from itertools import accumulate, compress, count
 from typing import NamedTuple, Protocol
 
+from taxalink.memo import Sieve, memoized
 from taxalink.threads import cached_property
 
 # Superscript digits pass for letters in `\w`, but they are footnote marks and exponents.
@@ -29,6 +29,7 @@ _HYPHENATED = re.compile(
     rf"[-\u2010\u2011](?<={_LETTER}{{2}}.)(?:(?P<wrap>[ \t]*\r?\n|\r)[ \t]*| ?)(?P<second>{_WORD})"
 )
 _LAST_WORD = re.compile(rf"(?:{_LETTER}|{_ACCENT})+$")
+_STOPS = {".", "?", "!"}
 _LONGEST_HALF = 40
 _WRAPPED_WIDTHS = range(40, 135)  # in characters
 _RAGGED = 12  # how far short of the width a wrapped line may end
@@ -40,9 +41,11 @@ _FORM = re.compile(
 class Vocabulary(Protocol):
     """Corrects the word and sentence boundaries that spaces and line breaks suggest."""
 
-    @property
-    def cut(self) -> Callable[[str], int]:
-        """A function that gives the offset at which to split a token in two, or 0."""
+    run_together: Sieve
+    """The tokens that are two words."""
+
+    def cut(self, word: str) -> int:
+        """The offset at which to split a token in two, or 0."""
 
     def joins(self, first: str, second: str, wrapped: bool) -> bool:
         """Whether two tokens with a hyphen between, and a line break if `wrapped`, are one word."""
@@ -74,11 +77,17 @@ class Tokens(Sequence[Token]):
         if vocabulary:
             text = _HYPHENATED.sub(lambda match: _joined(match, vocabulary), text)
         parts = TOKEN.split(text)  # a gap, a token, a gap and so on
-        if vocabulary and any(map(vocabulary.cut, parts[1::2])):
+        self.texts = parts[1::2]
+        self.distinct = set(self.texts)
+        if vocabulary and vocabulary.run_together.among(self.distinct):
             parts = _cut(parts, vocabulary)
+            self.texts = parts[1::2]
+            self.distinct = set(self.texts)
+        if _UNUSUAL_FORMS.among(self.distinct):
+            self.texts = list(map(_text, self.texts))
+            self.distinct = set(self.texts)
         edges = list(accumulate(map(len, parts)))
         self.starts, self.ends = edges[:-1:2], edges[1::2]
-        self.texts = list(map(_text, parts[1::2]))
         self.keys = list(map(_key, self.texts))
         self._gaps = parts[:-1:2]
 
@@ -101,8 +110,9 @@ class Tokens(Sequence[Token]):
 
     def sentences(self) -> list[range]:
         """The token positions of each sentence."""
-        pairs = enumerate(zip(self.texts, self._gaps[1:], strict=False), 1)
-        breaks = [i for i, (before, gap) in pairs if before in ".?!" or gap not in " "]
+        gaps = self._gaps
+        after_stops = (at + 1 for at in among(self.texts, _STOPS) if at + 1 < len(gaps))
+        breaks = sorted({*after_stops, *among(gaps, set(gaps) - {"", " "})} - {0})
         starts = [0, *filter(self._starts_sentence, breaks)] if self.keys else []
         return [range(a, b) for a, b in zip(starts, [*starts[1:], len(self)], strict=False)]
 
@@ -140,6 +150,11 @@ class Tokens(Sequence[Token]):
         }
 
 
+def among(words: Sequence[str], wanted: Set[str]) -> list[int]:
+    """The positions of the words that are wanted."""
+    return list(compress(count(), map(wanted.__contains__, words))) if wanted else []
+
+
 def _joined(hyphen: re.Match[str], vocabulary: Vocabulary) -> str:
     """Replace a hyphen inside one word by word joiners of the same length, to keep offsets."""
     first = _LAST_WORD.search(hyphen.string, max(0, hyphen.start() - _LONGEST_HALF), hyphen.start())
@@ -152,7 +167,7 @@ def _joined(hyphen: re.Match[str], vocabulary: Vocabulary) -> str:
 def _cut(parts: list[str], vocabulary: Vocabulary) -> list[str]:
     pieces = parts[:1]
     for token, gap in zip(parts[1::2], parts[2::2], strict=True):
-        at = vocabulary.cut(token)
+        at = vocabulary.run_together(token) and vocabulary.cut(token)
         pieces += (token[:at], "", token[at:], gap) if at else (token, gap)
     return pieces
 
@@ -164,12 +179,15 @@ def name_key(name: str) -> str:
     return " ".join(_key(_text(word)) for word in _WORDS.findall(name))
 
 
-@lru_cache(maxsize=200_000)
+@memoized
 def _text(raw: str) -> str:
     return unicodedata.normalize("NFC", _JOINERS.sub("", raw))
 
 
-@lru_cache(maxsize=200_000)
+_UNUSUAL_FORMS = Sieve.of(lambda raw: _text(raw) != raw)
+
+
+@memoized
 def _key(text: str) -> str:
     if text in _APOSTROPHES:
         return "'"

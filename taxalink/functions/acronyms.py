@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from taxalink.core import Code
 from taxalink.core.overlaps import longest
 from taxalink.functions import shortened, words
+from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
+from taxalink.memo import Sieve
 from taxalink.names import Resolver
 
 
@@ -19,8 +21,8 @@ def acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
     for hit in doc.found(words.organism_names):
         if hit.name and not hit.name.ordinary and words.ACRONYM.match(hit.name.text):
             yield hit
-    antibody = re.compile(f"^(?i:{doc.cues['antibody_prefix'].pattern})(?=[A-Z]{{2}})")
-    for position in doc.positions(antibody.match):
+    antibody, prefixed = _antibodies(kb)
+    for position in doc.positions(prefixed):
         for name in kb.named(antibody.sub("", doc.tokens.texts[position]).lower())[:1]:
             if name.in_lexicon and not name.ordinary and words.ACRONYM.match(name.text):
                 yield Span(position, position + 1, name.code)
@@ -61,3 +63,10 @@ def abbreviates(short: str, long: list[str]) -> bool:
     """Whether the letters come in order in the words, beginning with the first."""
     letters = iter("".join(long))
     return long[0][0] == short[0].lower() and all(letter in letters for letter in short.lower())
+
+
+@per_kb
+def _antibodies(kb: Resolver) -> tuple[re.Pattern[str], Sieve]:
+    """Their prefix, and the words that have it."""
+    prefix = re.compile(f"^(?i:{kb.language.cues['antibody_prefix'].pattern})(?=[A-Z]{{2}})")
+    return prefix, Sieve.of(prefix.match)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 
 from taxalink.core import HOMO_SAPIENS, Code, zipf
@@ -11,6 +10,7 @@ from taxalink.core.tokens import name_key
 from taxalink.functions import acronyms, genre, shortened, spelling, words
 from taxalink.kb import Name
 from taxalink.kb.records import INVISIBLE_TOPICS, NOT_NAMES, VIRUSES
+from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
 from taxalink.matching.names import MOST_WORDS, runs
@@ -204,13 +204,13 @@ def _is_inside_a_symbol(doc: Note, word: Span) -> bool:
     return doc.document.text[max(0, start - 1) : start].isalnum()
 
 
-@lru_cache(10_000)
+@per_kb
 def _is_species(kb: Resolver, code: Code) -> bool:
     """Whether it is a species, or within one."""
     known = code.taxid and kb.find(code.taxid)
     return bool(known and any(taxon.rank == "species" for taxon in kb.lineage(known.taxid)))
 
 
-@lru_cache(10_000)
+@per_kb
 def _is_sequence(kb: Resolver, code: Code) -> bool:
     return any(kb.find(root) and kb.is_under(code, Code.of(root)) for root in _SEQUENCES)

@@ -1,13 +1,13 @@
 """Species whose names are abbreviated, clipped or run together."""
 
 import re
-from collections.abc import Callable, Iterator, Reversible
+from collections.abc import Iterator, Reversible
 from functools import lru_cache
 
 from taxalink.core import zipf
 from taxalink.core.grammar import Grammar
 from taxalink.core.overlaps import longest
-from taxalink.core.tokens import name_key
+from taxalink.core.tokens import among, name_key
 from taxalink.functions import genre, latin
 from taxalink.kb import Name
 from taxalink.kb.store import per_kb
@@ -15,10 +15,12 @@ from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
+from taxalink.memo import Sieve
 from taxalink.names import Resolver
 from taxalink.names.binomials import binomials
 
 _INITIAL = re.compile("[A-Z][a-z]?")
+_INITIALS = Sieve.of(_INITIAL.fullmatch)
 _EPITHET_AFTER = (1, 2, 4, 5, 6)  # tokens, from "E coli" to "L. (V.) braziliensis"
 _LONGEST_CLIPPING = 16  # letters
 
@@ -30,8 +32,8 @@ def abbreviated_genus(doc: Note, kb: Resolver) -> Iterator[Span]:
     taken = {token for span in in_full for token in span.tokens}
     in_full.reverse()
     earlier: dict[str, None] = {}  # the genera so far, the latest last
-    possible = {at + gap for at in doc.positions(_INITIAL.fullmatch) for gap in _EPITHET_AFTER}
-    possible.update(at + 1 for at in doc.positions(".".__eq__) if len(doc.keys[at - 1]) == 1)
+    possible = {at + gap for at in doc.positions(_INITIALS) for gap in _EPITHET_AFTER}
+    possible.update(at + 1 for at in among(doc.tokens.texts, {"."}) if len(doc.keys[at - 1]) == 1)
     texts = doc.tokens.texts
     possible = {at for at in possible if at < len(texts) and _is_rare(doc.grammar, texts[at])}
     for at in sorted(possible.union(doc.positions(_may_end_a_species(kb)))):
@@ -51,11 +53,10 @@ def _is_rare(grammar: Grammar, text: str) -> bool:
 
 
 @per_kb
-def _may_end_a_species(kb: Resolver) -> Callable[[str], bool]:
-    """A cached test of whether a token may be an epithet or a run-together species."""
+def _may_end_a_species(kb: Resolver) -> Sieve:
+    """A test of whether a token may be an epithet or a run-together species."""
     species = binomials(kb)
 
-    @lru_cache(200_000)
     def test(text: str) -> bool:
         if len(key := name_key(text)) < 3 or not key.isalpha():
             return False
@@ -64,7 +65,7 @@ def _may_end_a_species(kb: Resolver) -> Callable[[str], bool]:
         unusual = kb.grammar.frequency(text) < zipf.EPITHET or kb.named(key)
         return bool(unusual and (species.is_epithet(key, fuzzy=True) or _run_together(kb, key)))
 
-    return test
+    return Sieve.of(test)
 
 
 def _run_together(kb: Resolver, key: str) -> Name | None:

@@ -1,8 +1,8 @@
 """Misspelt names, and "spp"."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from taxalink.core import zipf
@@ -12,6 +12,7 @@ from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
+from taxalink.memo import Sieve
 from taxalink.names import Resolver
 from taxalink.names.lexicon import misspelt
 
@@ -19,10 +20,9 @@ from taxalink.names.lexicon import misspelt
 @labeling_function("SPECIES")
 def misspelt_name(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A word that is nearly a name, alone or before an epithet: 'Borrellia', 'micobaterias'."""
-    intended = _speller(kb)
-    for position in doc.positions(intended):
+    for position in doc.positions(_misspellings(kb)):
         token = doc.tokens[position]
-        name, edits = intended(token.text)
+        name, edits = _intended(kb, token.text)
         span = Span(position, position + 1, name.code, name)
         following = doc.next_token(span)
         if following and kb.named(f"{token.key} {doc.keys[following.start]}"):
@@ -70,5 +70,10 @@ def _is_word(doc: Note, text: str) -> bool:
 
 
 @per_kb
-def _speller(kb: Resolver) -> Callable[[str], Any]:
-    return lru_cache(maxsize=200_000)(partial(misspelt, kb))
+def _misspellings(kb: Resolver) -> Sieve:
+    return Sieve.of(partial(misspelt, kb))
+
+
+@per_kb
+def _intended(kb: Resolver, word: str) -> Any:
+    return misspelt(kb, word)

@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 from taxalink.core import HOMO_SAPIENS, Code, zipf
 from taxalink.core.overlaps import longest
 from taxalink.functions import genre
 from taxalink.kb.records import DERIVED, DISEASES, GENERA, USER, VIRUSES
+from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
+from taxalink.memo import Sieve
 from taxalink.names import Resolver
 from taxalink.names.binomials import is_latin
 from taxalink.names.fuzzy import SAME_VIRUS
 
 _VIRUS = re.compile(r"\w{3,}+(?<=\w{3}virus)", re.IGNORECASE)
+_VIRUSES = Sieve.of(_VIRUS.fullmatch)
 ACRONYM_LETTERS = 3  # in capitals, a word as short as "AVE" may be an acronym
 ACRONYM = re.compile(r"\w*[A-Z]\w*[A-Z]")
 
@@ -42,7 +44,7 @@ def virus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
         viral = name and name.in_lexicon and name.kind.name != DERIVED and _is_virus(kb, name.code)
         if viral and (virus := _word_for_virus(doc, hit)):
             yield hit.through(virus)
-    for position in doc.positions(_VIRUS.fullmatch):
+    for position in doc.positions(_VIRUSES):
         key = doc.keys[position]
         names = kb.named(key) or kb.named(key.removeprefix("anti"))
         if not any(name.in_lexicon for name in kb.named(key)) and (
@@ -113,6 +115,6 @@ def _word_for_virus(doc: Note, name: Span) -> Span | None:
     return before or doc.after(name, doc.grammar.virus_after)
 
 
-@lru_cache(10_000)
+@per_kb
 def _is_virus(kb: Resolver, code: Code) -> bool:
     return kb.is_under(code, VIRUSES)

@@ -24,6 +24,7 @@ from taxalink.kb.records import (
 )
 from taxalink.kb.schema import concepts, first_words, keys, kinds, names
 from taxalink.kb.taxonomy import Query
+from taxalink.memo import Sieve, memoized
 
 _KEY = bindparam("key", "", type_=Text)
 _ASKED = each_of("asked")
@@ -61,9 +62,12 @@ _WITH_INITIAL = select(first_words.c.word + " " + _KEY).where(
     first_words.c.word.between(bindparam("initial"), bindparam("initial", type_=Text) + "~"),
 )
 _ABBREVIATED = select(keys.c.key).where(keys.c.key.in_(_WITH_INITIAL), _SHOWN).distinct()
+_BEGINNINGS = """
+    SELECT asked.key FROM json_each(:asked) AS asked
+    WHERE EXISTS (SELECT 1 FROM keys WHERE keys.key >= value AND keys.key < value || '!')
+"""
 _GENUS_LENGTHS = json.dumps(list(range(3, 40)))
 _MOST_BETWEEN = 26  # characters: " subsp enterica serovar "
-_CACHE_SIZE = 200_000
 
 
 class NameIndex(Lineages):
@@ -78,14 +82,17 @@ class NameIndex(Lineages):
         ]
         ncbi = int(self.facts["ncbi_names"])
         self._run = partial(database.run, ncbi=ncbi, hidden=json.dumps(hidden))
-        self.named = lru_cache(_CACHE_SIZE)(self.look_up)
-        self.continues = lru_cache(_CACHE_SIZE)(self._continues)
+        self.named, self.continues = memoized(self.look_up), memoized(self._continues)
+        self.beginnings = Sieve(self._beginnings)
+        """The words that some key begins with, even a hidden name's. One query tests many."""
         self.epithets = lru_cache(10_000)(self._epithets)
         self.first_words = lru_cache(64)(self._first_words)
         self.lexicon = lru_cache(8)(self._lexicon)
 
     def look_up(self, key: str) -> tuple[Name, ...]:
         """Every name with this key, likeliest meaning first. `named` caches it."""
+        if self.beginnings.has_failed(key):
+            return ()
         found = _names(self._run(_NAMED, key=key))
         if len(found) > 1:
             homonyms = sum(name.is_scientific for name in found) > 1
@@ -122,7 +129,11 @@ class NameIndex(Lineages):
 
     def _continues(self, key: str) -> bool:
         """Whether some key begins with these words and has more."""
-        return bool(self._run(_ANY_LONGER, key=key))
+        return not self.beginnings.has_failed(key) and bool(self._run(_ANY_LONGER, key=key))
+
+    def _beginnings(self, words: set[str]) -> Iterable[str]:
+        asked = sorted(words)  # in the index's order
+        return [asked[at] for (at,) in self.database.run(_BEGINNINGS, asked=json.dumps(asked))]
 
     def _first_words(self, length: int) -> list[str]:
         """Of hidden names too."""

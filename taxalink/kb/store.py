@@ -2,11 +2,11 @@
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial, wraps
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 from sqlalchemy import func, select
 
@@ -36,8 +36,24 @@ from taxalink.threads import cached_property
 
 log = logging.getLogger(__name__)
 
-per_kb = lru_cache(16)
-"""Caches what is built from a KB. Each language that a run meets has a KB of its own."""
+F = TypeVar("F", bound=Callable[..., Any])
+
+_MOST_CACHED = 50_000
+
+
+def per_kb(function: F) -> F:
+    """Cache a function of a KB and other arguments on that KB, so that it ends with it.
+
+    Each language that a run meets has a KB of its own.
+    """
+
+    @wraps(function, updated=())
+    def cached(kb: "Store", *arguments: object) -> Any:
+        if not (own := kb.caches.get(function)):
+            own = kb.caches[function] = lru_cache(_MOST_CACHED)(partial(function, kb))
+        return own(*arguments)
+
+    return cast(F, cached)
 
 
 class Store(NameIndex):
@@ -52,6 +68,7 @@ class Store(NameIndex):
 
     def __init__(self, path: Path | str | Database | None, language: Language) -> None:
         self.language, self.grammar = language, language.grammar
+        self.caches: dict[object, Callable[..., Any]] = {}
         self._taught: tuple[Name, ...] = ()
         self._learned: dict[str, Name] = {}
         self._learned_beginnings: set[str] = set()
@@ -119,6 +136,10 @@ class Store(NameIndex):
 
     def _continues(self, key: str) -> bool:
         return key in self._learned_beginnings or super()._continues(key)
+
+    def _beginnings(self, words: set[str]) -> Iterable[str]:
+        learned = (w for w in words if w in self._learned or w in self._learned_beginnings)
+        return [*super()._beginnings(words), *learned]
 
     def _lexicon(self, *sources: str) -> list[Name]:
         """Learned names come with the bundled ones."""

@@ -2,9 +2,9 @@
 
 import re
 from enum import StrEnum
-from functools import lru_cache
 
 from taxalink.core import HOMO_SAPIENS, Label, zipf
+from taxalink.kb.store import per_kb
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.names import Resolver
@@ -66,6 +66,6 @@ def support_of(note: Note, label: Label, span: Span, listed: bool) -> Support:
     return Support.EVERYDAY
 
 
-@lru_cache(100_000)
+@per_kb
 def is_linkable(kb: Resolver, text: str) -> bool:
     return any(hit.similarity >= _LEAST_CONFIDENCE for hit in kb.linked(text))

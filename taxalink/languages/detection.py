@@ -6,20 +6,24 @@ language. So word frequencies decide among the packs, and must bear out any othe
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from math import log10
 from typing import NamedTuple
 
 import pycld2
 
 from taxalink.core import Language
+from taxalink.memo import memoized
 
 # wordfreq has no list for Galician, whose commonest words are mostly those of Portuguese.
 WORD_LISTS = {"gl": "pt"}
 # A short note in one of these is easily taken for a pack's.
 _NEIGHBOURS = ("pt", "it", "fr", "ro", "de")
 
-_SENTENCE_BREAK = re.compile(r"[\r\n]+|(?<=[^\W\d_]{2}[.!?:])\s+(?=[^\sa-z])")
+# It begins with a set of characters, which `re` finds far sooner than a look-behind.
+_SENTENCE_BREAK = re.compile(
+    r"[\r\n.!?:](?:(?<=[\r\n])[\r\n]*|(?<=[^\W\d_]{2}.)(?![\r\n])\s+(?=[^\sa-z]))"
+)
 # Short words in capitals or beside a slash are abbreviations and units, and say nothing.
 _WORD = re.compile(r"\b(?![A-Z]{1,4}\b|\w{1,4}/|(?<=/)\w{1,4}\b)[^\W\d_]{2,30}\b")
 _SAMPLE = 3000  # characters in which another language is looked for
@@ -28,6 +32,7 @@ _SHORT = 40  # words
 # Evidence is on the Zipf scale: 1 is a word that is ten times as common in one language.
 _UNLISTED, _UNSEEN = 2.6, 1.5  # a word that a short list lacks, and one that a whole list does
 _NOISE, _MOST_A_WORD = 0.4, 2.5
+_BITS, _UNIT = 64, 2**30  # of each field of a tally; what stands for an evidence of 1
 _PRIOR = 1.6  # for the default language
 _SWITCH = 1.7  # against a change of language between sentences
 # A guess of CLD2 stands if so many words, and such a share, are commoner there by so much.
@@ -48,10 +53,12 @@ class Detector:
         """`others` are the codes of the other packs."""
         self._default = default
         self._codes = [default.code, *filter(_frequencies, others)]
-        self._evidence = lru_cache(200_000)(self._word_evidence)
+        self._shifts = range(0, _BITS * (len(self._codes) + 1), _BITS)
+        self._tally = memoized(self._chunk_tally)
 
     def __call__(self, text: str) -> Detected:
-        found, words = self._among_packs(text), list(map(str.lower, _words(text[:_SAMPLE])))
+        found = self._among_packs(text)
+        words = " ".join(map(_in_lower_case, _chunks(text[:_SAMPLE]))).split()
         other = self._guessed(words, found.code) or self._neighbour(words, found.code)
         return Detected(other) if other else found
 
@@ -98,9 +105,21 @@ class Detector:
         """Each one's offset, its evidence for each pack, and its count of words."""
         starts = [0, *(match.end() for match in _SENTENCE_BREAK.finditer(text))]
         for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-            if words := _words(text[start:end]):
-                evidence = zip(*map(self._evidence, words), strict=True)
-                yield start, list(map(sum, evidence)), len(words)
+            if tally := sum(map(self._tally, _chunks(text[start:end]))):
+                size, *against = [tally >> shift & 2**_BITS - 1 for shift in self._shifts]
+                yield start, [-each / _UNIT for each in against], size
+
+    def _chunk_tally(self, chunk: str) -> int:
+        """Its count of words and its evidence against each pack, packed for a single sum."""
+        return sum(
+            field << shift
+            for word in _WORD.findall(chunk)
+            for field, shift in zip(
+                (1, *(round(-each * _UNIT) for each in self._word_evidence(word))),
+                self._shifts,
+                strict=True,
+            )
+        )
 
     def _word_evidence(self, word: str) -> tuple[float, ...]:
         """For each pack, how much rarer the word is there than where it is commonest."""
@@ -124,8 +143,13 @@ def has_word_list(code: str) -> bool:
     return code in available_languages("small")
 
 
-def _words(text: str) -> list[str]:
-    return _WORD.findall(text.lower() if text.isupper() else text)
+def _chunks(text: str) -> list[str]:
+    return (text.lower() if text.isupper() else text).split()
+
+
+@memoized
+def _in_lower_case(chunk: str) -> str:
+    return " ".join(map(str.lower, _WORD.findall(chunk)))
 
 
 def _clipped(difference: float) -> float:

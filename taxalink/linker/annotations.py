@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import Self
 
 from taxalink.core import Code, Document, Mention
 from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import name_key
 from taxalink.kb import Store
+from taxalink.kb.store import per_kb
 from taxalink.names.fuzzy import FuzzyIndex
 from taxalink.threads import cached_property
 
@@ -26,7 +27,7 @@ def coded_organisms(document: Document) -> Iterator[tuple[str, Mention, Code]]:
             yield key, mention, mention.code
 
 
-@lru_cache(100_000)
+@per_kb
 def may_set(kb: Store, key: str, code: Code) -> bool:
     """Whether an annotation may give a name this code.
 

@@ -1,7 +1,6 @@
 """Candidates from the names that a multilingual embedder puts nearest to a mention."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -101,7 +100,7 @@ def _codes(context: MentionContext, text: str) -> list[tuple[Code, bool]]:
     return [(code, by_ncbi) for code, by_ncbi in own + annotated + named if code.taxids]
 
 
-@lru_cache(50_000)
+@per_kb
 def _named(kb: Store, text: str) -> list[Name]:
     found = filter(has_meaning, kb.everywhere.look_up(name_key(text)))
     return [name for name in found if as_embedded(name.text) == text]

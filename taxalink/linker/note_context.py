@@ -3,11 +3,11 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
+from taxalink.kb.store import per_kb
 from taxalink.labeling.votes import Vote
 from taxalink.linker.annotations import GoldLookup
 from taxalink.matching.note import Note
@@ -113,7 +113,7 @@ def _order_of(kb: Resolver, named: _Named) -> int | None:
     return _order(kb, named.code)
 
 
-@lru_cache(10_000)
+@per_kb
 def _order(kb: Resolver, code: Code) -> int | None:
     lineage = kb.lineage(code.taxid) if code.taxid and kb.find(code.taxid) else []
     return next((taxon.taxid for taxon in lineage if taxon.rank == "order"), None)

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import compress, pairwise
+from itertools import pairwise
 
 from taxalink.core.grammar import Grammar
-from taxalink.core.tokens import Tokens
+from taxalink.core.tokens import Tokens, among
 from taxalink.kb import Name
 from taxalink.kb.store import per_kb
 from taxalink.matching.span import Span
 from taxalink.matching.typography import Typography
+from taxalink.memo import Sieve
 from taxalink.names import Resolver
 
 MOST_WORDS = 12  # of a name
@@ -23,7 +24,7 @@ def matches(
     tokens: Tokens, sentence_at: Callable[[int], range], style: Typography, kb: Resolver
 ) -> list[Span]:
     found, keys = [], tokens.keys
-    for start in compress(range(len(keys)), map(_begins_a_name(kb), keys)):
+    for start in _starts(keys, kb):
         end = sentence_at(start).stop
         for key, stop in runs(keys, start, end, kb.continues):
             for name in kb.named(key):
@@ -38,6 +39,16 @@ def matches(
                 if span and fits:
                     found.append(Span(start, span.stop, name.code, name))
     return found
+
+
+def _starts(keys: Sequence[str], kb: Resolver) -> list[int]:
+    """Where a name may start. Most words that begin one, as "de" does, fail at the second."""
+    starts = among(keys, _first_words(kb).among(set(keys)))
+    pairs = [f"{keys[at]} {keys[_next_word(keys, at, len(keys))]}" for at in starts]
+    possible = kb.beginnings.among(set(pairs))
+    return [
+        at for at, pair in zip(starts, pairs, strict=True) if pair in possible or kb.named(keys[at])
+    ]
 
 
 def runs(
@@ -130,5 +141,7 @@ def _same_stem(word: str, name: str, grammar: Grammar) -> bool:
 
 
 @per_kb
-def _begins_a_name(kb: Resolver) -> Callable[[str], bool]:
-    return lru_cache(200_000)(lambda word: bool(kb.continues(word) or kb.named(word)))
+def _first_words(kb: Resolver) -> Sieve:
+    return Sieve(
+        lambda words: (w for w in kb.beginnings.among(words) if kb.continues(w) or kb.named(w))
+    )

@@ -3,20 +3,21 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import accumulate, compress
+from itertools import accumulate
 from operator import itemgetter
 from typing import Any, Protocol
 
 from taxalink.core import Code, Document
 from taxalink.core.overlaps import longest
 from taxalink.core.phrase import Phrase, as_phrase
-from taxalink.core.tokens import Tokens
+from taxalink.core.tokens import Tokens, among
 from taxalink.errors import UsageError
 from taxalink.kb.records import TOPICS, NotInKbError
 from taxalink.kb.taxonomy import Query
 from taxalink.matching.names import matches
 from taxalink.matching.span import Span
 from taxalink.matching.typography import Typography
+from taxalink.memo import Sieve
 from taxalink.names import Resolver
 from taxalink.names.binomials import is_binomial
 from taxalink.names.words import vocabulary
@@ -146,7 +147,9 @@ class Note:
 
     def positions(self, test: Callable[[str], object]) -> list[int]:
         """The tokens whose text, in NFC and without soft hyphens, passes a test."""
-        return list(compress(range(len(self.keys)), map(test, self.tokens.texts)))
+        words = self.tokens.distinct
+        passing = test.among(words) if isinstance(test, Sieve) else set(filter(test, words))
+        return among(self.tokens.texts, passing)
 
     def starts_sentence(self, span: Span) -> bool:
         return span.start == 0 or self._folded[self._offsets[span.start] - 1] == "\n"

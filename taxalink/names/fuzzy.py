@@ -10,6 +10,8 @@ from rapidfuzz.distance import OSA, Indel, Prefix
 
 from taxalink.core.grammar import Grammar
 from taxalink.kb import Store
+from taxalink.kb.store import per_kb
+from taxalink.memo import memoized
 from taxalink.threads import cached_property
 
 if TYPE_CHECKING:
@@ -72,7 +74,7 @@ def _neighbours(kb: Store, key: str) -> Iterator[str]:
         yield from kb.keys_after(word, len(key) + 4, len(key) - 4)
 
 
-@lru_cache(10_000)
+@per_kb
 def _similar_first_words(kb: Store, first: str) -> list[str]:
     words = [w for n in range(len(first) - 2, len(first) + 3) for w in kb.first_words(n)]
     cutoff = LOOSE if len(first) > 3 else _SHORT_WORD
@@ -86,6 +88,7 @@ class FuzzyIndex:
     def __init__(self, keys: Iterable[str], grammar: Grammar) -> None:
         self.keys, self._grammar = list(keys), grammar
         self._of_like_length = lru_cache(200)(self._near_length)
+        self._in_reach = memoized(self._of_sound_and_length)
 
     def by_stem(self, key: str) -> list[str]:
         return self._stems.get(self._grammar.stem(key), [])
@@ -115,7 +118,7 @@ class FuzzyIndex:
 
     def within(self, word: str, edits: int) -> list[tuple[str, int]]:
         """The keys within so many edits. For speed, only those with the word's first sound."""
-        return within(word, self._first_sounds.get(self._first_sound(word), []), edits)
+        return within(word, self._in_reach((self._first_sound(word), len(word), edits)), edits)
 
     def by_root(self, word: str) -> list[tuple[str, float]]:
         """The one-word key that best shares a prefix with the word, and the fraction shared."""
@@ -133,6 +136,10 @@ class FuzzyIndex:
 
     def _first_sound(self, key: str) -> str:
         return self._grammar.sound(key[:3])[:1]
+
+    def _of_sound_and_length(self, asked: tuple[str, int, int]) -> list[str]:
+        sound, length, edits = asked
+        return [key for key in self._first_sounds.get(sound, ()) if abs(len(key) - length) <= edits]
 
     def _near_length(self, length: int) -> list[str]:
         lengths = range(length * 3 // 4, length * 4 // 3 + 1)

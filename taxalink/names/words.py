@@ -1,13 +1,12 @@
 """Correcting word and sentence boundaries with the KB's names and word frequencies."""
 
 import re
-from collections.abc import Callable
-from functools import lru_cache
 
 from taxalink.core import zipf
 from taxalink.core.tokens import Tokens, name_key
 from taxalink.kb import Store
 from taxalink.kb.store import per_kb
+from taxalink.memo import Sieve
 from taxalink.names.binomials import binomials, is_binomial
 from taxalink.names.lexicon import misspelt
 
@@ -23,7 +22,7 @@ _REACH = 3  # words of a name on each side of a line break
 class Vocabulary:
     def __init__(self, kb: Store) -> None:
         self._kb, self._grammar, self._species = kb, kb.grammar, binomials(kb)
-        self.cut: Callable[[str], int] = lru_cache(200_000)(self._cut)
+        self.run_together = Sieve.of(self.cut)
 
     def joins(self, first: str, second: str, wrapped: bool) -> bool:
         """Whether a hyphen, before a line break if `wrapped`, cuts one word in two."""
@@ -40,7 +39,7 @@ class Vocabulary:
             return self._grammar.frequency(whole) > 0
         return bool(self._grammar.frequency(whole) or not two_words or misspelt(self._kb, whole))
 
-    def _cut(self, word: str) -> int:
+    def cut(self, word: str) -> int:
         """Where to split a name from a word run into it, or 0: "creceKlebsiella"."""
         if not 4 < len(word) < _LONGEST_WORD or self._grammar.frequency(word) or not word.isalpha():
             return 0

@@ -12,7 +12,7 @@ import pytest
 from filelock import FileLock
 
 from taxalink import Pipeline
-from taxalink.batch.results import restored, result_of
+from taxalink.batch.results import outcome_of, restored, stored
 from taxalink.formats.source import Source
 
 COMMAND = [sys.executable, "-m", "taxalink", "annotate", "notes"]
@@ -55,7 +55,9 @@ def finishes(cli, *options):
 def test_a_result_loses_nothing_and_holds_no_text(rules, root):
     for path in (root / "examples/notes").iterdir():
         source = Source(path.stem, str(path))
-        note = restored(source, result := result_of(source, rules), rules.layout)
+        note = restored(
+            source, result := stored(outcome_of(source, rules), rules.layout), rules.layout
+        )
         assert list(note.mentions) == rules.annotate(note.text)
         assert not [word for m in note.mentions for word in (m.text, m.cue) if f"{word}" in result]
 

@@ -9,7 +9,7 @@ import pandas
 import pytest
 
 import taxalink
-from taxalink.batch.results import restored, result_of
+from taxalink.batch.results import outcome_of, restored, stored
 from taxalink.formats.source import Source
 
 FUNCTIONS = """
@@ -215,7 +215,9 @@ def test_link_and_evaluate_read_what_annotate_wrote(annotate, cli, name):
 def test_the_journal_holds_neither_metadata_nor_a_quoting_attribute(annotate):
     pipeline = taxalink.load(lfs="mine.py")
     source = Source("a", "a", ROWS[0][1], metadata={"Paciente": "Secreto"})
-    note = restored(source, line := result_of(source, pipeline), pipeline.layout)
+    note = restored(
+        source, line := stored(outcome_of(source, pipeline), pipeline.layout), pipeline.layout
+    )
     assert "600 mg" not in line
     assert "Secreto" not in line
     assert (list(note.mentions), note.metadata) == (pipeline.annotate(note.text), source.metadata)

@@ -7,7 +7,7 @@ heading above it. The higher priority wins, then the nearer cue.
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from taxalink.core import Code
 from taxalink.core.context_rules import Cues, Direction, Rule
 from taxalink.core.overlaps import without_overlaps
 from taxalink.kb import Store
+from taxalink.kb.store import per_kb
 from taxalink.names.lists import list_marks
 
 _MOST_CUES = 12  # that are tried on each side
@@ -240,7 +241,7 @@ class Reader:
         return [Direction.BACKWARD, *[Direction.FORWARD] * bool(opens)]
 
 
-@lru_cache(50_000)
+@per_kb
 def is_among(kb: Store, taxa: Code, code: Code | None) -> bool:
     return bool(code and kb.drift.holds(taxa, code))
 
