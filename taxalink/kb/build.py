@@ -9,21 +9,33 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import exists, select
-
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
-from taxalink.kb import schema
 from taxalink.kb.database import Database, is_kb_file, locked, open_kb
-from taxalink.kb.records import CORE, NCBI, ROOT, SCIENTIFIC_NAME, Kind
+from taxalink.kb.records import CORE, NCBI, ROOT, Kind
 from taxalink.kb.renewal import bundled
-from taxalink.kb.schema import kinds, names, taxa
 from taxalink.kb.taxdump import NCBI_URL, DamagedDumpError, DumpFile, Record, download, read_dump
+from taxalink.kb.taxonomy import SCIENTIFIC_KIND
 from taxalink.kb.writer import CarriedEdits, Edits, Writer, drafting
 
 log = logging.getLogger(__name__)
 
-_TABLES = {"nodes.dmp": taxa, "division.dmp": schema.divisions, "merged.dmp": schema.retired}
+_TABLES = {"nodes.dmp": "taxa", "division.dmp": "divisions", "merged.dmp": "retired"}
+# What a dump lacks if one of its files was cut between two rows, and the test for it.
+_FAULTS = {
+    "nodes.dmp has no root": f"NOT EXISTS (SELECT 1 FROM taxa WHERE taxid = {ROOT})",
+    "nodes.dmp lacks taxa that it gives as parents": """EXISTS (
+        SELECT 1 FROM taxa WHERE parent NOT IN (SELECT taxid FROM taxa)
+    )""",
+    "nodes.dmp lacks taxa that names.dmp has": f"""EXISTS (
+        SELECT 1 FROM names
+        WHERE kind = {SCIENTIFIC_KIND} AND concept NOT IN (SELECT taxid FROM taxa)
+    )""",
+    "names.dmp lacks taxa that nodes.dmp has": f"""EXISTS (
+        SELECT 1 FROM taxa
+        WHERE NOT EXISTS (SELECT 1 FROM names WHERE concept = taxid AND kind = {SCIENTIFIC_KIND})
+    )""",
+}
 _ENGLISH = ("common name", "genbank common name", "blast name")
 
 
@@ -81,16 +93,17 @@ def _load_dump(writer: Writer, source: Path) -> None:
         raise DamagedDumpError(source, "an id is listed twice") from None
     log.info("Indexing names")
     writer.index_ncbi()
-    if missing := _missing_rows(writer.database):
-        raise DamagedDumpError(source, missing)
+    for cause, test in _FAULTS.items():
+        if writer.database.value(f"SELECT {test}"):
+            raise DamagedDumpError(source, cause)
 
 
 def _load(writer: Writer, file: DumpFile) -> None:
     add = writer.database.add
     if file.name == "names.dmp":
-        add(names, _name_rows(writer, file.records))
+        add("names", _name_rows(writer, file.records))
     elif file.name == "delnodes.dmp":
-        add(schema.retired, ((taxid, None) for (taxid,) in file.records))
+        add("retired", ((taxid, None) for (taxid,) in file.records))
     else:
         add(_TABLES[file.name], file.records)
     if file.name == "nodes.dmp":
@@ -104,23 +117,3 @@ def _name_rows(writer: Writer, records: Iterator[Record]) -> Iterator[tuple[obje
 
     for taxid, text, name_class in records:
         yield None, text, taxid, kind(name_class), False
-
-
-def _missing_rows(database: Database) -> str | None:
-    """A message that says what the dump lacks, if one of its files was cut between two rows."""
-    scientific = select(kinds.c.id).where(kinds.c.name == SCIENTIFIC_NAME).scalar_subquery()
-    is_scientific = names.c.kind == scientific
-    parent = taxa.alias()
-    faults = {
-        "nodes.dmp has no root": ~exists().where(taxa.c.taxid == ROOT),
-        "nodes.dmp lacks taxa that it gives as parents": exists(
-            select(taxa.c.parent).where(taxa.c.parent.not_in(select(parent.c.taxid)))
-        ),
-        "nodes.dmp lacks taxa that names.dmp has": exists().where(
-            is_scientific, names.c.concept.not_in(select(taxa.c.taxid))
-        ),
-        "names.dmp lacks taxa that nodes.dmp has": exists(
-            select(taxa).where(~exists().where(names.c.concept == taxa.c.taxid, is_scientific))
-        ),
-    }
-    return next((cause for cause, test in faults.items() if database.value(select(test))), None)

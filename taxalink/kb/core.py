@@ -17,17 +17,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import select
-
 from taxalink.core import Code, Language
 from taxalink.core.tokens import name_key
 from taxalink.files import replacing
-from taxalink.kb import schema
 from taxalink.kb.database import Database, each_of, fingerprint
 from taxalink.kb.lexicon import compile_lexicon, sources
 from taxalink.kb.ranks import BROAD_RANKS
 from taxalink.kb.records import BACTERIA, GENERA, NOT_NAMES, Name
-from taxalink.kb.schema import retired, taxa
 from taxalink.kb.store import Store
 from taxalink.kb.writer import drafting
 
@@ -62,11 +58,11 @@ def export_core(full: Store, languages: Sequence[Language], path: Path) -> None:
     with replacing(path) as draft:
         with drafting(draft) as writer:
             add, kind = writer.database.add, writer.kind_id
-            add(schema.divisions, full.database.stream(select(schema.divisions)))
-            for table, column in ((taxa, taxa.c.taxid), (retired, retired.c.merged_into)):
-                rows = select(table).where(column.in_(each_of("kept")))
+            add("divisions", full.database.stream("SELECT * FROM divisions"))
+            for table, column in (("taxa", "taxid"), ("retired", "merged_into")):
+                rows = f"SELECT * FROM {table} WHERE {column} IN {each_of('kept')}"
                 add(table, sorted(full.database.run(rows, kept=json.dumps(sorted(kept)))))
-            add(schema.names, [(None, n.text, n.code.taxid, kind(n.kind), False) for n in names])
+            add("names", [(None, n.text, n.code.taxid, kind(n.kind), False) for n in names])
             writer.index_ncbi()
             writer.add_names(lexicon)
             writer.note(facts)
@@ -76,7 +72,7 @@ def export_core(full: Store, languages: Sequence[Language], path: Path) -> None:
 
 
 def _selected(full: Store, lexicon: list[Name]) -> Iterator[int]:
-    higher = select(taxa.c.taxid).where(taxa.c.rank.in_(each_of("ranks")))
+    higher = f"SELECT taxid FROM taxa WHERE rank IN {each_of('ranks')}"
     for (taxid,) in full.database.run(higher, ranks=json.dumps(_HIGHER_RANKS)):
         yield taxid
     for name in lexicon:

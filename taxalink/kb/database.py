@@ -1,27 +1,19 @@
-"""A connection to a KB file.
-
-Statements are SQLAlchemy's, but each is compiled once and run by the driver: an engine's work on
-every call would be most of the time of a lookup or a build.
-"""
+"""A connection to a KB file."""
 
 import hashlib
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
-
-from sqlalchemy import ClauseElement, Select, Table, bindparam, func, insert, select
-from sqlalchemy.dialects import sqlite
 
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing, require
 from taxalink.kb import schema
 from taxalink.threads import fork_safe_lock
 
-_NAMED, _POSITIONAL = sqlite.dialect(paramstyle="named"), sqlite.dialect(paramstyle="qmark")
 IN_PLACE = os.name == "nt"  # whether edits are made so: Windows cannot replace an open file
 _TIMEOUT = 60  # seconds to wait for another command's write
 _UNWRITABLE = "it cannot be written. Check its permissions and its folder's."
@@ -53,25 +45,23 @@ class Database:
     def close(self) -> None:
         self.connection.close()
 
-    def run(self, statement: ClauseElement | str, **parameters: object) -> list[Any]:
+    def run(self, sql: str, **parameters: object) -> list[Any]:
         """Run a statement, and return its rows as tuples."""
-        sql, bound = _compiled(statement)
         with self._lock:
             try:
-                return self.connection.execute(sql, bound | parameters).fetchall()
+                return self.connection.execute(sql, parameters).fetchall()
             except sqlite3.DatabaseError as error:
                 raise self._explanation(error) from None
 
-    def value(self, statement: ClauseElement | str, **parameters: object) -> Any:
+    def value(self, sql: str, **parameters: object) -> Any:
         """The first row's first cell, or None."""
-        rows = self.run(statement, **parameters)
+        rows = self.run(sql, **parameters)
         return rows[0][0] if rows else None
 
-    def stream(self, statement: ClauseElement | str, **parameters: object) -> Iterator[Any]:
-        sql, bound = _compiled(statement)
+    def stream(self, sql: str, **parameters: object) -> Iterator[Any]:
         with self._explained():
             with self._lock:
-                cursor = self.connection.execute(sql, bound | parameters)
+                cursor = self.connection.execute(sql, parameters)
             while True:
                 with self._lock:
                     rows = cursor.fetchmany(1000)
@@ -79,17 +69,20 @@ class Database:
                     return
                 yield from rows
 
-    def add(self, table: Table, rows: Iterable[tuple[object, ...]], *, new: bool = True) -> None:
+    def add(self, table: str, rows: Iterable[tuple[object, ...]], *, new: bool = True) -> None:
         """Insert rows that have a value for every column. Unless `new`, repeats are skipped."""
-        with self._lock, self._explained():
-            self.connection.executemany(_insertion(table, new), rows)
+        if first := next(stream := iter(rows), None):
+            verb, marks = "INSERT" if new else "INSERT OR IGNORE", ", ".join("?" * len(first))
+            sql = f"{verb} INTO {table} VALUES ({marks})"
+            with self._lock, self._explained():
+                self.connection.executemany(sql, chain([first], stream))
 
     def copy_to(self, other: "Database") -> None:
         with self._explained():
             self.connection.backup(other.connection)
 
     def facts(self) -> dict[str, str]:
-        return dict(self.run(select(schema.facts)))
+        return dict(self.run("SELECT name, value FROM facts"))
 
     def check_format(self) -> None:
         if (version := self.value("PRAGMA user_version")) != schema.FORMAT_VERSION:
@@ -121,9 +114,9 @@ class Database:
         return StorageError(f"{self.path}: {cause}")
 
 
-def each_of(parameter: str) -> Select[Any]:
+def each_of(parameter: str) -> str:
     """The values of a parameter that holds a JSON list, of any length."""
-    return select(func.json_each(bindparam(parameter, "[]")).table_valued("value").c.value)
+    return f"(SELECT value FROM json_each(:{parameter}))"
 
 
 def is_kb_file(path: Path) -> bool:
@@ -184,17 +177,3 @@ def rewriting(path: Path) -> Iterator[Database]:
 
 def fingerprint(*contents: object) -> str:
     return hashlib.sha256(repr(contents).encode()).hexdigest()[:16]
-
-
-@lru_cache(256)
-def _compiled(statement: ClauseElement | str) -> tuple[str, dict[str, Any]]:
-    if isinstance(statement, str):
-        return statement, {}
-    compiled = statement.compile(dialect=_NAMED)
-    return str(compiled), dict(compiled.params or {})
-
-
-@lru_cache(64)
-def _insertion(table: Table, new: bool) -> str:
-    statement = insert(table) if new else insert(table).prefix_with("OR IGNORE")
-    return str(statement.compile(dialect=_POSITIONAL))

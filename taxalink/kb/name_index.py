@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache, partial
 from typing import Any
 
-from sqlalchemy import Text, bindparam, func, or_, select
-
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
 from taxalink.kb.database import Database, each_of
@@ -22,46 +20,40 @@ from taxalink.kb.records import (
     Kind,
     Name,
 )
-from taxalink.kb.schema import concepts, first_words, keys, kinds, names
 from taxalink.kb.taxonomy import Query
 from taxalink.memo import Sieve, memoized
 
-_KEY = bindparam("key", "", type_=Text)
-_ASKED = each_of("asked")
-_NAMES = (
-    select(names.c.id, names.c.text, names.c.ordinary, names.c.concept, concepts.c.code)
-    .add_columns(kinds.c.name, kinds.c.language, kinds.c.source)
-    .join_from(names, kinds, kinds.c.id == names.c.kind)
-    .outerjoin(concepts, concepts.c.id == names.c.concept)
-)
-_KIND_IS_SHOWN = kinds.c.id.not_in(each_of("hidden"))
-_NAMED = _NAMES.join(keys, keys.c.name == names.c.id).where(keys.c.key == _KEY, _KIND_IS_SHOWN)
-_NAMES_OF = _NAMES.where(names.c.concept.in_(_ASKED), _KIND_IS_SHOWN).order_by(names.c.id)
-_LEXICON = _NAMES.where(names.c.id > bindparam("last")).order_by(names.c.id)
-_COMMON = _NAMES.where(kinds.c.source == bindparam("source"), kinds.c.language.is_not(None))
-_FROM_SOURCES = _LEXICON.where(kinds.c.source.in_(_ASKED), _KIND_IS_SHOWN)
+_ASKED, _HIDDEN = each_of("asked"), each_of("hidden")
+_NAMES = """
+    SELECT names.id, text, ordinary, concept, code, kinds.name, language, source
+    FROM names JOIN kinds ON kinds.id = kind LEFT JOIN concepts ON concepts.id = concept
+"""
+_KIND_IS_SHOWN = f"kinds.id NOT IN {_HIDDEN}"
+_BY_KEY = f"{_NAMES} JOIN keys ON keys.name = names.id WHERE {_KIND_IS_SHOWN}"
+_NAMED = f"{_BY_KEY} AND key = :key"
+_NAMES_OF = f"{_NAMES} WHERE concept IN {_ASKED} AND {_KIND_IS_SHOWN} ORDER BY names.id"
+_COMMON = f"{_NAMES} WHERE source = :source AND language IS NOT NULL"
+_FROM_SOURCES = f"""
+    {_NAMES} WHERE names.id > :last AND source IN {_ASKED} AND {_KIND_IS_SHOWN} ORDER BY names.id
+"""
 # "!" follows the space in code point order, so this range holds the keys with more words.
-_EXTENDS = keys.c.key > _KEY + " ", keys.c.key < _KEY + "!"
-_KIND = select(names.c.kind).where(names.c.id == keys.c.name).scalar_subquery()
-_SHOWN = or_(keys.c.name <= bindparam("ncbi"), _KIND.not_in(each_of("hidden")))
-_LONGER = select(keys.c.key).where(*_EXTENDS, _SHOWN)
-_SPECIES_OF = _NAMES.join(keys, keys.c.name == names.c.id).where(
-    *_EXTENDS, kinds.c.source == bindparam("source"), _KIND_IS_SHOWN
-)
-_KINDS = select(kinds)
-_ANY_LONGER = _LONGER.limit(1)
-_LONGER_BETWEEN = _LONGER.where(
-    func.length(keys.c.key).between(bindparam("shortest"), bindparam("longest"))
-).distinct()
-_ENDING = _LONGER_BETWEEN.where(keys.c.key.like("% " + bindparam("last", "", type_=Text)))
-_ONE_LONGER = _LONGER.where(keys.c.key.not_like(_KEY + " % %")).distinct()
-_KEYS_FROM = select(keys.c.key, keys.c.name).where(keys.c.name >= bindparam("first"))
-_FIRST_WORDS = select(first_words.c.word).where(first_words.c.length == bindparam("length"))
-_WITH_INITIAL = select(first_words.c.word + " " + _KEY).where(
-    first_words.c.length.in_(_ASKED),
-    first_words.c.word.between(bindparam("initial"), bindparam("initial", type_=Text) + "~"),
-)
-_ABBREVIATED = select(keys.c.key).where(keys.c.key.in_(_WITH_INITIAL), _SHOWN).distinct()
+_EXTENDS = "key > :key || ' ' AND key < :key || '!'"
+_SPECIES_OF = f"{_BY_KEY} AND {_EXTENDS} AND source = :source"
+_SHOWN = f"(name <= :ncbi OR (SELECT kind FROM names WHERE id = keys.name) NOT IN {_HIDDEN})"
+_LONGER = f"SELECT DISTINCT key FROM keys WHERE {_EXTENDS} AND {_SHOWN}"
+_KINDS = "SELECT id, name, language, source FROM kinds"
+_ANY_LONGER = f"{_LONGER} LIMIT 1"
+_LONGER_BETWEEN = f"{_LONGER} AND length(key) BETWEEN :shortest AND :longest"
+_ENDING = f"{_LONGER_BETWEEN} AND key LIKE '% ' || :last"
+_ONE_LONGER = f"{_LONGER} AND key NOT LIKE :key || ' % %'"
+_KEYS_FROM = "SELECT key, name FROM keys WHERE name >= :first"
+_FIRST_WORDS = "SELECT word FROM first_words WHERE length = :length"
+_ABBREVIATED = f"""
+    SELECT DISTINCT key FROM keys WHERE key IN (
+        SELECT word || ' ' || :key FROM first_words
+        WHERE length IN {_ASKED} AND word BETWEEN :initial AND :initial || '~'
+    ) AND {_SHOWN}
+"""
 _BEGINNINGS = """
     SELECT asked.key FROM json_each(:asked) AS asked
     WHERE EXISTS (SELECT 1 FROM keys WHERE keys.key >= value AND keys.key < value || '!')

@@ -9,7 +9,6 @@ from contextlib import closing
 from pathlib import Path
 
 import platformdirs
-from sqlalchemy import delete, select
 
 from taxalink.kb import schema
 from taxalink.kb.database import Database, open_kb, rewriting
@@ -72,6 +71,6 @@ def renew(database: Database) -> None:
 
 def _copy_core(database: Database) -> None:
     with closing(open_kb(CORE)) as core:
-        for table in schema.metadata.sorted_tables:
-            database.run(delete(table))
-            database.add(table, core.stream(select(table)))
+        for table in schema.TABLES:
+            database.run(f"DELETE FROM {table}")
+            database.add(table, core.stream(f"SELECT * FROM {table}"))

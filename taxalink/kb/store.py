@@ -8,8 +8,6 @@ from functools import lru_cache, partial, wraps
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
-from sqlalchemy import func, select
-
 from taxalink.core import Code, Language
 from taxalink.core.tokens import name_key
 from taxalink.kb import schema
@@ -30,7 +28,6 @@ from taxalink.kb.records import (
 )
 from taxalink.kb.rejections import REJECTED, digest
 from taxalink.kb.renewal import default_kb, is_current
-from taxalink.kb.schema import concepts, kinds, names, removals, retired
 from taxalink.kb.taxonomy import Query
 from taxalink.threads import cached_property
 
@@ -38,6 +35,10 @@ log = logging.getLogger(__name__)
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_BY_SOURCE = """
+    SELECT source, count(*) FROM names JOIN kinds ON kinds.id = kind
+    WHERE names.id > :last GROUP BY source
+"""
 _MOST_CACHED = 50_000
 
 
@@ -114,7 +115,7 @@ class Store(NameIndex):
         kb = type(self)(self.database, self.language)
         kb._taught = (*self._taught, *learned)
         ours = (None, *(each.code for each in (self.language, *self.language.bases)))
-        last = int(self.database.value(select(func.max(names.c.id))) or 0)
+        last = int(self.database.value("SELECT max(id) FROM names") or 0)
         for row, name in enumerate((n for n in kb._taught if n.kind.language in ours), last + 1):
             own, *plurals = self.grammar.keys(name.text)
             numbered = replace(name, id=row)
@@ -225,7 +226,7 @@ class Store(NameIndex):
     @cached_property
     def removed(self) -> frozenset[str]:
         """The keys of the names that the user took out."""
-        texts = self.database.run(select(removals.c.text).where(removals.c.source != REJECTED))
+        texts = self.database.run(f"SELECT text FROM removals WHERE source != '{REJECTED}'")
         return frozenset(key for (text,) in texts for key in self.grammar.keys(text))
 
     def is_rejected(self, key: str) -> bool:
@@ -239,7 +240,7 @@ class Store(NameIndex):
     @cached_property
     def rejections(self) -> frozenset[str]:
         """The digests of the keys that the user rejected."""
-        texts = self.database.run(select(removals.c.text).where(removals.c.source == REJECTED))
+        texts = self.database.run(f"SELECT text FROM removals WHERE source = '{REJECTED}'")
         return frozenset(text for (text,) in texts)
 
     @cached_property
@@ -259,16 +260,11 @@ class Store(NameIndex):
     def info(self) -> dict[str, Any]:
         """Where the KB comes from, and how much it holds."""
 
-        def count(table: Any, *conditions: Any) -> int:
-            return int(
-                self.database.value(select(func.count()).select_from(table).where(*conditions))
-            )
+        def count(rows: str) -> int:
+            return int(self.database.value(f"SELECT count(*) FROM {rows}"))
 
         last = int(self.facts["ncbi_names"])
-        by_source = select(kinds.c.source, func.count()).join_from(
-            names, kinds, kinds.c.id == names.c.kind
-        )
-        own = dict(self.database.run(by_source.where(names.c.id > last).group_by(kinds.c.source)))
+        own = dict(self.database.run(_BY_SOURCE, last=last))
         return {
             "path": str(self.path),
             "format": schema.FORMAT_VERSION,
@@ -276,13 +272,13 @@ class Store(NameIndex):
             "dump_date": self.facts["dump_date"],
             "fingerprint": self.facts["fingerprint"],
             "lexicon_is_current": is_current(self.facts),
-            "taxa": count(schema.taxa),
-            "merged_ids": count(retired, retired.c.merged_into.is_not(None)),
-            "deleted_ids": count(retired, retired.c.merged_into.is_(None)),
-            "narrower_concepts": count(concepts, concepts.c.parent.is_not(None)),
-            "composite_codes": count(concepts, concepts.c.id.in_(select(schema.members.c.concept))),
+            "taxa": count("taxa"),
+            "merged_ids": count("retired WHERE merged_into IS NOT NULL"),
+            "deleted_ids": count("retired WHERE merged_into IS NULL"),
+            "narrower_concepts": count("concepts WHERE parent IS NOT NULL"),
+            "composite_codes": count("concepts WHERE id IN (SELECT concept FROM members)"),
             f"{NCBI}_names": last,
             **{f"{source}_names": own.get(source, 0) for source in (BUNDLED, IMPORTED, USER)},
-            "removed_names": count(removals, removals.c.source != REJECTED),
+            "removed_names": count(f"removals WHERE source != '{REJECTED}'"),
             "rejected_names": len(self.rejections),
         }

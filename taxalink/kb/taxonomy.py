@@ -6,52 +6,46 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import SupportsIndex
 
-from sqlalchemy import bindparam, select, union
-
 from taxalink.core import Code
 from taxalink.errors import TaxalinkError
 from taxalink.kb.database import Database, each_of
 from taxalink.kb.ranks import BROAD_RANKS, TOP_RANKS
 from taxalink.kb.records import ROOT, SCIENTIFIC_NAME, NotInKbError, Taxon
-from taxalink.kb.schema import concepts, divisions, kinds, members, names, retired, taxa
 
 Query = Code | SupportsIndex | str
 """A code, a taxid as any kind of integer, or text that is either of those or a name."""
 
 _ASKED = each_of("taxids")
-_SCIENTIFIC = select(kinds.c.id).where(kinds.c.name == SCIENTIFIC_NAME).scalar_subquery()
-_TAXA = (
-    select(taxa.c.taxid, names.c.text, taxa.c.rank, taxa.c.parent, divisions.c.name)
-    .join_from(taxa, names, (names.c.concept == taxa.c.taxid) & (names.c.kind == _SCIENTIFIC))
-    .outerjoin(divisions, divisions.c.id == taxa.c.division)
-)
-_BY_ID = _TAXA.where(taxa.c.taxid.in_(_ASKED))
-_BY_PARENT = _TAXA.where(taxa.c.parent.in_(_ASKED), taxa.c.taxid != ROOT)
-_RETIRED = select(retired.c.merged_into).where(retired.c.taxid == bindparam("taxid"))
+SCIENTIFIC_KIND = f"(SELECT id FROM kinds WHERE name = '{SCIENTIFIC_NAME}')"
+# CROSS JOIN fixes the order of the loops, so that a clade's rows come as the tree is walked.
+_TAXA = f"""
+    SELECT taxid, text, rank, parent, divisions.name
+    FROM {{}} CROSS JOIN names ON concept = taxid AND kind = {SCIENTIFIC_KIND}
+    LEFT JOIN divisions ON divisions.id = division
+"""
+_BY_ID = f"{_TAXA.format('taxa')} WHERE taxid IN {_ASKED}"
+_BY_PARENT = f"{_TAXA.format('taxa')} WHERE parent IN {_ASKED} AND taxid != {ROOT} LIMIT :limit"
+_RETIRED = "SELECT merged_into FROM retired WHERE taxid = :taxid"
 # A concept keeps the ids that its source gave, which NCBI may have merged since.
-_ALIASES = select(retired.c.taxid).where(retired.c.merged_into.in_(_ASKED))
-_COMPOSITES = select(members.c.concept).where(members.c.taxid.in_(_ASKED))
-_CONCEPTS = select(concepts.c.id, concepts.c.code).where(
-    concepts.c.id.in_(_COMPOSITES) | concepts.c.parent.in_(union(_ASKED, _COMPOSITES))
-)
+_ALIASES = f"SELECT taxid FROM retired WHERE merged_into IN {_ASKED}"
+_COMPOSITES = f"(SELECT concept FROM members WHERE taxid IN {_ASKED})"
+_CONCEPTS = f"""
+    SELECT id, code FROM concepts
+    WHERE id IN {_COMPOSITES} OR parent IN {_ASKED} OR parent IN {_COMPOSITES}
+"""
 _SIZE = """
     WITH RECURSIVE under(taxid) AS (
         SELECT :taxid UNION SELECT taxa.taxid FROM taxa JOIN under ON parent = under.taxid
         LIMIT 1000
     ) SELECT count(*) FROM under
 """
-# CROSS JOIN fixes the order of the loops, so that rows come as the tree is walked.
 _CLADE = f"""
     WITH RECURSIVE under AS (
         SELECT * FROM taxa WHERE taxid = :taxid
         UNION ALL
         SELECT taxa.* FROM under JOIN taxa ON taxa.parent = under.taxid AND taxa.taxid != {ROOT}
     )
-    SELECT taxid, text, rank, parent, divisions.name
-    FROM under CROSS JOIN names
-        ON concept = taxid AND kind = (SELECT id FROM kinds WHERE name = '{SCIENTIFIC_NAME}')
-    LEFT JOIN divisions ON divisions.id = division
-    WHERE :ranks = '[]' OR rank IN (SELECT value FROM json_each(:ranks))
+    {_TAXA.format("under")} WHERE :ranks = '[]' OR rank IN {each_of("ranks")}
 """
 _DEEPEST = 500
 _MOST_CACHED = 400_000
@@ -193,8 +187,7 @@ class Taxonomy:
         return narrower + [Code.of(taxon.taxid) for taxon in found]
 
     def child_taxa(self, parents: Iterable[int], limit: int = -1) -> list[Taxon]:
-        statement = _BY_PARENT.limit(limit) if limit >= 0 else _BY_PARENT
-        rows = self.database.run(statement, taxids=json.dumps(sorted(parents)))
+        rows = self.database.run(_BY_PARENT, taxids=json.dumps(sorted(parents)), limit=limit)
         return sorted(map(Taxon._make, rows))
 
     def clade(self, taxid: int, ranks: Collection[str] = ()) -> Iterator[Taxon]:
@@ -209,7 +202,7 @@ class Taxonomy:
 
     def narrowed_taxa(self) -> set[int]:
         """The taxids that have an `|H` concept."""
-        parents = self.database.run(select(concepts.c.parent).where(concepts.c.parent > 0))
+        parents = self.database.run("SELECT parent FROM concepts WHERE parent > 0")
         return {taxon.taxid for (parent,) in parents if (taxon := self.find(parent))}
 
     def concepts_on(self, code: Code) -> dict[int, Code]:

@@ -7,9 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from sqlalchemy import bindparam, delete, func, insert, select
-from sqlalchemy.schema import CreateIndex, CreateTable
-
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
 from taxalink.kb import schema
@@ -17,15 +14,26 @@ from taxalink.kb.database import Database, each_of, fingerprint
 from taxalink.kb.name_index import NameIndex
 from taxalink.kb.records import IMPORTED, USER, Inflected, Kind, Name, Removal
 from taxalink.kb.rejections import REJECTED
-from taxalink.kb.schema import concepts, first_words, keys, kinds, members, names, removals
 
-_CONCEPT = select(concepts.c.id).where(concepts.c.code == bindparam("code"))
-_LOWEST_CONCEPT = select(func.min(concepts.c.id))
-_LAST_NAME = select(func.max(names.c.id))
+_CONCEPT = "SELECT id FROM concepts WHERE code = :code"
+_LOWEST_CONCEPT = "SELECT min(id) FROM concepts"
+_LAST_NAME = "SELECT max(id) FROM names"
 _ASKED = each_of("asked")
-_REJECTIONS = removals.c.source == REJECTED, removals.c.text.in_(_ASKED)
-_FIND_REJECTIONS = select(removals.c.text).where(*_REJECTIONS)
-_DROP_REJECTIONS = delete(removals).where(*_REJECTIONS)
+_REJECTIONS = f"FROM removals WHERE source = '{REJECTED}' AND text IN {_ASKED}"
+_INDEX_KEYS = "INSERT INTO keys SELECT name_key(text) AS key, id FROM names ORDER BY key, id"
+_WORD = "substr(key, 1, instr(key || ' ', ' ') - 1)"
+_INDEX_WORDS = f"INSERT INTO first_words SELECT DISTINCT length({_WORD}), {_WORD} FROM keys"
+_UNNAMED = "FROM concepts WHERE id NOT IN (SELECT concept FROM names WHERE concept < 0)"
+_DROP_UNNAMED = (
+    f"DELETE {_UNNAMED} AND parent IS NOT NULL",
+    f"DELETE {_UNNAMED} AND id NOT IN (SELECT parent FROM concepts WHERE parent IS NOT NULL)",
+    "DELETE FROM members WHERE concept NOT IN (SELECT id FROM concepts)",
+)
+# Kinds are numbered without gaps, so only the last can go.
+_DROP_UNUSED_KIND = f"""
+    DELETE FROM kinds WHERE id = (SELECT max(id) FROM kinds) AND source = '{USER}'
+    AND id NOT IN (SELECT kind FROM names WHERE id > :last)
+"""
 
 
 @dataclass(frozen=True)
@@ -39,7 +47,7 @@ class Edits:
     def of(cls, database: Database) -> Self:
         removed = [
             Removal(text, Code.parse(code) if code else None, source)
-            for text, code, source in sorted(database.run(select(removals)))
+            for text, code, source in sorted(database.run("SELECT * FROM removals"))
         ]
         return cls(NameIndex(database).lexicon(USER, IMPORTED), removed)
 
@@ -70,25 +78,21 @@ class Writer:
         """Create the tables without their indexes, which are quicker to build after loading."""
         self.database.run(f"PRAGMA application_id = {schema.APPLICATION_ID}")
         self.database.run(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
-        for table in schema.metadata.sorted_tables:
-            self.database.run(CreateTable(table))
+        for name, columns in schema.TABLES.items():
+            self.database.run(f"CREATE TABLE {name} {columns}")
 
     def create_indexes(self) -> None:
-        for table in schema.metadata.sorted_tables:
-            for index in table.indexes:
-                self.database.run(CreateIndex(index))
+        for index in schema.INDEXES:
+            self.database.run(f"CREATE INDEX {index}")
 
     def index_ncbi(self) -> None:
         """Make the rows added so far, which are NCBI's, searchable."""
         run = self.database.run
         self.database.connection.create_function("name_key", 1, name_key, deterministic=True)
-        key = func.name_key(names.c.text).label("key")
-        run(insert(keys).from_select(["key", "name"], select(key, names.c.id).order_by(key, "id")))
-        word = func.substr(keys.c.key, 1, func.instr(keys.c.key + " ", " ") - 1)
-        words = select(func.length(word), word).distinct()
-        run(insert(first_words).from_select(["length", "word"], words))
+        run(_INDEX_KEYS)
+        run(_INDEX_WORDS)
         self.create_indexes()
-        ranks = sorted(rank for (rank,) in run(select(schema.taxa.c.rank).distinct()))
+        ranks = sorted(rank for (rank,) in run("SELECT DISTINCT rank FROM taxa"))
         last = self.database.value(_LAST_NAME) or 0
         self.note({"ncbi_names": str(last), "ranks": ";".join(ranks)})
 
@@ -96,8 +100,7 @@ class Writer:
 
     def note(self, facts: Mapping[str, str]) -> None:
         for name, value in sorted(facts.items()):
-            row = insert(schema.facts).values(name=name, value=value)
-            self.database.run(row.prefix_with("OR REPLACE"))
+            self.database.run("REPLACE INTO facts VALUES (:name, :value)", name=name, value=value)
 
     def seal(self) -> None:
         """Record a fingerprint of the contents, which identifies the KB to a model."""
@@ -107,10 +110,11 @@ class Writer:
 
     def kind_id(self, kind: Kind) -> int:
         if kind not in self._kinds:
-            self._kinds = {Kind(*row): number for number, *row in self.database.run(select(kinds))}
+            stored = self.database.run("SELECT * FROM kinds")
+            self._kinds = {Kind(*row): number for number, *row in stored}
         if kind not in self._kinds:
             self._kinds[kind] = len(self._kinds)
-            self.database.add(kinds, [(self._kinds[kind], *kind)])
+            self.database.add("kinds", [(self._kinds[kind], *kind)])
         return self._kinds[kind]
 
     def add_names(self, new: Iterable[Inflected]) -> None:
@@ -121,31 +125,27 @@ class Writer:
     def _add_name(self, row: int, name: Name, forms: Sequence[str]) -> None:
         add = self.database.add
         concept, kind = self._concept(name.code), self.kind_id(name.kind)
-        add(names, [(row, name.text, concept, kind, name.ordinary)])
-        add(keys, [(form, row) for form in forms])
+        add("names", [(row, name.text, concept, kind, name.ordinary)])
+        add("keys", [(form, row) for form in forms])
         words = [form.partition(" ")[0] for form in forms]
-        add(first_words, [(len(word), word) for word in words], new=False)
+        add("first_words", [(len(word), word) for word in words], new=False)
 
     def drop_names(self, old: Iterable[Name]) -> None:
         """Delete names. An NCBI name keeps its row and loses its keys, so look-ups miss it."""
         if not (old := list(old)):
             return
         run = self.database.run
-        run(delete(keys).where(keys.c.name.in_(_ASKED)), asked=json.dumps([n.id for n in old]))
+        run(f"DELETE FROM keys WHERE name IN {_ASKED}", asked=json.dumps([n.id for n in old]))
         own = json.dumps([name.id for name in old if name.in_lexicon])
-        run(delete(names).where(names.c.id.in_(_ASKED)), asked=own)
-        unnamed = concepts.c.id.not_in(select(names.c.concept).where(names.c.concept < 0))
-        parents = select(concepts.alias().c.parent).subquery()
-        run(delete(concepts).where(unnamed, concepts.c.parent.is_not(None)))
-        childless = concepts.c.id.not_in(select(parents).where(parents.c.parent.is_not(None)))
-        run(delete(concepts).where(unnamed, childless))
-        run(delete(members).where(members.c.concept.not_in(select(concepts.c.id))))
+        run(f"DELETE FROM names WHERE id IN {_ASKED}", asked=own)
+        for statement in _DROP_UNNAMED:
+            run(statement)
 
     def remove(self, removed: Iterable[Removal]) -> None:
         """Remove NCBI's or bundled names, and record the removals for later builds."""
         kb, old = NameIndex(self.database), []
         for text, code, source in removed:
-            self.database.add(removals, [(text, str(code or ""), source)], new=False)
+            self.database.add("removals", [(text, str(code or ""), source)], new=False)
             key = name_key(text)
             old += [
                 name
@@ -156,11 +156,11 @@ class Writer:
         self.drop_names(old)
 
     def rejections_among(self, digests: Iterable[str]) -> list[str]:
-        found = self.database.run(_FIND_REJECTIONS, asked=json.dumps(list(digests)))
+        found = self.database.run(f"SELECT text {_REJECTIONS}", asked=json.dumps(list(digests)))
         return [text for (text,) in found]
 
     def drop_rejections(self, digests: Iterable[str]) -> None:
-        self.database.run(_DROP_REJECTIONS, asked=json.dumps(list(digests)))
+        self.database.run(f"DELETE {_REJECTIONS}", asked=json.dumps(list(digests)))
 
     def restore_names(self, old: Sequence[Inflected], new: Sequence[Inflected]) -> None:
         """Put `old` names back in their rows, and leave no trace of the `new` ones."""
@@ -168,17 +168,14 @@ class Writer:
         last = int(index.facts["ncbi_names"])
         self.drop_names(name for name, _ in new)
         for name, forms in sorted(old, key=lambda inflected: inflected[0].id):
-            if name.id <= last or run(select(names.c.id).where(names.c.id == name.id)):
+            if name.id <= last or run("SELECT 1 FROM names WHERE id = :id", id=name.id):
                 self.add_names([(name, forms)])  # another edit or a build took its row
             else:
                 self._add_name(name.id, name, forms)
         for word in {form.partition(" ")[0] for _, forms in new for form in forms}:
             if not (index.look_up(word) or index.continues(word)):
-                run(delete(first_words).filter_by(length=len(word), word=word))
-        # Kinds are numbered without gaps, so only the last can go.
-        unused = kinds.c.id.not_in(select(names.c.kind).where(names.c.id > last))
-        newest = kinds.c.id == self.database.value(select(func.max(kinds.c.id)))
-        run(delete(kinds).where(newest, unused, kinds.c.source == USER))
+                run("DELETE FROM first_words WHERE (length, word) = (:n, :w)", n=len(word), w=word)
+        run(_DROP_UNUSED_KIND, last=last)
         self._kinds = {}
 
     def apply(self, edits: CarriedEdits) -> None:
@@ -193,9 +190,9 @@ class Writer:
             return int(known)
         parent = self._concept(replace(code, narrower=False)) if code.narrower else None
         row = int(self.database.value(_LOWEST_CONCEPT) or 0) - 1
-        self.database.add(concepts, [(row, str(code), parent)])
+        self.database.add("concepts", [(row, str(code), parent)])
         if not code.narrower:
-            self.database.add(members, [(taxid, row) for taxid in sorted(code.taxids)])
+            self.database.add("members", [(taxid, row) for taxid in sorted(code.taxids)])
         return row
 
 

@@ -8,11 +8,9 @@ from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
-from sqlalchemy import select
 
 from taxalink.core import NO_CODE, Code, Mention
 from taxalink.core.tokens import name_key
-from taxalink.kb import schema
 from taxalink.linker.annotations import Annotations
 from taxalink.linker.ranker import by_label
 from taxalink.names import Resolver
@@ -77,7 +75,7 @@ class Baseline:
 
     @cached_property
     def keys(self) -> list[str]:
-        return [key for (key,) in self._kb.database.stream(select(schema.keys.c.key).distinct())]
+        return [key for (key,) in self._kb.database.stream("SELECT DISTINCT key FROM keys")]
 
     @cached_property
     def _tfidf(self) -> tuple[Any, Any]:
