@@ -17,7 +17,7 @@ Argument = str | Path
 _STOPWATCH = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-status = subprocess.call([sys.executable, *sys.argv[2:]], stdout=open(sys.argv[1], "wb"))
+status = subprocess.call(sys.argv[2:], stdout=open(sys.argv[1], "wb"))
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 sys.exit(status)
@@ -36,6 +36,8 @@ class Data:
     slow: bool = False
     other_corpora: Path | None = None
     """It holds translations/, with a folder for each language, and linnaeus/."""
+    release: Path | None = None
+    """A Python that has an earlier taxalink installed."""
 
     @property
     def kb(self) -> Path:
@@ -63,6 +65,7 @@ def read_options(description: str | None) -> Data:
     parser.add_argument("--functions", type=Path, help="more functions like newcomer.py")
     parser.add_argument("--slow", action="store_true", help="also train the impact taggers")
     parser.add_argument("--other-corpora", type=Path, help="with translations/ and linnaeus/")
+    parser.add_argument("--release", type=Path, help="a Python with an earlier taxalink")
     options = parser.parse_args()
     work: Path = options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
@@ -73,7 +76,8 @@ def read_options(description: str | None) -> Data:
     for folder in (source, *sorted(source.glob("*/"))):
         if all((folder / part).is_dir() for part in ("training", "valid", "background")):
             optional = options.nubes, options.hospital_notes, options.functions, options.slow
-            return Data(options.taxdump.resolve(), folder, work, *optional, options.other_corpora)
+            further = options.other_corpora, options.release and options.release.absolute()
+            return Data(options.taxdump.resolve(), folder, work, *optional, *further)
     sys.exit(f"{source}: it does not hold training/, valid/ and background/.")
 
 
@@ -82,12 +86,13 @@ def python(
     stdin: Path | None = None,
     stdout: Path | None = None,
     cwd: Path | None = None,
+    interpreter: Argument = sys.executable,
 ) -> Run:
     """Run a new interpreter, and measure it from start to exit."""
     print("+ python", *arguments, file=sys.stderr)
-    command = [sys.executable, "-S", "-c", _STOPWATCH, stdout or os.devnull, *arguments]
+    command = [sys.executable, "-S", "-c", _STOPWATCH, stdout or os.devnull, interpreter]
     with Path(stdin or os.devnull).open("rb") as source:
-        done = subprocess.run(command, stdin=source, stdout=subprocess.PIPE, cwd=cwd)
+        done = subprocess.run([*command, *arguments], stdin=source, stdout=subprocess.PIPE, cwd=cwd)
     if done.returncode:
         sys.exit(done.returncode)
     return Run(*map(float, done.stdout.split()))

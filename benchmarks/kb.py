@@ -1,8 +1,9 @@
-"""The KB beside ete3's NCBITaxa on the same dump, and the quality of its search."""
+"""The KB beside ete3's NCBITaxa and taxopy on the same dump, and the quality of its search."""
 
 import random
 import statistics
 import string
+import tarfile
 import time
 from pathlib import Path
 
@@ -24,15 +25,18 @@ def speed(data: Data) -> None:
     many, one = data.work / "many.txt", data.work / "one.txt"
     many.write_text("".join(f"{taxid}\n" for taxid in random.Random(0).sample(taxids, 100_000)))
     one.write_text("562\n")
-    for job, ids, way, repeats in (
-        ("100,000 lineages with names; ete3 one by one", many, "each", 3),
-        ("the same; ete3 by its two batch calls", many, "batch", 3),
-        ("one lineage, cold process", one, "each", 7),
+    with tarfile.open(data.taxdump) as archive:
+        archive.extractall(dump := data.work / "dump", filter="data")
+    for job, ids, script, repeats in (
+        ("100,000 lineages with names; ete3 one by one", many, (_PEER, "each", peer), 3),
+        ("the same; ete3 by its two batch calls", many, (_PEER, "batch", peer), 3),
+        ("the same; taxopy", many, (_PEER.with_name("taxopy_peer.py"), dump), 3),
+        ("one lineage, cold process; ete3", one, (_PEER, "each", peer), 7),
     ):
         ours = median(taxalink("kb", "lineage", "--kb", data.kb, stdin=ids) for _ in range(repeats))
-        theirs = median(python(_PEER, way, peer, stdin=ids) for _ in range(repeats))
+        theirs = median(python(*script, stdin=ids) for _ in range(repeats))
         rows.append(_row(job, ours, theirs))
-    print_table(("job", "taxalink", "ete3", "times as fast"), rows)
+    print_table(("job", "taxalink", "the peer", "times as fast"), rows)
 
 
 def fuzzy(data: Data) -> None:

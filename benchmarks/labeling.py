@@ -1,13 +1,11 @@
 """The rules level: its scores, its aggregators under noise, and its speed beside plain skweak."""
 
 import json
-import os
 import re
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.harness import Data, median, print_table, python, read_options, scores, taxalink
+from benchmarks.harness import Data, print_table, python, read_options, scores, taxalink
 from taxalink import KnowledgeBase
 from taxalink.formats.notes import read_notes
 from taxalink.kb import CORE
@@ -91,31 +89,7 @@ def throughput(data: Data) -> None:
     )
 
 
-def latency(data: Data) -> None:
-    os.environ["XDG_CACHE_HOME"] = str(data.work / "cache")
-    shutil.rmtree(data.work / "cache", ignore_errors=True)
-    functions, valid = data.work / "mine.py", data.corpus / "valid"
-    reports = []
-    for word in ("operador", "soltero", "indígena", "convaleciente"):
-        source = f'from taxalink import word_list\nmine = word_list("HUMAN", ["{word}"])\n'
-        functions.write_text(source, "utf-8")
-        page = ("-o", data.work / "report.html")
-        reports.append(taxalink("lf", "report", valid, "--lfs", functions, "--kb", data.kb, *page))
-    notes = sorted((valid / "text-files").glob("*.txt"), key=lambda path: path.stat().st_size)
-    cold = (taxalink("annotate", notes[len(notes) // 2], "--kb", data.kb) for _ in range(5))
-    print_table(
-        ("from a cold start", "seconds", "peak MB"),
-        [
-            (job, f"{run.seconds:.1f}", round(run.megabytes))
-            for job, run in (
-                ("lf report on 250 reports, after an edit", median(reports[1:])),
-                ("annotate on one note of median length", median(cold)),
-            )
-        ],
-    )
-
-
 if __name__ == "__main__":
     arguments = read_options(__doc__)
-    for measure in (quality, typography, throughput, latency):
+    for measure in (quality, typography, throughput):
         measure(arguments)

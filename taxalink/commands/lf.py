@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -9,21 +10,26 @@ from typing import Annotated
 import typer
 
 from taxalink import api
+from taxalink.commands.aggregators import HMM, without_torch
 from taxalink.commands.groups import with_groups_expanded
 from taxalink.commands.guards import protect
 from taxalink.commands.options import Inputs, ModelOption, Rules, Tables, fail_if_skipped
 from taxalink.commands.output import Format, Output
 from taxalink.commands.terminal import JsonFlag, print_json, print_rows, say
+from taxalink.commands.watching import Watcher
 from taxalink.core.document import labels_of
 from taxalink.core.labels import chosen_labels
 from taxalink.discovery import suggestions
 from taxalink.errors import TaxalinkError
-from taxalink.files import decode, replacing
+from taxalink.files import decode, replacing, require
 from taxalink.formats.livingner import is_annotated, read_corpus
 from taxalink.formats.permissions import permissions
+from taxalink.kb.renewal import user_kb
 from taxalink.labeling import history
-from taxalink.labeling.function_set import load_functions
-from taxalink.labeling.weak import label_notes
+from taxalink.labeling.function_set import FunctionSet, load_functions
+from taxalink.labeling.kept_notes import KeptNotes
+from taxalink.labeling.label_models import LabelModel, hmm
+from taxalink.labeling.weak import Voter, label_notes
 from taxalink.languages import get_language
 from taxalink.linker.ranker import Ranker
 from taxalink.reports.functions import FunctionReport, summary, table
@@ -100,6 +106,9 @@ def report(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Also write an .html page of examples.")
     ] = None,
+    watching: Annotated[
+        bool, typer.Option("--watch", help="Report again after each edit of --lfs or the KB.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Measure each function, and tell what changed since the last report on these notes.
@@ -108,29 +117,48 @@ def report(
     """
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise TaxalinkError(f"{output}: the page is HTML. Give a name that ends in .html.")
-    store, functions = rules.open()
+    if watching and not rules.lfs:
+        raise TaxalinkError("--watch needs a file to watch. Give --lfs.")
+    store, kept = rules.open_kb(), KeptNotes()
+    functions = None if watching else load_functions(store.language, rules.lfs)
     read, chosen = tables.notes([corpus]), chosen_labels(rules.labels)
     gold = read_corpus(corpus, read) if is_annotated(corpus) else None
-    notes, draft = gold or read.read(), None
-    functions = functions.for_weak_labels(chosen)
-    functions.check_labels(chosen, labels_of(notes))
-    with ExitStack() as stack:
-        if output:
-            protect(output, read, rules.lfs)
-            draft = stack.enter_context(replacing(output, permissions=permissions(output, read)))
-        labels = label_notes(notes, store, functions, link=Ranker().link)
-        result = FunctionReport.of(labels, functions, gold, chosen)
-        figures = result.figures(store)
-        if draft:
-            draft.write_text(result.page(figures, store), "utf-8")
-    history.remember(result.snapshot(), chosen)
-    if as_json:
-        print_json(figures)
-    else:
-        headings, *rows = table(figures)
-        print_rows(headings, rows, header=True)
-        print("", *summary(figures), sep="\n")
+    notes = gold or read.read()
+    if output:
+        protect(output, read, rules.lfs)
+
+    def measure(functions: FunctionSet, vote: Voter, model: LabelModel) -> None:
+        functions, draft = functions.for_weak_labels(chosen), None
+        functions.check_labels(chosen, labels_of(notes))
+        with ExitStack() as stack:
+            if output:
+                allowed = permissions(output, read)
+                draft = stack.enter_context(replacing(output, permissions=allowed))
+            labels = label_notes(notes, store, functions, model, Ranker().link, vote)
+            result = FunctionReport.of(labels, functions, gold, chosen)
+            figures = result.figures(store)
+            if draft:
+                draft.write_text(result.page(figures, store), "utf-8")
+        history.remember(result.snapshot(), chosen)
+        if as_json:
+            print_json(figures)
+        else:
+            headings, *rows = table(figures)
+            print_rows(headings, rows, header=True)
+            print("", *summary(figures), sep="\n")
+
+    def again(functions: FunctionSet) -> None:
+        nonlocal store, kept
+        if (now := rules.open_kb()).facts["fingerprint"] != store.facts["fingerprint"]:
+            store, kept = now, KeptNotes()
+        measure(functions, kept.vote, hmm)
+
+    if functions:
+        measure(functions, FunctionSet.vote, without_torch(HMM))
     read.finish()
+    if watching and rules.lfs:
+        watcher = Watcher(require(rules.lfs), rules.kb or user_kb())
+        watcher.run(partial(load_functions, store.language, rules.lfs), again)
     fail_if_skipped(read)
 
 

@@ -1,6 +1,5 @@
 """`taxalink annotate`, `link` and `label`."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from taxalink import api
 from taxalink.batch import Run
+from taxalink.commands.aggregators import HMM, Aggregator, without_torch
 from taxalink.commands.omop import Omop, annotate_omop
 from taxalink.commands.options import (
     Destination,
@@ -20,11 +20,7 @@ from taxalink.commands.options import (
 )
 from taxalink.commands.output import Format
 from taxalink.errors import TaxalinkError
-from taxalink.labeling.label_models import LABEL_MODELS
 from taxalink.linker.baselines import Method
-
-Aggregator = StrEnum("Aggregator", list(LABEL_MODELS))  # type: ignore[misc]
-_HMM = Aggregator("hmm")
 
 
 def annotate(
@@ -82,7 +78,7 @@ def label(
     to: Destination,
     rules: Rules,
     tables: Tables,
-    aggregator: Annotated[Aggregator, typer.Option(help="The label model.")] = _HMM,
+    aggregator: Annotated[Aggregator, typer.Option(help="The label model.")] = HMM,
 ) -> None:
     """Make weak labels: run the labeling functions, and fit skweak's model to their votes.
 
@@ -90,6 +86,6 @@ def label(
     """
     notes = tables.notes(inputs)
     out, kb = to.open(notes, rules.lfs), rules.open_kb()
-    weak = api.label(notes, aggregator=aggregator, **rules.keywords(kb))
+    weak = api.label(notes, aggregator=without_torch(aggregator), **rules.keywords(kb))
     out.write(weak, weak.layout, kb)
     fail_if_skipped(notes)

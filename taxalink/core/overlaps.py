@@ -1,6 +1,6 @@
 """Choosing among spans that overlap."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter, itemgetter
 from typing import TypeVar
 
@@ -30,6 +30,20 @@ def longest(items: Iterable[T], extent: Extent[T] = _TOKENS) -> list[T]:
         return items
     items.sort(key=lambda item: (-len(covered := extent(item)), covered.start))
     return without_overlaps(items, extent)
+
+
+def clusters(items: Iterable[T], extent: Extent[T] = _TOKENS) -> Iterator[list[T]]:
+    """The groups that overlaps join, of items that come in the order of their starts."""
+    group: list[T] = []
+    reach = 0
+    for item in items:
+        if group and extent(item).start >= reach:
+            yield group
+            group = []
+        group.append(item)
+        reach = max(reach, extent(item).stop)
+    if group:
+        yield group
 
 
 def outermost(tokens: Tokens, mentions: Iterable[Mention]) -> list[tuple[range, Mention]]:

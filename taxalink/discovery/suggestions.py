@@ -9,7 +9,6 @@ from taxalink.core.document import by_language
 from taxalink.core.tokens import name_key
 from taxalink.discovery.latin import latin_names
 from taxalink.discovery.learned import Candidate, LearnedNames
-from taxalink.discovery.learning import candidates
 from taxalink.discovery.survey import Survey
 from taxalink.kb.records import NOT_NAMES
 from taxalink.labeling.aggregation import MIN_PROBABILITY, Weights
@@ -80,6 +79,8 @@ def _with_gains(
     labels: Collection[Label],
 ) -> list[tuple[Candidate, float]]:
     """The candidates of one language, each with its gain."""
+    from taxalink.discovery.learning import candidates  # and with it NumPy
+
     language = kb.language.code
     found = {name_key(each.text): each for each in reversed(candidates(survey, labels))}
     judged = {

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from taxalink.core import Document, Label
+from taxalink.core.overlaps import clusters
 from taxalink.evaluation.scores import Score
 from taxalink.kb import Store
 from taxalink.labeling.aggregation import Weights
@@ -22,6 +23,8 @@ from taxalink.labeling.votes import Vote
 from taxalink.labeling.weak import WeakLabels
 
 Place = tuple[str, int, int, Label]
+_TokenPlace = tuple[int, int, Label]
+"""Counted from the start of its group of votes."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,20 +151,23 @@ def _conflict(vote: Vote, other: Vote) -> bool:
 def _without_each(labels: WeakLabels, truth: set[Place]) -> dict[str, float]:
     """The other functions keep the weights that they were given with it present."""
 
-    def found(note: Document, votes: Sequence[Vote], weights: Weights) -> set[Place]:
-        return {(note.name, m.start, m.end, m.label) for m in weights.mentions(note.text, votes)}
-
+    known: dict[object, dict[str | None, set[_TokenPlace]]] = {}
     correct, predicted = Counter[str | None](), Counter[str | None]()
     for note, note_votes in zip(labels.documents, labels.votes, strict=True):
-        whole = found(note, note_votes.cast, labels.weights)
-        correct[None] += len(whole & truth)
-        predicted[None] += len(whole)
-        for name in {vote.function.name for vote in note_votes.cast}:
-            rest = found(
-                note, [v for v in note_votes.cast if v.function.name != name], labels.weights
-            )
-            correct[name] += len(rest & truth) - len(whole & truth)
-            predicted[name] += len(rest) - len(whole)
+        # Votes bear only on those that they overlap, and most such groups have a usual pattern.
+        for votes in clusters(sorted(note_votes.cast, key=lambda v: _reach(v).start), _reach):
+            first = _reach(votes[0]).start
+            if (pattern := tuple(_shape(vote, first) for vote in votes)) not in known:
+                known[pattern] = _found_without_each(votes, first, labels.weights)
+            gold = {
+                _place(v, first)
+                for v in _with_wholes(votes)
+                if (note.name, v.start, v.end, v.label) in truth
+            }
+            whole = known[pattern][None]
+            for name, found in known[pattern].items():
+                correct[name] += len(found & gold) - (len(whole & gold) if name else 0)
+                predicted[name] += len(found) - (len(whole) if name else 0)
     base = Score(correct[None], predicted[None], len(truth))
     return {
         name: Score(base.correct + correct[name], base.predicted + predicted[name], base.gold).f1
@@ -169,3 +175,36 @@ def _without_each(labels: WeakLabels, truth: set[Place]) -> dict[str, float]:
         for name in predicted
         if name
     }
+
+
+def _found_without_each(
+    votes: Sequence[Vote], first: int, weights: Weights
+) -> dict[str | None, set[_TokenPlace]]:
+    """The mentions of a group of votes, by the function that is left out; None for all of them."""
+    places = {(v.start, v.end, v.label): _place(v, first) for v in _with_wholes(votes)}
+    return {
+        name: {
+            places[m.start, m.end, m.label]
+            for m in weights.mentions("", [v for v in votes if v.function.name != name])
+        }
+        for name in {None, *(vote.function.name for vote in votes)}
+    }
+
+
+def _with_wholes(votes: Sequence[Vote]) -> list[Vote]:
+    return [*votes, *(vote.whole for vote in votes if vote.whole)]
+
+
+def _reach(vote: Vote) -> range:
+    return (vote.span.through(vote.whole.span) if vote.whole else vote.span).tokens
+
+
+def _place(vote: Vote, first: int) -> _TokenPlace:
+    return vote.span.start - first, vote.span.stop - first, vote.label
+
+
+def _shape(vote: Vote, first: int) -> object:
+    """All of a vote that decides whether it becomes a mention."""
+    span, whole = vote.span, vote.whole and _shape(vote.whole, first)
+    flags = span.nested, span.vetoes, span.opposes
+    return vote.function.name, _place(vote, first), flags, vote.support, whole

@@ -21,6 +21,7 @@ import numpy as np
 import pandas as pd
 
 from taxalink.core import BUILT_IN_LABELS, Label
+from taxalink.core.overlaps import clusters
 from taxalink.labeling.aggregation import DEFAULT_WEIGHT
 from taxalink.labeling.declaration import read_label
 from taxalink.labeling.function import LabelingFunction, declared
@@ -142,21 +143,15 @@ def _sentences_of(language: str) -> Any:
 
 def _places(votes: Sequence[Vote]) -> Iterator[tuple[list[Vote], _Pattern]]:
     """Each group of overlapping votes, with its pattern. Nested votes are left out."""
-    group: list[Vote] = []
-    reach = 0
     outer = (vote for vote in votes if not vote.span.nested)
-    for vote in [*sorted(outer, key=lambda vote: (vote.span.start, vote.function.name)), None]:
-        if group and (vote is None or vote.span.start >= reach):
-            edges = sorted({edge for v in group for edge in (v.span.start, v.span.stop)})
-            row = {edge: number for number, edge in enumerate(edges)}
-            cells = (
-                _Cell(v.function.name, v.label, row[v.span.start], row[v.span.stop]) for v in group
-            )
-            yield group, tuple(cells)
-            group = []
-        if vote:
-            group.append(vote)
-            reach = max(reach, vote.span.stop)
+    in_order = sorted(outer, key=lambda vote: (vote.span.start, vote.function.name))
+    for group in clusters(in_order, lambda vote: vote.span.tokens):
+        edges = sorted({edge for v in group for edge in (v.span.start, v.span.stop)})
+        row = {edge: number for number, edge in enumerate(edges)}
+        cells = (
+            _Cell(v.function.name, v.label, row[v.span.start], row[v.span.stop]) for v in group
+        )
+        yield group, tuple(cells)
 
 
 def _first_rows(patterns: Sequence[_Pattern]) -> list[int]:

@@ -18,6 +18,7 @@ from taxalink.progress import progress
 log = logging.getLogger(__name__)
 
 Link = Callable[[Note, Sequence[Vote], Sequence[Mention]], Sequence[Mention]]
+Voter = Callable[[FunctionSet, Document, Resolver], tuple[Note, list[Vote]]]
 
 
 @dataclass(frozen=True)
@@ -63,12 +64,13 @@ def label_notes(
     functions: FunctionSet,
     model: LabelModel = hmm,
     link: Link | None = None,
+    vote: Voter = FunctionSet.vote,
 ) -> WeakLabels:
     """`link` gives codes to the mentions that have none from their votes."""
     # Each note is dropped once it has voted: its tokens take many times the memory of its text.
     read, votes = list[Document](), list[NoteVotes]()
     for document in progress(documents, "Voting"):
-        note, cast = functions.vote(document, kb)
+        note, cast = vote(functions, document, kb)
         read.append(replace(document, language=note.language.code))
         votes.append(NoteVotes(document.text, cast))
     labels = _aggregate(read, votes, model)

@@ -75,6 +75,12 @@ class Note:
             self._results[rule] = list(rule(self, self.kb) or ())
         return self._results[rule]
 
+    def forget_results(self, kept: Collection[Rule], off: Collection[Rule]) -> None:
+        """Drop what the functions found, except those `kept`."""
+        for note in self.readings:
+            found = {rule: spans for rule, spans in note._results.items() if rule in kept}
+            note._results = found | {rule: [] for rule in off}
+
     # Between tokens and characters
 
     def offsets(self, span: Span) -> tuple[int, int]:

@@ -36,8 +36,6 @@ from taxalink.model_folder import (
 )
 from taxalink.models.recipe import Recipe
 from taxalink.pipeline import Pipeline
-from taxalink.training.meaning import fit_meaning, load_embedder
-from taxalink.training.names import fit_names
 
 if TYPE_CHECKING:
     from taxalink.models.checkpoint import Checkpoint
@@ -78,6 +76,8 @@ def train(
     By default the stages are NER, which is the names and the tagger; the linker; and, if there
     are `findings`, the impact. With `labels`, only those are learned.
     """
+    from taxalink.training.meaning import load_embedder
+
     stages = stages or [stage for stage in Stage if findings or stage != Stage.IMPACT]
     require_extra(Stage.NER in stages or (Stage.IMPACT in stages and recipe.impact_taggers))
     if Stage.IMPACT in stages and not any(note.name in (findings or ()) for note in gold):
@@ -152,6 +152,7 @@ class _Run:
         self._weights = stored or Weights(kb.language.weights)
 
     def fit_linker(self, embedder: "Vectors | None") -> None:
+        from taxalink.training.meaning import fit_meaning
         from taxalink.training.ranker import fit_ranker
 
         weak, gold, kb = self.weak, self.gold, self._kb
@@ -163,6 +164,8 @@ class _Run:
         ranker.save(self._part("linker"))
 
     def fit_names(self, embedder: "Vectors | None") -> LearnedNames:
+        from taxalink.training.names import fit_names
+
         ranker = load_ranker(self._draft, self._manifest)
         rules = self._kb, self._functions, self._weights
         names = fit_names(self.weak, self.gold, *rules, embedder, ranker)
