@@ -126,7 +126,7 @@ def test_search_gives_the_hits_of_the_command_line(service, cli):
     for query in ("q=3", f"q={SECRET}{SECRET}", "q=gato&under=Bacteria"):
         assert service.get(f"/kb/search?{query}").json() == {"hits": []}
     wrong = service.get("/kb/search", params={"q": "gato", "under": SECRET})
-    assert (wrong.status_code, SECRET in wrong.text) == (422, False)
+    assert (wrong.status_code, SECRET in wrong.text) == (404, False)
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 _CAUSES = {
     400: "The Host header is wrong, or the body cannot be parsed.",
     401: "The token is missing or wrong.",
+    404: "The KB lacks that ancestor or rank.",
     408: "The body came too slowly.",
     413: "The body is too large.",
     415: "The body is not declared as JSON.",
@@ -54,7 +55,7 @@ def create_app(workers: Workers, *, token: bool) -> FastAPI:
     )
     # The guard checks the token. This only declares it.
     declared = [Depends(HTTPBearer(auto_error=False))] * token
-    private = APIRouter(dependencies=declared, responses=_problems(*_CAUSES))
+    private = APIRouter(dependencies=declared, responses=_problems(*sorted(_CAUSES.keys() - {404})))
 
     @private.post("/annotate", response_model=Records)
     async def annotate(body: Notes) -> Response:
@@ -64,7 +65,7 @@ def create_app(workers: Workers, *, token: bool) -> FastAPI:
         records = b",".join(await workers.map(tasks.annotate, parts))
         return Response(b'{"notes":[%b]}' % records, media_type="application/json")
 
-    @private.get("/kb/search", response_model=Hits)
+    @private.get("/kb/search", response_model=Hits, responses=_problems(404))
     async def search(
         q: Annotated[str, _Name],
         under: Annotated[str | None, _Name] = None,

@@ -8,10 +8,11 @@ from taxalink.core import Attribute
 from taxalink.core.document import BUILT_IN_ATTRIBUTES
 
 MOST_NOTES = 5000
+_ID = r"^ *[^\s\x00-\x1f][^\x00-\x1f]*$"  # not blank, and with no control character
 
 
 class Note(BaseModel):
-    id: Annotated[StrictStr, Field(min_length=1, max_length=1000)] | StrictInt
+    id: Annotated[StrictStr, Field(pattern=_ID, max_length=1000)] | StrictInt
     text: StrictStr
 
 

@@ -89,7 +89,7 @@ def search(
         if rank is not None:
             checked_ranks([rank], kb.ranks())
     except TaxalinkError:
-        raise RequestError(422, "'under' is no taxon of the KB, or 'rank' no rank.") from None
+        raise RequestError(404, "'under' is no taxon of the KB, or 'rank' no rank.") from None
     try:
         return search_records(kb, query, ancestor, rank, limit)
     except NotInKbError:
