@@ -5,10 +5,12 @@ command line's options.
 """
 
 import logging
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar, Unpack
 
@@ -17,30 +19,32 @@ from taxalink.clinical.criteria import CHOICES, Criteria
 from taxalink.clinical.line_list import LineList
 from taxalink.clinical.search import Search
 from taxalink.core import BUILT_IN_LABELS, Document, Language, Mention
-from taxalink.core.labels import check_labels, chosen_labels
+from taxalink.core.labels import chosen_labels
 from taxalink.discovery import suggestions
 from taxalink.discovery.learned import LearnedNames
 from taxalink.discovery.suggestions import Suggestion
 from taxalink.errors import TaxalinkError
 from taxalink.evaluation.comparison import Figures, MentionComparison, compare, figures_of
 from taxalink.files import check_target
-from taxalink.formats.inputs import NoteSource, TableKeywords, as_list, reading_notes
-from taxalink.formats.lists import Documents, Records
+from taxalink.formats.inputs import NoteSource, TableKeywords, as_list, opening_notes, reading_notes
+from taxalink.formats.lists import Documents, Records, Rows
+from taxalink.formats.notes import Notes
+from taxalink.formats.parts import Parts
 from taxalink.formats.permissions import permissions
-from taxalink.formats.reading import MentionSource, read_mentions
+from taxalink.formats.reading import MentionSource
 from taxalink.formats.record import RecordLayout
 from taxalink.kb.taxonomy import Query
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function_set import Functions, load_functions
 from taxalink.labeling.label_models import LabelModel, get_label_model
-from taxalink.labeling.weak import label_notes
-from taxalink.linker.baselines import Baseline, Method
+from taxalink.labeling.weak import label_in_batches
+from taxalink.linker.baselines import Method
 from taxalink.linker.ranker import Ranker
 from taxalink.model_folder import PARTS, load_model, read_stages
 from taxalink.models.portable import copy_tagger
-from taxalink.models.recipe import RecipeSource, load_recipe
+from taxalink.models.recipe import Recipe, RecipeSource, load_recipe
 from taxalink.pipeline import KbSource, LabelNames, Pipeline, assemble
-from taxalink.progress import progress
+from taxalink.relinking import Relinker
 from taxalink.training.gold import Gold, is_corpus
 
 log = logging.getLogger(__name__)
@@ -61,19 +65,43 @@ def label(
     **table: Unpack[TableKeywords],
 ) -> Documents:
     """Weak labels: the functions' votes, weighed by a label model fitted to these notes."""
-    store, chosen = KnowledgeBase.of(kb, language), chosen_labels(labels)
-    model = get_label_model(aggregator)
-    functions = load_functions(store.language, lfs, disable).for_weak_labels(chosen)
+    store = KnowledgeBase.of(kb, language)
+    with opening_notes(notes, **table) as read:
+        labelled = weak_labels(read, store, lfs, disable, labels, aggregator)
+        return Documents(labelled, RecordLayout(kept=read.kept), store.describe)
+
+
+def weak_labels(
+    notes: Notes,
+    kb: KnowledgeBase,
+    lfs: Functions,
+    disable: Iterable[str] | str,
+    labels: LabelNames,
+    aggregator: LabelModel | str,
+) -> Iterator[Document]:
+    """`label` as a stream. Wrong arguments and broken tables are refused before it begins."""
+    chosen, model = chosen_labels(labels), get_label_model(aggregator)
+    functions = load_functions(kb.language, lfs, disable).for_weak_labels(chosen)
     functions.check_labels(chosen)
-    with reading_notes(notes, **table) as (read, documents):
-        weak = label_notes(documents, store, functions, model, Ranker().link)
-        ours = [note.with_labels(chosen) for note in weak.documents]
-        union = sum(len(note.with_labels(chosen).mentions) for note in weak.by_union())
-        count = sum(len(n.mentions) for n in ours)
+    count = sum(1 for _ in notes.distinct())
+
+    def labelled() -> Iterator[Document]:
+        languages, ours, union = Counter[str | None](), 0, 0
+        documents = notes.documents(notes)
+        for weak in label_in_batches(documents, count, kb, functions, model, Ranker().link):
+            union += sum(len(note.with_labels(chosen).mentions) for note in weak.by_union())
+            for note in (note.with_labels(chosen) for note in weak.documents):
+                languages[note.language] += 1
+                ours += len(note.mentions)
+                yield note
+            del weak
         name = getattr(aggregator, "__name__", aggregator)
-        log.info("Notes: %d. Mentions: %d by %s, %d by union.", len(ours), count, name, union)
-        store.tell_languages(note.language for note in ours)
-        return Documents(ours, RecordLayout(kept=read.kept), store.describe)
+        log.info(
+            "Notes: %d. Mentions: %d by %s, %d by union.", languages.total(), ours, name, union
+        )
+        kb.tell_languages(languages)
+
+    return labelled()
 
 
 def link(
@@ -90,36 +118,12 @@ def link(
     **table: Unpack[TableKeywords],
 ) -> Documents:
     """Give codes to mentions that are already marked. As a table, the rows keep their order."""
-    marked, chosen = read_mentions(mentions), chosen_labels(labels)
     pipeline = assemble(load_model(model, tagger=False), kb, lfs, disable, language)
-    check_labels(chosen, [*marked.labels, *pipeline.labels.values()])
-    coded = {entry.mention.label for entry in marked.entries if entry.mention.code}
-    if lost := ", ".join(sorted(name for name in coded if not pipeline.labels[str(name)].linked)):
-        log.warning("These labels are not linked, so they lose their codes: %s.", lost)
-    baseline = Baseline(
-        _member(Method, method, "method"), pipeline.kb, pipeline.model.ranker.annotations
-    )
-
-    def linked(note: Document) -> Document:
-        # Only a function or the model makes a label linked. A file's codes may be of another kind.
-        given = [m.with_label(pipeline.labels[str(m.label)]) for m in note.mentions]
-        language = pipeline.kb.readers(note.text)[0].language.code
-        if given and method == Method.RANKER:
-            return note.with_mentions(pipeline.link(note.text, given, note.name), language)
-        return note.with_mentions(baseline.link(given), language)
-
-    with reading_notes(texts, **table) as (read, notes):
-        notes, entries = marked.attach(notes)
-        notes = [linked(note.with_labels(chosen)) for note in progress(notes, "Linking")]
-        pipeline.kb.tell_languages(note.language for note in notes)
-        by_note = {note.name: (iter(note.mentions), note.language) for note in notes}
-        rows = [
-            replace(entry, mention=next(mentions), language=language)
-            for entry in entries
-            if not chosen or entry.mention.label in chosen
-            for mentions, language in [by_note[entry.filename]]
-        ]
-        return Documents(notes, RecordLayout(kept=read.kept), pipeline.kb.describe, rows)
+    linker = Relinker(pipeline, _member(Method, method, "method"), chosen_labels(labels))
+    with opening_notes(texts, **table) as read:
+        batches = list(linker.batches(mentions, read))
+        rows = [entry for batch in batches for entry in batch.entries or ()]
+        return Documents(chain(*batches), RecordLayout(kept=read.kept), pipeline.kb.describe, rows)
 
 
 def suggest(
@@ -184,7 +188,8 @@ def train(
     store = KnowledgeBase.of(kb, language)
     functions = load_functions(store.language, lfs, disable)
     named = gold is not None and not is_corpus(gold)  # since its mentions name their notes
-    with reading_notes(texts, named, **table) as (read, notes):
+    with opening_notes(texts, **table) as read:
+        notes = read.read() if named else _sample(read, settings)
         annotated = Gold.read(gold, notes)
         allowed = permissions(folder, read, annotated.notes, table=annotated.table)
         training.train(
@@ -243,11 +248,12 @@ def find(
     rank: str | None = None,
     evidence: bool = False,
     kb: KbSource = None,
+    write: Callable[[Rows], None] | None = None,
 ) -> Records:
     """Search results for what the patient has or had, unless `assertion` or `status` asks for more.
 
     A row is a mention, one of the `notes`, a group `by` kept columns, or a taxon of a `rank`. With
-    `evidence` it ends with its sentences.
+    `evidence` it ends with its sentences. `write` takes the rows as a stream, and none is returned.
     """
     store, grouped = KnowledgeBase.of(kb), as_list(by)
     if sum(map(bool, (notes, grouped, rank))) > 1:
@@ -257,14 +263,18 @@ def find(
     facets = zip(CHOICES, (assertion, status, resistance, specimen, impact), strict=True)
     asked = {name: as_list(values) for name, values in facets}
     criteria = Criteria.of(store, as_list(under), chosen_labels(labels), **asked)
-    search = Search(read_mentions(results, strict_codes=True, attributes=True), store, criteria)
+    search = Search(Parts(results, strict_codes=True, attributes=True), store, criteria)
     columns = list(dict.fromkeys(map(search.kept, grouped)))
     if columns or since or until or date_column:
         search.read_dates(date_column, *(str(day) if day else None for day in (since, until)))
-    rows = LineList(search, evidence=evidence and not rank)
+    listed = LineList(search, evidence=evidence and not rank)
     if columns:
-        return rows.by_columns(columns)
-    return rows.by_rank(rank) if rank else rows.by_note() if notes else rows.by_mention()
+        rows = listed.by_columns(columns)
+    else:
+        rows = listed.by_rank(rank) if rank else listed.by_note() if notes else listed.by_mention()
+    if write:
+        write(rows)
+    return Records(rows.columns, () if write else rows.cells)
 
 
 def export(model: Path | str, output: Path | str) -> Path:
@@ -275,6 +285,14 @@ def export(model: Path | str, output: Path | str) -> Path:
     folder, target = Path(model), Path(output)
     copy_tagger(folder, folder / PARTS["ner"], read_stages(folder).get("ner"), target)
     return target
+
+
+def _sample(notes: Notes, recipe: Recipe) -> list[Document]:
+    """Those that training uses. The others are never held."""
+    count = sum(1 for _ in notes.distinct(named=False))
+    order = {place: number for number, place in enumerate(training.sampled(count, recipe))}
+    chosen = sorted((order[at], source) for at, source in enumerate(notes) if at in order)
+    return list(notes.documents(source for _, source in chosen))
 
 
 def _member(choices: type[Choice], given: str, keyword: str) -> Choice:

@@ -1,5 +1,6 @@
 """Searching annotated notes by taxonomy."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import islice
@@ -116,16 +117,21 @@ class _Namesakes:
 
 
 def counts(
-    kb: Store, found: Iterable[tuple[Document, Mention]], rank: str, clades: Collection[Clade]
+    kb: Store, found: Iterable[Document], rank: str, clades: Collection[Clade]
 ) -> list[tuple[Code, int, int]]:
     """Note and mention counts by taxon, highest first. A code above `rank` has its own row."""
-    notes: dict[Code, list[str]] = {}
-    for note, mention in found:
-        each = members(kb, mention.code) if mention.code else []
+
+    @cache
+    def taxa(code: Code | None) -> set[Code]:
+        each = members(kb, code) if code else []
         inside = [one for one in each if any(clade.holds(one) for clade in clades)] or each
-        for taxon in {_at_rank(kb, one, rank) for one in inside} or {NO_CODE}:
-            notes.setdefault(taxon, []).append(note.name)
-    rows = [(taxon, len(set(names)), len(names)) for taxon, names in notes.items()]
+        return {_at_rank(kb, one, rank) for one in inside} or {NO_CODE}
+
+    notes, mentions = Counter[Code](), Counter[Code]()
+    for note in found:
+        mentions.update(named := [taxon for m in note.mentions for taxon in taxa(m.code)])
+        notes.update(set(named))
+    rows = [(taxon, count, mentions[taxon]) for taxon, count in notes.items()]
     return sorted(rows, key=lambda row: (-row[1], -row[2], str(row[0])))
 
 

@@ -1,14 +1,16 @@
 """Searching results: which mentions `find` gives, and what it says of the others."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
+from functools import partial
 
 from taxalink.clinical.criteria import ANY, CHOICES, Criteria, read_alone, unmet
 from taxalink.clinical.dates import DateColumn, Period
 from taxalink.core import Document, Label, Mention
 from taxalink.errors import TaxalinkError
+from taxalink.formats.parts import Parts
 from taxalink.formats.results import Results
 from taxalink.formats.table import heading_key
 from taxalink.names import Resolver
@@ -16,26 +18,61 @@ from taxalink.names import Resolver
 log = logging.getLogger(__name__)
 
 _OF_A_STRAIN = ("resistance", "susceptible", "enzymes")
+_MOST_HELD = 3000  # mentions; past that, the results are read a second time
+
+
+class _Survey:
+    """What a first pass over the results finds."""
+
+    def __init__(
+        self, candidates: Callable[[Document], Document], parts: Iterable[Results]
+    ) -> None:
+        self.ids, self.labels, self.unlinked = set[int](), set[Label](), set[Label]()
+        self.cells: defaultdict[str, set[str]] = defaultdict(set)
+        self.any = self.no_assertion = self.no_status = False
+        """Of the mentions that are not people."""
+        held: list[Document] | None = []
+        room = _MOST_HELD
+        for number, part in enumerate(parts):
+            self.results, held = part, None if number and room < 0 else held
+            for note in part.documents():
+                self._add(note)
+                if held is not None and (found := candidates(note)).mentions:
+                    room -= len(found.mentions)
+                    held.append(found)
+        self.held = held
+
+    def _add(self, note: Document) -> None:
+        for name, cell in note.metadata.items():
+            if cell:
+                self.cells[name].add(cell)
+        for mention in note.mentions:
+            self.labels.add(mention.label)
+            if mention.label != Label.HUMAN:
+                self.any = True
+                self.no_assertion |= mention.assertion is None
+                self.no_status |= not mention.status
+                self.ids.update(mention.code.taxids if mention.code else ())
+                if not mention.label.linked:
+                    self.unlinked.add(mention.label)
 
 
 class Search:
-    def __init__(self, results: Results, kb: Resolver, criteria: Criteria) -> None:
-        self.kb, self.layout, self.criteria = kb, results.layout, criteria
+    def __init__(self, parts: Parts, kb: Resolver, criteria: Criteria) -> None:
+        self.kb, self.criteria, self._parts = kb, criteria, parts
+        self._survey = survey = parts.survey(partial(_Survey, self._candidates))
+        self.layout = survey.results.layout
         self.dates: DateColumn | None = None
         self._period: Period | None = None
-        self._documents = results.documents()
-        mentions = [m for note in self._documents for m in note.mentions if m.label != Label.HUMAN]
-        self._ids = {taxid for m in mentions if m.code for taxid in m.code.taxids}
-        self._check_attributes(results, mentions)
+        self._check_attributes()
         if criteria.taxa:
             self.warn_of_unknown_ids()
-        for label in sorted(set(criteria.labels or ()) - results.labels):
+        for label in sorted(set(criteria.labels or ()) - survey.labels):
             log.warning("No mention has the label %s.", label)
-        others = {m.label for m in mentions if not m.label.linked}
-        if others and not (criteria.labels or criteria.taxa):
+        if survey.unlinked and not (criteria.labels or criteria.taxa):
             log.info(
                 "Only organisms are listed. For the rest, give --labels %s.",
-                ",".join(sorted(others)),
+                ",".join(sorted(survey.unlinked)),
             )
 
     def kept(self, heading: str) -> str:
@@ -52,13 +89,13 @@ class Search:
     def read_dates(self, heading: str | None, since: str | None, until: str | None) -> None:
         """Find the notes' dates, and from now on keep to the period, if there is one."""
         columns = {
-            name: {cell for note in self._documents if (cell := note.metadata.get(name))}
+            name: self._survey.cells[name]
             for name in ([self.kept(heading)] if heading else self.layout.kept)
         }
         grammars = [kb.grammar for kb in self.kb.in_each_language()]
         if heading:
             self.dates = DateColumn(*columns.popitem(), grammars)
-        elif self._documents:
+        elif self._survey.labels:
             self.dates = DateColumn.among(columns, grammars, needed=bool(since or until))
         if not self.dates:
             return
@@ -79,16 +116,21 @@ class Search:
             self.dates.dates.get(note.metadata.get(self.dates.name) or "") if self.dates else None
         )
 
-    def found(self) -> list[tuple[Document, Mention]]:
-        """The mentions that meet the criteria. The log counts those that a default left out."""
-        found, reasons, options = [], Counter[str](), dict[str, None]()
+    def found(self) -> Iterator[Document]:
+        """Notes with the mentions that meet the criteria. The log counts what defaults left out."""
+        matched, reasons, options = False, Counter[str](), dict[str, None]()
         defaults = self.criteria.defaults
-        for note, mention in self._in_period():
-            if failed := unmet(mention, defaults):
-                reasons[next(iter(failed.values()))[0]] += 1
-                options |= dict.fromkeys(failed)
-            else:
-                found.append((note, mention))
+        for note in self._in_period():
+            kept = []
+            for mention in note.mentions:
+                if failed := unmet(mention, defaults):
+                    reasons[next(iter(failed.values()))[0]] += 1
+                    options |= dict.fromkeys(failed)
+                else:
+                    kept.append(mention)
+            if kept:
+                matched = True
+                yield note.with_mentions(kept)
         if reasons:
             log.warning(
                 "Mentions left out: %d (%s). To see them, give %s.",
@@ -96,41 +138,50 @@ class Search:
                 ", ".join(f"{count} {reason}" for reason, count in reasons.most_common()),
                 " ".join(f"--{option} {ANY}" for option in sorted(options)),
             )
-        if not found:
+        if not matched:
             log.info("No mention matches.")
-        return found
 
     def warn_of_unknown_ids(self) -> None:
-        if lacking := sorted(taxid for taxid in self._ids if not self.kb.drift.lineage(taxid)):
+        if lacking := sorted(
+            taxid for taxid in self._survey.ids if not self.kb.drift.lineage(taxid)
+        ):
             log.warning(
                 "This KB lacks %d of the ids, such as %d: run kb build.", len(lacking), lacking[0]
             )
 
-    def _in_period(self) -> Iterator[tuple[Document, Mention]]:
-        undated, outside = list[str](), 0
-        for note in self._documents:
-            mentions, day = list(self.criteria.candidates(note)), self.date_of(note)
-            undated += [note.name] * len(mentions) * (not day)
+    def _candidates(self, note: Document) -> Document:
+        """In older results, a mention has the resistance that its own words give."""
+        read = (
+            m if m.status or m.label == Label.HUMAN else self._by_name(m) for m in note.mentions
+        )
+        return note.with_mentions(self.criteria.candidates(note.with_mentions(read)))
+
+    def _in_period(self) -> Iterator[Document]:
+        undated, first, outside, held = 0, "", 0, self._survey.held
+        again = (self._candidates(note) for part in self._parts for note in part.documents())
+        for note in again if held is None else held:
+            if not (day := self.date_of(note)) and note.mentions:
+                undated, first = undated + len(note.mentions), first or note.name
             if not self._period or (day and self._period.first <= day <= self._period.last):
-                yield from ((note, mention) for mention in mentions)
+                yield note
             elif day:
-                outside += len(mentions)
+                outside += len(note.mentions)
         if self.dates and undated:
             log.warning(
                 "Mentions with no readable date in %s, which %s: %d, the first in the note %s.",
                 self.dates.name,
                 "are left out" if self._period else "date no group",
-                len(undated),
-                undated[0],
+                undated,
+                first,
             )
         if self.dates and outside:
             log.info("Mentions outside the period, by the column %s: %d.", self.dates.name, outside)
 
-    def _check_attributes(self, results: Results, mentions: list[Mention]) -> None:
+    def _check_attributes(self) -> None:
         """Refuse a question that these results cannot answer."""
-        asked = self.criteria.asked
+        asked, survey, results = self.criteria.asked, self._survey, self._survey.results
         narrowed = {name for name, values in asked.items() if values != CHOICES[name]}
-        unread = any(mention.assertion is None for mention in mentions)
+        unread = survey.no_assertion
         if (unread and asked.get("assertion") != CHOICES["assertion"]) or (
             "impact" in asked and (unread or "impact" in results.lacks)
         ):
@@ -138,10 +189,10 @@ class Search:
                 f"{results.source}: this has no assertions or impact, so negated mentions would "
                 "count. Run 'annotate -o FILE.jsonl', or give '--assertion any' and no --impact."
             )
-        if all(mention.status for mention in mentions):
+        if not survey.no_status:
             strains = [taxon.strain for taxon in self.criteria.taxa if taxon.strain]
             needed = {*narrowed, *(n for s in strains for n in _OF_A_STRAIN if getattr(s, n))}
-            if mentions and (lacking := needed.intersection(results.lacks)):
+            if survey.any and (lacking := needed.intersection(results.lacks)):
                 raise TaxalinkError(
                     f"{results.source}: this has no {min(lacking)}. Run 'annotate -o FILE.jsonl'."
                 )
@@ -156,10 +207,6 @@ class Search:
             "only from a mention's own words. Run 'annotate -o FILE.jsonl' again.",
             results.source,
         )
-        self._documents = [
-            note.with_mentions(m if m.status else self._by_name(m) for m in note.mentions)
-            for note in self._documents
-        ]
 
     def _by_name(self, mention: Mention) -> Mention:
         read = read_alone(self.kb, mention.text, mention.code).attributes

@@ -16,7 +16,7 @@ HMM = Aggregator("hmm")
 def without_torch(name: str) -> LabelModel:
     """skweak imports spaCy, which takes seconds to import torch if it is installed.
 
-    spaCy then does without it for good, so this is for a process whose functions have all run.
+    spaCy then does without it for good, so this is for a process whose functions have all run once.
     """
     model = LABEL_MODELS[name]
 

@@ -20,10 +20,11 @@ from taxalink.commands.options import (
     Tables,
     fail_if_skipped,
 )
-from taxalink.commands.output import IMPACT_FORMATS, write_records
-from taxalink.commands.terminal import JsonFlag, print_records
+from taxalink.commands.output import IMPACT_FORMATS, write_rows
+from taxalink.commands.terminal import JsonFlag, print_json_list, print_rows
 from taxalink.errors import TaxalinkError
 from taxalink.files import check_target
+from taxalink.formats.lists import Records, Rows
 
 
 def impact(
@@ -97,7 +98,7 @@ def find(
         protect(output, None, results, kb)
         check_target(output)
         protect_other_tables(output)
-    found = api.find(
+    api.find(
         results,
         under=under,
         assertion=assertion,
@@ -114,8 +115,15 @@ def find(
         rank=rank,
         evidence=bool(output),
         kb=kb,
+        write=lambda rows: write_rows(rows, output, results) if output else _print(rows, as_json),
     )
-    if output:
-        write_records(found, output, results)
+
+
+def _print(rows: Rows, as_json: bool) -> None:
+    if as_json:
+        print_json_list(dict(zip(rows.columns, row, strict=True)) for row in rows.cells)
+    elif sys.stdout.isatty():
+        filled = Records(*rows).filled()
+        print_rows(filled.columns, (record.values() for record in filled), header=True)
     else:
-        print_records(found if as_json or not sys.stdout.isatty() else found.filled(), as_json)
+        print_rows(*rows, header=True)

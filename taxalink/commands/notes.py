@@ -1,7 +1,9 @@
 """`taxalink annotate`, `link` and `label`."""
 
+from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
@@ -19,8 +21,15 @@ from taxalink.commands.options import (
     fail_if_skipped,
 )
 from taxalink.commands.output import Format
+from taxalink.core.labels import chosen_labels
 from taxalink.errors import TaxalinkError
+from taxalink.formats.record import RecordLayout
 from taxalink.linker.baselines import Method
+from taxalink.model_folder import load_model
+from taxalink.pipeline import assemble
+from taxalink.relinking import Relinker
+
+T = TypeVar("T")
 
 
 def annotate(
@@ -67,9 +76,14 @@ def link(
     Example: taxalink link mentions.tsv --texts notes/ -o linked.tsv
     """
     notes = tables.notes(texts)
-    out, kb = to.open(notes, model, rules.lfs, table=mentions), rules.open_kb()
-    linked = api.link(mentions, notes, model=model, method=method, **rules.keywords(kb))
-    out.write(linked, linked.layout, kb, linked.entries)
+    out = to.open(notes, model, rules.lfs, table=mentions)
+    pipeline = assemble(load_model(model, tagger=False), rules.kb, rules.lfs, (), rules.language)
+    batches = Relinker(pipeline, method, chosen_labels(rules.labels)).batches(mentions, notes)
+    batches = _begun(batches)
+    # A format takes either the notes or the rows.
+    rows = (entry for batch in batches for entry in batch.entries or ())
+    out.write(chain.from_iterable(batches), RecordLayout(kept=notes.kept), pipeline.kb, rows)
+    notes.finish()
     fail_if_skipped(notes)
 
 
@@ -86,6 +100,12 @@ def label(
     """
     notes = tables.notes(inputs)
     out, kb = to.open(notes, rules.lfs), rules.open_kb()
-    weak = api.label(notes, aggregator=without_torch(aggregator), **rules.keywords(kb))
-    out.write(weak, weak.layout, kb)
+    weak = api.weak_labels(notes, kb, rules.lfs, (), rules.labels, without_torch(aggregator))
+    out.write(_begun(weak), RecordLayout(kept=notes.kept), kb)
+    notes.finish()
     fail_if_skipped(notes)
+
+
+def _begun(stream: Iterator[T]) -> Iterator[T]:
+    """With its first item made already, so that an early fault comes before any output."""
+    return chain(list(islice(stream, 1)), stream)

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Self, TextIO
 
@@ -19,7 +19,7 @@ from taxalink.formats.brat import write_brat
 from taxalink.formats.conll import write_conll
 from taxalink.formats.impact import impact_rows, write_impact_jsonl, write_impact_tsv
 from taxalink.formats.jsonl import write_jsonl
-from taxalink.formats.lists import Records
+from taxalink.formats.lists import Rows
 from taxalink.formats.notes import Notes
 from taxalink.formats.permissions import permissions
 from taxalink.formats.record import Entry, RecordLayout, entries_of
@@ -108,7 +108,7 @@ class Output:
         documents: Iterable[Document],
         layout: RecordLayout,
         kb: KnowledgeBase,
-        entries: Sequence[Entry] | None = None,
+        entries: Iterable[Entry] | None = None,
         drafts: Path | None = None,
         diagnoses: bool = True,
     ) -> None:
@@ -179,16 +179,17 @@ def _without_diagnoses(documents: Iterable[Document]) -> Iterator[Document]:
         say(f"Diagnoses that this TSV leaves out: {left_out}. Give --labels, or another format.")
 
 
-def write_records(records: Records, path: Path, source: Path) -> None:
+def write_rows(rows: Rows, path: Path, source: Path) -> None:
     """As a workbook or CSV, no more readable than the results that they came from."""
-    rows = [records.columns, *(list(record.values()) for record in records)]
+    numbers = count()
+    lines = chain([rows.columns], (list(row) for row, _ in zip(rows.cells, numbers, strict=False)))
     with replacing(path, permissions=permissions(path, table=source)) as draft:
         if path.suffix.lower() == ".xlsx":
-            write_xlsx(rows, draft)
+            write_xlsx(list(lines), draft)
         else:
             with draft.open("w", encoding="utf-8", newline="\n") as file:
-                write_csv(rows, file)
-    say(f"Wrote {path}. Rows: {len(records)}.")
+                write_csv(lines, file)
+    say(f"Wrote {path}. Rows: {next(numbers)}.")
 
 
 def _print_brief(rows: Iterable[Sequence[object]], layout: RecordLayout, file: TextIO) -> None:

@@ -15,7 +15,6 @@ from rich.progress import track
 from rich.table import Table
 from rich.text import Text
 
-from taxalink.formats.lists import Records
 from taxalink.progress import tracker
 from taxalink.reports.votes import MENTION_ROW
 from taxalink.spreadsheet import tsv_cell
@@ -89,13 +88,6 @@ def print_table(
     for row in rows:
         table.add_row(*(Text(_cell(value)) for value in row))  # Text, so "[b]" is no markup
     Console(file=file).print(table)
-
-
-def print_records(records: Records, as_json: bool) -> None:
-    if as_json:
-        print_json(records)
-    else:
-        print_rows(records.columns, (record.values() for record in records), header=True)
 
 
 def print_rows(

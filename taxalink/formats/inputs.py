@@ -19,6 +19,8 @@ from taxalink.formats.source import NOTE_SUFFIXES, TABLE_SUFFIXES, Source
 NoteSource = Any
 """A path, a DataFrame, a dict of texts by name, or a list of paths, texts or Documents."""
 
+_OPTIONS = re.compile(r"--(\w+-column|keep|sheet)\b")
+
 
 class TableKeywords(TypedDict, total=False):
     """The command line's options for tables."""
@@ -55,23 +57,28 @@ def as_list(given: Any) -> list[Any]:
 
 
 @contextmanager
-def reading_notes(
-    source: NoteSource, named: bool = True, /, **table: Unpack[TableKeywords]
-) -> Iterator[tuple[Notes, list[Document]]]:
-    """The notes, all in memory. What became of them is logged when the block ends.
-
-    Unless they are to be `named` in a result, two may have one name.
-    """
+def opening_notes(source: NoteSource, **table: Unpack[TableKeywords]) -> Iterator[Notes]:
+    """Errors name Python's keywords. What became of the notes is logged when the block ends."""
     try:
-        notes = open_notes(source, **table)
-        documents = notes.read(named=named)
+        yield (notes := open_notes(source, **table))
     except TaxalinkError as error:
-        if isinstance(source, Notes):  # the command line's
+        if isinstance(source, Notes) or not _OPTIONS.search(str(error)):  # the command line's
             raise
-        keywords = re.sub(r"--(\w+)-column", r"\1_column=", str(error))
-        raise TaxalinkError(re.sub(r"--(keep|sheet)\b", r"\1=", keywords)) from None
-    yield notes, documents
+        raise TaxalinkError(_OPTIONS.sub(_keyword, str(error))) from None
     notes.finish()
+
+
+@contextmanager
+def reading_notes(
+    source: NoteSource, **table: Unpack[TableKeywords]
+) -> Iterator[tuple[Notes, list[Document]]]:
+    """The notes, all in memory."""
+    with opening_notes(source, **table) as notes:
+        yield notes, notes.read()
+
+
+def _keyword(option: re.Match[str]) -> str:
+    return f"{option[1].replace('-', '_')}="
 
 
 def _inputs(source: NoteSource) -> Iterator[Path | Frame | Source]:

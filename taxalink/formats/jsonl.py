@@ -1,7 +1,7 @@
 """JSON Lines: one note a line, with all that is known of its mentions."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -43,21 +43,24 @@ def note_record(note: Document, layout: RecordLayout, body: Mapping[str, Any]) -
     return record if note.stored is None else record | {"text": note.text}
 
 
-def read_jsonl(path: Path) -> Results:
-    records = []
+def jsonl_records(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each with its place for a message."""
     for number, line in enumerate(read_lines(path), 1):
         if line.strip():
             place = f"{path}, line {number}"
             try:
-                records.append((place, json.loads(line)))
+                yield place, json.loads(line)
             except _FAULTS:
                 raise _not_results(place) from None
-    if not records:
+
+
+def read_jsonl(path: Path) -> Results:
+    if not (records := list(jsonl_records(path))):
         raise TaxalinkError(f"{path}: this is empty. Give what 'annotate' wrote.")
     return results_of_records(path, records)
 
 
-def results_of_records(source: Path, records: Sequence[tuple[str, Any]]) -> Results:
+def results_of_records(source: Path, records: Sequence[tuple[str, Any]], first: int = 1) -> Results:
     """From notes' records, each with its place for a message."""
     for place, record in records:
         mentions = record.get("mentions") if isinstance(record, dict) else None
@@ -73,7 +76,7 @@ def results_of_records(source: Path, records: Sequence[tuple[str, Any]]) -> Resu
         except _FAULTS:
             raise _not_results(place) from None
     names = dict.fromkeys(name for note in documents for name in note.metadata)
-    return Results.of(source, documents, layout.keeping(names))
+    return Results.of(source, documents, layout.keeping(names), first)
 
 
 def _not_results(place: str) -> TaxalinkError:

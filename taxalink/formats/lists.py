@@ -1,7 +1,7 @@
 """Results in Python: plain lists that a notebook shows, and that pandas takes."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from taxalink.core import Code, Document
 from taxalink.formats.record import Describe, Entry, Record, RecordLayout, entries_of
@@ -47,6 +47,13 @@ class Documents(list[Document]):
     def _repr_html_(self) -> str:
         more = f"<p>and {len(self) - _MOST_SHOWN} more notes</p>" * (len(self) > _MOST_SHOWN)
         return "".join(note._repr_html_() for note in self[:_MOST_SHOWN]) + more
+
+
+class Rows(NamedTuple):
+    """A table that may be a stream."""
+
+    columns: Sequence[str]
+    cells: Iterable[Iterable[object]]
 
 
 class Records(list[Record]):

@@ -100,18 +100,19 @@ class Notes:
         self._tally.log()
 
     def read(self, *, named: bool = True) -> list[Document]:
-        """A file of a kind that is not read is skipped; any other fault is an error."""
-        documents = []
-        for source in list(self.distinct(named=named)):
+        return list(self.documents(list(self.distinct(named=named))))
+
+    def documents(self, sources: Iterable[Source]) -> Iterator[Document]:
+        """After the first pass. A file of a kind that is not read is skipped, but no other."""
+        for source in sources:
             try:
-                documents.append(self.done(source.read()))
+                yield self.done(source.read())
             except UnreadKindError as error:
                 if self.count == 1:
                     raise
                 self.skip(str(error))
-        if self.count and not documents:
-            raise TaxalinkError("no note could be read, so nothing was written.")
-        return documents
+                if self.skipped == self.count:
+                    raise TaxalinkError("no note could be read, so nothing was written.") from None
 
     def done(self, note: Document) -> Document:
         self._extracted += note.stored is not None

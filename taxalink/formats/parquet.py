@@ -1,6 +1,7 @@
 """Mentions as Parquet, and as Arrow's tables."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
@@ -10,7 +11,7 @@ import pyarrow
 from pyarrow import parquet
 
 from taxalink.errors import TaxalinkError
-from taxalink.formats.table import Table
+from taxalink.formats.table import Row, Table, typed_rows
 
 _TYPES = {
     str: pyarrow.string(),
@@ -43,17 +44,43 @@ def write_parquet(rows: Rows, columns: Columns, path: Path) -> None:
 
 def read_parquet(path: Path) -> Table:
     """A file, or the folder of them that Spark writes."""
-    try:
+    with _faults(path):
         table = parquet.read_table(path, partitioning=_partitions(path))
+    return Table.of(path, _headings(table.schema), _cells(table))
+
+
+def open_parquet(path: Path) -> tuple[Table, Iterator[Row]]:
+    """An empty table, and the rows of a file."""
+    with _faults(path):
+        headings = _headings(parquet.read_schema(path))
+
+    def cells() -> Iterator[tuple[object, ...]]:
+        with _faults(path), parquet.ParquetFile(path, pre_buffer=False) as file:
+            for batch in file.iter_batches(1000, use_threads=False):
+                yield from _cells(batch)
+
+    return Table.of(path, headings, ()), typed_rows(path, headings, cells())
+
+
+@contextmanager
+def _faults(path: Path) -> Iterator[None]:
+    try:
+        yield
     except PermissionError:
         raise
     except (pyarrow.ArrowException, OSError):
         raise TaxalinkError(
             f"{path}: not a Parquet file, or a damaged one. Copy it again."
         ) from None
+
+
+def _headings(schema: Any) -> dict[str, type]:
     kinds = {arrow: kind for kind, arrow in _TYPES.items()}
-    headings = {column.name: kinds.get(column.type, str) for column in table.schema}
-    return Table.of(path, headings, zip(*table.to_pydict().values(), strict=True))
+    return {column.name: kinds.get(column.type, str) for column in schema}
+
+
+def _cells(table: Any) -> Rows:
+    return zip(*table.to_pydict().values(), strict=True)
 
 
 def _partitions(path: Path) -> Any:

@@ -25,10 +25,13 @@ class Results:
     unguard: Callable[[str], str] = str
 
     @classmethod
-    def of(cls, source: Path | str, documents: Sequence[Document], layout: RecordLayout) -> Self:
+    def of(
+        cls, source: Path | str, documents: Sequence[Document], layout: RecordLayout, first: int = 1
+    ) -> Self:
+        """`first` is the number in the file of the first of these notes."""
         entries = [
             replace(entry, place=f"{source}, note {number}")
-            for number, note in enumerate(documents, 1)
+            for number, note in enumerate(documents, first)
             for entry in entries_of([note])
         ]
         return cls(source, entries, layout, dict.fromkeys(note.name for note in documents))

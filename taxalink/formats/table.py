@@ -1,14 +1,14 @@
 """Tables with a header, as TSV, CSV or xlsx, read so that every fault can name its line."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError
@@ -56,12 +56,7 @@ class Table:
         cls, path: Path | str, headings: Mapping[str, type], rows: Iterable[Iterable[object]]
     ) -> Self:
         """From typed cells, such as those of Parquet or a DataFrame."""
-        keys = list(map(heading_key, headings))
-        numbered = (
-            Row(f"{path}, row {number}", dict(zip(keys, map(cell_text, row), strict=True)))
-            for number, row in enumerate(rows, 1)
-        )
-        return cls(path, headings, tuple(numbered))
+        return cls(path, headings, tuple(typed_rows(path, headings, rows)))
 
     def has(self, column: str) -> bool:
         return heading_key(column) in map(heading_key, self.headings)
@@ -74,14 +69,28 @@ class Table:
             )
 
 
-def read_table(
+def typed_rows(
+    path: Path | str, headings: Iterable[str], rows: Iterable[Iterable[object]]
+) -> Iterator[Row]:
+    keys = list(map(heading_key, headings))
+    for number, row in enumerate(rows, 1):
+        yield Row(f"{path}, row {number}", dict(zip(keys, map(cell_text, row), strict=True)))
+
+
+def read_table(path: Path, headings: Headings = _BY_NOTE, **keywords: Any) -> Table:
+    """The keywords are those of `open_table`."""
+    table, rows = open_table(path, headings, **keywords)
+    return replace(table, rows=tuple(rows))
+
+
+def open_table(
     path: Path,
     headings: Headings = _BY_NOTE,
     *,
     headless: Callable[[list[str]], tuple[str, ...]] = lambda cells: (),
     ragged: bool = False,
-) -> Table:
-    """Read the rows under the header, which is the first line with all of `headings`.
+) -> tuple[Table, Iterator[Row]]:
+    """An empty table, and the rows under the header: the first line with all of `headings`.
 
     If there is none, `headless` may name the columns from the first row. Unless `ragged`, a row
     must fit the header and fill its first heading.
@@ -104,21 +113,25 @@ def read_table(
     named = [column for column in columns if column]
     if len(set(named)) < len(named):
         raise TaxalinkError(f"{path}: the header repeats a column. Keep one of each.")
-    rows = []
-    for reading, line in ((part.reading, line) for part in parts for line in part.rows(tally)):
-        cells = line.cells if ragged else fitted(reading, line, columns)
-        cells = ["" if isinstance(cell, NoValue) else repaired(cell.strip()) for cell in cells]
-        overflows = any(cells[len(columns) :]) and reading.sheet is None
-        row = Row(f"{path}, line {line.number}", dict(zip(columns, cells, strict=False)), overflows)
-        if not ragged and not row[first := next(iter(headings))]:
-            raise row.error(f"the {first} is empty. Fill it in.")
-        rows.append(row)
-    tally.log()
+
+    def rows() -> Iterator[Row]:
+        for reading, line in ((part.reading, line) for part in parts for line in part.rows(tally)):
+            cells = line.cells if ragged else fitted(reading, line, columns)
+            cells = ["" if isinstance(cell, NoValue) else repaired(cell.strip()) for cell in cells]
+            overflows = any(cells[len(columns) :]) and reading.sheet is None
+            row = Row(
+                f"{path}, line {line.number}", dict(zip(columns, cells, strict=False)), overflows
+            )
+            if not ragged and not row[first := next(iter(headings))]:
+                raise row.error(f"the {first} is empty. Fill it in.")
+            yield row
+        tally.log()
+
     written = zip(parts[0].header.cells or columns, columns, strict=True)
     found = {
         repaired(cell.strip()) if heading_key(cell) == key else key: str for cell, key in written
     }
-    return Table(path, found, tuple(rows), partial(unguarded, path=path))
+    return Table(path, found, (), partial(unguarded, path=path)), rows()
 
 
 def fitted(reading: Reading, line: Line, header: Sequence[str]) -> list[str]:

@@ -3,7 +3,9 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from math import ceil
 
 from taxalink.core import NO_CODE, Document, Label, Mention
 from taxalink.labeling.aggregation import MIN_PROBABILITY, Estimate, Weights
@@ -16,6 +18,8 @@ from taxalink.names import Resolver
 from taxalink.progress import progress
 
 log = logging.getLogger(__name__)
+
+_NOTES_A_FIT = 4000
 
 Link = Callable[[Note, Sequence[Vote], Sequence[Mention]], Sequence[Mention]]
 Voter = Callable[[FunctionSet, Document, Resolver], tuple[Note, list[Vote]]]
@@ -43,19 +47,29 @@ class WeakLabels:
         """The labels of a plain union of the same votes."""
         return _aggregate(self.documents, self.votes, union).documents
 
-    def warnings(self, functions: FunctionSet) -> Iterator[str]:
+
+@dataclass
+class Harvest:
+    """For each function, its votes and those that the label model did not believe."""
+
+    cast: Counter[str] = field(default_factory=Counter)
+    rejected: Counter[str] = field(default_factory=Counter)
+
+    def add(self, labels: WeakLabels) -> None:
+        self.cast.update(vote.function.name for note in labels.votes for vote in note.cast)
+        self.rejected.update(labels.rejected)
+
+    def warn(self, functions: FunctionSet) -> None:
         """About the user's functions that never fired, or that lost votes."""
-        cast = Counter(vote.function.name for note in self.votes for vote in note.cast)
         for function in (function for function in functions if not function.built_in):
-            if not cast[function.name]:
-                yield str(function.error("found nothing in these notes."))
-            elif (lost := self.rejected.get(function.name)) and not function.trusted:
-                yield str(
-                    function.error(
-                        f"has {lost} of {cast[function.name]} votes that the label model does not "
-                        "believe. If they are right, declare it with trusted=True."
-                    )
+            if not (cast := self.cast[function.name]):
+                log.warning(str(function.error("found nothing in these notes.")))
+            elif (lost := self.rejected[function.name]) and not function.trusted:
+                problem = (
+                    f"has {lost} of {cast} votes that the label model does not believe. If they "
+                    "are right, declare it with trusted=True."
                 )
+                log.warning(str(function.error(problem)))
 
 
 def label_notes(
@@ -65,8 +79,12 @@ def label_notes(
     model: LabelModel = hmm,
     link: Link | None = None,
     vote: Voter = FunctionSet.vote,
+    harvest: Harvest | None = None,
 ) -> WeakLabels:
-    """`link` gives codes to the mentions that have none from their votes."""
+    """`link` gives codes to the mentions that have none from their votes.
+
+    With a `harvest`, these notes are one batch of several, and its owner warns.
+    """
     # Each note is dropped once it has voted: its tokens take many times the memory of its text.
     read, votes = list[Document](), list[NoteVotes]()
     for document in progress(documents, "Voting"):
@@ -74,12 +92,31 @@ def label_notes(
         read.append(replace(document, language=note.language.code))
         votes.append(NoteVotes(document.text, cast))
     labels = _aggregate(read, votes, model)
-    for warning in labels.warnings(functions) if documents else ():
-        log.warning(warning)
+    (counted := harvest or Harvest()).add(labels)
+    if documents and not harvest:
+        counted.warn(functions)
     if not link:
         return labels
     pairs = progress(zip(labels.documents, votes, strict=True), "Linking", len(votes))
     return replace(labels, documents=[_linked(n, kb, each.cast, link) for n, each in pairs])
+
+
+def label_in_batches(
+    documents: Iterator[Document],
+    count: int,
+    kb: Resolver,
+    functions: FunctionSet,
+    model: LabelModel,
+    link: Link,
+) -> Iterator[WeakLabels]:
+    """The model is fitted to each of some batches of equal size, so that memory stays flat."""
+    size, harvest = ceil(count / ceil(count / _NOTES_A_FIT)) if count else 0, Harvest()
+    while batch := list(islice(documents, size)):
+        labels = label_notes(batch, kb, functions, model, link, harvest=harvest)
+        yield labels
+        del batch, labels
+    if count:
+        harvest.warn(functions)
 
 
 def by_rules(

@@ -113,9 +113,8 @@ class _Export:
         self.header = self._indexes(columns)
 
     def rows(self, note: Document) -> Iterator[list[int]]:
-        found = [(note, mention) for mention in note.mentions]
-        for row in mention_rows(found, self._layout, self._describe, labelled=True, evidence=True):
-            yield self._indexes(list(row.values()))
+        rows = mention_rows([note], self._layout, self._describe, labelled=True, evidence=True)
+        return (self._indexes(list(row)) for row in rows.cells)
 
     def _indexes(self, row: Sequence[object]) -> list[int]:
         return [self.cells[_as_csv(*row[run])] for run in self._runs]

@@ -117,6 +117,14 @@ def train(
         checkpoint.delete()
 
 
+def sampled(count: int, recipe: Recipe) -> Sequence[int]:
+    """The positions of the notes to train on."""
+    if count <= recipe.max_notes:
+        return range(count)
+    log.warning("Using %d of %d notes, as the recipe's max_notes says", recipe.max_notes, count)
+    return random.Random(recipe.seed).sample(range(count), recipe.max_notes)
+
+
 def _tagger_training(recipe: Recipe) -> "TaggerTraining":
     from taxalink.training.tagger import TaggerTraining
 
@@ -139,9 +147,7 @@ class _Run:
     ) -> None:
         self._draft, self._manifest, self._kb, self._recipe = draft, manifest, kb, recipe
         self._functions, self._labels = functions, labels
-        if len(texts) > (most := recipe.max_notes):
-            log.warning("Using %d of %d notes, as the recipe's max_notes says", most, len(texts))
-            texts = random.Random(recipe.seed).sample(texts, most)
+        texts = [texts[at] for at in sampled(len(texts), recipe)]
         weak, learned = _weak_labels(texts, kb, functions)
         gold = [replace(note, language=kb.readers(note.text)[0].language.code) for note in gold]
         self.weak, self.gold = _with_declared_labels(weak, gold, functions, labels)

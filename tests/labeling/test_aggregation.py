@@ -95,14 +95,14 @@ def everyday_notes():
     return [Document(str(number), text) for number, text in enumerate(texts)]
 
 
-def test_the_hmm_drops_a_noisy_function_and_keeps_a_narrow_one(core, everyday_notes):
+def test_the_hmm_drops_a_noisy_function_and_keeps_a_narrow_one(core, everyday_notes, caplog):
     noisy = pattern("SPECIES", r"(?-i:[A-Z])\w+", name="capitals")
     functions = FunctionSet(get_language(), (noisy, word_list("HUMAN", ["soltero"], name="single")))
     labels = label_notes(everyday_notes, core, functions)
     found = {(m.text, m.label) for note in labels.documents for m in note.mentions}
     assert found == {("gato", Label.SPECIES), ("soltero", Label.HUMAN)}
     assert len(labels.by_union()[0].mentions) == 4
-    (warning,) = labels.warnings(functions)
+    (warning,) = caplog.messages
     assert "capitals has 300 of 300 votes that the label model does not believe" in warning
 
 
