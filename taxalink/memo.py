@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 K = TypeVar("K")
 V = TypeVar("V")
 
-_MOST = 200_000
+_MOST = 75_000
 
 
 class _Memo(dict[K, V], Generic[K, V]):

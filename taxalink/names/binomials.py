@@ -52,8 +52,8 @@ class Binomials:
         self._kb, self._grammar = kb, kb.grammar
         self._by_epithet = lru_cache(50_000)(self._genera_by_epithet)
         self._medical = lru_cache(100_000)(self._in_lexicon_genera)
-        self.is_epithet = lru_cache(200_000)(self._is_epithet)
-        self.run_together = lru_cache(200_000)(self._run_together)
+        self.is_epithet = lru_cache(10_000)(self._is_epithet)
+        self.run_together = lru_cache(10_000)(self._run_together)
 
     def of_genera(self, genera: Sequence[str], epithet: str, *, fuzzy: bool) -> Name | None:
         """The species with this epithet in the first genus that has it. `fuzzy` allows typos."""
