@@ -71,7 +71,8 @@ class Baseline:
         return self._annotated[annotated[0]].most_common(1)[0][0], "levenshtein"
 
     def _named(self, key: str) -> Code:
-        return self._kb.named(key)[0].code
+        """The keys are those of every language."""
+        return (self._kb.named(key) or self._kb.everywhere.named(key))[0].code
 
     @cached_property
     def keys(self) -> list[str]:

@@ -159,6 +159,8 @@ def test_a_notes_own_annotations_are_hidden_in_training(core):
         ("cascade", "garapata", ("_NOCODE_", "nothing_fits")),
         ("levenshtein", "tabaco", ("4085", "levenshtein")),
         ("levenshtein", "zorbos", ("777", "levenshtein")),
+        ("levenshtein", "grandmoter", ("9606", "levenshtein")),
+        ("cascade", "grandmother", ("9606", "tfidf")),
         ("levenshtein", "garapata", ("6935", "levenshtein")),
     ],
 )
