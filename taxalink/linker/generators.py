@@ -147,8 +147,15 @@ def roots(context: MentionContext) -> Iterator[Candidate]:
 
 def cognates(context: MentionContext) -> Iterator[Candidate]:
     """In a note of another language, the names that sound most like it: 'formigas', 'xermes'."""
-    index = lexicon_index(context.kb)
-    found = [] if context.note.language.has_pack else index.by_likeness(context.key)
+    if (language := context.note.language).has_pack:
+        return
+    # A name that is too short or ordinary to be looked for still gives a code to a mention: "gato".
+    lent = (organisms(context.kb.in_language(each.code), context.key) for each in language.lenders)
+    same = next((name for names in lent for name in names if name.in_lexicon), None)
+    if same and not any(name.in_lexicon for name in context.kb.named(context.key)):
+        yield same.code, {"named": 1.0, "likeliest_homonym": 1.0, "in_lexicon": 1.0}
+        return
+    found = (index := lexicon_index(context.kb)).by_likeness(context.key)
     for key, likeness in found:
         features = {"cognate": 1.0, "cognate_likeness": (likeness - COGNATE) / (1 - COGNATE)}
         features["nearest_cognate"] = likeness == found[0][1]

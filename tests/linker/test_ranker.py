@@ -205,3 +205,10 @@ def test_work_grows_in_step_with_the_unknown_names(rules, monkeypatch):
     asked, order = [], note_context._order
     monkeypatch.setattr(note_context, "_order", lambda *given: asked.append(1) or order(*given))
     assert 0 < calls(200) <= 12 * calls(20)
+
+
+def test_a_mention_in_a_language_with_no_pack_takes_a_name_too_short_to_be_looked_for(core):
+    text, pipeline = "O doente tem um gato em casa.", taxalink.load(kb=core, language="pt")
+    assert "gato" not in [mention.text for mention in pipeline.annotate(text)]
+    (linked,) = pipeline.link(text, [Mention(16, 20, Label.SPECIES, "gato")])
+    assert str(linked.code) == "9685"
