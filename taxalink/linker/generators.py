@@ -206,7 +206,7 @@ def candidates(
 
 def _is_known(evidence: Evidence) -> bool:
     """Whether a function coded the mention or it is a Latin name, so that it is not embedded."""
-    latin = "named" in evidence and not evidence["ncbi_everyday"]
+    latin = "named" in evidence and not evidence.get("ncbi_everyday")
     return latin or "voted" in evidence
 
 
