@@ -33,6 +33,10 @@ LanguageOption = Annotated[
 ]
 LabelsOption = Annotated[str | None, typer.Option(metavar="A,B", help="Only these labels.")]
 ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: rules alone.")]
+SheetOption = Annotated[str | None, typer.Option(help="In a workbook, one sheet's name or number.")]
+QuotesOption = Annotated[
+    Quotes | None, typer.Option(help="In CSV or TSV, whether quotation marks enclose cells.")
+]
 JobsOption = Annotated[int, typer.Option("--jobs", "-j", min=1, help="Processes to use.")]
 
 
@@ -71,12 +75,8 @@ class Tables(NamedTuple):
         list[str] | None,
         typer.Option(metavar="COLUMN", help="In a table, a column to carry to the output."),
     ] = None
-    sheet: Annotated[
-        str | None, typer.Option(help="In a workbook, one sheet's name or number.")
-    ] = None
-    quotes: Annotated[
-        Quotes | None, typer.Option(help="In CSV or TSV, whether quotation marks enclose cells.")
-    ] = None
+    sheet: SheetOption = None
+    quotes: QuotesOption = None
 
     def notes(self, inputs: Iterable[Path]) -> Notes:
         return open_notes(list(inputs), **self._asdict())

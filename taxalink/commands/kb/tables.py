@@ -10,13 +10,14 @@ import typer
 
 from taxalink.commands.guards import protect
 from taxalink.commands.kb.answers import warn_if_core
+from taxalink.commands.options import QuotesOption, SheetOption
 from taxalink.commands.terminal import print_json, print_rows, say
 from taxalink.errors import TaxalinkError
 from taxalink.files import Piped, check_target, replacing
 from taxalink.formats.appending import Appended
 from taxalink.formats.notes import STDIN
 from taxalink.formats.permissions import permissions
-from taxalink.formats.sheets import Dialect, Quotes
+from taxalink.formats.sheets import Dialect
 from taxalink.identification import Match
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.spreadsheet import write_csv, write_xlsx
@@ -29,12 +30,8 @@ class TableOfNames(NamedTuple):
         Path | None, typer.Option(help="A CSV, TSV or xlsx to add the columns to, or -.")
     ] = None
     column: Annotated[str | None, typer.Option(help="The heading of its names or ids.")] = None
-    sheet: Annotated[
-        str | None, typer.Option(help="In a workbook, one sheet's name or number.")
-    ] = None
-    quotes: Annotated[
-        Quotes | None, typer.Option(help="In CSV or TSV, whether quotation marks enclose cells.")
-    ] = None
+    sheet: SheetOption = None
+    quotes: QuotesOption = None
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", help="For the table: .csv, .tsv or .xlsx. Default: stdout."),
