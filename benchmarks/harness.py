@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from taxalink import KnowledgeBase
 
 Argument = str | Path
 # A small process in between, because a child starts with its parent's peak memory.
@@ -44,6 +47,14 @@ class Data:
         """The full KB, built if the work folder lacks it."""
         if not (path := self.work / "kb.sqlite").exists():
             taxalink("kb", "build", "--taxdump", self.taxdump, "--kb", path)
+        return path
+
+    def random_taxids(self) -> Path:
+        """A file of 100,000 of the full KB's."""
+        with KnowledgeBase(self.kb) as kb:
+            taxids = [taxid for (taxid,) in kb.database.run("SELECT taxid FROM taxa")]
+        path = self.work / "taxids.txt"
+        path.write_text("".join(f"{each}\n" for each in random.Random(0).sample(taxids, 100_000)))
         return path
 
 

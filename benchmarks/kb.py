@@ -20,10 +20,7 @@ def speed(data: Data) -> None:
     (data.work / "kb.sqlite").unlink(missing_ok=True)
     built = taxalink("kb", "build", "--taxdump", data.taxdump, "--kb", data.work / "kb.sqlite")
     rows = [_row("full build", built, python(_PEER, "build", peer, data.taxdump, cwd=data.work))]
-    with KnowledgeBase(data.kb) as kb:
-        taxids = [taxid for (taxid,) in kb.database.run("SELECT taxid FROM taxa")]
-    many, one = data.work / "many.txt", data.work / "one.txt"
-    many.write_text("".join(f"{taxid}\n" for taxid in random.Random(0).sample(taxids, 100_000)))
+    many, one = data.random_taxids(), data.work / "one.txt"
     one.write_text("562\n")
     with tarfile.open(data.taxdump) as archive:
         archive.extractall(dump := data.work / "dump", filter="data")

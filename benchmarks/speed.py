@@ -35,11 +35,7 @@ def sample(data: Data, count: int) -> Path:
 
 def beside_the_release(data: Data) -> None:
     one, many, out = sample(data, 1), sample(data, _MANY), data.work / "speed.tsv"
-    with KnowledgeBase(data.kb) as kb:
-        taxids = [taxid for (taxid,) in kb.database.run("SELECT taxid FROM taxa")]
-    (ids := data.work / "ids.txt").write_text(
-        "".join(f"{taxid}\n" for taxid in random.Random(0).sample(taxids, 100_000))
-    )
+    ids = data.random_taxids()
     report = _report(data, _WORDS[0])
     jobs: dict[str, tuple[int, list[Argument]]] = {
         "--help": (5, ["--help"]),

@@ -47,7 +47,7 @@ class Setup(NamedTuple):
 
 
 NOTES_A_TASK, _TASKS_A_JOB = 16, 4
-_pipeline = cache(Setup.load)
+loaded_once = cache(Setup.load)
 
 
 def in_parallel(
@@ -92,7 +92,7 @@ def start_worker() -> None:
 
 
 def _results(task: list[Source], setup: Setup, kb: str) -> list[str]:
-    pipeline = _pipeline(setup)
+    pipeline = loaded_once(setup)
     if pipeline.kb.facts["fingerprint"] != kb:
         raise TaxalinkError(f"{pipeline.kb.path}: this KB changed as the run began. Run it again.")
     return [stored(outcome_of(source, pipeline), pipeline.layout) for source in task]

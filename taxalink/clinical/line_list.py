@@ -28,7 +28,7 @@ def mention_rows(
     labelled: bool,
     evidence: bool,
 ) -> Rows:
-    attributes = [a for a in layout.in_columns if a.name not in (_SENTENCE, "resistance_cue")]
+    attributes = layout.findings
     columns = ("filename", "start", "end", "text", "code", "taxon", *["label"] * labelled)
     rows = (
         (

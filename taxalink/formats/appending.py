@@ -7,13 +7,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
-from taxalink.errors import TaxalinkError
 from taxalink.files import File, read_lines
-from taxalink.formats.columns import columns_called
+from taxalink.formats.columns import column_called, columns_called
 from taxalink.formats.extraction import repaired
 from taxalink.formats.header import Fit, Part, find_table
 from taxalink.formats.sheets import SEPARATORS, Dialect, Line
-from taxalink.formats.table import fitted, heading_key
+from taxalink.formats.table import fitted, heading_key, unused_heading
 from taxalink.formats.tally import Tally
 from taxalink.spreadsheet import csv_cell
 
@@ -33,14 +32,10 @@ class Appended:
         self.file, self._answer, self._tally = file, answer, Tally()
         self._parts = find_table(file, fit, dialect, self._tally)
         self._header = self._parts[0].header.cells if self._parts else []
-        if len(places := columns_called(self._header, column)) != 1:
-            cause = "several columns are" if places else "no column is"
-            raise TaxalinkError(
-                f"{file}: {cause} called {column!r}. Check --column and the header."
-            )
-        self._at, self.is_workbook = places[0], self._parts[0].reading.sheet is not None
+        self._at = column_called(self._header, column, file, "Check --column and the header.")
+        self.is_workbook = self._parts[0].reading.sheet is not None
         taken = set(map(heading_key, self._header))
-        self._added = [_unused(heading, taken) for heading in headings]
+        self._added = [unused_heading(heading, taken, "ncbi_") for heading in headings]
         # Read through first, so that a broken row stops the run before any is written.
         self._width, self.cells = len(self._header), list[str]()
         """Those of the chosen column."""
@@ -116,12 +111,6 @@ class Appended:
 
     def _cell(self, line: Line) -> str:
         return repaired(line.cells[self._at]) if self._at < len(line.cells) else ""
-
-
-def _unused(heading: str, taken: set[str]) -> str:
-    while heading_key(heading) in taken:
-        heading = f"ncbi_{heading}"
-    return heading
 
 
 def _joined(cells: Sequence[str | None], separator: str) -> str:

@@ -105,16 +105,8 @@ class TableOptions(Dialect):
 
     def kept(self, header: Sequence[str], file: object) -> dict[str, int]:
         """Where each column to keep is."""
-        found = {}
-        for heading in self.keep:
-            if len(places := columns_called(header, heading)) != 1:
-                cause = "several columns are" if places else "no column is"
-                raise TaxalinkError(
-                    f"{file}: {cause} called {heading!r}. Give --keep once for each column, with "
-                    "its heading."
-                )
-            found[heading] = places[0]
-        return found
+        remedy = "Give --keep once for each column, with its heading."
+        return {heading: column_called(header, heading, file, remedy) for heading in self.keep}
 
     def has_id(self, header: Sequence[str]) -> bool:
         return bool(self.id or self._matches(header)[1])
@@ -181,6 +173,14 @@ def columns_called(header: Sequence[str], heading: str) -> list[int]:
     exact = [at for at, cell in enumerate(header) if cell.strip() == heading.strip()]
     alike = (key and name_key(cell[:_LONGEST_HEADING]) == key for cell in header)
     return exact or [at for at, same in enumerate(alike) if same]
+
+
+def column_called(header: Sequence[str], heading: str, file: object, remedy: str) -> int:
+    """There must be exactly one."""
+    if len(places := columns_called(header, heading)) != 1:
+        cause = "several columns are" if places else "no column is"
+        raise TaxalinkError(f"{file}: {cause} called {heading!r}. {remedy}")
+    return places[0]
 
 
 def _likeliest(keys: Sequence[str], tiers: Sequence[re.Pattern[str]]) -> list[int]:

@@ -99,8 +99,8 @@ class Notes:
             )
         self._tally.log()
 
-    def read(self, *, named: bool = True) -> list[Document]:
-        return list(self.documents(list(self.distinct(named=named))))
+    def read(self) -> list[Document]:
+        return list(self.documents(list(self.distinct())))
 
     def documents(self, sources: Iterable[Source]) -> Iterator[Document]:
         """After the first pass. A file of a kind that is not read is skipped, but no other."""

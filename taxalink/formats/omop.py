@@ -64,9 +64,7 @@ class NoteNlp:
         self._describe, self._concepts = cache(describe), concepts
         now = (now or datetime.now()).replace(microsecond=0)
         self._provenance = (f"taxalink {version('taxalink')}", now.date(), now)
-        self._attributes = [
-            a for a in layout.in_columns if a.name not in ("sentence", "resistance_cue")
-        ]
+        self._attributes = layout.findings
 
     def rows(self, notes: Iterable[Document], first_id: int = 1) -> Iterator[tuple[object, ...]]:
         number, counts = first_id, Counter[str]()

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 
 from taxalink.core import Attribute, Code, Document, Label, Mention
 from taxalink.core.document import BUILT_IN_ATTRIBUTES, Metadata
-from taxalink.formats.table import heading_key
+from taxalink.formats.table import heading_key, unused_heading
 
 Describe = Callable[[Code], str]
 Record = dict[str, Any]
@@ -101,15 +101,15 @@ class RecordLayout:
         self.own = tuple(own)
         self.attributes = (*BUILT_IN_ATTRIBUTES, *self.own)
         self.in_columns = [attribute for attribute in self.attributes if attribute.column]
+        self.findings = [a for a in self.in_columns if a.name not in ("sentence", "resistance_cue")]
+        """Those, less the two that quote the note as evidence."""
         self._early = [a for a in self.in_columns if a in _EARLY or a in self.own]
         self._late = [a for a in self.in_columns if a not in self._early]
         self.kept: dict[str, str] = {}
         """Each with its heading in a table, which must not be that of another column."""
         taken = {*_RESERVED, *(heading_key(attribute.name) for attribute in self.own)}
         for name in kept:
-            heading = name
-            while heading_key(heading) in taken:
-                heading = f"note_{heading}"
+            heading = unused_heading(name, taken, "note_")
             taken.add(heading_key(heading))
             self.kept[name] = heading
         self.columns: dict[str, type] = {

@@ -1,7 +1,7 @@
 """Tables with a header, as TSV, CSV or xlsx, read so that every fault can name its line."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -159,6 +159,13 @@ def whole_number(cell: str) -> int | None:
 def heading_key(heading: str) -> str:
     """Folded, and without spaces."""
     return name_key(repaired(heading[:200])).replace(" ", "")
+
+
+def unused_heading(heading: str, taken: Container[str], prefix: str) -> str:
+    """With the prefix, as often as it takes for its key not to be `taken`."""
+    while heading_key(heading) in taken:
+        heading = prefix + heading
+    return heading
 
 
 def _headless(

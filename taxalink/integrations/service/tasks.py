@@ -3,10 +3,9 @@
 import logging
 import signal
 from collections.abc import Callable
-from functools import cache
 from typing import Any, TypeVar
 
-from taxalink.batch.workers import Setup, start_worker
+from taxalink.batch.workers import Setup, loaded_once, start_worker
 from taxalink.core import Document
 from taxalink.core.highlight import highlighted
 from taxalink.errors import TaxalinkError
@@ -24,8 +23,6 @@ T = TypeVar("T")
 Note = tuple[int, str | int, str]
 """Its position in the request, its id and its text."""
 
-_pipeline = cache(Setup.load)
-
 
 class RequestError(Exception):
     """An HTTP status, and a message that quotes nothing of the request."""
@@ -41,7 +38,7 @@ def start() -> None:
 
 
 def guarded(setup: Setup, task: Callable[..., T], *arguments: Any) -> T:
-    pipeline = _pipeline(setup)
+    pipeline = loaded_once(setup)
     try:
         return task(pipeline, *arguments)
     except RequestError:
@@ -56,7 +53,7 @@ def guarded(setup: Setup, task: Callable[..., T], *arguments: Any) -> T:
 
 def load(setup: Setup) -> dict[str, str]:
     """Get ready for the first note, and give the fingerprints of what was loaded."""
-    pipeline = _pipeline(setup)
+    pipeline = loaded_once(setup)
     pipeline.annotate("Paciente con Escherichia coli y Klebsiela.")
     logging.getLogger("taxalink").setLevel(logging.ERROR)  # a search's warnings quote its query
     return setup.fingerprints(pipeline)
