@@ -5,12 +5,14 @@ are a plain dict and plain sets, which are emptied when they are full.
 """
 
 from collections.abc import Callable, Iterable
+from sys import getsizeof
 from typing import Generic, TypeVar
 
 K = TypeVar("K")
 V = TypeVar("V")
 
 _MOST = 75_000
+_LARGEST_KEY = 1000  # bytes; a picture in base64 has no space, and never comes again
 
 
 class _Memo(dict[K, V], Generic[K, V]):
@@ -20,7 +22,9 @@ class _Memo(dict[K, V], Generic[K, V]):
     def __missing__(self, key: K) -> V:
         if len(self) >= _MOST:
             self.clear()
-        self[key] = value = self._function(key)
+        value = self._function(key)
+        if getsizeof(key) <= _LARGEST_KEY:
+            self[key] = value
         return value
 
 

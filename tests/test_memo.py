@@ -16,6 +16,13 @@ def test_a_sieve_tries_each_word_once_and_is_right_after_it_is_emptied(monkeypat
     assert (sieve.has_failed("b"), sieve("A"), sieve("b")) == (False, True, False)
 
 
+def test_a_word_is_remembered_and_a_blob_is_not():
+    asked, blob = [], "A1+/" * 1000
+    length = memo.memoized(lambda text: asked.append(text) or len(text))
+    assert list(map(length, ["gato", blob, "gato", blob])) == [4, 4000, 4, 4000]
+    assert asked == ["gato", blob, blob]
+
+
 def test_no_cache_keeps_a_kb_that_is_done_with():
     pipeline = taxalink.load()
     pipeline.annotate("Creció Klebsiela pneumonie en sangre. Tiene un gato.")
