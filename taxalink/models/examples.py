@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,8 @@ from taxalink.matching.note import Note
 from taxalink.models import features, tags
 from taxalink.models.recipe import Recipe
 from taxalink.models.tags import TagSet
-from taxalink.models.windows import Window, Windows, batches
+from taxalink.models.windows import Window, Windows, batches, passages
+from taxalink.threads import cached_property
 
 # Note counts: a rare name may be masked as unknown to the KB, and a frequent one is routine.
 _RARE, _FREQUENT = 2, 20
@@ -35,8 +37,38 @@ class Example:
     targets: NDArray[np.float32]
     """For each token that the window tags: a probability for each tag, then for a nested end."""
     weights: NDArray[np.float32]
-    routine: bool
+    notable: NDArray[np.bool_]
+    """For each token that the window tags: whether its vote is wrong or doubted, or it is rare."""
     tag_set: TagSet
+
+    @cached_property
+    def routine(self) -> bool:
+        return not self.notable.any()
+
+    def split(self, reach: int) -> list["Example"]:
+        """The passages around its notable tokens, and the routine ones between them."""
+        if self.routine or not reach:
+            return [self]
+        tokens, heads = self.window.tokens, self.window.heads
+        marked = (self.tags + self.features[features.VOTES])[heads] != tags.OUTSIDE
+        cuts = {edge for p in passages(self.notable, marked, reach) for edge in (p.start, p.stop)}
+        return [self._part(slice(*edges)) for edges in pairwise(sorted({0, *cuts, len(tokens)}))]
+
+    def _part(self, rows: slice) -> "Example":
+        tokens = self.window.tokens[rows]
+        kept = self.window.within(tokens)
+        moved = np.concatenate([[0], kept.cumsum()])
+        return Example(
+            self.window.cropped(tokens),
+            self.features[:, kept],
+            self.without_kb[kept],
+            self.tags[kept],
+            [moved[edges].tolist() for edges in self.rare if kept[edges[0]]],
+            self.targets[rows],
+            self.weights[rows],
+            self.notable[rows],
+            self.tag_set,
+        )
 
     def shown(self, recipe: Recipe, rng: random.Random) -> NDArray[np.int64]:
         if not recipe.use_votes or rng.random() < recipe.blind_sentences:
@@ -104,7 +136,7 @@ def examples(
             [_edges(window, names == name) for name in np.unique(names) if name],
             targets[window.tokens],
             weights[window.tokens],
-            not notable[window.tokens].any(),
+            notable[window.tokens],
             tag_set,
         )
 

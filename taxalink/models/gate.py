@@ -48,9 +48,9 @@ class Gate(nn.Module):
     def forward(self, pieces: Tensor, votes: Tensor, hints: Tensor) -> Tensor:
         return self.logits(pieces, votes, hints).sigmoid()
 
-    def doubts(self, data: Sequence[Example]) -> list[float]:
-        """For each example, unmasked, the highest probability that one of its votes is wrong."""
-        found: list[float] = []
+    def doubts(self, data: Sequence[Example]) -> list[NDArray[np.float32]]:
+        """For each example, unmasked, the probability that each token's vote is wrong."""
+        found: list[NDArray[np.float32]] = []
         for at in range(0, len(data), _SENTENCES_A_STEP):
             batch = [(e.window, e.features) for e in data[at : at + _SENTENCES_A_STEP]]
             with torch.no_grad():

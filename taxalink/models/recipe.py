@@ -16,6 +16,7 @@ _FROM_ZERO = ("layers", "weak_tokens", "gold_tokens", "warmup_steps", "batch_sen
 _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys((*_SHARES, "weight_decay", "doubt"), (0, 1)),
     **dict.fromkeys(_FROM_ZERO, (0, inf)),
+    "reach": (0, inf),
     "margin": (0, inf),
     "seed": (0, 2**32),
     "held_out": (0, 0.5),
@@ -56,6 +57,7 @@ class Recipe:
     blind_sentences: float
     hidden_votes: float
     doubt: float
+    reach: int
     margin: float
     swapped_names: float
     unsure_weight: float

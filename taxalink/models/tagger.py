@@ -17,7 +17,7 @@ from taxalink.matching.span import Span
 from taxalink.models import features, tags
 from taxalink.models.session import Session
 from taxalink.models.tags import TagSet
-from taxalink.models.windows import Window, Windows, batches, joined, padded, peaks
+from taxalink.models.windows import Window, Windows, batches, joined, padded, passages, peaks
 
 NETWORK, GATE = "network.onnx", "screen.onnx"  # the names are part of the model folder's format
 TOKENIZER, SETTINGS = "tokenizer.json", "settings.json"
@@ -32,6 +32,7 @@ class Tagger:
         self.tag_set = TagSet(map(Label, settings.get("labels", BUILT_IN_LABELS)))
         self._uses_votes = bool(settings["use_votes"])
         self._doubt, self._margin = float(settings["doubt"]), float(settings["margin"])
+        self._reach = int(settings.get("reach", 0))
         self._network = Session(folder / NETWORK)
         self._gate = Session(folder / GATE) if self._doubt else None
 
@@ -78,13 +79,23 @@ class Tagger:
         return mentions + _repeats(note, mentions) if self._uses_votes else mentions
 
     def _gated(self, windows: list[Window], shown: NDArray[np.int64]) -> list[Window]:
-        """The windows of each sentence in which the gate finds that a vote may be wrong."""
+        """The windows around the tokens whose votes the gate finds may be wrong."""
         if not self._gate or not windows:
             return windows
-        (doubts,) = self._gate.run(joined([(w, w.spread(shown)) for w in windows]))
-        pairs = zip(windows, peaks(windows, doubts), strict=True)
-        sentences = {window.sentence for window, doubt in pairs if doubt >= self._doubt}
-        return [window for window in windows if window.sentence in sentences]
+        (values,) = self._gate.run(joined([(w, w.spread(shown)) for w in windows]))
+        doubted = np.zeros(shown.shape[1], dtype=np.bool_)
+        for window, doubts in zip(windows, peaks(windows, values), strict=True):
+            doubted[window.tokens.start : window.tokens.stop] = doubts >= self._doubt
+        voted, found = shown[features.VOTES] != tags.OUTSIDE, []
+        for window in windows:
+            sentence = window.sentence
+            if not doubted[whole := slice(sentence.start, sentence.stop)].any():
+                continue
+            for part in passages(doubted[whole], voted[whole], self._reach):
+                passage = sentence[part.start : part.stop]
+                if passage.start < window.tokens.stop and window.tokens.start < passage.stop:
+                    found.append(window.cropped(passage) if self._reach else window)
+        return found
 
     def _logits(self, windows: list[Window], shown: NDArray[np.int64]) -> NDArray[np.float32]:
         """A row of logits for each token of the note; zeros if no window tags the token.

@@ -13,6 +13,7 @@ from taxalink.core import BUILT_IN_LABELS, Label, Mention
 from taxalink.core.overlaps import outermost
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
+from taxalink.models.windows import stretches
 
 OUTSIDE = 0
 END = -1  # the network's last output: that a nested mention ends here
@@ -105,10 +106,9 @@ def corrections(
     gains = odds[rows, best] - odds[rows, votes]
     nested = np.where(ends, -odds[:, END], odds[:, END])
     gains = np.maximum(gains, np.where(best == OUTSIDE, 0, nested))
-    marked = np.concatenate([[False], (best != OUTSIDE) | (votes != OUTSIDE), [False]])
-    for start, stop in np.flatnonzero(np.diff(marked)).reshape(-1, 2).tolist():
-        if gains[start:stop].max() > margin:
-            yield range(start, stop)
+    for stretch in stretches((best != OUTSIDE) | (votes != OUTSIDE)):
+        if gains[stretch].max() > margin:
+            yield stretch
 
 
 def _trimmed(note: Note, run: range) -> Span | None:

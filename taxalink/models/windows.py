@@ -35,6 +35,17 @@ class Window:
         """Expand rows of per-token values to rows of per-piece values."""
         return np.where(self.owners < 0, 0, features[:, self.owners])
 
+    def within(self, tokens: range) -> NDArray[np.bool_]:
+        """For each piece, whether it is special or of one of some tokens."""
+        return (self.owners < 0) | ((tokens.start <= self.owners) & (self.owners < tokens.stop))
+
+    def cropped(self, tokens: range) -> "Window":
+        """The window with only those of its tokens that are among these."""
+        kept, first = self.within(tokens), self.tokens.start
+        tagged = range(max(tokens.start, first), min(tokens.stop, self.tokens.stop))
+        heads = (kept.cumsum() - 1)[self.heads[tagged.start - first : tagged.stop - first]]
+        return Window(self.pieces[kept], self.owners[kept], tagged, heads.tolist(), self.sentence)
+
     def pooled(self, states: NDArray[np.float32]) -> NDArray[np.float32]:
         """The mean state of the pieces that are not special."""
         return np.asarray(states[np.flatnonzero(self.owners >= 0)].mean(axis=0))
@@ -130,10 +141,37 @@ def joined(batch: Sequence[tuple[Window, NDArray[np.int64]]]) -> dict[str, NDArr
     return dict(zip(GATE_INPUTS, (pieces, votes, hints), strict=True))
 
 
-def peaks(windows: Sequence[Window], values: NDArray[np.float32]) -> list[float]:
-    """The maximum in each window, given a value for each piece of the joined windows."""
-    starts = list(accumulate((len(window.pieces) for window in windows[:-1]), initial=0))
-    return list(map(float, np.maximum.reduceat(values, starts)))
+def peaks(windows: Sequence[Window], values: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+    """For each window, the maximum in each token that it tags, given the joined pieces' values."""
+    found, start = [], 0
+    for window in windows:
+        stop = np.flatnonzero(window.owners == window.tokens[-1])[-1] + 1
+        found.append(np.maximum.reduceat(values[start : start + stop], window.heads))
+        start += len(window.pieces)
+    return found
+
+
+def passages(doubted: NDArray[np.bool_], marked: NDArray[np.bool_], reach: int) -> list[range]:
+    """The stretches of a sentence within `reach` tokens of a doubted one, or all of it for 0.
+
+    None cuts or touches a run of `marked` tokens, so that a mention is read whole or not at all.
+    """
+    near = np.zeros(len(doubted), dtype=np.bool_)
+    reach = reach or len(doubted)
+    for token in np.flatnonzero(doubted).tolist():
+        start, stop = max(0, token - reach), token + reach + 1
+        while start and marked[start - 1]:
+            start -= 1
+        while stop < len(marked) and marked[stop]:
+            stop += 1
+        near[start:stop] = True
+    return stretches(near)
+
+
+def stretches(flags: NDArray[np.bool_]) -> list[range]:
+    """The runs of true values."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return [range(*pair) for pair in edges.reshape(-1, 2).tolist()]
 
 
 def _fitting(pieces: list[list[int]], tokens: Iterable[int], room: int) -> int:

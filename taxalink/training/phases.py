@@ -69,7 +69,7 @@ class Preparation:
 
 
 def gated(network: Network, phases: list[Phase], recipe: Recipe) -> tuple[Gate | None, list[Phase]]:
-    """Fit a gate, if the recipe has one, and mark the examples that it flags as not routine."""
+    """Fit a gate, if the recipe has one, and cut the examples into the passages that it flags."""
     if not (recipe.use_votes and recipe.doubt):
         return None, phases
     gate = fit_gate(
@@ -78,6 +78,7 @@ def gated(network: Network, phases: list[Phase], recipe: Recipe) -> tuple[Gate |
 
     def marked(data: Sequence[Example]) -> list[Example]:
         pairs = zip(data, gate.doubts(data), strict=True)
-        return [replace(e, routine=e.routine and doubt < recipe.doubt) for e, doubt in pairs]
+        flagged = (replace(e, notable=e.notable | (doubts >= recipe.doubt)) for e, doubts in pairs)
+        return [part for example in flagged for part in example.split(recipe.reach)]
 
     return gate, [replace(p, data=marked(p.data), held_out=marked(p.held_out)) for p in phases]
