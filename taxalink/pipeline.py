@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -67,9 +66,7 @@ class Pipeline:
         self.functions.check_attributes(model.labels)
         _check_fit(model, self.functions, given=functions is not None)
         _ = kb.language.context  # so that a wrong rule is refused before any note is read
-        # Now, since a fork that caught a thread importing these would leave the child waiting.
-        kb.grammar.frequency("")
-        import_module("taxalink.names.trigrams")
+        kb.grammar.frequency("")  # now, so that forked workers share the list
 
     def annotate(self, text: str, name: str = "") -> Mentions:
         """The text's mentions with their codes and attributes, by start and then by end.

@@ -135,10 +135,10 @@ def report(
                 allowed = permissions(output, read)
                 draft = stack.enter_context(replacing(output, permissions=allowed))
             labels = label_notes(notes, store, functions, model, Ranker().link, vote)
-            result = FunctionReport.of(labels, functions, gold, chosen)
-            figures = result.figures(store)
+            result = FunctionReport.of(labels, functions, gold, chosen, store)
+            figures = result.figures()
             if draft:
-                draft.write_text(result.page(figures, store), "utf-8")
+                draft.write_text(result.page(figures), "utf-8")
         history.remember(result.snapshot(), chosen)
         if as_json:
             print_json(figures)

@@ -7,7 +7,6 @@ import typer
 
 from taxalink import api
 from taxalink.commands.options import ModelOption, Rules, Tables, fail_if_skipped
-from taxalink.commands.review_keys import Dialogue
 from taxalink.commands.terminal import say
 from taxalink.core.labels import chosen_labels
 from taxalink.discovery.concordance import Concordance
@@ -31,6 +30,8 @@ def review(
 
     Example: taxalink review notes/
     """
+    from taxalink.commands.review_keys import Dialogue  # and with it rich
+
     if STDIN in inputs:
         raise TaxalinkError("review reads its keys from stdin. Give the notes as files.")
     with LiveEditor(rules.kb, rules.language or language_of(model)) as live:

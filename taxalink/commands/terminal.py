@@ -10,10 +10,6 @@ from itertools import chain, islice
 from typing import Annotated, TextIO, TypeVar
 
 import typer
-from rich.console import Console
-from rich.progress import track
-from rich.table import Table
-from rich.text import Text
 
 from taxalink.progress import tracker
 from taxalink.reports.votes import MENTION_ROW
@@ -21,7 +17,7 @@ from taxalink.spreadsheet import tsv_cell
 
 T = TypeVar("T")
 
-_TABLE_ROWS = 5000
+_TABLE_ROWS, _LINES_A_WRITE = 5000, 100
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -56,14 +52,12 @@ class _Handler(logging.Handler):
 
 def _with_a_bar(items: Iterable[T], description: str, total: int | None) -> Iterator[T]:
     """Iterate, with a bar and the time left if a person is watching."""
-    yield from track(
-        items,
-        description,
-        total,
-        console=Console(stderr=True),
-        transient=True,
-        disable=not sys.stderr.isatty(),
-    )
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import track
+
+        items = track(items, description, total, console=Console(stderr=True), transient=True)
+    yield from items
 
 
 def print_json(value: object) -> None:
@@ -82,6 +76,10 @@ def print_json_list(values: Iterable[object]) -> None:
 def print_table(
     columns: Sequence[str], rows: Iterable[Iterable[object]], file: TextIO | None = None
 ) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=None, pad_edge=False)
     for column in columns:
         table.add_column(column, overflow="fold")
@@ -99,12 +97,13 @@ def print_rows(
     if sys.stdout.isatty() and len(first) < _TABLE_ROWS:
         print_table(columns, first)
     else:
-        for row in chain([columns] * header, first, rows):
-            sys.stdout.write("\t".join(map(_piped, row)) + "\n")
+        lines = ("\t".join(map(_piped, row)) for row in chain([columns] * header, first, rows))
+        while batch := list(islice(lines, _LINES_A_WRITE)):  # containers often unbuffer stdout
+            sys.stdout.write("\n".join(batch) + "\n")
 
 
 def _piped(value: object) -> str:
-    text = _cell(value)
+    text = value if isinstance(value, str) and value.isprintable() else _cell(value)
     return text if text[:1].isalnum() or text == MENTION_ROW else tsv_cell(text)
 
 

@@ -14,7 +14,7 @@ from taxalink.errors import TaxalinkError
 
 T = TypeVar("T")
 
-_SECONDS = 0.05
+_SECONDS = 0.02
 
 _Stamps = dict[Path, tuple[int, int] | None]
 

@@ -16,6 +16,7 @@ from taxalink.core.named_words import NamedWords
 from taxalink.core.phrase import expression
 from taxalink.errors import TaxalinkError
 from taxalink.files import overlaid, read_settings
+from taxalink.threads import cached_property
 
 
 class Direction(StrEnum):
@@ -72,20 +73,27 @@ class Cues:
     """A phrase, in a text of folded tokens that has white space before each."""
 
     def __init__(self, phrase: str) -> None:
+        self._phrase = phrase
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
         # Searching for the space is much quicker than looking behind for it.
-        self._pattern = re.compile(rf"\s{expression(phrase or '(?!)')}(?!\S)", re.MULTILINE)
+        return re.compile(rf"\s{expression(self._phrase or '(?!)')}(?!\S)", re.MULTILINE)
 
     def spans(self, text: str, start: int = 1, end: int = sys.maxsize) -> list[tuple[int, int]]:
-        return [(m.start() + 1, m.end()) for m in self._pattern.finditer(text, start - 1, end)]
+        if not (first := self.pattern.search(text, start - 1, end)):  # as in nearly every call
+            return []
+        rest = self.pattern.finditer(text, first.end(), end)
+        return [(found.start() + 1, found.end()) for found in (first, *rest)]
 
     def begins(self, words: str) -> bool:
-        return bool(self._pattern.match(f" {words}"))
+        return bool(self.pattern.match(f" {words}"))
 
     def ends(self, words: str) -> bool:
         return any(end > len(words) for _, end in self.spans(f" {words}"))
 
     def fills(self, words: str) -> bool:
-        return bool(self._pattern.fullmatch(f" {words}"))
+        return bool(self.pattern.fullmatch(f" {words}"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +117,9 @@ class Rule:
 class ContextRules:
     """The rules of these files, of which each builds on those before it."""
 
-    def __init__(self, *paths: Path) -> None:
+    def __init__(self, *paths: Path, checked: bool = True) -> None:
+        """Unless `checked`, a pattern is compiled, and its faults show, when it is first used."""
+        self._checked = checked
         defaults: dict[str, Any] = {name: {} for name in (*_TABLES, *_CATEGORIES)}
         files = {path: read_settings(path, defaults) for path in paths}
         tables: dict[str, dict[str, Any]] = {"words": {}, "ends": {}, "layout": dict(_LAYOUT)}
@@ -167,7 +177,9 @@ class ContextRules:
         )
 
     def _compiled(self, cues: Iterable[str] | str) -> Cues:
-        return Cues(self._words.expanded(cues))
+        found = Cues(self._words.expanded(cues))
+        _ = self._checked and found.pattern
+        return found
 
 
 @contextmanager

@@ -2,15 +2,15 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import product
-from math import log10
 from pathlib import Path
 from typing import Any
 
 from taxalink.core import zipf
 from taxalink.core.tokens import name_key
+from taxalink.core.word_lists import has_word_list, word_list
 from taxalink.errors import TaxalinkError
 from taxalink.files import read_settings
 from taxalink.threads import cached_property
@@ -46,14 +46,13 @@ class Grammar:
         self.accented = re.compile(f"[{accented}{accented.upper()}\u0301]")
         self._word_lists: list[str] = rules["frequencies"].split()
         self._gender_mark: str = rules["gender_mark"]
-        self._feminine: list[list[str]] = rules["feminine"]
-        self._plural: list[list[str]] = rules["plural"]
+        self._feminine, self._plural, self._stems, self._sounds = (
+            [(re.compile(old), new) for old, new in rules[name]] for name in _REWRITES
+        )
         self._irregular: dict[str, str] = rules["irregular_plurals"]
         self._singulars = {p: word for word, each in self._irregular.items() for p in each.split()}
         self._head_is_last: bool = rules["head"] == "last"
         self._plural_endings = ["", *rules["plural_endings"]]
-        self._stems: list[list[str]] = rules["stems"]
-        self._sounds = [(re.compile(old), new) for old, new in rules["sounds"]]
         self._prefix = re.compile(f"^{any_of(rules['prefixes'])}")
         self._jargon, self._drug, self._disease = (
             re.compile(f"{any_of(rules[endings])}{any_of(self._plural_endings)}$")
@@ -123,8 +122,11 @@ class Grammar:
 
     def frequency(self, word: str) -> float:
         """How common the word is in everyday use, on the Zipf scale."""
-        share = self._frequencies.get(word.casefold())
-        return 9 + log10(share) if share else 0.0
+        word, most = word.casefold(), 0.0
+        for listed in self._frequencies:
+            if (found := listed.get(word, 0.0)) > most:
+                most = found
+        return most
 
     def _bare_frequency(self, word: str) -> float:
         """As `frequency`, of the commonest word that this one is if an accent was left out."""
@@ -137,13 +139,8 @@ class Grammar:
         return max(map(self.frequency, (word, *accented)))
 
     @cached_property
-    def _frequencies(self) -> dict[str, float]:
-        from wordfreq import get_frequency_dict
-
-        shares, *others = [*map(get_frequency_dict, self._word_lists)] or [{}]
-        for other in others:
-            shares = shares | {w: share for w, share in other.items() if share > shares.get(w, 0)}
-        return shares
+    def _frequencies(self) -> list[Mapping[str, float]]:
+        return list(map(word_list, self._word_lists))
 
     def is_unusual(self, word: str) -> bool:
         """Whether a word is neither everyday language nor, by its ending, medical jargon."""
@@ -177,6 +174,11 @@ def _checked(path: Path) -> dict[str, Any]:
                 f"{path}: '{name}' has a bad pattern, or is not of the form that taxalink's "
                 "core/grammar.toml describes."
             )
+    if unknown := [code for code in rules["frequencies"].split() if not has_word_list(code)]:
+        raise TaxalinkError(
+            f"{path}: wordfreq has no list called {unknown[0]!r}. Set 'frequencies' to the code "
+            "of the nearest language that it has, as 'pt', or leave it out."
+        )
     return rules
 
 
@@ -197,8 +199,8 @@ def _is_acronym(word: str) -> bool:
     return any(map(str.isupper, word[1:]))
 
 
-def _rewrites(word: str, rules: list[list[str]]) -> list[str]:
-    return [re.sub(ending, new, word) for ending, new in rules if re.search(ending, word)]
+def _rewrites(word: str, rules: list[tuple[re.Pattern[str], str]]) -> list[str]:
+    return [ending.sub(new, word) for ending, new in rules if ending.search(word)]
 
 
 def any_of(patterns: Sequence[str]) -> str:

@@ -39,7 +39,8 @@ class Language:
         self.weights: dict[str, float] = {}
         for path in filter(Path.exists, reversed(self._paths("weights.json"))):
             self.weights |= read_weights(path)
-        if not self.folder.is_relative_to(_PACKAGE):  # tests check the bundled ones
+        self._checked = not self.folder.is_relative_to(_PACKAGE)  # tests check the bundled ones
+        if self._checked:
             self.cues.check()
 
     @cached_property
@@ -52,7 +53,7 @@ class Language:
 
     @cached_property
     def context(self) -> ContextRules:
-        return ContextRules(*reversed(self._paths("context.toml")))
+        return ContextRules(*reversed(self._paths("context.toml")), checked=self._checked)
 
     @property
     def files(self) -> list[Path]:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from taxalink.core import Document, Label, zipf
 from taxalink.labeling.aggregation import Weights
+from taxalink.labeling.contexts import context_of
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.labeling.likeness import context_of
 from taxalink.labeling.votes import Vote
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span

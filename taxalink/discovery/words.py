@@ -16,7 +16,8 @@ from taxalink.discovery.learned import Candidate
 from taxalink.discovery.meaning import Embedder, Meanings
 from taxalink.discovery.spelling import Link, by_spelling
 from taxalink.discovery.survey import Survey, Wording
-from taxalink.labeling.likeness import FEWEST_SURE, context_rows, log_ratios
+from taxalink.labeling.contexts import context_rows
+from taxalink.labeling.likeness import FEWEST_SURE, log_ratios
 from taxalink.progress import progress
 
 _MOST_WORDS = 80_000

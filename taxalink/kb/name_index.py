@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from taxalink.core import Code
@@ -23,12 +23,13 @@ from taxalink.kb.records import (
 from taxalink.kb.taxonomy import Query
 from taxalink.memo import Sieve, memoized
 
-_ASKED, _HIDDEN = each_of("asked"), each_of("hidden")
+_ASKED = each_of("asked")
+_IS_SHOWN = "NOT instr(:hidden, ',' || {} || ',')"  # a list would be indexed anew for each query
 _NAMES = """
     SELECT names.id, text, ordinary, concept, code, kinds.name, language, source
     FROM names JOIN kinds ON kinds.id = kind LEFT JOIN concepts ON concepts.id = concept
 """
-_KIND_IS_SHOWN = f"kinds.id NOT IN {_HIDDEN}"
+_KIND_IS_SHOWN = _IS_SHOWN.format("kinds.id")
 _BY_KEY = f"{_NAMES} JOIN keys ON keys.name = names.id WHERE {_KIND_IS_SHOWN}"
 _NAMED = f"{_BY_KEY} AND key = :key"
 _NAMES_OF = f"{_NAMES} WHERE concept IN {_ASKED} AND {_KIND_IS_SHOWN} ORDER BY names.id"
@@ -39,7 +40,7 @@ _FROM_SOURCES = f"""
 # "!" follows the space in code point order, so this range holds the keys with more words.
 _EXTENDS = "key > :key || ' ' AND key < :key || '!'"
 _SPECIES_OF = f"{_BY_KEY} AND {_EXTENDS} AND source = :source"
-_SHOWN = f"(name <= :ncbi OR (SELECT kind FROM names WHERE id = keys.name) NOT IN {_HIDDEN})"
+_SHOWN = f"(name <= :ncbi OR {_IS_SHOWN.format('(SELECT kind FROM names WHERE id = keys.name)')})"
 _LONGER = f"SELECT DISTINCT key FROM keys WHERE {_EXTENDS} AND {_SHOWN}"
 _KINDS = "SELECT id, name, language, source FROM kinds"
 _ANY_LONGER = f"{_LONGER} LIMIT 1"
@@ -73,7 +74,7 @@ class NameIndex(Lineages):
             if source == BUNDLED and topic not in LATIN_TOPICS
         ]
         ncbi = int(self.facts["ncbi_names"])
-        self._run = partial(database.run, ncbi=ncbi, hidden=json.dumps(hidden))
+        self._run = partial(database.run, ncbi=ncbi, hidden=f",{','.join(map(str, hidden))},")
         self.named, self.continues = memoized(self.look_up), memoized(self._continues)
         self.beginnings = Sieve(self._beginnings)
         """The words that some key begins with, even a hidden name's. One query tests many."""
@@ -189,6 +190,14 @@ class NameIndex(Lineages):
 
 def _names(rows: Iterable[Any]) -> list[Name]:
     return [
-        Name(text, Code.parse(code) if code else Code.of(concept), Kind(*kind), bool(ordinary), row)
-        for row, text, ordinary, concept, code, *kind in rows
+        Name(text, _code(code or concept), _kind(topic, language, source), bool(ordinary), row)
+        for row, text, ordinary, concept, code, topic, language, source in rows
     ]
+
+
+@memoized
+def _code(stored: str | int) -> Code:
+    return Code.parse(stored) if isinstance(stored, str) else Code.of(stored)
+
+
+_kind = cache(Kind)

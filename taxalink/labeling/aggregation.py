@@ -148,14 +148,14 @@ def _place(vote: Vote) -> _Place:
 
 def _mention(text: str, votes: list[Vote], probability: float) -> Mention:
     coded = [vote for vote in votes if vote.code]
-    codes = Counter(v.code for v in [v for v in coded if not v.function.built_in] or coded)
+    codes = [v.code for v in [v for v in coded if not v.function.built_in] or coded]
     first = votes[0]
     return Mention(
         first.start,
         first.end,
         first.label,
         text[first.start : first.end],
-        max(codes, key=codes.__getitem__, default=NO_CODE if first.label.linked else None),
+        max(codes, key=codes.count, default=NO_CODE if first.label.linked else None),
         probability,
         tuple(sorted({vote.function.name for vote in votes})),
         "voted" if first.label.linked else None,

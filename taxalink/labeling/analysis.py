@@ -1,13 +1,12 @@
 """What each labeling function contributes, and which does the most harm."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from taxalink.core import Document, Label
 from taxalink.core.overlaps import clusters
 from taxalink.evaluation.scores import Score
-from taxalink.kb import Store
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.verdicts import (
@@ -15,7 +14,6 @@ from taxalink.labeling.verdicts import (
     JudgedNote,
     Outcome,
     Verdict,
-    judge,
     same_span,
     scored_labels,
 )
@@ -67,15 +65,17 @@ def contributions(
     labels: WeakLabels,
     functions: Iterable[LabelingFunction],
     gold: Sequence[Document] | None,
-    kb: Store | None = None,
+    judged: Sequence[JudgedNote],
 ) -> list[Contribution]:
-    """In the order of `functions`. Codes are compared only if there is a KB."""
-    counts: dict[str, Counter[str]] = {function.name: Counter() for function in functions}
-    for note in judge(labels, gold, kb):
+    """In the order of `functions`."""
+    counts = defaultdict(Counter[str], {function.name: Counter[str]() for function in functions})
+    for note in judged:
         for name in dict.fromkeys(vote.function.name for vote in note.cast):
-            counts.setdefault(name, Counter())["notes"] += 1
+            counts[name]["notes"] += 1
         for vote in note.cast:
-            counts[vote.function.name].update(_tallies(note, vote))
+            count = counts[vote.function.name]
+            for tally in _tallies(note, vote):
+                count[tally] += 1
     truth = places(gold or ())
     changes = _without_each(labels.with_labels(scored_labels(gold)), truth) if gold else {}
     rows = []
@@ -99,7 +99,7 @@ def contributions(
                 f1_without=changes.get(name, 0.0),
                 wrong=count["wrong"],
                 errors=count["errors"],
-                wrong_code=None if kb is None else count[Verdict.WRONG_CODE],
+                wrong_code=count[Verdict.WRONG_CODE],
             )
         rows.append(row)
     ranks = {row.name: n for n, row in enumerate(sorted(rows, key=_harm, reverse=True), 1)}

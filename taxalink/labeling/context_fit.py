@@ -13,7 +13,8 @@ import numpy as np
 
 from taxalink.core import Label
 from taxalink.core.tokens import Tokens
-from taxalink.labeling.likeness import FEWEST_SURE, context_of, context_rows, log_ratios
+from taxalink.labeling.contexts import context_of, context_rows
+from taxalink.labeling.likeness import FEWEST_SURE, log_ratios
 
 _MOST_USES = 30  # of one wording
 _OTHER_WORDS = 2000

@@ -1,7 +1,7 @@
 """How like some sure wordings the others are, by any one view of them, such as their contexts."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -35,19 +35,3 @@ def log_ratios(keys: Sequence[str], rows: Any, sure: NDArray[np.bool_]) -> NDArr
             scores[folds == fold, 0] = found - np.median(found)
     calibration = LogisticRegression(class_weight="balanced").fit(scores, sure)
     return np.asarray(calibration.decision_function(scores) * (calibration.coef_[0, 0] > 0))
-
-
-def context_of(keys: Sequence[str], start: int, stop: int) -> list[str]:
-    """The tokens around one use of a wording, as features."""
-    around = (
-        keys[at] if 0 <= at < len(keys) else "" for at in (start - 2, start - 1, stop, stop + 1)
-    )
-    a, b, c, d = ("0" if token.isdigit() else token for token in around)
-    return [f"{b} _", f"{a} {b} _", f"_ {c}", f"_ {c} {d}", f"{b} _ {c}", a, d]
-
-
-def context_rows(features: Iterable[Iterable[str]]) -> Any:
-    """A sparse row for each wording, from the features of all its uses."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
-    return TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform(features)

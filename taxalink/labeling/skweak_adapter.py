@@ -68,6 +68,19 @@ class _HMM(generative.HMM):  # type: ignore[misc]
     def _reset_counts(self, sources: Iterable[str]) -> None:
         super()._reset_counts(sorted(sources))  # a set's order would change the sums' rounding
 
+    def _add_mv_counts(self, all_obs: Iterable[pd.DataFrame]) -> None:
+        # The same first estimate as skweak's, which loops over every row twice.
+        voter = voting.MajorityVoterMixin()
+        for shared in ("out_labels", "observed_labels", "label_groups"):
+            setattr(voter, shared, getattr(self, shared))
+        for obs in all_obs:
+            kinds = obs.groupby(list(obs.columns), sort=False).ngroup()
+            shares = voter.aggregate(obs[~kinds.duplicated()]).to_numpy(float)[kinds]
+            self.start_counts += shares[0]
+            self.trans_counts += shares[:-1].T @ shares[1:]
+            for source, one_hots in self.to_one_hots(obs).items():
+                self.emit_counts[source] += shares.T @ one_hots
+
     def _update_weights(self) -> None:
         # Likelihoods are raised to these powers, one for each tag that a column can show. skweak
         # reads a function's silence as a vote against; with a power of 0 it abstains.

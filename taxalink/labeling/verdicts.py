@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Sequence
 from enum import StrEnum
+from functools import cache
 from typing import Generic, TypeVar
 
 from taxalink.core import Document, Label, Mention
@@ -55,13 +56,21 @@ class SpanIndex(Generic[T]):
 
     def __init__(self, items: Iterable[T]) -> None:
         self._blocks: dict[int, list[T]] = {}
+        self._places: dict[tuple[int, int, Label], T] = {}
         for item in items:
+            self._places.setdefault((item.start, item.end, item.label), item)
             for block in _blocks(item):
                 self._blocks.setdefault(block, []).append(item)
 
     def touching(self, item: Marked) -> list[T]:
-        near = dict.fromkeys(each for n in _blocks(item) for each in self._blocks.get(n, ()))
-        return [each for each in near if each.start < item.end and item.start < each.end]
+        start, end = item.start, item.end
+        found = [
+            each
+            for block in _blocks(item)
+            for each in self._blocks.get(block, ())
+            if each.start < end and start < each.end
+        ]
+        return list(dict.fromkeys(found)) if found[1:] else found
 
     def rivals(self, item: Marked) -> list[T]:
         """Those that touch it in its own layer, or have its very span in the other."""
@@ -69,11 +78,11 @@ class SpanIndex(Generic[T]):
 
     def at(self, item: Marked) -> T | None:
         """The first with its span and label."""
-        return next((each for each in self.touching(item) if same_place(each, item)), None)
+        return self._places.get((item.start, item.end, item.label))
 
 
 class JudgedNote:
-    """A note's votes, final mentions and gold mentions. Without a KB, codes are not compared."""
+    """A note's votes, final mentions and gold mentions."""
 
     def __init__(
         self,
@@ -81,29 +90,31 @@ class JudgedNote:
         cast: Sequence[Vote],
         gold: Sequence[Mention],
         scored: Container[Label],
-        kb: Store | None,
+        kb: Store,
     ) -> None:
         self.note, self.cast, self._scored, self._kb = note, cast, scored, kb
         self.votes, self.final = SpanIndex(cast), SpanIndex(note.mentions)
         self.gold = SpanIndex(gold)
         self.missed = [m for m in gold if self.gold.at(m) is m and not self.final.at(m)]
         self._not_vetoed = set(not_vetoed(cast))
+        self.verdict, self.outcome = cache(self._verdict), cache(self._outcome)
 
-    def verdict(self, item: Marked) -> Verdict | None:
+    def _verdict(self, item: Marked) -> Verdict | None:
         """None if there is no gold, or it does not speak of the label."""
         if item.label not in self._scored:
             return None
+        negative = isinstance(item, Vote) and item.span.is_negative
+        if not negative and (gold := self.gold.at(item)):
+            return Verdict.WRONG_CODE if self._codes_differ(item, gold) else Verdict.RIGHT
         rivals = self.gold.rivals(item)
         touches_its_label = any(mention.label == item.label for mention in rivals)
-        if isinstance(item, Vote) and item.span.is_negative:
+        if negative:
             return Verdict.TOUCHES_GOLD if touches_its_label else Verdict.RIGHT
-        if gold := self.gold.at(item):
-            return Verdict.WRONG_CODE if self._codes_differ(item, gold) else Verdict.RIGHT
         if touches_its_label and not any(same_span(mention, item) for mention in rivals):
             return Verdict.WRONG_BOUNDARY
         return Verdict.WRONG_LABEL if rivals else Verdict.NO_GOLD_MENTION
 
-    def outcome(self, vote: Vote) -> Outcome:
+    def _outcome(self, vote: Vote) -> Outcome:
         if vote.span.is_negative:
             return Outcome.VETO if vote.span.vetoes else Outcome.AGAINST
         if vote not in self._not_vetoed:
@@ -151,7 +162,7 @@ class JudgedNote:
         return [other for other in touching if other.span.is_negative and other.label == vote.label]
 
     def _codes_differ(self, item: Marked, gold: Mention) -> bool:
-        if self._kb is None or not item.code or not gold.code:
+        if not item.code or not gold.code or item.code == gold.code:
             return False
         return self._kb.current(item.code) != self._kb.current(gold.code)
 
@@ -160,9 +171,7 @@ def scored_labels(gold: Sequence[Document] | None) -> list[Label]:
     return covered_labels(labels_of(gold)) if gold else []
 
 
-def judge(
-    labels: WeakLabels, gold: Sequence[Document] | None, kb: Store | None
-) -> list[JudgedNote]:
+def judge(labels: WeakLabels, gold: Sequence[Document] | None, kb: Store) -> list[JudgedNote]:
     """`gold` has the same notes as `labels`, in their order."""
     scored = scored_labels(gold)
     return [

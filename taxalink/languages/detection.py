@@ -7,12 +7,13 @@ language. So word frequencies decide among the packs, and must bear out any othe
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from math import log10
+from operator import lshift
 from typing import NamedTuple
 
 import pycld2
 
 from taxalink.core import Language
+from taxalink.core.word_lists import word_list
 from taxalink.memo import memoized
 
 # wordfreq has no list for Galician, whose commonest words are mostly those of Portuguese.
@@ -54,12 +55,12 @@ class Detector:
         self._default = default
         self._codes = [default.code, *filter(_frequencies, others)]
         self._shifts = range(0, _BITS * (len(self._codes) + 1), _BITS)
-        self._tally = memoized(self._chunk_tally)
+        self._tally, self._of_word = memoized(self._chunk_tally), memoized(self._word_tally)
 
     def __call__(self, text: str) -> Detected:
         found = self._among_packs(text)
-        words = " ".join(map(_in_lower_case, _chunks(text[:_SAMPLE]))).split()
-        other = self._guessed(words, found.code) or self._neighbour(words, found.code)
+        sample = " ".join(filter(None, map(_in_lower_case, _chunks(text[:_SAMPLE]))))
+        other = self._guessed(sample, found.code) or self._neighbour(sample, found.code)
         return Detected(other) if other else found
 
     def _among_packs(self, text: str) -> Detected:
@@ -73,14 +74,14 @@ class Detector:
                 stretches.append((start if stretches else 0, code))
         return Detected(max(sizes, key=sizes.__getitem__), stretches if stretches[1:] else ())
 
-    def _guessed(self, words: Sequence[str], pack: str) -> str | None:
+    def _guessed(self, sample: str, pack: str) -> str | None:
         """CLD2's guess, if it is no pack's language and the words bear it out."""
-        _, _, guesses = pycld2.detect(" ".join(words), isPlainText=True, bestEffort=True)
+        _, _, guesses = pycld2.detect(sample, isPlainText=True, bestEffort=True)
         _, guess, _, typical = guesses[0]
         code: str = guess.partition("-")[0]
         if code in self._codes or code not in detectable():
             return None
-        listed = WORD_LISTS.get(code, code)
+        words, listed = sample.split(), WORD_LISTS.get(code, code)
         foreign = [w for w in words if _zipf(w, listed) - _zipf(w, pack) >= _FOREIGN_WORD]
         if len(set(foreign)) >= _FEWEST_FOREIGN and len(foreign) >= _FOREIGN_SHARE * len(words):
             return code
@@ -88,9 +89,9 @@ class Detector:
         alien = len(words) > 3 and rare >= max(_FEWEST_RARE, _RARE_SHARE * sum(map(len, words)))
         return code if typical >= _TYPICAL and alien else None
 
-    def _neighbour(self, words: Sequence[str], pack: str) -> str | None:
+    def _neighbour(self, sample: str, pack: str) -> str | None:
         """For a short note that is not in the default language, one that fits it better."""
-        if pack == self._default.code or len(words) > _SHORT:
+        if pack == self._default.code or len(words := sample.split()) > _SHORT:
             return None
         gains = {
             code: sum(_clipped(_zipf(word, code) - _zipf(word, pack)) for word in words)
@@ -111,22 +112,18 @@ class Detector:
 
     def _chunk_tally(self, chunk: str) -> int:
         """Its count of words and its evidence against each pack, packed for a single sum."""
-        return sum(
-            field << shift
-            for word in _WORD.findall(chunk)
-            for field, shift in zip(
-                (1, *(round(-each * _UNIT) for each in self._word_evidence(word))),
-                self._shifts,
-                strict=True,
-            )
-        )
+        return sum(map(self._of_word, _WORD.findall(chunk)))
 
-    def _word_evidence(self, word: str) -> tuple[float, ...]:
+    def _word_tally(self, word: str) -> int:
+        fields = [1, *[round(-each * _UNIT) for each in self._word_evidence(word)]]
+        return sum(map(lshift, fields, self._shifts))
+
+    def _word_evidence(self, word: str) -> list[float]:
         """For each pack, how much rarer the word is there than where it is commonest."""
         usual = max(_UNSEEN, self._default.grammar.frequency(word))
-        others = (_zipf(word.lower(), code, min(usual, _UNLISTED)) for code in self._codes[1:])
+        others = [_zipf(word.lower(), code, min(usual, _UNLISTED)) for code in self._codes[1:]]
         best = max(each := [usual, *others])
-        return tuple(_clipped(frequency - best) for frequency in each)
+        return [_clipped(frequency - best) if frequency < best else 0.0 for frequency in each]
 
 
 @cache
@@ -135,12 +132,6 @@ def detectable() -> frozenset[str]:
     detected = set(pycld2.DETECTED_LANGUAGES)
     codes = (code.partition("-")[0] for name, code in pycld2.LANGUAGES if name in detected)
     return frozenset(code for code in codes if len(code) == 2) - {"xx", "un", "la"}
-
-
-def has_word_list(code: str) -> bool:
-    from wordfreq import available_languages
-
-    return code in available_languages("small")
 
 
 def _chunks(text: str) -> list[str]:
@@ -172,13 +163,9 @@ def _best_path(evidence: Sequence[Sequence[float]]) -> list[int]:
 
 
 def _zipf(word: str, code: str, unlisted: float = _UNLISTED) -> float:
-    share = _frequencies(code).get(word)
-    return 9 + log10(share) if share else unlisted
+    return _frequencies(code).get(word, unlisted)
 
 
 @cache
 def _frequencies(code: str) -> Mapping[str, float]:
-    """The short list of a language's commoner words, which loads quickly."""
-    from wordfreq import get_frequency_dict
-
-    return get_frequency_dict(code, "small") if has_word_list(code) else {}
+    return word_list(code, short=True)

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from taxalink.core import Language
 from taxalink.core.grammar import Grammar
+from taxalink.core.word_lists import has_word_list
 from taxalink.functions import BUILT_IN
-from taxalink.languages.detection import WORD_LISTS, has_word_list
+from taxalink.languages.detection import WORD_LISTS
 
 
 class WithoutPack(Language):

@@ -12,7 +12,7 @@ from taxalink.core.grammar import Grammar
 from taxalink.kb import Store
 from taxalink.kb.store import per_kb
 from taxalink.memo import memoized
-from taxalink.threads import cached_property
+from taxalink.threads import cached_property, fork_safe_lock
 
 if TYPE_CHECKING:
     from taxalink.names.trigrams import TrigramIndex
@@ -30,6 +30,7 @@ SAME_EPITHET, SAME_RARE_EPITHET = 0.92, 0.9  # the least, by Jaro-Winkler
 _SHORT_WORD = 0.6  # the least for a first word of three letters
 _FIRST_WORDS = 12  # how many corrections of the first word are followed up
 _ROOT = 6  # letters
+_IMPORTING = fork_safe_lock()  # a fork that caught a thread importing would leave the child waiting
 
 
 def nearest(
@@ -180,6 +181,7 @@ class FuzzyIndex:
 
     @cached_property
     def _trigrams(self) -> "TrigramIndex":
-        from taxalink.names.trigrams import TrigramIndex  # most `kb` commands need no NumPy
+        with _IMPORTING:  # late, since a short run seldom needs NumPy
+            from taxalink.names.trigrams import TrigramIndex
 
         return TrigramIndex(self.keys)

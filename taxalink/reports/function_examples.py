@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from taxalink.core import Code
 from taxalink.kb import Store
+from taxalink.kb.store import per_kb
 from taxalink.labeling.verdicts import JudgedNote, Marked, same_place
 from taxalink.labeling.votes import Vote
 
@@ -66,8 +68,9 @@ class Listing(NamedTuple):
 
 def told_outcome(note: JudgedNote, vote: Vote) -> str:
     """Such as 'kept' or 'vetoed by surname'."""
-    names = ", ".join(sorted({other.function.name for other in note.stopped_by(vote)}))
-    return f"{note.outcome(vote)} by {names}" if names else note.outcome(vote)
+    if not (others := note.stopped_by(vote)):
+        return note.outcome(vote)
+    return f"{note.outcome(vote)} by {', '.join(sorted({v.function.name for v in others}))}"
 
 
 def _quotas(sizes: Sequence[int]) -> list[int]:
@@ -90,6 +93,8 @@ def _example(case: Case, kb: Store) -> dict[str, Any]:
         return [quote, meaning, voter + told_outcome(note, each)]
 
     def rows(found: Sequence[Marked]) -> list[list[str]]:
+        if len(found) < 2:
+            return list(map(row, found))
         shown = sorted(found, key=lambda each: (not same_place(each, item), each.start))
         rest = [["", f"and {len(shown) - _MOST_BESIDE} more"]] * (len(shown) > _MOST_BESIDE)
         return [*map(row, shown[:_MOST_BESIDE]), *rest]
@@ -111,8 +116,12 @@ def _example(case: Case, kb: Store) -> dict[str, Any]:
 def _meaning(item: Marked, kb: Store) -> str:
     if not item.code or item.label.code:
         return item.label
-    taxon = kb.describe(item.code) if item.code in kb else "(not in this KB)"
-    return f"{item.label} {item.code} {taxon}".strip()
+    return f"{item.label} {_described(kb, item.code)}".strip()
+
+
+@per_kb
+def _described(kb: Store, code: Code) -> str:
+    return f"{code} {kb.describe(code) if code in kb else '(not in this KB)'}"
 
 
 def _wording(note: JudgedNote, item: Marked) -> str:
@@ -125,6 +134,8 @@ def _commonest(spellings: Iterable[str]) -> str:
 
 def _visible(quote: str) -> str:
     """Two spans may differ only by a byte order mark, or by a space at an end."""
+    if quote.isprintable() and quote == quote.strip():
+        return quote
     inner = range(1, len(quote) - 1)
     return "".join(
         c if (n in inner if c.isspace() else c.isprintable()) else f"[U+{ord(c):04X}]"

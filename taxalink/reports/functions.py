@@ -6,15 +6,15 @@ from typing import Any, Self
 
 from taxalink.core import Document, Label
 from taxalink.evaluation.scores import Score
-from taxalink.kb import Store
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling import history
 from taxalink.labeling.analysis import contributions, places
 from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.labeling.verdicts import judge, scored_labels
+from taxalink.labeling.verdicts import JudgedNote, judge, scored_labels
 from taxalink.labeling.weak import WeakLabels
 from taxalink.reports.function_table import Figures, summary, table
+from taxalink.threads import cached_property
 
 __all__ = ["FunctionReport", "summary", "table"]
 
@@ -25,6 +25,7 @@ class FunctionReport:
     functions: Sequence[LabelingFunction]
     gold: Sequence[Document] | None
     earlier: history.Snapshot | None
+    kb: KnowledgeBase
 
     @classmethod
     def of(
@@ -33,6 +34,7 @@ class FunctionReport:
         functions: FunctionSet,
         gold: Sequence[Document] | None,
         chosen: Collection[Label] | None,
+        kb: KnowledgeBase,
     ) -> Self:
         """On the `chosen` labels, beside the last report on the same notes."""
         return cls(
@@ -40,11 +42,14 @@ class FunctionReport:
             [function for function in functions if function.may_vote_for(chosen)],
             gold and [note.with_labels(chosen) for note in gold],
             history.recall(labels.documents, chosen),
+            kb,
         )
 
-    def figures(self, kb: Store | None = None) -> Figures:
-        """All that can be told without quoting a note. Wrong codes are counted if there is a KB."""
-        rows = [asdict(row) for row in contributions(self.labels, self.functions, self.gold, kb)]
+    def figures(self) -> Figures:
+        """All that can be told without quoting a note."""
+        rows = list(
+            map(asdict, contributions(self.labels, self.functions, self.gold, self._judged))
+        )
         figures: Figures = {"notes": len(self.labels.documents), "functions": rows}
         figures["labels"] = self._totals(self.labels.documents)
         figures["union"] = self._totals(self.labels.by_union())
@@ -68,10 +73,14 @@ class FunctionReport:
                 spans[vote.function.name] = spans.get(vote.function.name, 0) + 1
         return history.Snapshot(self.labels.documents, spans)
 
-    def page(self, figures: Figures, kb: KnowledgeBase) -> str:
+    def page(self, figures: Figures) -> str:
         from taxalink.reports.function_page import page
 
-        return page(figures, self.functions, judge(self.labels, self.gold, kb), self.earlier, kb)
+        return page(figures, self.functions, self._judged, self.earlier, self.kb)
+
+    @cached_property
+    def _judged(self) -> list[JudgedNote]:
+        return judge(self.labels, self.gold, self.kb)
 
     def _totals(self, documents: Sequence[Document]) -> dict[str, Any]:
         found = places(documents)

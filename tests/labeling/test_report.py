@@ -55,18 +55,18 @@ def report(core, write_corpus):
         documents = read_corpus(write_corpus("c", notes))
         loaded = load_functions(kb.language, functions, "all")
         labels = label_notes(documents, kb, loaded, model)
-        return FunctionReport.of(labels, loaded, documents if gold else None, None)
+        return FunctionReport.of(labels, loaded, documents if gold else None, None, kb)
 
     return make
 
 
 @pytest.fixture
-def show(report, browse, core):
+def show(report, browse):
     """The report's page, with every list open."""
 
     def open_page(*arguments, **options):
         made = report(*arguments, **options)
-        Path("report.html").write_text(made.page(made.figures(core), core), "utf-8")
+        Path("report.html").write_text(made.page(made.figures()), "utf-8")
         page = browse("report.html")
         page.evaluate("document.querySelectorAll('details').forEach((d) => { d.open = true; })")
         page.locator(".listing script").first.wait_for(state="detached")
@@ -85,8 +85,8 @@ def weighted(**weights):
     return model
 
 
-def figures_of(made, kb):
-    return {row["name"]: row for row in made.figures(kb)["functions"]}
+def figures_of(made):
+    return {row["name"]: row for row in made.figures()["functions"]}
 
 
 def groups(page, within):
@@ -108,7 +108,7 @@ def names(page):
 
 
 def test_the_figures_count_each_kind_of_fault(report, core):
-    rows = figures_of(report(), core)
+    rows = figures_of(report())
     keys = ("precision", "wrong", "errors", "wrong_code", "rejected")
     assert {name: [row[key] for key in keys] for name, row in rows.items()} == {
         "pets": [1, 0, 0, 1, 0],
@@ -133,7 +133,7 @@ def test_the_terminal_has_the_most_harmful_first_and_json_keeps_the_order(cli, w
 
 def test_without_gold_the_least_supported_is_first(report, core):
     made = report(gold=False, model=weighted(pets=0.95, animals=0.9, sloppy=0.6, drugs=0.8))
-    order = [row[0] for row in table(made.figures(core))[1:]]
+    order = [row[0] for row in table(made.figures())[1:]]
     assert order == ["animals", "sloppy", "drugs", "pets", "tails", "swords", "idle"]
 
 
@@ -144,7 +144,7 @@ def test_a_merged_id_is_no_wrong_code(report, core):
         word_list("SPECIES", ["colibacilo"], code=code, name=name)
         for name, code in {"current": 562, "narrower": "562|H", "uncoded": None}.items()
     ]
-    rows = figures_of(report(notes, functions), core)
+    rows = figures_of(report(notes, functions))
     assert [row["wrong_code"] for row in rows.values()] == [0, 1, 0]
 
 
@@ -153,7 +153,7 @@ def test_a_veto_is_judged_by_its_own_label_and_is_an_error_only_if_it_stops_a_vo
         "mothers = veto(word_list('SPECIES', ['madre']))\n"
         "zorbos = veto(word_list('SPECIES', ['zorbo']))"
     )
-    rows = figures_of(report(functions=functions), core)
+    rows = figures_of(report(functions=functions))
     assert [(rows[n]["wrong"], rows[n]["errors"]) for n in ("mothers", "zorbos")] == [
         (0, 0),
         (1, 0),
@@ -238,7 +238,7 @@ def test_a_vote_against_is_judged_as_a_veto_is_and_has_its_own_name(show):
 
 def test_a_shorter_mention_does_not_outrank_an_unlikely_vote(report, core):
     functions = FUNCTIONS + "longer = word_list('SPECIES', ['vaca lechera'])"
-    rows = figures_of(report(functions=functions, model=weighted(longer=0.2)), core)
+    rows = figures_of(report(functions=functions, model=weighted(longer=0.2)))
     assert rows["longer"]["rejected"] == 1
 
 

@@ -21,7 +21,7 @@ from taxalink.core import Code
 from taxalink.errors import TaxalinkError
 from taxalink.kb.lineages import cells_at_ranks, is_taxid
 from taxalink.kb.ranks import MAIN_RANKS, checked_ranks
-from taxalink.kb.records import ROOT
+from taxalink.kb.records import ROOT, Taxon
 from taxalink.knowledge_base import KnowledgeBase
 
 _PARENTS = 100_000  # whose lineages are kept as text
@@ -57,8 +57,11 @@ def lineage(
 
     @lru_cache(_PARENTS)
     def joined(taxid: int) -> tuple[str, str]:
-        names, codes = listed(taxid)
-        return ";".join(names), ";".join(codes)
+        *above, taxon = store.lineage(taxid)
+        if not above:
+            return taxon.name, str(taxid)
+        names, codes = joined(taxon.parent)
+        return f"{names};{taxon.name}", f"{codes};{taxid}"
 
     def path(code: str, name: str, rank: str | None, parent: int | None) -> Record:
         if by_rank:
@@ -72,16 +75,19 @@ def lineage(
             names, codes = (f"{names};{name}", f"{codes};{code}") if parent else (name, code)
         return {"code": code, "taxon": name, "rank": rank, "lineage": names, "codes": codes}
 
-    def paths(query: str) -> Iterator[Record]:
-        taxon = store.find(int(query)) if is_taxid(query) else None
-        code = None if taxon and str(taxon.taxid) == query else store.resolve(query)
-        for member in map(store.taxon, sorted(code.taxids) if code else [int(query)]):
-            if code and code.narrower:
-                concept = Code.of(member.taxid).narrowed()
-                yield path(str(concept), store.describe(concept), None, member.taxid)
-            else:
-                parent = None if member.taxid == ROOT else member.parent
-                yield path(str(member.taxid), member.name, member.rank, parent)
+    def of_taxon(taxon: Taxon) -> Record:
+        taxid, name, rank, parent, _ = taxon
+        return path(str(taxid), name, rank, None if taxid == ROOT else parent)
+
+    def paths(query: str) -> list[Record]:
+        if is_taxid(query) and (taxon := store.find(taxid := int(query))) and taxon.taxid == taxid:
+            return [of_taxon(taxon)]
+        code = store.resolve(query)
+        members = list(map(store.taxon, sorted(code.taxids)))
+        if not code.narrower:
+            return list(map(of_taxon, members))
+        concepts = {member.taxid: Code.of(member.taxid).narrowed() for member in members}
+        return [path(str(c), store.describe(c), None, taxid) for taxid, c in concepts.items()]
 
     def draw(records: list[Record]) -> None:
         from taxalink.kb.graph import draw_tree, joining_tree
