@@ -131,6 +131,7 @@ def memory(data: Data) -> None:
             "label": [notes, "-o", out],
             "link": [found, "--texts", notes, "-o", out],
             "find": [found, "--under", "2", "--notes"],
+            "train": ["--texts", notes, "--recipe", "fast", "-o", data.work / "speed-model"],
         }
         for job, words in jobs.items():
             run = taxalink(job, *words, "--kb", data.kb)

@@ -51,8 +51,14 @@ def decode(data: bytes, source: str | File) -> str:
 
 def _encoding(data: bytes, source: str | File) -> str:
     # The library's own ranking goes by how tidy the text looks, which misjudges a terse "38 °".
+    # It is not used, so the library gets only a few bytes to rank by.
     matches = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
+        data,
+        steps=1,
+        chunk_size=16,
+        cp_isolation=_ENCODINGS,
+        threshold=10,
+        preemptive_behaviour=False,
     )
     # In mixed encodings, only Latin-1 keeps the bytes of UTF-8's Á and Í for later repair.
     encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default="latin-1")
