@@ -112,6 +112,7 @@ def test_an_unknown_language_is_named(refused):
         ("grammar.toml", "plural = ['t$', 'ts']", "'plural' has a bad pattern, or"),
         ("grammar.toml", "plural = [['(', 's']]", "'plural' has a bad pattern, or"),
         ("grammar.toml", "units = 'mg'", "'units' has a bad pattern, or"),
+        ("grammar.toml", "frequencies = 'es eo'", "wordfreq has no list called 'eo'"),
         ("cues.toml", "[impact]\ncontacts = ['kun']", "'contacts' is not a setting"),
         ("cues.toml", "[impact]\ncontact = ['(']", "'contact' is not a list of regular"),
         ("context.toml", "[[assertion]]\ncue = ['sen']", "'cue' is not a setting"),

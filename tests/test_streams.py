@@ -99,3 +99,12 @@ def test_label_fits_each_batch_and_warns_once(cli, notes, monkeypatch):
     monkeypatch.setattr(weak, "_NOTES_A_FIT", 12)
     assert cli("label", *notes, "--lfs", "mine.py") == expected
     assert expected.err.count("found nothing") == 1
+
+
+def test_a_file_that_is_read_twice_is_warned_of_once(cli, notes, in_parts):
+    cli("annotate", *notes, "-o", "out.csv")
+    Path("out.csv").write_text("Mentions\n" + Path("out.csv").read_text("utf-8-sig"), "utf-8")
+    (told,) = [line for line in cli("find", "out.csv").err.splitlines() if "line 1" in line]
+    whole = in_parts()
+    assert cli("find", "out.csv").err.splitlines().count(told) == 1
+    assert not whole

@@ -16,6 +16,7 @@ from taxalink import Code, Document, Label, Mention, from_model, veto, word_list
 from taxalink.formats.impact import Finding
 from taxalink.models import trainer
 from taxalink.models.checkpoint import Checkpoint
+from taxalink.models.features import Hint
 from taxalink.models.recipe import load_recipe
 from taxalink.training import Stage, train
 
@@ -139,6 +140,9 @@ def test_the_encoder_reads_only_what_the_screen_doubts(model):
     mentions = pipeline.annotate("Serología de hepatitis B y C.\nEl zorbo come tabaco.")
     assert [m.text for m in mentions] == ["hepatitis B", "hepatitis B y C", "zorbo"]
     assert len(read) == 1
+    pipeline.model.tagger._gate.run = lambda inputs: [1.0 * (inputs["hints"] == Hint.UNUSUAL)]
+    pipeline.annotate("y con " * 10 + "el zorbo" + " y con" * 10)
+    assert read[1:] == [range(17, 26)]
 
 
 def test_a_killed_run_resumes_to_the_same_model(model, recipe, core, monkeypatch, caplog):

@@ -42,9 +42,9 @@ class Parts:
         return look(self._whole)
 
     def __iter__(self) -> Iterator[Results]:
-        return iter(self._whole) if self._whole else self._read()
+        return iter(self._whole) if self._whole else self._read(again=True)
 
-    def _read(self) -> Iterator[Results]:
+    def _read(self, *, again: bool = False) -> Iterator[Results]:
         path = Path(self._source) if isinstance(self._source, str | PathLike) else None
         if not (path and path.is_file() and path.stat().st_size > _LARGE):
             raise NotInPartsError
@@ -59,7 +59,7 @@ class Parts:
 
             table, rows = open_parquet(path)
         elif suffix in (".csv", ".tsv"):
-            table, rows = open_table(path)
+            table, rows = open_table(path, quiet=again)
         else:
             raise NotInPartsError
         if not table.has("mark"):  # its rows are then numbered through the file

@@ -89,11 +89,12 @@ def open_table(
     *,
     headless: Callable[[list[str]], tuple[str, ...]] = lambda cells: (),
     ragged: bool = False,
+    quiet: bool = False,
 ) -> tuple[Table, Iterator[Row]]:
     """An empty table, and the rows under the header: the first line with all of `headings`.
 
     If there is none, `headless` may name the columns from the first row. Unless `ragged`, a row
-    must fit the header and fill its first heading.
+    must fit the header and fill its first heading. Unless `quiet`, what was left out is logged.
     """
     tally = Tally()
 
@@ -125,7 +126,8 @@ def open_table(
             if not ragged and not row[first := next(iter(headings))]:
                 raise row.error(f"the {first} is empty. Fill it in.")
             yield row
-        tally.log()
+        if not quiet:
+            tally.log()
 
     written = zip(parts[0].header.cells or columns, columns, strict=True)
     found = {

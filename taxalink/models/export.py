@@ -32,7 +32,7 @@ def export(
         "context": windows.context,
         "use_votes": recipe.use_votes,
         "doubt": recipe.doubt if gate else 0,
-        "reach": recipe.reach,
+        "reach": recipe.passage_reach,
         "margin": recipe.margin if recipe.use_votes else 0,
     }
     (folder / SETTINGS).write_text(json.dumps(settings) + "\n", "utf-8")

@@ -64,6 +64,11 @@ class Recipe:
     quantise: bool
     impact_taggers: bool
 
+    @property
+    def passage_reach(self) -> int:
+        """A recipe that asks for other sentences as context is given whole sentences."""
+        return 0 if self.context else self.reach
+
     def as_toml(self) -> str:
         """The recipe as TOML, whose strings, numbers and booleans are written as in JSON."""
         return "".join(f"{key} = {json.dumps(value)}\n" for key, value in asdict(self).items())

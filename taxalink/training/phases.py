@@ -79,6 +79,6 @@ def gated(network: Network, phases: list[Phase], recipe: Recipe) -> tuple[Gate |
     def marked(data: Sequence[Example]) -> list[Example]:
         pairs = zip(data, gate.doubts(data), strict=True)
         flagged = (replace(e, notable=e.notable | (doubts >= recipe.doubt)) for e, doubts in pairs)
-        return [part for example in flagged for part in example.split(recipe.reach)]
+        return [part for e in flagged for part in e.split(recipe.passage_reach)]
 
     return gate, [replace(p, data=marked(p.data), held_out=marked(p.held_out)) for p in phases]

@@ -2,12 +2,15 @@ import random
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from taxalink import Code, Document, Label, Span, labeling_function, pattern, word_list
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.label_models import LABEL_MODELS
+from taxalink.labeling.skweak_adapter import _HMM, generative
 from taxalink.labeling.weak import label_notes
 from taxalink.languages import get_language
 
@@ -125,6 +128,17 @@ def test_label_agrees_with_annotate_and_prints_nothing_else(cli, root, aggregato
     assert result.out == expected.out
     count = len(expected.rows) - 1
     assert result.err == f"Notes: 3. Mentions: {count} by {aggregator}, {count} by union.\n"
+
+
+def test_the_first_estimate_is_skweaks_own():
+    table = pd.DataFrame(np.random.default_rng(0).integers(0, 5, (300, 3)), columns=list("abc"))
+    ours, theirs = (_HMM("hmm", ["L0", "L1"], prefixes="BIO", redundancy_factor=0) for _ in "ab")
+    for model, kind in ((ours, _HMM), (theirs, generative.HMM)):
+        model._reset_counts(table.columns)
+        kind._add_mv_counts(model, [table])
+    assert np.allclose(ours.start_counts, theirs.start_counts)
+    assert np.allclose(ours.trans_counts, theirs.trans_counts)
+    assert all(np.allclose(ours.emit_counts[name], theirs.emit_counts[name]) for name in table)
 
 
 def test_skweak_hides_no_warning():

@@ -7,6 +7,7 @@ import pytest
 
 import taxalink
 from taxalink import KnowledgeBase, Language, TaxalinkError
+from taxalink.core.context_rules import ContextRules
 from taxalink.core.tokens import Tokens
 from taxalink.kb import CORE
 from taxalink.languages import bundled_codes, get_language
@@ -25,6 +26,7 @@ def found(code, text):
 def test_every_cue_compiles(code):
     language = get_language(code)
     language.cues.check()
+    ContextRules(*(each.folder / "context.toml" for each in (*language.bases, language)))
     for senses in language.other_senses.values():
         for pattern in (pattern for sense in senses for pattern in sense):
             taxalink.Phrase(pattern)

@@ -59,6 +59,22 @@ def test_a_rare_name_may_lose_only_its_last_words(rules):
     assert {tuple(example.shown(recipe, rng)[0]) for _ in range(30)} == {(0, 0, 0), (0, 1, 0)}
 
 
+def test_a_split_keeps_every_token_and_a_rare_name_whole(rules):
+    document = labelled(rules, "Paciente que ayer tuvo una Gemella morbillorum en la herida")
+    windows = Windows(Tokenizer(models.WordLevel({"?": 0}, "?")), 32)
+    note, mentions = Note(document, rules.kb), document.mentions
+    (whole,) = examples(windows, TagSet(), note, mentions, mentions, Counter(paciente=100), 1)
+    parts = whole.split(1)
+    assert [(p.window.tokens, p.routine) for p in parts] == [
+        (range(4), True),
+        (range(4, 8), False),
+        (range(8, 10), True),
+    ]
+    assert np.array_equal(np.concatenate([p.targets for p in parts]), whole.targets)
+    assert [p.rare for p in parts] == [[], [[1, 2, 3]], []]
+    assert whole.split(0) == [whole]
+
+
 def test_the_rules_are_overruled_only_by_the_margin_and_a_mention_at_a_time():
     votes, ends = np.array([[1, 0, 0, 0, 3, 0, 0], [0] * 7])
     odds = np.zeros((7, TagSet().size + 1), dtype=np.float32)

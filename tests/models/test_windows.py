@@ -5,7 +5,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from taxalink import Document, Label, Mention
 from taxalink.matching.note import Note
 from taxalink.models import tags
-from taxalink.models.windows import Windows, batches
+from taxalink.models.windows import Windows, batches, passages, peaks
 
 
 @pytest.fixture
@@ -35,6 +35,40 @@ def test_context_comes_from_the_sentences_around(core, windows):
     wide = Windows(windows.tokenizer, 64, context=4)
     _, middle, _ = wide.of(note)
     assert (middle.tokens, sorted(set(middle.owners))) == (range(3, 6), [-1, *range(1, 8)])
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reach", "read"),
+    [
+        ("....?....", 1, "   ###   "),
+        ("?.......?", 2, "###   ###"),
+        ("..?...?..", 1, " ### ### "),
+        ("..?..?...", 1, " ######  "),
+        (".MMM.?.M.", 1, " ####### "),
+        ("MM..?..MM", 1, "   ###   "),
+        ("....?....", 0, "#########"),
+        ("...MM....", 3, "         "),
+    ],
+)
+def test_a_passage_is_around_a_doubt_and_cuts_no_mention(sentence, reach, read):
+    tokens = np.array(list(sentence))
+    found = [at for part in passages(tokens == "?", tokens == "M", reach) for at in part]
+    assert found == [at for at, mark in enumerate(read) if mark == "#"]
+
+
+def test_a_cropped_window_is_that_of_its_words_alone(core, windows):
+    (whole,), (alone,) = (windows.of(Note(Document("", t), core)) for t in ("a bc def g", "bc def"))
+    part = whole.cropped(range(1, 3))
+    assert (list(part.pieces), part.heads) == (list(alone.pieces), alone.heads)
+    assert list(part.owners[part.heads]) == list(part.tokens) == [1, 2]
+
+
+def test_a_token_has_the_highest_value_of_its_own_pieces(core, windows):
+    cut = list(windows.of(Note(Document("", "uno dos " * 9), core)))
+    owners = np.concatenate([window.owners for window in cut])
+    values = np.where(owners < 0, 99, owners).astype(np.float32)
+    assert len(cut) > 1
+    assert np.concatenate(peaks(cut, values)).tolist() == [*range(18)]
 
 
 def test_batches_keep_to_their_budget():
