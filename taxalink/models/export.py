@@ -3,7 +3,7 @@
 import json
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,14 +15,21 @@ from taxalink.errors import TaxalinkError
 from taxalink.models.gate import Gate
 from taxalink.models.network import Network
 from taxalink.models.recipe import Recipe
+from taxalink.models.smoothing import smoothed
 from taxalink.models.tagger import GATE, NETWORK, SETTINGS, TOKENIZER
+from taxalink.models.trainer import Phase
 from taxalink.models.windows import GATE_INPUTS, INPUTS, Windows
 
 _KNOWN = ("bert", "roberta", "xlm-roberta")
 
 
 def export(
-    network: Network, gate: Gate | None, windows: Windows, recipe: Recipe, folder: Path
+    network: Network,
+    gate: Gate | None,
+    windows: Windows,
+    recipe: Recipe,
+    phases: Sequence[Phase],
+    folder: Path,
 ) -> None:
     folder.mkdir()
     windows.tokenizer.save(str(folder / TOKENIZER), pretty=False)
@@ -36,7 +43,8 @@ def export(
         "margin": recipe.margin if recipe.use_votes else 0,
     }
     (folder / SETTINGS).write_text(json.dumps(settings) + "\n", "utf-8")
-    write_onnx(network, INPUTS, (2, 8), folder / NETWORK)
+    with smoothed(network, [example for phase in phases for example in phase.data], recipe):
+        write_onnx(network, INPUTS, (2, 8), folder / NETWORK)
     if gate:
         write_onnx(gate, GATE_INPUTS, (8,), folder / GATE)
     if recipe.quantise:

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from taxalink.core import HOMO_SAPIENS, Mention
+from taxalink.core.grammar import Grammar
 from taxalink.matching.note import Note
+from taxalink.memo import Sieve
 from taxalink.models.tags import TagSet
 
 VOTES, HINTS, ENDS = range(3)
@@ -38,8 +41,13 @@ def token_features(note: Note, by_rules: Sequence[Mention], tag_set: TagSet) -> 
 def hints_without_kb(note: Note) -> NDArray[np.int64]:
     """Each token's hint as if the KB were empty: UNUSUAL or NONE."""
     hints = np.zeros(len(note.tokens), dtype=np.int64)
-    hints[note.positions(note.grammar.is_unusual)] = Hint.UNUSUAL
+    hints[note.positions(_unusual(note.grammar))] = Hint.UNUSUAL
     return hints
+
+
+@cache
+def _unusual(grammar: Grammar) -> Sieve:
+    return Sieve.of(grammar.is_unusual)
 
 
 def no_features(length: int, tag_set: TagSet) -> NDArray[np.int64]:

@@ -5,14 +5,14 @@ The encoder's tokenizer splits one of our tokens at a time, so offsets never dep
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from taxalink.matching.note import Note
+from taxalink.memo import memoized
 
 INPUTS = ("pieces", "mask", "votes", "hints", "ends")
 GATE_INPUTS = ("pieces", "votes", "hints")
@@ -63,7 +63,7 @@ class Windows:
         self._opening = probe.ids[: special.index(0)]
         self._closing = probe.ids[len(special) - special[::-1].index(0) :]
         self._filler = probe.ids[-1:]
-        self._split = lru_cache(100_000)(self._split_token)
+        self._split = memoized(self._split_token)
 
     def of_words(self, words: Sequence[str]) -> Window:
         """One window, of as many of some words as fit."""
@@ -77,11 +77,12 @@ class Windows:
         margin = min(self.context, room // 4) or room // 6
         for sentence in note.sentences:
             around = range(len(pieces)) if self.context else sentence
-            whole = not self.context and sum(len(pieces[token]) for token in sentence) <= room
             start = sentence.start
+            if not self.context and sum(map(len, pieces[start : sentence.stop])) <= room:
+                yield self._window(pieces, sentence, sentence, sentence)
+                continue
             while start < sentence.stop:
-                core = room if whole else room - 2 * margin
-                stop = start + _fitting(pieces, range(start, sentence.stop), core)
+                stop = start + _fitting(pieces, range(start, sentence.stop), room - 2 * margin)
                 first = start - _fitting(pieces, range(start - 1, around.start - 1, -1), margin)
                 last = stop + _fitting(pieces, range(stop, around.stop), margin)
                 yield self._window(pieces, range(first, last), range(start, stop), sentence)
@@ -90,22 +91,23 @@ class Windows:
     def _window(
         self, pieces: list[list[int]], seen: range, tagged: range, sentence: range
     ) -> Window:
-        starts = list(accumulate((len(pieces[t]) for t in seen), initial=len(self._opening)))
-        owners = [token for token in seen for _ in pieces[token]]
+        parts = [self._opening, *pieces[seen.start : seen.stop], self._closing]
+        sizes = list(map(len, parts))
         return Window(
-            np.array([*self._opening, *(p for t in seen for p in pieces[t]), *self._closing]),
-            np.array([-1] * len(self._opening) + owners + [-1] * len(self._closing)),
+            np.array([*chain.from_iterable(parts)]),
+            np.array([-1, *seen, -1]).repeat(sizes),
             tagged,
-            [starts[token - seen.start] for token in tagged],
+            list(accumulate(sizes))[tagged.start - seen.start : tagged.stop - seen.start],
             sentence,
         )
 
     def _pieces(self, texts: Iterable[str]) -> list[list[int]]:
-        return [self._split(text[:_MOST_CHARACTERS]) for text in texts]
+        return list(map(self._split, texts))
 
     def _split_token(self, text: str) -> list[int]:
         # Byte-level tokenizers know a word's start by its space; the others drop it.
-        ids: list[int] = self.tokenizer.encode(f" {text}", add_special_tokens=False).ids
+        word = f" {text[:_MOST_CHARACTERS]}"
+        ids: list[int] = self.tokenizer.encode(word, add_special_tokens=False).ids
         return ids[:_MOST_PIECES] or self._filler
 
 
@@ -145,7 +147,7 @@ def peaks(windows: Sequence[Window], values: NDArray[np.float32]) -> list[NDArra
     """For each window, the maximum in each token that it tags, given the joined pieces' values."""
     found, start = [], 0
     for window in windows:
-        stop = np.flatnonzero(window.owners == window.tokens[-1])[-1] + 1
+        stop = window.heads[-1] + np.count_nonzero(window.owners == window.tokens[-1])
         found.append(np.maximum.reduceat(values[start : start + stop], window.heads))
         start += len(window.pieces)
     return found

@@ -120,10 +120,9 @@ def fit_impact(
         encoder, windows = load_encoder(recipe)
         network = Network(encoder, TagSet(), recipe)
         stages = pipeline.kb, pipeline.functions, pipeline.weights
-        Trainer(network, recipe).fit(
-            Preparation(*stages, windows, network.tag_set, recipe).phases([], notes)
-        )
-        export(network, None, windows, recipe, folder / axis)
+        phases = Preparation(*stages, windows, network.tag_set, recipe).phases([], notes)
+        Trainer(network, recipe).fit(phases)
+        export(network, None, windows, recipe, phases, folder / axis)
 
 
 def _marked(note: Document, findings: Sequence[Finding], axis: str) -> Document:

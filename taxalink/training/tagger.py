@@ -56,6 +56,6 @@ class TaggerTraining:
         gate, phases = gated(network, phases, recipe)
         Trainer(network, recipe, checkpoint, every_piece=not recipe.use_votes).fit(phases)
         log.info("Exporting the tagger")
-        export(network, gate, windows, recipe, folder)
+        export(network, gate, windows, recipe, phases, folder)
         if self._portable:
             write_portable(network.cpu(), windows, self._special, folder / portable.FOLDER)
