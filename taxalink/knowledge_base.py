@@ -118,6 +118,7 @@ class KnowledgeBase(Resolver):
         if language not in self._views:
             view = type(self)(self.database, language)
             view = view.with_learned(self._taught) if self._taught else view
+            view.first_words = self.first_words  # which are large, and alike in every language
             self._views.setdefault(language, view)
         return self._views[language]
 

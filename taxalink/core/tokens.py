@@ -179,9 +179,8 @@ def name_key(name: str) -> str:
     return " ".join(_key(_text(word)) for word in _WORDS.findall(name))
 
 
-@memoized
 def _text(raw: str) -> str:
-    return unicodedata.normalize("NFC", _JOINERS.sub("", raw))
+    return raw if raw.isascii() else unicodedata.normalize("NFC", _JOINERS.sub("", raw))
 
 
 _UNUSUAL_FORMS = Sieve.of(lambda raw: _text(raw) != raw)

@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterator, Reversible
-from functools import lru_cache
 
 from taxalink.core import zipf
-from taxalink.core.grammar import Grammar
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import among, name_key
 from taxalink.functions import genre, latin
@@ -34,8 +32,9 @@ def abbreviated_genus(doc: Note, kb: Resolver) -> Iterator[Span]:
     earlier: dict[str, None] = {}  # the genera so far, the latest last
     possible = {at + gap for at in doc.positions(_INITIALS) for gap in _EPITHET_AFTER}
     possible.update(at + 1 for at in among(doc.tokens.texts, {"."}) if len(doc.keys[at - 1]) == 1)
-    texts = doc.tokens.texts
-    possible = {at for at in possible if at < len(texts) and _is_rare(doc.grammar, texts[at])}
+    texts, frequency = doc.tokens.texts, doc.grammar.frequency
+    words = (at for at in possible if at < len(texts) and texts[at][2:].isalpha())
+    possible = {at for at in words if frequency(texts[at]) < zipf.EPITHET}
     for at in sorted(possible.union(doc.positions(_may_end_a_species(kb)))):
         while in_full and in_full[-1].start < at:
             earlier.pop(genus := doc.keys[in_full.pop().start], None)
@@ -45,11 +44,6 @@ def abbreviated_genus(doc: Note, kb: Resolver) -> Iterator[Span]:
             yield genre.as_meant(doc, Span(short.start, at + 1, name.code))
         elif at not in taken and (name := _run_together(kb, doc.keys[at])):
             yield Span(at, at + 1, name.code)
-
-
-@lru_cache(200_000)
-def _is_rare(grammar: Grammar, text: str) -> bool:
-    return text[2:].isalpha() and grammar.frequency(text) < zipf.EPITHET
 
 
 @per_kb
