@@ -4,17 +4,22 @@ A model that the work folder has is not trained again, so a run can be broken of
 """
 
 import json
+import random
 import shutil
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
+from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.harness import Data, print_table, read_options, scores, taxalink
 from taxalink import load
+from taxalink.core.tokens import Tokens
 from taxalink.formats.notes import read_notes
 
 _PEER_ENCODER = "FacebookAI/xlm-roberta-base"
-_TIMED_NOTES = 25
+_TIMED_NOTES, _WARMING_NOTES = 100, 300
 _COLUMNS = {
     "NER P": ("ner", "overall", "precision"),
     "NER R": ("ner", "overall", "recall"),
@@ -71,15 +76,38 @@ def quality(data: Data, models: dict[str, Path]) -> None:
 
 
 def speed(data: Data, models: dict[str, Path]) -> None:
-    """The peer's head is untrained, which does not change its speed."""
+    """Each is timed in a process of its own, so that none finds another's caches filled."""
+    spent = {}
+    for name, folder in {"sinai as published, tagging alone": None, **models}.items():
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            spent[name] = process.submit(_seconds, data, folder).result()
+    theirs = next(iter(spent.values()))
+    print_table(
+        (f"{_TIMED_NOTES} reports", "seconds", "times as fast"),
+        [(name, f"{took:.2f}", f"{theirs / took:.1f}") for name, took in spent.items()],
+    )
+
+
+def _seconds(data: Data, folder: Path | None) -> float:
+    """Of a model or else the peer, once other reports have made it load all that it loads late."""
+    annotate = load(folder, data.kb).annotate if folder else _peer()
+    for note in islice(read_notes([data.corpus / "training"]), _WARMING_NOTES if folder else 2):
+        annotate(note.text)
+    texts = [note.text for note in read_notes([data.corpus / "valid"])]
+    texts = random.Random(0).sample(texts, _TIMED_NOTES)
+    start = time.perf_counter()
+    for text in texts:
+        annotate(text)
+    return time.perf_counter() - start
+
+
+def _peer() -> Callable[[str], object]:
+    """Its head is untrained, which does not change its speed."""
     import torch
     import transformers
 
-    from taxalink.core.tokens import Tokens
-
     tokenizer = transformers.AutoTokenizer.from_pretrained(_PEER_ENCODER)
     network = transformers.AutoModelForTokenClassification.from_pretrained(_PEER_ENCODER)
-    texts = [note.text for note in read_notes([data.corpus / "valid"])][: _TIMED_NOTES + 1]
 
     def peer(text: str) -> None:
         tokens = Tokens(text)
@@ -92,20 +120,7 @@ def speed(data: Data, models: dict[str, Path]) -> None:
             with torch.inference_mode():
                 network(**batch)
 
-    def seconds(annotate: Callable[[str], object]) -> float:
-        annotate(texts[0] + " Creció una Klebsiella rara.")  # to load all that is loaded late
-        start = time.perf_counter()
-        for text in texts[1:]:
-            annotate(text)
-        return time.perf_counter() - start
-
-    spent = {"sinai as published, tagging alone": seconds(peer)}
-    spent |= {name: seconds(load(folder, data.kb).annotate) for name, folder in models.items()}
-    theirs = next(iter(spent.values()))
-    print_table(
-        (f"{_TIMED_NOTES} reports", "seconds", "times as fast"),
-        [(name, f"{took:.1f}", f"{theirs / took:.1f}") for name, took in spent.items()],
-    )
+    return peer
 
 
 if __name__ == "__main__":

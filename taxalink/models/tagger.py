@@ -22,6 +22,7 @@ from taxalink.models.windows import Window, Windows, batches, joined, padded, pa
 NETWORK, GATE = "network.onnx", "screen.onnx"  # the names are part of the model folder's format
 TOKENIZER, SETTINGS = "tokenizer.json", "settings.json"
 _BATCH_PIECES = 256
+_PIECES_A_CALL = 16  # a further call of the network costs about as much as so many pieces
 
 
 class Tagger:
@@ -103,7 +104,8 @@ class Tagger:
         A batch never mixes notes: an 8-bit network scales its values by the whole batch.
         """
         odds = np.zeros((shown.shape[1], self.tag_set.size + 1), dtype=np.float32)
-        for batch in batches([len(window.pieces) for window in windows], _BATCH_PIECES):
+        lengths = [len(window.pieces) for window in windows]
+        for batch in batches(lengths, _BATCH_PIECES, _PIECES_A_CALL):
             chosen = [windows[position] for position in batch]
             (logits,) = self._network.run(padded([(w, w.spread(shown)) for w in chosen]))
             for window, row in zip(chosen, logits, strict=True):

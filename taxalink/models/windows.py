@@ -6,6 +6,7 @@ The encoder's tokenizer splits one of our tokens at a time, so offsets never dep
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -111,13 +112,19 @@ class Windows:
         return ids[:_MOST_PIECES] or self._filler
 
 
-def batches(lengths: Sequence[int], budget: int) -> list[list[int]]:
-    """Positions grouped by length, each group within a budget of padded pieces."""
+def batches(lengths: Sequence[int], budget: int, padding: float = inf) -> list[list[int]]:
+    """Positions grouped by length, each group within a budget of padded pieces.
+
+    None joins a group if that would add more than `padding` pieces to the others.
+    """
     groups: list[list[int]] = []
     for position in sorted(range(len(lengths)), key=lambda position: lengths[position]):
-        if not groups or (len(groups[-1]) + 1) * lengths[position] > budget:
-            groups.append([])
-        groups[-1].append(position)
+        last, length = groups[-1] if groups else [], lengths[position]
+        fits = (len(last) + 1) * length <= budget
+        if last and fits and len(last) * (length - lengths[last[-1]]) <= padding:
+            last.append(position)
+        else:
+            groups.append([position])
     return groups
 
 

@@ -73,6 +73,7 @@ def test_a_token_has_the_highest_value_of_its_own_pieces(core, windows):
 
 def test_batches_keep_to_their_budget():
     assert batches([5, 30, 4, 5, 9], budget=15) == [[2, 0, 3], [4], [1]]
+    assert batches([5, 30, 4, 5, 9], budget=200, padding=12) == [[2, 0, 3, 4], [1]]
 
 
 TAGS = ("O", "B-SPECIES", "I-SPECIES", "B-HUMAN", "I-HUMAN")  # as in every stored model
