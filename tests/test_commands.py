@@ -152,6 +152,13 @@ def test_the_wheel_works_without_the_heavy_libraries(root):
     assert "annotate" in run("--help")
 
 
+def test_a_plain_note_waits_for_no_library_that_it_does_not_use():
+    command = [sys.executable, "-X", "importtime", "-m", "taxalink", "annotate", "-"]
+    done = subprocess.run(command, input="Un gato", text=True, capture_output=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert imported & {"typer", "numpy", "rich", "wordfreq"} == {"typer"}
+
+
 def test_the_rules_reach_their_target_on_real_reports(cli, shared):
     with tarfile.open(shared / "livingner.tar.xz") as archive:
         archive.extractall(members=(m for m in archive if "/valid/" in m.name), filter="data")

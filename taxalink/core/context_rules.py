@@ -178,7 +178,8 @@ class ContextRules:
 
     def _compiled(self, cues: Iterable[str] | str) -> Cues:
         found = Cues(self._words.expanded(cues))
-        _ = self._checked and found.pattern
+        if self._checked:
+            _ = found.pattern
         return found
 
 

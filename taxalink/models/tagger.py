@@ -1,6 +1,7 @@
 """Running a trained tagger, with no torch."""
 
 import json
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +16,10 @@ from taxalink.labeling.aggregation import in_order
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.models import features, tags
+from taxalink.models.passages import passages
 from taxalink.models.session import Session
 from taxalink.models.tags import TagSet
-from taxalink.models.windows import Window, Windows, batches, joined, padded, passages, peaks
+from taxalink.models.windows import Window, Windows, batches, joined, padded, peaks
 
 NETWORK, GATE = "network.onnx", "screen.onnx"  # the names are part of the model folder's format
 TOKENIZER, SETTINGS = "tokenizer.json", "settings.json"
@@ -87,15 +89,19 @@ class Tagger:
         doubted = np.zeros(shown.shape[1], dtype=np.bool_)
         for window, doubts in zip(windows, peaks(windows, values), strict=True):
             doubted[window.tokens.start : window.tokens.stop] = doubts >= self._doubt
-        voted, found = shown[features.VOTES] != tags.OUTSIDE, []
+        voted = shown[features.VOTES] != tags.OUTSIDE
+        read = [
+            sentence[part.start : part.stop]
+            for sentence in dict.fromkeys(window.sentence for window in windows)
+            for whole in [slice(sentence.start, sentence.stop)]
+            for part in passages(doubted[whole], voted[whole], self._reach)
+        ]
+        starts, stops = [part.start for part in read], [part.stop for part in read]
+        found = []
         for window in windows:
-            sentence = window.sentence
-            if not doubted[whole := slice(sentence.start, sentence.stop)].any():
-                continue
-            for part in passages(doubted[whole], voted[whole], self._reach):
-                passage = sentence[part.start : part.stop]
-                if passage.start < window.tokens.stop and window.tokens.start < passage.stop:
-                    found.append(window.cropped(passage) if self._reach else window)
+            first = bisect_right(stops, window.tokens.start)
+            for part in read[first : bisect_left(starts, window.tokens.stop)]:
+                found.append(window.cropped(part) if self._reach else window)
         return found
 
     def _logits(self, windows: list[Window], shown: NDArray[np.int64]) -> NDArray[np.float32]:

@@ -13,7 +13,7 @@ from taxalink.core import BUILT_IN_LABELS, Label, Mention
 from taxalink.core.overlaps import outermost
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
-from taxalink.models.windows import stretches
+from taxalink.models.passages import stretches
 
 OUTSIDE = 0
 END = -1  # the network's last output: that a nested mention ends here

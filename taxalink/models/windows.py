@@ -160,29 +160,6 @@ def peaks(windows: Sequence[Window], values: NDArray[np.float32]) -> list[NDArra
     return found
 
 
-def passages(doubted: NDArray[np.bool_], marked: NDArray[np.bool_], reach: int) -> list[range]:
-    """The stretches of a sentence within `reach` tokens of a doubted one, or all of it for 0.
-
-    None cuts or touches a run of `marked` tokens, so that a mention is read whole or not at all.
-    """
-    near = np.zeros(len(doubted), dtype=np.bool_)
-    reach = reach or len(doubted)
-    for token in np.flatnonzero(doubted).tolist():
-        start, stop = max(0, token - reach), token + reach + 1
-        while start and marked[start - 1]:
-            start -= 1
-        while stop < len(marked) and marked[stop]:
-            stop += 1
-        near[start:stop] = True
-    return stretches(near)
-
-
-def stretches(flags: NDArray[np.bool_]) -> list[range]:
-    """The runs of true values."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
-    return [range(*pair) for pair in edges.reshape(-1, 2).tolist()]
-
-
 def _fitting(pieces: list[list[int]], tokens: Iterable[int], room: int) -> int:
     """How many of the tokens, taken in order, fit."""
     count = 0

@@ -5,7 +5,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from taxalink import Document, Label, Mention
 from taxalink.matching.note import Note
 from taxalink.models import tags
-from taxalink.models.windows import Windows, batches, passages, peaks
+from taxalink.models.passages import passages
+from taxalink.models.windows import Windows, batches, peaks
 
 
 @pytest.fixture

@@ -1,0 +1,25 @@
+"""The parts of a sentence that the encoder reads, alike in training and in use."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def passages(doubted: NDArray[np.bool_], marked: NDArray[np.bool_], reach: int) -> list[range]:
+    """The stretches of a sentence within `reach` tokens of a doubted one, or all of it for 0.
+
+    None cuts or touches a run of `marked` tokens, so that a mention is read whole or not at all.
+    """
+    if not doubted.any():
+        return []
+    if not reach:
+        return [range(len(doubted))]
+    near = np.zeros_like(doubted)
+    for run in stretches(doubted):
+        near[max(0, run.start - reach) : run.stop + reach] = True
+    return [run for run in stretches(near | marked) if near[run.start : run.stop].any()]
+
+
+def stretches(flags: NDArray[np.bool_]) -> list[range]:
+    """The runs of true values."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return [range(*pair) for pair in edges.reshape(-1, 2).tolist()]
