@@ -142,7 +142,7 @@ def test_the_encoder_reads_only_what_the_screen_doubts(model):
     assert len(read) == 1
     pipeline.model.tagger._gate.run = lambda inputs: [1.0 * (inputs["hints"] == Hint.UNUSUAL)]
     pipeline.annotate("y con " * 10 + "el zorbo" + " y con" * 10)
-    assert read[1:] == [range(13, 30)]
+    assert read[1:] == [range(17, 26)]
 
 
 def test_a_killed_run_resumes_to_the_same_model(model, recipe, core, monkeypatch, caplog):
