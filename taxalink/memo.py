@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 K = TypeVar("K")
 V = TypeVar("V")
 
-_MOST = 75_000
+_MOST = 65_000
 _LARGEST_KEY = 1000  # bytes; a picture in base64 has no space, and never comes again
 
 

@@ -140,7 +140,8 @@ def _chunks(text: str) -> list[str]:
 
 @memoized
 def _in_lower_case(chunk: str) -> str:
-    return " ".join(map(str.lower, _WORD.findall(chunk)))
+    words = " ".join(map(str.lower, _WORD.findall(chunk)))
+    return chunk if words == chunk else words  # so that no copy is kept
 
 
 def _clipped(difference: float) -> float:

@@ -50,7 +50,7 @@ class Binomials:
 
     def __init__(self, kb: Store) -> None:
         self._kb, self._grammar = kb, kb.grammar
-        self._by_epithet = lru_cache(50_000)(self._genera_by_epithet)
+        self._by_epithet = lru_cache(5000)(self._genera_by_epithet)
         self._medical = lru_cache(100_000)(self._in_lexicon_genera)
         self.is_epithet = lru_cache(10_000)(self._is_epithet)
         self.run_together = lru_cache(10_000)(self._run_together)
@@ -144,17 +144,17 @@ class Binomials:
             return self._medical(self._grammar.initials[short], epithet, False)
         return min(found, key=lambda option: option[:3])[3] if found else None
 
-    def _genera_by_epithet(self, short: str) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
+    def _genera_by_epithet(self, short: str) -> dict[str, tuple[str, ...]]:
+        found: dict[str, tuple[str, ...]] = {}
         alike = {
             *self._by_start.get(short[0], ()),
             *self._by_start.get(self._grammar.sound(short)[:2], ()),
         }
         for genus in sorted(alike):
-            for epithet in (
-                self._kb.epithets(genus) if shortens(self._grammar, short, genus) else ()
-            ):
-                found.setdefault(epithet, []).append(genus)
+            if shortens(self._grammar, short, genus):
+                alone = (genus,)  # shared, as most epithets are of one genus
+                for epithet in self._kb.epithets(genus):
+                    found[epithet] = found[epithet] + alone if epithet in found else alone
         return found
 
     def _begins(self, beginning: str, epithet: str) -> bool:
