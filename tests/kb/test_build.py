@@ -138,7 +138,7 @@ def mirror(server, dump):
 
 def test_a_build_downloads_the_dump(cli, mirror, monkeypatch):
     bars = []
-    monkeypatch.setattr(terminal, "track", lambda items, name, *_, **__: bars.append(name) or items)
+    monkeypatch.setattr(terminal, "_with_a_bar", lambda items, name, _: bars.append(name) or items)
     result = cli(*mirror)
     assert (result.status, result.out) == (0, "")
     assert "Downloading" in bars
