@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from taxalink.core import Document, Label
+from taxalink.core import HOMO_SAPIENS, Document, Label
 from taxalink.core.document import by_language, labels_of
 from taxalink.core.labels import covered_labels
 from taxalink.core.tokens import name_key
@@ -17,6 +17,7 @@ from taxalink.discovery.phrases import phrases
 from taxalink.discovery.survey import Survey
 from taxalink.discovery.translation import induce
 from taxalink.discovery.words import Words
+from taxalink.kb.records import LATIN_TOPICS
 from taxalink.labeling.aggregation import MIN_PROBABILITY, Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.likeness import FEWEST_SURE
@@ -30,6 +31,9 @@ _LEAST_GAIN = 0.85
 # Some words pass by chance in any notes. They are most of what passes unless the new names are at
 # least this share of the known ones.
 _LEAST_GAP = 0.3
+# About 150 pass in a few hundred case reports as in thousands, while the known words grow with the
+# notes. So the lexicon's count as known though the notes lack them, up to so many.
+_MOST_OF_THE_LEXICON = 1000
 _LEAST_KEPT = 0.05  # as a probability, for suggestions
 _FEWEST_NOTES = 10  # for a glossary
 
@@ -55,7 +59,7 @@ def learn_names(
         if len(groups) > 1:
             log.info(f"In {code}:")
         survey = Survey(notes, more.in_language(code), functions, weights)
-        sure, unsure = _judged(survey, labels_of(notes), embedder)
+        sure, unsure = _judged(survey, functions, labels_of(notes), embedder)
         believed += sure
         doubted += unsure
     if latin:
@@ -84,23 +88,36 @@ def _glossaries(
 
 
 def _judged(
-    survey: Survey, labels: Collection[Label], embedder: Embedder | None
+    survey: Survey, functions: FunctionSet, labels: Collection[Label], embedder: Embedder | None
 ) -> tuple[list[Candidate], list[Candidate]]:
     """The believed and the doubted."""
     found = candidates(survey, labels, embedder)
     believed: list[Candidate] = []
     for label in labels:
-        known = sum(word.is_known_as(label) for word in survey.words.values())
+        known = [key for key, word in survey.words.items() if word.is_known_as(label)]
         sure = [each for each in found if each.label == label and _is_sure(each)]
-        if known < FEWEST_SURE:
+        if len(known) < FEWEST_SURE:
             log.info(f"{label}: the functions mark too few words to learn more from.")
-        elif len(sure) < _LEAST_GAP * known:
+        elif len(sure) < _LEAST_GAP * _all_known(survey.kb, functions, label, known):
             log.info(f"{label}: the functions miss too few words to tell them from chance.")
         else:
-            log.info(f"{label}: learned {len(sure)} words, beside the functions' {known}.")
+            log.info(f"{label}: learned {len(sure)} words, beside the functions' {len(known)}.")
             believed += sure
     taken = set(believed)
     return believed, [c for c in found if c not in taken and c.probability >= _LEAST_KEPT]
+
+
+def _all_known(kb: Resolver, functions: FunctionSet, label: Label, known: Sequence[str]) -> int:
+    """How many words the functions know: those in the notes, or the lexicon's if it finds most."""
+    listed = sum(any(name.in_lexicon for name in kb.named(key)) for key in known)
+    if 2 * listed < len(known) or not any(f.built_in and f.label == label for f in functions):
+        return len(known)
+    words = sum(
+        (name.code == HOMO_SAPIENS) == (label == Label.HUMAN)
+        for name in kb.lexicon()
+        if name.names_organism and " " not in name.text and name.kind.name not in LATIN_TOPICS
+    )
+    return max(len(known), min(words, _MOST_OF_THE_LEXICON))
 
 
 def candidates(

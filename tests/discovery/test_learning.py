@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import taxalink
-from taxalink import Document, word_list
+from taxalink import Code, Document, Label, word_list
+from taxalink.discovery import learning
+from taxalink.discovery.learned import Candidate
 from taxalink.kb import editing
 
 RECIPE = {"embedder": ""}
@@ -92,6 +94,21 @@ def test_gold_that_leaves_a_word_unmarked_keeps_it_out(drugs):
 def test_with_nothing_learned_train_says_that_it_keeps_the_rules(caplog):
     taxalink.train(["Vive con un gato."] * 3, output="model", recipe=RECIPE)
     assert "No name was learned, so this model finds what the rules find." in caplog.text
+
+
+def test_a_few_notes_do_not_make_the_whole_lexicon_look_thin(monkeypatch, core):
+    people = "madre padre hermano abuela vecino médico enfermera esposa hija primo sobrina nieto"
+    notes = [f"Acude con su {word}." for word in people.split()]
+    by_chance = [
+        Candidate(word, Label.HUMAN, 0.9, 1, Code.of(9606), 1.0, language="es")
+        for word in OTHERS[:50]
+    ]
+    monkeypatch.setattr(learning, "candidates", lambda *_: by_chance)
+    own = {"lfs": [word_list("HUMAN", people.split(), name="people")], "disable": "all"}
+    for functions, learned in ({}, []), (own, OTHERS[:50]):
+        given = {"kb": core, **functions}
+        model = taxalink.train(notes, output="model", recipe=RECIPE, only="ner", **given)
+        assert found(given, OTHERS[:50], model=model) == learned
 
 
 def test_an_embedder_that_cannot_be_loaded_is_done_without(caplog):
