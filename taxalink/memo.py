@@ -23,6 +23,8 @@ class _Memo(dict[K, V], Generic[K, V]):
         if len(self) >= _MOST:
             self.clear()
         value = self._function(key)
+        if type(value) is str and value == key:  # most words fold to themselves, and need no copy
+            value = key
         if getsizeof(key) <= _LARGEST_KEY:
             self[key] = value
         return value

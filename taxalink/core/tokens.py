@@ -191,5 +191,4 @@ def _key(text: str) -> str:
     if text in _APOSTROPHES:
         return "'"
     key = _DIACRITICS.sub("", unicodedata.normalize("NFKD", text.casefold())).lower()
-    key = _DASHES.sub("-", key).replace(" ", "")
-    return text if key in ("", text) else key  # most words are their own key, and need no copy
+    return _DASHES.sub("-", key).replace(" ", "") or text

@@ -140,8 +140,7 @@ def _chunks(text: str) -> list[str]:
 
 @memoized
 def _in_lower_case(chunk: str) -> str:
-    words = " ".join(map(str.lower, _WORD.findall(chunk)))
-    return chunk if words == chunk else words  # so that no copy is kept
+    return " ".join(map(str.lower, _WORD.findall(chunk)))
 
 
 def _clipped(difference: float) -> float:
