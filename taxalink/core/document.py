@@ -24,6 +24,8 @@ class Assertion(StrEnum):
     AFFIRMED = "affirmed"
     NEGATED = "negated"
     UNCERTAIN = "uncertain"
+    UNKNOWN = "unknown"
+    """The mention's context was not read."""
 
 
 class Status(StrEnum):

@@ -59,13 +59,16 @@ def _target(note: Note, mention: Mention) -> Target:
 
 
 def _attributes(reader: Reader, target: Target) -> dict[str, Any]:
+    sentence = reader.segments.quote(target.start, target.stop)
+    if not reader.note.language.context["assertion"]:
+        return {"assertion": Assertion.UNKNOWN, "sentence": sentence}
     assertion, status = (reader.decide(name, target) for name in ("assertion", "status"))
     values = {
         "assertion": assertion.category if assertion else Assertion.AFFIRMED,
         "cue": reader.written(assertion),
         "status": status.category if status else Status.PRESENT,
         "status_cue": reader.written(status),
-        "sentence": reader.segments.quote(target.start, target.stop),
+        "sentence": sentence,
     }
     sampled = reader.organisms and not is_among(reader.note.kb, _NEVER_ISOLATED, target.code)
     if sampled and (specimen := reader.decide("specimen", target)):
