@@ -11,6 +11,7 @@ from taxalink.core import (
     Resistance,
     Specimen,
     Status,
+    Susceptibility,
 )
 from taxalink.core.phrase import Phrase
 from taxalink.errors import TaxalinkError
@@ -46,6 +47,7 @@ __all__ = [
     "Span",
     "Specimen",
     "Status",
+    "Susceptibility",
     "TaxalinkError",
     "against",
     "attribute",

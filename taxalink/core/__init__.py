@@ -2,7 +2,16 @@
 
 from taxalink.core.attributes import Attribute
 from taxalink.core.code import HOMO_SAPIENS, NO_CODE, Code
-from taxalink.core.document import AXES, Assertion, Document, Mention, Resistance, Specimen, Status
+from taxalink.core.document import (
+    AXES,
+    Assertion,
+    Document,
+    Mention,
+    Resistance,
+    Specimen,
+    Status,
+    Susceptibility,
+)
 from taxalink.core.labels import BUILT_IN_LABELS, Label, Labels
 from taxalink.core.language import Language
 
@@ -22,4 +31,5 @@ __all__ = [
     "Resistance",
     "Specimen",
     "Status",
+    "Susceptibility",
 ]

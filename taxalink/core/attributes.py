@@ -1,6 +1,6 @@
 """What is known of a mention beyond its span, label and code."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from math import isfinite
 from typing import Any, Generic, TypeVar
@@ -8,6 +8,8 @@ from typing import Any, Generic, TypeVar
 T = TypeVar("T")
 
 JOIN = "+"  # between several values in a cell
+EMPTY: tuple[object, ...] = (None, (), {})
+"""The values that leave an attribute unset."""
 
 
 class Attribute(Generic[T]):
@@ -74,3 +76,21 @@ class Attribute(Generic[T]):
         if self.kind is int and parsed != float(value):
             raise ValueError
         return parsed
+
+
+class KeyedAttribute(Attribute[Mapping[str, T]]):
+    """An attribute with a value for each of several keys.
+
+    It is an object in JSON. In a table it is written `oxacillin=R+vancomycin=S`.
+    """
+
+    def of(self, mention: Any) -> Any:
+        return mention.attributes.get(self.name, {})
+
+    def cell(self, value: Any) -> object:
+        return JOIN.join(f"{key}={one}" for key, one in value.items())
+
+    def parse(self, value: Any) -> Any:
+        if isinstance(value, str) and value:
+            value = (pair.split("=") for pair in value.split(JOIN))
+        return {str(key).strip(): self._one(one) for key, one in dict(value or ()).items()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
 
-from taxalink.core.attributes import Attribute
+from taxalink.core.attributes import EMPTY, Attribute, KeyedAttribute
 from taxalink.core.code import Code
 from taxalink.core.highlight import highlighted
 from taxalink.core.labels import Label, Labels
@@ -41,6 +41,14 @@ class Resistance(StrEnum):
     ESBL = "esbl"
     CARBAPENEMASE = "carbapenemase"
     VANCOMYCIN = "vancomycin"
+
+
+class Susceptibility(StrEnum):
+    """How a laboratory classed an isolate's response to one drug."""
+
+    SUSCEPTIBLE = "S"
+    INTERMEDIATE = "I"
+    RESISTANT = "R"
 
 
 class Specimen(StrEnum):
@@ -91,6 +99,7 @@ class Mention:
     other_specimens = Attribute[tuple[Specimen, ...]](Specimen, several=True)
     specimen_cue = Attribute[str | None](column=False)
     sentence = Attribute[str | None]()
+    susceptibilities = KeyedAttribute[Susceptibility](Susceptibility)  # by the drug's English name
 
     def with_label(self, label: Label) -> Self:
         """A label that is not linked takes its code away."""
@@ -99,7 +108,7 @@ class Mention:
     def with_attributes(self, /, **values: object) -> Self:
         """An empty value unsets its attribute."""
         merged = {**self.attributes, **values}
-        return replace(self, attributes={k: v for k, v in merged.items() if v not in (None, ())})
+        return replace(self, attributes={k: v for k, v in merged.items() if v not in EMPTY})
 
 
 BUILT_IN_ATTRIBUTES = tuple(a for a in vars(Mention).values() if isinstance(a, Attribute))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from taxalink.core import Attribute, Document, Label, Labels, Mention
-from taxalink.core.attributes import JOIN
+from taxalink.core.attributes import JOIN, KeyedAttribute
 from taxalink.core.code import HOMO_SAPIENS, Code
 from taxalink.core.document import BUILT_IN_ATTRIBUTES
 from taxalink.errors import TaxalinkError
@@ -42,6 +42,7 @@ def write_brat(
 ) -> None:
     folder.mkdir()
     listed = (a for a in layout.attributes if a.values or (a.kind is bool and not a.several))
+    listed = (a for a in listed if not isinstance(a, KeyedAttribute))
     attributes = [a for a in listed if all(map(_VALUE.fullmatch, a.values))]
     if others := [each.name for each in layout.own if each not in attributes]:
         log.warning(

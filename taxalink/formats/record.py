@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from taxalink.core import Attribute, Code, Document, Label, Mention
+from taxalink.core.attributes import EMPTY
 from taxalink.core.document import BUILT_IN_ATTRIBUTES, Metadata
 from taxalink.formats.table import heading_key, unused_heading
 
@@ -152,7 +153,7 @@ class RecordLayout:
         if "code" in values:
             values["label"] = _label(record["label"], linked=True)
         parsed = ((a.name, a.parse(record.get(a.name))) for a in self.attributes)
-        return Mention(**values, attributes={k: v for k, v in parsed if v not in (None, ())})
+        return Mention(**values, attributes={k: v for k, v in parsed if v not in EMPTY})
 
     def metadata(self, note: Document) -> dict[str, str | None]:
         """A note's, with every kept name. One that it lacks is None."""

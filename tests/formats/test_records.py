@@ -116,7 +116,7 @@ def test_jsonl_is_read_back_whole(annotate):
     drug, chicken, sarm, coli = rows = everything("out.jsonl")
     assert rows.columns[7:] == [
         *("assertion", "impact", "status", "resistance", "enzymes", "susceptible", "specimen"),
-        *("other_specimens", "dose", "words", "first", "routes"),
+        *("other_specimens", "susceptibilities", "dose", "words", "first", "routes"),
         *("Paciente", "planta", "Fecha", "note_label"),
     ]
     assert [drug[k] for k in ("code", "dose", "words", "first", "routes")] == [

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, create_model
 
 from taxalink.core import Attribute
+from taxalink.core.attributes import KeyedAttribute
 from taxalink.core.document import BUILT_IN_ATTRIBUTES
 
 MOST_NOTES = 5000
@@ -45,6 +46,8 @@ class _Span(BaseModel):
 
 def _type(attribute: Attribute[Any]) -> Any:
     one: Any = Literal[attribute.values] if attribute.values else attribute.kind
+    if isinstance(attribute, KeyedAttribute):
+        return dict[str, one]
     return list[one] if attribute.several else one | None
 
 
