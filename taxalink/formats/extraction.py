@@ -1,24 +1,24 @@
-"""Plain text from what exports really hold: HTML, RTF, Word documents and mojibake."""
+"""Plain text from what exports really hold: HTML, RTF and mojibake."""
 
 import html
-import io
 import re
-import warnings
-from zipfile import ZipFile
 
 from taxalink.errors import TaxalinkError
-from taxalink.files import check_unpacked
 
-_LARGEST_DOCX = 10**9  # bytes unpacked
 _BLOCKS = "html|body|p|div|br|table|tr|td|li|h[1-6]|pre"
 _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS})(?:\s+[\w-]+\s*=[^<>]*)?\s*/?>", re.IGNORECASE)
-_INLINE_TAG = re.compile(r"</(?:b|i|u|em|strong|span|font|sub|sup|a)>", re.IGNORECASE)
+_INLINE_TAG = re.compile(
+    r"</(?:b|i|u|s|em|strong|span|font|sub|sup|a|del|ins|strike|label|select)>|<input\s",
+    re.IGNORECASE,
+)
 _TAGS = (
     f"{_BLOCKS}|head|title|meta|link|style|script|thead|tbody|tfoot|th|col|colgroup|caption|ul|ol|dl"
     "|dt|dd|b|i|u|s|em|strong|span|font|sub|sup|a|img|hr|center|blockquote|small|big|mark|code|label"
     "|section|article|header|footer|main|nav|form|input|strike|del|ins|xml|[a-z]{1,3}:[a-z]+"
+    "|select|option|optgroup|textarea|fieldset|legend|button|tt"
 )
-_ATTRIBUTE = r"""\s+(?:[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+)|nowrap|checked|disabled)"""
+_FLAGS = "nowrap|checked|disabled|selected|hidden|readonly|required|multiple|border"
+_ATTRIBUTE = rf"""\s+(?:[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+)|{_FLAGS})"""
 # A parser would take "Hb <LIN. Crece SARM, CV >100" for a tag.
 _NO_TAG = re.compile(
     rf"<(?!/?(?:{_TAGS})(?:{_ATTRIBUTE})*+\s*/?>|!--|!doctype|!\[|\?xml)", re.IGNORECASE
@@ -41,9 +41,9 @@ def plain_text(text: str) -> str:
     if "&amp;" in text:
         text = _ESCAPED_TWICE.sub("&", text)
     if start.startswith("{\\rtf"):
-        from striprtf.striprtf import rtf_to_text
+        from taxalink.formats.markup.rtf import rtf_text
 
-        text = rtf_to_text(text, errors="replace")  # type: ignore[no-untyped-call]
+        text = rtf_text(text)
     elif "<" in text and (_BLOCK_TAG.search(text) or _INLINE_TAG.search(text)):
         text = _html_text(text)
     elif "&" in text:
@@ -67,33 +67,9 @@ def is_damaged(text: str) -> bool:
     return bool(_DAMAGE.search(text))
 
 
-def docx_text(data: bytes) -> str:
-    """A Word document's text, with its tables, headers and footnotes."""
-    from docx2python import docx2python
-
-    try:
-        with ZipFile(io.BytesIO(data)) as archive:
-            check_unpacked("it", sum(part.file_size for part in archive.infolist()), _LARGEST_DOCX)
-        with (
-            warnings.catch_warnings(action="ignore"),
-            docx2python(io.BytesIO(data), duplicate_merged_cells=False) as document,
-        ):
-            return document.text
-    except TaxalinkError:
-        raise
-    except Exception:  # each library raises its own errors, which may quote the note's text
-        raise TaxalinkError("not a Word document, or one with a password. Save it again.") from None
-
-
 def _html_text(text: str) -> str:
-    from inscriptis.html_engine import Inscriptis
-    from lxml.html import HTMLParser, document_fromstring
+    from taxalink.formats.markup.html import html_text
 
     source = _NO_TAG.sub("&lt;", _END.sub("", text.removeprefix("\ufeff")))
-    if not _BLOCK_TAG.search(text):  # its own line breaks are then the only ones
-        source = f"<pre>{source}</pre>"
-    parser = HTMLParser(encoding="utf-8", huge_tree=True)
-    try:
-        return str(Inscriptis(document_fromstring(f"<div>{source}".encode(), parser)).get_text())
-    except RecursionError:
-        raise TaxalinkError("its HTML nests too deeply. Save it as plain text.") from None
+    # With no block in it, its own line breaks are the only ones.
+    return html_text(source if _BLOCK_TAG.search(text) else f"<pre>{source}</pre>")

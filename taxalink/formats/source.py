@@ -10,7 +10,7 @@ from taxalink.core.document import LONGEST_NOTE, TOO_LONG, Document, Metadata
 from taxalink.errors import TaxalinkError
 from taxalink.files import decode
 from taxalink.formats.columns import table_suffix
-from taxalink.formats.extraction import docx_text, plain_text
+from taxalink.formats.extraction import plain_text
 from taxalink.formats.workbook import WORKBOOKS
 
 NOTE_SUFFIXES = (".txt", ".docx", ".rtf", ".html", ".htm")
@@ -70,7 +70,9 @@ class Source:
                 UnreadKindError,
             )
         if suffix == ".docx":
-            return "", docx_text(self._bytes())
+            from taxalink.formats.markup.word import word_text
+
+            return "", word_text(self._bytes())
         if suffix in TABLE_SUFFIXES or table_suffix(stored := decode(self._bytes(), self.place)):
             raise self._error(
                 "this is a table among other notes. Give it by name.", UnreadKindError
