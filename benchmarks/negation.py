@@ -13,7 +13,7 @@ from spacy.util import filter_spans
 
 from benchmarks.harness import Data, print_table, read_options
 from taxalink import Assertion, Document, KnowledgeBase, Mention, load, word_list
-from taxalink.clinical.context import with_context
+from taxalink.clinical.attributes import with_context
 from taxalink.evaluation.scores import Score
 from taxalink.formats.livingner import read_corpus
 from taxalink.formats.table import read_table

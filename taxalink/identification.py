@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import reduce
 from typing import NamedTuple
 
-from taxalink.clinical.context import with_context
+from taxalink.clinical.attributes import with_context
 from taxalink.clinical.diagnoses import without_repeats
 from taxalink.core import Assertion, Code, Document, Label, Mention, zipf
 from taxalink.core.overlaps import outermost

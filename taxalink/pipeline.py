@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from taxalink.clinical.context import with_context
+from taxalink.clinical.attributes import with_context
 from taxalink.clinical.diagnoses import without_repeats
 from taxalink.core import Document, Labels, Language, Mention
 from taxalink.core.document import Mentions

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+from taxalink.clinical.attributes import with_context
 from taxalink.clinical.cohort import Clade
-from taxalink.clinical.context import with_context
 from taxalink.core import (
     AXES,
     Assertion,

@@ -28,24 +28,19 @@ class Direction(StrEnum):
     FOOTER = "footer"
 
 
-class Susceptibility(StrEnum):
-    RESISTANT = "resistant"
-    SUSCEPTIBLE = "susceptible"
-
+SHARED_RULES = Path(__file__).with_name("context.toml")
 
 _CATEGORIES: dict[str, type[StrEnum]] = {
     "assertion": Assertion,
     "status": Status,
     "specimen": Specimen,
-    "susceptibility": Susceptibility,
     # The words that speak of a resistance.
     "enzyme": Resistance,
     "mechanism": Resistance,
-    "drug": Resistance,
     "resistant_name": Resistance,
     "susceptible_name": Resistance,
 }
-_TABLES = ("words", "ends", "layout", "glosses", "rephrasings")
+_TABLES = ("words", "ends", "layout", "lab", "specimens", "glosses", "rephrasings")
 _LAYOUT: dict[str, Any] = {
     "abbreviations": [],
     "open_ends": [],
@@ -123,10 +118,12 @@ class ContextRules:
         defaults: dict[str, Any] = {name: {} for name in (*_TABLES, *_CATEGORIES)}
         files = {path: read_settings(path, defaults) for path in paths}
         tables: dict[str, dict[str, Any]] = {"words": {}, "ends": {}, "layout": dict(_LAYOUT)}
+        tables |= {"lab": {}, "specimens": {}}
         # A fault is that of the file after which it first shows.
         for path, settings in files.items():
-            with _faults(path, "[words], [ends] or [layout]"):
-                overlaid(_LAYOUT, settings["layout"], path)
+            with _faults(path, "[words], [ends], [layout], [lab] or [specimens]"):
+                for name in ("layout", "lab", "specimens"):  # the first file names their lists
+                    overlaid(tables[name] or settings[name], settings[name], path)
                 for name, table in tables.items():
                     for key, cues in settings[name].items():
                         table[key] = [
@@ -152,12 +149,19 @@ class ContextRules:
         return self._rules[attribute]
 
     def _define(
-        self, words: Mapping[str, Any], ends: Mapping[str, Any], layout: Mapping[str, Any]
+        self,
+        words: Mapping[str, Any],
+        ends: Mapping[str, Any],
+        layout: Mapping[str, Any],
+        lab: Mapping[str, Any],
+        specimens: Mapping[str, Any],
     ) -> None:
         self._words = NamedWords(_SHARED)
         for name, listed in words.items():
             self._words.define(name, listed)
         self._ends = {name: self._compiled(cues) for name, cues in ends.items()}
+        self.lab = {name: self._compiled(cues) for name, cues in lab.items()}
+        self.specimens = {name: self._compiled(cues) for name, cues in specimens.items()}
         self.abbreviations, self.open_ends, self.continuations, self.unmasked, self.traits = map(
             self._compiled, layout.values()
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from taxalink.core.context_rules import ContextRules
+from taxalink.core.context_rules import SHARED_RULES, ContextRules
 from taxalink.core.cues import SHARED_CUES, CueTable
 from taxalink.core.grammar import Grammar
 from taxalink.core.other_senses import Sense, read_senses
@@ -53,13 +53,18 @@ class Language:
 
     @cached_property
     def context(self) -> ContextRules:
-        return ContextRules(*reversed(self._paths("context.toml")), checked=self._checked)
+        own = reversed(self._paths("context.toml"))
+        return ContextRules(SHARED_RULES, *own, checked=self._checked)
 
     @property
     def files(self) -> list[Path]:
         """Those that its rules come from, apart from the lexicon."""
         folders = (language.folder for language in (self, *self.bases))
-        return [SHARED_CUES, *(path for folder in folders for path in folder.glob("*.*"))]
+        return [
+            SHARED_CUES,
+            SHARED_RULES,
+            *(path for folder in folders for path in folder.glob("*.*")),
+        ]
 
     def _paths(self, name: str) -> list[Path]:
         return [language.folder / name for language in (self, *self.bases)]

@@ -6,7 +6,7 @@ import pytest
 
 import taxalink
 from taxalink import Mention
-from taxalink.clinical.context import with_context
+from taxalink.clinical.attributes import with_context
 from taxalink.core import Code, Label
 from taxalink.kb import CORE
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from taxalink.clinical.context.segments import PARAGRAPH, Segments
+from taxalink.clinical.context.segments import BOXES, PARAGRAPH, Segments
 from taxalink.core import Code
 from taxalink.core.glosses import Glosses
 from taxalink.matching.span import Span
@@ -44,6 +44,12 @@ class MaskedText:
         for at in starts[1:]:
             last = next((token for token in range(at - 1, -1, -1) if pieces[token]), 0)
             pieces[last] = pieces[last].rstrip() + segments.breaks[at]
+        self._lengths = [len(piece.rstrip()) for piece in pieces]
+        for at in segments.borders.difference(inside, starts):
+            last = next((token for token in range(at - 1, -1, -1) if pieces[token]), 0)
+            # A form's boxes belong with the words around them.
+            if BOXES.union(":").isdisjoint((pieces[last].strip(), pieces[at].strip())):
+                pieces[last] += ": "
         self.text = PARAGRAPH + "".join(pieces)
         self.offsets = list(accumulate(map(len, pieces), initial=len(PARAGRAPH)))
         """Where each token starts."""
@@ -70,7 +76,9 @@ class MaskedText:
         stop = bisect_left(self.offsets, end)
         if self.text[end - 1] == MASK:
             stop = self._outermost.get(stop - 1, (0, stop))[1]
-        return Span(bisect_right(self.offsets, start) - 1, self._phrase_stops.get(stop - 1, stop))
+        first = bisect_right(self.offsets, start) - 1
+        first += first + 1 < stop and start > self.offsets[first] + self._lengths[first]  # a border
+        return Span(first, self._phrase_stops.get(stop - 1, stop))
 
     def _gloss(
         self, glosses: Glosses, pieces: list[str], starts: list[int], targets: set[int]
@@ -83,7 +91,5 @@ class MaskedText:
 
     def _end(self, stop: int) -> int:
         """Where the token before this one ends."""
-        end = self.offsets[stop]
-        while end > len(PARAGRAPH) and self.text[end - 1].isspace():
-            end -= 1
-        return end
+        last = next((token for token in range(stop - 1, 0, -1) if self._lengths[token]), 0)
+        return self.offsets[last] + self._lengths[last]

@@ -6,9 +6,9 @@ heading above it. The higher priority wins, then the nearer cue.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -24,7 +24,6 @@ from taxalink.names.lists import list_marks
 _MOST_CUES = 12  # that are tried on each side
 _LONGEST_TOKEN = 30  # characters
 _LONGEST_LINK = 3  # tokens between two members of a list
-_WORD = re.compile(rf"[^\W\d]|{MASK}")
 _BRACKETS = re.compile(r"[()]")
 _ACROSS_SEGMENTS = (Direction.SECTION, Direction.FOOTER)
 _START = attrgetter("start")
@@ -41,6 +40,11 @@ class Cue(NamedTuple):
     @property
     def category(self) -> Any:
         return self.rule.category
+
+    @property
+    def is_in_segment(self) -> bool:
+        """Whether it is in the mention's own sentence or row."""
+        return self.direction not in _ACROSS_SEGMENTS
 
 
 class _Claim(NamedTuple):
@@ -60,14 +64,24 @@ class Reader:
         self._cues, self._headings = cache(self._find_cues), cache(self._find_headings)
         self._ends = cache(self._find_ends)
 
-    def decide(self, attribute: str, target: Target) -> Cue | None:
-        """The cue that gives the target its value of the attribute, if any does."""
+    def decide(
+        self, attribute: str, target: Target, ignoring: Callable[[range], bool] | None = None
+    ) -> Cue | None:
+        """Return the cue that gives the target its value of the attribute, if any does.
+
+        `ignoring` tells, by their tokens, the cues that the layout gives to something else.
+        """
         start, end = self._masked.extent(target)
         cues = self._cues(attribute, self._masked.segment(start))
         at = bisect_left(cues, start, key=_START)
         before = cues[max(0, at - _MOST_CUES) : at]
         before = sorted((cue for cue in before if cue.end <= start), key=lambda cue: -cue.end)
         after = [cue for cue in cues[at : at + _MOST_CUES] if cue.start >= end]
+        if ignoring:
+            before, after = (
+                list(takewhile(lambda cue: not ignoring(self.tokens(cue)), side))
+                for side in (before, after)
+            )
         claims = (
             self._nearest(after, Direction.BACKWARD, end, target),
             self._nearest(before, Direction.FORWARD, start, target),
@@ -77,16 +91,6 @@ class Reader:
         )
         best = max(filter(None, claims), key=lambda claim: claim[:2], default=None)
         return best.cue if best else None
-
-    def results(self, attribute: str, target: Target) -> list[Cue]:
-        """The backward cues from a target to the end of its row, if no other word is among them."""
-        _, end = self._masked.extent(target)
-        segment = self._masked.segment(end - 1)
-        cues = self._cues(attribute, segment)
-        at = bisect_left(cues, end, key=_START)
-        after = [cue for cue in cues[at : at + _MOST_CUES] if cue.direction == Direction.BACKWARD]
-        gaps = zip([end, *(cue.end for cue in after)], after, strict=False)
-        return [] if any(_WORD.search(self._text, a, cue.start) for a, cue in gaps) else after
 
     def listed_with(self, attribute: str, cue: Cue) -> Iterator[Cue]:
         """The cues that are in one list with this one: "en sangre, orina y esputo"."""
@@ -116,6 +120,9 @@ class Reader:
     def written(self, cue: Cue | None) -> str | None:
         """A cue as the note has it."""
         return self.note.text(self._masked.span(cue.start, cue.end)) if cue else None
+
+    def tokens(self, cue: Cue) -> range:
+        return self._masked.span(cue.start, cue.end).tokens
 
     def applies(self, rule: Rule, target: Target) -> bool:
         inside = not rule.under or is_among(self.note.kb, rule.under, target.code)

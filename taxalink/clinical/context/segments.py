@@ -6,11 +6,15 @@ They differ from `Note.sentences`, which must never cut a name and so joins what
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 
+from taxalink.core.tables import table_rows
 from taxalink.matching.note import Note
 
 SENTENCE, LINE, PARAGRAPH = "\n", "\n\n", "\n\n\n"
 """What follows a segment, by what the next one begins."""
+
+BOXES = frozenset("[]☐□○◻☒☑■●")
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _BREAKS = re.compile(r"[.?!](?!\.)|[\r\n]\s*")
@@ -20,6 +24,7 @@ _LEADER = re.compile(
     r"""[-._=·…|;"](?:(?<=\.)(?: ?\.){3,}|(?<= \.)\.\.?(?= )|(?<=[-_=·])[-_=·]{2,}|(?<=…)…+"""
     r"""|(?<=\|)|(?<=;);{0,9}(?=[\w"<>])|(?<=")[,;]")"""
 )
+_FRAME = re.compile("[|│┃║¦]")
 _COLUMNS = re.compile(r"\S(?:   |\t|\.{4}| \| )\s*\S")
 _ROW = re.compile(r"(?:\S+ ){0,2}\S+(?::|  )")
 _SHORTEST_WRAPPED = 40  # characters of a line
@@ -31,8 +36,11 @@ class Segments:
     def __init__(self, note: Note) -> None:
         self.note, self._rules = note, note.language.context
         self._text, self._tokens = note.document.text, note.tokens
+        self.table_rows = table_rows(self._text, self._tokens)
+        self.borders = {cell.tokens.start for row in self.table_rows for cell in row.cells[1:]}
+        """The tokens that begin a cell, but for a row's first."""
         self.keys = self._plain_keys()
-        """The folded tokens. A decimal mark is "·", and a leader or a cell's border is ":"."""
+        """The folded tokens. A decimal mark is "·", a leader is ":", and a table's frame is ""."""
         self.breaks = dict(self._breaks()) | {len(self.keys): PARAGRAPH}
         """By the token that begins a segment, what comes before it."""
         self.starts = [0, *self.breaks]
@@ -56,19 +64,42 @@ class Segments:
         for leader in _LEADER.finditer(self._text):
             covered = self._tokens.touching(*leader.span())
             keys[covered.start : covered.stop] = [":", *[""] * (len(covered) - 1)]
+        for row in self.table_rows:
+            for before, after in pairwise(cell.tokens for cell in row.cells):
+                keys[before.stop : after.start] = [""] * (after.start - before.stop)
+        for frame in _FRAME.finditer(self._text) if self.table_rows else ():
+            covered = self._tokens.touching(*frame.span())
+            keys[covered.start : covered.stop] = [""] * len(covered)
         return keys
 
     def _breaks(self) -> Iterator[tuple[int, str]]:
         starts, ends = self._tokens.starts, self._tokens.ends
         places = {bisect_left(starts, found.end()) for found in _BREAKS.finditer(self._text)}
-        for at in sorted(places - {0, len(starts)}):
-            lines = len(_LINE_BREAK.findall(self._text, ends[at - 1], starts[at]))
+        rows = [row.tokens for row in self.table_rows]
+        firsts = {row.start for row in rows}
+        in_rows = {at for row in rows for at in row}
+        for at in sorted((places | firsts) - {0, len(starts)}):
+            last = at - 1
+            while last and not self.keys[last]:
+                last -= 1
+            lines = len(_LINE_BREAK.findall(self._text, ends[last], starts[at]))
+            if not self.keys[at] or not self.keys[last]:
+                continue
+            if at in firsts or (lines and last in in_rows and not self._is_answer(at, last)):
+                yield at, PARAGRAPH if lines > 1 else LINE
+                continue
             if self._rules.continuations.begins(self._window(at - 1, at + _EDGE)):
                 continue
             if lines > 1:
                 yield at, PARAGRAPH
             elif self._ends_sentence(at) or (lines and not self._is_wrapped(at)):
                 yield at, LINE if lines else SENTENCE
+
+    def _is_answer(self, at: int, last: int) -> bool:
+        """Whether a line answers the label that ends the row above it."""
+        return self.keys[last] in ":?" and self._rules.continuations.begins(
+            self._window(last, at + _EDGE)
+        )
 
     def _ends_sentence(self, at: int) -> bool:
         if self.keys[at - 1] not in (".", "?", "!") or self.keys[at] in (",", ")", ".", "?", ":"):
@@ -77,10 +108,20 @@ class Segments:
             return True
         if self._rules.abbreviations.fills(word := self.keys[at - 2]):
             return False
+        if (
+            (len(word) == 1 or word.isdigit())
+            and self._begins_line(at - 2)
+            and not self._begins_line(at)
+        ):
+            return False  # a list's number or letter
         if len(word) == 1 and self._tokens.starts[at] == self._tokens.ends[at - 1]:
             return False  # "S.A.R.M."
         # After an initial, a capital begins a sentence: "hepatitis B. Se", but not "M. bovis".
         return len(word) > 1 or word.isdigit() or not self._tokens.texts[at][0].islower()
+
+    def _begins_line(self, at: int) -> bool:
+        starts, ends = self._tokens.starts, self._tokens.ends
+        return not at or bool(_LINE_BREAK.search(self._text, ends[at - 1], starts[at]))
 
     def _is_wrapped(self, at: int) -> bool:
         """Whether the line that begins at this token goes on from the one above."""

@@ -1,0 +1,118 @@
+"""Finding the antimicrobials of `drugs.tsv` in a note, in any language that uses their INN."""
+
+import csv
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from taxalink.core.tokens import Tokens, among, name_key
+from taxalink.memo import Sieve, memoized
+
+# These rewritings give "cefalotina", "céfalotine" and "cephalothin" one spelling.
+_SPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        ("ph", "f"),
+        ("(?<=[tc])h", ""),
+        ("y", "i"),
+        ("k|qu", "c"),
+        (r"([a-z])\1", r"\1"),
+        ("^es(?=[tp])", "s"),
+        ("clavulan.*", "clavulan"),
+        ("(?<=.{5})[aeo]$", ""),
+    )
+]
+# These may stand between the parts of a name: "amoxicilina + ác. clavulánico".
+_BETWEEN_PARTS = frozenset((*"-/+.(", "con", "amb", "with", "de", "d", "'", "acido", "acid", "ac"))
+_SHORTEST_CLIPPED = 4  # letters, as in "mero" and "tazo"
+_MOST_TOKENS = 9  # in a name
+
+
+class Drug(NamedTuple):
+    name: str
+    group: str
+    """Its class."""
+
+    @property
+    def is_antifungal(self) -> bool:
+        return self.group.startswith("antifungal")
+
+
+class _Index(NamedTuple):
+    by_code: dict[str, Drug]
+    by_first_word: dict[str, list[tuple[list[str], Drug]]]
+    """The remaining words of each name, under every clipping of its first. Longer names lead."""
+
+
+def drugs_in(tokens: Tokens, edges: Sequence[int]) -> Iterator[tuple[range, Drug]]:
+    """Yield the tokens of each drug's name, clipped name or code. None crosses one of the edges."""
+    codes, stop = _index().by_code, 0
+    for at in among(tokens.texts, _MAY_BEGIN_A_DRUG.among(tokens.distinct)):
+        if at < stop:
+            continue
+        found = _named(tokens.keys, at, edges[bisect_right(edges, at)])
+        if not found and (coded := codes.get(tokens.texts[at])):
+            found = at + 1, coded
+        if found:
+            stop, drug = found
+            yield range(at, stop), drug
+
+
+def _named(keys: Sequence[str], start: int, limit: int) -> tuple[int, Drug] | None:
+    following = range(start + 1, min(limit, start + _MOST_TOKENS))
+    words = [at for at in following if keys[at] not in _BETWEEN_PARTS]
+    for rest, drug in _first_words(keys[start]):
+        written = [_spelling(keys[at]) for at in words[: len(rest)]]
+        if len(written) == len(rest) and all(map(_is_clipping, written, rest)):
+            return (words[len(rest) - 1] if rest else start) + 1, drug
+    return None
+
+
+def _is_clipping(written: str, whole: str) -> bool:
+    return written == whole or (len(written) >= _SHORTEST_CLIPPED and whole.startswith(written))
+
+
+def _first_words(key: str) -> list[tuple[list[str], Drug]]:
+    return _index().by_first_word.get(_spelling(key), [])
+
+
+_MAY_BEGIN_A_DRUG = Sieve.of(lambda word: word in _index().by_code or _first_words(name_key(word)))
+
+
+@memoized
+def _spelling(word: str) -> str:
+    for pattern, replacement in _SPELLINGS:
+        word = pattern.sub(replacement, word)
+    return word
+
+
+@cache
+def _index() -> _Index:
+    lines = Path(__file__).with_name("drugs.tsv").read_text("utf-8").splitlines()
+    index, names = _Index({}, {}), []
+    for row in csv.DictReader((line for line in lines if line[0] != "#"), delimiter="\t"):
+        drug = Drug(row["name"], row["class"])
+        index.by_code.update(dict.fromkeys(row["codes"].split(), drug))
+        for name in filter(None, (row["name"], *row["other names"].split("; "))):
+            words = [word for word in name_key(name).split() if word not in _BETWEEN_PARTS]
+            names.append(([_spelling(word) for word in words], drug))
+    firsts = {words[0]: drug.name.split("-")[0] for words, drug in reversed(names)}
+    for (first, *rest), drug in sorted(names, key=lambda name: -len(name[0])):
+        # The first part of a combination may be written in any way that it is by itself.
+        wholes = [w[0] for w, d in names if not w[1:] and d.name == firsts[first]] if rest else []
+        for written in {form for whole in (first, *wholes) for form in _clippings(whole, firsts)}:
+            index.by_first_word.setdefault(written, []).append((rest, drug))
+    return index
+
+
+def _clippings(word: str, drugs: Mapping[str, str]) -> Iterator[str]:
+    """Yield the word, and each start of it that no other drug shares: "cipro", but not "ceft"."""
+    yield word
+    for length in range(len(word) - 1, _SHORTEST_CLIPPED - 1, -1):
+        start = word[:length]
+        if any(other.startswith(start) and drugs[other] != drugs[word] for other in drugs):
+            return
+        yield start

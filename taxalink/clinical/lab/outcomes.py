@@ -1,0 +1,96 @@
+"""A test's outcome: from the layout where that gives one, and otherwise from the context rules."""
+
+from functools import partial
+from typing import NamedTuple
+
+from taxalink.clinical.context.reader import Cue, Reader
+from taxalink.clinical.lab.answers import results, tail
+from taxalink.clinical.lab.cutoffs import measured
+from taxalink.clinical.lab.headings import Headings, Role
+from taxalink.clinical.lab.sheet import Kind, Subject, Value
+from taxalink.core import Assertion
+
+# Of several results for one test, as on several dates, the earliest here decides.
+_PRECEDENCE = (Assertion.AFFIRMED, Assertion.UNCERTAIN, Assertion.NEGATED, Assertion.UNKNOWN)
+_NOT_RESULTS = (Role.CONTROL, Role.REFERENCE, Role.SUBJECT)
+_MOST_BETWEEN = 2  # tokens from a marker to its result that may be words
+
+
+class Outcome(NamedTuple):
+    assertion: Assertion
+    words: str | None = None
+    """Those that decided it. With none, it is affirmed because nothing says otherwise."""
+    values: tuple[Value, ...] = ()
+    """All that the layout gave, in order."""
+    cue: Cue | None = None
+
+
+def outcome(subject: Subject, reader: Reader, headings: Headings) -> Outcome:
+    cue = reader.decide("assertion", subject.target, partial(_is_anothers, subject, headings))
+    ruled = Outcome(cue.category if cue else Assertion.AFFIRMED, reader.written(cue), cue=cue)
+    if cue and cue.rule.under and cue.category == Assertion.AFFIRMED:
+        return ruled  # such as an undetectable load, which does not rule out an HIV infection
+    values = results(subject, headings, undecided=not (cue and cue.rule.priority))
+    unread = [value.tokens for value in values] == [subject.tokens]
+    if not values or (cue and unread):
+        return ruled
+    final = [value for value in values if headings.role(value.cell) == Role.RESULT]
+    best = min(final or values, key=lambda value: _PRECEDENCE.index(Assertion(value.meaning)))
+    words = None if unread else subject.row.sheet.text(best.tokens)
+    return Outcome(Assertion(best.meaning), words, tuple(values))
+
+
+def is_attached(marker: Subject) -> bool:
+    """Whether a marker is written as part of an organism's name: "Klebsiella pneumoniae KPC"."""
+    start, keys = marker.tokens.start, marker.row.sheet.keys
+    before = (m.tokens for m in marker.cell.of(Kind.MENTION) if m.tokens.start < start)
+    return marker.cell.has_organism and any(
+        keys[name.stop : start] in ([], ["-"]) for name in before
+    )
+
+
+def _is_anothers(subject: Subject, headings: Headings, cue: range) -> bool:
+    """Whether the layout shows that a cue is a reference value, or the result of something else."""
+    row, cell = subject.row, subject.row.sheet.cell_at(cue.stop - 1)
+    if cell is not subject.cell and headings.role(cell) in _NOT_RESULTS:
+        return True
+    if cue.start < subject.tokens.stop:  # the last test's answer does not lead this one
+        is_earlier = cell.number < subject.cell.number and cell.answer
+        return bool(is_earlier and row.subjects_between(row.tokens.start, cell.tokens.start))
+    references = measured(tail(subject)).references
+    overlaps = any(cue.start < each.stop and each.start < cue.stop for each in references)
+    return overlaps or _follows_a_marker(subject, cue)
+
+
+def _follows_a_marker(subject: Subject, cue: range) -> bool:
+    """Whether a result is that of a later marker, as in "E. coli BLEE (KPC negativo)".
+
+    It is the subject's too if they make one list: "Acinetobacter, BLEE y KPC negativos".
+    """
+    sheet, end = subject.row.sheet, subject.tokens.stop
+    tested = [
+        other
+        for other in subject.row.subjects_between(subject.tokens.start, cue.start)
+        if other.kind == Kind.MARKER
+        or (
+            other.kind == Kind.DRUG and (other.cell.find("resistance") or other.cell.find("screen"))
+        )
+    ]
+    if not tested or (last := tested[-1]).tokens.start < end:
+        return False
+    gap = sheet.keys[last.tokens.stop : cue.start]
+    if any(map(str.isalpha, gap[_MOST_BETWEEN:])):
+        return False
+    first = tested[0]
+    if first is not last and first.kind == Kind.MARKER and is_attached(first):
+        is_name = subject.kind == Kind.MENTION or subject is first
+        return is_name and sheet.keys[first.tokens.stop] in (",", ";", "(", "[")
+    between = sheet.keys[end : cue.start]
+    if between.count("(") > between.count(")"):
+        return True
+    if subject.kind != Kind.MENTION or not subject.cell.has_organism or ")" in gap:
+        return False
+    if last.cell is subject.cell and sheet.cell_at(cue.stop - 1) is not subject.cell:
+        return False  # the whole cell is the test: "E. coli BLEE | Negativo"
+    in_list = sheet.keys[last.tokens.start - 1] in sheet.note.grammar.conjunctions
+    return between[0] == ":" or not in_list

@@ -1,0 +1,186 @@
+"""An isolate's record: its mentions joined, and its findings as attributes."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from taxalink.clinical.lab.findings import Finding
+from taxalink.clinical.lab.isolates import Isolate
+from taxalink.clinical.lab.sheet import Kind
+from taxalink.core import Code, Resistance, Susceptibility
+from taxalink.matching.span import Span
+
+_GENE = re.compile(r"(mec|van|cfi) ?([a-z])")
+_MOST_TRIED = 30  # earlier isolates that a mention may restate
+_WORST_FIRST = (Susceptibility.RESISTANT, Susceptibility.INTERMEDIATE, Susceptibility.SUSCEPTIBLE)
+
+
+class _Entry(NamedTuple):
+    """One of `resistance.toml`."""
+
+    kind: Resistance
+    under: Code
+    drugs: Sequence[str]
+
+
+def join_restatements(isolates: Sequence[Isolate], *, is_report: bool) -> None:
+    """Link each mention to an earlier one of the same isolate, as a column's heading is to a list."""
+    members: dict[Isolate, list[Isolate]] = {}
+    for isolate in isolates:
+        if isolate.is_vague or not isolate.found:
+            continue
+        if not isolate.restates:
+            earlier = list(members)[-_MOST_TRIED:]
+            same = (first for first in earlier if _is_same(members[first], isolate, is_report))
+            isolate.restates = next(same, None)
+        while isolate.restates and isolate.restates.restates:
+            isolate.restates = isolate.restates.restates
+        members.setdefault(isolate.first, []).append(isolate)
+
+
+def records(isolates: Sequence[Isolate]) -> Iterator[tuple[Isolate, dict[str, Any]]]:
+    """Yield each mention that has findings, with the attributes of its isolate."""
+    findings: dict[Isolate, list[Finding]] = {}
+    for isolate in isolates:
+        findings.setdefault(isolate.first if isolate.found else isolate, []).extend(_own(isolate))
+    for isolate in isolates:
+        first = isolate.first if isolate.found else isolate
+        if own := findings.get(first):
+            yield isolate, _attributes(first, isolate, own)
+
+
+def _own(isolate: Isolate) -> Iterator[Finding]:
+    for finding in isolate.findings:
+        if (
+            finding.subject.kind == Kind.MARKER
+            and finding.subject.tokens.start in isolate.mention.tokens
+        ):
+            yield finding._replace(
+                value=Susceptibility.RESISTANT
+            )  # the mention's assertion covers it
+        elif finding.value:
+            yield finding
+
+
+def _is_same(members: Sequence[Isolate], later: Isolate, is_report: bool) -> bool:
+    first, row = members[0], later.mention.row
+    if first.code != later.code or first.status != later.status:
+        return False
+    if later.specimen not in (first.specimen, None) or any(
+        each.mention.row is row and each.mention.cell is not later.mention.cell and each.findings
+        for each in members
+    ):
+        return False
+    if first.label and later.label:
+        return first.label == later.label and first.section is later.section
+    # Outside a report, only a heading restates: a row that has nothing but names.
+    names = {at for subject in row.subjects for at in subject.tokens}
+    heads = row.is_split and sum(bool(cell.subjects) for cell in row.cells) > 1 and not row.values
+    heads |= all(names.issuperset(cell.words()) for cell in row.cells) and bool(later.findings)
+    if not (heads or (is_report and first.section is later.section)):
+        return False
+    if (
+        row.is_split
+        and row.shares_table(first.mention.row)
+        and _dates(later) not in (_dates(first), [])
+    ):
+        return False
+    said = {_topic(f): f for each in members for f in _own(each)}
+    return not any(
+        (other := said.get(_topic(f)))
+        and other != f
+        and (
+            other.value != f.value
+            or (f.subject.kind == Kind.DRUG and f.cell.row.is_split and other.cell.row.is_split)
+        )
+        for f in _own(later)
+    )
+
+
+def _dates(isolate: Isolate) -> list[str]:
+    """Return the numbers before a mention in its row, such as its date and its sample's."""
+    keys, mention = isolate.mention.row.sheet.keys, isolate.mention
+    return [
+        key for key in keys[mention.row.tokens.start : mention.cell.tokens.start] if key.isdigit()
+    ]
+
+
+def _topic(finding: Finding) -> object:
+    about = finding.subject.about
+    return (
+        about
+        if finding.subject.kind == Kind.DRUG
+        else (about.table, about.rule.category, about.table == "enzyme" and _enzyme(finding))
+    )
+
+
+def _attributes(first: Isolate, isolate: Isolate, findings: Sequence[Finding]) -> dict[str, Any]:
+    """Resistance outranks a susceptibility of the same kind, as where mecA is found."""
+    said = [(finding, *kind) for finding in findings if (kind := _kind(first, finding))]
+    resistant = [(finding, kind) for finding, kind, has in said if has]
+    has, named = {kind for _, kind in resistant}, {kind for _, kind, _ in said}
+    drugs: dict[str, Susceptibility] = {}
+    for finding in findings:
+        if finding.subject.kind == Kind.DRUG and finding.value:
+            name = finding.subject.about.name
+            drugs[name] = min(finding.value, drugs.get(name, finding.value), key=_WORST_FIRST.index)
+    enzymes = (_enzyme(finding) for finding, _ in resistant if _is_enzyme(finding))
+    return {
+        "resistance": tuple(kind for kind in Resistance if kind in has),
+        "susceptible": tuple(kind for kind in Resistance if kind in named - has),
+        "enzymes": tuple(dict.fromkeys(enzymes)),
+        "resistance_cue": _quote((resistant or said)[0][0], isolate) if said else None,
+        "susceptibilities": drugs,
+    }
+
+
+def _kind(isolate: Isolate, finding: Finding) -> tuple[Resistance, bool] | None:
+    """Return the kind of resistance that a finding shows or rules out, and which of the two."""
+    about, present = finding.subject.about, finding.value == Susceptibility.RESISTANT
+    if finding.subject.kind == Kind.DRUG:
+        markers = (each for each in _data("marker") if about.name in each.drugs)
+        kind = next((each.kind for each in markers if isolate.is_among(each.under)), None)
+        if finding.value == Susceptibility.INTERMEDIATE:
+            return None
+    else:
+        kind = about.rule.category
+        # One enzyme's absence does not rule out another, and "no SASM" says nothing.
+        if not present and about.table in ("enzyme", "susceptible_name"):
+            return None
+        present &= about.table != "susceptible_name"
+    intrinsic = any(e.kind == kind and isolate.is_among(e.under) for e in _data("intrinsic"))
+    acquired = _is_enzyme(finding) and _enzyme(finding) != "MBL"
+    return (kind, present) if kind and (acquired or not intrinsic) else None
+
+
+def _quote(finding: Finding, isolate: Isolate) -> str:
+    """Return the finding's own words if they are beside the mention, and otherwise its row."""
+    subject, sheet = finding.subject, finding.cell.row.sheet
+    if subject.cell is isolate.mention.cell:
+        return sheet.text(subject.tokens)
+    return sheet.segments.quote(subject.tokens.start, subject.tokens.stop)
+
+
+def _is_enzyme(finding: Finding) -> bool:
+    return finding.subject.kind == Kind.MARKER and finding.subject.about.table == "enzyme"
+
+
+def _enzyme(finding: Finding) -> str:
+    """Return its usual spelling: "OXA-48", "vanA"."""
+    tokens, note = finding.subject.tokens, finding.cell.row.sheet.note
+    key = note.key(Span(tokens.start, tokens.stop)).removeprefix("bla").removesuffix("like").strip()
+    if key.startswith("metal"):
+        return "MBL"
+    gene = _GENE.fullmatch(key)
+    return gene[1] + gene[2].upper() if gene else key.upper().replace(" ", "-")
+
+
+@cache
+def _data(table: str) -> list[_Entry]:
+    entries = tomllib.loads(Path(__file__).with_name("resistance.toml").read_text("utf-8"))[table]
+    return [
+        _Entry(Resistance(e["kind"]), Code.of(*e["under"]), e.get("drugs", ())) for e in entries
+    ]

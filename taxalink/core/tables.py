@@ -1,0 +1,168 @@
+"""The tables in a text: lines whose cells are parted by tabs, bars, semicolons or aligned spaces.
+
+Word, HTML and RTF tables reach this module as lines with tabs. It knows no language, and says only
+where each cell is. `clinical/lab/` decides which cells are headings, and what they mean.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+from itertools import groupby, pairwise, takewhile
+from operator import itemgetter
+from typing import NamedTuple
+
+from taxalink.core.tokens import Tokens
+
+_BARS = "|│┃║¦"
+_ANY_BORDER = re.compile(rf"[\t{_BARS}]|[ \xa0]{{2}}|\.{{3}}|…|;\S")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+_RULED = re.compile(rf"[\s{_BARS}:+]*+(?:[-=_─━═┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬*~][\s{_BARS}:+]*+){{4,}}+")
+_GAP = re.compile(r"(?:[ \xa0]?(?:\.{3,}+|…+|(?:\. ){3,}+\.?|_{3,}+):?|[ \xa0]{2})[ \xa0]*+")
+_WIDE_GAP = 3  # spaces; two may be a slip or follow a full stop
+_FEW_WORDS = 5
+_MOST_BETWEEN = 2  # lines with no cells that a table may hold, such as a blank and a subheading
+_LONGEST_ROW = 2000  # characters
+
+
+class Border(Enum):
+    TAB = re.compile("\t")
+    BAR = re.compile(f"[{_BARS}]")
+    SEMICOLON = re.compile(";")
+    SPACES = _GAP
+
+
+class Cell(NamedTuple):
+    """A cell that is not empty."""
+
+    tokens: range
+    left: int
+    right: int
+    """Its extent across the line: in characters if it is aligned, and otherwise in cells."""
+
+
+class TableRow(NamedTuple):
+    table: int
+    """Rows with the same number belong to one table, and their extents can be compared."""
+    aligned: bool
+    cells: list[Cell]
+
+    @property
+    def tokens(self) -> range:
+        return range(self.cells[0].tokens.start, self.cells[-1].tokens.stop)
+
+
+class _Piece(NamedTuple):
+    """A cell before it is known by its tokens."""
+
+    start: int
+    end: int
+    left: int
+    right: int
+
+
+class _Line(NamedTuple):
+    number: int
+    start: int
+    text: str
+
+
+def table_rows(text: str, tokens: Tokens) -> list[TableRow]:
+    """Return the lines of the text that are rows of a table, in order."""
+    if not _ANY_BORDER.search(text):
+        return []
+    found = (match for match in _LINE.finditer(text) if not _RULED.fullmatch(match[0]))
+    lines = [_Line(n, match.start(), match[0].rstrip("\r\n")) for n, match in enumerate(found)]
+    rows = []
+    for table, members in groupby(_numbered(lines), key=itemgetter(0)):
+        _, borders, own = zip(*members, strict=True)
+        aligned, split = _split_table(own, borders[0])
+        for pieces in split:
+            cells = [Cell(tokens.touching(p.start, p.end), p.left, p.right) for p in pieces]
+            if cells := [cell for cell in cells if cell.tokens]:
+                rows.append(TableRow(table, aligned, cells))
+    return rows
+
+
+def _numbered(lines: Sequence[_Line]) -> Iterator[tuple[int, Border, _Line]]:
+    """Yield each line that has cells, with its table's number and its kind of border."""
+    table, last, last_border = 0, 0, None
+    for line in lines:
+        near = [
+            *lines[max(0, line.number - 2) : line.number],
+            *lines[line.number + 1 : line.number + 3],
+        ]
+        continues = line.number - last <= _MOST_BETWEEN + 1
+        if border := _border(line, near, last_border if line.number == last + 1 else None):
+            table += border != last_border or not continues
+            last, last_border = line.number, border
+            yield table, border, line
+
+
+def _border(line: _Line, near: Sequence[_Line], above: Border | None) -> Border | None:
+    text = line.text
+    if len(text) > _LONGEST_ROW or not text.strip() or not _ANY_BORDER.search(text):
+        return None
+    if Border.BAR.value.search(text):
+        return Border.BAR
+    if "\t" in text:
+        # One indented cell is a paragraph, unless it stands under a table's column.
+        several = "\t" in text.strip()
+        beside = above == Border.TAB or any("\t" in other.text.strip() for other in near)
+        return Border.TAB if several or (beside and _is_short(text)) else None
+    semicolons = text.count(";")
+    if semicolons and "; " not in text and any(semicolons == o.text.count(";") for o in near):
+        return Border.SEMICOLON
+    return Border.SPACES if _is_aligned(line, near) else None
+
+
+def _is_aligned(line: _Line, near: Sequence[_Line]) -> bool:
+    """Tell columns from prose that happens to have two spaces in a row."""
+    cells = _cells(line, Border.SPACES, aligned=True)
+    if len(cells) < 2:
+        return False
+    texts = [line.text[cell.left : cell.right] for cell in cells]
+    gaps = [after.left - before.right for before, after in pairwise(cells)]
+    after_stop = any(text.endswith((".", ",", ";")) and not _is_short(text) for text in texts[:-1])
+    if max(gaps) >= _WIDE_GAP and not (after_stop and max(gaps) == _WIDE_GAP):
+        return max(gaps) > _WIDE_GAP or any(map(_is_short, texts))
+    for other in near:
+        others = _cells(other, Border.SPACES, aligned=True)[1:]
+        edges = {edge for cell in others for edge in (cell.left, -cell.right)}
+        if all(cell.left in edges or -cell.right in edges for cell in cells[1:]):
+            return True
+    return all(map(_is_short, texts)) and not line.text.rstrip().endswith(".")
+
+
+def _is_short(text: str) -> bool:
+    return len(text.split()) <= _FEW_WORDS
+
+
+def _split_table(lines: Sequence[_Line], border: Border) -> tuple[bool, list[list[_Piece]]]:
+    """Return whether the table's cells are aligned by sight, and the cells of each line."""
+    aligned = border == Border.SPACES
+    counted = [_cells(line, border, aligned=aligned) for line in lines]
+    # People press Tab until a column lines up, so two tabs need not enclose an empty cell.
+    if border == Border.TAB and len({line.text.count("\t") for line in lines}) > 1:
+        seen = [_cells(line, border, aligned=True) for line in lines]
+        if _count_columns(seen) < _count_columns(counted):
+            return True, seen
+    return aligned, counted
+
+
+def _count_columns(rows: Iterable[Sequence[_Piece]]) -> int:
+    return len({cell.left for cells in rows for cell in cells})
+
+
+def _cells(line: _Line, border: Border, *, aligned: bool) -> list[_Piece]:
+    text, cells = line.text, []
+    edges = [0, *(at for gap in border.value.finditer(text) for at in gap.span()), len(text)]
+    pieces = list(zip(edges[::2], edges[1::2], strict=True))
+    if border == Border.BAR and not text[slice(*pieces[0])]:  # the table's own frame
+        del pieces[0]
+    for column, (start, end) in enumerate(pieces):
+        start += len(list(takewhile(str.isspace, text[start:end])))
+        if length := len(text[start:end].rstrip()):
+            left = len(text[:start].expandtabs()) if aligned else column
+            right = left + (length if aligned else 1)
+            cells.append(_Piece(line.start + start, line.start + start + length, left, right))
+    return cells
