@@ -193,11 +193,17 @@ def write_rows(rows: Rows, path: Path, source: Path) -> None:
 
 
 def _print_brief(rows: Iterable[Sequence[object]], layout: RecordLayout, file: TextIO) -> None:
-    added = [*(attribute.name for attribute in layout.own), *layout.kept.values()]
-    shown = ("span", "label", "NCBITax", "taxon", "assertion", "status", *added)
-    named = (dict(zip(layout.columns, row, strict=True)) for row in rows)
-    print_table(
-        ("note", "at", "mention", "label", "code", "taxon", "assertion", "status", *added),
-        ((r["filename"], f"{r['off0']}-{r['off1']}", *map(r.get, shown)) for r in named),
-        file,
-    )
+    """Print the mentions in few columns, so that the table fits an ordinary terminal."""
+    own = [attribute.name for attribute in layout.own]
+
+    def brief(values: Sequence[object]) -> Sequence[object]:
+        row = dict(zip(layout.columns, values, strict=True))
+        kept = (f"{heading}: {row[heading]}" for heading in layout.kept.values() if row[heading])
+        note = " · ".join([str(row["filename"]), *kept])
+        taxon = f"{row['NCBITax'] or ''} {row['taxon'] or ''}".strip()
+        context = f"{row['assertion'] or '':<{len('assertion')}} {row['status'] or ''}".strip()
+        place = f"{row['off0']}-{row['off1']}"
+        return (note, place, row["span"], row["label"], taxon, context, *map(row.get, own))
+
+    headings = ("note", "at", "mention", "label", "taxon", "assertion status", *own)
+    print_table(headings, map(brief, rows), file, grouped=True)

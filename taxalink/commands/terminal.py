@@ -74,18 +74,22 @@ def print_json_list(values: Iterable[object]) -> None:
 
 
 def print_table(
-    columns: Sequence[str], rows: Iterable[Iterable[object]], file: TextIO | None = None
+    columns: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    file: TextIO | None = None,
+    *,
+    grouped: bool = False,
 ) -> None:
+    """Print a table that fits the terminal. `table_lines` explains the layout."""
     from rich.console import Console
-    from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=None, pad_edge=False)
-    for column in columns:
-        table.add_column(column, overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(_cell(value)) for value in row))  # Text, so "[b]" is no markup
-    Console(file=file).print(table)
+    from taxalink.commands.table_layout import table_lines
+
+    console = Console(file=file)
+    headings, *cells = ([_cell(value) for value in row] for row in chain([columns], rows))
+    lines = table_lines(console, headings, cells, grouped=grouped)
+    console.print(Text("\n").join(lines), soft_wrap=True)
 
 
 def print_rows(
