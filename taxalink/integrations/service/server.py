@@ -13,6 +13,7 @@ import uvicorn
 from taxalink.batch import Setup
 from taxalink.errors import TaxalinkError
 from taxalink.integrations.service.app import create_app
+from taxalink.integrations.service.connection import Connection
 from taxalink.integrations.service.guard import Guard
 from taxalink.integrations.service.workers import Workers
 
@@ -33,7 +34,7 @@ def serve(setup: Setup, host: str, port: int, jobs: int, queue: int, hosts: Sequ
             app = Guard(create_app(workers, token=bool(token)), names, token, queue)
             # The access log would hold queries, and h11 limits the size of headers.
             server = uvicorn.Server(
-                uvicorn.Config(app, http="h11", ws="none", log_config=None, access_log=False)
+                uvicorn.Config(app, http=Connection, ws="none", log_config=None, access_log=False)
             )
             for number in (signal.SIGTERM, signal.SIGINT):  # uvicorn raises them again at its end
                 signal.signal(number, server.handle_exit)
