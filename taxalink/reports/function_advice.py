@@ -2,9 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+from taxalink.core import Label
+from taxalink.functions.people import person
+from taxalink.functions.words import common_name
 from taxalink.labeling.aggregation import MIN_PROBABILITY
+from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.verdicts import Verdict
 from taxalink.reports.function_examples import Group, Listing
 from taxalink.reports.function_lists import NO_VOTE, Heading
@@ -17,26 +22,41 @@ _REMEDIES = {
     Verdict.WRONG_LABEL: "Give those spans the gold's label.",
     Verdict.TOUCHES_GOLD: "Narrow it: it removes gold mentions.",
 }
+# Below these precisions a function is not worth mending: the first if it lowers F1, and the
+# second even if it adds a little.
+_MOSTLY_WRONG, _SELDOM_RIGHT = 1 / 2, 1 / 3
+# The built-in functions that vote for the names that `kb add` stores.
+_READERS_OF_ADDED_NAMES = {Label.SPECIES: common_name.name, Label.HUMAN: person.name}
 
 
 class Advice(NamedTuple):
     text: str
     wordings: Sequence[Group]
     """The commonest of those that it is about."""
+    urgent: bool = False
+    """Whether the function lowers F1 or should be dropped."""
 
 
-def for_function(row: Row, listings: Sequence[Listing]) -> Advice | None:
-    """None if there is no evidence against the function."""
+def for_function(
+    function: LabelingFunction, row: Row, listings: Sequence[Listing]
+) -> Advice | None:
+    """Say what to change in a function, or return None if there is no evidence against it."""
     lists = {listing.title: listing for listing in listings}
     harmful = (row["f1_without"] or 0) > 0
+    # Some built-in functions mark only a name's first words, for other functions to extend.
+    least = _MOSTLY_WRONG if harmful else 0 if function.built_in else _SELDOM_RIGHT
+    if row["precision"] is not None and row["precision"] < least:
+        wrong = lists.get(Heading.ERRORS) or lists[Heading.HARMLESS]
+        return _advice(_dropping(function, row), wrong, urgent=True)
     gain = f"F1 would rise by {row['f1_without']:.4f} without it. " if harmful else ""
     if errors := lists.get(Heading.ERRORS):
         verdicts = Counter(case.note.verdict(case.item) for case in errors.cases)
         kinds = ", ".join(f"{verdict}: {count:,}" for verdict, count in verdicts.most_common())
         remedy = _REMEDIES[max(_REMEDIES, key=verdicts.__getitem__)]
-        return _advice(f"{gain}It makes {_count(errors, 'error')} ({kinds}). {remedy}", errors)
+        told = f"{gain}It makes {_count(errors, 'error')} ({kinds}). {remedy}"
+        return _advice(told, errors, urgent=harmful)
     if harmful:
-        return Advice(f"{gain}Switch it off, or narrow it.", ())
+        return Advice(f"{gain}Switch it off, or narrow it.", (), urgent=True)
     if codes := lists.get(Heading.CODES):
         return _advice(f"It gives {_count(codes, 'wrong code')}. Correct its codes.", codes)
     if rejected := lists.get(Heading.REJECTED):
@@ -49,14 +69,36 @@ def for_function(row: Row, listings: Sequence[Listing]) -> Advice | None:
     return None
 
 
-def for_misses(misses: Listing) -> Advice:
-    unvoted = sum(case.tag == NO_VOTE for case in misses.cases)
-    remedy = " Add their names with kb add, or write a function." * bool(unvoted)
-    return _advice(f"{_count(misses, 'mention')}, {unvoted:,} with no vote.{remedy}", misses)
+def for_misses(misses: Listing, functions: Sequence[LabelingFunction]) -> Advice:
+    """Say how to find the missed mentions, given the `functions` that are on."""
+    unvoted = [case for case in misses.cases if case.tag == NO_VOTE]
+    told = f"{_count(misses, 'mention')}, {len(unvoted):,} with no vote."
+    if not unvoted:
+        return _advice(f"{told} The list says what became of the votes for each.", misses)
+    built_in = {function.name for function in functions if function.built_in}
+    for label, count in Counter(case.item.label for case in unvoted).most_common():
+        if _READERS_OF_ADDED_NAMES.get(label) in built_in:
+            remedy = "add their names with kb add, or write a function"
+        else:
+            remedy = f'list them in your functions, as word_list("{label}", [...], trusted=True)'
+        told += f" For the {count:,} labelled {label}, {remedy}."
+    return _advice(told, Listing(misses.title, unvoted))
 
 
-def _advice(text: str, listing: Listing) -> Advice:
-    return Advice(text, listing.groups()[:_WORDINGS])
+def _dropping(function: LabelingFunction, row: Row) -> str:
+    how = (
+        "name it in DISABLE" if function.built_in else f"delete it from {Path(function.file).name}"
+    )
+    told = f"Drop it: only {row['precision']:.0%} of its spans are right. To do so, {how}."
+    if (change := round(row["f1_without"], 4)) > 0:
+        return f"{told} F1 would rise by {change:.4f} without it."
+    if change < 0:
+        return f"{told} It adds {-change:.4f} to F1, so put its right wordings in a word list."
+    return told
+
+
+def _advice(text: str, listing: Listing, *, urgent: bool = False) -> Advice:
+    return Advice(text, listing.groups()[:_WORDINGS], urgent)
 
 
 def _count(listing: Listing, noun: str) -> str:

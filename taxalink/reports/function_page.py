@@ -37,8 +37,8 @@ def page(
     listed = lists.by_function(notes)
     sections = []
     for row in ranked(figures):
-        listings = listed.get(row["name"], [])
-        sections.append(Section(named[row["name"]], row, listings, for_function(row, listings)))
+        function, listings = named[row["name"]], listed.get(row["name"], [])
+        sections.append(Section(function, row, listings, for_function(function, row, listings)))
     misses = lists.misses(notes)
     overall = {"missed": misses, "codes": lists.wrong_codes(notes)}
     if earlier:
@@ -52,7 +52,7 @@ def page(
         columns=sorted(columns(figures), key=lambda column: order.get(column.key, len(order))),
         sections=sections,
         overall={anchor: listing for anchor, listing in overall.items() if listing.cases},
-        missed=for_misses(misses),
+        missed=for_misses(misses, functions),
         folded=lists.Heading.RIGHT,
         most_examples=MOST_EXAMPLES,
         source=_source,

@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
+from lxml import html
 
-from taxalink import word_list
+from taxalink import veto, word_list
 from taxalink.formats.livingner import read_corpus
 from taxalink.labeling.aggregation import Estimate
 from taxalink.labeling.function_set import load_functions
@@ -183,9 +184,53 @@ def test_the_page_begins_with_what_to_change(show):
     page = show()
     assert page.locator("#next a").all_inner_texts() == ["sloppy", "swords", "pets", "Missed"]
     first = page.inner_text("#next li")
-    assert "6 errors (no gold mention: 4, wrong boundary: 1, wrong label: 1)" in first
+    assert "Drop it: only 0% of its spans are right. To do so, delete it from mine.py." in first
     assert "PCR\xa0\N{MULTIPLICATION SIGN}3" in first
     assert names(page) == page.locator(".function h2").all_inner_texts() == BY_HARM
+
+
+def advice(made):
+    """The items of "What to change next", as text."""
+    items = html.fromstring(made.page(made.figures())).xpath("//*[@id='next']//li")
+    return [" ".join(item.text_content().split()) for item in items]
+
+
+def test_a_function_that_is_seldom_right_is_dropped_even_if_it_adds_a_little(report):
+    text = "Un gato, un perro y una vaca lechera. Un zorbo. " + "Un plimo verde. " * 6
+    gold = [(name, "SPECIES", 9685) for name in ("gato", "perro", "vaca lechera", "zorbo")]
+    functions = [
+        word_list("SPECIES", ["gato", "perro", "vaca"], name="fair"),
+        word_list("SPECIES", ["zorbo", "plimo"], name="poor"),
+        veto(word_list("SPECIES", ["plimo"]), name="patch"),
+    ]
+    poor, fair, _ = advice(report({"a": (text, gold)}, functions))
+    assert poor.startswith("poor: Drop it: only 14% of its spans are right.")
+    assert "put its right wordings in a word list" in poor
+    assert fair.startswith("fair: It makes 1 error (wrong boundary: 1). Move the ends")
+
+
+@pytest.mark.parametrize(
+    ("disabled", "by_kb"),
+    [([], {"SPECIES", "HUMAN"}), ("all", set()), (["common_name"], {"HUMAN"})],
+)
+def test_following_the_advice_on_misses_finds_them(cli, write_corpus, disabled, by_kb):
+    gold = [("zorbo", "SPECIES", 9685), ("plimo", "HUMAN", 9606), ("glubina", "DRUG", "J01")]
+    corpus = write_corpus("c", {"a": ("Un zorbo y un plimo. Toma glubina.", gold)})
+    source = f"from taxalink import word_list\nDISABLE = {disabled!r}\n"
+    source += "idle = word_list('DRUG', ['nada'])\n"
+    Path("mine.py").write_text(source)
+    command = ("lf", "report", corpus, "--lfs", "mine.py", "--json", "-o", "report.html")
+    assert json.loads(cli(*command).out)["labels"]["f1"] == 0
+    told = html.parse("report.html").xpath("string(//*[@id='next'])")
+    assert set(re.findall(r"labelled (\w+), add their names with kb add", told)) == by_kb
+    for name, label, code in gold:
+        if label in by_kb:
+            assert cli("kb", "add", name, code).status == 0
+        else:
+            call = re.search(rf'word_list\("{label}".*?\)', told)[0]
+            source += f"{name} = {call.replace('...', repr(name))}\n"
+    Path("mine.py").write_text(source)
+    assert json.loads(cli(*command).out)["labels"]["f1"] == 1
 
 
 def test_an_example_has_the_vote_the_gold_and_the_final_mention(show):
