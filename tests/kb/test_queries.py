@@ -166,6 +166,13 @@ def test_lca(kb, queries, lowest):
     assert kb("lca", stdin=queries.encode()).rows[0][1] == lowest
 
 
+def test_lca_can_answer_each_line(kb):
+    lines = b"562 561\nMayo; Anemia\nEscherichia coli,5658\n562\n562 77\n,\n"
+    result = kb("lca", "--each", stdin=lines)
+    assert [row[1] for row in result.rows] == ["561", "50557", "1", "562", "", ""]
+    assert (result.rows[0][0], result.status) == ("562 561", 1)
+
+
 def test_is_under_as_a_command(kb):
     rows = kb("is-under", "562|H", "Mayo", "2|5658", "--ancestor", "2").rows
     assert [row[-1] for row in rows] == ["yes", "no", "no"]

@@ -1,5 +1,6 @@
 """The `kb` commands that only read."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -117,8 +118,20 @@ def children(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = F
     answer(read_queries(queries), rows, ABOUT, as_json)
 
 
-def lca(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False) -> None:
-    """Give the lowest common ancestor of all the queries.
+def lca(
+    queries: Queries = None,
+    each: Annotated[
+        bool,
+        typer.Option(
+            "--each",
+            help="Answer each query by itself. It lists names or ids with commas or semicolons "
+            "between, or ids with spaces.",
+        ),
+    ] = False,
+    kb: KbOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Give the lowest common ancestor of all the queries, or of the taxa that each one lists.
 
     Example: taxalink kb lca perro gato
     """
@@ -126,10 +139,20 @@ def lca(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False)
     if not (asked := read_queries(queries)):
         raise TaxalinkError("no query. Give names or ids as arguments, or a line each on stdin.")
 
-    def rows(_: str) -> list[Record]:
-        return [about(store, store.lca(*(store.resolve(query) for query in asked)))]
+    def rows(query: str) -> list[Record]:
+        members = _listed_taxa(query) if each else asked
+        return [about(store, store.lca(*map(store.resolve, members)))]
 
-    answer([";".join(asked)], rows, ABOUT, as_json)
+    answer(asked if each else [";".join(asked)], rows, ABOUT, as_json)
+
+
+def _listed_taxa(line: str) -> list[str]:
+    """Split a line into names and codes. Spaces separate only codes, since names contain them."""
+    taxa: list[str] = []
+    for part in re.split(r"[,;\t]", line):
+        words = part.split()
+        taxa += words if all(map(Code.is_valid, words)) else [part.strip()]
+    return taxa or [line]
 
 
 def is_under(
