@@ -5,46 +5,25 @@ import io
 import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
 
-from taxalink.clinical.criteria import (
-    CHOICES,
-    HAS_OR_HAD,
-    Criteria,
-    enzymes_of,
-    facets,
-    listed,
-    strain_called,
-)
+from taxalink.clinical.criteria import CHOICES, HAS_OR_HAD, Criteria, enzymes_of, facets, listed
 from taxalink.clinical.line_list import mention_rows
 from taxalink.core import Code, Document, Label, Mention
+from taxalink.core.blocks import blocks
 from taxalink.core.code import HOMO_SAPIENS
 from taxalink.core.document import labels_of
-from taxalink.core.highlight import pieces
-from taxalink.core.tokens import name_key
-from taxalink.errors import TaxalinkError
 from taxalink.formats.record import RecordLayout
 from taxalink.knowledge_base import KnowledgeBase
+from taxalink.reports.facts import CUES, facts_of
 from taxalink.reports.pages import render
+from taxalink.reports.taxon_names import TaxonNames
 from taxalink.reports.tree import Name, Tree
 from taxalink.spreadsheet import csv_cell
-
-# The attributes that a mention's details give, each with the one that holds its cue.
-_CUES = {
-    "assertion": "cue",
-    "status": "status_cue",
-    "resistance": "resistance_cue",
-    "enzymes": None,
-    "susceptible": None,
-    "specimen": "specimen_cue",
-    "impact": None,
-}
-_LONGEST_STRAIN = 4  # words of a name that can be searched for
 
 
 def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: KnowledgeBase) -> str:
@@ -60,9 +39,10 @@ def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: Knowledg
     notes = [
         {
             "name": note.name,
+            "language": note.language or kb.language.code,
             "kept": [pair for pair in layout.metadata(note).items() if pair[1]],
             # Cut here, because a browser counts an emoji as two characters.
-            "pieces": [(note.text[a:b], *over) for a, b, over in pieces(note.text, note.mentions)],
+            "blocks": list(blocks(note.text, note.mentions)),
             "mentions": list(indexes(note)),
         }
         for note in documents
@@ -76,9 +56,8 @@ def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: Knowledg
         "lapse": [
             name for name, values in CHOICES.items() if not Criteria([], {name: values}).defaults
         ],
-        "strains": dict(_strains(mentions, kb)),
         "language": kb.language.code,
-        **_taxonomy(tree, list(names), kb),
+        **_taxonomy(tree, TaxonNames(kb, tree, mentions), list(names), kb),
     }
     return render(
         "notes.html",
@@ -134,6 +113,7 @@ def _kinds(note: Document) -> Iterator[tuple[tuple[str, object], ...]]:
         yield (
             *((name, tuple(values)) for name, values in facets(m).items()),
             ("enzymes", tuple(enzymes_of(m))),
+            ("susceptible", m.susceptible),
             ("label", m.label),
             ("own", not m.label.built_in and m.label != Label.DISEASE),
             ("listed", id(m) in plain),
@@ -143,47 +123,53 @@ def _kinds(note: Document) -> Iterator[tuple[tuple[str, object], ...]]:
 
 def _facts(mention: Mention, layout: RecordLayout) -> tuple[tuple[str, str], ...]:
     """What the page says of a mention, beside its taxon."""
-    values = {**mention.attributes, "specimen": facets(mention)["specimen"]}
     facts = [] if mention.confidence is None else [("confidence", f"{mention.confidence:.2f}")]
-    for name in (*_CUES, *(attribute.name for attribute in layout.own)):
-        if (value := values.get(name)) not in (None, (), []):
-            said = ", ".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
-            cue = values.get(_CUES.get(name) or "")
+    for name, said in facts_of(mention, layout).items():
+        if said:
+            cue = mention.attributes.get(CUES.get(name) or "")
             facts.append((name, f"{said}, by “{cue}”" if cue else said))
     return tuple(facts)
 
 
-def _strains(mentions: Sequence[Mention], kb: KnowledgeBase) -> Iterator[tuple[str, object]]:
-    """The notes' words for a resistance, each with what `find --under` asks for it."""
-    resistant = [m for m in mentions if m.resistance]
-    words = {
-        name_key(w): w for m in resistant for w in (m.text, m.resistance_cue, *enzymes_of(m)) if w
-    }
-    for key, word in sorted(words.items()):
-        with suppress(TaxalinkError):
-            short = key.count(" ") < _LONGEST_STRAIN
-            if short and (strain := strain_called(kb, word)) and strain.resistance:
-                asked = {"resistance": strain.resistance, "enzymes": strain.enzymes}
-                yield key, {"taxon": str(kb.current(strain.code)), "asked": asked}
-
-
 def _taxonomy(
-    tree: Tree, names: Sequence[tuple[Code | None, str]], kb: KnowledgeBase
+    tree: Tree, called: TaxonNames, names: Sequence[tuple[Code | None, str]], kb: KnowledgeBase
 ) -> dict[str, object]:
-    """The tree's nodes, the nodes that hold each name, and each code in words."""
+    """Return the taxa and strains that can be chosen, the taxa of each name, and codes in words.
+
+    A taxon with no `parents` list is not in the tree, and only a search shows it.
+    """
     holders: dict[Name, list[str]] = defaultdict(list)
-    for node in sorted(tree.parents):
-        for name in tree.held[node]:
-            holders[name].append(str(node))
+    for group, (_, held) in called.groups.items():
+        for name in held:
+            holders[name].append(group)
+    keys: dict[str, list[str]] = defaultdict(list)
+    for key, group in called.keys.items():
+        if key not in called.strains:
+            keys[group].append(key)
+    in_tree = {
+        str(node): {"parents": list(map(str, parents)), "words": tree.words(node)}
+        for node, parents in tree.parents.items()
+    }
     return {
         "taxa": {
-            node: {
-                "name": kb.describe(node),
-                "parents": list(map(str, parents)),
-                "words": tree.words(node),
-                "people": any(code == HOMO_SAPIENS for code, _ in tree.held[node]),
+            group: {
+                "name": kb.describe(code),
+                "called": keys[group],
+                "people": any(coded == HOMO_SAPIENS for coded, _ in held),
+                **in_tree.get(group, {"words": []}),
             }
-            for node, parents in sorted(tree.parents.items())
+            for group, (code, held) in called.groups.items()
+        },
+        "strains": {
+            key: {
+                "taxon": called.keys[key],
+                "asked": {
+                    facet: values
+                    for facet in ("resistance", "susceptible", "enzymes")
+                    if (values := getattr(strain, facet))
+                },
+            }
+            for key, strain in called.strains.items()
         },
         "names": [
             {"text": text, "code": code and str(code), "taxa": holders[code, text] if code else []}

@@ -1,11 +1,11 @@
 """The tree of the taxa that some notes mention. A node holds what `find --under` gives for it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from taxalink.clinical.cohort import members
-from taxalink.clinical.criteria import taxa_called
+from taxalink.clinical.criteria import Taxon, taxa_called
 from taxalink.core import Code, Label, Mention
 from taxalink.core.tokens import name_key
 from taxalink.kb.ranks import BROAD_RANKS
@@ -27,20 +27,25 @@ class Tree:
     def __init__(self, kb: Resolver, names: Iterable[Name]) -> None:
         self._kb = kb
         self._lineage, self._kin = cache(kb.drift.lineage), cache(self._find_kin)
-        self._taxa = cache(lambda taxid: taxa_called(kb, taxid))
+        self._taxa = cache(lambda code: taxa_called(kb, code))
+        self.under = cache(lambda code: self.holding(code, self._taxa(code)))
+        """Return the names that `find --under` gives for a code."""
         self._genus, self._first_words = cache(self._find_genus), cache(self._find_first_words)
         self.coded = cache(self._find_coded)
         self._written: dict[int, list[str]] = defaultdict(list)
         self._called: dict[int, set[int]] = defaultdict(set)
-        mentions: dict[Code, list[Mention]] = defaultdict(list)
+        self._mentions: dict[int, list[tuple[Name, Mention]]] = defaultdict(list)
         for code, text in dict.fromkeys(names):
-            mentions[code].append(mention := Mention(0, 0, Label.SPECIES, text, code))
+            mention = Mention(0, 0, Label.SPECIES, text, code)
+            for taxid in kb.current(code).taxids:
+                self._mentions[taxid].append(((code, text), mention))
             for taxid in self.coded(code):
                 self._written[taxid].append(text)
                 self._called[taxid].update(self._other_genera(taxid, mention))
         ends = set(self._written).union(*self._called.values())
         ends |= {genus for end in ends for genus in self._namesakes(end)}
-        self.held = self._members({node for end in ends for node in self.path(end)}, mentions)
+        nodes = {node for end in ends for node in self.path(end) if kb.find(node)}
+        self.held = {node: self.under(Code.of(node)) for node in nodes}
         """For each node, the names that it holds."""
         self.parents: dict[int, list[int]] = {}
         """For each node that is shown. A root has none."""
@@ -55,6 +60,20 @@ class Tree:
         """How the notes write this taxon, without variants of case and accents."""
         written = self._written.get(node, ())
         return list({name_key(text): " ".join(text.split()) for text in written}.values())
+
+    def ancestors(self, taxid: int) -> set[int]:
+        """Return a taxon and its ancestors, on the core's tree and on the KB's."""
+        return self._kin(taxid)[0]
+
+    def holding(self, code: Code, taxa: Sequence[Taxon]) -> set[Name]:
+        """Return the names in these taxa. For speed, only relatives of `code` are tested."""
+        return {
+            name
+            for taxid, mentions in self._mentions.items()
+            if any(self._are_related(own, taxid) for own in code.taxids)
+            for name, mention in mentions
+            if any(taxon.has(mention) for taxon in taxa)
+        }
 
     def _find_coded(self, code: Code) -> list[int]:
         """The taxa that a code names. A vague one, as of "gripe", names their common ancestor."""
@@ -89,7 +108,7 @@ class Tree:
         return [genus for genus in meant if self._kb.describe(genus) in own]
 
     def _has(self, node: int, mention: Mention) -> bool:
-        return any(taxon.has(mention) for taxon in self._taxa(node))
+        return any(taxon.has(mention) for taxon in self._taxa(Code.of(node)))
 
     def _find_kin(self, taxid: int) -> tuple[set[int], set[int]]:
         """A taxon's ancestors on the core's tree and the KB's, and their orders and families."""
@@ -100,17 +119,6 @@ class Tree:
     def _are_related(self, one: int, other: int) -> bool:
         (above, groups), (above_other, groups_other) = self._kin(one), self._kin(other)
         return one in above_other or other in above or not groups.isdisjoint(groups_other)
-
-    def _members(
-        self, nodes: set[int], mentions: dict[Code, list[Mention]]
-    ) -> dict[int, set[Name]]:
-        """Only related nodes are asked, since asking each about every name is slow."""
-        held: dict[int, set[Name]] = {node: set() for node in nodes if self._kb.find(node)}
-        related = cache(lambda taxid: {node for node in held if self._are_related(node, taxid)})
-        for code, coded in mentions.items():
-            for node in set().union(*map(related, self._kb.current(code).taxids)):
-                held[node].update((code, m.text) for m in coded if self._has(node, m))
-        return held
 
     def _place_all(self) -> None:
         """A species stays in its own genus too, if the tree has that genus for another reason."""

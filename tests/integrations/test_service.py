@@ -228,6 +228,27 @@ def test_a_token_guards_the_notes_and_the_page_asks_for_it(browse):
         assert page.inner_text("#problem") == ""
 
 
+def test_the_page_shows_every_specimen_on_a_phone_and_says_what_was_not_read(service, browse):
+    page = browse(service.url)
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.fill("#note", "Hemocultivos y coprocultivo: Salmonella enterica")
+    page.click("button")
+    specimens = page.locator("[data-heading=specimen]").last
+    assert set(specimens.inner_text().split(", ")) == {"blood", "stool"}
+    box = specimens.bounding_box()
+    assert box["x"] + box["width"] <= 390 == page.evaluate("document.documentElement.scrollWidth")
+    page.fill("#note", "O doente não tem febre e foi internado. Não há Listeria monocytogenes.")
+    page.click("button")
+    page.get_by_text("Mentions whose context was not read: 1.").wait_for()
+    assert "unknown" in page.locator("[data-heading=assertion]").all_inner_texts()
+
+
+def test_the_schema_has_unknown_and_the_susceptibilities(service):
+    fields = service.get("/openapi.json").json()["components"]["schemas"]["Mention"]["properties"]
+    assert "unknown" in fields["assertion"]["anyOf"][0]["enum"]
+    assert fields["susceptibilities"]["additionalProperties"]["enum"] == ["S", "I", "R"]
+
+
 def test_a_full_queue_gets_503_and_sigterm_lets_a_request_finish():
     with ThreadPoolExecutor() as pool, Service(Path.cwd(), "--queue=1") as service:
         running = service.hold(pool)

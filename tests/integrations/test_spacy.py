@@ -6,6 +6,9 @@ from pathlib import Path
 import spacy
 from spacy.tokens import Doc
 
+from taxalink.core import Assertion, Label, Mention, Susceptibility
+from taxalink.formats.docbin import mark
+
 TEXT = "Varón con anti-VIH y VIH-VHC; niega hepatitis B y C en la serología de Juan Pérez."
 
 
@@ -28,6 +31,14 @@ def test_spans_are_exact_and_other_components_keep_theirs(rules):
     assert [(s.text, s.id_) for s in (*doc.spans["ruler"], *doc.ents)] == [("Juan Pérez", "j")] * 2
     assert doc.spans["taxalink"].attrs["mentions"][-1]["assertion"] == "negated"
     assert spans(Doc(nlp.vocab).from_bytes(doc.to_bytes())) == spans(doc)
+
+
+def test_unknown_and_susceptibilities_survive_serialisation(rules):
+    doc = spacy.blank("pt")("Há Serratia")
+    values = {"assertion": Assertion.UNKNOWN, "susceptibilities": {"colistin": Susceptibility("R")}}
+    mark(doc, [Mention(3, 11, Label.SPECIES, "Serratia", attributes=values)], rules.layout, "k")
+    (details,) = Doc(doc.vocab).from_bytes(doc.to_bytes()).spans["k"].attrs["mentions"]
+    assert (details["assertion"], details["susceptibilities"]) == ("unknown", {"colistin": "R"})
 
 
 def test_a_parse_and_sentences_survive_a_split():

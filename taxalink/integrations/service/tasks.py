@@ -6,16 +6,18 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from taxalink.batch.workers import Setup, loaded_once, start_worker
-from taxalink.core import Document
+from taxalink.core import Assertion, Document
 from taxalink.core.highlight import highlighted
 from taxalink.errors import TaxalinkError
 from taxalink.formats.jsonl import jsonl_line
+from taxalink.formats.lists import Records
 from taxalink.formats.note_tables import row_source
-from taxalink.formats.record import Record, entries_of
+from taxalink.formats.record import Record
 from taxalink.formats.source import UnreadableNoteError
 from taxalink.kb import NotInKbError
 from taxalink.kb.ranks import checked_ranks
 from taxalink.pipeline import Pipeline
+from taxalink.reports.facts import facts_of
 from taxalink.reports.pages import render
 from taxalink.reports.search import search_records
 
@@ -66,14 +68,24 @@ def annotate(pipeline: Pipeline, notes: list[Note]) -> bytes:
 
 
 def preview(pipeline: Pipeline, note: Note) -> str:
-    document, layout = _annotated(pipeline, note), pipeline.layout
-    rows = layout.rows(entries_of([document]), pipeline.kb.describe)
+    """Return the note as HTML, with a table of its mentions that has no empty column."""
+    document = _annotated(pipeline, note)
+    rows = [
+        {
+            "mention": m.text,
+            "label": m.label,
+            "code": m.code or "",
+            "taxon": pipeline.kb.describe(m.code) if m.code else "",
+            **facts_of(m, pipeline.layout),
+        }
+        for m in document.mentions
+    ]
     return render(
         "service-note.html",
         text=highlighted(document.text, document.mentions),
         language=document.language,
-        rows=[dict(zip(layout.columns, row, strict=True)) for row in rows],
-        own=[attribute.name for attribute in layout.own],
+        rows=Records(rows[0] if rows else (), map(dict.values, rows)).filled(),
+        unknown=sum(m.assertion == Assertion.UNKNOWN for m in document.mentions),
     )
 
 

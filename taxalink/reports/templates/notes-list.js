@@ -6,7 +6,8 @@ const inWords = (value) => value.replaceAll("_", " ");
 function tags(mention) {
   const { own, label, assertion, status } = kinds[mention[KIND]];
   if (label === "HUMAN") return [];
-  return [own && label, assertion[0] === "uncertain" && "?", status[0] !== "present" && inWords(status[0])].filter(Boolean);
+  const doubt = { uncertain: "?", unknown: "context not read" }[assertion[0]];
+  return [own && label, doubt, status[0] !== "present" && inWords(status[0])].filter(Boolean);
 }
 
 function mark(piece, over, ending, listed) {
@@ -21,16 +22,28 @@ function mark(piece, over, ending, listed) {
   return node;
 }
 
+// A table scrolls sideways by itself if it is wider than the screen.
+function block([kind, rows], marked) {
+  if (kind === "prose") return element("p", {}, marked(rows[0][0]));
+  if (kind === "aligned") return element("pre", {}, marked(rows[0][0]));
+  const table = element("table", {});
+  for (const row of rows) table.append(element("tr", {}, ...row.map((cell) => element("td", {}, marked(cell)))));
+  return element("div", { className: "cells" }, table);
+}
+
 function article(note, listed = []) {
   const flags = new Set(note.mentions.flatMap((mention) => kinds[mention[KIND]].impact));
   const heading = element("h2", { tabIndex: -1 }, note.name);
   heading.append(...[...flags].map((axis) => element("span", { className: "flag" }, axis)));
-  const text = element("p", { lang: data.language });
-  for (const [at, [piece, ...numbers]] of note.pieces.entries()) {
-    const ending = numbers.filter((number) => !note.pieces[at + 1]?.includes(number));
-    const [over, ended] = [numbers, ending].map((some) => some.map((number) => note.mentions[number]));
-    text.append(over.length ? mark(piece, over, ended, listed) : piece);
+  function marked(pieces) {
+    const nodes = new DocumentFragment();
+    for (const [piece, ...numbers] of pieces) {
+      const [over, ending] = numbers.map((some) => some.map((number) => note.mentions[number]));
+      nodes.append(over.length ? mark(piece, over, ending, listed) : piece);
+    }
+    return nodes;
   }
+  const text = element("div", { lang: note.language }, ...note.blocks.map((each) => block(each, marked)));
   if (!listed.length) text.querySelector("mark")?.setAttribute("tabindex", 0);
   const kept = note.kept.map((pair) => pair.join(": ")).join(" · ");
   return element("article", {}, heading, element("div", { className: "quiet" }, kept), text);

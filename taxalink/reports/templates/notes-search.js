@@ -6,9 +6,34 @@ const { notes, names, kinds, taxa } = data;
 const [NAME, KIND, FACTS, ROW] = [0, 1, 2, 3];
 
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ").trim();
-for (const note of notes) note.keys = [note.name, ...note.kept.map(([, value]) => value)].map(fold);
+const keyOf = (text) => (fold(text).replaceAll("·", "").match(/\p{L}+|\d+/gu) ?? []).join(" ");
 
-const isAsked = (state, facet) => state.asked[facet]?.length > 0;
+for (const note of notes) {
+  note.fields = [["name", note.name], ...note.kept].map(([heading, value]) => ({
+    heading: fold(heading),
+    whole: fold(value),
+    words: ` ${keyOf(value)}`,
+  }));
+}
+
+// A whole value wins, so the ward "UCI" does not bring "UCI Pediátrica". Failing that, the search
+// must begin at a word, so "Urología" never finds "Neurología". "ward: UCI" looks in one column.
+function notesCalled(typed) {
+  const [, before, after] = fold(typed).match(/^(.*?) ?: ?(.*)/) ?? [];
+  const inColumn = notes.some(({ fields }) => fields.some(({ heading }) => heading === before));
+  const query = inColumn ? after : fold(typed);
+  if (!query) return { matched: notes, partial: 0 };
+  const start = ` ${keyOf(query) || query}`;
+  const having = (test) =>
+    notes.filter(({ fields }) => fields.some((field) => (!inColumn || field.heading === before) && test(field)));
+  const whole = having((field) => field.whole === query);
+  const begun = having((field) => field.whole === query || field.words.includes(start));
+  return whole.length ? { matched: whole, partial: begun.length - whole.length } : { matched: begun, partial: 0 };
+}
+
+// The filters in force: those that were ticked, overridden by those of a strain such as "SARM".
+const askedOf = (state, strain = state.strain) => ({ ...state.asked, ...strain });
+const isAsked = (state, facet) => askedOf(state)[facet]?.length > 0;
 
 function defaultsOf(state) {
   if (data.lapse.some((facet) => isAsked(state, facet))) return {};
@@ -24,15 +49,17 @@ function unmet(kind, wanted) {
 
 function search(state) {
   const defaults = defaultsOf(state);
-  const candidates = (listing) =>
-    kinds.map((kind) => (state.label ? kind.label === state.label : kind[listing]) && !unmet(kind, state.asked));
-  const [inTree, inList] = ["listedUnderTaxon", state.taxon ? "listedUnderTaxon" : "listed"].map(candidates);
+  const candidates = (listing, asked) =>
+    kinds.map((kind) => (state.label ? kind.label === state.label : kind[listing]) && !unmet(kind, asked));
+  // A row of the tree counts what choosing it would list.
+  const inTree = candidates("listedUnderTaxon", askedOf(state, taxonQuery(state.taxonSearch).strain));
+  const inList = candidates(state.taxon ? "listedUnderTaxon" : "listed", askedOf(state));
   const reasons = kinds.map((kind) => kind[unmet(kind, defaults)]?.[0]);
   const inside = names.map((name) => !state.taxon || name.taxa.includes(state.taxon));
-  const query = fold(state.noteSearch);
-  const answer = { found: new Map(), others: [], mentions: 0, leftOut: new Map(), counts: new Map() };
+  const { matched, partial } = notesCalled(state.noteSearch);
+  const answer = { partial, found: new Map(), others: [], mentions: 0, leftOut: new Map(), counts: new Map() };
   const add = (counter, key) => counter.set(key, (counter.get(key) ?? 0) + 1);
-  for (const note of notes.filter(({ keys }) => keys.some((key) => key.includes(query)))) {
+  for (const note of matched) {
     const counted = new Set(note.mentions.filter((m) => inTree[m[KIND]] && !reasons[m[KIND]]).map((m) => m[NAME]));
     for (const id of new Set([...counted].flatMap((name) => names[name].taxa))) add(answer.counts, id);
     const possible = note.mentions.filter((m) => inList[m[KIND]] && inside[m[NAME]]);

@@ -1,7 +1,7 @@
 // One state draws the controls and the list. It is kept in the history's entry, and never in the
 // address, since a search may be a patient's name.
 const AT_A_TIME = 25;
-const START = { taxon: null, asked: {}, label: "", taxonSearch: "", noteSearch: "", shown: AT_A_TIME };
+const START = { taxon: null, strain: null, asked: {}, label: "", taxonSearch: "", noteSearch: "", withHidden: false, shown: AT_A_TIME };
 const SEARCHES = { taxonSearch: byId("taxon-search"), noteSearch: byId("note-search") };
 const boxes = [...document.querySelectorAll("#filters input")];
 let state, answer;
@@ -30,18 +30,21 @@ function onKeys(actionsFor) {
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const ticked = (facet) => boxes.filter((box) => box.name === facet && box.checked).map((box) => box.value);
 
-// An enzyme is asked only by a search, and goes when the resistance is changed.
-const forgotten = (box) => (box.name === "resistance" ? { enzymes: [] } : {});
+function strainInWords({ resistance = [], enzymes = [], susceptible = [] }) {
+  const kinds = [...resistance.map((kind) => `${kind} resistance`), ...susceptible.map((kind) => `no ${kind} resistance`)];
+  return (enzymes.length ? enzymes : kinds).join(", ");
+}
 
 function drawControls() {
-  const wanted = { ...defaultsOf(state), ...state.asked };
+  const wanted = { ...defaultsOf(state), ...askedOf(state) };
   for (const box of boxes) box.checked = wanted[box.name]?.includes(box.value) ?? false;
   for (const [key, input] of Object.entries(SEARCHES)) if (input.value !== state[key]) input.value = state[key];
   byId("label").value = state.label;
   const inForce = [...boxes.filter((box) => box.checked).map((box) => inWords(box.value)), state.label];
-  inForce.push(...(state.asked.enzymes ?? []));
+  inForce.push(strainInWords({ ...state.strain, resistance: [] }));
   byId("in-force").textContent = inForce.filter(Boolean).join(", ");
-  const within = state.taxon ? `, under ${taxa[state.taxon].name}` : "";
+  const resistant = state.strain ? ` with ${strainInWords(state.strain)}` : "";
+  const within = state.taxon ? `, under ${taxa[state.taxon].name}${resistant}` : "";
   byId("count").textContent =
     `${answer.found.size} of ${counted(notes.length, "note")}, ${counted(answer.mentions, "mention")}${within}`;
   byId("export").disabled = !answer.mentions;
@@ -53,13 +56,28 @@ function drawControls() {
 }
 
 // Until mentions are filtered, the notes with none to list follow, so that every note can be read.
+const hidesOthers = () => !state.withHidden && (state.taxon || state.label || boxes.some((box) => isAsked(state, box.name)));
+
+// Say what became of the notes that a search names, so that an empty list never misleads.
+function drawSearchNotice() {
+  const searching = Boolean(fold(state.noteSearch));
+  const hidden = searching && hidesOthers() ? answer.others.length : 0;
+  const told = [
+    searching && !answer.found.size && !answer.others.length && "No note has that name or value.",
+    hidden && `The filters hide ${counted(hidden, "note")} that your search matches.`,
+    answer.partial && `Only whole matches are shown, and not ${counted(answer.partial, "note")} with a longer value.`,
+  ].filter(Boolean);
+  byId("searched").hidden = !told.length;
+  byId("searched").firstChild.textContent = told.join(" ");
+  byId("show-hidden").hidden = !hidden;
+}
+
 function drawNotes() {
-  const filtered = state.taxon || state.label || boxes.some((box) => isAsked(state, box.name));
-  const all = [...answer.found.keys(), ...(filtered ? [] : answer.others)];
+  const all = [...answer.found.keys(), ...(hidesOthers() ? [] : answer.others)];
   const drawn = byId("notes").querySelectorAll("article").length;
   for (const note of all.slice(drawn, state.shown)) {
     if (note === answer.others[0]) {
-      byId("notes").append(element("h2", { id: "others" }, `${counted(answer.others.length, "note")} with no listed mention`));
+      byId("notes").append(element("h2", { id: "others", tabIndex: -1 }, `${counted(answer.others.length, "note")} with no listed mention`));
     }
     byId("notes").append(article(note, answer.found.get(note)));
   }
@@ -69,6 +87,7 @@ function drawNotes() {
 function draw() {
   answer = search(state);
   drawControls();
+  drawSearchNotice();
   drawTree(state, answer.counts);
   showDetails();
   byId("notes").replaceChildren();
@@ -78,7 +97,7 @@ function draw() {
 // The letters typed into one box make one step of the history.
 function change(changes, typedIn = null) {
   const record = typedIn && typedIn === state.typedIn ? "replaceState" : "pushState";
-  state = { ...state, shown: AT_A_TIME, ...changes, typedIn };
+  state = { ...state, shown: AT_A_TIME, withHidden: false, ...changes, typedIn };
   history[record](state, "");
   draw();
 }
@@ -86,7 +105,7 @@ function change(changes, typedIn = null) {
 // The file may have been written again since, without that taxon or label.
 function restore() {
   state = { ...START, ...history.state };
-  if (!(state.taxon in taxa)) state.taxon = null;
+  if (!(state.taxon in taxa)) state.taxon = state.strain = null;
   if (!kinds.some((kind) => kind.label === state.label)) state.label = "";
   if (state.taxon && !state.taxonSearch) reveal(state.taxon);
   draw();
@@ -103,7 +122,17 @@ SEARCHES.taxonSearch.onkeydown = onKeys(() => ({
   ArrowDown: () => byId("tree").firstChild?.focus(),
   Enter: () => byId("tree").firstChild?.focus(),
 }));
-for (const box of boxes) box.onchange = () => change({ asked: { ...state.asked, ...forgotten(box), [box.name]: ticked(box.name) } });
+for (const box of boxes) {
+  box.onchange = () =>
+    change({
+      asked: { ...state.asked, [box.name]: ticked(box.name) },
+      strain: box.name === "resistance" ? null : state.strain,
+    });
+}
+byId("show-hidden").onclick = () => {
+  change({ withHidden: true });
+  (byId("others") ?? byId("count")).focus();
+};
 byId("label").onchange = () => change({ label: byId("label").value });
 byId("clear").onclick = () => change(START);
 byId("include").onclick = () => {
@@ -127,8 +156,9 @@ byId("export").onclick = () => {
 byId("skip").onclick = () => (byId("notes").querySelector("mark[tabindex='0']") ?? byId("count")).focus();
 listenToTree(
   (taxon) => {
-    if (strainOf(state)) change({ taxon, asked: { ...state.asked, ...strainOf(state).asked } });
-    else change({ taxon: taxon === state.taxon ? null : taxon });
+    // A strain's filters come and go with its taxon.
+    const { strain } = taxonQuery(state.taxonSearch);
+    change(isChosen(state, taxon) ? { taxon: null, strain: null } : { taxon, strain });
     if (byId("count").getBoundingClientRect().top < 0) scrollTo(0, 0);
   },
   () => drawTree(state, answer.counts),
