@@ -13,7 +13,7 @@ _LINES = {"negated": "line-through", "uncertain": "underline dotted", "unknown":
 _RESULTS = {"R": "resistant", "I": "intermediate", "S": "susceptible"}
 # The styles are inline, because a notebook may remove a style sheet.
 _CELL = "display:table-cell;padding:.1em .5em;border:1px solid #8888;overflow-wrap:normal"
-_ALIGNED = "white-space:pre;font-family:monospace;line-height:2.4"
+_ALIGNED = "white-space:pre;font-family:monospace;line-height:2.2;padding-top:.4em"
 # A label that took up room in an aligned table would shift the columns after it.
 _RAISED = "position:absolute;left:0;bottom:100%;font-size:.7em;line-height:1;color:#888"
 

@@ -46,8 +46,7 @@ def for_function(
     # Some built-in functions mark only a name's first words, for other functions to extend.
     least = _MOSTLY_WRONG if harmful else 0 if function.built_in else _SELDOM_RIGHT
     if row["precision"] is not None and row["precision"] < least:
-        wrong = lists.get(Heading.ERRORS) or lists[Heading.HARMLESS]
-        return _advice(_dropping(function, row), wrong, urgent=True)
+        return _dropping(function, row, listings)
     gain = f"F1 would rise by {row['f1_without']:.4f} without it. " if harmful else ""
     if errors := lists.get(Heading.ERRORS):
         verdicts = Counter(case.note.verdict(case.item) for case in errors.cases)
@@ -85,16 +84,20 @@ def for_misses(misses: Listing, functions: Sequence[LabelingFunction]) -> Advice
     return _advice(told, Listing(misses.title, unvoted))
 
 
-def _dropping(function: LabelingFunction, row: Row) -> str:
+def _dropping(function: LabelingFunction, row: Row, listings: Sequence[Listing]) -> Advice:
+    """Advise dropping a function. Quote its right spans if they are worth keeping."""
     how = (
         "name it in DISABLE" if function.built_in else f"delete it from {Path(function.file).name}"
     )
     told = f"Drop it: only {row['precision']:.0%} of its spans are right. To do so, {how}."
+    quoted = (Heading.ERRORS, Heading.HARMLESS)
     if (change := round(row["f1_without"], 4)) > 0:
-        return f"{told} F1 would rise by {change:.4f} without it."
-    if change < 0:
-        return f"{told} It adds {-change:.4f} to F1, so put its right wordings in a word list."
-    return told
+        told += f" F1 would rise by {change:.4f} without it."
+    elif change < 0 and row["precision"]:
+        told += f" It adds {-change:.4f} to F1, so put its right wordings in a word list."
+        quoted = (Heading.RIGHT, Heading.CODES)
+    cases = [case for listing in listings if listing.title in quoted for case in listing.cases]
+    return _advice(told, Listing("", cases), urgent=True)
 
 
 def _advice(text: str, listing: Listing, *, urgent: bool = False) -> Advice:

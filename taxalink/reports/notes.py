@@ -12,6 +12,7 @@ from typing import Any
 from jinja2.utils import htmlsafe_json_dumps
 
 from taxalink.clinical.criteria import CHOICES, HAS_OR_HAD, Criteria, enzymes_of, facets, listed
+from taxalink.clinical.groups import groups
 from taxalink.clinical.line_list import mention_rows
 from taxalink.core import Code, Document, Label, Mention
 from taxalink.core.blocks import blocks
@@ -33,7 +34,7 @@ def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: Knowledg
     names, kinds, facts, export = _Table(), _Table(), _Table(), _Export(layout, kb)
 
     def indexes(note: Document) -> Iterator[list[int]]:
-        for m, kind, row in zip(note.mentions, _kinds(note), export.rows(note), strict=True):
+        for m, kind, row in zip(note.mentions, _kinds(note, kb), export.rows(note), strict=True):
             yield [names[m.code, m.text], kinds[kind], facts[_facts(m, layout)], *row]
 
     notes = [
@@ -106,7 +107,7 @@ def _as_csv(*cells: object) -> str:
     return line.getvalue().removesuffix(",\r\n")
 
 
-def _kinds(note: Document) -> Iterator[tuple[tuple[str, object], ...]]:
+def _kinds(note: Document, kb: KnowledgeBase) -> Iterator[tuple[tuple[str, object], ...]]:
     """For each mention, its facets, its label, and whether it is listed without a label asked."""
     plain, under = ({*map(id, listed(note, None, taxa=taxa))} for taxa in (False, True))
     for m in note.mentions:
@@ -114,11 +115,19 @@ def _kinds(note: Document) -> Iterator[tuple[tuple[str, object], ...]]:
             *((name, tuple(values)) for name, values in facets(m).items()),
             ("enzymes", tuple(enzymes_of(m))),
             ("susceptible", m.susceptible),
+            ("unsaid", _unsaid(m, kb)),
             ("label", m.label),
             ("own", not m.label.built_in and m.label != Label.DISEASE),
             ("listed", id(m) in plain),
             ("listedUnderTaxon", id(m) in under),
         )
+
+
+def _unsaid(mention: Mention, kb: KnowledgeBase) -> tuple[str, ...]:
+    """Return the values of the filters that a mention might have if its note said more."""
+    code = mention.code
+    sampled = code and code.taxids and groups(kb, code).isdisjoint(("vertebrate", "plant"))
+    return tuple(CHOICES["specimen"]) if sampled and not mention.specimen else ()
 
 
 def _facts(mention: Mention, layout: RecordLayout) -> tuple[tuple[str, str], ...]:

@@ -42,22 +42,19 @@ class TaxonNames:
                 self._add(name.text, may_be_strain=self._speaks_of_resistance(name))
             for text in _words_for_strains(mentions):
                 self._add(text, may_be_strain=True)
-        for name in names:
-            self._add_plurals(name)
+            for node in tree.parents:
+                if kb.rank(node) == "species":
+                    genus, _, epithet = kb.describe(node).partition(" ")
+                    self._add(f"{genus[0]}. {epithet}", may_be_strain=False)
+            for name in names:
+                self._add_plurals(name)
 
     def _related_names(self, mentions: Sequence[Mention]) -> Iterator[StoredName]:
         """Yield the names, in every language, of the notes' taxa, their ancestors and strains."""
         kb = self._kb
-        codes = {kb.current(code) for code in {m.code for m in mentions} if code}
-        taxids = {taxid for code in codes for taxid in code.taxids}.union(self._tree.parents)
-        above = set().union(*map(self._tree.ancestors, taxids))
-
-        @cache
-        def is_related(stored: Code) -> bool:
-            code = kb.current(stored)
-            may_hold = not code.narrower or kb.drift.holds(BACTERIA, code)
-            return code in codes or (may_hold and not above.isdisjoint(code.taxids))
-
+        coded = {taxid for m in mentions if m.code for taxid in m.code.taxids}
+        above = set().union(*map(self._tree.ancestors, coded.union(self._tree.parents)))
+        is_related = cache(lambda code: not above.isdisjoint(kb.current(code).taxids))
         for taxid in sorted(above):
             names = kb.everywhere.names_of(Code.of(taxid))
             yield from (name for name in names if name.kind.name not in NOT_NAMES)
@@ -82,7 +79,7 @@ class TaxonNames:
                 code = kb.current(strain.code)
                 self.groups.setdefault(str(code), (code, self._tree.under(code)))
                 self.keys[key], self.strains[key] = str(code), strain
-            elif meanings := tuple(name.code for name in kb.distinct(kb.stored_names(text))):
+            elif meanings := tuple(name.code for name in kb.distinct(kb.written_as(text))):
                 if meanings not in self._group_ids:
                     self._group_ids[meanings] = self._add_group(text, meanings)
                 if group := self._group_ids[meanings]:
@@ -101,13 +98,18 @@ class TaxonNames:
         return group
 
     def _add_plurals(self, name: StoredName) -> None:
-        key = name_key(name.text)
-        if name.in_lexicon and key in self.keys and len(key.split()) <= _LONGEST_PLURAL:
-            for plural in self._kb.in_language(name.kind.language).grammar.keys(name.text):
-                if plural not in self.keys:
-                    self.keys[plural] = self.keys[key]
-                    if key in self.strains:
-                        self.strains[plural] = self.strains[key]
+        """A plural means what its singular does, unless that has other meanings too."""
+        kb, key = self._kb, name_key(name.text)
+        if not name.in_lexicon or len(key.split()) > _LONGEST_PLURAL:
+            return
+        is_ambiguous = len({other.code for other in kb.everywhere.named(key)}) > 1
+        for plural in kb.in_language(name.kind.language).grammar.keys(name.text):
+            if is_ambiguous and key not in self.strains:
+                self._add(plural, may_be_strain=False)
+            elif key in self.keys and plural not in self.keys:
+                self.keys[plural] = self.keys[key]
+                if key in self.strains:
+                    self.strains[plural] = self.strains[key]
 
 
 def _words_for_strains(mentions: Sequence[Mention]) -> list[str]:

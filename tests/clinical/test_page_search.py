@@ -18,12 +18,13 @@ NOTES = [
     ("UCI", "O doente não tem febre e foi internado. Não há Serratia marcescens no sangue."),
     ("UCI", "Serología:\nVIH\tVHB\tToxoplasma\nNegativo\t\tNegativo\nFin."),
     ("UCI", "VIH        VHC\nNegativo   Negativo"),
+    ("UCI", "Infección por Nocardia farcinica."),
 ]
 QUERIES = [
     *("ESBL", "BLEE", "VRE", "ERV", "EPC", "CPE", "MRSA", "MSSA", "carbapenemasas"),
     *("enterobacterias", "Enterobacterales", "Gammaproteobacteria", "estafilococos", "cats"),
     *("mamíferos", "hepatitis", "gérmenes", "Mycobacterium tuberculosis", "micobacterias", "562"),
-    *("E. coli", "Klebsiella BLEE", "E. coli BLEE"),
+    *("S. aureus", "Klebsiella BLEE", "E. coli BLEE"),
 ]
 
 
@@ -118,6 +119,15 @@ def test_a_mention_whose_context_was_not_read_is_left_out_and_counted(page):
     assert page.inner_text("#left-out span") == "Mentions left out: 1 (1 unknown)."
     page.click("#include")
     assert page.get_attribute("article mark.listed", "data-tags") == "context not read"
+
+
+def test_mentions_whose_specimen_is_not_given_are_counted(page):
+    choose(page, "Nocardia")
+    assert page.is_hidden("#unsaid")
+    page.check("[value=blood]")
+    assert page.inner_text("#unsaid").endswith("does not give their specimen: 1.")
+    choose(page, "Escherichia")
+    assert (names(page), page.is_hidden("#unsaid")) == ([], True)
 
 
 def test_an_isolates_drugs_are_grouped_by_result(page):

@@ -47,17 +47,27 @@ function unmet(kind, wanted) {
   );
 }
 
+// The facets that it fails only because the note does not say. There are none if it fails another.
+function unsaid(kind, asked) {
+  const failed = Object.keys(asked).filter((facet) => unmet(kind, { [facet]: asked[facet] }));
+  return failed.every((facet) => asked[facet].some((value) => kind.unsaid.includes(value))) ? failed : [];
+}
+
 function search(state) {
   const defaults = defaultsOf(state);
   const candidates = (listing, asked) =>
     kinds.map((kind) => (state.label ? kind.label === state.label : kind[listing]) && !unmet(kind, asked));
   // A row of the tree counts what choosing it would list.
   const inTree = candidates("listedUnderTaxon", askedOf(state, taxonQuery(state.taxonSearch).strain));
-  const inList = candidates(state.taxon ? "listedUnderTaxon" : "listed", askedOf(state));
+  const listing = state.taxon ? "listedUnderTaxon" : "listed";
+  const [inList, unfiltered] = [candidates(listing, askedOf(state)), candidates(listing, {})];
   const reasons = kinds.map((kind) => kind[unmet(kind, defaults)]?.[0]);
+  const silent = kinds.map((kind, at) =>
+    unfiltered[at] && (!reasons[at] || reasons[at] === "unknown") ? unsaid(kind, askedOf(state)) : [],
+  );
   const inside = names.map((name) => !state.taxon || name.taxa.includes(state.taxon));
   const { matched, partial } = notesCalled(state.noteSearch);
-  const answer = { partial, found: new Map(), others: [], mentions: 0, leftOut: new Map(), counts: new Map() };
+  const answer = { partial, found: new Map(), others: [], mentions: 0, leftOut: new Map(), unsaid: new Map(), counts: new Map() };
   const add = (counter, key) => counter.set(key, (counter.get(key) ?? 0) + 1);
   for (const note of matched) {
     const counted = new Set(note.mentions.filter((m) => inTree[m[KIND]] && !reasons[m[KIND]]).map((m) => m[NAME]));
@@ -66,6 +76,7 @@ function search(state) {
     const listed = possible.filter((m) => !reasons[m[KIND]]);
     answer.mentions += listed.length;
     for (const m of possible) if (reasons[m[KIND]]) add(answer.leftOut, reasons[m[KIND]]);
+    for (const m of note.mentions) if (inside[m[NAME]]) for (const facet of silent[m[KIND]]) add(answer.unsaid, facet);
     if (listed.length) answer.found.set(note, listed);
     else answer.others.push(note);
   }

@@ -53,6 +53,10 @@ function drawControls() {
   const reasons = leftOut.map(([reason, count]) => `${count} ${inWords(reason)}`).join(", ");
   byId("left-out").hidden = !total;
   byId("left-out").firstChild.textContent = `Mentions left out: ${total} (${reasons}).`;
+  byId("unsaid").hidden = !answer.unsaid.size;
+  byId("unsaid").textContent = [...answer.unsaid]
+    .map(([facet, count]) => `Mentions left out because the note does not give their ${facet}: ${count}.`)
+    .join(" ");
 }
 
 // Until mentions are filtered, the notes with none to list follow, so that every note can be read.
