@@ -26,6 +26,8 @@ _LEADER = re.compile(
 )
 _FRAME = re.compile("[|│┃║¦]")
 _COLUMNS = re.compile(r"\S(?:   |\t|\.{4}| \| )\s*\S")
+_ITEM = re.compile(r"[a-h]\) ")
+_FIELD = re.compile(r"[^:.,;]{1,40}: ")
 _ROW = re.compile(r"(?:\S+ ){0,2}\S+(?::|  )")
 _SHORTEST_WRAPPED = 40  # characters of a line
 _EDGE = 6  # tokens at a line's end or start that show whether it goes on
@@ -132,7 +134,10 @@ class Segments:
         if _COLUMNS.search(above) or _COLUMNS.search(line):
             return False
         long = len(above) >= _SHORTEST_WRAPPED
-        if start in tokens.wraps or (long and line[0] == "("):
+        if _ITEM.match(line):
+            return False
+        both_fields = _FIELD.match(above) and _FIELD.match(line)
+        if (start in tokens.wraps and not both_fields) or (long and line[0] == "("):
             return True
         first = max(at - _EDGE, bisect_left(tokens.starts, end - len(above)))
         if self._rules.open_ends.ends(self._window(first, at)):

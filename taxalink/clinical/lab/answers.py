@@ -50,8 +50,8 @@ def results(subject: Subject, headings: Headings, *, undecided: bool) -> list[Va
     read = measured(parts)
     only_own_words = all(part.cell is subject.cell for part in parts) and not read.references
     for found in (
-        [] if only_own_words and not undecided else read.results,
         _yes_or_no(subject, parts),
+        [] if only_own_words and not undecided else read.results,
         _marked(subject, cells, headings),
         _growth(read, parts),
         read.decided(),
@@ -129,7 +129,9 @@ def _column(subject: Subject, headings: Headings) -> list[Part]:
     peers = _peers(subject, headings)
     for other in row.below() if peers else ():
         adjacent = other.number <= row.number + 2 and not other.is_prose
-        if not (other.shares_table(row) or adjacent) or _ends_column(subject, other, headings):
+        if not (adjacent or (row.is_split and other.shares_table(row))) or _ends_column(
+            subject, other, headings
+        ):
             break
         if other.cells[0].begins("control_label") and other.cells[1:]:
             continue
@@ -138,7 +140,7 @@ def _column(subject: Subject, headings: Headings) -> list[Part]:
         if len(values) == len(peers) > 1:  # they match one to one, however they are spaced
             own = values[peers.index(subject.tokens.start)]
             parts.append(Part(own.cell, own.tokens, is_reference))
-        elif other.is_split:
+        elif other.is_split and row.is_split:
             under = (cell for cell in other.cells if over(cell, row.cells) is subject.cell)
             parts += (Part(cell, cell.tokens, is_reference) for cell in under)
     return parts
@@ -171,10 +173,12 @@ def _ends_column(subject: Subject, row: Row, headings: Headings) -> bool:
 
 
 def _yes_or_no(subject: Subject, parts: Sequence[Part]) -> list[Value]:
-    """Return the answers to a checklist's question, if one comes straight after it."""
+    """Return the answers to a checklist's question, if a yes or a no follows it or is under it."""
     cells = [p.cell for p in parts if p.cell is not subject.cell and not p.is_reference]
     answers = [cell.answer for cell in cells]
-    return list(filter(None, answers)) if answers and answers[0] else []
+    first_is_one = answers and answers[0] and not cells[0].values
+    in_column = any(c.answer and not c.values for c in cells if c.row is not subject.row)
+    return list(filter(None, answers)) if first_is_one or in_column else []
 
 
 def _marked(subject: Subject, cells: Sequence[Cell], headings: Headings) -> list[Value]:
@@ -205,7 +209,10 @@ def _unread(
     if read.results or any(p.find("growth") or "%" in p.keys or p.cell.has_box for p in parts):
         return []
     is_antibiogram = any(isinstance(value.meaning, Susceptibility) for value in subject.row.values)
-    expected = Role.RESULT in headings.roles(subject.row) and not is_antibiogram
+    is_test = headings.role(subject.cell) == Role.TEST or not may_be_isolated(subject)
+    filled = any(headings.role(part.cell) == Role.RESULT for part in parts)
+    expected = Role.RESULT in headings.roles(subject.row) and (is_test or filled)
+    expected &= not is_antibiogram
     # A virus that heads a column is a test, while a bacterium may head its own antibiogram.
     heads = subject.kind == Kind.MENTION and not may_be_isolated(subject) and subject.row.cells[1:]
     expected |= bool(heads and parts and all(p.cell.row is not subject.row for p in parts))

@@ -86,7 +86,9 @@ def _role(cell: Cell) -> Role | None:
         return Role.REFERENCE  # the breakpoints, as in "S ≤" and "R >"
     if ":" in cell.keys[:-1] or len(cell.words()) > _LONGEST_HEADING:
         return None
-    return next((role for role, name in _LABELS.items() if cell.find(name)), None)
+    role = next((role for role, name in _LABELS.items() if cell.find(name)), None)
+    is_title = role == Role.RESULT and cell.words()[2:] and not cell.begins("result_label")
+    return None if is_title else role  # "Listado de resultados"
 
 
 def _choices(row: Row, above: Row | None) -> list[Value]:

@@ -14,7 +14,8 @@ from taxalink.clinical.lab.outcomes import Outcome, outcome
 from taxalink.clinical.lab.owners import Owners
 from taxalink.clinical.lab.records import join_restatements, records
 from taxalink.clinical.lab.sheet import Cell, Row, Sheet, Subject
-from taxalink.clinical.lab.specimens import Sample, Specimens
+from taxalink.clinical.lab.samples import Sample
+from taxalink.clinical.lab.specimens import Specimens
 from taxalink.clinical.lab.subjects import may_be_isolated, place_markers_and_drugs, place_mentions
 from taxalink.core import NO_CODE, Assertion, Code, Specimen, Status
 from taxalink.threads import cached_property

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from taxalink.clinical.context.masked import Target
 from taxalink.clinical.context.segments import BOXES, SENTENCE, Segments
-from taxalink.core import Assertion, Susceptibility
+from taxalink.core import NO_CODE, Assertion, Susceptibility
 from taxalink.core.context_rules import Cues
 from taxalink.core.overlaps import longest
 from taxalink.threads import cached_property
@@ -123,7 +123,7 @@ class Cell:
     def has_organism(self) -> bool:
         """Whether it has a mention that is not just a marker, or a label such as "germen"."""
         marked = {at for marker in self.of(Kind.MARKER) for at in marker.tokens}
-        starts = (mention.tokens.start for mention in self.of(Kind.MENTION))
+        starts = (m.tokens.start for m in self.of(Kind.MENTION) if m.target.code != NO_CODE)
         return any(at not in marked and not self.lists("organism_label", at) for at in starts)
 
     @property

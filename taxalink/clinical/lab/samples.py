@@ -1,0 +1,102 @@
+"""The words in a row that name its specimen: a field's value, a title, or a table's cell."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from taxalink.clinical.lab.sheet import Cell, Kind, Row
+from taxalink.core import Specimen
+from taxalink.core.overlaps import longest
+
+_NONE = "none"  # the list of `[specimens]` for a serum and the like
+_LONGEST_TITLE = 12  # words
+_LONGEST_LABEL = 8  # words before a colon
+
+
+class Sample(NamedTuple):
+    """Words that name a specimen. `kinds` is empty for a serum, which has none."""
+
+    kinds: tuple[Specimen, ...]
+    tokens: range
+    cell: Cell
+    labelled: bool = False
+    """Whether it is a field's value, as in "Muestra: orina"."""
+
+    @property
+    def is_vague(self) -> bool:
+        return self.kinds == (Specimen.OTHER,)
+
+
+def samples_in(row: Row) -> Iterator[Sample]:
+    """Yield at most one for each cell. The context rules read prose, so that has none."""
+    labelled = False
+    for cell in () if row.is_prose else row.cells:
+        label = next((at for at in cell.find("specimen_label") if _is_label(cell, at)), None)
+        labelled = labelled or bool(label)
+        start = label.stop if label else cell.tokens.start
+        found = _names(cell, range(start, cell.tokens.stop if labelled else _end_of_title(cell)))
+        if found and (labelled or _is_title(cell, found)):
+            yield _sample(cell, found, labelled)
+        labelled = bool(label) and not cell.words(start)  # then the next cell is its value
+
+
+def names_organism(row: Row) -> bool:
+    """Whether a row names an organism, or a resistant strain such as "SARM"."""
+    markers = (subject.about for subject in row.subjects if subject.kind == Kind.MARKER)
+    return row.has_organism or any(marker.names_a_strain for marker in markers)
+
+
+def _is_label(cell: Cell, label: range) -> bool:
+    """Whether a word labels a field: it fills its cell, or a colon soon follows."""
+    following = cell.keys[label.stop - cell.tokens.start :][:3]
+    if cell.row.is_split and all(at in label for at in cell.words()):
+        return True
+    return bool({":", "="}.intersection(following)) and not following[0].isalpha()
+
+
+def _end_of_title(cell: Cell) -> int:
+    """Return how much of a cell may be a title: its label if it has one, or all of a short one."""
+    keys, tokens = cell.row.sheet.keys, cell.tokens
+    is_colon = (at for at in tokens if keys[at] == ":")
+    times = {at for at in tokens[1:-1] if keys[at - 1].isdigit() and keys[at + 1].isdigit()}
+    colon = next((at for at in is_colon if at not in times), None)
+    if colon is not None and not cell.begins("test_label"):
+        return colon if len(cell.words(stop=colon)) <= _LONGEST_LABEL else tokens.start
+    return tokens.stop if len(cell.words()) <= _LONGEST_TITLE else tokens.start
+
+
+def _names(cell: Cell, within: range) -> list[tuple[range, str]]:
+    """Return the names of specimens among these tokens, but none in an organism's name."""
+    lists = cell.row.sheet.note.language.context.specimens if within else {}
+    taken = {at for subject in cell.subjects for at in subject.tokens}
+    found = [
+        (tokens, kind)
+        for kind, cues in lists.items()
+        for tokens in cell.find(cues)
+        if tokens.start in within and tokens.start not in taken
+    ]
+    return longest(found, lambda each: each[0])
+
+
+def _is_title(cell: Cell, found: Sequence[tuple[range, str]]) -> bool:
+    """Words such as "piel" or "sangre" are a title only where they speak of a sample."""
+    row = cell.row
+    if cell.find("sampled") or (row.is_split and names_organism(row)):
+        return True
+    is_test = len(row.cells) == 2 and row.values  # "Sangre | Negativo", of a dipstick
+    return not is_test and all(any(at in name for name, _ in found) for at in cell.words())
+
+
+def _sample(cell: Cell, found: Sequence[tuple[range, str]], labelled: bool) -> Sample:
+    """Words for several kinds describe one sample, unless they are a list: "sangre y orina"."""
+    note, keys = cell.row.sheet.note, cell.row.sheet.keys
+    order = list(note.language.context.specimens)
+    tokens, kind = min(found, key=lambda each: order.index(each[1]))
+    listed = [
+        other
+        for name, other in found
+        if note.grammar.conjunctions.intersection(keys[max(0, name.start - 1) : name.stop + 1])
+    ]
+    kinds = [kind, *listed] if kind in listed else [kind]
+    return Sample(
+        tuple(Specimen(k) for k in dict.fromkeys(kinds) if k != _NONE), tokens, cell, labelled
+    )
