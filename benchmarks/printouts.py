@@ -71,7 +71,10 @@ class Scorer:
 
     def _is_vaguer(self, row: Row, code: taxalink.Code, true: Row) -> bool:
         """A genus or an enzyme beside the species that it stands for is neither right nor wrong."""
-        above = any(self.pipeline.kb.is_under(t.clade._code, code) for t in self._taxa(true.taxon))
+        kb = self.pipeline.kb
+        if kb.describe(code).endswith(" sp."):  # NCBI's stand-in for a genus's unnamed species
+            code = kb[kb.describe(code).removesuffix(" sp.")]
+        above = any(kb.is_under(t.clade._code, code) for t in self._taxa(true.taxon))
         return above and row.specimen == true.specimen and row.resistance <= true.resistance
 
     def _taxa(self, name: str) -> list[Taxon]:

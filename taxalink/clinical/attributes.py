@@ -4,6 +4,7 @@ The context rules read prose, and `lab/` reads the layout. Where the layout answ
 """
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from taxalink.clinical.context.masked import Target
@@ -41,7 +42,9 @@ def _in_one_language(note: Note, mentions: Sequence[Mention]) -> list[Mention]:
         values = _attributes(segments, dict.fromkeys(targets.values()), organisms=label.linked)
         for mention, target in targets.items():
             sentence = segments.quote(target.start, target.stop)
-            read[mention] = mention.with_attributes(**values[target], sentence=sentence)
+            own = dict(values[target], sentence=sentence)
+            recoded = replace(mention, code=own.pop("code")) if "code" in own else mention
+            read[mention] = recoded.with_attributes(**own)
     return [read.get(mention, mention) for mention in mentions]
 
 

@@ -57,7 +57,13 @@ class Segments:
         starts, ends = self._tokens.starts, self._tokens.ends
         first = max(self.at(start).start, bisect_left(starts, starts[start] - _MOST_QUOTED))
         last = min(self.at(stop - 1).stop, bisect_right(ends, ends[stop - 1] + _MOST_QUOTED))
-        return self._text[starts[first] : ends[last - 1]]
+        quoted = self.trimmed(range(first, last))
+        return self._text[starts[min(quoted.start, start)] : ends[max(quoted.stop, stop) - 1]]
+
+    def trimmed(self, tokens: range) -> range:
+        """Return the tokens without any of a table's frame at either end."""
+        start = next((at for at in tokens if self.keys[at]), tokens.start)
+        return range(start, next((at for at in reversed(tokens) if self.keys[at]), start) + 1)
 
     def _plain_keys(self) -> list[str]:
         keys = list(self._tokens.keys)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from taxalink.clinical.lab.cutoffs import Measurement, Part, measured
+from taxalink.clinical.lab.cutoffs import Measurement, Part, is_limit, measured
 from taxalink.clinical.lab.headings import Headings, Role
 from taxalink.clinical.lab.sheet import Cell, Kind, Row, Subject, Value, over
 from taxalink.clinical.lab.subjects import may_be_isolated
@@ -103,7 +103,7 @@ def _parts(subject: Subject, cells: Sequence[Cell], headings: Headings) -> Itera
             continue
         # In "Nitritos: negativo" the result has a label of its own.
         first = cell.values[0].tokens.start if cell.values else cell.tokens.start
-        if role == Role.RESULT or cell.only(*_OF_A_TEST, "mark", stop=first):
+        if role == Role.RESULT or cell.only(*_OF_A_TEST, "mark", "below", "above", stop=first):
             stop = cell.subjects[0].tokens.start if cell.subjects else cell.tokens.stop
             yield Part(cell, range(cell.tokens.start, stop), role == Role.REFERENCE)
 
@@ -115,8 +115,8 @@ def _further(subject: Subject, headings: Headings, *, answered: bool) -> Iterato
         if row.is_prose or any(c.has_organism or c.has(Kind.MARKER, Kind.DRUG) for c in row.cells):
             return
         indented = answered and row.shares_table(subject.row) and first.left >= subject.cell.right
-        if indented or first.begins("assay", "result_label", "reference_label"):
-            is_reference = bool(first.begins("reference_label"))
+        is_reference = bool(first.begins("reference_label")) or is_limit(first)
+        if indented or is_reference or first.begins("assay", "result_label"):
             for part in _parts(subject, row.cells, headings):
                 yield part._replace(is_reference=part.is_reference or is_reference)
         elif answered or not first.begins("specimen_label", "test_label", "control_label"):

@@ -137,6 +137,14 @@ def measured(parts: Sequence[Part]) -> Measurement:
     return read
 
 
+def is_limit(cell: Cell) -> bool:
+    """Whether a cell opens with a result and its bound, as a line of cut-offs does."""
+    result, quantity = next(_items(Part(cell, cell.tokens)), (None, None))
+    if not (result and quantity):
+        return False
+    return not cell.words(stop=min(result.tokens.start, quantity.tokens.start))
+
+
 def _quantities(part: Part) -> Iterator[Quantity]:
     """Yield the part's numbers, but for dates and those in a name, such as "p24"."""
     sheet = part.cell.row.sheet
@@ -146,7 +154,16 @@ def _quantities(part: Part) -> Iterator[Quantity]:
         glued = at and starts[at] == ends[at - 1] and sheet.keys[at - 1].isalpha()
         parsed = _PARTS.fullmatch(written)
         if parsed and not _DATE.fullmatch(written) and (parsed[1] or not glued):
-            yield Quantity(tokens, part.cell, parsed[1], parsed[2], parsed[3])
+            yield _with_words(Quantity(tokens, part.cell, parsed[1], parsed[2], parsed[3]))
+
+
+def _with_words(quantity: Quantity) -> Quantity:
+    """Give a number the sign that is spelt out before it: "inferior a 1,0"."""
+    for name, sign in (("below", "<"), ("above", "≥")):
+        for words in quantity.cell.find(name):
+            if words.stop == quantity.tokens.start:
+                return quantity._replace(tokens=range(words.start, quantity.tokens.stop), sign=sign)
+    return quantity
 
 
 def _items(part: Part) -> Iterator[tuple[Value | None, Quantity | None]]:

@@ -46,11 +46,12 @@ class Finding(NamedTuple):
 
 class Findings:
     def __init__(self, sheet: Sheet, headings: Headings) -> None:
-        self._sheet, self._headings = sheet, headings
+        self.sheet, self.headings = sheet, headings
+        self.all = list(self._read())
 
-    def __iter__(self) -> Iterator[Finding]:
+    def _read(self) -> Iterator[Finding]:
         lists = DrugLists()
-        for cell in self._sheet.cells:
+        for cell in self.sheet.cells:
             listed = lists.read(cell)
             of_drugs = [
                 finding
@@ -73,12 +74,12 @@ class Findings:
         return self._reader(Kind.DRUG)
 
     def _reader(self, kind: Kind) -> Reader:
-        targets = [subject.target for cell in self._sheet.cells for subject in cell.of(kind)]
-        return Reader(self._sheet.segments, targets, organisms=True)
+        targets = [subject.target for cell in self.sheet.cells for subject in cell.of(kind)]
+        return Reader(self.sheet.segments, targets, organisms=True)
 
     def _of_marker(self, marker: Subject) -> list[Finding]:
-        read = outcome(marker, self.marker_reader, self._headings)
-        ambiguous = is_also_a_drug(self._sheet, marker.tokens) and not read.values
+        read = outcome(marker, self.marker_reader, self.headings)
+        ambiguous = is_also_a_drug(self.sheet, marker.tokens) and not read.values
         return [] if ambiguous and not _is_among_enzymes(marker) else _of_test(marker, read)
 
     def _of_drug(self, drug: Subject, listed: list[Value]) -> list[Finding]:
@@ -86,29 +87,29 @@ class Findings:
         own = [value._replace(cell=cell) for value in listed]
         if own and is_in_a_name(drug):
             return _placed(drug, own)
-        in_cells = interpretations(drug, self._headings) if cell.row.is_split or not own else []
+        in_cells = interpretations(drug, self.headings) if cell.row.is_split or not own else []
         if in_cells:
             return _placed(drug, in_cells)
         # "Resistencia a rifampicina" and "cefoxitin screen" are tests, which may be negative.
         if any(value.tokens in cell.find("resistance") for value in own):
-            return _of_test(drug, outcome(drug, self._drug_reader, self._headings))
+            return _of_test(drug, outcome(drug, self._drug_reader, self.headings))
         if own:
             denied = own[0].meaning in _OPPOSITES and self._is_denied(drug)
             return (
                 [Finding(drug, _OPPOSITES[own[0].meaning], cell)] if denied else _placed(drug, own)
             )
         if _is_screened(drug):
-            read = outcome(drug, self._drug_reader, self._headings)
+            read = outcome(drug, self._drug_reader, self.headings)
             return _of_test(drug, read) if read.words and (read.values or cell.values) else []
         return []
 
     def _is_denied(self, drug: Subject) -> bool:
         """Whether a form says no to what it asks: "Resistente a meticilina: No"."""
-        following = self._sheet.keys[drug.tokens.stop : drug.tokens.stop + 2]
+        following = self.sheet.keys[drug.tokens.stop : drug.tokens.stop + 2]
         asks = {":", "?"}.intersection(following) or drug.tokens.stop == drug.cell.tokens.stop
         if drug.cell.has_organism or not asks or drug.row.is_prose:
             return False
-        read = outcome(drug, self._drug_reader, self._headings)
+        read = outcome(drug, self._drug_reader, self.headings)
         answered = read.values or (read.cue and read.cue.rule.priority >= _AN_ANSWER)
         return bool(answered) and read.assertion == Assertion.NEGATED and read.words != "-"
 

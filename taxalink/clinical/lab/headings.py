@@ -3,6 +3,7 @@
 from enum import Enum, auto
 
 from taxalink.clinical.lab.sheet import Cell, Kind, Row, Sheet, Value, over
+from taxalink.core.overlaps import longest
 
 _LONGEST_HEADING = 5  # words
 
@@ -86,7 +87,9 @@ def _role(cell: Cell) -> Role | None:
         return Role.REFERENCE  # the breakpoints, as in "S ≤" and "R >"
     if ":" in cell.keys[:-1] or len(cell.words()) > _LONGEST_HEADING:
         return None
-    role = next((role for role, name in _LABELS.items() if cell.find(name)), None)
+    found = ((tokens, role) for role, name in _LABELS.items() for tokens in cell.find(name))
+    roles = {role for _, role in longest(found, lambda each: each[0])}
+    role = next((role for role in _LABELS if role in roles), None)
     is_title = role == Role.RESULT and cell.words()[2:] and not cell.begins("result_label")
     return None if is_title else role  # "Listado de resultados"
 

@@ -1,4 +1,4 @@
-"""A note's isolates: the bacteria and fungi that can own a result, and the mentions of each."""
+"""A note's isolates: the mentions of bacteria and fungi, which can own a result."""
 
 from dataclasses import dataclass, field
 
@@ -10,9 +10,12 @@ from taxalink.core import Code, Specimen, Status
 from taxalink.core.context_rules import Cues
 from taxalink.kb.records import RESISTANCE
 from taxalink.matching.span import Span
+from taxalink.threads import cached_property
 
 _LABEL = Cues(r"(\d{1,2}|[a-h])(?! [·/^%x]| [-:] \d)")
 _BEFORE_A_LABEL = frozenset((".", "#", "n", "no", "°", "("))
+_AFTER_A_LABEL = frozenset(".):-")
+_LONGEST_SUFFIX = 2  # tokens of a mention after its enzyme, as in "OXA-48-like"
 
 
 @dataclass(eq=False)
@@ -22,50 +25,94 @@ class Isolate:
     mention: Subject
     found: bool
     """False if the note denies it."""
-    status: Status | None
+    status: Status
     specimen: Specimen | None
     section: object
     """The heading under which it is reported."""
     findings: list[Finding] = field(default_factory=list)
     restates: "Isolate | None" = None
     """An earlier mention of the same isolate."""
+    carrier: "Isolate | None" = None
+    """For the mention of an enzyme, the isolate that has it."""
+    heads_results: bool = False
+    """Whether it is a marker that only heads a column of other isolates' results."""
 
-    def __post_init__(self) -> None:
-        code, self._kb = self.mention.target.code, self.mention.row.sheet.note.kb
-        assert code
-        self.code = Code(code.taxids)
-        markers = self.mention.cell.of(Kind.MARKER)
-        self.marker = next(
-            (
-                m
-                for m in markers
-                if m.tokens.start == self.mention.tokens.start
-                and (m.about.names_a_strain or m.tokens.stop + 2 >= self.mention.tokens.stop)
-            ),
-            None,
-        )
-        """The enzyme or the strain's name that is all of the mention, as in "KPC" or "SARM"."""
-        note = self.mention.row.sheet.note
-        names = note.kb.named(note.key(Span(self.mention.tokens.start, self.mention.tokens.stop)))
-        is_enzyme = any(name.kind.name == RESISTANCE for name in names)
-        is_enzyme |= bool(self.marker and not self.marker.about.names_a_strain)
-        self.is_vague = is_enzyme or all(map(self._kb.is_broad, code.taxids))
-        """Whether it is a word such as "cepa", or an enzyme that stands for its carrier."""
-        self.label = _own_label(self.mention)
+    @cached_property
+    def code(self) -> Code:
+        assert self.mention.target.code
+        return Code(self.mention.target.code.taxids)
+
+    @cached_property
+    def marker(self) -> Subject | None:
+        """The enzyme or the strain's name that the mention is, as "KPC" and "SARM" are."""
+        own = self.mention.tokens
+        for marker in self.mention.row.subjects_between(own.start, own.start + 1):
+            is_whole = marker.tokens.stop + _LONGEST_SUFFIX >= own.stop
+            if marker.kind == Kind.MARKER and (marker.about.names_a_strain or is_whole):
+                return marker
+        return None
+
+    @cached_property
+    def is_enzyme(self) -> bool:
+        """Whether it is an enzyme that stands for whatever bacterium carries it."""
+        note, own = self.mention.row.sheet.note, self.mention.tokens
+        if self.marker:
+            return not self.marker.about.names_a_strain
+        names = note.kb.named(note.key(Span(own.start, own.stop)))
+        return any(name.kind.name == RESISTANCE for name in names)
+
+    @cached_property
+    def is_vague(self) -> bool:
+        """Whether it names no organism of its own, as an enzyme or the word "cepa" does not."""
+        return self.is_enzyme or all(map(self.mention.row.sheet.note.kb.is_broad, self.code.taxids))
+
+    @cached_property
+    def label(self) -> str | None:
+        """The number or letter before it: "2. E. coli", "Germen 2: E. coli"."""
+        mention, cell = self.mention, self.mention.cell
+        if mention.row.is_prose:
+            return None
+        if any(tokens.start == cell.tokens.start for tokens in cell.find(_LABEL)[:1]):
+            after = mention.tokens.start - cell.tokens.start
+            if after == 1 or (after and cell.keys[1] in _AFTER_A_LABEL):
+                return cell.keys[0].lstrip("0")
+        several = sum(each.has_organism for each in mention.row.cells) > 1
+        before = mention.row.cells[: cell.number][::-1][: 1 if several else None]
+        labels = (label for c in (cell, *before) for label in labels_in(c, bare=c is not cell))
+        return next(labels, None)
 
     @property
     def first(self) -> "Isolate":
         """The first mention of this isolate."""
-        return self.restates or self
+        return self.restates.first if self.restates else self
+
+    @property
+    def has_results(self) -> bool:
+        """Whether it owns a finding that is not part of its own sentence or cell."""
+        return any(finding.cell is not self.mention.cell for finding in self.findings)
+
+    def holds(self, finding: Finding) -> bool:
+        """Whether the finding's words are part of this mention."""
+        own, words = self.mention.tokens, finding.subject.tokens
+        return own.start < words.stop and words.start < own.stop
 
     def is_among(self, taxa: Code) -> bool:
-        return is_among(self._kb, taxa, self.code)
+        return is_among(self.mention.row.sheet.note.kb, taxa, self.code)
 
     def can_have(self, finding: Finding) -> bool:
         about = finding.subject.about
-        if finding.subject.kind == Kind.DRUG:
+        if finding.is_of_a_drug:
             return bool(about.is_antifungal == self.is_among(FUNGI))
         return self.is_vague or not about.rule.under or self.is_among(about.rule.under)
+
+
+def most_specific(isolates: list[Isolate]) -> list[Isolate]:
+    """Leave out a genus or a group that is reported beside one of its species, as in a panel."""
+    return [
+        each
+        for each in isolates
+        if not any(other.code != each.code and other.is_among(each.code) for other in isolates)
+    ] or isolates
 
 
 def labels_in(cell: Cell, *, bare: bool) -> list[str]:
@@ -73,40 +120,21 @@ def labels_in(cell: Cell, *, bare: bool) -> list[str]:
 
     With `bare`, one that is all of the cell counts too.
     """
-    keys = cell.row.sheet.keys
+    sheet, labels = cell.row.sheet, []
     nouns = {tokens.stop for tokens in cell.find("organism_label")}
-    labels = []
-    for at, *_ in cell.find(_LABEL) if nouns or bare else ():
-        before = at
+    alone = bare and sum(map(str.isalnum, cell.keys)) == 1
+    for at, *_ in cell.find(_LABEL) if nouns or alone else ():
+        start = at
         while (
-            before > cell.tokens.start
-            and keys[before - 1] in _BEFORE_A_LABEL
-            and before not in nouns
+            start not in nouns
+            and start - 1 in cell.tokens
+            and sheet.keys[start - 1] in _BEFORE_A_LABEL
         ):
-            before -= 1
-        counted = keys[at].isdigit() or cell.row.sheet.note.tokens.texts[at].isupper()
-        alone = bare and sum(map(str.isalnum, keys[cell.tokens.start : cell.tokens.stop])) == 1
-        if alone or (counted and before in nouns):
-            labels.append(keys[at].lstrip("0"))
+            start -= 1
+        # In "cepa a estudio" the letter is a word, and in "cepa E. coli" an initial.
+        is_letter = sheet.note.tokens.texts[at].isupper() and not cell.row.subjects_between(
+            at, at + 1
+        )
+        if alone or (start in nouns and (sheet.keys[at].isdigit() or is_letter)):
+            labels.append(sheet.keys[at].lstrip("0"))
     return labels
-
-
-def _own_label(mention: Subject) -> str | None:
-    """Return the number or letter before a mention: "2. E. coli", "Germen 2: E. coli"."""
-    cell, keys = mention.cell, mention.row.sheet.keys
-    if mention.row.is_prose:
-        return None
-    for at, *_ in cell.find(_LABEL)[:1]:
-        leads = at < mention.tokens.start and not cell.words(stop=at)
-        if (
-            leads
-            and not keys[cell.tokens.start : at]
-            and (keys[at + 1] in ".):-" or at + 1 == mention.tokens.start)
-        ):
-            return keys[at].lstrip("0")
-    cells = mention.row.cells[: mention.row.cells.index(cell)]
-    several = sum(bool(each.subjects) for each in mention.row.cells) > 1
-    for each in (cell, *reversed(cells[-1:] if several and len(cells) > 1 else cells)):
-        if labels := labels_in(each, bare=each is not cell):
-            return labels[0]
-    return None

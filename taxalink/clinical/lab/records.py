@@ -7,9 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from taxalink.clinical.lab.drugs import Drug
 from taxalink.clinical.lab.findings import Finding
 from taxalink.clinical.lab.isolates import Isolate
 from taxalink.clinical.lab.sheet import Kind
+from taxalink.clinical.lab.subjects import Marker
 from taxalink.core import Code, Resistance, Susceptibility
 from taxalink.matching.span import Span
 
@@ -36,8 +38,6 @@ def join_restatements(isolates: Sequence[Isolate], *, is_report: bool) -> None:
             earlier = list(members)[-_MOST_TRIED:]
             same = (first for first in earlier if _is_same(members[first], isolate, is_report))
             isolate.restates = next(same, None)
-        while isolate.restates and isolate.restates.restates:
-            isolate.restates = isolate.restates.restates
         members.setdefault(isolate.first, []).append(isolate)
 
 
@@ -54,10 +54,7 @@ def records(isolates: Sequence[Isolate]) -> Iterator[tuple[Isolate, dict[str, An
 
 def _own(isolate: Isolate) -> Iterator[Finding]:
     for finding in isolate.findings:
-        if (
-            finding.subject.kind == Kind.MARKER
-            and finding.subject.tokens.start in isolate.mention.tokens
-        ):
+        if not finding.is_of_a_drug and isolate.holds(finding):
             yield finding._replace(
                 value=Susceptibility.RESISTANT
             )  # the mention's assertion covers it
@@ -88,6 +85,12 @@ def _is_same(members: Sequence[Isolate], later: Isolate, is_report: bool) -> boo
         and _dates(later) not in (_dates(first), [])
     ):
         return False
+    in_names = [
+        {f.subject.about for f in each.findings if each.holds(f)} for each in (first, later)
+    ]
+    kinds = [{_kind_named(about) for about in each} for each in in_names]
+    if all(kinds) and kinds[0].isdisjoint(kinds[1]):
+        return False  # "E. coli BLEE" and "E. coli KPC"
     said = {_topic(f): f for each in members for f in _own(each)}
     return not any(
         (other := said.get(_topic(f)))
@@ -98,6 +101,10 @@ def _is_same(members: Sequence[Isolate], later: Isolate, is_report: bool) -> boo
         )
         for f in _own(later)
     )
+
+
+def _kind_named(about: Marker | Drug) -> str:
+    return about.name if isinstance(about, Drug) else str(about.rule.category)
 
 
 def _dates(isolate: Isolate) -> list[str]:

@@ -36,7 +36,8 @@ def samples_in(row: Row) -> Iterator[Sample]:
         found = _names(cell, range(start, cell.tokens.stop if labelled else _end_of_title(cell)))
         if found and (labelled or _is_title(cell, found)):
             yield _sample(cell, found, labelled)
-        labelled = bool(label) and not cell.words(start)  # then the next cell is its value
+        # The next cell is the value if this one is only the label, or is one of a form's choices.
+        labelled = labelled and (not cell.words(start) or cell.has_box)
 
 
 def names_organism(row: Row) -> bool:
@@ -73,6 +74,7 @@ def _names(cell: Cell, within: range) -> list[tuple[range, str]]:
         for kind, cues in lists.items()
         for tokens in cell.find(cues)
         if tokens.start in within and tokens.start not in taken
+        if not cell.row.is_unticked(tokens)
     ]
     return longest(found, lambda each: each[0])
 

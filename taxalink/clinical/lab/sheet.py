@@ -162,7 +162,7 @@ class Cell:
             return not mark.isalnum()
         if len(keys[last]) > 2 or len(tokens) > 1:
             return True
-        joined = (mark in (".", "/") and word.isalpha()) or keys[last - 1] in ("'", "/")
+        joined = (mark in (".", "/") and word.isalpha()) or keys[last - 1] in ("'", "/", "_")
         capital = note.tokens.texts[last].isupper() or note.typography.in_lower_case
         return not joined and (capital or len(self.words()) == 1)
 
@@ -282,6 +282,7 @@ class Sheet:
 
     def _sentence(self, tokens: range) -> Row:
         row, left, right = Row(self, len(self.rows)), 0, 1
+        tokens = self.segments.trimmed(tokens)
         above = self.rows[-1] if self.rows else row
         if above.table is not None and len(tokens) < _LONGEST_SUBHEADING:
             row.table, row.aligned = above.table, above.aligned

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from taxalink.clinical.lab.samples import Sample, names_organism, samples_in
 from taxalink.clinical.lab.sheet import Cell, Row, Sheet, over
-from taxalink.core import Assertion
+from taxalink.core import Assertion, Specimen
 
 _NEAREST_FOOTER = 3  # rows from an organism down to the field that gives its specimen
 
@@ -14,6 +14,8 @@ class Specimens:
 
     def __init__(self, sheet: Sheet) -> None:
         self._in_row = {row: list(samples_in(row)) for row in sheet.rows}
+        distinct = {each.kinds: each for in_row in self._in_row.values() for each in in_row}
+        self._only = next(iter(distinct.values())) if len(distinct) == 1 else None
         self._above: dict[Row, Sample] = {}
         self._columns: dict[int | None, list[Sample]] = {}
         """By table, the specimens that head its columns."""
@@ -23,8 +25,11 @@ class Specimens:
         self._without: list[Row] = []
         """The last rows whose organism may have its specimen below it."""
         self._fields_follow = False
+        self._last: dict[Row, Sample | None] = {}
+        last = None
         for row in sheet.rows:
             self._read(row, self._in_row[row])
+            last = self._last[row] = self._current or (None if self._in_row[row] else last)
 
     def beside(self, cell: Cell) -> Sample | None:
         """Return the specimen at the head of the cell's column, or in its own row of a table."""
@@ -40,6 +45,16 @@ class Specimens:
     def above(self, row: Row) -> Sample | None:
         """Return the specimen of the heading or field under which the row stands."""
         return self._above.get(row)
+
+    def throughout(self, row: Row) -> Sample | None:
+        """Return the last heading before a report's row whatever came between, or its only one."""
+        if sample := self._last.get(row):
+            return sample
+        return self._only
+
+    def kind_at(self, cell: Cell) -> Specimen | None:
+        sample = self.beside(cell) or self.above(cell.row)
+        return sample.kinds[0] if sample and sample.kinds else None
 
     def _read(self, row: Row, samples: list[Sample]) -> None:
         if self._current and _ends_scope(row, self._current):
@@ -104,7 +119,7 @@ def _heads_columns(row: Row, samples: Sequence[Sample]) -> bool:
 
 def _is_specific(row: Row) -> bool:
     """Whether the row's organism is a finding, and not a word of the letterhead."""
-    return not any(cell.find("department") for cell in row.cells)
+    return not any(cell.find("department") or cell.find("discipline") for cell in row.cells)
 
 
 def _best(samples: Sequence[Sample]) -> Sample:

@@ -1,0 +1,94 @@
+"""Which isolates a row may speak of: those listed above it, or at the head of its columns."""
+
+from collections.abc import Sequence
+
+from taxalink.clinical.lab.findings import Finding
+from taxalink.clinical.lab.headings import Headings, Role
+from taxalink.clinical.lab.isolates import Isolate, labels_in, most_specific
+from taxalink.clinical.lab.sheet import Cell, Row
+
+# How far below its isolate, or below that isolate's last result, a result may be.
+_MOST_ROWS, _MOST_SENTENCES = 30, 3
+_MOST_LISTED = 12  # isolates in one list
+
+
+class Listing:
+    """It is told each row in turn, from the top."""
+
+    def __init__(self, headings: Headings) -> None:
+        self._headings = headings
+        self.current: list[Isolate] = []
+        """Those that the next result may be of."""
+        self.columns: dict[Cell, Isolate] = {}
+        """By its heading, the isolate of each column."""
+        self.answered = False
+        """Whether they have had a result, after which the next isolate begins a new list."""
+        self.distance = 0
+        """In rows, since they were listed or had a result."""
+        self._sentences = 0
+        self._listed: list[Isolate] = []
+        self._by_label: dict[str, Isolate] = {}
+
+    def enter(self, row: Row) -> None:
+        """Forget the isolates if they are now too far above."""
+        self.distance += 1
+        self._sentences += row.is_prose or (row.keys[-1] == "." and not row.is_split)
+        far = self.distance > _MOST_ROWS or self._sentences > _MOST_SENTENCES
+        if far or row.begins_clinical_section:
+            self.current, self.columns = [], {}
+
+    def refer(self, row: Row, named: Sequence[Isolate], findings: Sequence[Finding]) -> None:
+        """Follow a row that heads columns, or that names an isolate by its number."""
+        if columns := self._heads(row, named, findings):
+            self._listed = list(columns.values())
+            self._take(self._listed)
+            self.columns, self.answered = columns, True
+        elif not named and (self._listed[1:] or self._by_label):
+            cells = ((cell, self._headings.role(cell) == Role.ORGANISM) for cell in row.cells)
+            if referred := [each for cell, bare in cells for each in self._referred(cell, bare)]:
+                self._take(list(dict.fromkeys(referred)))
+        # With no heading, a row that has a value for each isolate shows where their columns are.
+        full = next((f for f in findings if f.among == len(self.current) > 1), None)
+        if full and row.is_split and not any(row.shares_table(cell.row) for cell in self.columns):
+            cells_of_values = [each.cell for each in findings if each.subject is full.subject]
+            self.columns = dict(zip(cells_of_values, self.current, strict=False))
+
+    def is_heading(self, row: Row) -> bool:
+        return any(cell.row is row is each.mention.row for cell, each in self.columns.items())
+
+    def add(self, found: list[Isolate], row: Row) -> None:
+        """List a row's isolates, after those above it if nothing has come between."""
+        last = self._listed[-1] if self.current and not self.answered else None
+        goes_on = last and last.specimen == found[0].specimen
+        goes_on = last and goes_on and not (row.is_prose or last.mention.row.is_prose)
+        self._listed = most_specific([*(self._listed if goes_on else ()), *found][-_MOST_LISTED:])
+        self._take(self._listed)
+        self.answered = any(f.is_of_a_drug and not i.holds(f) for i in found for f in i.findings)
+
+    def note_result(self) -> None:
+        self.answered, self.distance, self._sentences = True, 0, 0
+
+    def _take(self, isolates: list[Isolate]) -> None:
+        self.current, self.columns = isolates, {}
+        self._by_label |= {each.label: each for each in isolates if each.label}
+        self.distance = self._sentences = 0
+
+    def _referred(self, cell: Cell, bare: bool) -> list[Isolate]:
+        by_place = {str(place): each for place, each in enumerate(self._listed, 1)}
+        known = by_place | self._by_label
+        return [known[label] for label in labels_in(cell, bare=bare) if label in known]
+
+    def _heads(
+        self, row: Row, named: Sequence[Isolate], findings: Sequence[Finding]
+    ) -> dict[Cell, Isolate]:
+        """Return the isolate of each cell, if the row has several and gives no drug's result."""
+        loose = [f for f in findings if not any(each.holds(f) for each in named)]
+        if not row.is_split or any(finding.is_of_a_drug for finding in loose):
+            return {}
+        columns = {each.mention.cell: each for each in reversed(named) if each.found}
+        if len(columns) < 2 and not loose and not row.values:
+            referred = ((cell, self._referred(cell, bare=True)) for cell in row.cells)
+            columns = {cell: each[0] for cell, each in referred if each} | columns
+        ordered = {cell: columns[cell] for cell in row.cells if cell in columns}
+        specific = most_specific(list(dict.fromkeys(columns.values())))
+        return ordered if len(specific) > 1 else {}
