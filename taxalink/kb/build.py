@@ -12,6 +12,8 @@ from tempfile import TemporaryDirectory
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
 from taxalink.kb.database import Database, is_kb_file, locked, open_kb
+from taxalink.kb.name_index import NameIndex
+from taxalink.kb.provenance import check_ids_are_ncbis
 from taxalink.kb.records import CORE, NCBI, ROOT, Kind
 from taxalink.kb.renewal import bundled
 from taxalink.kb.taxdump import NCBI_URL, DamagedDumpError, DumpFile, Record, download, read_dump
@@ -48,7 +50,8 @@ def build(
 ) -> None:
     """Write the whole dump and the bundled lexicon to `path`, keeping the edits made there.
 
-    With no `taxdump`, it is downloaded from `url`.
+    With no `taxdump`, it is downloaded from `url`. A dump whose ids are not NCBI's is refused,
+    unless the lexicon is left out.
     """
     path = Path(path)
     if path.resolve() == CORE.resolve():
@@ -66,6 +69,8 @@ def build(
                 log.info("Downloading %s", url)
             source = download(url, Path(scratch)) if taxdump is None else Path(taxdump)
             _load_dump(writer, source)
+        if lexicon:
+            check_ids_are_ncbis(NameIndex(writer.database), taxdump or url)
         new, core = bundled() if lexicon else ([], "")
         writer.add_names(new)
         writer.note({"scope": "full", "core": core})

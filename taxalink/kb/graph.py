@@ -10,6 +10,7 @@ from taxalink.core import Code
 from taxalink.errors import TaxalinkError
 from taxalink.kb.records import Taxon
 from taxalink.kb.store import Store
+from taxalink.kb.taxonomy import Query
 
 if TYPE_CHECKING:
     Tree = nx.DiGraph[str]
@@ -19,12 +20,17 @@ MOST_NODES = 200_000
 NARROWER_RANK = "narrower concept"
 
 
-def joining_tree(kb: Store, codes: Iterable[Code], *, rooted: bool = False) -> "Tree":
-    """The lineages of some codes, from their common ancestor or, if `rooted`, from the root."""
-    codes = [kb.current(code) for code in codes]
+def joining_tree(kb: Store, codes: Iterable[Query] | Query, *, rooted: bool = False) -> "Tree":
+    """Join the lineages of some taxa, from their common ancestor or, if `rooted`, from the root.
+
+    Each taxon is a code, a taxid or a name.
+    """
+    queries = codes if isinstance(codes, Iterable) and not isinstance(codes, str) else [codes]
+    if not (taxa := [kb.current(query) for query in queries]):
+        raise TaxalinkError("a tree needs at least one taxon. Give a code, a taxid or a name.")
     tree: Tree = nx.DiGraph()
-    above = 0 if rooted else len(kb.lineage(kb.lca(*codes))) - 1
-    for code in codes:
+    above = 0 if rooted else len(kb.lineage(kb.lca(*taxa))) - 1
+    for code in taxa:
         for taxid in sorted(code.taxids):
             _add_taxa(tree, kb.lineage(taxid)[above:])
             if code.narrower:
@@ -32,10 +38,11 @@ def joining_tree(kb: Store, codes: Iterable[Code], *, rooted: bool = False) -> "
     return tree
 
 
-def subtree(kb: Store, code: Code, depth: int | None = None) -> "Tree":
-    """A code and the taxa under it, down to `depth` levels."""
+def subtree(kb: Store, code: Query, depth: int | None = None) -> "Tree":
+    """Return a taxon, given by code, taxid or name, with those under it down to `depth` levels."""
+    code = kb.current(code)
     tree = joining_tree(kb, [code])
-    level = [] if code.narrower else sorted(kb.current(code).taxids)
+    level = [] if code.narrower else sorted(code.taxids)
     narrowed = kb.narrowed_taxa()
     while level and depth != 0:
         found = kb.child_taxa(level, limit=MOST_NODES + 1)

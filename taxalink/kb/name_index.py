@@ -152,16 +152,18 @@ class NameIndex(Lineages):
         rows = self._run(_ABBREVIATED, initial=initial, key=rest, asked=_GENUS_LENGTHS)
         return [key for (key,) in rows]
 
-    def unspecified_species(self, genus: Code) -> Code:
+    def unspecified_species(self, genus: Query) -> Code:
         """The code of "X spp": NCBI's "X sp.", else its "unclassified X", else the genus."""
-        key = name_key(self.describe(genus))
+        key = name_key(self.describe(genus := self[genus]))
         homonyms = self.keys_after(f"{key} sp in", 100)  # "Candida sp. (in: Saccharomycetales)"
         # NCBI files some of these outside their genus, so accept any in the same order.
         lineage = self.lineage(genus.taxid) if genus.taxid and self.find(genus.taxid) else []
         nearby = Code.of(*(taxon.taxid for taxon in lineage if taxon.rank in ("order", "genus")))
         for candidate in (f"{key} sp", *homonyms, f"unclassified {key}"):
             for name in self.named(candidate):
-                if name.is_scientific and self.is_under(name.code, nearby):
+                # The key of the strain "Bacillus sp. In2-10" begins as a homonym's does.
+                strain = candidate in homonyms and "(in: " not in name.text
+                if name.is_scientific and not strain and self.is_under(name.code, nearby):
                     return name.code
         return genus
 

@@ -161,8 +161,9 @@ class Taxonomy:
             self.find(taxid) and not wanted.isdisjoint(self.lineage(taxid)) for taxid in code.taxids
         )
 
-    def are_kin(self, one: Code, other: Code) -> bool:
+    def are_kin(self, one: Query, other: Query) -> bool:
         """Whether the two codes are in the same order or family."""
+        one, other = self[one], self[other]
         both = one | other
         if not (one.taxids and other.taxids and all(map(self.find, both.taxids))):
             return False
@@ -190,15 +191,15 @@ class Taxonomy:
         rows = self.database.run(_BY_PARENT, taxids=json.dumps(sorted(parents)), limit=limit)
         return sorted(map(Taxon._make, rows))
 
-    def clade(self, taxid: int, ranks: Collection[str] = ()) -> Iterator[Taxon]:
+    def clade(self, taxid: Query, ranks: Collection[str] = ()) -> Iterator[Taxon]:
         """A taxon and all under it, as a stream, level by level. With `ranks`, only those."""
         top = self.lineage(taxid)[-1].taxid  # which refuses parents that loop
         rows = self.database.stream(_CLADE, taxid=top, ranks=json.dumps(list(ranks)))
         return map(Taxon._make, rows)
 
-    def size(self, taxid: int) -> int:
+    def size(self, taxid: Query) -> int:
         """How many taxa are under this one, counted up to a thousand."""
-        return int(self.database.value(_SIZE, taxid=taxid))
+        return int(self.database.value(_SIZE, taxid=self._taxid(taxid)))
 
     def narrowed_taxa(self) -> set[int]:
         """The taxids that have an `|H` concept."""
@@ -230,7 +231,7 @@ class Taxonomy:
         taxon = self.find(taxid) if (taxid := self[code].taxid) else None
         return taxon.rank if taxon else None
 
-    def is_broad(self, taxid: int) -> bool:
+    def is_broad(self, taxid: Query) -> bool:
         """Whether a taxon is a domain or a kingdom, as for "hongo"."""
         return self.rank(taxid) in BROAD_RANKS
 

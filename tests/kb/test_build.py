@@ -156,3 +156,22 @@ def test_a_download_that_goes_wrong(refused, server, mirror):
     assert "holds no md5" in refused(*mirror)
     server.files.clear()
     assert "answered 404" in refused(*mirror)
+
+
+@pytest.mark.parametrize(
+    "taxa",
+    [
+        {2: "Bacteria", 561: "Zymomonas", 562: "Zymomonas mobilis"},
+        {2: "Bacteria", 70000001: "Escherichia", 70000002: "Escherichia coli"},
+        {70000001: "d__Bacteria"},
+    ],
+    ids=["NCBI's ids for other taxa", "other ids for NCBI's taxa", "nothing in common"],
+)
+def test_a_dump_with_ids_of_its_own_is_refused(kb, refused, taxa):
+    Path("other").mkdir()
+    rows = {1: "root", **taxa}.items()
+    nodes = (f"{taxid}\t|\t1\t|\tno rank\t|\t\t|\t0\t|\n" for taxid, _ in rows)
+    names = (f"{taxid}\t|\t{name}\t|\t\t|\tscientific name\t|\n" for taxid, name in rows)
+    Path("other/nodes.dmp").write_text("".join(nodes))
+    Path("other/names.dmp").write_text("".join(names))
+    assert "not NCBI's" in refused("kb", "build", "--taxdump", "other", "--kb", "kb.sqlite")

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from taxalink import Code, KnowledgeBase
+from taxalink import Code, KnowledgeBase, TaxalinkError
 from taxalink.kb import graph
 from taxalink.kb.build import build
 
@@ -74,3 +74,14 @@ def test_a_joining_tree_as_newick_keeps_odd_names(cli, dump):
 def test_what_export_refuses(kb, refused, monkeypatch, arguments, message):
     monkeypatch.setattr(graph, "MOST_NODES", 5)
     assert message in refused("kb", "export", *arguments.split(), "--kb", "kb.sqlite")
+
+
+def test_a_graph_takes_names_and_taxids_as_well_as_codes(core):
+    by_code = graph.subtree(core, core["Serratia"])
+    assert "615" in by_code
+    assert list(graph.subtree(core, "Serratia")) == list(graph.subtree(core, 613)) == list(by_code)
+    assert {"615", "562"} < set(graph.joining_tree(core, ["Serratia marcescens", 562]))
+    assert list(graph.joining_tree(core, "Serratia")) == ["613"]
+    for nothing in ([], "Xyzzy"):
+        with pytest.raises(TaxalinkError):
+            graph.joining_tree(core, nothing)
