@@ -1,15 +1,20 @@
 """A user's mapping from codes to the concept ids of their OMOP vocabulary."""
 
+import logging
 import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple, Self
 
-from taxalink.core import Code, Mention
+from taxalink.core import Code, Mention, Resistance
+from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError
 from taxalink.files import require
 from taxalink.formats.table import Row, read_table, whole_number
+
+log = logging.getLogger(__name__)
 
 NO_CONCEPT = 0
 _LARGEST = 2**31 - 1
@@ -18,37 +23,88 @@ _HEADINGS = {
     "conceptid": ("target_concept_id", "concept_id", "note_nlp_concept_id", "omop_concept_id"),
 }
 _PREFIX = re.compile(r"(?i)^(NCBITaxon[:_]|(NCBI:)?txid)")
+_MRSA = Code.parse("1280|H")
+
+
+class _Meaning(NamedTuple):
+    """Which mentions of a code a row is for. An empty field asks nothing of a mention."""
+
+    mention: str = ""
+    enzyme: str = ""
+    resistance: str = ""
+    susceptible: str = ""
+
+    @classmethod
+    def of(cls, row: Row) -> Self:
+        kinds = [row[column].lower() for column in ("resistance", "susceptible")]
+        if not set(kinds) <= {"", *Resistance}:
+            raise row.error(f"a resistance is one of: {', '.join(Resistance)}. Correct it.")
+        return cls(name_key(row["mention"]), name_key(row["enzyme"]), *kinds)
+
+    def fits(self, mention: Mention) -> bool:
+        # A row for KPC is for KPC-3 too.
+        enzymes = (f"{name_key(enzyme)} " for enzyme in mention.enzymes)
+        return (
+            self.mention in ("", name_key(mention.text))
+            and (not self.enzyme or any(each.startswith(f"{self.enzyme} ") for each in enzymes))
+            and self.resistance in ("", *mention.resistance)
+            and self.susceptible in ("", *mention.susceptible)
+        )
 
 
 class Concepts:
     def __init__(self, path: Path, current: Callable[[Code], Code]) -> None:
         """`current` follows merged ids, so that a mapping holds on any year's tree."""
         self._current = cache(current)
-        self._mapped: dict[tuple[Code, str], tuple[int, int]] = {}
+        self._mapped: dict[tuple[Code, str], dict[_Meaning, tuple[int, int]]] = {}
         rows = [r for r in read_table(require(path), _HEADINGS).rows if not r["invalid_reason"]]
         if len({row["source_vocabulary_id"] for row in rows}) > 1:
             raise TaxalinkError(
                 f"{path}: this maps several source vocabularies. Keep the rows of NCBI Taxonomy."
             )
-        written: dict[tuple[Code, str], int] = {}
+        written: dict[tuple[Code, str, _Meaning], int] = {}
         for row in rows:
             if not (concept := _concept(row, "concept_id")):
                 continue
-            code, label = _code(row), row["label"].upper()
-            if written.setdefault((code, label), concept) != concept:
+            code, label, stated = _code(row), row["label"].upper(), _Meaning.of(row)
+            if written.setdefault((code, label, stated), concept) != concept:
                 raise row.error(f"{code} has another concept on an earlier line. Keep one.")
-            key = (self._current(code), label)
-            if key[0] == code or key not in self._mapped:  # a current id goes before a merged one
-                self._mapped[key] = concept, _concept(row, "source_concept_id")
-        if not self._mapped:
+            meaning = _unstated(row, code) if code.narrower and not any(stated) else stated
+            if meaning is None:
+                continue
+            known = self._mapped.setdefault((self._current(code), label), {})
+            if self._current(code) == code or meaning not in known:  # a current id goes first
+                known[meaning] = concept, _concept(row, "source_concept_id")
+        if not written:
             raise TaxalinkError(f"{path}: no row has a concept id. Fill in that column.")
 
     def of(self, mention: Mention) -> tuple[int, int]:
-        """Its standard and source concept: those of its code, or else of an `|H` code's parent."""
+        """Return the standard and source concepts of the narrowest row that fits a mention.
+
+        A mention with an `|H` code that no row fits takes those of its parent.
+        """
         code = mention.code and self._current(mention.code)
-        codes = (code, replace(code, narrower=False)) if code else ()
-        keys = ((each, label) for each in codes for label in (mention.label.upper(), ""))
-        return next(filter(None, map(self._mapped.get, keys)), (NO_CONCEPT, NO_CONCEPT))
+        for each in (code, replace(code, narrower=False)) if code else ():
+            for label in (mention.label.upper(), ""):
+                rows = self._mapped.get((each, label), {})
+                if fitting := [meaning for meaning in rows if meaning.fits(mention)]:
+                    return rows[max(fitting, key=lambda meaning: list(map(len, meaning)))]
+        return NO_CONCEPT, NO_CONCEPT
+
+
+def _unstated(row: Row, code: Code) -> _Meaning | None:
+    """Return what a row means that gives an `|H` code and no more, or None if nobody can tell.
+
+    Such a code stands for everything that NCBI lacks under a taxon, and so is no one concept.
+    """
+    advice = "Say which in a column 'resistance', 'susceptible', 'enzyme' or 'mention'."
+    if code == _MRSA:
+        log.warning(
+            "%s: %s has several meanings, and is taken as MRSA. %s", row.place, code, advice
+        )
+        return _Meaning(resistance=Resistance.METHICILLIN)
+    log.warning("%s: %s has several meanings, so this row is not used. %s", row.place, code, advice)
+    return None
 
 
 def _code(row: Row) -> Code:

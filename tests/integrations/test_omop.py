@@ -134,6 +134,24 @@ def test_a_narrower_code_and_a_label_may_have_concepts_of_their_own(note_nlp):
 
 
 @pytest.mark.parametrize(
+    ("rows", "concepts"),
+    [
+        ("1280|H,44,,,,\n562|H,52,,,,\n", ["44", "41", "51", "51", "51"]),
+        (
+            "1280|H,43,,methicillin,,\n562|H,52,esbl,,,\n562|H,53,,,KPC,\n562|H,54,,,,ecet\n",
+            ["41", "43", "52", "53", "54"],
+        ),
+    ],
+)
+def test_a_narrower_code_gives_no_mention_another_things_concept(note_nlp, rows, concepts):
+    heading = "code,concept_id,resistance,susceptible,enzyme,mention\n"
+    Path("map.csv").write_text(f"{heading}1280,41,,,,\n562,51,,,,\n{rows}")
+    notes = ["SARM", "SASM", "E. coli BLEE", "E. coli KPC-3", "ECET"]
+    found = note_nlp(notes, "--concepts", "map.csv")
+    assert [row["note_nlp_concept_id"] for row in found] == concepts
+
+
+@pytest.mark.parametrize(
     ("mapping", "cause"),
     [
         ("taxid,concept_id\n562,1\n562,2\n", "line 3: 562 has another concept"),
