@@ -1,6 +1,7 @@
 """The taxon that one cell of a table names, as in a laboratory's list of isolates."""
 
 import operator
+import re
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import reduce
@@ -12,17 +13,22 @@ from taxalink.core import Assertion, Code, Document, Label, Mention, zipf
 from taxalink.core.overlaps import outermost
 from taxalink.core.tokens import name_key
 from taxalink.formats.table import whole_number
+from taxalink.functions.groups import laboratory_group
 from taxalink.kb import Name
 from taxalink.kb.records import LATIN_TOPICS
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.linker.ranker import Ranker
+from taxalink.matching.note import Note
 from taxalink.names import Resolver
 from taxalink.names.fuzzy import CLOSE
 from taxalink.names.patterns import by_pattern
 from taxalink.names.search import LONGEST_QUERY
 
 _GUESSES = 3
+_METAGENOMES = Code.of(408169)  # by which the lexicon codes "flora"
+# The names of NCBI's nodes for members of a genus that nobody has identified.
+_PLACEHOLDER = re.compile(r"(unclassified|unidentified) .+|\S+ sp\.( \(in: .+\)| (?P<group>'.+'))?")
 
 
 class Match(StrEnum):
@@ -36,6 +42,7 @@ class Match(StrEnum):
     SEVERAL = "several"
     UNCERTAIN = "uncertain"
     NEGATED = "negated"
+    UNSPECIFIC = "unspecific"
     UNKNOWN = "unknown"
     EMPTY = "empty"
 
@@ -61,10 +68,43 @@ def identify(kb: Resolver, functions: FunctionSet, text: str) -> Identification:
         )
     else:
         found = _stored(kb, text) or _as_a_note(kb, functions, text) or _guessed(kb, text)
+        found = _as_reported(kb, found, text)
     if not found.code:
         return found
     known = found.code.taxids and all(map(kb.find, found.code.taxids))
     return found._replace(code=kb.current(found.code)) if known else _UNKNOWN
+
+
+def _as_reported(kb: Resolver, found: Identification, text: str) -> Identification:
+    """Return what a laboratory means by a name whose code is only a convention of NCBI's.
+
+    "Salmonella species" is the genus and no species, and "mixed flora" is no taxon.
+    """
+    if not found.code:
+        return found
+    if _is_unspecific(kb, found.code) and name_key(kb.describe(found.code)) != name_key(text):
+        return Identification(None, Match.UNSPECIFIC)
+    return found._replace(code=_without_placeholders(kb, found.code))
+
+
+def _is_unspecific(kb: Resolver, code: Code) -> bool:
+    """Whether the code is that of a flora, or of a word for any microbe, such as "cepa"."""
+    domains = len(code.taxids) > 1 and all(map(kb.is_broad, code.taxids))
+    return domains or kb.is_under(Code(code.taxids), _METAGENOMES)
+
+
+def _without_placeholders(kb: Resolver, code: Code) -> Code:
+    """Replace each node such as "Salmonella sp." by the nearest real taxon above it."""
+    taxids, narrower = set(), code.narrower
+    for taxid in code.taxids:
+        for taxon in reversed(kb.lineage(taxid) if kb.find(taxid) else []):
+            if not (placeholder := _PLACEHOLDER.fullmatch(taxon.name)):
+                taxids.add(taxon.taxid)
+                break
+            narrower |= bool(placeholder["group"])
+        else:
+            taxids.add(taxid)
+    return Code(frozenset(taxids), narrower, code.unlisted)
 
 
 def _stored(kb: Resolver, text: str) -> Identification | None:
@@ -90,21 +130,45 @@ def _as_a_note(kb: Resolver, functions: FunctionSet, text: str) -> Identificatio
         return None
     if not (found := [m for m in found if m.assertion != Assertion.NEGATED]):
         return Identification(None, Match.NEGATED)
-    code = reduce(operator.or_, (m.code for m in found if m.code))
-    if len({m.code.taxids for m in found if m.code}) > 1:
+    found = [m for m in found if not _only_describes(note, m, found)]
+    codes = [_without_placeholders(kb, m.code) for m in found if m.code]
+    code = reduce(operator.or_, codes)
+    if len({each.taxids for each in codes}) > 1:
         return Identification(code, Match.SEVERAL)
     if all(m.assertion == Assertion.UNCERTAIN for m in found):
         return Identification(code, Match.UNCERTAIN)
     return Identification(code, _spelling(note.kb, found[0], code, text))
 
 
+def _only_describes(note: Note, mention: Mention, found: Sequence[Mention]) -> bool:
+    """Whether a mention adds no organism to the others: "E. coli (cepa 1)", "Yeast: Candida".
+
+    A broader name counts as an organism of its own where a list joins it to the narrower.
+    """
+    kb, ours = note.kb, mention.code
+    others = [(m, m.code) for m in found if m.code and not _is_unspecific(kb, m.code)]
+    if not ours or _is_unspecific(kb, ours):
+        return bool(others)
+    for other, theirs in others:
+        first, second = sorted((mention, other), key=lambda m: m.start)
+        between = {note.keys[at] for at in note.span(first.end, second.start).tokens}
+        joined = between & {*note.grammar.conjunctions, "+", "/", "&"}
+        inside = kb.is_under(Code(theirs.taxids), Code(ours.taxids))
+        if inside and theirs.taxids != ours.taxids and not joined:
+            return True
+    return False
+
+
 def _spelling(kb: Resolver, mention: Mention, code: Code, text: str) -> Match:
     """Whether the cell has the taxon's name as it is spelt, and no more than that."""
+    if laboratory_group.name in mention.voters:
+        return Match.PATTERN if name_key(mention.text) == name_key(text) else Match.PARTIAL
     words, taxids = name_key(mention.text).split(), kb.current(code).taxids
     for length in range(len(words), 0, -1):
         for start in range(len(words) - length + 1):
             names = kb.written_as(key := " ".join(words[start : start + length]))
-            if own := next((n for n in names if kb.current(n.code).taxids == taxids), None):
+            same = (n for n in names if _without_placeholders(kb, n.code).taxids == taxids)
+            if own := next(same, None):
                 if _abbreviates_several(kb, own, names):
                     return Match.AMBIGUOUS
                 return Match.PATTERN if key == name_key(text) else Match.PARTIAL

@@ -14,10 +14,14 @@ from taxalink.kb.ranks import stored_as
 from taxalink.kb.records import NOT_NAMES, VIRUSES
 from taxalink.kb.taxonomy import Query
 from taxalink.names.binomials import shortens
+from taxalink.names.subtypes import complex_of
 
 # Species that clinicians call by their genus: Helicobacter pylori, Clostridioides difficile,
 # Toxoplasma gondii, Pneumocystis jirovecii and human cytomegalovirus.
 _CALLED_BY_GENUS = {210: 209, 1496: 1870884, 5811: 5810, 42068: 4753, 10359: 10358}
+# Species that NCBI also files under a second id, by which LivingNER codes them: streptococci of
+# groups A and B, "Streptococcus milleri", and the respiratory syncytial virus.
+_SECOND_IDS = {1314: 36470, 1311: 1319, 1328: 33040, 11250: 12814}
 
 
 def members(kb: Store, code: Code) -> list[Code]:
@@ -53,6 +57,10 @@ class Clade:
         if not (code := mention.code):
             return False
         written = name_key(mention.text).split()
+        # "hepatitis A, B, C, D y E" names each virus, though its code is that of plain "hepatitis".
+        listed = code.taxids if sum(len(word) == 1 for word in written) >= len(code.taxids) else ()
+        if any(self.holds(Code.of(taxid)) for taxid in listed if not code.narrower):
+            return True
         return self.holds(code) or any(
             n.is_called(c, written, self._kb.grammar) for n, c in self._on_each_tree(code)
         )
@@ -86,6 +94,11 @@ class _Namesakes:
         self._aliases = {kb.current(alias).taxids for alias in related}
         if genus := _CALLED_BY_GENUS.get(code.taxid or 0):
             self._aliases |= {Code.of(genus).taxids, kb.unspecified_species(Code.of(genus)).taxids}
+        if second := _SECOND_IDS.get(code.taxid or 0):
+            self._aliases.add(kb.current(Code.of(second)).taxids)
+        # A laboratory that cannot tell a complex's members apart reports the complex.
+        if group := complex_of(kb, code):
+            self._aliases.add(group.taxids)
         own = (name for name in kb.names_of(code) if name.in_lexicon or name.is_scientific)
         typed = kb.is_under(code, VIRUSES) and not self._genus  # a genus holds its own types
         self._stems = {name_key(name.text) for name in own} if typed else set()

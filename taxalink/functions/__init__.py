@@ -4,6 +4,7 @@ from taxalink.functions import (
     acronyms,
     context,
     diagnoses,
+    groups,
     latin,
     lists,
     papers,
@@ -32,6 +33,7 @@ BUILT_IN = (
     context.homonym_in_context,
     context.disease_as_agent,
     shorthand.ward_shorthand,
+    groups.laboratory_group,
     phrases.qualified_organism,
     phrases.enzyme_or_carrier,
     phrases.stage_or_rank,
@@ -44,6 +46,7 @@ BUILT_IN = (
     vetoes.other_acronym,
     vetoes.other_sense,
     vetoes.surname,
+    vetoes.culture_medium,
     vetoes.not_a_person,
     # These find nothing in a clinical note, or in a language with no cues for a paper.
     papers.ncbi_name,

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from taxalink.core import Code
+from taxalink.core import Code, zipf
 from taxalink.core.overlaps import longest
+from taxalink.core.tokens import name_key
 from taxalink.functions import shortened, words
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
@@ -30,7 +31,7 @@ def acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 @labeling_function("SPECIES")
 def defined_abbreviation(doc: Note, kb: Resolver) -> Iterator[Span]:
-    """An abbreviation that the note defines: 'Mycobacterium kansasii (MK)', and each later 'MK'."""
+    """An abbreviation that the note defines, in either order: 'Mycobacterium kansasii (MK)'."""
     sources = (
         scientific_name,
         shortened.abbreviated_genus,
@@ -39,8 +40,8 @@ def defined_abbreviation(doc: Note, kb: Resolver) -> Iterator[Span]:
     )
     meanings: dict[str, Code] = {}
     for name in longest(span for function in sources for span in doc.found(function)):
-        short = bracketed(doc, name)
-        if short and name.code and abbreviates(doc.text(short), doc.keys[name.start : name.stop]):
+        short = _short_form(doc, name)
+        if short and name.code:
             known = [n.code for n in kb.named(doc.keys[short.start]) if n.in_lexicon]
             # The lexicon's meaning wins where it is the narrower, as in "virus (VIH)".
             if name.code in known or not (known and kb.is_under(known[0], name.code)):
@@ -49,10 +50,39 @@ def defined_abbreviation(doc: Note, kb: Resolver) -> Iterator[Span]:
         yield Span(position, position + 1, meanings[doc.tokens.texts[position]])
 
 
+def _short_form(doc: Note, name: Span) -> Span | None:
+    """Return the abbreviation that is in brackets after the name, or that the name explains."""
+    for form in filter(None, (bracketed(doc, name), _explained(doc, name))):
+        long = doc.keys[name.start : name.stop]
+        if len(long[0]) == 1 and name.code and name.code.taxid:
+            # "KLOX" has more of the genus than "K. oxytoca" does.
+            long = [name_key(doc.kb.describe(name.code)).partition(" ")[0], *long[1:]]
+        if abbreviates(doc.text(form), long):
+            return form
+    return None
+
+
+def _explained(doc: Note, name: Span) -> Span | None:
+    """Return the "ABAU" of "ABAU (Acinetobacter baumannii)" or "ABAU = Acinetobacter baumannii".
+
+    A test or a specimen stands there too, as in "PCR (Pneumocystis carinii)".
+    """
+    if len(name) < 2 or not (opening := doc.before(name, r"[a-z]{2,7} [(\[=]")):
+        return None
+    word, key = doc.tokens.texts[opening.start], doc.keys[opening.start]
+    listed = any(other.in_lexicon and other.code == name.code for other in doc.kb.named(key))
+    if words.ACRONYM.match(word):
+        coined = len(key) == 2 or doc.grammar.frequency(word) < zipf.COMMON
+    else:
+        coined = word.istitle() and doc.grammar.frequency(word) < zipf.UNUSUAL
+    coined = coined and not doc.cues["test_or_specimen"].fills(key)
+    return Span(opening.start, opening.start + 1) if coined or listed else None
+
+
 def bracketed(doc: Note, span: Span) -> Span | None:
-    """A short word with capitals, alone in brackets after the span."""
+    """A short word with capitals, alone or first in brackets after the span."""
     keys = doc.keys[span.stop : span.stop + 3]
-    if len(keys) == 3 and keys[0] in "([" and keys[2] in ")]" and 1 < len(keys[1]) < 8:
+    if len(keys) == 3 and keys[0] in "([" and keys[2] in ")],;" and 1 < len(keys[1]) < 8:
         word = doc.tokens[span.stop + 1].text
         if word.isalpha() and word[0].isupper() and (len(word) == 2 or words.ACRONYM.match(word)):
             return Span(span.stop + 1, span.stop + 2)

@@ -7,6 +7,7 @@ from taxalink.functions import acronyms, genre, latin, shortened, words
 from taxalink.kb.records import DISEASES, IMPORTED, VIRUSES
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
+from taxalink.matching.cells import BAR
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.names import Resolver
@@ -84,13 +85,20 @@ def _has_organism_cue(doc: Note, hit: Span) -> bool:
         and hit.name.text.isupper()
         and doc.near(hit, doc.cues["culture"], back=8)
     )
-    if cultured or (microbe and latin.is_cued(doc, hit)):
+    if cultured or (microbe and (latin.is_cued(doc, hit) or _is_an_analyte(doc, hit))):
         return True
     if words.may_lack_an_accent(doc, hit) or genre.is_paper(doc):  # papers have loose cues all over
         return False
     # An imported list has too many everyday words for a loose cue.
     imported = hit.name and hit.name.kind.source == IMPORTED
     return not imported and doc.near(hit, doc.cues["living_thing"], back=12, ahead=6)
+
+
+def _is_an_analyte(doc: Note, hit: Span) -> bool:
+    """Whether a name is that of a test, or fills the cell before a result: "Toxo IgM"."""
+    if doc.fills_a_cell(hit):
+        return bool(doc.after(doc.after(hit, BAR) or hit, doc.cues["signed"]))
+    return bool(doc.trailing(hit, doc.cues["after_an_analyte"]))
 
 
 def _is_told_by_its_case(doc: Note, hit: Span) -> bool:

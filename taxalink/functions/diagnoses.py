@@ -1,9 +1,10 @@
 """Diagnoses that have one agent."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from taxalink.core.overlaps import longest
-from taxalink.functions import shorthand, vetoes
+from taxalink.functions import lists, shorthand, vetoes
 from taxalink.kb.records import DIAGNOSES, DISEASES
 from taxalink.labeling.function import labeling_function
 from taxalink.matching.note import Note
@@ -14,16 +15,22 @@ from taxalink.names import Resolver
 
 @labeling_function("DISEASE", trusted=True)
 def diagnosis(doc: Note, kb: Resolver) -> Iterator[Span]:
-    """A diagnosis with one agent, by that agent's code: 'tuberculosis pulmonar', 'sida'."""
-    for hit in longest([*doc.names(DISEASES), *shorthand.hits(doc, DIAGNOSES)]):
-        if not (hit.name and hit.code and hit.code.taxid) or follows_title(doc, hit):
+    """A diagnosis with one agent, by that agent's code: 'sida', 'hepatitis B o C'."""
+    hits = longest([*doc.names(DISEASES), *shorthand.hits(doc, DIAGNOSES)])
+    other = vetoes.defined_otherwise(doc, hits)
+    for hit in hits:
+        if not (hit.name and hit.code) or doc.text(hit) in other or follows_title(doc, hit):
             continue
         if doc.beside(hit, doc.cues["before_a_mere_name"], doc.cues["after_a_mere_name"]):
             continue
-        if len(hit) == 1 and vetoes.has_another_sense(doc, hit):
-            continue
         whole = doc.extended(hit, doc.cues["leading_kind"], doc.cues["trailing_kind"])
-        if not hit.name.ordinary or _is_cued(doc, hit, has_a_kind=whole != hit):
+        if len(hit) == 1 and vetoes.has_another_sense(doc, hit, qualified=whole != hit):
+            continue
+        if hit.name.ordinary and not _is_cued(doc, hit, has_a_kind=whole != hit):
+            continue
+        if types := lists.listed_types(doc, hit):
+            yield from (replace(span, start=whole.start) for span in types)
+        elif hit.code.taxid:
             yield whole
 
 

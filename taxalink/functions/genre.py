@@ -33,15 +33,22 @@ def as_meant(doc: Note, hit: Span) -> Span:
     usual = doc.cues["model_name"].fills(key := doc.key(hit))
     if not (usual or doc.cues["model_name_if_named"].fills(key)):
         return hit
-    group, kb = Code.of(*hit.code.taxids), doc.kb
-    others = (h.code for h in doc.known if h.name and len(h) > 1 and is_latin(h.name))
+    model = doc.once(_model_organism, Code.of(*hit.code.taxids), usual)
+    return hit.coded(model) if model else hit
+
+
+def _model_organism(doc: Note, group: Code, usual: bool) -> Code | None:
+    """Return the group's model organism if the paper names it.
+
+    Where the group's name `usual`ly stands for it, it is enough that no other member is named.
+    """
+    kb = doc.kb
+    others = {hit.code for hit in doc.known if hit.name and len(hit) > 1 and is_latin(hit.name)}
     for epithet, model in _MODEL_ORGANISMS.items():
         if kb.find(*model.taxids) and kb.is_under(model, group):
-            named = epithet in doc.keys
-            if named or (usual and not any(c and kb.is_under(c, group) for c in others)):
-                return hit.coded(model)
-            break
-    return hit
+            alone = usual and not any(code and kb.is_under(code, group) for code in others)
+            return model if alone or epithet in doc.keys else None
+    return None
 
 
 def _signs_of_a_paper(doc: Note, kb: Resolver) -> list[Span]:

@@ -55,17 +55,20 @@ def is_cued(doc: Note, span: Span) -> bool:
 
 def with_epithet(doc: Note, kb: Resolver, genus: Span) -> Span | None:
     """The genus and the word after it, if that is an epithet."""
-    following = doc.next_token(doc.after(genus, doc.cues["subgenus"]) or genus)
+    following = doc.next_token(doc.trailing(genus, doc.cues["subgenus"]) or genus)
+    if not (following and genus.code and genus.code.taxid):
+        return None
     # "coagulasa" is no misspelling of "coagulans"
-    if not (following and genus.code and genus.code.taxid) or doc.after(
-        genus, doc.cues["trailing_qualifier"]
-    ):
+    if any(doc.after(genus, doc.cues[kind]) for kind in ("trailing_qualifier", "trait")):
         return None
     word, species = doc.tokens[following.start], binomials(kb)
     names = [name_key(genus.name.text)] if genus.name else []
     names.append(name_key(kb.describe(genus.code)).partition(" ")[0])  # "estafilococo hominis"
     frequency = frequency_at(doc, following.start)
-    name = species.of_genera(names, word.key, fuzzy=frequency < zipf.MISSPELT_EPITHET)
+    # "Salmonella enteritis" is a disease and its agent, and no misspelling of Enteritidis.
+    disease = frequency >= zipf.JARGON_WORD and doc.grammar.is_disease(word.key)
+    fuzzy = frequency < zipf.MISSPELT_EPITHET and not disease
+    name = species.of_genera(names, word.key, fuzzy=fuzzy)
     if not name and frequency < zipf.EPITHET and word.key[2:]:
         name = species.with_clipped_epithet(names[-1], word.key)
     if name:

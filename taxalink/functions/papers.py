@@ -134,7 +134,7 @@ def _ncbi_hits(doc: Note, acronym: bool = False) -> list[Span]:
 def _plurals(doc: Note, kb: Resolver) -> Iterator[Span]:
     """NCBI lists a species in the singular alone: "zebra finches"."""
     for at in doc.positions(lambda word: word.endswith("s") and word.islower()):
-        first = max(doc.sentence_at(at).start, at - 3)
+        first = max(doc.cell_at(at).start, at - 3)
         for start in range(first, at + 1):
             span = Span(start, at + 1)
             if not all(key.isalpha() or key == "-" for key in doc.keys[start:at]):
@@ -155,7 +155,8 @@ def _strains(doc: Note, kb: Resolver) -> Iterator[Span]:
     """Those that a full stop hides from the index: "E. coli K-12", "Nostoc sp. PCC 7120"."""
     for head in [*doc.found(shortened.abbreviated_genus), *doc.found(spelling.genus_spp)]:
         key = name_key(kb.describe(head.code)) if head.code else ""
-        keys = [key, *doc.keys[head.stop : head.stop + MOST_WORDS]]
+        end = doc.cell_at(head.stop - 1).stop
+        keys = [key, *doc.keys[head.stop : min(end, head.stop + MOST_WORDS)]]
         if keys[1:2] == ["."] and key.endswith(" sp"):
             keys[1] = "-"
         for longer, length in islice(runs(keys, 0, len(keys), kb.continues), 1, None):

@@ -10,6 +10,7 @@ from taxalink.functions import (
     acronyms,
     context,
     genre,
+    groups,
     latin,
     shortened,
     shorthand,
@@ -33,9 +34,11 @@ _LATIN = (
 )
 _HEADS = (
     *_LATIN,
+    groups.laboratory_group,
     words.virus_name,
     words.common_name,
     acronyms.acronym,
+    acronyms.defined_abbreviation,
     context.disease_as_agent,
     context.homonym_in_context,
     shorthand.ward_shorthand,
@@ -105,17 +108,18 @@ def organisms(doc: Note, kb: Resolver) -> list[Span]:
 
 def _qualified(doc: Note, kb: Resolver, head: Span) -> Span:
     span, cues = _subspecies(doc, kb, head) or head, doc.cues
+    span = _subspecies(doc, kb, span) or span  # a serovar may follow the subspecies
     for _ in range(_MOST_ADDED):
-        if mark := _trailing_resistance(doc, kb, span) or doc.after(
+        if mark := _trailing_resistance(doc, kb, span) or doc.trailing(
             span, cues["trailing_qualifier"]
         ):
             span = span.through(mark).narrower()
-        elif (kind := doc.after(span, cues["trailing_type"])) and _is_type(doc, kind):
+        elif (kind := doc.trailing(span, cues["trailing_type"])) and _is_type(doc, kind):
             span = span.through(kind).coded(_type_code(doc, kb, span, kind))
         else:
             break
     for _ in range(_MOST_ADDED):
-        mark = _leading_resistance(doc, kb, span) or doc.before(span, cues["leading_qualifier"])
+        mark = _leading_resistance(doc, kb, span) or doc.leading(span, cues["leading_qualifier"])
         if not mark:
             break
         span = span.through(mark).narrower()
@@ -128,7 +132,7 @@ def _may_carry(kb: Resolver, code: Code) -> bool:
 
 
 def _subspecies(doc: Note, kb: Resolver, head: Span) -> Span | None:
-    rank = doc.after(head, doc.cues["trailing_subspecies"])
+    rank = doc.trailing(head, doc.cues["trailing_subspecies"])
     if not (rank and head.code and (word := doc.next_token(rank))):
         return None
     epithet = doc.keys[word.start]
@@ -156,7 +160,7 @@ def _type_code(doc: Note, kb: Resolver, head: Span, kind: Span) -> Code | None:
 
 def _trailing_resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None:
     """The enzymes or genes that the note gives a bacterium after its name."""
-    mark = doc.after(organism, doc.cues["trailing_resistance"])
+    mark = doc.trailing(organism, doc.cues["trailing_resistance"])
     if not (mark and organism.code and kb.is_under(organism.code, BACTERIA)):
         return None
     return None if doc.after(mark, doc.cues["after_an_absence"]) else mark
@@ -164,7 +168,7 @@ def _trailing_resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None
 
 def _leading_resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None:
     """Those before its name: "ESBL-producing E. coli"."""
-    mark = doc.before(organism, doc.cues["leading_resistance"])
+    mark = doc.leading(organism, doc.cues["leading_resistance"])
     if not (mark and organism.code and kb.is_under(organism.code, BACTERIA)):
         return None
     return None if doc.before(mark, doc.cues["before_an_absence"]) else mark

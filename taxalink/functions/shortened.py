@@ -79,10 +79,10 @@ def _genus_before(doc: Note, epithet: int) -> Span | None:
     link = (
         None
         if doc.keys[epithet - 1].isalpha()
-        else doc.before(word, doc.cues["after_a_short_genus"])
+        else doc.leading(word, doc.cues["after_a_short_genus"])
     )
     start = (link or word).start - 1
-    if start < doc.sentence_at(epithet).start or len(doc.keys[start]) > _LONGEST_CLIPPING:
+    if start < doc.cell_at(epithet).start or len(doc.keys[start]) > _LONGEST_CLIPPING:
         return None
     return Span(start, epithet) if doc.keys[start].isalpha() else None
 

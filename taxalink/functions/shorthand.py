@@ -7,6 +7,7 @@ from taxalink.core.overlaps import longest
 from taxalink.functions import context, latin, words
 from taxalink.kb.records import BACTERIA, SHORTHAND
 from taxalink.labeling.function import labeling_function
+from taxalink.labeling.latin import scientific_name
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.names import Resolver
@@ -25,11 +26,15 @@ def ward_shorthand(doc: Note, kb: Resolver) -> Iterator[Span]:
         supported = [hit for hit in found if _has_supporting_context(doc, hit)]
         listable = [hit for hit in found if hit.name and not hit.name.ordinary]
         supported += context.in_lists(doc, listable, [*sure, *supported])
-        yield from (hit.coded(_meaning(doc, kb, hit)) for hit in supported)
+        # A note keeps to one sense, unless the word is an everyday one too.
+        meant = {hit.name for hit in supported}
+        supported += [hit for hit in listable if hit.name in meant]
+        yield from (hit.coded(_meaning(doc, kb, hit)) for hit in dict.fromkeys(supported))
     if "gram" in doc.keys or "g" in doc.keys:
         for stain in doc.find(doc.cues["gram"]):
             spelt = doc.keys[stain.start] != "g" and doc.before(stain, doc.cues["before_a_gram"])
-            if spelt or doc.before(stain, doc.cues["before_a_pathogen"]):
+            cued = spelt or doc.before(stain, doc.cues["before_a_pathogen"])
+            if cued and stain.stop <= doc.cell_at(stain.start).stop:
                 yield stain.coded(BACTERIA.narrowed())
 
 
@@ -44,6 +49,8 @@ def _has_supporting_context(doc: Note, hit: Span) -> bool:
         return True
     if not hit.name or hit.name.ordinary:
         return False
+    if doc.fills_a_cell(hit) and doc.once(_speaks_of_microbes):
+        return True
     sentence = doc.sentence_at(hit.start)
     if len(sentence) <= len(hit) + 2 and not doc.key(Span(sentence.start, hit.start)):
         above = doc.sentence_at(max(0, sentence.start - 1))  # it is alone on its line
@@ -56,6 +63,13 @@ def _has_supporting_context(doc: Note, hit: Span) -> bool:
         or doc.near(hit, doc.cues["microbiology"], back=_REACH, ahead=_REACH)
         or _is_bk_virus(doc, hit)
     )
+
+
+def _speaks_of_microbes(
+    doc: Note,
+) -> bool:
+    """Whether the note has a Latin name or a word of microbiology anywhere."""
+    return bool(doc.found(scientific_name)) or any(doc.find(doc.cues["microbiology"]))
 
 
 def _is_bk_virus(doc: Note, hit: Span) -> bool:

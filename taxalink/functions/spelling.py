@@ -50,13 +50,13 @@ def misspelt_name(doc: Note, kb: Resolver) -> Iterator[Span]:
 @labeling_function("SPECIES")
 def genus_spp(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A genus with its species left open: 'Aspergillus spp'."""
-    done = set()
+    done, unspecified = set(), rf"(\. )?(?:{doc.grammar.unspecified})"  # as in "Kleb. spp"
     for hit in [*doc.matches, *doc.found(misspelt_name)]:
-        spp = doc.after(hit, doc.grammar.unspecified)
+        spp = doc.trailing(hit, unspecified)
         if spp and spp not in done and hit.code and kb.rank(hit.code) == "genus":
             done.add(spp)
             # A paper's "Candida species" are several, where a laboratory's is one that is unnamed.
-            several = genre.is_paper(doc) and doc.keys[spp.start] != "sp"
+            several = genre.is_paper(doc) and doc.keys[spp.stop - 1] != "sp"
             yield hit.through(spp).coded(hit.code if several else kb.unspecified_species(hit.code))
 
 

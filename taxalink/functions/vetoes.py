@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from taxalink.core import BUILT_IN_LABELS, HOMO_SAPIENS, Label
+from taxalink.core.tokens import name_key
 from taxalink.functions import acronyms, people, words
 from taxalink.kb.records import INVISIBLE_TOPICS, USER
+from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
-from taxalink.matching.surnames import follows_title
+from taxalink.matching.surnames import follows_title, is_given_name, is_place_name
+from taxalink.memo import Sieve
 from taxalink.names import Resolver
 
 _ADDRESS = re.compile(r"(?<![\w.-])[\w.-]{1,64}@[\w-]+\.[a-z]{2,}\b|https?://\S+")
+_GRADED = re.compile(r"\w+ (i+|iv)")
 _HAEMOGLOBINS = ("HbS", "HbC", "HbE")
 
 
@@ -36,8 +40,7 @@ def other_acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
     hits = [hit for hit in doc.found(words.organism_names) if len(doc.keys[hit.start]) <= 4]
     if not hits:
         return
-    ends = {hit.stop for hit in doc.matches}
-    other = {doc.text(hit) for hit in hits if hit.start - 1 not in ends and _spelt_out(doc, hit)}
+    other = defined_otherwise(doc, hits)
     for hit in hits:
         assert hit.name
         word = doc.tokens[hit.start].text
@@ -57,17 +60,31 @@ def other_acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 @labeling_function("SPECIES", trusted=True)
 def surname(doc: Note, kb: Resolver) -> Iterator[Span]:
-    """A veto on people's names and addresses: 'Dr. Lobo', 'Dra. Nieto', 'gato@example.org'."""
+    """A veto on names and addresses: 'Dr. Lobo', 'su hija, Cándida', 'calle Salmón'."""
     for hit in doc.names():
         person = hit.code == HOMO_SAPIENS
         if (not person or doc.cues["also_a_surname"].fills(doc.keys[hit.start])) and follows_title(
             doc, hit
         ):
             yield replace(hit, vetoes=True, label=Label.HUMAN if person else Label.SPECIES)
+        elif not person and (is_given_name(doc, hit) or is_place_name(doc, hit)):
+            yield hit.veto()
     text = doc.document.text
     for address in _ADDRESS.finditer(text) if "@" in text or "://" in text else ():
         span = doc.span(*address.span())
         yield from (replace(span, vetoes=True, label=label) for label in BUILT_IN_LABELS)
+
+
+@labeling_function("SPECIES", trusted=True)
+def culture_medium(doc: Note, kb: Resolver) -> Iterator[Span]:
+    """A veto on the names of culture media: 'agar Brucella', 'sheep blood agar'."""
+    cues = doc.cues
+    for hit in doc.names() if doc.positions(_media(kb)) else ():
+        medium = doc.extended(hit, cues["before_a_medium"], cues["after_a_medium"])
+        # In "agar SARM: positivo" the result is the organism's, and so is "Candida spp".
+        found = doc.after(medium, cues["result"]) or doc.after(hit, doc.grammar.unspecified)
+        if medium != hit and len(hit) == 1 and not found:
+            yield hit.veto()
 
 
 @labeling_function("HUMAN")
@@ -87,7 +104,9 @@ def other_sense(doc: Note, kb: Resolver) -> Iterator[Span]:
     names = [hit for hit in doc.matches if doc.keys[hit.start] in senses and len(hit) == 1]
     if not names:
         return
-    longer = {token for hit in doc.names() if len(hit) > 1 for token in hit.tokens}
+    # A roman numeral may be a grade as well as a type: "HIV II".
+    phrases = (hit for hit in doc.names() if len(hit) > 1 and not _GRADED.fullmatch(doc.key(hit)))
+    longer = {token for hit in phrases for token in hit.tokens}
     for hit in names:
         own = hit.name and hit.name.kind.source == USER
         if hit.start not in longer and not own and has_another_sense(doc, hit):
@@ -96,15 +115,29 @@ def other_sense(doc: Note, kb: Resolver) -> Iterator[Span]:
             )
 
 
-def has_another_sense(doc: Note, word: Span) -> bool:
+def has_another_sense(doc: Note, word: Span, *, qualified: bool = False) -> bool:
+    """Whether a row of `other_senses.tsv` fits the word.
+
+    Words that are merely near it do not outweigh its own qualifier or test: "TB pulmonar".
+    """
+    if not (senses := doc.language.other_senses.get(doc.keys[word.start])):
+        return False
+    tested = doc.text(word).isupper() and doc.near(word, doc.cues["agent"], back=3, ahead=3)
     hyphens = (doc.before(word, "-"), doc.after(word, "-"))  # "células-madre"
     forms = [word, *(word.through(hyphen) for hyphen in hyphens if hyphen)]
     return any(
         (before and any(doc.before(form, before) for form in forms))
         or (after and any(doc.after(form, after) for form in forms))
-        or (near and doc.near(word, near, back=6, ahead=6))
-        for before, after, near in doc.language.other_senses.get(doc.keys[word.start], ())
+        or (near and not (qualified or tested) and doc.near(word, near, back=6, ahead=6))
+        for before, after, near in senses
     )
+
+
+def defined_otherwise(doc: Note, hits: list[Span]) -> set[str]:
+    """Return the acronyms that the note spells out as something else: "trastorno bipolar (TB)"."""
+    spelt = [hit for hit in hits if _spelt_out(doc, hit)]
+    ends = {name.stop for name in doc.matches} if spelt else set()
+    return {doc.text(hit) for hit in spelt if hit.start - 1 not in ends}
 
 
 def _spelt_out(doc: Note, hit: Span) -> bool:
@@ -115,6 +148,12 @@ def _spelt_out(doc: Note, hit: Span) -> bool:
     letters = doc.keys[hit.start]
     spelt = before[-len(letters) :]
     return "".join(key[0] for key in spelt) == letters and not any(map(doc.kb.named, spelt))
+
+
+@per_kb
+def _media(kb: Resolver) -> Sieve:
+    """Return a test for the words without which no name is that of a culture medium."""
+    return Sieve.of(lambda word: kb.language.cues["medium"].fills(name_key(word)))
 
 
 def _among_capitals(doc: Note, hit: Span) -> bool:

@@ -111,8 +111,8 @@ def _as_acronym(doc: Note, hit: Span) -> Span:
 
 
 def _word_for_virus(doc: Note, name: Span) -> Span | None:
-    before = doc.before(name, doc.grammar.virus_of) or doc.before(name, doc.cues["short_virus"])
-    return before or doc.after(name, doc.grammar.virus_after)
+    before = doc.leading(name, doc.grammar.virus_of) or doc.leading(name, doc.cues["short_virus"])
+    return before or doc.trailing(name, doc.grammar.virus_after)
 
 
 @per_kb

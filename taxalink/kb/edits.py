@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from taxalink.core import Code, Language
+from taxalink.core import Code, Language, Resistance
 from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError
 from taxalink.kb.database import Database, check_writable, open_kb, rewriting
@@ -17,7 +17,6 @@ from taxalink.kb.records import (
     IMPORTED,
     NCBI,
     OWN_TOPIC,
-    RESISTANT_TOPICS,
     USER,
     Inflected,
     Kind,
@@ -28,6 +27,7 @@ from taxalink.kb.records import (
 from taxalink.kb.rejections import digest, rejection
 from taxalink.kb.renewal import default_kb, renew, user_kb
 from taxalink.kb.store import Store
+from taxalink.kb.strains import StrainTraits
 from taxalink.kb.taxonomy import Query
 from taxalink.kb.writer import Writer
 
@@ -62,11 +62,14 @@ class Editor:
     ) -> Name | None:
         """Add a name for a taxon, and return it. Return None if nothing changes.
 
-        The `topic` "diagnoses" is for a disease that the taxon causes, and a kind of resistance is
-        for a strain that has it. With no `language`, here or in `editing`, it is for every one.
+        The `topic` "diagnoses" is for a disease that the taxon causes. For a resistant strain, the
+        topic is its kind of resistance and then any enzymes, as in "carbapenemase OXA-48". With no
+        `language`, here or in `editing`, the name is for every language.
         """
-        if topic not in (OWN_TOPIC, DIAGNOSES, *RESISTANT_TOPICS):
-            raise TaxalinkError(f"a topic is one of: {', '.join((DIAGNOSES, *RESISTANT_TOPICS))}.")
+        if strain := StrainTraits.of_topic(topic):
+            topic = strain.topic
+        elif topic not in (OWN_TOPIC, DIAGNOSES):
+            raise TaxalinkError(f"a topic is one of: {', '.join((DIAGNOSES, *Resistance))}.")
         kind = Kind(topic, language or (None if self.kb.detects else self.kb.language.code), source)
         name = Name(clean_name(text), checked_code(self.kb, code), kind, ordinary)
         if topic == DIAGNOSES and not name.code.taxid:

@@ -21,12 +21,12 @@ from taxalink.kb.records import (
     IMPORTED,
     NCBI,
     OWN_TOPIC,
-    RESISTANT_TOPICS,
     USER,
     Removal,
 )
 from taxalink.kb.rejections import REJECTED
 from taxalink.kb.store import Store
+from taxalink.kb.strains import StrainTraits
 from taxalink.kb.writer import Edits
 
 _COLUMNS = {
@@ -160,7 +160,7 @@ def _import_row(editor: Editor, row: Row, source: str, usual: str, result: Impor
         text,
         code,
         ordinary=_ANSWERS[answer] if answer else kb.grammar.is_ordinary(text),
-        topic=topic if topic in (DIAGNOSES, *RESISTANT_TOPICS) else OWN_TOPIC,
+        topic=topic if topic == DIAGNOSES or StrainTraits.of_topic(topic) else OWN_TOPIC,
         language=language,
         source=USER if origin == USER else source,
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from taxalink.core import Code, Resistance
+from taxalink.core import Code
 from taxalink.errors import TaxalinkError
 
 CORE = Path(__file__).parent / "data" / "core.sqlite"
@@ -22,7 +22,6 @@ DIAGNOSES = "diagnoses"  # which, unlike the diseases, never stand for their age
 # The topics of ward abbreviations and of enzymes, which name an organism only in context.
 SHORTHAND, RESISTANCE = "shorthand", "resistance"
 OWN_TOPIC = "common name"  # of a user's names
-RESISTANT_TOPICS = tuple(map(str, Resistance))  # of a user's names for resistant strains
 # The topics of microbes and the like, after which no colour, shape or person is named.
 INVISIBLE_TOPICS = (
     "bacteria",

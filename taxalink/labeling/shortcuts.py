@@ -55,7 +55,7 @@ def word_list(
     def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
         by_key, beginnings = forms(doc.grammar)
         for start in [i for i, key in enumerate(doc.keys) if key in by_key or key in beginnings]:
-            end = doc.sentence_at(start).stop
+            end = doc.cell_at(start).stop
             for key, stop in runs(doc.keys, start, end, beginnings.__contains__):
                 for signs, word in by_key.get(key, {}).items():  # the "+" of "CD4+"
                     signed = doc.keys[stop : stop + len(signs)] == list(signs)

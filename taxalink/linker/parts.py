@@ -112,7 +112,8 @@ def types(context: MentionContext) -> Iterator[Candidate]:
                 yield reduce(or_, [part.code] * listed + found), features
         latin = name_key(kb.describe(part.code))
         for at in part.after[:3] if part.code.taxid else ():
-            if code := with_epithet(kb, latin, note.keys[at]):
+            trait = note.cues["trait"].fills(note.keys[at])  # "coagulasa" is not "coagulans"
+            if not trait and (code := with_epithet(kb, latin, note.keys[at])):
                 yield code, {"descendant": 1.0}
 
 

@@ -21,11 +21,11 @@ _SPELT_OUT = re.compile(r"(?:[a-z] ){2,}[a-z]")
 
 
 def matches(
-    tokens: Tokens, sentence_at: Callable[[int], range], style: Typography, kb: Resolver
+    tokens: Tokens, cell_at: Callable[[int], range], style: Typography, kb: Resolver
 ) -> list[Span]:
     found, keys = [], tokens.keys
     for start in _starts(keys, kb):
-        end = sentence_at(start).stop
+        end = cell_at(start).stop
         for key, stop in runs(keys, start, end, kb.continues):
             for name in kb.named(key):
                 span = written_as(keys, start, stop, name.text)

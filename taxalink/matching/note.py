@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import accumulate
-from operator import itemgetter
-from typing import Any, Protocol
+from operator import attrgetter, itemgetter
+from typing import Any, Protocol, TypeVar, cast
 
 from taxalink.core import Code, Document
 from taxalink.core.overlaps import longest
@@ -14,17 +14,20 @@ from taxalink.core.tokens import Tokens, among
 from taxalink.errors import UsageError
 from taxalink.kb.records import TOPICS, NotInKbError
 from taxalink.kb.taxonomy import Query
+from taxalink.matching.cells import cell_borders
 from taxalink.matching.names import matches
 from taxalink.matching.span import Span
 from taxalink.matching.typography import Typography
 from taxalink.memo import Sieve
 from taxalink.names import Resolver
-from taxalink.names.binomials import is_binomial
+from taxalink.names.binomials import binomials, is_binomial
 from taxalink.names.words import vocabulary
 from taxalink.threads import cached_property
 
 Rule = Callable[["Note", Any], Iterable[Span]]
 """A function of a note and a `KnowledgeBase`, which this layer knows only as a `Resolver`."""
+
+T = TypeVar("T")
 
 _LOOK_BACK = 10  # in tokens
 
@@ -45,9 +48,11 @@ class Note:
         self.sentences = self.tokens.sentences()
         self.typography = Typography(document.text, self.tokens, self.sentence_at, kb.grammar)
         self._sentence_starts = [sentence.start for sentence in self.sentences]
+        self._borders = cell_borders(document.text, self.tokens, binomials(kb).is_epithet)
         self._folded = "".join([" ".join(keys[s.start : s.stop]) + "\n" for s in self.sentences])
         self._offsets = [0, *accumulate([len(key) + 1 for key in keys])]
         self._results: dict[Rule, list[Span]] = {rule: [] for rule in off}
+        self._answers: dict[Hashable, object] = {}
         self._stretches: Sequence[tuple[int, Note]] = [(0, self)]
 
     @classmethod
@@ -75,11 +80,21 @@ class Note:
             self._results[rule] = list(rule(self, self.kb) or ())
         return self._results[rule]
 
+    def once(self, question: Callable[..., T], *arguments: Hashable) -> T:
+        """Return `question(self, *arguments)`, which is computed once for this note.
+
+        A question that reads the whole note would take quadratic time if each name asked it anew.
+        """
+        if (asked := (question, *arguments)) not in self._answers:
+            self._answers[asked] = question(self, *arguments)
+        return cast(T, self._answers[asked])
+
     def forget_results(self, kept: Collection[Rule], off: Collection[Rule]) -> None:
         """Drop what the functions found, except those `kept`."""
         for note in self.readings:
             found = {rule: spans for rule, spans in note._results.items() if rule in kept}
             note._results = found | {rule: [] for rule in off}
+            note._answers = {}
 
     # Between tokens and characters
 
@@ -103,7 +118,7 @@ class Note:
     @cached_property
     def matches(self) -> list[Span]:
         """Each run of words that is a name in the KB, once for each meaning, likeliest first."""
-        return matches(self.tokens, self.sentence_at, self.typography, self.kb)
+        return matches(self.tokens, self.cell_at, self.typography, self.kb)
 
     @cached_property
     def known(self) -> list[Span]:
@@ -114,6 +129,13 @@ class Note:
             if name and name.names_organism and (name.in_lexicon or is_binomial(name)):
                 first.setdefault((hit.start, hit.stop), hit)
         return list(first.values())
+
+    def known_within(self, span: Span) -> list[Span]:
+        """Return the known names that lie inside the span."""
+        first, last = (
+            bisect_left(self.known, at, key=attrgetter("start")) for at in (span.start, span.stop)
+        )
+        return [hit for hit in self.known[first:last] if hit.stop <= span.stop]
 
     def names(
         self, *topics: str, under: Query | None = None, rank: str | None = None
@@ -151,6 +173,19 @@ class Note:
         """The token positions of a token's sentence."""
         return self.sentences[bisect_right(self._sentence_starts, token) - 1]
 
+    def cell_at(self, token: int) -> range:
+        """Return the part of a token's sentence that is in its cell, which in prose is all."""
+        sentence, borders = self.sentence_at(token), self._borders
+        if not borders:
+            return sentence
+        following = bisect_right(borders, token)
+        start = max(sentence.start, borders[following - 1]) if following else sentence.start
+        return range(start, min([sentence.stop, *borders[following : following + 1]]))
+
+    def fills_a_cell(self, span: Span) -> bool:
+        """Whether the span is all that one cell of a table's row holds."""
+        return self.cell_at(span.start) == span.tokens != self.sentence_at(span.start)
+
     def positions(self, test: Callable[[str], object]) -> list[int]:
         """The tokens whose text, in NFC and without soft hyphens, passes a test."""
         words = self.tokens.distinct
@@ -161,8 +196,8 @@ class Note:
         return span.start == 0 or self._folded[self._offsets[span.start] - 1] == "\n"
 
     def next_token(self, span: Span) -> Span | None:
-        """The token after the span, in its sentence."""
-        ends = self._folded[self._offsets[span.stop] - 1] == "\n"
+        """The token after the span, in its sentence and its cell."""
+        ends = span.stop == self.cell_at(span.stop - 1).stop
         return None if ends else Span(span.stop, span.stop + 1)
 
     def find(self, phrase: Phrase | str, within: range | None = None) -> Iterator[Span]:
@@ -182,20 +217,39 @@ class Note:
 
     def before(self, span: Span, phrase: Phrase | str) -> Span | None:
         """The phrase, of ten tokens at most, if it comes straight before the span."""
-        if self.starts_sentence(span):
+        return None if self.starts_sentence(span) else self._before(span, phrase, 0)
+
+    def _before(self, span: Span, phrase: Phrase | str, earliest: int) -> Span | None:
+        if span.start == earliest:
             return None
-        first = self._offsets[max(0, span.start - _LOOK_BACK)]
+        first = self._offsets[max(earliest, span.start - _LOOK_BACK)]
         return self._span(
             as_phrase(phrase).last.search(self._folded, first, self._offsets[span.start] - 1)
         )
+
+    def trailing(self, span: Span, phrase: Phrase | str) -> Span | None:
+        """Return the phrase if it comes straight after the span, within the span's cell.
+
+        Use this to lengthen a mention, and `after` to find a cue, which may be in the next cell.
+        """
+        if not self._borders:
+            return self.after(span, phrase)
+        end = self._offsets[self.cell_at(span.stop - 1).stop]
+        return self._span(as_phrase(phrase).here.match(self._folded, self._offsets[span.stop], end))
+
+    def leading(self, span: Span, phrase: Phrase | str) -> Span | None:
+        """Return the phrase if it comes straight before the span, within the span's cell."""
+        if not self._borders:
+            return self.before(span, phrase)
+        return self._before(span, phrase, self.cell_at(span.start).start)
 
     def beside(self, span: Span, before: Phrase | str, after: Phrase | str) -> bool:
         """Whether the one phrase comes straight before the span, or the other straight after it."""
         return bool(self.before(span, before) or self.after(span, after))
 
     def extended(self, span: Span, before: Phrase | str, after: Phrase | str) -> Span:
-        """The span, through each of the two phrases that is on its side of it."""
-        for words in filter(None, (self.before(span, before), self.after(span, after))):
+        """The span, through each of the two phrases that is on its side of it, in its cell."""
+        for words in filter(None, (self.leading(span, before), self.trailing(span, after))):
             span = span.through(words)
         return span
 

@@ -1,6 +1,7 @@
-"""Taxa below a species: serotypes, genotypes and subspecies."""
+"""The serotypes, genotypes and subspecies below a species, and the complex above it."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from rapidfuzz import process
 from rapidfuzz.distance import JaroWinkler
@@ -8,6 +9,7 @@ from rapidfuzz.distance import JaroWinkler
 from taxalink.core import Code, zipf
 from taxalink.core.tokens import name_key
 from taxalink.kb import Store
+from taxalink.kb.name_index import NameIndex
 from taxalink.kb.records import NOT_NAMES
 from taxalink.names.fuzzy import SAME_EPITHET, SAME_RARE_EPITHET
 from taxalink.names.lexicon import organisms
@@ -59,7 +61,19 @@ def with_epithet(kb: Store, parent: str, word: str) -> Code | None:
     return next((name.code for key in keys for name in organisms(kb, key)), None)
 
 
-def _keys(kb: Store, code: Code) -> list[str]:
+def complex_of(kb: NameIndex, species: Code) -> Code | None:
+    """Return the complex or group that is named after a species, if NCBI has a node for one."""
+    if kb.rank(species) != "species":
+        return None
+    words = set(name_key(kb.describe(species)).split())
+    above = reversed(kb.lineage(species)[:-1])
+    for taxon in takewhile(lambda taxon: taxon.rank not in ("genus", "family"), above):
+        if any(words <= set(key.split()) for key in _keys(kb, Code.of(taxon.taxid))):
+            return Code.of(taxon.taxid)
+    return None
+
+
+def _keys(kb: NameIndex, code: Code) -> list[str]:
     """A taxon's keys, the lexicon's first: NCBI's "Hepacivirus B" is not hepatitis B."""
     names = sorted(kb.names_of(code), key=lambda name: not name.in_lexicon)
     return [name_key(name.text) for name in names if name.kind.name not in NOT_NAMES]

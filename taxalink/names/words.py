@@ -16,12 +16,14 @@ _CHANGE_OF_CASE = re.compile(
 _RANK_WORDS = ("subsp", "ssp", "var")
 _LONG_NAME = 7  # letters; a shorter one is inside other words by chance
 _LONGEST_WORD = 60
+_STOP_REACH = 4  # tokens that may show that a full stop is inside a name
 _REACH = 3  # words of a name on each side of a line break
 
 
 class Vocabulary:
     def __init__(self, kb: Store) -> None:
         self._kb, self._grammar, self._species = kb, kb.grammar, binomials(kb)
+        self._inner_stop = kb.language.cues["inner_stop"]
         self.run_together = Sieve.of(self.cut)
 
     def joins(self, first: str, second: str, wrapped: bool) -> bool:
@@ -78,6 +80,8 @@ class Vocabulary:
             if short.isalpha() and self._species.abbreviated(short, keys[at]):
                 return True
         if stop:
+            if self._inner_stop.last.search(" ".join(keys[max(0, at - _STOP_REACH) : at + 1])):
+                return True
             if keys[at - 2] in self._grammar.abbreviations:  # "PTE. DE 61 AÑOS"
                 return text.isupper() and tokens.texts[at - 2].isupper()
             return keys[at - 2] in _RANK_WORDS and self._grammar.frequency(text) < zipf.COMMON

@@ -237,3 +237,14 @@ def test_the_wordnet_names(cli, shared):
     assert cli("kb", "import", shared / "spanish-wordnet-names.tsv").status == 0
     assert KnowledgeBase().info()["imported_names"] > 3000
     assert KnowledgeBase()["gato"] == Code.of(9685)
+
+
+def test_a_name_for_a_strain_keeps_its_enzyme_through_an_export(cli):
+    cli("kb", "add", "Ecl7", "Enterobacter cloacae NDM-1")
+    cli("kb", "export", "-o", "mine.tsv")
+    cli("kb", "remove", "Ecl7")
+    cli("kb", "import", "mine.tsv")
+    Path("a.txt").write_text("Crece Ecl7.\n\nOtra cepa de Ecl7 BLEE.")
+    cli("annotate", "a.txt", "-o", "out.jsonl")
+    for asked, count in (("NDM", 2), ("Ecl7", 2), ("BLEE", 1), ("KPC", 0)):
+        assert len(cli("find", "out.jsonl", "--under", asked).rows[1:]) == count

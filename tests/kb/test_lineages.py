@@ -131,3 +131,23 @@ def test_a_table_that_cannot_be_answered_is_refused_whole(refused):
     assert "one of the inputs" in refused(*TABLE, "lab.csv", "-o", "lab.csv")
     assert "no column" in refused("kb", "lineage", "--table", "lab.csv", "--column", "x")
     assert "--column" in refused("kb", "lineage", "--table", "lab.csv")
+
+
+@pytest.mark.parametrize(
+    ("cell", "code", "match", "species"),
+    [
+        ("SHIGELLA SPECIES", "620", "pattern", None),
+        ("Aspergillus sp.", "5052", "exact", None),
+        ("BACILLUS SPP, NOT ANTHRACIS", "1386", "partial", None),
+        ("Proteus mirabilis (cepa 2)", "584", "partial", "Proteus mirabilis"),
+        ("Levadura: Candida albicans", "5476", "partial", "Candida albicans"),
+        ("Candida albicans y otras levaduras", "4751|5476|H", "several", None),
+        ("BETA STREP GRP A", "1314", "pattern", "Streptococcus pyogenes"),
+        ("Normal skin flora", None, "unspecific", None),
+        ("Germen no identificado", None, "unspecific", None),
+        ("599", "599", "id", "Salmonella sp."),
+    ],
+)
+def test_a_cell_gets_the_taxon_that_the_laboratory_means(core, cell, code, match, species):
+    (row,) = core.identify_all([cell], ["species"])
+    assert (row["code"], row["match"], row["species"]) == (code, match, species)

@@ -46,7 +46,7 @@ def annotated(*pairs):
         ("perros, gatos o conejos", ("9615|9685|9986", "list")),
         ("virus de la hepatitis B y de la inmunodeficiencia humana", ("10407|12721", "list")),
         ("antigarrapatero", ("6935", "shared_ngrams")),
-        ("herpes virus (6, 7)", ("10368|10372", "typed")),
+        ("herpes virus [6, 7]", ("10368|10372", "typed")),
     ],
 )
 def test_the_default_ranking(rules, text, expected):

@@ -1,6 +1,5 @@
 """An organism's resistance, from its name, its sentence and the antibiogram below it."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Container, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,10 +9,12 @@ from taxalink.clinical.context.reader import Reader, is_among
 from taxalink.clinical.context.segments import Segments
 from taxalink.core import Assertion, Resistance
 from taxalink.core.context_rules import Rule, Susceptibility
-from taxalink.kb.records import BACTERIA, RESISTANCE, RESISTANT_TOPICS, Name
+from taxalink.kb.records import BACTERIA, RESISTANCE, Name
+from taxalink.kb.strains import usual_spelling
 from taxalink.matching.names import MOST_WORDS
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
+from taxalink.matching.strains import named_strain
 from taxalink.names.lists import list_marks
 
 _KINDS = ("resistant_name", "susceptible_name", "enzyme", "mechanism", "drug")
@@ -23,7 +24,6 @@ _LOOSE_KINDS = ("enzyme", "mechanism")
 _LEADING_CUES = ("leading_qualifier", "leading_resistance")
 _MOST_BETWEEN = 6  # tokens from a marker to an organism after it
 _MOST_ORGANISMS = 12  # that are tried as a marker's owner
-_GENE = re.compile(r"(mec|van) ?([a-z])")
 _VERDICTS = {
     Assertion.AFFIRMED: True,
     Assertion.NEGATED: False,
@@ -74,9 +74,12 @@ def resistances(
                 stated.setdefault(owner, {})[marker] = verdict
     read = {owner: _attributes(reader.segments, owner, each) for owner, each in stated.items()}
     for target in bacteria:
-        for name in _names(note, target)[:1]:
-            if name.kind.name in RESISTANT_TOPICS:  # a name that the user added for such a strain
-                read.setdefault(target, {}).setdefault("resistance", (Resistance(name.kind.name),))
+        if strain := named_strain(note, Span(target.start, target.stop)):
+            own = read.setdefault(target, {})
+            kinds = {*strain.resistance, *own.get("resistance", ())}
+            own["resistance"] = tuple(kind for kind in Resistance if kind in kinds)
+            own["susceptible"] = tuple(k for k in own.get("susceptible", ()) if k not in kinds)
+            own["enzymes"] = tuple(dict.fromkeys([*strain.enzymes, *own.get("enzymes", ())]))
     return read
 
 
@@ -212,7 +215,4 @@ def _attributes(segments: Segments, owner: Target, verdicts: dict[_Marker, bool]
 def _enzyme(note: Note, marker: _Marker) -> str:
     """In its usual spelling: "OXA-48", "vanA"."""
     key = note.key(Span(marker.start, marker.stop)).removeprefix("bla").strip()
-    if key.startswith("metal"):
-        return "MBL"
-    gene = _GENE.fullmatch(key)
-    return gene[1] + gene[2].upper() if gene else key.upper().replace(" ", "-")
+    return "MBL" if key.startswith("metal") else usual_spelling(key)

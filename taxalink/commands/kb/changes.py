@@ -15,7 +15,7 @@ from taxalink.commands.guards import protect
 from taxalink.commands.kb.answers import read_queries, warn_if_core
 from taxalink.commands.options import KbOption
 from taxalink.commands.terminal import say
-from taxalink.core import Code
+from taxalink.core import Code, Resistance
 from taxalink.core.tokens import name_key
 from taxalink.errors import TaxalinkError
 from taxalink.files import replacing
@@ -25,6 +25,7 @@ from taxalink.kb.edits import checked_code, clean_name, editing
 from taxalink.kb.name_lists import ListFormat, export_names, import_names
 from taxalink.kb.records import DIAGNOSES, OWN_TOPIC, Name
 from taxalink.kb.renewal import user_kb
+from taxalink.kb.strains import StrainTraits
 from taxalink.kb.taxdump import NCBI_URL
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.languages import DEFAULT
@@ -101,7 +102,8 @@ def typed_taxon(kb: KnowledgeBase, typed: str, *, diagnosis: bool = False) -> tu
         kb.resolve(typed)  # which tells of a merged id
     strain = None if diagnosis else strain_called(kb, typed)
     if strain and strain.resistance:
-        return strain.code.narrowed(), str(strain.resistance[0])
+        traits = StrainTraits(tuple(map(Resistance, strain.resistance)), strain.enzymes)
+        return strain.code.narrowed(), traits.topic
     return checked_code(kb, typed), DIAGNOSES if diagnosis else OWN_TOPIC
 
 
