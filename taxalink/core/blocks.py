@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise, takewhile
 from typing import Any, Literal, NamedTuple
+
+from taxalink.core.tables import Border, tables
 
 Kind = Literal["prose", "aligned", "cells"]
 """A table is `aligned` if it needs a fixed-width font, and has `cells` if tabs separate them."""
@@ -11,11 +13,6 @@ _Range = tuple[int, int]
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _CELL = re.compile(r"(?:^|(?<=\t))[^\t\r\n]*")
-_TAB_BETWEEN = re.compile(r"\S *\t")
-# Two spaces after a full stop are a typist's habit, and no gap between columns.
-_GAP = re.compile(r"[^\s.] {2,}\S|\S {3,}\S|\|")
-_RULE = re.compile(r"\s*[-=+_][-=+_ ]{2,}\s*")
-_LONGEST_ROW = 160  # A longer line with a gap in it is a paragraph.
 
 
 class Piece(NamedTuple):
@@ -60,34 +57,24 @@ def blocks(text: str, mentions: Sequence[Any]) -> Iterator[Block]:
 
 def _layout(text: str) -> Iterator[tuple[Kind, list[list[_Range]]]]:
     done = 0
-    for may_be_table, run in groupby(_LINE.finditer(text), lambda line: _may_be_row(line[0])):
-        lines = list(run)
-        if not may_be_table or (kind := _kind([line[0] for line in lines])) == "prose":
+    for table in tables(text):
+        if len(table.rows) < 2 or table.border == Border.SEMICOLON:
             continue
-        start, end = lines[0].start(), lines[-1].end()
+        lines = _lines(text, table.start, table.end)
+        start, end = table.start, lines[-1].end()
         if done < start:
             yield "prose", [[(done, start)]]
-        yield kind, list(map(_cells, lines)) if kind == "cells" else [[(start, end)]]
+        if table.border == Border.TAB and not table.aligned:
+            yield "cells", list(map(_cells, lines))
+        else:
+            yield "aligned", [[(start, end)]]
         done = end
     if done < len(text):
         yield "prose", [[(done, len(text))]]
 
 
-def _may_be_row(line: str) -> bool:
-    if "\t" in line:
-        return True
-    return len(line) <= _LONGEST_ROW and bool(_GAP.search(line) or _RULE.fullmatch(line))
-
-
-def _kind(lines: Sequence[str]) -> Kind:
-    if len(lines) < 2 or not any(_TAB_BETWEEN.search(line) or _GAP.search(line) for line in lines):
-        return "prose"
-    tabs = {line.count("\t") for line in lines}
-    # In uneven rows, repeated tabs are padding up to a tab stop rather than empty cells.
-    padded = len(tabs) > 1 and any("\t\t" in line for line in lines)
-    if 0 in tabs or padded:
-        return "aligned"
-    return "cells" if any(map(_TAB_BETWEEN.search, lines)) else "prose"
+def _lines(text: str, start: int, end: int) -> list[re.Match[str]]:
+    return list(takewhile(lambda line: line.start() < end, _LINE.finditer(text, start)))
 
 
 def _cells(line: re.Match[str]) -> list[_Range]:

@@ -5,7 +5,7 @@ where each cell is. `clinical/lab/` decides which cells are headings, and what t
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import groupby, pairwise, takewhile
 from operator import itemgetter
@@ -14,6 +14,8 @@ from typing import NamedTuple
 from taxalink.core.tokens import Tokens
 
 _BARS = "|│┃║¦"
+BAR = f"[{_BARS}]"
+"""A pattern for a vertical bar of any kind."""
 _ANY_BORDER = re.compile(rf"[\t{_BARS}]|[ \xa0]{{2}}|\.{{3}}|…|;\S")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 _RULED = re.compile(rf"[\s{_BARS}:+]*+(?:[-=_─━═┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬*~][\s{_BARS}:+]*+){{4,}}+")
@@ -26,7 +28,7 @@ _LONGEST_ROW = 2000  # characters
 
 class Border(Enum):
     TAB = re.compile("\t")
-    BAR = re.compile(f"[{_BARS}]")
+    BAR = re.compile(BAR)
     SEMICOLON = re.compile(";")
     SPACES = _GAP
 
@@ -60,26 +62,54 @@ class _Piece(NamedTuple):
     right: int
 
 
+class Table(NamedTuple):
+    border: Border
+    start: int
+    end: int
+    """The offsets of its first line's start and its last line's end."""
+    aligned: bool
+    """Whether its columns are where they appear to be, and not counted."""
+    rows: list[list[_Piece]]
+
+
 class _Line(NamedTuple):
     number: int
     start: int
     text: str
 
 
-def table_rows(text: str, tokens: Tokens) -> list[TableRow]:
-    """Return the lines of the text that are rows of a table, in order."""
+def tables(text: str) -> Iterator[Table]:
+    """Yield the text's tables, in order."""
     if not _ANY_BORDER.search(text):
-        return []
+        return
     found = (match for match in _LINE.finditer(text) if not _RULED.fullmatch(match[0]))
     lines = [_Line(n, match.start(), match[0].rstrip("\r\n")) for n, match in enumerate(found)]
-    rows = []
-    for table, members in groupby(_numbered(lines), key=itemgetter(0)):
+    for _, members in groupby(_numbered(lines), key=itemgetter(0)):
         _, borders, own = zip(*members, strict=True)
-        aligned, split = _split_table(own, borders[0])
-        for pieces in split:
-            cells = [Cell(tokens.touching(p.start, p.end), p.left, p.right) for p in pieces]
-            if cells := [cell for cell in cells if cell.tokens]:
-                rows.append(TableRow(table, aligned, cells))
+        yield Table(
+            borders[0], own[0].start, own[-1].start + len(own[-1].text), *_split(own, borders[0])
+        )
+
+
+def table_rows(text: str, tokens: Tokens, is_epithet: Callable[[str], bool]) -> list[TableRow]:
+    """Return the rows of all the text's tables, with the tokens of their cells.
+
+    Spaces do not part an epithet from its genus, since justified prose has wide gaps too.
+    """
+    rows = []
+    for number, table in enumerate(tables(text)):
+        for pieces in table.rows:
+            cells: list[Cell] = []
+            for piece in pieces:
+                if not (own := tokens.touching(piece.start, piece.end)):
+                    continue
+                if cells and table.border == Border.SPACES and is_epithet(tokens.keys[own.start]):
+                    name = cells.pop()
+                    cells.append(Cell(range(name.tokens.start, own.stop), name.left, piece.right))
+                else:
+                    cells.append(Cell(own, piece.left, piece.right))
+            if cells:
+                rows.append(TableRow(number, table.aligned, cells))
     return rows
 
 
@@ -125,19 +155,19 @@ def _is_aligned(line: _Line, near: Sequence[_Line]) -> bool:
     after_stop = any(text.endswith((".", ",", ";")) and not _is_short(text) for text in texts[:-1])
     if max(gaps) >= _WIDE_GAP and not (after_stop and max(gaps) == _WIDE_GAP):
         return max(gaps) > _WIDE_GAP or any(map(_is_short, texts))
-    for other in near:
+    for other in () if all(text.endswith(".") for text in texts) else near:
         others = _cells(other, Border.SPACES, aligned=True)[1:]
         edges = {edge for cell in others for edge in (cell.left, -cell.right)}
         if all(cell.left in edges or -cell.right in edges for cell in cells[1:]):
             return True
-    return all(map(_is_short, texts)) and not line.text.rstrip().endswith(".")
+    return all(_is_short(text) and not text.endswith(".") for text in texts)
 
 
 def _is_short(text: str) -> bool:
     return len(text.split()) <= _FEW_WORDS
 
 
-def _split_table(lines: Sequence[_Line], border: Border) -> tuple[bool, list[list[_Piece]]]:
+def _split(lines: Sequence[_Line], border: Border) -> tuple[bool, list[list[_Piece]]]:
     """Return whether the table's cells are aligned by sight, and the cells of each line."""
     aligned = border == Border.SPACES
     counted = [_cells(line, border, aligned=aligned) for line in lines]

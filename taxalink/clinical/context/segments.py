@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
-from taxalink.core.tables import table_rows
+from taxalink.core.tables import BAR
 from taxalink.matching.note import Note
 
 SENTENCE, LINE, PARAGRAPH = "\n", "\n\n", "\n\n\n"
@@ -24,7 +24,7 @@ _LEADER = re.compile(
     r"""[-._=·…|;"](?:(?<=\.)(?: ?\.){3,}|(?<= \.)\.\.?(?= )|(?<=[-_=·])[-_=·]{2,}|(?<=…)…+"""
     r"""|(?<=\|)|(?<=;);{0,9}(?=[\w"<>])|(?<=")[,;]")"""
 )
-_FRAME = re.compile("[|│┃║¦]")
+_FRAME = re.compile(BAR)
 _COLUMNS = re.compile(r"\S(?:   |\t|\.{4}| \| )\s*\S")
 _ITEM = re.compile(r"[a-h]\) ")
 _FIELD = re.compile(r"[^:.,;]{1,40}: ")
@@ -38,7 +38,7 @@ class Segments:
     def __init__(self, note: Note) -> None:
         self.note, self._rules = note, note.language.context
         self._text, self._tokens = note.document.text, note.tokens
-        self.table_rows = table_rows(self._text, self._tokens)
+        self.table_rows = note.table_rows
         self.borders = {cell.tokens.start for row in self.table_rows for cell in row.cells[1:]}
         """The tokens that begin a cell, but for a row's first."""
         self.keys = self._plain_keys()

@@ -1,6 +1,5 @@
 """An isolate's record: its mentions joined, and its findings as attributes."""
 
-import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -10,12 +9,13 @@ from typing import Any, NamedTuple
 from taxalink.clinical.lab.drugs import Drug
 from taxalink.clinical.lab.findings import Finding
 from taxalink.clinical.lab.isolates import Isolate
-from taxalink.clinical.lab.sheet import Kind
+from taxalink.clinical.lab.sheet import Kind, Subject
 from taxalink.clinical.lab.subjects import Marker
 from taxalink.core import Code, Resistance, Susceptibility
+from taxalink.kb.strains import usual_spelling
 from taxalink.matching.span import Span
+from taxalink.matching.strains import named_strain
 
-_GENE = re.compile(r"(mec|van|cfi) ?([a-z])")
 _MOST_TRIED = 30  # earlier isolates that a mention may restate
 _WORST_FIRST = (Susceptibility.RESISTANT, Susceptibility.INTERMEDIATE, Susceptibility.SUSCEPTIBLE)
 
@@ -179,10 +179,7 @@ def _enzyme(finding: Finding) -> str:
     """Return its usual spelling: "OXA-48", "vanA"."""
     tokens, note = finding.subject.tokens, finding.cell.row.sheet.note
     key = note.key(Span(tokens.start, tokens.stop)).removeprefix("bla").removesuffix("like").strip()
-    if key.startswith("metal"):
-        return "MBL"
-    gene = _GENE.fullmatch(key)
-    return gene[1] + gene[2].upper() if gene else key.upper().replace(" ", "-")
+    return "MBL" if key.startswith("metal") else usual_spelling(key)
 
 
 @cache
@@ -191,3 +188,16 @@ def _data(table: str) -> list[_Entry]:
     return [
         _Entry(Resistance(e["kind"]), Code.of(*e["under"]), e.get("drugs", ())) for e in entries
     ]
+
+
+def with_named_strain(mention: Subject, record: dict[str, Any]) -> dict[str, Any]:
+    """Return the record with what `kb add` stored for a name in the mention, such as "Kp48"."""
+    name = Span(mention.tokens.start, mention.tokens.stop)
+    if not (strain := named_strain(mention.row.sheet.note, name)):
+        return record
+    kinds = {*strain.resistance, *record.get("resistance", ())}
+    return record | {
+        "resistance": tuple(kind for kind in Resistance if kind in kinds),
+        "susceptible": tuple(kind for kind in record.get("susceptible", ()) if kind not in kinds),
+        "enzymes": tuple(dict.fromkeys([*strain.enzymes, *record.get("enzymes", ())])),
+    }

@@ -11,7 +11,7 @@ from taxalink.clinical.lab.headings import Headings
 from taxalink.clinical.lab.isolates import Isolate
 from taxalink.clinical.lab.outcomes import Outcome, outcome
 from taxalink.clinical.lab.owners import give_findings
-from taxalink.clinical.lab.records import join_restatements, records
+from taxalink.clinical.lab.records import join_restatements, records, with_named_strain
 from taxalink.clinical.lab.samples import Sample
 from taxalink.clinical.lab.sheet import Sheet, Subject
 from taxalink.clinical.lab.specimens import Specimens
@@ -43,7 +43,8 @@ class Report:
         outcomes = {m: outcome(m, self._reader, self._headings) for m in self._mentions}
         values = {m: self._of_mention(m, read) for m, read in outcomes.items()}
         unsupported = self._asides.unsupported(outcomes)
-        owning = self._add_isolates(values, unsupported) if self._cultured else set()
+        owning = self._add_isolates(values) if self._cultured else set()
+        values |= {m: with_named_strain(m, values[m]) for m in self._cultured}
         # A report's title or comment adds nothing to its results, unless an antibiogram follows.
         stated = {_taxa(m): m for m in self._mentions if m not in unsupported}
         stated |= {
@@ -116,9 +117,7 @@ class Report:
         )
         return heading if leads and may_be_isolated(mention) else None
 
-    def _add_isolates(
-        self, values: dict[Subject, Values], unsupported: set[Subject]
-    ) -> set[Subject]:
+    def _add_isolates(self, values: dict[Subject, Values]) -> set[Subject]:
         """Add each isolate's record, and return the mentions that own a result of their own."""
         findings = Findings(self._sheet, self._headings)
         if not findings.all:
