@@ -48,7 +48,10 @@ class MaskedText:
         for at in segments.borders.difference(inside, starts):
             last = next((token for token in range(at - 1, -1, -1) if pieces[token]), 0)
             # A form's boxes belong with the words around them.
-            if BOXES.union(":").isdisjoint((pieces[last].strip(), pieces[at].strip())):
+            boxed = segments.keys[last - 1 : last + 1] in (["(", ")"], ["x", ")"])
+            if not boxed and BOXES.union(":").isdisjoint(
+                (pieces[last].strip(), pieces[at].strip())
+            ):
                 pieces[last] += ": "
         self.text = PARAGRAPH + "".join(pieces)
         self.offsets = list(accumulate(map(len, pieces), initial=len(PARAGRAPH)))

@@ -93,7 +93,7 @@ class Segments:
             lines = len(_LINE_BREAK.findall(self._text, ends[last], starts[at]))
             if not self.keys[at] or not self.keys[last]:
                 continue
-            if at in firsts or (lines and last in in_rows and not self._is_answer(at, last)):
+            if at in firsts or (lines and last in in_rows and not self._continues_row(at, last)):
                 yield at, PARAGRAPH if lines > 1 else LINE
                 continue
             if self._rules.continuations.begins(self._window(at - 1, at + _EDGE)):
@@ -103,8 +103,10 @@ class Segments:
             elif self._ends_sentence(at) or (lines and not self._is_wrapped(at)):
                 yield at, LINE if lines else SENTENCE
 
-    def _is_answer(self, at: int, last: int) -> bool:
-        """Whether a line answers the label that ends the row above it."""
+    def _continues_row(self, at: int, last: int) -> bool:
+        """Whether a line goes on from the row above it, as an answer does from its label."""
+        if self.keys[last] == ",":
+            return True  # a list that did not fit in its cell
         return self.keys[last] in ":?" and self._rules.continuations.begins(
             self._window(last, at + _EDGE)
         )

@@ -9,7 +9,8 @@ from taxalink.clinical.lab.cutoffs import Part, measured
 from taxalink.clinical.lab.outcomes import Outcome
 from taxalink.clinical.lab.sheet import Cell, Kind, Row, Sheet, Subject
 from taxalink.clinical.lab.specimens import Specimens
-from taxalink.core import Assertion, Resistance, Status, Susceptibility
+from taxalink.clinical.lab.subjects import may_be_isolated, taxa_of
+from taxalink.core import Assertion, Code, Resistance, Status, Susceptibility
 from taxalink.threads import cached_property
 
 _FEWEST_ROWS = 3  # in a report
@@ -17,6 +18,8 @@ _MOST_PROSE = 0.5  # of a report's rows
 _LONGEST_DEFINITION = 9  # tokens from an abbreviation to the word that it stands for
 _FEWEST_IN_ADVICE = 6  # words
 _MOST_OTHER_WORDS = 3  # beside an isolate in the row that reports it
+_TITLE_ROWS = 2
+_GROUPS = ("family", "order")
 _OF_AN_ISOLATE = ("organism_label", "growth", "positive", "between", "sampled", "result_label")
 
 
@@ -55,11 +58,14 @@ class Asides:
             len(mention.tokens) == 1 and cell.lists("discipline", start)
         ):
             return True
-        if read.assertion != Assertion.AFFIRMED or not self.is_report:
+        if read.assertion != Assertion.AFFIRMED:
             return False
+        at_top = mention.row.number < _TITLE_ROWS and len(self._sheet.rows) > _FEWEST_ROWS
+        plain = not (read.words or mention.row.is_prose or {":", "."}.intersection(cell.keys))
+        if at_top and plain and cell.find("department"):
+            return True
         is_control = any(each.find("control_strain") for each in mention.row.cells)
-        in_letterhead = any(tokens.stop == start for tokens in cell.find("department"))
-        return is_control or (not read.values and (in_letterhead or self.is_advice(mention)))
+        return self.is_report and (is_control or (not read.values and self.is_advice(mention)))
 
     def is_advice(self, subject: Subject) -> bool:
         """Whether a report's sentence speaks of the subject after a word such as "should"."""
@@ -73,7 +79,13 @@ class Asides:
         if not self.is_report:
             return set()
         silent = (m for m, read in outcomes.items() if not (read.words or read.values))
-        found = {mention for mention in silent if not _stands_as_isolate(mention)}
+        tested = {taxa_of(m) for m, read in outcomes.items() if read.values}
+        found = {
+            mention
+            for mention in silent
+            if not _stands_as_isolate(mention)
+            or (_is_comment(mention) and taxa_of(mention) in tested)
+        }
         # Where nothing else is reported, they may be all that the report has to say.
         stated = any(m not in found and m.cell.has_organism for m in outcomes)
         negative = any(
@@ -96,35 +108,46 @@ def vaccine_words(mention: Subject, reader: Reader) -> str | None:
     return mention.row.sheet.text(found[0]) if found else None
 
 
+def is_title(mention: Subject) -> bool:
+    """Whether the mention is in the name of a test or a request: "Prueba: cribado de SARM"."""
+    cell = mention.cell
+    label = mention.row.cells[cell.number - 1] if cell.number else None
+    if label and label.begins("test_label") and len(label.words()) < _FEWEST_IN_ADVICE:
+        return not (label.find("sampled") or ":" in label.keys[:-1])
+    is_field = ":" in mention.row.sheet.keys[cell.tokens.start : mention.tokens.start]
+    return bool(cell.begins("test_label")) and not (is_field and _labels_a_culture(cell))
+
+
+def _is_comment(mention: Subject) -> bool:
+    return not mention.row.is_split and (mention.row.is_prose or mention.row.keys[-1] == ".")
+
+
+def _labels_a_culture(cell: Cell) -> bool:
+    colon = cell.tokens.start + cell.keys.index(":")
+    return any(tokens.start < colon for tokens in cell.find("sampled"))
+
+
 def _stands_as_isolate(mention: Subject) -> bool:
-    """Whether little but a label, a count or other isolates is around the mention."""
-    cell, start = mention.cell, mention.tokens.start
-    keys = mention.row.sheet.keys
-    labels = [*mention.row.cells[max(0, cell.number - 1) : cell.number], cell]
-    if any(each.begins("test_label") and not each.find("sampled") for each in labels):
-        return False
-    if cell.begins("test_label") and ":" not in keys[cell.tokens.start : start]:
-        return False
-    named = {at for subject in cell.subjects for at in subject.tokens}
-    named.update(at for value in cell.values for at in value.tokens)
+    """Whether it is where a culture's result would be, with little but a label or a count."""
+    cell, row, start = mention.cell, mention.row, mention.tokens.start
+    colons = [at for at in range(cell.tokens.start, start) if row.sheet.keys[at] == ":"]
+    taken = {at for each in (*cell.subjects, *cell.values) for at in each.tokens}
     others = [
         at
         for at in cell.words()
-        if at not in named and not cell.only(*_OF_AN_ISOLATE, start=at, stop=at + 1)
+        if at not in taken and not any(cell.lists(name, at) for name in _OF_AN_ISOLATE)
     ]
-    colon = max((at for at in range(cell.tokens.start, start) if keys[at] == ":"), default=None)
-    before = [at for at in others if (colon or -1) < at < start]
-    if cell.find("advice") and len(cell.words()) >= _FEWEST_IN_ADVICE and mention.row.is_prose:
+    before = [at for at in others if max(colons, default=-1) < at < start]
+    if is_title(mention) or len(before) > (1 if row.is_prose else _MOST_OTHER_WORDS):
         return False
-    if colon is not None or mention.row.is_prose or mention.cell.number:
-        return len(before) <= (_MOST_OTHER_WORDS if colon is not None else 1)
-    is_title = (
-        not any(
-            row.subjects or row.values for row in mention.row.sheet.rows[: mention.row.number][-3:]
-        )
-        and mention.row.number < 2
-    )
-    return len(before) <= _MOST_OTHER_WORDS and not (is_title and others)
+    if colons or cell.number:
+        return True
+    # What begins a row may be a test with no result, or the title of the report or of a section.
+    code, kb = mention.target.code, row.sheet.note.kb
+    is_test = cell.find("assay") and not may_be_isolated(mention)
+    is_group = code and not row.cells[1:] and kb.rank(Code(code.taxids)) in _GROUPS
+    is_advice = row.is_prose and cell.find("advice")
+    return not (is_test or is_group or is_advice or (others and row.number < _TITLE_ROWS))
 
 
 def _defines(cell: Cell, signs: set[str]) -> bool:

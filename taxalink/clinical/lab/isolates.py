@@ -15,7 +15,6 @@ from taxalink.threads import cached_property
 _LABEL = Cues(r"(\d{1,2}|[a-h])(?! [·/^%x]| [-:] \d)")
 _BEFORE_A_LABEL = frozenset((".", "#", "n", "no", "°", "("))
 _AFTER_A_LABEL = frozenset(".):-")
-_LONGEST_SUFFIX = 2  # tokens of a mention after its enzyme, as in "OXA-48-like"
 
 
 @dataclass(eq=False)
@@ -47,7 +46,7 @@ class Isolate:
         """The enzyme or the strain's name that the mention is, as "KPC" and "SARM" are."""
         own = self.mention.tokens
         for marker in self.mention.row.subjects_between(own.start, own.start + 1):
-            is_whole = marker.tokens.stop + _LONGEST_SUFFIX >= own.stop
+            is_whole = marker.tokens.stop >= own.stop
             if marker.kind == Kind.MARKER and (marker.about.names_a_strain or is_whole):
                 return marker
         return None

@@ -64,55 +64,56 @@ def _own(isolate: Isolate) -> Iterator[Finding]:
 
 def _is_same(members: Sequence[Isolate], later: Isolate, is_report: bool) -> bool:
     first, row = members[0], later.mention.row
-    if first.code != later.code or first.status != later.status:
+    if first.status != later.status or later.specimen not in (first.specimen, None):
         return False
-    if later.specimen not in (first.specimen, None) or any(
-        each.mention.row is row and each.mention.cell is not later.mention.cell and each.findings
-        for each in members
+    if first.code != later.code and not (
+        is_report and first.is_among(later.code) and not row.is_split
     ):
-        return False
+        return False  # but a report's comment may call its isolate by the genus
+    if any(m.mention.row is row and m.mention.cell is not later.mention.cell for m in members):
+        return not any(each.findings for each in members) and not later.label  # two columns
     if first.label and later.label:
         return first.label == later.label and first.section is later.section
-    # Outside a report, only a heading restates: a row that has nothing but names.
+    if not (_is_heading(later) or (is_report and first.section is later.section)):
+        return False
+    return _sample(later) in (_sample(first), []) and not _differ(members, later)
+
+
+def _is_heading(isolate: Isolate) -> bool:
+    """Whether it heads a column, or has a line to itself above its results."""
+    row = isolate.mention.row
+    if row.is_split and sum(cell.has_organism for cell in row.cells) > 1:
+        return not any(cell.answer for cell in row.cells)
     names = {at for subject in row.subjects for at in subject.tokens}
-    heads = row.is_split and sum(bool(cell.subjects) for cell in row.cells) > 1 and not row.values
-    heads |= all(names.issuperset(cell.words()) for cell in row.cells) and bool(later.findings)
-    if not (heads or (is_report and first.section is later.section)):
-        return False
-    if (
-        row.is_split
-        and row.shares_table(first.mention.row)
-        and _dates(later) not in (_dates(first), [])
-    ):
-        return False
-    in_names = [
-        {f.subject.about for f in each.findings if each.holds(f)} for each in (first, later)
+    return bool(isolate.findings) and all(names.issuperset(cell.words()) for cell in row.cells)
+
+
+def _sample(isolate: Isolate) -> list[str]:
+    """Return the date or the number with which its row of a table begins."""
+    row, cell = isolate.mention.row, isolate.mention.cell
+    numbers = [key for key in row.cells[0].keys if key.isdigit()] if cell.number else []
+    return numbers[:2] if row.begins_with_date else [n for n in numbers if len(n) > 2]
+
+
+def _differ(members: Sequence[Isolate], later: Isolate) -> bool:
+    """Whether their findings show two strains: they conflict, or each has its own antibiogram."""
+    kinds = [
+        {_kind_named(f.subject.about) for f in each.findings if each.holds(f)}
+        for each in (members[0], later)
     ]
-    kinds = [{_kind_named(about) for about in each} for each in in_names]
     if all(kinds) and kinds[0].isdisjoint(kinds[1]):
-        return False  # "E. coli BLEE" and "E. coli KPC"
-    said = {_topic(f): f for each in members for f in _own(each)}
-    return not any(
-        (other := said.get(_topic(f)))
-        and other != f
-        and (
-            other.value != f.value
-            or (f.subject.kind == Kind.DRUG and f.cell.row.is_split and other.cell.row.is_split)
-        )
-        for f in _own(later)
-    )
+        return True  # "E. coli BLEE" and "E. coli KPC"
+    said = {_topic(finding): finding for each in members for finding in _own(each)}
+    for finding in _own(later):
+        other = said.get(_topic(finding), finding)
+        tabled = finding.is_of_a_drug and finding.cell.row.is_split and other.cell.row.is_split
+        if other.value != finding.value or (tabled and other != finding):
+            return True
+    return False
 
 
 def _kind_named(about: Marker | Drug) -> str:
     return about.name if isinstance(about, Drug) else str(about.rule.category)
-
-
-def _dates(isolate: Isolate) -> list[str]:
-    """Return the numbers before a mention in its row, such as its date and its sample's."""
-    keys, mention = isolate.mention.row.sheet.keys, isolate.mention
-    return [
-        key for key in keys[mention.row.tokens.start : mention.cell.tokens.start] if key.isdigit()
-    ]
 
 
 def _topic(finding: Finding) -> object:

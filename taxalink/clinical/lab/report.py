@@ -1,11 +1,12 @@
 """Joining what the layout and the context rules say of each mention."""
 
 from collections.abc import Collection
+from itertools import pairwise
 from typing import Any
 
 from taxalink.clinical.context.masked import Target
 from taxalink.clinical.context.reader import Reader, is_among
-from taxalink.clinical.lab.asides import Asides, vaccine_words
+from taxalink.clinical.lab.asides import Asides, is_title, vaccine_words
 from taxalink.clinical.lab.findings import Findings
 from taxalink.clinical.lab.headings import Headings
 from taxalink.clinical.lab.isolates import Isolate
@@ -17,6 +18,8 @@ from taxalink.clinical.lab.sheet import Sheet, Subject
 from taxalink.clinical.lab.specimens import Specimens
 from taxalink.clinical.lab.subjects import may_be_isolated, place_markers_and_drugs, place_mentions
 from taxalink.core import Assertion, Code, Specimen, Status
+from taxalink.core.tokens import name_key
+from taxalink.kb.records import VIRUSES
 
 Values = dict[str, Any]
 
@@ -42,17 +45,17 @@ class Report:
         """Return each mention's attributes, with a `code` where its isolate corrects that."""
         outcomes = {m: outcome(m, self._reader, self._headings) for m in self._mentions}
         values = {m: self._of_mention(m, read) for m, read in outcomes.items()}
+        _share_specimens(values)
         unsupported = self._asides.unsupported(outcomes)
-        owning = self._add_isolates(values) if self._cultured else set()
+        titles = set(filter(is_title, unsupported))
+        owning = self._add_isolates(values, [m for m in self._cultured if m not in titles])
         values |= {m: with_named_strain(m, values[m]) for m in self._cultured}
         # A report's title or comment adds nothing to its results, unless an antibiogram follows.
-        stated = {_taxa(m): m for m in self._mentions if m not in unsupported}
-        stated |= {
-            _taxa(m): m for m in self._mentions if m not in unsupported and _is_listed(values[m])
-        }
+        supported = [m for m in self._mentions if m not in unsupported]
+        stated = {m.target.code: m for m in sorted(supported, key=lambda m: _is_listed(values[m]))}
         for mention in unsupported - owning:
             if _is_listed(own := values[mention]):
-                result = stated.get(_taxa(mention))
+                result = stated.get(mention.target.code)
                 own |= values[result] if result else {"assertion": Assertion.UNKNOWN}
         return {mention.target: own for mention, own in values.items()}
 
@@ -96,6 +99,11 @@ class Report:
         else:
             listed = (cue, *reader.listed_with("specimen", cue)) if cue else ()
             kinds, words = [each.category for each in listed], reader.written(cue)
+        if Specimen.SCREENING in kinds and is_among(reader.note.kb, VIRUSES, mention.target.code):
+            nasal = self._sheet.words["nose"].spans(f" {name_key(words or '')}")
+            kinds = [
+                Specimen.RESPIRATORY if nasal else Specimen.OTHER
+            ]  # nobody screens for its carriage
         first, *others = dict.fromkeys(kinds or [None])
         return dict(zip(_SPECIMEN, (first, tuple(others), words), strict=True)) if first else {}
 
@@ -117,10 +125,9 @@ class Report:
         )
         return heading if leads and may_be_isolated(mention) else None
 
-    def _add_isolates(self, values: dict[Subject, Values]) -> set[Subject]:
+    def _add_isolates(self, values: dict[Subject, Values], mentions: list[Subject]) -> set[Subject]:
         """Add each isolate's record, and return the mentions that own a result of their own."""
-        findings = Findings(self._sheet, self._headings)
-        if not findings.all:
+        if not mentions or not (findings := Findings(self._sheet, self._headings)).all:
             return set()
         isolates = [
             Isolate(
@@ -130,7 +137,7 @@ class Report:
                 specimen=values[mention].get("specimen"),
                 section=self._specimens.above(mention.row),
             )
-            for mention in self._cultured
+            for mention in mentions
         ]
         give_findings(findings, isolates, self._specimens, self._asides)
         owning = {each.mention for each in isolates if each.has_results}
@@ -156,8 +163,12 @@ def _kinds(mention: Subject, sample: Sample) -> tuple[Specimen, ...]:
     )
 
 
-def _taxa(mention: Subject) -> frozenset[int]:
-    return mention.target.code.taxids if mention.target.code else frozenset()
+def _share_specimens(values: dict[Subject, Values]) -> None:
+    """In "la cepa del urocultivo se identifica como Proteus", the two mentions are one isolate."""
+    for strain, mention in pairwise(values):
+        refers = strain.cell is mention.cell and strain.cell.lists("strain", strain.tokens.start)
+        if refers and not values[mention].get("specimen") and _is_listed(values[mention]):
+            values[mention] |= {name: values[strain].get(name) for name in _SPECIMEN}
 
 
 def _is_listed(values: Values) -> bool:

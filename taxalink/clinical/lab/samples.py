@@ -34,6 +34,8 @@ def samples_in(row: Row) -> Iterator[Sample]:
         labelled = labelled or bool(label)
         start = label.stop if label else cell.tokens.start
         found = _names(cell, range(start, cell.tokens.stop if labelled else _end_of_title(cell)))
+        if not (found or labelled or cell.subjects or cell.values) and _is_a_culture(cell):
+            found = _names(cell, cell.tokens)  # "Cultivo de secreción: absceso"
         if found and (labelled or _is_title(cell, found)):
             yield _sample(cell, found, labelled)
         # The next cell is the value if this one is only the label, or is one of a form's choices.
@@ -52,6 +54,10 @@ def _is_label(cell: Cell, label: range) -> bool:
     if cell.row.is_split and all(at in label for at in cell.words()):
         return True
     return bool({":", "="}.intersection(following)) and not following[0].isalpha()
+
+
+def _is_a_culture(cell: Cell) -> bool:
+    return bool(cell.begins("sampled")) and len(cell.words()) <= _LONGEST_TITLE
 
 
 def _end_of_title(cell: Cell) -> int:

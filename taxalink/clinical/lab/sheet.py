@@ -128,7 +128,9 @@ class Cell:
 
     @property
     def has_box(self) -> bool:
-        return not BOXES.isdisjoint(self.keys)
+        return not BOXES.isdisjoint(self.keys) or bool(
+            self.find("box") or (self.find("mark") and self.words()[1:])
+        )
 
     @cached_property
     def values(self) -> list[Value]:
@@ -265,6 +267,10 @@ class Sheet:
             if given := tables.get(start):
                 row = Row(self, len(self.rows), given.table, True, given.aligned)
                 row.cells = [Cell(row, n, *cell) for n, cell in enumerate(given.cells)]
+                last = segments.at(row.tokens.stop - 1)  # its last cell may go on in the next line
+                row.cells[-1].tokens = segments.trimmed(
+                    range(row.cells[-1].tokens.start, last.stop)
+                )
                 self.rows.append(row)
             elif not (self.rows and start < self.rows[-1].tokens.stop) and any(
                 self.keys[start:stop]

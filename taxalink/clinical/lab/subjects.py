@@ -71,6 +71,10 @@ def may_be_isolated(mention: Subject) -> bool:
     return code.taxids >= BACTERIA.taxids or is_among(kb, BACTERIA | FUNGI, Code(code.taxids))
 
 
+def taxa_of(mention: Subject) -> frozenset[int]:
+    return mention.target.code.taxids if mention.target.code else frozenset()
+
+
 def is_in_a_name(subject: Subject) -> bool:
     """Whether a marker or a drug is part of a mention."""
     return any(subject.tokens.start in mention.tokens for mention in subject.cell.of(Kind.MENTION))
