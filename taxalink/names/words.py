@@ -94,6 +94,8 @@ class Vocabulary:
             text not in ("B", "C", "D") or keys[at + 1 : at + 2] in ([")"], ["."])
         ):
             return False  # it may number a list, or be an initial
+        if text.istitle() and self._species.is_epithet(keys[at - 1]):
+            return False  # a new line after a species: "K. pneumoniae⏎Carbapenemase: negative"
         before = [key for key in keys[max(0, at - _REACH - 1) : at] if key != "-"]
         after = [key for key in keys[at : at + _REACH + 1] if key != "-"]
         for start in range(len(before)):

@@ -242,6 +242,8 @@ class Reader:
         if cue.rule.forward_if and not cue.rule.forward_if.begins(following):
             return [Direction.BACKWARD]
         end = self._masked.target_before(cue.start)
+        if not cue.rule.forward_if and following.startswith(f": {MASK}"):
+            return [Direction.FORWARD]  # it is the label of what follows
         if not end or not self._reaches(cue, end):
             return [Direction.FORWARD]
         opens = cue.rule.forward_if and following.startswith((":", "("))

@@ -93,10 +93,12 @@ class Segments:
             lines = len(_LINE_BREAK.findall(self._text, ends[last], starts[at]))
             if not self.keys[at] or not self.keys[last]:
                 continue
-            if at in firsts or (lines and last in in_rows and not self._continues_row(at, last)):
-                yield at, PARAGRAPH if lines > 1 else LINE
+            if at in firsts or (lines and last in in_rows):
+                if at in firsts or not self._continues_row(at, last):
+                    yield at, PARAGRAPH if lines > 1 else LINE
                 continue
-            if self._rules.continuations.begins(self._window(at - 1, at + _EDGE)):
+            may_go_on = lines < 2 or not self.keys[last].isalnum()
+            if may_go_on and self._rules.continuations.begins(self._window(at - 1, at + _EDGE)):
                 continue
             if lines > 1:
                 yield at, PARAGRAPH

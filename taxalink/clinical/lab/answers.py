@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from taxalink.clinical.lab.cutoffs import Measurement, Part, is_limit, measured
-from taxalink.clinical.lab.headings import Headings, Role
+from taxalink.clinical.lab.headings import Headings, Role, result_of_list
 from taxalink.clinical.lab.sheet import Cell, Kind, Row, Subject, Value, over
 from taxalink.clinical.lab.subjects import may_be_isolated
 from taxalink.core import Assertion, Susceptibility
 
 _FURTHEST = 40  # tokens after a subject in its own cell
 _MOST_FURTHER_ROWS = 8  # of one test
-_OF_A_TEST = ("assay", "unit", "result_label", "reference_label", "cycle", "between")
+_MOST_CYCLES = 40
+_OF_A_TEST = ("assay", "unit", "result_label", "reference_label", "cycle", "filler")
 """The words that may stand between a test's name and its value."""
 _OF_A_DRUG = ("mic", "susceptible", "intermediate", "resistant", "mark")
 _NOT_ANSWERS = (Role.CONTROL, Role.SUBJECT)
@@ -19,7 +20,7 @@ _NOT_ANSWERS = (Role.CONTROL, Role.SUBJECT)
 
 def interpretations(drug: Subject, headings: Headings) -> list[Value]:
     """Return the S, I or R that other cells give a drug, in the order of their columns."""
-    cells = [cell for cell in beside(drug) if headings.role(cell) != Role.REFERENCE]
+    cells = [cell for cell in beside(drug, headings) if headings.role(cell) != Role.REFERENCE]
     in_row = [
         value
         for cell in cells
@@ -40,7 +41,7 @@ def results(subject: Subject, headings: Headings, *, undecided: bool) -> list[Va
     """
     if headings.role(subject.cell) == Role.RESULT:
         return []  # it is itself what was found
-    cells = beside(subject)
+    cells = beside(subject, headings)
     parts = [*tail(subject), *_parts(subject, cells, headings)]
     answered = bool(measured(parts).results)
     if column := [] if answered else _column(subject, headings):
@@ -55,7 +56,9 @@ def results(subject: Subject, headings: Headings, *, undecided: bool) -> list[Va
         _marked(subject, cells, headings),
         _growth(read, parts),
         read.decided(),
+        _amplified(read, parts),
         _over(subject, headings),
+        [] if subject.cell.values else _listed(subject, headings),
         _unread(subject, read, parts, headings),
     ):
         if values := [value for value in found if isinstance(value.meaning, Assertion)]:
@@ -77,9 +80,11 @@ def tail(subject: Subject) -> list[Part]:
     return [part] if cell.only(*_OF_A_TEST, start=start, stop=first) else []
 
 
-def beside(subject: Subject) -> list[Cell]:
+def beside(subject: Subject, headings: Headings) -> list[Cell]:
     """Return the cells of its row that are the subject's, up to the next subject."""
     cells, at = subject.row.cells, subject.cell.number
+    if at and subject.row in headings.transposed and not cells[0].subjects:
+        return []  # the other cells are of other samples
     if at and cells[-1].subjects and not cells[0].subjects and cells[0].answer:
         before = cells[at - 1]  # this row gives each result before its test
         return [before] if before.values and not before.subjects else []
@@ -97,8 +102,12 @@ def _parts(subject: Subject, cells: Sequence[Cell], headings: Headings) -> Itera
     # In a list of isolates, a column such as "Contaminante" is no test of the organism.
     is_isolate = headings.role(subject.cell) == Role.ORGANISM
     is_isolate &= Role.TEST not in headings.roles(subject.row)
+    # A dash in an antibiogram is a drug that was not tested.
+    has_drugs = any(isinstance(value.meaning, Susceptibility) for value in subject.row.values)
     for cell in cells:
         role = headings.role(cell)
+        if has_drugs and subject.kind == Kind.MENTION and (cell.keys == ["-"] or not cell.values):
+            continue
         if role in _NOT_ANSWERS or (is_isolate and role not in (Role.RESULT, Role.REFERENCE)):
             continue
         # In "Nitritos: negativo" the result has a label of its own.
@@ -116,7 +125,13 @@ def _further(subject: Subject, headings: Headings, *, answered: bool) -> Iterato
             return
         indented = answered and row.shares_table(subject.row) and first.left >= subject.cell.right
         is_reference = bool(first.begins("reference_label")) or is_limit(first)
-        if indented or is_reference or first.begins("assay", "result_label"):
+        answers_label = subject.row.keys[-1] == ":" and row.number == subject.row.number + 1
+        if (
+            indented
+            or is_reference
+            or (answers_label and first.answer)
+            or first.begins("assay", "result_label")
+        ):
             for part in _parts(subject, row.cells, headings):
                 yield part._replace(is_reference=part.is_reference or is_reference)
         elif answered or not first.begins("specimen_label", "test_label", "control_label"):
@@ -135,7 +150,10 @@ def _column(subject: Subject, headings: Headings) -> list[Part]:
             break
         if other.cells[0].begins("control_label") and other.cells[1:]:
             continue
-        is_reference = bool(other.cells[0].begins("reference_label"))
+        label = other.cells[0]
+        is_reference = bool(
+            label.begins("reference_label") or label.find("above") or label.find("below")
+        )
         values = [value for cell in other.cells for value in cell.values]
         if len(values) == len(peers) > 1:  # they match one to one, however they are spaced
             own = values[peers.index(subject.tokens.start)]
@@ -149,19 +167,39 @@ def _column(subject: Subject, headings: Headings) -> list[Part]:
 def _peers(subject: Subject, headings: Headings) -> list[int]:
     """Return where each subject of a row of headings starts, or nothing for any other row."""
     row = subject.row
-    if row.is_prose or any(cell.answer or (cell.values and cell.subjects) for cell in row.cells):
+    is_heading = row in headings.rows
+    if row.is_prose or (
+        not is_heading and any(cell.answer or (cell.values and cell.subjects) for cell in row.cells)
+    ):
         return []
-    named = [s for s in row.subjects if s.kind != Kind.MENTION or s.cell.has_organism]
-    if row.is_split:  # a cell is one heading, whatever it names
-        cells = {each.cell for each in named} - {subject.cell}
-        starts = sorted([subject.tokens.start, *(cell.tokens.start for cell in cells)])
-    else:
-        starts = sorted({subject.tokens.start, *(each.tokens.start for each in named)})
-    if row in headings.rows:
-        return starts
-    # "K. pneumoniae | BLEE" is an isolate with its marker, and heads nothing.
-    is_isolate = row.cells[0].has_organism and any(each.kind != Kind.MENTION for each in named)
-    return [] if len(starts) < 2 + is_isolate else starts
+    starts = {subject.tokens.start}
+    for cell in row.cells:
+        tested = [each.tokens.start for each in cell.of(Kind.MARKER, Kind.DRUG)]
+        named = [each.tokens.start for each in cell.of(Kind.MENTION)] if cell.has_organism else []
+        # A cell is one heading whatever it names, unless it is a run of codes: "AMP CIP GEN".
+        if not row.is_split or (tested[1:] and set(cell.words()) <= set(tested)):
+            starts.update(tested or named if row.is_split else (*tested, *named))
+        elif (tested or named) and cell is not subject.cell:
+            starts.add(cell.tokens.start)
+    is_alone = len(starts) < 2
+    return sorted(starts) if is_heading or not (is_alone or _reports_an_isolate(row)) else []
+
+
+def _reports_an_isolate(row: Row) -> bool:
+    """Whether a row is an isolate with its sample, drugs or marker, and not a row of tests."""
+    if not (row.is_split and row.has_organism):
+        return False
+    others = [cell for cell in row.cells if not cell.has_organism]
+    tested = [cell for cell in others if cell.has(Kind.MARKER)]
+    if any(cell.has(Kind.DRUG) for cell in others):
+        return True
+    is_pair = len(row.cells) == 2 and row.cells[0].has_organism and others
+    return bool(
+        is_pair
+        or row.begins_with_date
+        or len(others) - len(tested) > 1
+        or (tested and others[0].find("sampled"))
+    )
 
 
 def _ends_column(subject: Subject, row: Row, headings: Headings) -> bool:
@@ -175,6 +213,7 @@ def _ends_column(subject: Subject, row: Row, headings: Headings) -> bool:
 def _yes_or_no(subject: Subject, parts: Sequence[Part]) -> list[Value]:
     """Return the answers to a checklist's question, if a yes or a no follows it or is under it."""
     cells = [p.cell for p in parts if p.cell is not subject.cell and not p.is_reference]
+    cells = [cell for cell in cells if cell.answer or not cell.has_box]  # less the unticked
     answers = [cell.answer for cell in cells]
     first_is_one = answers and answers[0] and not cells[0].values
     in_column = any(c.answer and not c.values for c in cells if c.row is not subject.row)
@@ -193,6 +232,22 @@ def _over(subject: Subject, headings: Headings) -> list[Value]:
     """Return the value that heads the list in which the subject stands."""
     value = headings.choice(subject.cell)
     return [value._replace(cell=subject.cell)] if value else []
+
+
+def _listed(subject: Subject, headings: Headings) -> list[Value]:
+    title = headings.titles.get(subject.row)
+    value = result_of_list(title) if title else None
+    # A tick says what was asked for, but not which result each has.
+    ticked = subject.cell.has_box and value and value.meaning != Assertion.UNCERTAIN
+    return [value._replace(cell=subject.cell)] if value and not ticked else []
+
+
+def _amplified(read: Measurement, parts: Sequence[Part]) -> list[Value]:
+    """A PCR that has a threshold cycle is positive: "Ct 19,4"."""
+    if not any(part.find("cycle") for part in parts if not part.is_reference):
+        return []
+    cycles = (n for n in read.numbers[:1] if not n.is_bound and 0 < n.value < _MOST_CYCLES)
+    return [Value(Assertion.AFFIRMED, number.tokens, number.cell) for number in cycles]
 
 
 def _growth(read: Measurement, parts: Sequence[Part]) -> list[Value]:
@@ -216,7 +271,13 @@ def _unread(
     # A virus that heads a column is a test, while a bacterium may head its own antibiogram.
     heads = subject.kind == Kind.MENTION and not may_be_isolated(subject) and subject.row.cells[1:]
     expected |= bool(heads and parts and all(p.cell.row is not subject.row for p in parts))
-    is_index = any(number.is_index for number in read.numbers) and all(
+    # From 1 up, the number after a bacterium may be the score of its identification.
+    indices = (
+        n
+        for n in read.numbers
+        if n.is_index and (n.value < 1 or is_test or subject.cell.find("assay"))
+    )
+    is_index = any(indices) and all(
         part.cell.only(*_OF_A_TEST, start=part.tokens.start, stop=part.tokens.stop)
         for part in parts
     )

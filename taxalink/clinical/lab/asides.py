@@ -6,10 +6,11 @@ from itertools import pairwise
 from taxalink.clinical.context.reader import Reader
 from taxalink.clinical.lab.answers import beside
 from taxalink.clinical.lab.cutoffs import Part, measured
+from taxalink.clinical.lab.headings import Headings
 from taxalink.clinical.lab.outcomes import Outcome
 from taxalink.clinical.lab.sheet import Cell, Kind, Row, Sheet, Subject
 from taxalink.clinical.lab.specimens import Specimens
-from taxalink.clinical.lab.subjects import may_be_isolated, taxa_of
+from taxalink.clinical.lab.subjects import taxa_of
 from taxalink.core import Assertion, Code, Resistance, Status, Susceptibility
 from taxalink.threads import cached_property
 
@@ -45,7 +46,12 @@ class Asides:
         """The rows that explain abbreviations or cut-offs: "BLEE = betalactamasa de espectro…"."""
         legends, signs = set(), {"="}
         for row in (row for row in self._sheet.rows if row.subjects):
-            if any(_defines(cell, signs) for cell in row.cells) or _gives_limits(row):
+            defines = any(_defines(cell, signs) for cell in row.cells)
+            if (
+                defines
+                or _gives_limits(row)
+                or (row.cells[0].begins("legend") and ":" in row.keys[:4])
+            ):
                 legends.add(row)
             if not row.is_prose and row.values:
                 signs = {"=", ":"}  # above the results, a colon is that of a field
@@ -58,6 +64,11 @@ class Asides:
             len(mention.tokens) == 1 and cell.lists("discipline", start)
         ):
             return True
+        if (
+            any(drug.tokens == mention.tokens for drug in cell.of(Kind.DRUG))
+            and len(mention.row.subjects) > 2
+        ):
+            return True  # "NIT" among the codes of drugs
         if read.assertion != Assertion.AFFIRMED:
             return False
         at_top = mention.row.number < _TITLE_ROWS and len(self._sheet.rows) > _FEWEST_ROWS
@@ -94,17 +105,18 @@ class Asides:
         return found if stated or negative else set()
 
 
-def vaccine_words(mention: Subject, reader: Reader) -> str | None:
+def vaccine_words(mention: Subject, reader: Reader, headings: Headings) -> str | None:
     """Return the words by which a test's row puts its result down to a vaccine."""
-    if not mention.row.is_split:
+    if not (mention.row.is_split or (mention.cell.find("serology") and not mention.row.is_prose)):
         return None
     for other in mention.cell.of(Kind.MENTION):  # "Hepatitis B, anti-HBs"
         same = other is not mention and other.target.code == mention.target.code
         cue = reader.decide("status", other.target) if same else None
         if cue and cue.category == Status.PREVENTION and cue.is_in_segment:
             return reader.written(cue)
-    cells = (cell for cell in beside(mention) if not cell.find("no"))
-    found = [tokens for cell in cells for tokens in cell.find("vaccinated")]
+    is_only = len({taxa_of(other) for other in mention.cell.of(Kind.MENTION)} - {frozenset()}) == 1
+    cells = [*[mention.cell] * is_only, *beside(mention, headings)]
+    found = [tokens for cell in cells if not cell.find("no") for tokens in cell.find("vaccinated")]
     return mention.row.sheet.text(found[0]) if found else None
 
 
@@ -112,7 +124,12 @@ def is_title(mention: Subject) -> bool:
     """Whether the mention is in the name of a test or a request: "Prueba: cribado de SARM"."""
     cell = mention.cell
     label = mention.row.cells[cell.number - 1] if cell.number else None
-    if label and label.begins("test_label") and len(label.words()) < _FEWEST_IN_ADVICE:
+    if (
+        label
+        and len(mention.row.cells) == 2
+        and label.begins("test_label")
+        and len(label.words()) < _FEWEST_IN_ADVICE
+    ):
         return not (label.find("sampled") or ":" in label.keys[:-1])
     is_field = ":" in mention.row.sheet.keys[cell.tokens.start : mention.tokens.start]
     return bool(cell.begins("test_label")) and not (is_field and _labels_a_culture(cell))
@@ -144,7 +161,11 @@ def _stands_as_isolate(mention: Subject) -> bool:
         return True
     # What begins a row may be a test with no result, or the title of the report or of a section.
     code, kb = mention.target.code, row.sheet.note.kb
-    is_test = cell.find("assay") and not may_be_isolated(mention)
+    later = row.subjects_between(mention.tokens.stop, row.tokens.stop)
+    is_label = ":" in row.keys[start - row.tokens.start :] and any(
+        s.cell.has_organism and s.kind == Kind.MENTION for s in later
+    )
+    is_test = cell.find("assay") or is_label
     is_group = code and not row.cells[1:] and kb.rank(Code(code.taxids)) in _GROUPS
     is_advice = row.is_prose and cell.find("advice")
     return not (is_test or is_group or is_advice or (others and row.number < _TITLE_ROWS))

@@ -54,6 +54,10 @@ class Quantity(NamedTuple):
         return bool(self.sign or self.upper)
 
     @property
+    def value(self) -> float:
+        return _number(self.digits, counted=False)
+
+    @property
     def is_index(self) -> bool:
         """Whether it has one or two decimals, as a signal does and a count of colonies does not."""
         return self.digits.count("·") == 1 and len(self.digits.partition("·")[2]) < 3
@@ -104,6 +108,8 @@ class Measurement:
         meaning = next((limit.meaning for limit in holding), None)
         if not meaning and len(meanings) == 1:
             meaning = _OPPOSITES.get(meanings.pop())
+        if not value and self.limits[0].quantity.cell.find("cycle"):
+            meaning = Assertion.NEGATED  # an analyser prints 0 for no amplification
         return [Value(meaning or Assertion.UNCERTAIN, number.tokens, number.cell)]
 
 
@@ -130,8 +136,10 @@ def measured(parts: Sequence[Part]) -> Measurement:
             read.numbers += filter(None, [quantity])
             continue
         read.references += (each.tokens for each in (result, quantity) if each)
-        if quantity and (result or not any(each.cell.find("cycle") for each in parts)):
-            normal = quantity.is_below or quantity.upper
+        if quantity:
+            # A PCR is positive below its threshold cycle.
+            of_cycles = any(each.cell.find("cycle") for each in parts)
+            normal = bool(quantity.is_below or quantity.upper) != of_cycles
             implied = Assertion.NEGATED if normal else Assertion.AFFIRMED
             read.limits.append(_Limit(quantity, Assertion(result.meaning) if result else implied))
     return read

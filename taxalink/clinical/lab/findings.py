@@ -1,7 +1,7 @@
 """What a note says of resistance, before it is known of which isolate."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from taxalink.clinical.context.reader import Reader
@@ -80,7 +80,19 @@ class Findings:
     def _of_marker(self, marker: Subject) -> list[Finding]:
         read = outcome(marker, self.marker_reader, self.headings)
         ambiguous = is_also_a_drug(self.sheet, marker.tokens) and not read.values
-        return [] if ambiguous and not _is_among_enzymes(marker) else _of_test(marker, read)
+        if ambiguous and not _is_among_enzymes(marker):
+            return []
+        # "Productoras de BLEE:" is said of each organism in the list below it.
+        items = takewhile(
+            lambda row: self.headings.titles.get(row) is marker.cell, marker.row.below()
+        )
+        listed = [
+            row
+            for row in items
+            if row.has_organism and not (read.values or marker.cell.has_organism)
+        ]
+        found = _of_test(marker, read)
+        return [found[0]._replace(cell=row.cells[0]) for row in listed] or found
 
     def _of_drug(self, drug: Subject, listed: list[Value]) -> list[Finding]:
         cell = drug.cell

@@ -12,7 +12,8 @@ from taxalink.kb.records import RESISTANCE
 from taxalink.matching.span import Span
 from taxalink.threads import cached_property
 
-_LABEL = Cues(r"(\d{1,2}|[a-h])(?! [·/^%x]| [-:] \d)")
+_LABEL = Cues(r"(\d{1,2}|[a-h]|i{1,3}|iv)(?! [·/^%x]| [-:] \d)")
+_FOOTNOTE = Cues(r"[(\[] (\d|[a-h]|\*( \*)?) [)\]]|\*( \*){0,2}|[†‡#]")
 _BEFORE_A_LABEL = frozenset((".", "#", "n", "no", "°", "("))
 _AFTER_A_LABEL = frozenset(".):-")
 
@@ -28,6 +29,8 @@ class Isolate:
     specimen: Specimen | None
     section: object
     """The heading under which it is reported."""
+    supported: bool
+    """False if it is in a report's title or comment, with no result."""
     findings: list[Finding] = field(default_factory=list)
     restates: "Isolate | None" = None
     """An earlier mention of the same isolate."""
@@ -80,6 +83,11 @@ class Isolate:
         labels = (label for c in (cell, *before) for label in labels_in(c, bare=c is not cell))
         return next(labels, None)
 
+    @cached_property
+    def footnote(self) -> str | None:
+        """The mark after it that a footnote may begin with: "(a)", "*"."""
+        return footnote_at(self.mention.cell, self.mention.tokens.stop)
+
     @property
     def first(self) -> "Isolate":
         """The first mention of this isolate."""
@@ -112,6 +120,11 @@ def most_specific(isolates: list[Isolate]) -> list[Isolate]:
         for each in isolates
         if not any(other.code != each.code and other.is_among(each.code) for other in isolates)
     ] or isolates
+
+
+def footnote_at(cell: Cell, token: int) -> str | None:
+    found = (tokens for tokens in cell.find(_FOOTNOTE) if tokens.start == token)
+    return next(("".join(cell.row.sheet.keys[t.start : t.stop]) for t in found), None)
 
 
 def labels_in(cell: Cell, *, bare: bool) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from taxalink.clinical.lab.findings import Finding
 from taxalink.clinical.lab.headings import Headings, Role
-from taxalink.clinical.lab.isolates import Isolate, labels_in, most_specific
+from taxalink.clinical.lab.isolates import Isolate, footnote_at, labels_in, most_specific
 from taxalink.clinical.lab.sheet import Cell, Row
 
 # How far below its isolate, or below that isolate's last result, a result may be.
@@ -15,7 +15,7 @@ _MOST_LISTED = 12  # isolates in one list
 class Listing:
     """It is told each row in turn, from the top."""
 
-    def __init__(self, headings: Headings) -> None:
+    def __init__(self, headings: Headings, isolates: Sequence[Isolate]) -> None:
         self._headings = headings
         self.current: list[Isolate] = []
         """Those that the next result may be of."""
@@ -27,7 +27,10 @@ class Listing:
         """In rows, since they were listed or had a result."""
         self._sentences = 0
         self._listed: list[Isolate] = []
-        self._by_label: dict[str, Isolate] = {}
+        named = [each for each in reversed(isolates) if each.found and not each.is_vague]
+        self._by_label = {each.label: each for each in named if each.label}
+        """A table may come before the list that says which isolate each number is."""
+        self._by_footnote: dict[str | None, Isolate] = {}
 
     def enter(self, row: Row) -> None:
         """Forget the isolates if they are now too far above."""
@@ -43,6 +46,8 @@ class Listing:
             self._listed = list(columns.values())
             self._take(self._listed)
             self.columns, self.answered = columns, True
+        elif not named and (noted := self._noted(row)):
+            self._take([noted])
         elif not named and (self._listed[1:] or self._by_label):
             cells = ((cell, self._headings.role(cell) == Role.ORGANISM) for cell in row.cells)
             if referred := [each for cell, bare in cells for each in self._referred(cell, bare)]:
@@ -61,7 +66,11 @@ class Listing:
         last = self._listed[-1] if self.current and not self.answered else None
         goes_on = last and last.specimen == found[0].specimen
         goes_on = last and goes_on and not (row.is_prose or last.mention.row.is_prose)
-        self._listed = most_specific([*(self._listed if goes_on else ()), *found][-_MOST_LISTED:])
+        again = {(each.label, each.code) for each in found if each.label}
+        earlier = [
+            each for each in self._listed if goes_on and (each.label, each.code) not in again
+        ]
+        self._listed = most_specific([*earlier, *found][-_MOST_LISTED:])
         self._take(self._listed)
         self.answered = any(f.is_of_a_drug and not i.holds(f) for i in found for f in i.findings)
 
@@ -71,7 +80,16 @@ class Listing:
     def _take(self, isolates: list[Isolate]) -> None:
         self.current, self.columns = isolates, {}
         self._by_label |= {each.label: each for each in isolates if each.label}
+        self._by_footnote |= {each.footnote: each for each in isolates if each.footnote}
         self.distance = self._sentences = 0
+
+    def _noted(self, row: Row) -> Isolate | None:
+        """Return the isolate of which the row is a footnote."""
+        mark = footnote_at(row.cells[0], row.tokens.start)
+        numbered = (
+            self._by_label.get(mark.strip("()[]")) if mark and not self._by_footnote else None
+        )
+        return self._by_footnote.get(mark, numbered)
 
     def _referred(self, cell: Cell, bare: bool) -> list[Isolate]:
         by_place = {str(place): each for place, each in enumerate(self._listed, 1)}
@@ -91,4 +109,5 @@ class Listing:
             columns = {cell: each[0] for cell, each in referred if each} | columns
         ordered = {cell: columns[cell] for cell in row.cells if cell in columns}
         specific = most_specific(list(dict.fromkeys(columns.values())))
-        return ordered if len(specific) > 1 else {}
+        is_transposed = row in self._headings.transposed and not row.cells[0].has_organism
+        return ordered if len(specific) > (0 if is_transposed else 1) else {}

@@ -8,7 +8,7 @@ from taxalink.clinical.lab.answers import results, tail
 from taxalink.clinical.lab.cutoffs import measured
 from taxalink.clinical.lab.headings import Headings, Role
 from taxalink.clinical.lab.sheet import Kind, Subject, Value
-from taxalink.core import Assertion
+from taxalink.core import Assertion, Susceptibility
 
 # Of several results for one test, as on several dates, the earliest here decides.
 _PRECEDENCE = (Assertion.AFFIRMED, Assertion.UNCERTAIN, Assertion.NEGATED, Assertion.UNKNOWN)
@@ -54,9 +54,18 @@ def _is_anothers(subject: Subject, headings: Headings, cue: range) -> bool:
     row, cell = subject.row, subject.row.sheet.cell_at(cue.stop - 1)
     if cell is not subject.cell and headings.role(cell) in _NOT_RESULTS:
         return True
+    if (
+        cell is not subject.cell
+        and cell.row is row
+        and row in headings.transposed
+        and not row.cells[0].subjects
+    ):
+        return bool(cell.number)
     if cue.start < subject.tokens.stop:  # the last test's answer does not lead this one
         is_earlier = cell.number < subject.cell.number and cell.answer
         return bool(is_earlier and row.subjects_between(row.tokens.start, cell.tokens.start))
+    if cell is not subject.cell and any(isinstance(v.meaning, Susceptibility) for v in row.values):
+        return subject.kind == Kind.MENTION  # the rest of its row is its antibiogram
     references = measured(tail(subject)).references
     overlaps = any(cue.start < each.stop and each.start < cue.stop for each in references)
     return overlaps or _follows_a_marker(subject, cue)

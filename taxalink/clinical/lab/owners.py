@@ -8,7 +8,7 @@ not have it.
 from collections import defaultdict
 from collections.abc import Sequence
 
-from taxalink.clinical.lab.asides import Asides
+from taxalink.clinical.lab.asides import Asides, is_title
 from taxalink.clinical.lab.findings import Finding, Findings
 from taxalink.clinical.lab.isolates import Isolate, most_specific
 from taxalink.clinical.lab.listing import Listing
@@ -32,7 +32,7 @@ def give_findings(
         in_row[isolate.mention.row][0].append(isolate)
     for finding in findings.all:
         in_row[finding.cell.row][1].append(finding)
-    owners = _Owners(findings, specimens, isolates)
+    owners = _Owners(findings, specimens, isolates, asides.is_report)
     for row in findings.sheet.rows:
         own, found = in_row[row]
         general = asides.is_report and any(
@@ -42,6 +42,13 @@ def give_findings(
             for isolate in own:
                 isolate.findings += (f for f in found if isolate.holds(f) and isolate.can_have(f))
             continue
+        # The "SARM" of a test's name or of a comment says nothing of the report's isolates.
+        idle = [i for i in own if i.marker and not i.supported and not i.is_enzyme]
+        idle += (i for i in own if not i.supported and is_title(i.mention) and i.is_enzyme)
+        for isolate in idle:
+            isolate.findings += (f for f in found if isolate.holds(f))
+        found = [f for f in found if not any(i.holds(f) for i in idle)]
+        own = [i for i in own if i not in idle]
         held = (f for f in found if any(i.holds(f) for i in own) or not asides.is_advice(f.subject))
         owners.read(row, own, list(held))
     for finding in owners.early if asides.is_report else ():
@@ -53,10 +60,11 @@ def give_findings(
 
 class _Owners:
     def __init__(
-        self, findings: Findings, specimens: Specimens, isolates: Sequence[Isolate]
+        self, findings: Findings, specimens: Specimens, isolates: Sequence[Isolate], is_report: bool
     ) -> None:
         self._findings, self._specimens, self._isolates = findings, specimens, isolates
-        self._listing = Listing(findings.headings)
+        self._listing = Listing(findings.headings, isolates)
+        self._is_report = is_report
         self._of_marker = {each.marker: each for each in isolates if each.marker}
         self.early: list[Finding] = []
         """The findings in tables that had no isolate above them."""
@@ -75,7 +83,7 @@ class _Owners:
             owners = self._owners(finding, holders, isolates, named)
             self._give(finding, holders, owners)
             answered |= any(each in listing.current and each.can_have(finding) for each in owners)
-            if row.is_split and not (named or listing.current):
+            if row.is_split and not (named or listing.current) and row.values:
                 self.early.append(finding)
         if not listing.is_heading(row) and (found := [each for each in named if each.found]):
             listing.add(found, row)
@@ -146,6 +154,7 @@ class _Owners:
         if owners is None:
             owners = self._above(finding)
         owners = [each for each in owners if not self._is_apart(finding, each)]
+        owners = owners or self._of_specimen(finding)
         # With no organism to give it to, it is of a word such as "cepa" in its row.
         vague = [each for each in isolates if each not in holders and not each.marker]
         return owners or ([] if named else self._in_row(finding, vague))
@@ -177,17 +186,34 @@ class _Owners:
     def _in_column(self, finding: Finding) -> list[Isolate] | None:
         """Return None if the finding is not in a table that has a column for each isolate."""
         current, columns = self._listing.current, self._listing.columns
-        if finding.among == len(current) > 1:
-            return [current[finding.place]]
         cells, cell, row = list(columns), finding.cell, finding.cell.row
+        if finding.among == len(current) > 1 and not (
+            cells and row in self._findings.headings.transposed
+        ):
+            return [current[finding.place]]
         if not (cells and row.is_split and row.shares_table(cells[0].row)):
             return [] if finding.among > 1 and current[1:] else None
         # A heading that was typed with no corner cell stands one place to the left.
         if not (row.aligned or cells[0].left) and sum(bool(c.subjects) for c in row.cells) == 1:
             cell = Cell(row, cell.number, cell.tokens, cell.left - 1, cell.right - 1)
-        if heading := over(cell, cells, merged=True):
+        if heading := over(
+            cell, cells, merged=row not in self._findings.headings.transposed or row.aligned
+        ):
             return [columns[heading]]
         return [] if finding.is_of_a_drug else None
+
+    def _of_specimen(self, finding: Finding) -> list[Isolate]:
+        """Return the only isolate of the specimen that the finding's own row of a table names."""
+        sample = self._specimens.beside(finding.cell)
+        if not (sample and sample.kinds and sample.cell.row is finding.cell.row):
+            return []
+        above = (
+            i
+            for i in self._isolates[:_MOST_IN_A_PANEL]
+            if i.mention.row.shares_table(finding.cell.row)
+        )
+        own = [i for i in above if i.specimen == sample.kinds[0] and i.found and not i.is_vague]
+        return own if len(own) == 1 and finding.is_of_a_drug else []
 
     def _above(self, finding: Finding) -> list[Isolate]:
         current = self._listing.current
@@ -216,7 +242,7 @@ class _Owners:
             status = reader.decide("status", subject.target) if elsewhere else None
             if status and status.category not in (isolate.status, Status.PRESENT):
                 return True
-            if _is_carried(subject, isolate.mention):
+            if _is_carried(subject, isolate.mention, in_report=self._is_report):
                 return True
         return bool(specimen and isolate.specimen and specimen != isolate.specimen)
 
@@ -233,7 +259,7 @@ def _leads(subject: Subject, mention: Subject) -> bool:
     return in_one_cell and any(lead and lead.start <= subject.tokens.start for lead in leads)
 
 
-def _is_carried(marker: Subject, organism: Subject) -> bool:
+def _is_carried(marker: Subject, organism: Subject, *, in_report: bool) -> bool:
     """Whether the patient carries a marker ("portador de KPC"), and not the organism before it."""
     cell = marker.cell
     start = organism.tokens.stop if organism.cell is cell else cell.tokens.start
@@ -241,4 +267,6 @@ def _is_carried(marker: Subject, organism: Subject) -> bool:
     carriers = [tokens for tokens in cell.find("carrier") if tokens.start in between]
     if not carriers or any(tokens.start in between for tokens in cell.find("strain")):
         return False
-    return organism.cell is not cell or bool(cell.words(start, carriers[0].start))
+    # With no subject of its own, it goes on from a name in its sentence or above it in a report.
+    words = [at for at in cell.words(start, carriers[0].start) if len(cell.row.sheet.keys[at]) > 1]
+    return bool(words) or (organism.cell is not cell and not in_report)

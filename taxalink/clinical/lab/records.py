@@ -32,12 +32,17 @@ def join_restatements(isolates: Sequence[Isolate], *, is_report: bool) -> None:
     """Link each mention to an earlier one of the same isolate, as a column's heading is to a list."""
     members: dict[Isolate, list[Isolate]] = {}
     for isolate in isolates:
-        if isolate.is_vague or not isolate.found:
+        if isolate.is_vague or not isolate.found or (isolate.marker and not isolate.supported):
             continue
         if not isolate.restates:
             earlier = list(members)[-_MOST_TRIED:]
-            same = (first for first in earlier if _is_same(members[first], isolate, is_report))
-            isolate.restates = next(same, None)
+            same = [first for first in earlier if _is_same(members[first], isolate, is_report)]
+            isolate.restates = same[0] if same else None
+            # One antibiogram may stand for the same organism from several samples.
+            for other in same[1:] if isolate.has_results and _is_only(isolate, isolates) else ():
+                if not any(each.findings for each in members[other]):
+                    other.restates = same[0]
+                    members[same[0]] += members.pop(other)
         members.setdefault(isolate.first, []).append(isolate)
 
 
@@ -73,10 +78,21 @@ def _is_same(members: Sequence[Isolate], later: Isolate, is_report: bool) -> boo
     if any(m.mention.row is row and m.mention.cell is not later.mention.cell for m in members):
         return not any(each.findings for each in members) and not later.label  # two columns
     if first.label and later.label:
-        return first.label == later.label and first.section is later.section
-    if not (_is_heading(later) or (is_report and first.section is later.section)):
+        return first.label == later.label and (
+            first.section is later.section or _sample(first) == _sample(later) != []
+        )
+    if not (
+        _is_heading(later) or (is_report and (first.section is later.section or not later.specimen))
+    ):
         return False
     return _sample(later) in (_sample(first), []) and not _differ(members, later)
+
+
+def _is_only(isolate: Isolate, isolates: Sequence[Isolate]) -> bool:
+    """Whether no other mention of its taxon has results."""
+    return not any(
+        each.code == isolate.code and each.has_results and each is not isolate for each in isolates
+    )
 
 
 def _is_heading(isolate: Isolate) -> bool:

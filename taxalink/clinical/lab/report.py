@@ -6,7 +6,7 @@ from typing import Any
 
 from taxalink.clinical.context.masked import Target
 from taxalink.clinical.context.reader import Reader, is_among
-from taxalink.clinical.lab.asides import Asides, is_title, vaccine_words
+from taxalink.clinical.lab.asides import Asides, vaccine_words
 from taxalink.clinical.lab.findings import Findings
 from taxalink.clinical.lab.headings import Headings
 from taxalink.clinical.lab.isolates import Isolate
@@ -32,7 +32,7 @@ class Report:
     """One note, as read for one label's mentions."""
 
     def __init__(self, reader: Reader, targets: Collection[Target]) -> None:
-        self._reader, self._sheet = reader, Sheet(reader.segments)
+        self._reader, self._sheet = reader, Sheet(reader.segments, targets)
         self._mentions = place_mentions(self._sheet, targets)
         self._cultured = [m for m in self._mentions if reader.organisms and may_be_isolated(m)]
         if self._cultured:
@@ -47,8 +47,7 @@ class Report:
         values = {m: self._of_mention(m, read) for m, read in outcomes.items()}
         _share_specimens(values)
         unsupported = self._asides.unsupported(outcomes)
-        titles = set(filter(is_title, unsupported))
-        owning = self._add_isolates(values, [m for m in self._cultured if m not in titles])
+        owning = self._add_isolates(values, unsupported) if self._cultured else set()
         values |= {m: with_named_strain(m, values[m]) for m in self._cultured}
         # A report's title or comment adds nothing to its results, unless an antibiogram follows.
         supported = [m for m in self._mentions if m not in unsupported]
@@ -66,7 +65,7 @@ class Report:
         is_tested = read.values and mention.cell.find("assay")
         if self._asides.is_general(mention, read):
             status = Status.GENERAL
-        elif words := vaccine_words(mention, reader):
+        elif words := vaccine_words(mention, reader, self._headings):
             status = Status.PREVENTION
         elif cue and (cue.is_in_segment or cue.category != Status.PREVENTION or not is_tested):
             status, words = cue.category, reader.written(cue)
@@ -125,9 +124,11 @@ class Report:
         )
         return heading if leads and may_be_isolated(mention) else None
 
-    def _add_isolates(self, values: dict[Subject, Values], mentions: list[Subject]) -> set[Subject]:
+    def _add_isolates(
+        self, values: dict[Subject, Values], unsupported: set[Subject]
+    ) -> set[Subject]:
         """Add each isolate's record, and return the mentions that own a result of their own."""
-        if not mentions or not (findings := Findings(self._sheet, self._headings)).all:
+        if not (findings := Findings(self._sheet, self._headings)).all:
             return set()
         isolates = [
             Isolate(
@@ -136,11 +137,12 @@ class Report:
                 status=values[mention]["status"],
                 specimen=values[mention].get("specimen"),
                 section=self._specimens.above(mention.row),
+                supported=mention not in unsupported,
             )
-            for mention in mentions
+            for mention in self._cultured
         ]
         give_findings(findings, isolates, self._specimens, self._asides)
-        owning = {each.mention for each in isolates if each.has_results}
+        owning = {each.mention for each in isolates if each.has_results or each.carrier}
         join_restatements(isolates, is_report=self._asides.is_report)
         for isolate, record in records(isolates):
             values[isolate.mention] |= record

@@ -9,6 +9,7 @@ from taxalink.core.overlaps import longest
 
 _NONE = "none"  # the list of `[specimens]` for a serum and the like
 _LONGEST_TITLE = 12  # words
+_MOST_IN_A_CELL = 2  # words beside the name of a specimen
 _LONGEST_LABEL = 8  # words before a colon
 
 
@@ -88,10 +89,13 @@ def _names(cell: Cell, within: range) -> list[tuple[range, str]]:
 def _is_title(cell: Cell, found: Sequence[tuple[range, str]]) -> bool:
     """Words such as "piel" or "sangre" are a title only where they speak of a sample."""
     row = cell.row
-    if cell.find("sampled") or (row.is_split and names_organism(row)):
+    labels_organism = (row.is_split or ":" in cell.keys) and names_organism(row)
+    if cell.find("sampled") or labels_organism:
         return True
-    is_test = len(row.cells) == 2 and row.values  # "Sangre | Negativo", of a dipstick
-    return not is_test and all(any(at in name for name, _ in found) for at in cell.words())
+    if len(row.cells) == 2 and row.values:
+        return False  # "Sangre | Negativo", of a dipstick
+    others = [at for at in cell.words() if not any(at in name for name, _ in found)]
+    return len(others) <= (_MOST_IN_A_CELL if row.is_split else 0)
 
 
 def _sample(cell: Cell, found: Sequence[tuple[range, str]], labelled: bool) -> Sample:

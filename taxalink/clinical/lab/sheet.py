@@ -1,7 +1,7 @@
 """A note as rows of cells. A table's line is a row; so is any other sentence, with one cell."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import accumulate, pairwise
@@ -148,12 +148,14 @@ class Cell:
     @cached_property
     def answer(self) -> Value | None:
         """The value, the yes or the no that is all that the cell says."""
-        words = self.words()
+        ticks = {at for tick in self.find("mark") for at in tick}
+        words = [at for at in self.words() if at not in ticks]
         if len(self.values) == 1 and set(self.values[0].tokens).issuperset(words):
             return self.values[0]
         for name, meaning in (("yes", Assertion.AFFIRMED), ("no", Assertion.NEGATED)):
-            if len(words) == 1 and not self.has_box and (tokens := self.begins(name)):
-                return Value(meaning, tokens, self)
+            for tokens in self.find(name) if len(words) == 1 else ():
+                if not self.row.is_unticked(tokens):
+                    return Value(meaning, tokens, self)
         return None
 
     def _is_value(self, tokens: range) -> bool:
@@ -258,12 +260,15 @@ class Row:
 
 
 class Sheet:
-    def __init__(self, segments: Segments) -> None:
+    def __init__(self, segments: Segments, mentions: Iterable[Target]) -> None:
         self.segments, self.note, self.keys = segments, segments.note, segments.keys
         self.words = self.note.language.context.lab
         self.rows: list[Row] = []
         tables = {row.tokens.start: row for row in segments.table_rows}
-        for start, stop in pairwise(segments.starts):
+        inside = {
+            at for each in mentions for at in range(each.start + 1, each.stop)
+        } - tables.keys()
+        for start, stop in pairwise(at for at in segments.starts if at not in inside):
             if given := tables.get(start):
                 row = Row(self, len(self.rows), given.table, True, given.aligned)
                 row.cells = [Cell(row, n, *cell) for n, cell in enumerate(given.cells)]

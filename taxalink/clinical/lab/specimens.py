@@ -1,11 +1,13 @@
 """The specimen that a report's layout gives a row: from a cell, a field or a heading above."""
 
 from collections.abc import Sequence
+from itertools import islice, takewhile
 
 from taxalink.clinical.lab.samples import Sample, names_organism, samples_in
 from taxalink.clinical.lab.sheet import Cell, Row, Sheet, over
 from taxalink.core import Assertion, Specimen
 
+_MOST_ROWS = 100  # under a row of specimens
 _NEAREST_FOOTER = 3  # rows from an organism down to the field that gives its specimen
 
 
@@ -17,8 +19,9 @@ class Specimens:
         distinct = {each.kinds: each for in_row in self._in_row.values() for each in in_row}
         self._only = next(iter(distinct.values())) if len(distinct) == 1 else None
         self._above: dict[Row, Sample] = {}
-        self._columns: dict[int | None, list[Sample]] = {}
-        """By table, the specimens that head its columns."""
+        self._columns: dict[Row, list[Sample]] = {}
+        """By row, the specimens that head its table's columns."""
+        self._kinds_in_table: dict[int | None, set[object]] = {}
         self._current: Sample | None = None
         self._answered = False
         """Whether the current heading has had its result."""
@@ -26,14 +29,15 @@ class Specimens:
         """The last rows whose organism may have its specimen below it."""
         self._fields_follow = False
         self._last: dict[Row, Sample | None] = {}
-        last = None
+        self._latest: Sample | None = None
         for row in sheet.rows:
             self._read(row, self._in_row[row])
-            last = self._last[row] = self._current or (None if self._in_row[row] else last)
+            self._latest = self._current or (None if self._in_row[row] else self._latest)
+            self._last[row] = self._latest
 
     def beside(self, cell: Cell) -> Sample | None:
         """Return the specimen at the head of the cell's column, or in its own row of a table."""
-        row, columns = cell.row, self._columns.get(cell.row.table, [])
+        row, columns = cell.row, self._columns.get(cell.row, [])
         if heading := row.is_split and over(cell, [each.cell for each in columns], merged=True):
             return next(each for each in columns if each.cell is heading)
         own = self._in_row[row] if row.is_split else []
@@ -59,9 +63,18 @@ class Specimens:
     def _read(self, row: Row, samples: list[Sample]) -> None:
         if self._current and _ends_scope(row, self._current):
             self._current = None
+        if self._current and not row.is_split and self._is_one_of_several(self._current):
+            self._current = self._latest = None
         organism = names_organism(row)
+        self._kinds_in_table.setdefault(row.table, set()).update(
+            s.kinds for s in samples if row.is_split
+        )
         if _heads_columns(row, samples):
-            self._columns[row.table] = samples
+            # The row of organisms may come just before it.
+            rows = row.sheet.rows[max(0, row.number - _NEAREST_FOOTER) : row.number]
+            rows += takewhile(row.shares_table, islice(row.below(), _MOST_ROWS))
+            self._columns |= dict.fromkeys(rows, samples)
+            self._current = self._latest = None
         elif samples and self._replaces(sample := _best(samples)):
             near = [each for each in self._without if row.number - each.number <= _NEAREST_FOOTER]
             if sample.labelled and near and not organism:
@@ -84,6 +97,11 @@ class Specimens:
             and not (row.is_split or organism or current.labelled)
         ):
             self._current = None
+
+    def _is_one_of_several(self, sample: Sample) -> bool:
+        """Whether it is only the last row's in a table of several specimens."""
+        row = sample.cell.row
+        return row.is_split and not sample.labelled and len(self._kinds_in_table[row.table]) > 1
 
     def _replaces(self, sample: Sample) -> bool:
         if not (current := self._current):
@@ -113,8 +131,21 @@ def _heads_columns(row: Row, samples: Sequence[Sample]) -> bool:
     """Whether each specimen has a column, as opposed to one sample described in several cells."""
     if not row.is_split or row.values or len({each.kinds for each in samples}) < 2:
         return False
-    after_label = [each for each in samples if each.cell.number]
-    return len(after_label) == len(row.cells) - 1 > 1 and not any(s.labelled for s in samples[1:])
+    fields = sum(
+        bool(cell.begins("specimen_label"))
+        for cell in row.cells[1:]
+        if ":" in cell.keys or not any(map(str.isdigit, cell.keys))
+    )
+    unnamed = len(row.cells) - len(samples)
+    return (
+        not (
+            fields
+            or names_organism(row)
+            or row.begins_with_date
+            or any(c.has_box for c in row.cells)
+        )
+        and unnamed <= len(samples) - 1
+    )
 
 
 def _is_specific(row: Row) -> bool:
