@@ -91,10 +91,10 @@ def tables(text: str) -> Iterator[Table]:
         )
 
 
-def table_rows(text: str, tokens: Tokens, is_epithet: Callable[[str], bool]) -> list[TableRow]:
+def table_rows(text: str, tokens: Tokens, ends_a_name: Callable[[int], bool]) -> list[TableRow]:
     """Return the rows of all the text's tables, with the tokens of their cells.
 
-    Spaces do not part an epithet from its genus, since justified prose has wide gaps too.
+    Spaces make no border before a token that `ends_a_name`, since justified prose has wide gaps.
     """
     rows = []
     for number, table in enumerate(tables(text)):
@@ -103,7 +103,7 @@ def table_rows(text: str, tokens: Tokens, is_epithet: Callable[[str], bool]) -> 
             for piece in pieces:
                 if not (own := tokens.touching(piece.start, piece.end)):
                     continue
-                if cells and table.border == Border.SPACES and is_epithet(tokens.keys[own.start]):
+                if cells and table.border == Border.SPACES and ends_a_name(own.start):
                     name = cells.pop()
                     cells.append(Cell(range(name.tokens.start, own.stop), name.left, piece.right))
                 else:

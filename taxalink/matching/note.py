@@ -48,7 +48,7 @@ class Note:
         self.sentences = self.tokens.sentences()
         self.typography = Typography(document.text, self.tokens, self.sentence_at, kb.grammar)
         self._sentence_starts = [sentence.start for sentence in self.sentences]
-        self.table_rows = table_rows(document.text, self.tokens, binomials(kb).is_epithet)
+        self.table_rows = table_rows(document.text, self.tokens, self._is_epithet)
         cells = (cell.tokens for row in self.table_rows for cell in row.cells)
         self._borders = sorted({edge for cell in cells for edge in (cell.start, cell.stop)})
         self._folded = "".join([" ".join(keys[s.start : s.stop]) + "\n" for s in self.sentences])
@@ -174,6 +174,16 @@ class Note:
     def sentence_at(self, token: int) -> range:
         """The token positions of a token's sentence."""
         return self.sentences[bisect_right(self._sentence_starts, token) - 1]
+
+    def _is_epithet(self, token: int) -> bool:
+        """Whether a token is the second word of a species' name."""
+        species, key = binomials(self.kb), self.keys[token]
+        genus = self.keys[token - 1 - (self.keys[token - 1] == ".")]
+        return species.is_epithet(key) and bool(
+            self.tokens.texts[token].islower()
+            or species.abbreviated(genus, key)
+            or self.kb.named(f"{genus} {key}")
+        )
 
     def cell_at(self, token: int) -> range:
         """Return the part of a token's sentence that is in its cell, which in prose is all."""

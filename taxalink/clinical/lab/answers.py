@@ -5,12 +5,14 @@ from itertools import islice
 
 from taxalink.clinical.lab.cutoffs import Measurement, Part, is_limit, measured
 from taxalink.clinical.lab.headings import Headings, Role, result_of_list
+from taxalink.clinical.lab.samples import samples_in
 from taxalink.clinical.lab.sheet import Cell, Kind, Row, Subject, Value, over
 from taxalink.clinical.lab.subjects import may_be_isolated
 from taxalink.core import Assertion, Susceptibility
 
 _FURTHEST = 40  # tokens after a subject in its own cell
 _MOST_FURTHER_ROWS = 8  # of one test
+_LONGEST_NAME = 8  # tokens of a test's name after its organism
 _MOST_CYCLES = 40
 _OF_A_TEST = ("assay", "unit", "result_label", "reference_label", "cycle", "filler")
 """The words that may stand between a test's name and its value."""
@@ -39,7 +41,7 @@ def results(subject: Subject, headings: Headings, *, undecided: bool) -> list[Va
 
     If those leave it `undecided`, a value in its own cell or in the rows below it counts too.
     """
-    if headings.role(subject.cell) == Role.RESULT:
+    if headings.role(subject.cell) in (Role.RESULT, Role.SUBJECT):
         return []  # it is itself what was found
     cells = beside(subject, headings)
     parts = [*tail(subject), *_parts(subject, cells, headings)]
@@ -77,14 +79,25 @@ def tail(subject: Subject) -> list[Part]:
     read = measured([part])
     firsts = [*(each.tokens for each in (*read.results, *read.numbers[-1:])), *read.references]
     first = min((tokens.start for tokens in firsts), default=stop)
-    return [part] if cell.only(*_OF_A_TEST, start=start, stop=first) else []
+    if cell.only(*_OF_A_TEST, start=start, stop=first):
+        return [part]
+    # All of a field's label is the test's name: "Dengue, antígeno NS1: positivo".
+    colon = cell.tokens.start + cell.keys.index(":") if ":" in cell.keys else 0
+    is_field = not cell.row.is_prose and start <= colon < min(stop, start + _LONGEST_NAME)
+    return (
+        [Part(cell, range(colon, stop))]
+        if is_field
+        and read.results
+        and cell.only(*_OF_A_TEST, start=colon, stop=read.results[0].tokens.start)
+        else []
+    )
 
 
 def beside(subject: Subject, headings: Headings) -> list[Cell]:
     """Return the cells of its row that are the subject's, up to the next subject."""
     cells, at = subject.row.cells, subject.cell.number
-    if at and subject.row in headings.transposed and not cells[0].subjects:
-        return []  # the other cells are of other samples
+    if headings.is_own_column(subject.cell):
+        return []
     if at and cells[-1].subjects and not cells[0].subjects and cells[0].answer:
         before = cells[at - 1]  # this row gives each result before its test
         return [before] if before.values and not before.subjects else []
@@ -148,7 +161,7 @@ def _column(subject: Subject, headings: Headings) -> list[Part]:
             subject, other, headings
         ):
             break
-        if other.cells[0].begins("control_label") and other.cells[1:]:
+        if other in headings.rows or (other.cells[0].begins("control_label") and other.cells[1:]):
             continue
         label = other.cells[0]
         is_reference = bool(
@@ -181,7 +194,10 @@ def _peers(subject: Subject, headings: Headings) -> list[int]:
             starts.update(tested or named if row.is_split else (*tested, *named))
         elif (tested or named) and cell is not subject.cell:
             starts.add(cell.tokens.start)
-    is_alone = len(starts) < 2
+    named_only = {at for each in row.subjects for at in each.tokens}.issuperset(
+        row.cells[0].words()
+    )
+    is_alone = len(starts) < 2 or not (row.is_split or named_only)
     return sorted(starts) if is_heading or not (is_alone or _reports_an_isolate(row)) else []
 
 
@@ -190,21 +206,20 @@ def _reports_an_isolate(row: Row) -> bool:
     if not (row.is_split and row.has_organism):
         return False
     others = [cell for cell in row.cells if not cell.has_organism]
-    tested = [cell for cell in others if cell.has(Kind.MARKER)]
-    if any(cell.has(Kind.DRUG) for cell in others):
-        return True
     is_pair = len(row.cells) == 2 and row.cells[0].has_organism and others
-    return bool(
-        is_pair
-        or row.begins_with_date
-        or len(others) - len(tested) > 1
-        or (tested and others[0].find("sampled"))
-    )
+    has_drugs = any(cell.has(Kind.DRUG) for cell in others)
+    return bool(is_pair or has_drugs or row.begins_with_date or any(samples_in(row)))
 
 
 def _ends_column(subject: Subject, row: Row, headings: Headings) -> bool:
     """Whether a row has subjects of its own. An isolate may label a row of drugs or markers."""
-    if row in headings.rows or (subject.cell.has_organism and row.has_organism):
+    if row in headings.rows:
+        return row.number > subject.row.number + 1  # and is not the heading's second tier
+    if (
+        subject.cell.has_organism
+        and row.has_organism
+        and (row.cells[0].has_organism or subject.row not in headings.rows)
+    ):
         return True
     own = (cell for cell in row.cells if not cell.has_organism)
     return any(cell.has(Kind.DRUG) or (not cell.number and cell.has(Kind.MARKER)) for cell in own)
@@ -217,7 +232,16 @@ def _yes_or_no(subject: Subject, parts: Sequence[Part]) -> list[Value]:
     answers = [cell.answer for cell in cells]
     first_is_one = answers and answers[0] and not cells[0].values
     in_column = any(c.answer and not c.values for c in cells if c.row is not subject.row)
-    return list(filter(None, answers)) if first_is_one or in_column else []
+    if first_is_one and subject.cell.find("done"):  # that it was tested says nothing of the result
+        return [Value(Assertion.UNKNOWN, cells[0].tokens, cells[0])]
+    # Under a test, an organism's name is a positive result.
+    grown = [c for c in cells if c.has_organism and not c.values and c.row is not subject.row]
+    found = [
+        cell.answer or Value(Assertion.AFFIRMED, cell.tokens, cell)
+        for cell in cells
+        if cell.answer or cell in grown
+    ]
+    return found if first_is_one or in_column or grown else []
 
 
 def _marked(subject: Subject, cells: Sequence[Cell], headings: Headings) -> list[Value]:
@@ -266,7 +290,8 @@ def _unread(
     is_antibiogram = any(isinstance(value.meaning, Susceptibility) for value in subject.row.values)
     is_test = headings.role(subject.cell) == Role.TEST or not may_be_isolated(subject)
     filled = any(headings.role(part.cell) == Role.RESULT for part in parts)
-    expected = Role.RESULT in headings.roles(subject.row) and (is_test or filled)
+    expected = headings.awaits_result(subject.cell) and (is_test or filled)
+    expected |= any(part.cell is not subject.cell and part.cell.begins("no") for part in parts)
     expected &= not is_antibiogram
     # A virus that heads a column is a test, while a bacterium may head its own antibiogram.
     heads = subject.kind == Kind.MENTION and not may_be_isolated(subject) and subject.row.cells[1:]

@@ -33,13 +33,16 @@ class Asides:
         """Whether the note is a laboratory's own report, and no clinician's note."""
         rows = self._sheet.rows
         prose = sum(row.is_prose for row in rows) > _MOST_PROSE * len(rows)
-        if prose or len(rows) < _FEWEST_ROWS or not self._organisms:
+        if prose or sum(row.begins_line for row in rows) < _FEWEST_ROWS or not self._organisms:
             return False
         if any(row.begins_clinical_section for row in rows):
             return False
         headings = filter(None, map(self._specimens.above, rows))
         titled = any(each.labelled or not each.cell.row.subjects for each in headings)
-        return titled or any(row.is_split and row.values for row in rows)
+        listed = (row for row in rows if row.values and (":" in row.keys or not row.is_prose))
+        return titled or any(
+            row.is_split or (row.cells[0].has(Kind.DRUG) and not row.has_organism) for row in listed
+        )
 
     @cached_property
     def legends(self) -> set[Row]:
@@ -155,7 +158,7 @@ def _stands_as_isolate(mention: Subject) -> bool:
         if at not in taken and not any(cell.lists(name, at) for name in _OF_AN_ISOLATE)
     ]
     before = [at for at in others if max(colons, default=-1) < at < start]
-    if is_title(mention) or len(before) > (1 if row.is_prose else _MOST_OTHER_WORDS):
+    if is_title(mention) or len(before) > (1 if row.is_prose and not colons else _MOST_OTHER_WORDS):
         return False
     if colons or cell.number:
         return True
@@ -176,6 +179,20 @@ def _defines(cell: Cell, signs: set[str]) -> bool:
     if signs.isdisjoint(cell.keys):
         return False
     sheet = cell.row.sheet
+    for marker in cell.of(Kind.MARKER):  # in words that we do not know
+        at = marker.tokens.stop
+        answers = (
+            *(v.tokens for v in cell.values),
+            *(s.tokens for s in cell.subjects),
+            *cell.find("yes"),
+            *cell.find("no"),
+        )
+        if (
+            sheet.keys[at : at + 1] == ["="]
+            and cell.words(at)[2:]
+            and all(each.start != at + 1 for each in answers)
+        ):
+            return True
     for (short, meaning), (long, other) in pairwise(sorted(_terms(cell), key=lambda t: t[0].start)):
         between = sheet.keys[short.stop : long.start]
         is_short = len(short) <= 3 and sheet.note.tokens.texts[short.start].isupper()

@@ -82,6 +82,8 @@ class Findings:
         ambiguous = is_also_a_drug(self.sheet, marker.tokens) and not read.values
         if ambiguous and not _is_among_enzymes(marker):
             return []
+        if not read.values and self.headings.labels_row(marker.cell):
+            return []  # it labels a row, whose cells name each isolate's enzyme
         # "Productoras de BLEE:" is said of each organism in the list below it.
         items = takewhile(
             lambda row: self.headings.titles.get(row) is marker.cell, marker.row.below()
@@ -117,7 +119,9 @@ class Findings:
 
     def _is_denied(self, drug: Subject) -> bool:
         """Whether a form says no to what it asks: "Resistente a meticilina: No"."""
-        following = self.sheet.keys[drug.tokens.stop : drug.tokens.stop + 2]
+        following = self.sheet.keys[
+            drug.tokens.stop : drug.tokens.stop + 2 + 2 * ("?" in drug.cell.keys)
+        ]
         asks = {":", "?"}.intersection(following) or drug.tokens.stop == drug.cell.tokens.stop
         if drug.cell.has_organism or not asks or drug.row.is_prose:
             return False

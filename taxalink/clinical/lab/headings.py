@@ -1,8 +1,11 @@
 """The headings over a note's rows: what each column holds, and what a list is a list of."""
 
 from enum import Enum, auto
+from itertools import groupby
+from operator import attrgetter
 
 from taxalink.clinical.context.segments import PARAGRAPH
+from taxalink.clinical.lab.samples import samples_in
 from taxalink.clinical.lab.sheet import Cell, Kind, Row, Sheet, Value, over
 from taxalink.core import Assertion
 from taxalink.core.overlaps import longest
@@ -21,7 +24,7 @@ class Role(Enum):
     TEST = auto()
     SPECIMEN = auto()
     SUBJECT = auto()
-    """The results of the drug or marker that heads the column."""
+    """The results of the organism, drug or marker that heads the column."""
 
 
 # The `[lab]` words for each role. A heading with words of several has the first.
@@ -39,14 +42,15 @@ class Headings:
     def __init__(self, sheet: Sheet) -> None:
         self.rows: set[Row] = set()
         """The rows that are headings of columns."""
-        self.transposed: set[Row] = set()
-        """The rows of tables that have a column for each sample, and their labels on the left."""
+        self.transposed: dict[Row, Cell] = {}
+        """The rows of tables that have a column for each sample, each with the first's heading."""
         self.titles: dict[Row, Cell] = {}
         """By each row of a list, the line above the list: "No detectados:"."""
         self._roles: dict[Cell, Role | None] = {}
         self._above: dict[Row, list[Row]] = {}
         self._choices: dict[Row, list[Value]] = {}
-        self._read_tables([row for row in sheet.rows if row.table is not None])
+        for _, rows in groupby((r for r in sheet.rows if r.table is not None), attrgetter("table")):
+            self._read_table(list(rows))
         self._read_lists(sheet.rows)
 
     def role(self, cell: Cell) -> Role | None:
@@ -58,62 +62,121 @@ class Headings:
         """Return those of all the columns over a row."""
         return {self._roles[cell] for tier in self._above.get(row, ()) for cell in tier.cells}
 
+    def awaits_result(self, cell: Cell) -> bool:
+        """Whether a column to the right of the cell is headed as that of the results."""
+        headings = (each for tier in self._above.get(cell.row, ()) for each in tier.cells)
+        return any(
+            self._roles[each] == Role.RESULT and each.left >= cell.right for each in headings
+        )
+
+    def is_own_column(self, cell: Cell) -> bool:
+        """Whether a cell is itself a result, of which the row's other cells say nothing."""
+        first = self.transposed.get(cell.row)
+        in_transposed = (
+            first and cell.number and cell.right > first.left and not cell.has(Kind.DRUG)
+        )
+        return bool(in_transposed) or self.role(cell) in (Role.RESULT, Role.SUBJECT)
+
+    def labels_row(self, cell: Cell) -> bool:
+        """Whether a cell is the label of a row that has a value for each sample."""
+        first = self.transposed.get(cell.row)
+        return bool(first and cell.right <= first.left and cell is not cell.row.cells[-1])
+
     def choice(self, cell: Cell) -> Value | None:
         """Return the value that heads the cell's column, as in "Sensible | Resistente"."""
         choices = self._choices.get(cell.row, [])
         own = over(cell, [value.cell for value in choices])
         return next((value for value in choices if value.cell is own), None)
 
-    def _read_tables(self, rows: list[Row]) -> None:
-        tiers, choices, previous, transposed = list[Row](), list[Value](), None, False
-        for row in rows:
-            if not (previous and row.shares_table(previous)):
-                tiers, choices, previous, transposed = [], [], None, False
-            if row.is_split:
-                found = _choices(row, previous)
-                if not (choices and row.subjects) and _is_heading(row, previous, found):
-                    tiers = [*(tiers if previous in self.rows else ()), row][-_MOST_TIERS:]
-                    choices, transposed = [], False
-                    self.rows.add(row)
-                    self._roles |= {cell: _role(cell) for cell in row.cells}
-                else:
-                    self._above[row] = tiers
-                    transposed = transposed or (not tiers and _labels_samples(row))
-                choices = found or choices
-            if transposed:
-                self.transposed.add(row)
-            self._choices[row], previous = choices, row
+    def _read_table(self, rows: list[Row]) -> None:
+        tiers, choices, previous = list[Row](), list[Value](), None
+        width, first = 0, None  # from the row that showed that each column is a sample's
+        for row, following in zip(rows, [*rows[1:], None], strict=True):
+            found = _choices(row, previous) if row.is_split else []
+            is_data = not row.is_split or (row.subjects and (choices or len(row.cells) <= width))
+            if not is_data and (_asks_across(row, following) or _is_heading(row, found)):
+                tiers = [*(tiers if previous in self.rows else ()), row][-_MOST_TIERS:]
+                choices = []
+                self.rows.add(row)
+                self._roles |= {cell: _role(cell) for cell in row.cells}
+                width = 0 if row.subjects or Role.RESULT in map(_role, row.cells) else width
+            elif row.is_split:
+                self._above[row] = tiers
+                if not (tiers and row.cells[0].has_organism) and _has_a_column_each(row, tiers):
+                    no_corner = row.cells[0].has_organism or any(
+                        map(str.isdigit, row.cells[0].keys)
+                    )
+                    width = max(width, len(row.cells) + no_corner)
+                    first = first or next(
+                        (c for c in row.cells if c.has_organism), row.cells[not no_corner]
+                    )
+            if first and len(row.cells) <= width:
+                self.transposed[row] = first
+            choices = self._choices[row] = found or choices
+            previous = row
 
     def _read_lists(self, rows: list[Row]) -> None:
         title = None
         for row in rows:
             after_gap = row.sheet.segments.breaks.get(row.tokens.start) == PARAGRAPH
             is_open = row.keys[-1] == ":"
-            is_item = row.subjects and not (is_open or row.is_prose)
+            is_title = len(row.cells) == 1 and (is_open or _titles_results(row.cells[0], after_gap))
             # A list goes on to a blank line, or to a row that is of another kind.
-            if title and is_item and not (after_gap and row.number > title.row.number + 1):
+            ended = title and after_gap and row.number > title.row.number + 1
+            if title and row.subjects and not (is_title or is_open or row.is_prose or ended):
                 self.titles[row] = title
-            elif len(row.cells) == 1 and (is_open or (after_gap and row.cells[0].answer)):
-                title = row.cells[0]
             else:
-                title = None
+                title = row.cells[0] if is_title else None
+
+
+def _titles_results(cell: Cell, after_gap: bool) -> bool:
+    """Whether a line with no colon is a title: "PATHOGENS NOT DETECTED"."""
+    return bool(
+        cell.values
+        and (after_gap or cell.begins("organism_label"))
+        and ":" not in cell.keys
+        and result_of_list(cell)
+    )
 
 
 def result_of_list(title: Cell) -> Value | None:
     """Return the result that a title gives its list. A list of what was asked for has none yet."""
-    if title.answer and title.values:
-        return title.answer
+    if len(title.values) == 1 and title.only(
+        "positive", "negative", "pending", "organism_label", "result_label"
+    ):
+        return title.values[0]
     asked = [*title.find("ordered"), *title.find("advice")]
     return Value(Assertion.UNCERTAIN, asked[0], title) if asked else None
 
 
-def _is_heading(row: Row, above: Row | None, choices: list[Value]) -> bool:
+def _asks_across(row: Row, below: Row | None) -> bool:
+    """Whether a row names tests, one a column, that the next row answers: "Fecha | VIH | VHC"."""
+    if not (below and below.is_split and row.has_organism) or any(c.answer for c in row.cells):
+        return False
+    if (
+        row.begins_with_date
+        or any(samples_in(row))
+        or any(c.has(Kind.DRUG) and not c.has_organism for c in row.cells)
+    ):
+        return False  # it reports an isolate
+    tests = sum(cell.has_organism or cell.has(Kind.MARKER) for cell in row.cells)
+    is_labelled = _role(row.cells[0]) in (Role.CONTROL, Role.SPECIMEN)
+    answers = any(c.answer and isinstance(c.answer.meaning, Assertion) for c in below.cells)
+    return (
+        (tests > 1 or is_labelled)
+        and answers
+        and not below.cells[0].subjects
+        and not below.cells[0].find("growth")
+    )
+
+
+def _is_heading(row: Row, choices: list[Value]) -> bool:
     roles = [_role(cell) for cell in row.cells]
     unlabelled = (cell for cell, role in zip(row.cells, roles, strict=True) if not role)
     if not choices and any(cell.answer for cell in unlabelled):
         return False
-    if row.has_organism:  # "Fecha | VIH"
-        return roles[0] == Role.CONTROL and not above and not _has_digit(row)
+    if row.has_organism:
+        return False
     if sum(":" in cell.keys[:-1] for cell in row.cells) > 1:
         return False  # a row of fields
     # One label with something after it is a field, as in "Resultado | Flora mixta".
@@ -124,9 +187,13 @@ def _is_heading(row: Row, above: Row | None, choices: list[Value]) -> bool:
     return several or tested or Role.RESULT in roles[1:] or Role.REFERENCE in roles[1:]
 
 
-def _labels_samples(row: Row) -> bool:
-    """Whether a row is one label and then a value for each sample: "Muestra | Orina | Sangre"."""
+def _has_a_column_each(row: Row, tiers: list[Row]) -> bool:
+    """Whether a row has a cell for each sample or isolate: "Muestra | Orina | Sangre"."""
     first, *others = row.cells
+    if sum(cell.has_organism for cell in row.cells) > 1:
+        return not (tiers or any(cell.values for cell in row.cells) or any(samples_in(row)))
+    if tiers:
+        return False
     if len(others) < 2 or first.subjects or any(":" in cell.keys for cell in others):
         return False
     numbered = all(_role(cell) == Role.SPECIMEN for cell in others)
@@ -135,7 +202,7 @@ def _labels_samples(row: Row) -> bool:
 
 
 def _role(cell: Cell) -> Role | None:
-    if cell.has(Kind.MARKER, Kind.DRUG):
+    if cell.has_organism or cell.has(Kind.MARKER, Kind.DRUG):
         return None if cell.values else Role.SUBJECT
     if cell.values and _SIGNS.intersection(cell.keys) and not any(map(str.isdigit, cell.keys)):
         return Role.REFERENCE  # the breakpoints, as in "S ≤" and "R >"

@@ -32,6 +32,8 @@ def outcome(subject: Subject, reader: Reader, headings: Headings) -> Outcome:
         return ruled  # such as an undetectable load, which does not rule out an HIV infection
     values = results(subject, headings, undecided=not (cue and cue.rule.priority))
     unread = [value.tokens for value in values] == [subject.tokens]
+    if not (values or cue) and (label := _label_of_a_request(subject)):
+        return Outcome(Assertion.UNCERTAIN, subject.row.sheet.text(label))
     if not values or (cue and unread):
         return ruled
     final = [value for value in values if headings.role(value.cell) == Role.RESULT]
@@ -49,23 +51,30 @@ def is_attached(marker: Subject) -> bool:
     )
 
 
+def _label_of_a_request(subject: Subject) -> range | None:
+    """Return the word by which a field lists what was looked for: "Genes tested: KPC, NDM"."""
+    cell, keys = subject.cell, subject.row.sheet.keys
+    labels = (
+        at for at in cell.find("ordered") if at.stop < subject.tokens.start and keys[at.stop] == ":"
+    )
+    return None if subject.row.is_prose else next(labels, None)
+
+
 def _is_anothers(subject: Subject, headings: Headings, cue: range) -> bool:
     """Whether the layout shows that a cue is a reference value, or the result of something else."""
     row, cell = subject.row, subject.row.sheet.cell_at(cue.stop - 1)
-    if cell is not subject.cell and headings.role(cell) in _NOT_RESULTS:
-        return True
-    if (
-        cell is not subject.cell
-        and cell.row is row
-        and row in headings.transposed
-        and not row.cells[0].subjects
-    ):
-        return bool(cell.number)
-    if cue.start < subject.tokens.stop:  # the last test's answer does not lead this one
-        is_earlier = cell.number < subject.cell.number and cell.answer
-        return bool(is_earlier and row.subjects_between(row.tokens.start, cell.tokens.start))
-    if cell is not subject.cell and any(isinstance(v.meaning, Susceptibility) for v in row.values):
-        return subject.kind == Kind.MENTION  # the rest of its row is its antibiogram
+    is_before = cue.start < subject.tokens.stop
+    if cell is not subject.cell:
+        if headings.role(cell) in _NOT_RESULTS or row.sheet.keys[cue.stop - 1] == "?":
+            return True
+        if headings.is_own_column(subject.cell) and (cell.number or cell.answer):
+            return True
+        if is_before:  # the last test's answer does not lead this one
+            return bool(cell.answer and row.subjects_between(row.tokens.start, cell.tokens.start))
+        if any(isinstance(value.meaning, Susceptibility) for value in row.values):
+            return subject.kind == Kind.MENTION  # the rest of its row is its antibiogram
+    if is_before:
+        return False
     references = measured(tail(subject)).references
     overlaps = any(cue.start < each.stop and each.start < cue.stop for each in references)
     return overlaps or _follows_a_marker(subject, cue)

@@ -53,8 +53,12 @@ def give_findings(
         owners.read(row, own, list(held))
     for finding in owners.early if asides.is_report else ():
         owners.give_to_only(finding)
-    for isolate in isolates:  # a marker that heads a column has no finding in its own row
-        if isolate.marker and not isolate.findings:
+    has_named = any(each.found and not each.is_vague for each in isolates)
+    for isolate in isolates:
+        isolate.heads_results |= (
+            isolate.is_enzyme and has_named and findings.headings.labels_row(isolate.mention.cell)
+        )
+        if isolate.marker and not isolate.findings:  # it heads a column, or labels a row
             isolate.findings.append(Finding(isolate.marker, None, isolate.marker.cell))
 
 
@@ -99,6 +103,10 @@ class _Owners:
             if each.mention.tokens.start > finding.subject.tokens.start and each.section is section
             if each.found and each.status == Status.PRESENT and not each.is_vague
         ]
+        in_last_row = [each for each in later if each.mention.row is later[-1].mention.row]
+        cells = [each.mention.cell for each in in_last_row]
+        if cells[1:] and (own := over(finding.cell, cells, merged=True)):
+            later = [in_last_row[cells.index(own)]]  # a table may name its isolates last
         possible = most_specific([each for each in later if each.can_have(finding)])
         if len({each.code for each in possible}) == 1 and not self._is_apart(finding, possible[0]):
             self._give(finding, [], possible[:1])
@@ -187,18 +195,14 @@ class _Owners:
         """Return None if the finding is not in a table that has a column for each isolate."""
         current, columns = self._listing.current, self._listing.columns
         cells, cell, row = list(columns), finding.cell, finding.cell.row
-        if finding.among == len(current) > 1 and not (
-            cells and row in self._findings.headings.transposed
-        ):
+        if finding.among == len(current) > 1:
             return [current[finding.place]]
         if not (cells and row.is_split and row.shares_table(cells[0].row)):
             return [] if finding.among > 1 and current[1:] else None
         # A heading that was typed with no corner cell stands one place to the left.
         if not (row.aligned or cells[0].left) and sum(bool(c.subjects) for c in row.cells) == 1:
             cell = Cell(row, cell.number, cell.tokens, cell.left - 1, cell.right - 1)
-        if heading := over(
-            cell, cells, merged=row not in self._findings.headings.transposed or row.aligned
-        ):
+        if heading := over(cell, cells, merged=bool(cells[1:]) or row.aligned):
             return [columns[heading]]
         return [] if finding.is_of_a_drug else None
 

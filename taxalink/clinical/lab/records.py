@@ -114,7 +114,7 @@ def _sample(isolate: Isolate) -> list[str]:
 def _differ(members: Sequence[Isolate], later: Isolate) -> bool:
     """Whether their findings show two strains: they conflict, or each has its own antibiogram."""
     kinds = [
-        {_kind_named(f.subject.about) for f in each.findings if each.holds(f)}
+        {_kind_named(f.subject.about) for f in each.findings if _is_named_with(each, f)}
         for each in (members[0], later)
     ]
     if all(kinds) and kinds[0].isdisjoint(kinds[1]):
@@ -126,6 +126,14 @@ def _differ(members: Sequence[Isolate], later: Isolate) -> bool:
         if other.value != finding.value or (tabled and other != finding):
             return True
     return False
+
+
+def _is_named_with(isolate: Isolate, finding: Finding) -> bool:
+    """Whether a finding is in the isolate's name, or is a marker that fills a cell of its row."""
+    in_row = finding.subject.row is isolate.mention.row and finding.cell is finding.subject.cell
+    return isolate.holds(finding) or (
+        in_row and finding.cell is not isolate.mention.cell and not finding.is_of_a_drug
+    )
 
 
 def _kind_named(about: Marker | Drug) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from taxalink.clinical.context.masked import Target
 from taxalink.clinical.context.reader import Reader, is_among
-from taxalink.clinical.lab.asides import Asides, vaccine_words
+from taxalink.clinical.lab.asides import Asides, is_title, vaccine_words
 from taxalink.clinical.lab.findings import Findings
 from taxalink.clinical.lab.headings import Headings
 from taxalink.clinical.lab.isolates import Isolate
@@ -46,14 +46,15 @@ class Report:
         outcomes = {m: outcome(m, self._reader, self._headings) for m in self._mentions}
         values = {m: self._of_mention(m, read) for m, read in outcomes.items()}
         _share_specimens(values)
-        unsupported = self._asides.unsupported(outcomes)
+        unsupported = {m for m in self._asides.unsupported(outcomes) if not self._names_specimen(m)}
         owning = self._add_isolates(values, unsupported) if self._cultured else set()
         values |= {m: with_named_strain(m, values[m]) for m in self._cultured}
         # A report's title or comment adds nothing to its results, unless an antibiogram follows.
         supported = [m for m in self._mentions if m not in unsupported]
         stated = {m.target.code: m for m in sorted(supported, key=lambda m: _is_listed(values[m]))}
         for mention in unsupported - owning:
-            if _is_listed(own := values[mention]):
+            own = values[mention]
+            if _is_listed(own) or (own["status"] == Status.PAST and is_title(mention)):
                 result = stated.get(mention.target.code)
                 own |= values[result] if result else {"assertion": Assertion.UNKNOWN}
         return {mention.target: own for mention, own in values.items()}
@@ -82,6 +83,17 @@ class Report:
             values |= self._specimen(mention, read, status)
         return values
 
+    def _names_specimen(self, mention: Subject) -> bool:
+        """Whether its own words say where it was found: "Foley urine with C. albicans"."""
+        cue = self._reader.decide("specimen", mention.target)
+        stated = cue and cue.is_in_segment and cue.rule.priority >= _STATED
+        return (
+            bool(stated)
+            and may_be_isolated(mention)
+            and mention.row.is_prose
+            and not is_title(mention)
+        )
+
     def _specimen(self, mention: Subject, read: Outcome, status: Status) -> Values:
         reader = self._reader
         # A test whose results run across or down is of the specimens in which it was positive.
@@ -91,7 +103,18 @@ class Report:
         if cue and cue.is_in_segment and cue.rule.priority >= _STATED:
             samples *= reader.tokens(cue).stop - 1 not in mention.cell.tokens
         elif not samples and status == Status.PRESENT:
-            samples = list(filter(None, [self._heading(mention, has_cue=bool(cue), read=read)]))
+            samples = list(
+                filter(
+                    None,
+                    [
+                        self._heading(
+                            mention,
+                            has_cue=bool(cue and (cue.is_in_segment or mention.row.is_prose)),
+                            read=read,
+                        )
+                    ],
+                )
+            )
         if samples:
             kinds = [kind for sample in samples for kind in _kinds(mention, sample)]
             words: str | None = self._sheet.text(samples[0].tokens)
@@ -110,9 +133,11 @@ class Report:
         """Return the heading that gives a mention its specimen, if one does."""
         row = mention.row
         if self._asides.is_report:
-            return self._specimens.above(row) or self._specimens.throughout(row)
+            return self._specimens.above(row) or self._specimens.throughout(
+                row, may_be_isolated(mention)
+            )
         heading = self._specimens.above(row)
-        if not heading or (row.is_prose and (has_cue or not read.words)):
+        if not heading or has_cue or (row.is_prose and not read.words):
             return None
         if heading.cell.row is row:
             return heading if row.is_split or heading.tokens.start < mention.tokens.start else None

@@ -1,6 +1,6 @@
 """The words in a row that name its specimen: a field's value, a title, or a table's cell."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from taxalink.clinical.lab.sheet import Cell, Kind, Row
@@ -41,6 +41,13 @@ def samples_in(row: Row) -> Iterator[Sample]:
             yield _sample(cell, found, labelled)
         # The next cell is the value if this one is only the label, or is one of a form's choices.
         labelled = labelled and (not cell.words(start) or cell.has_box)
+
+
+def mentioned_in(rows: Iterable[Row]) -> Iterator[Sample]:
+    """Yield the specimens that the rows name anywhere but in a letterhead, even in prose."""
+    for cell in (cell for row in rows for cell in row.cells if not cell.find("department")):
+        if found := _names(cell, cell.tokens):
+            yield _sample(cell, found, labelled=False)
 
 
 def names_organism(row: Row) -> bool:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
-from taxalink.clinical.lab.samples import Sample, names_organism, samples_in
+from taxalink.clinical.lab.samples import Sample, mentioned_in, names_organism, samples_in
 from taxalink.clinical.lab.sheet import Cell, Row, Sheet, over
 from taxalink.core import Assertion, Specimen
+from taxalink.threads import cached_property
 
 _MOST_ROWS = 100  # under a row of specimens
 _NEAREST_FOOTER = 3  # rows from an organism down to the field that gives its specimen
@@ -16,8 +17,6 @@ class Specimens:
 
     def __init__(self, sheet: Sheet) -> None:
         self._in_row = {row: list(samples_in(row)) for row in sheet.rows}
-        distinct = {each.kinds: each for in_row in self._in_row.values() for each in in_row}
-        self._only = next(iter(distinct.values())) if len(distinct) == 1 else None
         self._above: dict[Row, Sample] = {}
         self._columns: dict[Row, list[Sample]] = {}
         """By row, the specimens that head its table's columns."""
@@ -50,11 +49,20 @@ class Specimens:
         """Return the specimen of the heading or field under which the row stands."""
         return self._above.get(row)
 
-    def throughout(self, row: Row) -> Sample | None:
-        """Return the last heading before a report's row whatever came between, or its only one."""
+    def throughout(self, row: Row, cultured: bool) -> Sample | None:
+        """Return the last heading before a report's row whatever came between, or its only one.
+
+        What is `cultured` came from some specimen, so with no heading any word for one will do.
+        """
         if sample := self._last.get(row):
             return sample
-        return self._only
+        return self._only if cultured or any(self._in_row.values()) else None
+
+    @cached_property
+    def _only(self) -> Sample | None:
+        samples = [each for in_row in self._in_row.values() for each in in_row]
+        distinct = {each.kinds: each for each in samples or mentioned_in(self._in_row)}
+        return next(iter(distinct.values())) if len(distinct) == 1 else None
 
     def kind_at(self, cell: Cell) -> Specimen | None:
         sample = self.beside(cell) or self.above(cell.row)
