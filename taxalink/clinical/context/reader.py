@@ -89,7 +89,12 @@ class Reader:
             self._heading(attribute, target, start),
             self._footer(attribute, target, end),
         )
-        best = max(filter(None, claims), key=lambda claim: claim[:2], default=None)
+        own = (
+            c
+            for c in claims
+            if c and (c.cue.is_in_segment or not (ignoring and ignoring(self.tokens(c.cue))))
+        )
+        best = max(own, key=lambda claim: claim[:2], default=None)
         return best.cue if best else None
 
     def listed_with(self, attribute: str, cue: Cue) -> Iterator[Cue]:

@@ -7,7 +7,7 @@ from taxalink.clinical.lab.cutoffs import Measurement, Part, is_limit, measured
 from taxalink.clinical.lab.headings import Headings, Role, result_of_list
 from taxalink.clinical.lab.samples import samples_in
 from taxalink.clinical.lab.sheet import Cell, Kind, Row, Subject, Value, over
-from taxalink.clinical.lab.subjects import may_be_isolated
+from taxalink.clinical.lab.subjects import is_infectious, may_be_isolated
 from taxalink.core import Assertion, Susceptibility
 
 _FURTHEST = 40  # tokens after a subject in its own cell
@@ -16,6 +16,7 @@ _LONGEST_NAME = 8  # tokens of a test's name after its organism
 _MOST_CYCLES = 40
 _OF_A_TEST = ("assay", "unit", "result_label", "reference_label", "cycle", "filler")
 """The words that may stand between a test's name and its value."""
+_OF_A_VALUE = ("positive", "negative", "pending", "not_done", "growth", "below", "above")
 _OF_A_DRUG = ("mic", "susceptible", "intermediate", "resistant", "mark")
 _NOT_ANSWERS = (Role.CONTROL, Role.SUBJECT)
 
@@ -52,16 +53,16 @@ def results(subject: Subject, headings: Headings, *, undecided: bool) -> list[Va
         parts += _further(subject, headings, answered=answered)
     read = measured(parts)
     only_own_words = all(part.cell is subject.cell for part in parts) and not read.references
+    # The number after a food, or after a label of the user's own, is a level and decides nothing.
+    is_test = subject.kind != Kind.MENTION or is_infectious(subject)
     for found in (
         _yes_or_no(subject, parts),
         [] if only_own_words and not undecided else read.results,
         _marked(subject, cells, headings),
-        _growth(read, parts),
-        read.decided(),
-        _amplified(read, parts),
+        (_growth(read, parts) or read.decided() or _amplified(read, parts)) if is_test else [],
         _over(subject, headings),
         [] if subject.cell.values else _listed(subject, headings),
-        _unread(subject, read, parts, headings),
+        _unread(subject, read, parts, headings) if is_test else [],
     ):
         if values := [value for value in found if isinstance(value.meaning, Assertion)]:
             return values
@@ -69,28 +70,24 @@ def results(subject: Subject, headings: Headings, *, undecided: bool) -> list[Va
 
 
 def tail(subject: Subject) -> list[Part]:
-    """Return the rest of the subject's cell, if it goes straight on to a value."""
+    """Return the words after a subject in its cell, for as long as they speak of its value."""
     cell, start = subject.cell, subject.tokens.stop
     later = cell.row.subjects_between(start, start + _FURTHEST)
     stop = min(later[0].tokens.start if later else start + _FURTHEST, cell.tokens.stop)
-    part = Part(cell, range(start, stop))
-    if not part.tokens or (cell.row.is_prose and not any(map(str.isdigit, part.keys))):
+    keys = cell.row.sheet.keys
+    if start >= stop or (cell.row.is_prose and not any(map(str.isdigit, keys[start:stop]))):
         return []
-    read = measured([part])
-    firsts = [*(each.tokens for each in (*read.results, *read.numbers[-1:])), *read.references]
-    first = min((tokens.start for tokens in firsts), default=stop)
-    if cell.only(*_OF_A_TEST, start=start, stop=first):
-        return [part]
     # All of a field's label is the test's name: "Dengue, antígeno NS1: positivo".
     colon = cell.tokens.start + cell.keys.index(":") if ":" in cell.keys else 0
-    is_field = not cell.row.is_prose and start <= colon < min(stop, start + _LONGEST_NAME)
-    return (
-        [Part(cell, range(colon, stop))]
-        if is_field
-        and read.results
-        and cell.only(*_OF_A_TEST, start=colon, stop=read.results[0].tokens.start)
-        else []
-    )
+    if not cell.row.is_prose and start <= colon < min(stop, start + _LONGEST_NAME):
+        start = colon
+    depth = 0
+    for at in range(start, stop):
+        depth += (keys[at] in "([") - (keys[at] in ")]") if keys[at] else 0
+        if depth <= 0 and not cell.only(*_OF_A_TEST, *_OF_A_VALUE, start=at, stop=at + 1):
+            stop = at
+            break
+    return [Part(cell, range(start, stop))] if start < stop else []
 
 
 def beside(subject: Subject, headings: Headings) -> list[Cell]:
@@ -302,8 +299,11 @@ def _unread(
         for n in read.numbers
         if n.is_index and (n.value < 1 or is_test or subject.cell.find("assay"))
     )
-    is_index = any(indices) and all(
-        part.cell.only(*_OF_A_TEST, start=part.tokens.start, stop=part.tokens.stop)
+    keys = subject.row.sheet.keys
+    is_index = any(indices) and not any(
+        part.cell.words(part.tokens.stop, part.tokens.stop + 1)
+        and keys[part.tokens.stop - 1].isdigit()  # a dose
+        or not part.cell.only(*_OF_A_TEST, start=part.tokens.start, stop=part.tokens.stop)
         for part in parts
     )
     unread = expected or is_index or read.references

@@ -69,7 +69,7 @@ class Asides:
             return True
         if (
             any(drug.tokens == mention.tokens for drug in cell.of(Kind.DRUG))
-            and len(mention.row.subjects) > 2
+            and len(cell.of(Kind.DRUG)) + len(mention.row.cells) > 3
         ):
             return True  # "NIT" among the codes of drugs
         if read.assertion != Assertion.AFFIRMED:
@@ -112,8 +112,11 @@ def vaccine_words(mention: Subject, reader: Reader, headings: Headings) -> str |
     """Return the words by which a test's row puts its result down to a vaccine."""
     if not (mention.row.is_split or (mention.cell.find("serology") and not mention.row.is_prose)):
         return None
-    for other in mention.cell.of(Kind.MENTION):  # "Hepatitis B, anti-HBs"
-        same = other is not mention and other.target.code == mention.target.code
+    mentions = mention.cell.of(Kind.MENTION)
+    for other in mentions if len(mentions) == 2 else ():  # "Hepatitis B, anti-HBs"
+        same = (
+            other.tokens.start > mention.tokens.start and other.target.code == mention.target.code
+        )
         cue = reader.decide("status", other.target) if same else None
         if cue and cue.category == Status.PREVENTION and cue.is_in_segment:
             return reader.written(cue)

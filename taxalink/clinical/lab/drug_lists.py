@@ -79,10 +79,12 @@ def _start_of_list(cell: Cell, value: Value, following: Subject | Value | None) 
             return link.stop
     if start < cell.tokens.stop and keys[start] in (":", "="):
         return start + 1
-    if keys[value.tokens.start] == "i":  # Catalan's "and", and English's pronoun
+    if (
+        keys[value.tokens.start] == "i" and value.tokens.start > cell.tokens.start + 1
+    ):  # Catalan's "and", and English's pronoun
         return None
     if isinstance(following, Subject):
-        return start if set(keys[start : following.tokens.start]) <= {"-", "("} else None
+        return start if set(keys[start : following.tokens.start]) <= set("-()]") else None
     is_title = not cell.row.is_split and cell.answer and len(keys[value.tokens.start]) > 1
     return start if is_title else None
 

@@ -175,7 +175,7 @@ def _is_heading(row: Row, choices: list[Value]) -> bool:
     unlabelled = (cell for cell, role in zip(row.cells, roles, strict=True) if not role)
     if not choices and any(cell.answer for cell in unlabelled):
         return False
-    if row.has_organism:
+    if row.has_organism or (row.keys[0].isdigit() and len(row.keys[0]) > 2):
         return False
     if sum(":" in cell.keys[:-1] for cell in row.cells) > 1:
         return False  # a row of fields

@@ -64,6 +64,8 @@ def _is_anothers(subject: Subject, headings: Headings, cue: range) -> bool:
     """Whether the layout shows that a cue is a reference value, or the result of something else."""
     row, cell = subject.row, subject.row.sheet.cell_at(cue.stop - 1)
     is_before = cue.start < subject.tokens.stop
+    if cell.row is not row:
+        return cell.row.is_split and headings.role(cell) in _NOT_RESULTS
     if cell is not subject.cell:
         if headings.role(cell) in _NOT_RESULTS or row.sheet.keys[cue.stop - 1] == "?":
             return True

@@ -96,7 +96,7 @@ class _Owners:
 
     def give_to_only(self, finding: Finding) -> None:
         """Give a finding to the only isolate below it in its panel that it can be of."""
-        section = self._specimens.above(finding.cell.row)
+        section = self._specimens.section(finding.cell.row)
         later = [
             each
             for each in self._isolates[:_MOST_IN_A_PANEL]

@@ -131,23 +131,27 @@ class Report:
 
     def _heading(self, mention: Subject, read: Outcome, *, has_cue: bool) -> Sample | None:
         """Return the heading that gives a mention its specimen, if one does."""
-        row = mention.row
+        row, heading = mention.row, self._specimens.above(mention.row)
+        cultured = may_be_isolated(mention)
         if self._asides.is_report:
-            return self._specimens.above(row) or self._specimens.throughout(
-                row, may_be_isolated(mention)
-            )
-        heading = self._specimens.above(row)
-        if not heading or has_cue or (row.is_prose and not read.words):
+            return heading or self._specimens.throughout(row, cultured=cultured)
+        if not heading or has_cue or any(cell.find("serology") for cell in row.cells):
             return None
-        if heading.cell.row is row:
+        title = heading.cell.row
+        if title is row:
             return heading if row.is_split or heading.tokens.start < mention.tokens.start else None
-        if heading.labelled or not heading.cell.row.subjects:
-            return heading
-        # In a clinician's note, a line such as "Urocultivo: E. coli" heads only more isolates.
-        leads = not (
-            row.is_prose or mention.cell.number or mention.cell.words(stop=mention.tokens.start)
-        )
-        return heading if leads and may_be_isolated(mention) else None
+        # In a clinician's note, a heading reaches only what is plainly a result.
+        is_next = row.number == title.number + 1
+        is_first = not (mention.cell.number or mention.cell.words(stop=mention.tokens.start))
+        if row.is_prose:
+            return (
+                heading
+                if (is_next and cultured) or (read.words and (is_next or heading.labelled))
+                else None
+            )
+        if title.subjects and not heading.labelled:  # "Urocultivo: E. coli" heads more isolates
+            return heading if is_first and cultured else None
+        return heading if cultured or read.words else None
 
     def _add_isolates(
         self, values: dict[Subject, Values], unsupported: set[Subject]
@@ -161,7 +165,7 @@ class Report:
                 found=values[mention]["assertion"] != Assertion.NEGATED,
                 status=values[mention]["status"],
                 specimen=values[mention].get("specimen"),
-                section=self._specimens.above(mention.row),
+                section=self._specimens.section(mention.row),
                 supported=mention not in unsupported,
             )
             for mention in self._cultured

@@ -82,7 +82,7 @@ def _end_of_title(cell: Cell) -> int:
 def _names(cell: Cell, within: range) -> list[tuple[range, str]]:
     """Return the names of specimens among these tokens, but none in an organism's name."""
     lists = cell.row.sheet.note.language.context.specimens if within else {}
-    taken = {at for subject in cell.subjects for at in subject.tokens}
+    taken = {at for subject in cell.subjects if subject.tokens[1:] for at in subject.tokens}
     found = [
         (tokens, kind)
         for kind, cues in lists.items()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
+from taxalink.clinical.context.segments import PARAGRAPH
 from taxalink.clinical.lab.samples import Sample, mentioned_in, names_organism, samples_in
 from taxalink.clinical.lab.sheet import Cell, Row, Sheet, over
 from taxalink.core import Assertion, Specimen
@@ -49,12 +50,16 @@ class Specimens:
         """Return the specimen of the heading or field under which the row stands."""
         return self._above.get(row)
 
-    def throughout(self, row: Row, cultured: bool) -> Sample | None:
+    def section(self, row: Row) -> Sample | None:
+        """Return the last heading before the row, whatever came between."""
+        return self._last[row]
+
+    def throughout(self, row: Row, *, cultured: bool) -> Sample | None:
         """Return the last heading before a report's row whatever came between, or its only one.
 
         What is `cultured` came from some specimen, so with no heading any word for one will do.
         """
-        if sample := self._last.get(row):
+        if sample := self.section(row):
             return sample
         return self._only if cultured or any(self._in_row.values()) else None
 
@@ -130,6 +135,15 @@ def _ends_scope(row: Row, heading: Sample) -> bool:
     if heading.labelled:
         return False
     is_next_entry = row.begins_with_date and heading.cell.row.begins_with_date
+    after_gap = row.sheet.segments.breaks.get(row.tokens.start) == PARAGRAPH
+    if (
+        after_gap
+        and (row.is_prose or not row.subjects)
+        and not row.is_split
+        and row.number > heading.cell.row.number + 1
+        and not row.values
+    ):
+        return True
     return (is_next_entry and not row.is_split) or (
         row.is_prose and not (row.subjects or row.values)
     )

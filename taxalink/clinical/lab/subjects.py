@@ -14,6 +14,7 @@ from taxalink.core.tokens import name_key
 from taxalink.kb.records import BACTERIA
 
 FUNGI = Code.of(4751)
+_NOT_TESTED_FOR = Code.of(7742, 33090, 6656, 6447)  # vertebrates, plants, arthropods, molluscs
 _MARKERS = ("resistant_name", "susceptible_name", "enzyme", "mechanism")
 
 
@@ -69,6 +70,12 @@ def may_be_isolated(mention: Subject) -> bool:
     if not (code and code.taxids):
         return False
     return code.taxids >= BACTERIA.taxids or is_among(kb, BACTERIA | FUNGI, Code(code.taxids))
+
+
+def is_infectious(mention: Subject) -> bool:
+    """Whether it is an organism that a laboratory tests for, and no food, pet or insect."""
+    code, kb = mention.target.code, mention.row.sheet.note.kb
+    return bool(code and code.taxids) and not is_among(kb, _NOT_TESTED_FOR, code)
 
 
 def taxa_of(mention: Subject) -> frozenset[int]:
