@@ -61,6 +61,7 @@ def results(subject: Subject, headings: Headings, *, undecided: bool) -> list[Va
         _marked(subject, cells, headings),
         (_growth(read, parts) or read.decided() or _amplified(read, parts)) if is_test else [],
         _over(subject, headings),
+        _shared(subject) if undecided and subject.cell.has(Kind.MARKER) else [],
         [] if subject.cell.values else _listed(subject, headings),
         _unread(subject, read, parts, headings) if is_test else [],
     ):
@@ -122,7 +123,11 @@ def _parts(subject: Subject, cells: Sequence[Cell], headings: Headings) -> Itera
             continue
         # In "Nitritos: negativo" the result has a label of its own.
         first = cell.values[0].tokens.start if cell.values else cell.tokens.start
-        if role == Role.RESULT or cell.only(*_OF_A_TEST, "mark", "below", "above", stop=first):
+        if (
+            role == Role.RESULT
+            or cell.begins("result_label")
+            or cell.only(*_OF_A_TEST, "mark", "below", "above", stop=first)
+        ):
             stop = cell.subjects[0].tokens.start if cell.subjects else cell.tokens.stop
             yield Part(cell, range(cell.tokens.start, stop), role == Role.REFERENCE)
 
@@ -182,6 +187,15 @@ def _peers(subject: Subject, headings: Headings) -> list[int]:
         not is_heading and any(cell.answer or (cell.values and cell.subjects) for cell in row.cells)
     ):
         return []
+    if (
+        not is_heading
+        and row.is_split
+        and subject.cell.has_organism
+        and may_be_isolated(subject)
+        and row in headings.transposed
+        and subject.cell.number
+    ):
+        return []  # it heads its own antibiogram
     starts = {subject.tokens.start}
     for cell in row.cells:
         tested = [each.tokens.start for each in cell.of(Kind.MARKER, Kind.DRUG)]
@@ -251,8 +265,21 @@ def _marked(subject: Subject, cells: Sequence[Cell], headings: Headings) -> list
 
 def _over(subject: Subject, headings: Headings) -> list[Value]:
     """Return the value that heads the list in which the subject stands."""
-    value = headings.choice(subject.cell)
+    is_list = subject.kind == Kind.DRUG or all(cell.subjects for cell in subject.row.cells)
+    value = headings.choice(subject.cell) if is_list else None
     return [value._replace(cell=subject.cell)] if value else []
+
+
+def _shared(marker: Subject) -> list[Value]:
+    """Return the result after a list of markers: "genes (KPC, NDM, VIM) not detected"."""
+    cell = marker.cell
+    value = next((v for v in cell.values if v.tokens.start >= marker.tokens.stop), None)
+    if not value or cell.has_organism:
+        return []
+    listed = {at for other in cell.of(Kind.MARKER) for at in other.tokens}
+    others = (at for at in cell.words(marker.tokens.stop, value.tokens.start) if at not in listed)
+    lists = ("strain", "filler", "between", "assay")
+    return [value] * all(cell.only(*lists, start=at, stop=at + 1) for at in others)
 
 
 def _listed(subject: Subject, headings: Headings) -> list[Value]:

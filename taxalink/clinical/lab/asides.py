@@ -32,10 +32,14 @@ class Asides:
     def is_report(self) -> bool:
         """Whether the note is a laboratory's own report, and no clinician's note."""
         rows = self._sheet.rows
-        prose = sum(row.is_prose for row in rows) > _MOST_PROSE * len(rows)
-        if prose or sum(row.begins_line for row in rows) < _FEWEST_ROWS or not self._organisms:
+        if sum(row.begins_line for row in rows) < _FEWEST_ROWS or not self._organisms:
             return False
         if any(row.begins_clinical_section for row in rows):
+            return False
+        top = (row for row in rows[:_TITLE_ROWS] if not (row.is_prose or ":" in row.keys))
+        if any(cell.find("report") for row in top for cell in row.cells):
+            return True
+        if sum(row.is_prose for row in rows) > _MOST_PROSE * len(rows):
             return False
         headings = filter(None, map(self._specimens.above, rows))
         titled = any(each.labelled or not each.cell.row.subjects for each in headings)
@@ -43,6 +47,22 @@ class Asides:
         return titled or any(
             row.is_split or (row.cells[0].has(Kind.DRUG) and not row.has_organism) for row in listed
         )
+
+    @cached_property
+    def _remarks(self) -> set[Row]:
+        """The sentences below a result that give advice about some organism that was not found."""
+        remarks, seen, answered = set(), set[frozenset[int]](), False
+        for row in self._sheet.rows:
+            cell = row.cells[0]
+            named = [
+                taxa_of(m) for m in row.subjects if m.kind == Kind.MENTION and m.cell.has_organism
+            ]
+            is_long = not row.is_split and len(cell.words()) > _FEWEST_IN_ADVICE
+            if answered and is_long and named and named[0] not in seen and cell.find("advice"):
+                remarks.add(row)
+            seen.update(named)
+            answered = answered or bool(row.values or cell.find("growth"))
+        return remarks
 
     @cached_property
     def legends(self) -> set[Row]:
@@ -79,7 +99,8 @@ class Asides:
         if at_top and plain and cell.find("department"):
             return True
         is_control = any(each.find("control_strain") for each in mention.row.cells)
-        return self.is_report and (is_control or (not read.values and self.is_advice(mention)))
+        is_advice = self.is_advice(mention) or (mention.row in self._remarks and not read.words)
+        return self.is_report and (is_control or (is_advice and not read.values))
 
     def is_advice(self, subject: Subject) -> bool:
         """Whether a report's sentence speaks of the subject after a word such as "should"."""
@@ -92,7 +113,11 @@ class Asides:
         """Return a report's mentions that have no result, and do not stand as an isolate does."""
         if not self.is_report:
             return set()
-        silent = (m for m, read in outcomes.items() if not (read.words or read.values))
+        silent = (
+            m
+            for m, read in outcomes.items()
+            if not (read.words or read.values) or _is_request(m, read)
+        )
         tested = {taxa_of(m) for m, read in outcomes.items() if read.values}
         found = {
             mention
@@ -110,7 +135,7 @@ class Asides:
 
 def vaccine_words(mention: Subject, reader: Reader, headings: Headings) -> str | None:
     """Return the words by which a test's row puts its result down to a vaccine."""
-    if not (mention.row.is_split or (mention.cell.find("serology") and not mention.row.is_prose)):
+    if not (mention.row.is_split or (mention.cell.find("serology") and ":" in mention.cell.keys)):
         return None
     mentions = mention.cell.of(Kind.MENTION)
     for other in mentions if len(mentions) == 2 else ():  # "Hepatitis B, anti-HBs"
@@ -138,7 +163,19 @@ def is_title(mention: Subject) -> bool:
     ):
         return not (label.find("sampled") or ":" in label.keys[:-1])
     is_field = ":" in mention.row.sheet.keys[cell.tokens.start : mention.tokens.start]
-    return bool(cell.begins("test_label")) and not (is_field and _labels_a_culture(cell))
+    return bool(cell.begins("test_label", "request_label")) and not (
+        is_field and _labels_a_culture(cell)
+    )
+
+
+def _is_request(mention: Subject, read: Outcome) -> bool:
+    """Whether it is only in the words of whoever sent the sample: "Motivo: ITU por E. coli"."""
+    worded = read.values or mention.row.values
+    return (
+        read.assertion == Assertion.AFFIRMED
+        and not worded
+        and bool(mention.cell.begins("request_label"))
+    )
 
 
 def _is_comment(mention: Subject) -> bool:
@@ -163,18 +200,19 @@ def _stands_as_isolate(mention: Subject) -> bool:
     before = [at for at in others if max(colons, default=-1) < at < start]
     if is_title(mention) or len(before) > (1 if row.is_prose and not colons else _MOST_OTHER_WORDS):
         return False
+    later = row.subjects_between(mention.tokens.stop, row.tokens.stop)
+    names_result = any(each.kind == Kind.MENTION and each.cell.has_organism for each in later)
+    if names_result and not colons and ":" in cell.keys:
+        return False  # it is in the label of a test: "MRSA culture: MRSA not isolated"
     if colons or cell.number:
         return True
     # What begins a row may be a test with no result, or the title of the report or of a section.
     code, kb = mention.target.code, row.sheet.note.kb
-    later = row.subjects_between(mention.tokens.stop, row.tokens.stop)
-    is_label = ":" in row.keys[start - row.tokens.start :] and any(
-        s.cell.has_organism and s.kind == Kind.MENTION for s in later
-    )
-    is_test = cell.find("assay") or is_label
     is_group = code and not row.cells[1:] and kb.rank(Code(code.taxids)) in _GROUPS
     is_advice = row.is_prose and cell.find("advice")
-    return not (is_test or is_group or is_advice or (others and row.number < _TITLE_ROWS))
+    return not (
+        cell.find("assay") or is_group or is_advice or (others and row.number < _TITLE_ROWS)
+    )
 
 
 def _defines(cell: Cell, signs: set[str]) -> bool:

@@ -177,6 +177,12 @@ def _with_words(quantity: Quantity) -> Quantity:
 def _items(part: Part) -> Iterator[tuple[Value | None, Quantity | None]]:
     """Yield each result and number in order, and a result with its bound as a pair: "Pos >=1"."""
     results = [value for value in part.values if isinstance(value.meaning, Assertion)]
+    if (
+        results
+        and results[0].meaning == Assertion.UNCERTAIN
+        and not any(map(str.isdigit, part.keys))
+    ):
+        del results[1:]  # "invalid: inhibitors present"
     waiting: list[Value | Quantity] = sorted(
         [*results, *_quantities(part)], key=lambda item: -item.tokens.start
     )

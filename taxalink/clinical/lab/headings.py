@@ -12,6 +12,16 @@ from taxalink.core.overlaps import longest
 
 _LONGEST_HEADING = 5  # words
 _MOST_TIERS = 3
+_OF_A_TITLE = (
+    "positive",
+    "negative",
+    "pending",
+    "organism_label",
+    "result_label",
+    "listed",
+    "resistance",
+    "filler",
+)
 _SIGNS = frozenset("<>≤≥")
 
 
@@ -68,6 +78,12 @@ class Headings:
         return any(
             self._roles[each] == Role.RESULT and each.left >= cell.right for each in headings
         )
+
+    def is_double(self, row: Row) -> bool:
+        """Whether the row is of two lists side by side, each with its own column of results."""
+        tier = self._above.get(row, [])[-1:]
+        roles = [self._roles[cell] for heading in tier for cell in heading.cells]
+        return roles.count(Role.RESULT) == 2 and roles[1::2] == [Role.RESULT] * 2
 
     def is_own_column(self, cell: Cell) -> bool:
         """Whether a cell is itself a result, of which the row's other cells say nothing."""
@@ -133,7 +149,7 @@ def _titles_results(cell: Cell, after_gap: bool) -> bool:
     """Whether a line with no colon is a title: "PATHOGENS NOT DETECTED"."""
     return bool(
         cell.values
-        and (after_gap or cell.begins("organism_label"))
+        and (after_gap or cell.begins("organism_label", "listed", "resistance"))
         and ":" not in cell.keys
         and result_of_list(cell)
     )
@@ -141,9 +157,7 @@ def _titles_results(cell: Cell, after_gap: bool) -> bool:
 
 def result_of_list(title: Cell) -> Value | None:
     """Return the result that a title gives its list. A list of what was asked for has none yet."""
-    if len(title.values) == 1 and title.only(
-        "positive", "negative", "pending", "organism_label", "result_label"
-    ):
+    if len(title.values) == 1 and title.only(*_OF_A_TITLE):
         return title.values[0]
     asked = [*title.find("ordered"), *title.find("advice")]
     return Value(Assertion.UNCERTAIN, asked[0], title) if asked else None
@@ -159,6 +173,8 @@ def _asks_across(row: Row, below: Row | None) -> bool:
         or any(c.has(Kind.DRUG) and not c.has_organism for c in row.cells)
     ):
         return False  # it reports an isolate
+    if _role(row.cells[0]) in (Role.ORGANISM, Role.RESULT):
+        return False  # it has an isolate in each column
     tests = sum(cell.has_organism or cell.has(Kind.MARKER) for cell in row.cells)
     is_labelled = _role(row.cells[0]) in (Role.CONTROL, Role.SPECIMEN)
     answers = any(c.answer and isinstance(c.answer.meaning, Assertion) for c in below.cells)
@@ -175,7 +191,11 @@ def _is_heading(row: Row, choices: list[Value]) -> bool:
     unlabelled = (cell for cell, role in zip(row.cells, roles, strict=True) if not role)
     if not choices and any(cell.answer for cell in unlabelled):
         return False
-    if row.has_organism or (row.keys[0].isdigit() and len(row.keys[0]) > 2):
+    if (
+        row.has_organism
+        or (row.keys[0].isdigit() and len(row.keys[0]) > 2)
+        or any(s.labelled for s in samples_in(row))
+    ):
         return False
     if sum(":" in cell.keys[:-1] for cell in row.cells) > 1:
         return False  # a row of fields
@@ -198,7 +218,8 @@ def _has_a_column_each(row: Row, tiers: list[Row]) -> bool:
         return False
     numbered = all(_role(cell) == Role.SPECIMEN for cell in others)
     is_label = _role(first) in (Role.CONTROL, Role.SPECIMEN) and not any(map(_role, others))
-    return numbered or is_label
+    dated = all(cell.keys[0].isdigit() and cell.keys[1:2] in (["/"], ["-"]) for cell in others)
+    return numbered or is_label or (dated and bool(_role(first)))
 
 
 def _role(cell: Cell) -> Role | None:

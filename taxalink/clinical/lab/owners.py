@@ -84,6 +84,14 @@ class _Owners:
         answered = False
         for finding in findings:
             holders = [each for each in isolates if each.holds(finding)]
+            if (
+                named
+                and not any(each in named for each in holders)
+                and self._findings.headings.is_double(row)
+            ):
+                self.early.append(finding)  # the organism beside it is of another list
+                self._give(finding, holders, [])
+                continue
             owners = self._owners(finding, holders, isolates, named)
             self._give(finding, holders, owners)
             answered |= any(each in listing.current and each.can_have(finding) for each in owners)
@@ -100,7 +108,9 @@ class _Owners:
         later = [
             each
             for each in self._isolates[:_MOST_IN_A_PANEL]
-            if each.mention.tokens.start > finding.subject.tokens.start and each.section is section
+            if each.mention.row.number >= finding.cell.row.number
+            or each.mention.row.shares_table(finding.cell.row)
+            if each.section is section
             if each.found and each.status == Status.PRESENT and not each.is_vague
         ]
         in_last_row = [each for each in later if each.mention.row is later[-1].mention.row]

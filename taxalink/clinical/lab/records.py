@@ -119,6 +119,11 @@ def _differ(members: Sequence[Isolate], later: Isolate) -> bool:
     ]
     if all(kinds) and kinds[0].isdisjoint(kinds[1]):
         return True  # "E. coli BLEE" and "E. coli KPC"
+    first = members[0]
+    stated = {_kind(first, finding) for each in members for finding in _own(each)} - {None}
+    named = (_kind(later, finding) for finding in _own(later) if later.holds(finding))
+    if any(kind and (kind[0], not kind[1]) in stated and kind not in stated for kind in named):
+        return True  # "SARM", of an isolate that is susceptible to oxacillin
     said = {_topic(finding): finding for each in members for finding in _own(each)}
     for finding in _own(later):
         other = said.get(_topic(finding), finding)

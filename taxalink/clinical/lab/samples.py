@@ -101,8 +101,11 @@ def _is_title(cell: Cell, found: Sequence[tuple[range, str]]) -> bool:
         return True
     if len(row.cells) == 2 and row.values:
         return False  # "Sangre | Negativo", of a dipstick
-    others = [at for at in cell.words() if not any(at in name for name, _ in found)]
-    return len(others) <= (_MOST_IN_A_CELL if row.is_split else 0)
+    aside = cell.tokens.start + cell.keys.index("(") if "(" in cell.keys[1:] else None
+    others = [at for at in cell.words(stop=aside) if not any(at in name for name, _ in found)]
+    return found[0][0].start < (aside or cell.tokens.stop) and len(others) <= (
+        _MOST_IN_A_CELL if row.is_split else 0
+    )
 
 
 def _sample(cell: Cell, found: Sequence[tuple[range, str]], labelled: bool) -> Sample:
