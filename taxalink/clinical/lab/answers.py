@@ -14,7 +14,16 @@ _FURTHEST = 40  # tokens after a subject in its own cell
 _MOST_FURTHER_ROWS = 8  # of one test
 _LONGEST_NAME = 8  # tokens of a test's name after its organism
 _MOST_CYCLES = 40
-_OF_A_TEST = ("assay", "unit", "result_label", "reference_label", "cycle", "filler")
+_OF_A_TEST = (
+    "assay",
+    "unit",
+    "result_label",
+    "reference_label",
+    "cycle",
+    "filler",
+    "resistance",
+    "screen",
+)
 """The words that may stand between a test's name and its value."""
 _OF_A_VALUE = ("positive", "negative", "pending", "not_done", "growth", "below", "above")
 _OF_A_DRUG = ("mic", "susceptible", "intermediate", "resistant", "mark")
@@ -63,6 +72,7 @@ def results(subject: Subject, headings: Headings, *, undecided: bool) -> list[Va
         _over(subject, headings),
         _shared(subject) if undecided and subject.cell.has(Kind.MARKER) else [],
         [] if subject.cell.values else _listed(subject, headings),
+        _ticked(subject),
         _unread(subject, read, parts, headings) if is_test else [],
     ):
         if values := [value for value in found if isinstance(value.meaning, Assertion)]:
@@ -76,7 +86,11 @@ def tail(subject: Subject) -> list[Part]:
     later = cell.row.subjects_between(start, start + _FURTHEST)
     stop = min(later[0].tokens.start if later else start + _FURTHEST, cell.tokens.stop)
     keys = cell.row.sheet.keys
-    if start >= stop or (cell.row.is_prose and not any(map(str.isdigit, keys[start:stop]))):
+    if start >= stop or (
+        cell.row.is_prose
+        and subject.kind != Kind.DRUG
+        and not any(map(str.isdigit, keys[start:stop]))
+    ):
         return []
     # All of a field's label is the test's name: "Dengue, antígeno NS1: positivo".
     colon = cell.tokens.start + cell.keys.index(":") if ":" in cell.keys else 0
@@ -288,6 +302,17 @@ def _listed(subject: Subject, headings: Headings) -> list[Value]:
     # A tick says what was asked for, but not which result each has.
     ticked = subject.cell.has_box and value and value.meaning != Assertion.UNCERTAIN
     return [value._replace(cell=subject.cell)] if value and not ticked else []
+
+
+def _ticked(subject: Subject) -> list[Value]:
+    """Return the state of the box that shares a table's cell with the subject alone."""
+    cell = subject.cell
+    boxes = [*cell.find("box"), *cell.find("mark")] if cell.row.is_split else []
+    if len(boxes) != 1 or cell.values or cell.find("yes") or cell.find("no"):
+        return []
+    if subject.tokens.start != boxes[0].stop and subject.tokens.stop != boxes[0].start:
+        return []
+    return [Value(Assertion.NEGATED if cell.find("box") else Assertion.AFFIRMED, boxes[0], cell)]
 
 
 def _amplified(read: Measurement, parts: Sequence[Part]) -> list[Value]:

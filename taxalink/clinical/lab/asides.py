@@ -1,6 +1,6 @@
 """The parts of a laboratory's report that are no findings: legends, titles, controls and advice."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from itertools import pairwise
 
 from taxalink.clinical.context.reader import Reader
@@ -68,15 +68,18 @@ class Asides:
     def legends(self) -> set[Row]:
         """The rows that explain abbreviations or cut-offs: "BLEE = betalactamasa de espectro…"."""
         legends, signs = set(), {"="}
+        tabled: set[str] = set()
         for row in (row for row in self._sheet.rows if row.subjects):
-            defines = any(_defines(cell, signs) for cell in row.cells)
+            defines = any(_defines(cell, signs) or _glosses(cell, tabled) for cell in row.cells)
             if (
                 defines
                 or _gives_limits(row)
                 or (row.cells[0].begins("legend") and ":" in row.keys[:4])
             ):
                 legends.add(row)
-            if not row.is_prose and row.values:
+            if row.is_split:
+                tabled.update(row.sheet.text(each.tokens) for each in row.subjects)
+            if not row.is_prose and any(cell.values or cell.answer for cell in row.cells):
                 signs = {"=", ":"}  # above the results, a colon is that of a field
         return legends
 
@@ -130,7 +133,7 @@ class Asides:
         negative = any(
             v.meaning == Assertion.NEGATED for row in self._sheet.rows for v in row.values
         )
-        return found if stated or negative else set()
+        return found if stated or negative else {m for m in found if _is_request(m, outcomes[m])}
 
 
 def vaccine_words(mention: Subject, reader: Reader, headings: Headings) -> str | None:
@@ -154,18 +157,12 @@ def vaccine_words(mention: Subject, reader: Reader, headings: Headings) -> str |
 def is_title(mention: Subject) -> bool:
     """Whether the mention is in the name of a test or a request: "Prueba: cribado de SARM"."""
     cell = mention.cell
-    label = mention.row.cells[cell.number - 1] if cell.number else None
-    if (
-        label
-        and len(mention.row.cells) == 2
-        and label.begins("test_label")
-        and len(label.words()) < _FEWEST_IN_ADVICE
-    ):
+    row, labels = mention.row, ("test_label", "request_label")
+    label = row.cells[cell.number - 1]
+    if cell.number and (len(row.cells) == 2 or label.keys[-1] == ":") and label.begins(*labels):
         return not (label.find("sampled") or ":" in label.keys[:-1])
-    is_field = ":" in mention.row.sheet.keys[cell.tokens.start : mention.tokens.start]
-    return bool(cell.begins("test_label", "request_label")) and not (
-        is_field and _labels_a_culture(cell)
-    )
+    is_field = ":" in row.sheet.keys[cell.tokens.start : mention.tokens.start]
+    return bool(cell.begins(*labels)) and not (is_field and _labels_a_culture(cell))
 
 
 def _is_request(mention: Subject, read: Outcome) -> bool:
@@ -201,7 +198,7 @@ def _stands_as_isolate(mention: Subject) -> bool:
     if is_title(mention) or len(before) > (1 if row.is_prose and not colons else _MOST_OTHER_WORDS):
         return False
     later = row.subjects_between(mention.tokens.stop, row.tokens.stop)
-    names_result = any(each.kind == Kind.MENTION and each.cell.has_organism for each in later)
+    names_result = any(each.kind == Kind.MENTION for each in later)
     if names_result and not colons and ":" in cell.keys:
         return False  # it is in the label of a test: "MRSA culture: MRSA not isolated"
     if colons or cell.number:
@@ -220,26 +217,31 @@ def _defines(cell: Cell, signs: set[str]) -> bool:
     if signs.isdisjoint(cell.keys):
         return False
     sheet = cell.row.sheet
-    for marker in cell.of(Kind.MARKER):  # in words that we do not know
-        at = marker.tokens.stop
-        answers = (
-            *(v.tokens for v in cell.values),
-            *(s.tokens for s in cell.subjects),
-            *cell.find("yes"),
-            *cell.find("no"),
-        )
-        if (
-            sheet.keys[at : at + 1] == ["="]
-            and cell.words(at)[2:]
-            and all(each.start != at + 1 for each in answers)
-        ):
-            return True
     for (short, meaning), (long, other) in pairwise(sorted(_terms(cell), key=lambda t: t[0].start)):
         between = sheet.keys[short.stop : long.start]
         is_short = len(short) <= 3 and sheet.note.tokens.texts[short.start].isupper()
         if is_short and meaning == other and len(between) <= _LONGEST_DEFINITION:
             sign = signs.intersection(between[:2])
             if "=" in sign or (sign and not _gives_result(cell, short)):
+                return True
+    return False
+
+
+def _glosses(cell: Cell, tabled: Container[str]) -> bool:
+    """Whether a marker is explained in words that we do not know, which hold no answer.
+
+    A colon explains only one that a table above has used.
+    """
+    sheet = cell.row.sheet
+    for marker in cell.of(Kind.MARKER):
+        at = marker.tokens.stop
+        signs = ("=", ":") if sheet.text(marker.tokens) in tabled else ("=",)
+        if at in cell.tokens and sheet.keys[at] in signs and cell.words(at)[2:]:
+            answers = (*(v.tokens for v in cell.values), *cell.find("yes"), *cell.find("no"))
+            later = [each for each in cell.of(Kind.MARKER, Kind.MENTION) if each.tokens.start > at]
+            if all(each.start != at + 1 for each in answers) and (
+                sheet.keys[at] == "=" or not (later or cell.values)
+            ):
                 return True
     return False
 

@@ -123,6 +123,9 @@ class Cell:
     def has_organism(self) -> bool:
         """Whether it has a mention that is not just a marker, or a label such as "germen"."""
         marked = {at for marker in self.of(Kind.MARKER) for at in marker.tokens}
+        marked.update(
+            drug.tokens.start for drug in self.of(Kind.DRUG) if drug.tokens == self.tokens
+        )
         starts = (m.tokens.start for m in self.of(Kind.MENTION) if m.target.code != NO_CODE)
         return any(at not in marked and not self.lists("organism_label", at) for at in starts)
 
