@@ -9,18 +9,18 @@ from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from importlib.metadata import EntryPoints, entry_points
-from pathlib import Path
 from pkgutil import iter_modules
 from typing import cast
 
 from taxalink.core import Language
 from taxalink.errors import TaxalinkError
-from taxalink.languages.detection import Detector, detectable
+from taxalink.languages.detection import Detector
+from taxalink.languages.foreign import detectable
+from taxalink.languages.markers import LATIN
 from taxalink.languages.without_pack import WithoutPack
 
 DEFAULT = "es"
 _GROUP = "taxalink.languages"
-_LATIN = Path(__file__).with_name("la")  # names that every language sees; no note is read in it
 
 
 @cache
@@ -43,7 +43,7 @@ def with_lexicons(codes: Iterable[str] = ()) -> list[Language]:
     """What the core KB is compiled from: Latin, and these languages or else every bundled one."""
     chosen = [get_language(code) for code in codes or bundled_codes()]
     languages = {each for language in chosen for each in (language, *language.bases)}
-    return [Language(_LATIN), *sorted(languages, key=lambda language: language.code)]
+    return [Language(LATIN), *sorted(languages, key=lambda language: language.code)]
 
 
 def get_language(wanted: Language | str | None = None) -> Language:
@@ -81,4 +81,4 @@ def _offered() -> EntryPoints:
 
 @cache
 def _detector() -> Detector:
-    return Detector(_built_in(DEFAULT), _packs()[1:])
+    return Detector(*map(_built_in, _packs()))

@@ -42,6 +42,74 @@ def test_a_notes_language(rules, text, language):
     assert rules.annotate(text).language == language
 
 
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Paciente: Sebastião Magalhães dos Anjos",
+        "PACIENTE: SEBASTIÃO MAGALHÃES DOS ANJOS",
+        "paciente: sebastião magalhães dos anjos",
+        "Magalhães dos Anjos, Sebastião  NHC 4471",
+        "Patient: Mary Elizabeth Wright",
+        "Nombre: Иван Петрович Сидоров",
+        "SERVIZO GALEGO DE SAÚDE\nXerencia de xestión integrada de Lugo\nInforme das probas",
+        "Data de nacemento: 03/04/1950\nXuízo clínico: ITU",
+        "Gurutzetako Unibertsitate Ospitalea\nMikrobiologia zerbitzua",
+        "St Mary's Hospital\nDepartment of Infectious Diseases",
+        "Hospital de la Santa Creu\nServei de Malalties Infeccioses",
+    ],
+)
+def test_names_letterheads_and_headings_do_not_choose_the_language(rules, above):
+    mentions = rules.annotate(f"{above}\nVHC: negativo")
+    assert (mentions.language, mentions[-1].assertion) == ("es", "negated")
+
+
+@pytest.mark.parametrize(
+    "text", ["VRE screen -ve", "HCV-ve", "r/o TB", "R/O TB", "FHx: HBV", "h/o MRSA", "PJP ppx"]
+)
+def test_shorthand_makes_a_short_note_english(rules, text):
+    english = taxalink.load(kb=rules.kb, language="en").annotate(text)
+    assert english
+    assert (rules.annotate(text), rules.annotate(text).language) == (english, "en")
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Proteus mirabilis\nAmikacina\t<=2\tS\nErtapenem\t<=0.5\tS\nFosfomicina\t64\tR", "es"),
+        ("Acinetobacter baumannii complex\nAMK R\nMEM R\nCOL S\nSAM I\nGEN R", "es"),
+        ("Elizabethkingia meningoseptica\nAchromobacter xylosoxidans\nKocuria kristinae", "es"),
+        ("LEU 19.2 HB 10.1 PLAQ 455 NA 133 ALB 2.4, leuc 9, neutr 80, bil 1", "es"),
+        ("Gestante de 32 sem, SGB neg", "es"),
+        ("Proteus mirabilis\nAmpicillin R\nTobramycin S\nMeropenem S", "en"),
+        ("URINE CULTURE\nPROTEUS MIRABILIS\nCEFAZOLIN  <=4  S", "en"),
+        ("Respiratory Panel\nInfluenza A | Not Detected\nAdenovirus | Detected", "en"),
+        ("Urocultiu\nProteus mirabilis\nAmpicil·lina R\nGentamicina S", "ca"),
+    ],
+)
+def test_a_printout_is_read_with_its_pack(rules, text, language):
+    assert rules.annotate(text).language == language
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Pasienten ble innlagt med feber. Blodkultur viste vekst av Escherichia coli.", "no"),
+        ("Ingen vekst av Escherichia coli", "no"),
+        ("Bolesnica je primljena zbog kašlja. Iz hemokulture je izolirana Escherichia coli.", "hr"),
+        ("Ang pasyente ay walang lagnat at hindi nakitaan ng Escherichia coli sa ihi.", "tl"),
+        ("לא נמצא Escherichia coli בשתן", "iw"),
+        ("尿培养未检出 Escherichia coli", "zh"),
+        ("Kein Escherichia coli", "de"),
+        ("Absence d'Escherichia coli", "fr"),
+        ("NÃO CRESCEU ESCHERICHIA COLI.", "pt"),
+        ("Hospital Universitario del Sur\nO doente não tem Escherichia coli.", "pt"),
+    ],
+)
+def test_a_note_in_a_language_with_no_pack_is_unknown(rules, text, language):
+    (mention,) = (m for m in rules.annotate(text) if m.label == "SPECIES")
+    assert (rules.annotate(text).language, mention.assertion) == (language, "unknown")
+
+
 def test_each_stretch_of_a_mixed_note_has_its_own_names_and_context(rules):
     text = (
         "Varón de 70 años que ingresa por fiebre y convive con un perro desde hace años.\n"
@@ -77,10 +145,10 @@ def test_a_language_that_is_given_is_not_detected(core):
 
 
 def test_a_language_with_no_pack_gets_no_others_homonyms_or_negation(rules):
-    assert read(rules, PORTUGUESE) == [("Escherichia coli", "affirmed")]
+    assert read(rules, PORTUGUESE) == [("Escherichia coli", "unknown")]
     # In Portuguese "no" is "in the".
     text = "O doente foi internado com uma infecção. No sangue há Escherichia coli."
-    assert read(rules, text) == [("Escherichia coli", "affirmed")]
+    assert read(rules, text) == [("Escherichia coli", "unknown")]
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -1,0 +1,68 @@
+"""Parting a note's own words from its names, letterheads and headings.
+
+Those come from a register or a template, and so may be in another language than the note.
+"""
+
+import re
+from typing import NamedTuple
+
+from taxalink.languages.markers import PARTICLES, PEOPLE, PLACES, packs_with
+from taxalink.memo import memoized
+
+_CAPITAL = f"[{''.join(filter(str.isupper, map(chr, range(0x180))))}]"
+_REST = r"[^\s\d:;,|]*+"  # of a word
+_WORD = rf"[^\W\d_]{_REST}"
+_PARTICLE = f"(?:{'|'.join(PARTICLES)})"
+_LONGEST_NAME = 8  # words, apart from particles; a longer run of capitals is prose
+
+_TITLE = rf"{_CAPITAL}{_REST}(?<![.!?])(?: (?:{_WORD}(?<![.!?])|[-/|])){{0,7}}"
+# The short lines at the top that no punctuation ends, if more text follows them.
+_LETTERHEAD = re.compile(rf"(?:[\W_]*{_TITLE}[^\w\n.!?]*\n)++(?=\W*\w)")
+# Each of the next two begins with a fixed character or a set, which `re` finds soonest.
+_LINE_START = re.compile(
+    rf"\n[^\w\n]*+(?:"
+    rf"(?P<label>(?i:{'|'.join(PEOPLE)}) ?[:.])[ \t]*+(?:{_WORD},?(?: |(?!\w))){{1,6}}+(?![^\W\d])"
+    rf"|(?i:{'|'.join(PLACES)})\b[^\n:.]{{0,120}}+(?=[\n:])"
+    rf"|{_WORD}(?<![.!?])(?: {_WORD}(?<![.!?])){{0,3}} ?:)"
+)
+_NAME_PART = r"[^\W\d_]++(?:['’·][^\W\d_]++)?+(?![\w/+])"  # noqa: RUF001
+_CAPITALISED = re.compile(
+    rf"{_CAPITAL}(?<!\w.){_NAME_PART}"
+    rf"(?:(?:-|,? (?:{_PARTICLE} )*+(?:{_CAPITAL}\. |d')?+){_CAPITAL}(?:{_NAME_PART}|(?= )))++"
+)
+_ANY_WORD = re.compile(r"\S+")
+
+
+class Parted(NamedTuple):
+    body: str
+    """The note with spaces for what was taken out, so that its offsets hold."""
+    headings: list[str]
+    """What was taken out, less the names that are labelled as a person's."""
+
+
+def parted(text: str) -> Parted:
+    """Take the names, letterheads and headings out of a note, but leave the markers in them."""
+    headings = []
+
+    def heading(match: re.Match[str]) -> str:
+        headings.append(match["label"] or match[0] if match.lastgroup else match[0])
+        return _markers_alone(match[0])
+
+    def name_or_prose(match: re.Match[str]) -> str:
+        return match[0] if _is_prose(match[0]) else heading(match)
+
+    if top := _LETTERHEAD.match(text):
+        text = heading(top) + text[top.end() :]
+    text = _LINE_START.sub(heading, f"\n{text}")[1:]
+    return Parted(_CAPITALISED.sub(name_or_prose, text), headings)
+
+
+def _is_prose(run: str) -> bool:
+    if run.count(" ") < _LONGEST_NAME:
+        return False
+    return sum(word not in PARTICLES for word in run.lower().split()) > _LONGEST_NAME
+
+
+@memoized
+def _markers_alone(words: str) -> str:
+    return _ANY_WORD.sub(lambda word: word[0] if packs_with(word[0]) else " " * len(word[0]), words)

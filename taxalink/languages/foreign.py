@@ -1,0 +1,146 @@
+"""Telling whether a note is in a language that has no pack.
+
+CLD2 knows many languages, but leaves a terse note undecided, or takes its Latin names for a
+language. So it only proposes one, and the note's words must bear that out.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from itertools import compress
+
+import pycld2
+
+from taxalink.core import Language
+from taxalink.core.word_lists import word_list
+from taxalink.languages.markers import CUES, OWN_WORDS, packs_with, shared_words
+from taxalink.memo import memoized
+
+WORD_LISTS = {"no": "nb", "nn": "nb", "hr": "sh", "bs": "sh", "sr": "sh", "tl": "fil", "iw": "he"}
+"""wordfreq's code for a language, where it is not CLD2's."""
+NEAREST_LISTS = {"gl": "pt"}
+"""wordfreq has no list for Galician, whose commonest words are mostly those of Portuguese."""
+UNLISTED = 2.6
+"""The frequency, on the Zipf scale, that is assumed of a word that a short list lacks."""
+
+LETTERS = re.compile(r"[^\W\d_]+")
+# Short words in capitals or beside a slash are abbreviations and units, and say nothing.
+WORD = re.compile(r"\b(?![A-Z]{1,4}\b|\w{1,4}/|(?<=/)\w{1,4}\b)[^\W\d_]{2,30}\b")
+
+_SAMPLE, _MOST = 3000, 200  # the characters and the words in which a language is looked for
+_SHORT = 40  # words
+_NEIGHBOURS = ("pt", "it", "fr", "ro", "de")  # a short note in these is easily taken for a pack's
+_CUED = {cue: code for code, cues in CUES.items() for cue in cues}
+_FIRST_WORDS = frozenset(cue.split()[0] for cue in _CUED)
+_CUE = re.compile(rf"\b(?<!\d )(?<![/.])(?:{'|'.join(_CUED)})\b(?!\.? ?\d|/)")  # not "32 sem"
+_OTHER_LETTER = re.compile("[ãõâêôäöåøæßðþ\u0100-\u013f\u0141-\u024f]")  # than the packs' own
+_OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]{3}")
+
+_TELLING = 1.0  # a word that is ten times as common in one language tells for it
+_FOREIGN, _NEITHER, _OF_THE_PACK = range(3)
+_FEWEST_FOREIGN, _FOREIGN_SHARE = 2, 0.03
+_NATIVE, _NATIVE_IF_GUESSED = 1.5, 1.0  # how many foreign words one of the pack's outweighs
+# A word of so few letters may be an abbreviation, unless it is this common in the language.
+_ABBREVIATION, _FUNCTION_WORD = 4, 5.3
+# For a language with no list: CLD2's score of how typical the note is, and letters in rare words.
+_TYPICAL, _FEWEST_RARE, _RARE_SHARE = 700, 20, 0.7
+
+
+class Foreign:
+    def __init__(self, default: Language, packs: Sequence[str]) -> None:
+        self._default, self._packs = default, packs
+        self._in_packs = memoized(self._greatest_frequency)
+        self._sides = cache(lambda code, pack: memoized(partial(self._side, code, pack)))
+
+    def __call__(self, text: str, body: str, pack: str) -> str | None:
+        """Return the note's language if it has no pack. `pack` is the one that fits it best."""
+        words = " ".join(map(_own_words, body[:_SAMPLE].split(None, _MOST)[:_MOST])).split()
+        _, _, guesses = pycld2.detect(" ".join(words), isPlainText=True, bestEffort=True)
+        guess, typical = guesses[0][1].partition("-")[0], guesses[0][3]
+        guessed = [guess] if guess not in self._packs and guess in detectable() else []
+        cued, near = list[str](), list[str]()
+        if len(words) <= _SHORT:
+            cued = _cued(text[:_SAMPLE].lower())
+            near = [code for code in _NEIGHBOURS if pack != self._default.code]
+        leads = {
+            code: lead
+            for code in (*guessed, *cued, *near)
+            if code not in self._packs
+            and (lead := self._lead(words, code, pack, code in cued, code in guessed)) > 0
+        }
+        if leads:
+            # CLD2 tells close languages apart better than a count of a few words does.
+            return next(code for code in leads if 2 * leads[code] >= max(leads.values()))
+        return guess if guessed and self._are_alien(words, typical) else None
+
+    def _lead(self, words: list[str], code: str, pack: str, cued: bool, guessed: bool) -> float:
+        """Return by how many words a language leads the pack, or 0 if too few are its own."""
+        sides = list(map(self._sides(code, pack), words))
+        foreign = sides.count(_FOREIGN)
+        if not cued and (
+            foreign < max(_FEWEST_FOREIGN, _FOREIGN_SHARE * len(words))
+            or len(set(compress(words, map(_FOREIGN.__eq__, sides)))) < _FEWEST_FOREIGN
+        ):
+            return 0
+        weight = _NATIVE_IF_GUESSED if guessed else _NATIVE
+        if guessed and code in NEAREST_LISTS:  # the list lacks much that it shares with the pack
+            weight /= 10
+        return max(foreign, cued) + cued - weight * sides.count(_OF_THE_PACK)
+
+    def _side(self, code: str, pack: str, word: str) -> int:
+        """Return which of a language and a pack a word tells for, if either."""
+        if word in OWN_WORDS.get(code, ()) or _OTHER_LETTER.search(word):
+            return _FOREIGN
+        there = zipf(word, NEAREST_LISTS.get(code) or WORD_LISTS.get(code, code))
+        if zipf(word, pack) - there >= _TELLING or (packs_with(word) and there <= UNLISTED):
+            return _OF_THE_PACK
+        if len(word) <= _ABBREVIATION and there < _FUNCTION_WORD:
+            return _NEITHER
+        return _FOREIGN if there - self._in_packs(word) >= _TELLING else _NEITHER
+
+    def _greatest_frequency(self, word: str) -> float:
+        """Return a word's frequency in the pack that has it most, allowing for a lost accent."""
+        bare = self._default.grammar.bare_frequency(word)
+        return max(bare, *(zipf(word, code) for code in self._packs))
+
+    def _are_alien(self, words: Sequence[str], typical: float) -> bool:
+        """Return whether the words are of no pack, for a language whose own are not listed."""
+        if any(map(packs_with, words)):
+            return False
+        rare = [word for word in words if self._in_packs(word) <= UNLISTED]
+        letters = sum(map(len, rare))
+        if letters < _RARE_SHARE * sum(map(len, words)):
+            return False
+        many = typical >= _TYPICAL and len(words) > 3 and letters >= _FEWEST_RARE
+        return many or any(map(_OTHER_SCRIPT.search, rare))
+
+
+@cache
+def detectable() -> frozenset[str]:
+    """The languages' codes. Latin is left out, as its names are in notes of every language."""
+    detected = set(pycld2.DETECTED_LANGUAGES)
+    codes = (code.partition("-")[0] for name, code in pycld2.LANGUAGES if name in detected)
+    return frozenset(code for code in codes if len(code) == 2) - {"xx", "un", "la"}
+
+
+def zipf(word: str, code: str, unlisted: float = UNLISTED) -> float:
+    return frequencies(code).get(word, unlisted)
+
+
+@cache
+def frequencies(code: str) -> Mapping[str, float]:
+    return word_list(code, short=True)
+
+
+def _cued(text: str) -> list[str]:
+    """Return the languages whose cues are in a text in lower case."""
+    if _FIRST_WORDS.isdisjoint(LETTERS.findall(text)):
+        return []
+    return [_CUED[cue] for cue in _CUE.findall(text)]
+
+
+@memoized
+def _own_words(chunk: str) -> str:
+    return " ".join(
+        word for word in map(str.lower, WORD.findall(chunk)) if word not in shared_words()
+    )
