@@ -40,7 +40,7 @@ def on_reports(data: Data) -> None:
         for mention in with_context(Note(note, kb), note.mentions)
         if (place := (note.name, mention.start, mention.end)) in gold
     }
-    scores = {kind: _score(gold, found, kind) for kind in Assertion}
+    scores = {kind: _score(gold, found, kind) for kind in Assertion if kind != Assertion.UNKNOWN}
     print_table(
         ("assertion", "mentions", "precision", "recall", "F1"),
         [(kind, s.gold, s.precision, s.recall, s.f1) for kind, s in scores.items()],

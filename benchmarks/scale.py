@@ -1,14 +1,17 @@
 """`annotate` at the rules level: on ten times the notes, with two jobs, and killed at random."""
 
+import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import time
 
 from benchmarks.harness import Data, print_table, read_options, taxalink
 
-_COPIES, _KILLS = 10, 20
+_COPIES = 10
+_KILLS = {signal.SIGTERM: 50, signal.SIGKILL: 20}
 
 
 def growth(data: Data) -> None:
@@ -41,22 +44,26 @@ def jobs(data: Data) -> None:
 
 
 def kills(data: Data) -> None:
-    rng, output = random.Random(0), data.work / "killed.jsonl"
-    command = ["annotate", str(data.corpus / "training"), "-o", str(output), "--kb", str(data.kb)]
+    """Stop runs at random moments, with one job or two, and run each again."""
+    rng, output, rows = random.Random(0), data.work / "killed.jsonl", []
+    command = ["annotate", str(data.corpus / "valid"), "-o", str(output), "--kb", str(data.kb)]
     seconds, unbroken = taxalink(*command).seconds, output.read_bytes()
-    killed = resumed = same = 0
-    while killed < _KILLS:
-        output.unlink()
-        program = [sys.executable, "-m", "taxalink", *command, "-j", rng.choice("12")]
-        with subprocess.Popen(program) as run:
-            time.sleep(rng.uniform(0, seconds))
-            run.kill()
-        if run.returncode:  # else it had ended already
-            told = subprocess.run(program, check=True, capture_output=True).stderr
-            killed += 1
-            resumed += b"Resuming" in told
-            same += output.read_bytes() == unbroken
-    print_table(("kills", "reruns that resumed", "with the same bytes"), [(killed, resumed, same)])
+    for sent, count in _KILLS.items():
+        outcomes = list[tuple[bool, ...]]()
+        while len(outcomes) < count:
+            output.unlink()
+            program = [sys.executable, "-m", "taxalink", *command, "-j", rng.choice("12")]
+            with subprocess.Popen(program, stderr=subprocess.PIPE, process_group=0) as run:
+                time.sleep(rng.uniform(0, seconds))
+                # A service manager signals the workers too, and `kill` only their parent.
+                rng.choice((os.kill, os.killpg))(run.pid, sent)
+                _, said = run.communicate()
+            if not output.exists():  # else it had ended already
+                blamed = b"taxalink:" in said or b"Traceback" in said
+                told = subprocess.run(program, check=True, capture_output=True).stderr
+                outcomes.append((blamed, b"Resuming" in told, output.read_bytes() == unbroken))
+        rows.append((sent.name, count, *map(sum, zip(*outcomes, strict=True))))
+    print_table(("signal", "runs", "gave an error", "resumed", "with the same bytes"), rows)
 
 
 if __name__ == "__main__":

@@ -123,7 +123,7 @@ def link(
     with opening_notes(texts, **table) as read:
         batches = list(linker.batches(mentions, read))
         rows = [entry for batch in batches for entry in batch.entries or ()]
-        return Documents(chain(*batches), RecordLayout(kept=read.kept), pipeline.kb.describe, rows)
+        return Documents(chain(*batches), linker.layout, pipeline.kb.describe, rows)
 
 
 def suggest(

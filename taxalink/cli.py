@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import os
-import signal
 import sys
 from collections import Counter
 from importlib.metadata import version
@@ -22,6 +21,7 @@ from taxalink.commands.serve import serve
 from taxalink.commands.terminal import reporting, say
 from taxalink.errors import TaxalinkError
 from taxalink.pipeline import ALLOCATIONS_A_COLLECTION
+from taxalink.stopping import stopping_on_signals
 
 
 class _Command(TyperCommand):
@@ -86,13 +86,13 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     gc.set_threshold(ALLOCATIONS_A_COLLECTION)
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so drafts are removed
     try:
-        try:
-            with reporting():
-                app(prog_name="taxalink")
-        finally:
-            sys.stdout.flush()  # here, so that a closed pipe or a full disk is answered below
+        with stopping_on_signals():
+            try:
+                with reporting():
+                    app(prog_name="taxalink")
+            finally:
+                sys.stdout.flush()  # here, so that a closed pipe or a full disk is answered below
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more
         sys.exit(1)
@@ -100,5 +100,6 @@ def main() -> None:
         say(f"taxalink: {error}")
         sys.exit(1)
     except OSError as error:
+        sys.unraisablehook = lambda _: None  # a writer that was cut short fails again as it closes
         say(f"taxalink: {error.filename or 'output'}: {error.strerror or error}.")
         sys.exit(1)

@@ -14,3 +14,7 @@ class UsageError(TaxalinkError):
 
 class FunctionError(TaxalinkError):
     """A labeling function or an attribute is at fault. The message gives its file and line."""
+
+
+class ResourceError(FunctionError):
+    """A function lacked memory or a file, so the same function may work on the next run."""

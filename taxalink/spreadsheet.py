@@ -1,10 +1,14 @@
 """CSV, TSV and xlsx for a spreadsheet to open. No cell can become a formula."""
 
 import csv
+import errno
+import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
-from typing import TextIO
+from typing import Self, TextIO
 
 from taxalink.errors import TaxalinkError
 
@@ -19,6 +23,18 @@ _TSV_UNGUARDED, _TSV_GUARDED = re.compile(f"^{_FORMULA}"), re.compile(f"^'{_FORM
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _MOST_ROWS, _LONGEST_CELL = 1_048_576, 32_767  # Excel's limits
 _WIDEST_COLUMN = 90  # characters
+
+
+class DateText(str):
+    """A date as it was written. A workbook stores it as a date, and all else as this text."""
+
+    value: date
+
+    @classmethod
+    def of(cls, text: str, value: date) -> Self:
+        cell = cls(text)
+        cell.value = value
+        return cell
 
 
 def write_csv(rows: Iterable[Iterable[object]], file: TextIO, separator: str = ",") -> None:
@@ -39,19 +55,38 @@ def write_xlsx(rows: Sequence[Sequence[object]], path: Path) -> None:
     sheet.freeze_panes = "A2"
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(rows[0]))}{len(rows)}"
     for number, column in enumerate(zip(*rows[:100], strict=True), 1):
-        width = min(_WIDEST_COLUMN, max(len(str(value or "")) for value in column) + 3)
+        width = min(_WIDEST_COLUMN, max(map(_width, column)) + 3)
         sheet.column_dimensions[get_column_letter(number)].width = width
 
     def cell(value: object) -> object:
+        if isinstance(value, DateText):
+            return value.value
         if not (value and isinstance(value, str)):
             return None if value == "" else value
         text = WriteOnlyCell(sheet, _NOT_XML.sub(" ", value))
         text.data_type, text.number_format = "s", "@"
         return text
 
-    for row in rows:
-        sheet.append(list(map(cell, row)))
-    book.save(path)
+    with writing_workbook():
+        for row in rows:
+            sheet.append(list(map(cell, row)))
+        book.save(path)
+
+
+@contextmanager
+def writing_workbook() -> Iterator[None]:
+    """Raise a failed write as an `OSError`, since lxml has its own error for a sheet's."""
+    from lxml.etree import SerialisationError
+
+    try:
+        yield
+    except SerialisationError as error:
+        number = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)  # as "IO_ENOSPC"
+        raise OSError(number, os.strerror(number)) from None
+
+
+def _width(value: object) -> int:
+    return len(str(value.value if isinstance(value, DateText) else value or ""))
 
 
 def tsv_cell(text: str) -> str:

@@ -1,4 +1,5 @@
 import random
+import resource
 import stat
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import pytest
 
 from taxalink import TaxalinkError
 from taxalink.files import decode, replacing
+from taxalink.spreadsheet import write_xlsx
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
@@ -61,3 +63,27 @@ def test_what_a_killed_write_left_is_cleared_by_the_next_but_not_one_in_use():
         with replacing(Path("b")) as second:
             second.touch()
     assert sorted(path.name for path in Path().iterdir()) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "find out.jsonl -o new.xlsx",
+        "kb lineage --table lab.csv --column germ -o new.xlsx",
+        "kb lineage --table lab.xlsx --column germ -o new.xlsx",
+    ],
+)
+@pytest.mark.parametrize("rows", [1, 200])  # the archive fills the disk, or else a sheet does
+def test_a_workbook_on_a_full_disk_gives_one_message(cli, command, rows):
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+
+    table = [["germ"], *[["Escherichia coli"]] * rows]
+    Path("lab.csv").write_text("".join(f"{cell}\n" for (cell,) in table))
+    write_xlsx(table, Path("lab.xlsx"))
+    cli("annotate", "lab.csv", "--text-column", "germ", "-o", "out.jsonl")
+    before = sorted(Path().iterdir())
+    program = [sys.executable, "-m", "taxalink", *command.split()]
+    full = subprocess.run(program, preexec_fn=fill, capture_output=True, text=True)
+    assert (full.returncode, full.stderr) == (1, "taxalink: output: File too large.\n")
+    assert sorted(Path().iterdir()) == before

@@ -11,6 +11,7 @@ from taxalink.errors import TaxalinkError
 from taxalink.formats.record import Record, RecordLayout
 from taxalink.formats.source import Source, UnreadableNoteError
 from taxalink.pipeline import Pipeline
+from taxalink.stopping import check_not_stopped
 
 Outcome = Document | str
 """A note with its mentions, or the message that says why it has none."""
@@ -28,6 +29,8 @@ def outcome_of(source: Source, pipeline: Pipeline) -> Outcome:
         raise
     except Exception as error:  # its message may quote the note
         return f"{source.place}: a fault in taxalink ({type(error).__name__})."
+    finally:
+        check_not_stopped()  # a result that a signal may have cut short must not be stored
 
 
 def stored(note: Outcome, layout: RecordLayout) -> str:

@@ -11,10 +11,11 @@ from taxalink.batch.journal import Journal, journal_for
 from taxalink.batch.results import Outcome, outcome_of, restored, stored
 from taxalink.batch.workers import Setup, in_parallel
 from taxalink.core import Document
-from taxalink.errors import FunctionError, TaxalinkError
+from taxalink.errors import FunctionError, ResourceError, TaxalinkError
 from taxalink.formats.notes import Notes
 from taxalink.formats.source import Source
 from taxalink.progress import progress
+from taxalink.stopping import check_not_stopped
 
 log = logging.getLogger(__name__)
 
@@ -48,8 +49,8 @@ class Run:
             try:
                 with closing(self._results(journal)) as results:
                     writer(self._documents(results, journal), journal.drafts if journal else None)
-            except FunctionError:
-                if journal:
+            except FunctionError as error:
+                if journal and not isinstance(error, ResourceError):
                     journal.forget()  # the function has to change
                 raise
         self._notes.finish()
@@ -57,6 +58,7 @@ class Run:
     def _documents(self, results: Iterable[Outcome], journal: Journal | None) -> Iterator[Document]:
         seen, languages = 0, Counter[str | None]()
         for note in progress(results, "Annotating", self._notes.count):
+            check_not_stopped()
             seen += 1
             if isinstance(note, Document):
                 languages[note.language] += 1

@@ -12,7 +12,7 @@ from functools import cache
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
-from threading import Thread
+from threading import Thread, Timer
 from typing import NamedTuple
 
 from taxalink.batch.results import outcome_of, stored
@@ -20,6 +20,7 @@ from taxalink.errors import TaxalinkError
 from taxalink.formats.source import Source
 from taxalink.model_folder import model_fingerprint
 from taxalink.pipeline import ALLOCATIONS_A_COLLECTION, Pipeline, load
+from taxalink.stopping import STOP_SIGNALS
 
 
 class Setup(NamedTuple):
@@ -47,6 +48,7 @@ class Setup(NamedTuple):
 
 
 NOTES_A_TASK, _TASKS_A_JOB = 16, 4
+_GRACE = 3  # seconds that a worker has to finish after SIGTERM
 loaded_once = cache(Setup.load)
 
 
@@ -86,7 +88,15 @@ def start_worker() -> None:
             parent.join()
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    def end_soon(*_: object) -> None:
+        """Not at once, since the pool would wait for ever for a result that was half sent."""
+        timer = Timer(_GRACE, os._exit, [1])
+        timer.daemon = True
+        timer.start()
+
+    # The parent answers a signal to the whole group. The pool sends SIGTERM too, once it is broken.
+    for each in STOP_SIGNALS:
+        signal.signal(each, end_soon if each == signal.SIGTERM else signal.SIG_IGN)
     gc.set_threshold(ALLOCATIONS_A_COLLECTION)
     Thread(target=end_with_the_parent, daemon=True).start()
 

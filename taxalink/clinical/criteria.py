@@ -127,13 +127,6 @@ class Criteria:
         unasked = {name: values for name, values in HAS_OR_HAD.items() if name not in self.asked}
         return {} if "impact" in self.asked else unasked
 
-    def candidates(self, note: Document) -> Iterator[Mention]:
-        """The mentions that meet all but the defaults."""
-        for mention in listed(note, self.labels, taxa=bool(self.taxa)):
-            inside = not self.taxa or any(taxon.has(mention) for taxon in self.taxa)
-            if inside and not unmet(mention, self.asked):
-                yield mention
-
 
 def unmet(mention: Mention, wanted: dict[str, Sequence[str]]) -> dict[str, Sequence[str]]:
     """The mention's values of those facets in which it has none that is wanted."""

@@ -1,7 +1,8 @@
 """The groups of organisms that bear on clinical impact, by lineage."""
 
-from taxalink.core import Code
+from taxalink.core import Code, Resistance
 from taxalink.kb import Store
+from taxalink.kb.records import BACTERIA
 from taxalink.kb.store import per_kb
 
 # By taxid on the core's tree, since NCBI renames and splits them.
@@ -47,6 +48,19 @@ _BY_CODE = {
 }
 _NARROW_RANKS = ("genus", "species", "subspecies", "varietas")
 _ARTHROPODS, _GRASSES = Code.of(6656), Code.of(4479)
+# Staphylococcus; that and Enterococcus; the Proteobacteria, and Bacteroides too.
+_CARRIERS: dict[str, Code] = {
+    Resistance.METHICILLIN: Code.of(1279),
+    Resistance.VANCOMYCIN: Code.of(1279, 1350),
+    Resistance.ESBL: Code.of(1224),
+    Resistance.CARBAPENEMASE: Code.of(1224, 816),
+}
+
+
+@per_kb
+def may_have_resistance(kb: Store, code: Code, kind: str) -> bool:
+    """Return whether a laboratory would test the organism for this kind of resistance."""
+    return bool(code.taxids) and kb.drift.holds(_CARRIERS.get(kind, BACTERIA), code)
 
 
 @per_kb

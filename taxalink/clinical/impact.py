@@ -171,6 +171,11 @@ def _mark_microbes(note: Note, microbes: Sequence[_Organism]) -> None:
         values["taxon_acquired"] = code.taxids in proven
 
 
+def open_axes(mention: Mention) -> Sequence[str]:
+    """Return the axes that a mention may support. Only a food counts even if it is denied."""
+    return ("Food",) if mention.assertion == Assertion.UNKNOWN else AXES
+
+
 @dataclass(frozen=True)
 class Classifier:
     """A logistic model for each axis. By default it has the bundled rule weights."""
@@ -193,7 +198,9 @@ class Classifier:
         """The mentions, each with the axes that it supports."""
         found = features(note, mentions)
         return [
-            m.with_attributes(impact=tuple(axis for axis in AXES if self.score(axis, found[m]) > 0))
+            m.with_attributes(
+                impact=tuple(axis for axis in open_axes(m) if self.score(axis, found[m]) > 0)
+            )
             if m in found
             else m
             for m in mentions

@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
 
@@ -13,10 +13,12 @@ from taxalink.clinical.search import Search
 from taxalink.core import Code, Document, Mention
 from taxalink.formats.lists import Rows
 from taxalink.formats.record import Describe, RecordLayout
+from taxalink.spreadsheet import DateText
 
 log = logging.getLogger(__name__)
 
 _SENTENCE, _TAXA = "sentence", "taxa"
+_BETWEEN = "; "  # a group's values in one cell
 _MOST_SENTENCES = 5  # in the row of a note or a group
 
 
@@ -59,7 +61,9 @@ class _Group:
     quoted: set[int] = field(default_factory=set)
 
     def listed(self, column: str) -> str:
-        return "; ".join(sorted(value for name, value in self.values if value and name == column))
+        return _BETWEEN.join(
+            sorted(value for name, value in self.values if value and name == column)
+        )
 
     def quote(self, text: str) -> None:
         if hash(text) not in self.quoted and len(self.quotes) < _MOST_SENTENCES:
@@ -80,14 +84,18 @@ class LineList:
     def by_mention(self) -> Rows:
         labelled = bool(self._search.criteria.labels)
         return mention_rows(
-            self._found(), self._layout, self._describe, labelled=labelled, evidence=self._evidence
+            map(self._dated, self._found()),
+            self._layout,
+            self._describe,
+            labelled=labelled,
+            evidence=self._evidence,
         )
 
     def by_note(self) -> Rows:
         def row(note: Document) -> Iterable[object]:
             self._add(group := _Group(), note, "")
             yield from (note.name, group.mentions, group.listed(_TAXA))
-            yield from self._layout.metadata(note).values()
+            yield from self._layout.metadata(self._dated(note)).values()
             yield from [group.evidence()] * self._evidence
 
         kept = self._layout.kept.values()
@@ -104,7 +112,8 @@ class LineList:
         for note in self._found():
             group = groups[tuple(_cell(note, name) for name in names)]
             self._add(group, note, f"{note.name}: ")
-            for values in (facets(m) | {"enzymes": m.enzymes} for m in note.mentions):
+            for m in note.mentions:
+                values = facets(m) | {"enzymes": m.enzymes, "status": [m.status or ""]}
                 group.values.update((name, value) for name in shown for value in values[name])
             group.values.update((headings[n], cell) for n in others if (cell := _cell(note, n)))
             if day := self._search.date_of(note):
@@ -116,10 +125,11 @@ class LineList:
             )
 
         def row(key: tuple[str | None, ...], group: _Group) -> Iterable[object]:
-            yield from (*key, group.notes, group.mentions, *map(group.listed, (_TAXA, *shown)))
+            yield from map(self._kept_cell, names, key)
+            yield from (group.notes, group.mentions, *map(group.listed, (_TAXA, *shown)))
             if dates:
-                yield from map(str, group.days) if group.days else (None, None)
-            yield from (group.listed(headings[name]) for name in others)
+                yield from (self._day_cell(day) for day in group.days or (None, None))
+            yield from (self._kept_cell(name, group.listed(headings[name])) for name in others)
             yield from [group.evidence()] * self._evidence
 
         columns = [
@@ -140,6 +150,18 @@ class LineList:
         counts = cohort.counts(search.kb, self._found(), rank.lower(), clades)
         rows = ((str(code), self._describe(code), notes, count) for code, notes, count in counts)
         return Rows(("code", "taxon", "notes", "mentions"), rows)
+
+    def _dated(self, note: Document) -> Document:
+        cells = {name: self._kept_cell(name, cell) for name, cell in note.metadata.items()}
+        return replace(note, metadata=cells)
+
+    def _kept_cell(self, name: str, cell: str | None) -> str | None:
+        """Mark a date in a line list, so that a workbook can sort and filter by it."""
+        one = cell and self._evidence and _BETWEEN not in cell
+        return self._search.marked_if_date(name, cell) if cell and one else cell
+
+    def _day_cell(self, day: date | None) -> str | None:
+        return day and (DateText.of(str(day), day) if self._evidence else str(day))
 
     def _found(self) -> Iterator[Document]:
         unquoted = False

@@ -1,19 +1,21 @@
 """Searching results: which mentions `find` gives, and what it says of the others."""
 
 import logging
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
-from functools import partial
+from functools import cache, lru_cache, partial
 
-from taxalink.clinical.criteria import ANY, CHOICES, Criteria, read_alone, unmet
+from taxalink.clinical.criteria import CHOICES, Criteria, listed, read_alone
 from taxalink.clinical.dates import DateColumn, Period
-from taxalink.core import Document, Label, Mention
+from taxalink.clinical.left_out import LeftOut, unsaid
+from taxalink.core import Assertion, Document, Label, Mention
 from taxalink.errors import TaxalinkError
 from taxalink.formats.parts import Parts
 from taxalink.formats.results import Results
 from taxalink.formats.table import heading_key
 from taxalink.names import Resolver
+from taxalink.spreadsheet import DateText
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +53,7 @@ class _Survey:
             if mention.label != Label.HUMAN:
                 self.any = True
                 self.no_assertion |= mention.assertion is None
-                self.no_status |= not mention.status
+                self.no_status |= not mention.status and mention.assertion != Assertion.UNKNOWN
                 self.ids.update(mention.code.taxids if mention.code else ())
                 if not mention.label.linked:
                     self.unlinked.add(mention.label)
@@ -64,6 +66,10 @@ class Search:
         self.layout = survey.results.layout
         self.dates: DateColumn | None = None
         self._period: Period | None = None
+        self._grammars = [each.grammar for each in kb.in_each_language()]
+        self._column = cache(lambda name: DateColumn(name, survey.cells[name], self._grammars))
+        self._with_dates = set[str]()
+        self.marked_if_date = lru_cache(_MOST_HELD)(self._marked_if_date)
         self._check_attributes()
         if criteria.taxa:
             self.warn_of_unknown_ids()
@@ -92,11 +98,10 @@ class Search:
             name: self._survey.cells[name]
             for name in ([self.kept(heading)] if heading else self.layout.kept)
         }
-        grammars = [kb.grammar for kb in self.kb.in_each_language()]
         if heading:
-            self.dates = DateColumn(*columns.popitem(), grammars)
+            self.dates = DateColumn(*columns.popitem(), self._grammars)
         elif self._survey.labels:
-            self.dates = DateColumn.among(columns, grammars, needed=bool(since or until))
+            self.dates = DateColumn.among(columns, self._grammars, needed=bool(since or until))
         if not self.dates:
             return
         self.dates.check()
@@ -116,28 +121,24 @@ class Search:
             self.dates.dates.get(note.metadata.get(self.dates.name) or "") if self.dates else None
         )
 
+    def _marked_if_date(self, name: str, cell: str) -> str:
+        """Return a kept cell, as a `DateText` if it is a date."""
+        chosen = bool(self.dates and self.dates.name == name)
+        if not (moment := self._column(name).moment(cell, sure=chosen)):
+            return cell
+        if not (chosen or name in self._with_dates):
+            self._with_dates.add(name)
+            self._column(name).tell_order()
+        return DateText.of(cell, moment)
+
     def found(self) -> Iterator[Document]:
-        """Notes with the mentions that meet the criteria. The log counts what defaults left out."""
-        matched, reasons, options = False, Counter[str](), dict[str, None]()
-        defaults = self.criteria.defaults
+        """Notes with the mentions that meet the criteria. The log counts the near misses."""
+        matched, left_out = False, LeftOut(self.criteria.defaults)
         for note in self._in_period():
-            kept = []
-            for mention in note.mentions:
-                if failed := unmet(mention, defaults):
-                    reasons[next(iter(failed.values()))[0]] += 1
-                    options |= dict.fromkeys(failed)
-                else:
-                    kept.append(mention)
-            if kept:
+            if kept := [m for m in note.mentions if left_out.passes(m, self._unsaid(m))]:
                 matched = True
                 yield note.with_mentions(kept)
-        if reasons:
-            log.warning(
-                "Mentions left out: %d (%s). To see them, give %s.",
-                reasons.total(),
-                ", ".join(f"{count} {reason}" for reason, count in reasons.most_common()),
-                " ".join(f"--{option} {ANY}" for option in sorted(options)),
-            )
+        left_out.log()
         if not matched:
             log.info("No mention matches.")
 
@@ -150,22 +151,25 @@ class Search:
             )
 
     def _candidates(self, note: Document) -> Document:
-        """In older results, a mention has the resistance that its own words give."""
-        read = (
-            m if m.status or m.label == Label.HUMAN else self._by_name(m) for m in note.mentions
-        )
-        return note.with_mentions(self.criteria.candidates(note.with_mentions(read)))
+        """Keep the mentions that meet all but the defaults, or might if the note said more."""
+        read = note.with_mentions(map(self._by_name, note.mentions))
+        mentions = listed(read, self.criteria.labels, taxa=bool(self.criteria.taxa))
+        return note.with_mentions(m for m in mentions if self._unsaid(m) is not None)
+
+    def _unsaid(self, mention: Mention) -> Sequence[str] | None:
+        return unsaid(self.kb, self.criteria, mention)
 
     def _in_period(self) -> Iterator[Document]:
         undated, first, outside, held = 0, "", 0, self._survey.held
         again = (self._candidates(note) for part in self._parts for note in part.documents())
         for note in again if held is None else held:
-            if not (day := self.date_of(note)) and note.mentions:
-                undated, first = undated + len(note.mentions), first or note.name
+            count = sum(not self._unsaid(m) for m in note.mentions) if self.dates else 0
+            if not (day := self.date_of(note)) and count:
+                undated, first = undated + count, first or note.name
             if not self._period or (day and self._period.first <= day <= self._period.last):
                 yield note
             elif day:
-                outside += len(note.mentions)
+                outside += count
         if self.dates and undated:
             log.warning(
                 "Mentions with no readable date in %s, which %s: %d, the first in the note %s.",
@@ -209,5 +213,9 @@ class Search:
         )
 
     def _by_name(self, mention: Mention) -> Mention:
+        """Give a mention whose context was not read the resistance that its own words give."""
+        stated = any(mention.attributes.get(name) for name in _OF_A_STRAIN)
+        if mention.status or stated or mention.label == Label.HUMAN:
+            return mention
         read = read_alone(self.kb, mention.text, mention.code).attributes
         return mention.with_attributes(**{name: read.get(name) for name in _OF_A_STRAIN})

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from taxalink.clinical.impact import open_axes
 from taxalink.core import AXES, Mention
 from taxalink.matching.note import Note
 from taxalink.models.tagger import Tagger
@@ -22,7 +23,7 @@ class AxisTaggers:
         }
         return [
             m.with_attributes(
-                impact=tuple(axis for axis in AXES if (m.start, m.end) in marked[axis])
+                impact=tuple(axis for axis in open_axes(m) if (m.start, m.end) in marked[axis])
             )
             if m.label.is_organism
             else m

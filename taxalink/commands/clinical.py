@@ -9,7 +9,8 @@ import typer
 from taxalink import api
 from taxalink.batch import Run
 from taxalink.clinical.criteria import ANY, CHOICES
-from taxalink.commands.guards import protect, protect_other_tables
+from taxalink.commands.guards import protect
+from taxalink.commands.line_lists import protect_edits, write_line_list
 from taxalink.commands.options import (
     Destination,
     Inputs,
@@ -20,7 +21,7 @@ from taxalink.commands.options import (
     Tables,
     fail_if_skipped,
 )
-from taxalink.commands.output import IMPACT_FORMATS, write_rows
+from taxalink.commands.output import IMPACT_FORMATS
 from taxalink.commands.terminal import JsonFlag, print_json_list, print_rows
 from taxalink.errors import TaxalinkError
 from taxalink.files import check_target
@@ -97,7 +98,7 @@ def find(
             )
         protect(output, None, results, kb)
         check_target(output)
-        protect_other_tables(output)
+        protect_edits(output)
     api.find(
         results,
         under=under,
@@ -115,7 +116,9 @@ def find(
         rank=rank,
         evidence=bool(output),
         kb=kb,
-        write=lambda rows: write_rows(rows, output, results) if output else _print(rows, as_json),
+        write=lambda rows: (
+            write_line_list(rows, output, results) if output else _print(rows, as_json)
+        ),
     )
 
 

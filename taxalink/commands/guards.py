@@ -1,19 +1,13 @@
 """An output replaces no input."""
 
-import csv
 import os
-from itertools import islice
 from pathlib import Path
 
 from taxalink.errors import TaxalinkError
-from taxalink.files import read_lines
 from taxalink.formats.folders import TEXT_FOLDER, is_result
 from taxalink.formats.notes import STDIN, Notes
 from taxalink.formats.permissions import stdin_status
-from taxalink.formats.workbook import WORKBOOKS, sheets
 from taxalink.kb.database import is_kb_file
-
-_LINE_LISTS = ({"start", "end", "taxon", "sentence"}, {"mentions", "taxa"}, {"mentions", "taxon"})
 
 
 def protect(output: Path, notes: Notes | None, *others: Path | None) -> None:
@@ -42,15 +36,3 @@ def protect(output: Path, notes: Notes | None, *others: Path | None) -> None:
         cause = "the next run would take this for a note"
     if cause:
         raise TaxalinkError(f"{output}: {cause}. Choose another name.")
-
-
-def protect_other_tables(output: Path) -> None:
-    """`find` does not know the notes' table, so it replaces only a line list."""
-    if not (output.is_file() and output.stat().st_size):
-        return
-    if output.suffix.lower() in WORKBOOKS:
-        _, headings = next(sheets(output)[0][1](), (0, []))
-    else:
-        headings = next(csv.reader(islice(read_lines(output), 1)), [])
-    if not any(columns <= set(headings) for columns in _LINE_LISTS):
-        raise TaxalinkError(f"{output}: this exists and is no line list. Choose another name.")

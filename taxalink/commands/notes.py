@@ -78,11 +78,11 @@ def link(
     notes = tables.notes(texts)
     out = to.open(notes, model, rules.lfs, table=mentions)
     pipeline = assemble(load_model(model, tagger=False), rules.kb, rules.lfs, (), rules.language)
-    batches = Relinker(pipeline, method, chosen_labels(rules.labels)).batches(mentions, notes)
-    batches = _begun(batches)
+    linker = Relinker(pipeline, method, chosen_labels(rules.labels))
+    batches = _begun(linker.batches(mentions, notes))
     # A format takes either the notes or the rows.
     rows = (entry for batch in batches for entry in batch.entries or ())
-    out.write(chain.from_iterable(batches), RecordLayout(kept=notes.kept), pipeline.kb, rows)
+    out.write(chain.from_iterable(batches), linker.layout, pipeline.kb, rows)
     notes.finish()
     fail_if_skipped(notes)
 

@@ -12,7 +12,7 @@ from taxalink.core import Document
 from taxalink.errors import TaxalinkError
 from taxalink.formats.concepts import Concepts
 from taxalink.formats.notes import Notes
-from taxalink.formats.omop import COLUMNS, NoteNlp, note_id, write_note_nlp
+from taxalink.formats.omop import COLUMNS, NoteNlp, check_id, note_id, write_note_nlp
 from taxalink.formats.source import PARQUET
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -33,12 +33,13 @@ def annotate_omop(notes: Notes, setup: Setup, jobs: int, out: Output, given: Omo
         raise TaxalinkError(f"{out.path}: NOTE_NLP is written as .csv, .tsv or .parquet.")
     if notes.kept:
         raise TaxalinkError("NOTE_NLP has no room for --keep. Join it to NOTE by note_id.")
+    check_id(first_id := 1 if given.first_id is None else given.first_id)
     run = Run(notes, setup, jobs, lambda note: note.problem or note_id(note.name, note.place))
     concepts = Concepts(given.concepts, run.kb.current) if given.concepts else None
     table = NoteNlp(run.layout, run.kb.describe, concepts)
 
     def write(documents: Iterable[Document], drafts: Path | None) -> None:
-        rows = table.rows(documents, 1 if given.first_id is None else given.first_id)
+        rows = table.rows(documents, first_id)
         if suffix == PARQUET:
             from taxalink.formats.parquet import write_parquet
 

@@ -8,7 +8,7 @@ from typing import Any
 _MOST_SHOWN = 20_000  # characters of a note
 _COLOURS = {"SPECIES": "#ffe9a8", "HUMAN": "#dcecf5"}
 _OWN_COLOUR = "#e6dcf5"
-_LINES = {"negated": "line-through", "uncertain": "underline dotted"}
+_LINES = {"negated": "line-through", "uncertain": "underline dotted", "unknown": "underline wavy"}
 
 
 def pieces(text: str, mentions: Sequence[Any]) -> Iterator[tuple[int, int, list[int]]]:

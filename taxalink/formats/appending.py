@@ -14,7 +14,7 @@ from taxalink.formats.header import Fit, Part, find_table
 from taxalink.formats.sheets import SEPARATORS, Dialect, Line
 from taxalink.formats.table import fitted, heading_key, unused_heading
 from taxalink.formats.tally import Tally
-from taxalink.spreadsheet import csv_cell
+from taxalink.spreadsheet import csv_cell, writing_workbook
 
 Answer = Callable[[str], Sequence[str | None]]
 """From a row's cell in the chosen column to the cells that the row gains."""
@@ -89,7 +89,8 @@ class Appended:
                     if value:
                         cell = sheet.cell(line.number, column, value)
                         cell.data_type, cell.number_format = "s", "@"
-        book.save(target)
+        with writing_workbook():
+            book.save(target)
 
     def _lines(self, tally: Tally) -> Iterator[tuple[Part, Line]]:
         return ((part, line) for part in self._parts for line in part.rows(tally))

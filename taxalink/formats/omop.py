@@ -36,6 +36,8 @@ COLUMNS: dict[str, type] = {
     "term_modifiers": str,
 }
 _LONGEST_TEXT, _LONGEST_MODIFIERS = 250, 2000  # the CDM's
+LARGEST_ID = 2**31 - 1
+TOO_MANY_IDS = f"note_nlp_id would pass {LARGEST_ID:,}, the largest that OMOP's integer holds."
 _AROUND = 80  # characters of snippet on each side
 _NOTE_ID = re.compile(r"-?[0-9]{1,18}")
 _PUNCTUATION = re.compile(r"[;,=\s\x00]+")
@@ -49,6 +51,11 @@ def note_id(name: str, place: str) -> int:
             "table, or --id-column."
         )
     return int(name)
+
+
+def check_id(number: int) -> None:
+    if number > LARGEST_ID:
+        raise TaxalinkError(f"{TOO_MANY_IDS} Give a lower --first-id.")
 
 
 class NoteNlp:
@@ -71,6 +78,7 @@ class NoteNlp:
         for note in notes:
             name, offsets = note_id(note.name, "a note"), _stored_offsets(note)
             for mention in note.mentions:
+                check_id(number)
                 concept, source = NO_CONCEPT, NO_CONCEPT
                 if self._concepts:
                     concept, source = self._concepts.of(mention)
@@ -95,7 +103,7 @@ class NoteNlp:
         elif code:
             values["code"] = code
         values["label"] = mention.label
-        if mention.assertion:
+        if _was_read(mention):
             uncertain = mention.assertion == Assertion.UNCERTAIN
             values |= {
                 "negation": mention.assertion == Assertion.NEGATED,
@@ -125,9 +133,13 @@ def _has_formula(cell: object) -> bool:
     return isinstance(cell, str) and bool(FORMULA_START.search(cell))
 
 
+def _was_read(mention: Mention) -> bool:
+    return mention.assertion not in (None, Assertion.UNKNOWN)
+
+
 def _exists(mention: Mention) -> str | None:
-    """Whether the patient has or had it. A person has no assertion."""
-    if not mention.assertion:
+    """Whether the patient has or had it. It is None for a person, and for what was not read."""
+    if not _was_read(mention):
         return None
     affirmed = mention.assertion == Assertion.AFFIRMED
     return "Y" if affirmed and mention.status in (None, *_TEMPORAL) else "N"

@@ -1,12 +1,13 @@
 """Mentions that were read back from a file, and their match to the notes that they are in."""
 
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from taxalink.core import Document, Label, Mention
+from taxalink.core.document import Metadata
 from taxalink.errors import TaxalinkError
 from taxalink.formats.extraction import repaired
 from taxalink.formats.notes import note_name
@@ -23,6 +24,8 @@ class Results:
     lacks: Collection[str] = ()
     """Of "code" and the attributes, those that it has no place for."""
     unguard: Callable[[str], str] = str
+    metadata: Mapping[str, Metadata] = field(default_factory=dict, repr=False)
+    """By note, if it has a record for each. A note with no mention is in no entry."""
 
     @classmethod
     def of(
@@ -34,7 +37,8 @@ class Results:
             for number, note in enumerate(documents, first)
             for entry in entries_of([note])
         ]
-        return cls(source, entries, layout, dict.fromkeys(note.name for note in documents))
+        metadata = {note.name: note.metadata for note in documents}
+        return cls(source, entries, layout, metadata.keys(), metadata=metadata)
 
     @property
     def labels(self) -> set[Label]:

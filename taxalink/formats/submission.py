@@ -1,6 +1,8 @@
 """Tables with a mention in each row: LivingNER's TSV (subtasks 1 and 2), and ours."""
 
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, TextIO
 
 from taxalink.core import Attribute, Code, Label, Mention
@@ -8,11 +10,13 @@ from taxalink.core.code import InvalidCodeError
 from taxalink.core.labels import InvalidLabelError
 from taxalink.formats.record import SUBMISSION_COLUMNS, Entry, RecordLayout, is_reserved
 from taxalink.formats.results import Results
-from taxalink.formats.table import Row, Table, whole_number
+from taxalink.formats.table import Row, Table, heading_key, whole_number
 from taxalink.formats.workbook import cell_text
 from taxalink.spreadsheet import tsv_cell
 
 _CODE_COLUMNS = ("NCBITax", "code")
+_PROBABILITY = re.compile(r"[01]([.,][0-9]+)?")
+_OF_THE_CODE = ("ish", "isn", "iscomplex")  # LivingNER's columns that only repeat what it says
 
 
 def write_tsv(entries: Iterable[Entry], layout: RecordLayout, file: TextIO) -> None:
@@ -38,6 +42,8 @@ def table_results(table: Table, *, strict_codes: bool = False, attributes: bool 
         mention = _mention(table, row, code, strict_codes)
         if present:
             mention = mention.with_attributes(**{a.name: _value(table, row, a) for a in present})
+        if attributes and _PROBABILITY.fullmatch(cell := row["probability"]):
+            mention = replace(mention, probability=float(cell.replace(",", ".")))
         metadata = {name: table.unguard(row[name]) or None for name in layout.kept}
         mark = row["mark"] if marked else f"T{number}"
         entries.append(Entry(row["filename"], mark, mention, metadata, row.place))
@@ -62,9 +68,10 @@ def _value(table: Table, row: Row, attribute: Attribute[Any]) -> object:
 def _layout(table: Table) -> RecordLayout:
     """A column that differs within a note is none of that note's metadata."""
     notes = len({row["filename"] for row in table.rows})
-    own = (name for name in table.headings if not is_reserved(name))
+    headings = {h: kind for h, kind in table.headings.items() if heading_key(h) not in _OF_THE_CODE}
+    own = (name for name in headings if not is_reserved(name))
     varying = [name for name in own if len({(r["filename"], r[name]) for r in table.rows}) > notes]
-    return RecordLayout.of_columns(table.headings, varying)
+    return RecordLayout.of_columns(headings, varying)
 
 
 def _mention(table: Table, row: Row, column: str | None, strict: bool) -> Mention:

@@ -88,6 +88,8 @@ def _numbered(rows: DataFrame, first_id: int) -> DataFrame:
     starts = rows.groupBy("part").count().withColumn("start", end - functions.col("count"))
     order = Window.partitionBy("part").orderBy("note_id", "note_nlp_id")
     number = functions.col("start") + functions.row_number().over(order) + (first_id - 1)
+    too_large = functions.raise_error(f"{omop.TOO_MANY_IDS} Give a lower first_id.")
+    number = functions.when(number <= omop.LARGEST_ID, number).otherwise(too_large)
     return rows.join(functions.broadcast(starts), "part").withColumn("note_nlp_id", number)
 
 

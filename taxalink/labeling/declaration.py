@@ -11,9 +11,10 @@ from typing import TypeVar
 
 from taxalink.core import Label
 from taxalink.core.labels import InvalidLabelError
-from taxalink.errors import FunctionError, TaxalinkError, UsageError
+from taxalink.errors import FunctionError, ResourceError, TaxalinkError, UsageError
 from taxalink.kb.database import StorageError
 from taxalink.matching.note import Note
+from taxalink.stopping import check_not_stopped
 from taxalink.threads import printing_to
 
 T = TypeVar("T")
@@ -46,6 +47,10 @@ class Declaration:
             unknown = f"raised {type(error).__name__} {where(note)}. Correct that line."
             problem = str(error) if isinstance(error, UsageError) else unknown
             fault = self.error(problem, lines[-1] if lines else None)
+            if isinstance(error, OSError | MemoryError):
+                fault = ResourceError(*fault.args)
+        finally:
+            check_not_stopped()  # the function may have caught the stop, and is not to blame for it
         raise fault  # out here, so that it is not chained to a message that may quote the note
 
     def require_arguments(self, rule: Callable[..., object], names: str) -> None:

@@ -125,6 +125,65 @@ def test_a_function_that_fails_leaves_nothing_to_resume(refused):
         assert "mine.py, line 4: odd raised ZeroDivisionError" in message
 
 
+STOPPING = """
+import os, signal, taxalink
+@taxalink.labeling_function("HUMAN")
+def odd(doc, kb):
+    try:
+        if doc.document.name == "0002" and os.path.exists("armed"):
+            os.remove("armed")
+            {fault}
+        return [doc.span(0, 5)]
+    except {caught}:
+        {answer}
+"""
+
+
+@pytest.mark.parametrize(
+    ("sent", "caught", "answer"),
+    [
+        ("SIGTERM", "KeyError", "pass"),
+        ("SIGHUP", "KeyError", "pass"),
+        ("SIGTERM", "BaseException", "return []"),
+        ("SIGINT", "BaseException", "raise ValueError"),
+    ],
+)
+def test_a_signal_inside_a_function_blames_nobody_and_loses_nothing(cli, sent, caught, answer):
+    write_notes(4)
+    fault = f"signal.raise_signal(signal.{sent})"
+    Path("mine.py").write_text(STOPPING.format(fault=fault, caught=caught, answer=answer))
+    Path("armed").touch()
+    command = ("annotate", "notes", "--lfs", "mine.py")
+    before = signal.signal(number := signal.Signals[sent], signal.SIG_DFL)  # it may be ignored
+    try:
+        assert cli(*command, "-o", "out.jsonl") == (128 + number, "", "")
+    finally:
+        signal.signal(number, before)
+    assert cli(*command, "-o", "out.jsonl").err == "Resuming after 2 of 4 notes\n"
+    assert Path("out.jsonl").read_text() == cli(*command, "--format", "jsonl").out
+
+
+@pytest.mark.parametrize("fault", ["raise MemoryError", "open('unmounted/list')"])
+def test_a_function_that_lacks_memory_or_a_file_keeps_the_journal(cli, fault):
+    write_notes(4)
+    Path("mine.py").write_text(STOPPING.format(fault=fault, caught="KeyError", answer="pass"))
+    Path("armed").touch()
+    command = ("annotate", "notes", "--lfs", "mine.py", "-o", "out.jsonl")
+    assert "odd raised" in cli(*command).err
+    assert cli(*command).err == "Resuming after 2 of 4 notes\n"
+
+
+def test_a_function_that_exits_is_still_blamed(refused):
+    write_notes(3)
+    Path("mine.py").write_text(
+        "import sys, taxalink\n@taxalink.labeling_function('HUMAN')\n"
+        "def odd(doc, kb):\n    sys.exit(0)\n"
+    )
+    assert "odd raised SystemExit" in refused(
+        "annotate", "notes", "--lfs", "mine.py", "-o", "a.tsv"
+    )
+
+
 def test_two_runs_cannot_write_one_file(refused, stopped):
     stopped("0002")
     with FileLock(JOURNAL.with_name("lock")):
@@ -141,7 +200,10 @@ def test_a_full_disk_loses_nothing(cli):
     assert "Resuming after" in finishes(cli).err
 
 
-@pytest.mark.parametrize(("kill", "sent"), [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)])
+@pytest.mark.parametrize(
+    ("kill", "sent"),
+    [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT), (os.killpg, signal.SIGTERM)],
+)
 def test_two_jobs_end_with_their_parent_and_give_the_same_bytes(cli, kill, sent):
     def as_in_a_terminal():
         os.setsid()
@@ -155,6 +217,7 @@ def test_two_jobs_end_with_their_parent_and_give_the_same_bytes(cli, kill, sent)
         kill(run.pid, sent)
         _, told = run.communicate(timeout=60)  # the pipe closes only when the workers have gone
     assert b"Traceback" not in told
+    assert b"worker" not in told
     assert "Resuming after" in finishes(cli, "--jobs", "2").err
 
 

@@ -3,7 +3,7 @@
 import csv
 import json
 import stat
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 import openpyxl
@@ -125,6 +125,115 @@ def test_it_replaces_a_line_list(find):
     assert [find("-o", name).status for name in ("a.xlsx", "a.csv") * 2] == [0] * 4
 
 
+@pytest.mark.parametrize("edit", ["cell", "colour", "sheet"])
+def test_it_does_not_replace_a_workbook_that_was_edited(find, refused, edit):
+    find("-o", "list.xlsx")
+    book = openpyxl.load_workbook("list.xlsx")
+    if edit == "cell":
+        book.active["A2"] = "revisado"
+    elif edit == "colour":
+        book.active["A2"].font = openpyxl.styles.Font(color="FF0000")
+    else:
+        book.create_sheet("llamadas")
+    book.save("list.xlsx")
+    assert "was edited" in refused("find", "out.jsonl", "-o", "list.xlsx")
+
+
+def test_it_does_not_replace_a_csv_that_was_edited(find, refused):
+    find("-o", "list.csv")
+    Path("list.csv").write_bytes(Path("list.csv").read_bytes().replace(b"UCI", b"REA", 1))
+    assert "was edited" in refused("find", "out.jsonl", "-o", "list.csv")
+    Path("list.csv").unlink()
+    assert find("-o", "list.csv").status == 0
+
+
+def first_row(path):
+    return dict(zip(*list(openpyxl.load_workbook(path).active.values)[:2], strict=True))
+
+
+def test_a_workbook_has_real_dates(find):
+    for name, rows in (("a", []), ("b", ["--notes"]), ("c", ["--by", "fecha"])):
+        find("--under", "KPC", *rows, "-o", f"{name}.xlsx")
+        assert first_row(f"{name}.xlsx")["fecha"] == datetime(2025, 1, 3)
+    find("--by", "Paciente", "-o", "d.xlsx")
+    assert first_row("d.xlsx")["last_date"] == datetime(2025, 2, 20)
+    find("--under", "SASM", "-o", "e.xlsx")
+    assert first_row("e.xlsx")["fecha"] == "sin fecha"
+    find("--under", "KPC", "-o", "f.csv")
+    assert "03/01/2025" in Path("f.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "stored"),
+    [
+        ("fecha", "45720,4375", datetime(2025, 3, 4, 10, 30)),
+        ("fecha", "4/3/25 10:30 p. m.", datetime(2025, 3, 4, 22, 30)),
+        ("fecha", "20250304103000", datetime(2025, 3, 4, 10, 30)),
+        ("fecha", "2025-03-04T23:30:00-03:00", None),
+        ("ingreso", "4 de marzo de 2025", datetime(2025, 3, 4)),
+        ("fecha nacimiento", "04/03/1950", datetime(1950, 3, 4)),
+        ("fecha nacimiento", "04/03/50", None),
+        ("cama", "3-2-12", None),
+        ("nhc", "45720", None),
+    ],
+)
+def test_a_cell_becomes_a_date_only_if_nothing_is_lost(cli, heading, cell, stored):
+    Path("notes.tsv").write_text(f"id\t{heading}\ttext\nn1\t{cell}\tCrece SARM.\n")
+    cli("annotate", "notes.tsv", "--keep", heading, "-o", "out.jsonl")
+    cli("find", "out.jsonl", "-o", "list.xlsx")
+    assert first_row("list.xlsx")[heading] == (stored or cell)
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.parquet", "out.brat"])
+def test_what_was_not_read_is_left_out_and_counted(cli, name):
+    Path("notes.csv").write_text(
+        "id,text\nes,Hemocultivo: SARM.\npt,O doente não tem MRSA no sangue.\n", "utf-8"
+    )
+    cli("annotate", "notes.csv", "-o", name)
+    for options in ([], ["--under", "SARM"], ["--status", "present"], ["--specimen", "blood"]):
+        result = cli("find", name, *options)
+        assert [row[0] for row in result.rows[1:]] == ["es"]
+        assert "(1 unknown" in result.err
+        assert "no status" not in result.err
+    (row,) = taxalink.find(name, under="SARM", assertion="unknown")
+    assert (row["filename"], row["status"]) == ("pt", None)
+
+
+@pytest.mark.parametrize(
+    ("asked", "listed", "told"),
+    [
+        ({"under": "Klebsiella", "specimen": "blood"}, 1, "their specimen: 2."),
+        ({"resistance": "carbapenemase"}, 3, "their resistance: 1."),
+        ({"under": "SARM"}, 0, "their resistance: 1."),
+        ({"under": "KPC"}, 1, "their resistance: 2."),
+        ({"under": "Felis catus", "specimen": "blood"}, 0, None),
+    ],
+)
+def test_it_counts_what_a_filter_dropped_because_the_note_did_not_say(
+    rules, caplog, asked, listed, told
+):
+    notes = rules.annotate_notes(
+        [
+            "Hemocultivos: Klebsiella pneumoniae KPC.",
+            "Urocultivo: Klebsiella pneumoniae NDM.",
+            "Crece Klebsiella pneumoniae productora de carbapenemasa.",
+            "Se aísla Klebsiella oxytoca. Tiene un gato.",
+            "No se aísla Klebsiella.",
+            "Se aísla Staphylococcus aureus.",
+            "Se aísla SASM.",
+        ]
+    )
+    assert len(taxalink.find(notes, **asked)) == listed
+    assert told in caplog.text if told else "does not give" not in caplog.text
+
+
+def test_what_was_not_read_supports_no_injury(rules):
+    note = "O doente não foi picado por Ixodes ricinus."
+    assert [(m.text, m.impact) for m in rules.annotate(note) if m.label == "SPECIES"] == [
+        ("Ixodes ricinus", ())
+    ]
+
+
 def test_a_group_shows_that_a_mention_is_not_the_patients(find):
     rows = json.loads(find("--under", "SARM", "--status", "any", "--by", "Paciente", "--json").out)
     assert [row["status"] for row in rows] == ["present", "other_person", "present"]
@@ -167,6 +276,7 @@ def dated(rules, *dates, **other):
     [
         *("2025-03-04", "2025/3/4", "20250304", "2025-03-04T23:30:00-03:00", "2025-03-04 00:00:00"),
         *("04/03/2025", "4/3/25", "04-03-2025 9:15", "04.03.2025", "4/3/2025 10:30 a. m.", "45720"),
+        *("45720,4375", "45720.4375", "20250304103000"),
         *("4 de marzo de 2025", "martes, 4 de marzo del 2025", "04-MAR-25", "March 4, 2025"),
     ],
 )

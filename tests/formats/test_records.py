@@ -239,13 +239,30 @@ def test_the_page_shows_labels_attributes_and_metadata_as_text(annotate, browse)
     assert page.inner_text("#count") == "1 of 2 notes, 1 mention"
 
 
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.parquet", "out.spacy"])
+def test_link_keeps_every_attribute_and_kept_column(annotate, cli, name):
+    annotate(name)
+    annotate("whole.csv")
+    assert cli("link", name, "--texts", "notes.csv", "-o", "linked.csv").status == 0
+    assert Path("linked.csv").read_bytes() == Path("whole.csv").read_bytes()
+
+
+def test_link_keeps_a_corrected_assertion_and_the_columns_of_a_note_with_no_mention(cli):
+    Path("notes.csv").write_text("id,ward,text\na,UCI,Sin novedad\nb,Planta,Crece SARM\n")
+    cli("annotate", "notes.csv", "--keep", "ward", "-o", "out.jsonl")
+    corrected = Path("out.jsonl").read_text().replace("affirmed", "uncertain")
+    Path("out.jsonl").write_text(corrected)
+    assert cli("link", "out.jsonl", "--texts", "notes.csv", "--format", "jsonl").out == corrected
+
+
 def test_a_damaged_result_is_named(annotate, refused):
     annotate("out.csv")
     Path("out.csv").write_text(
         Path("out.csv").read_text("utf-8").replace("negated", "secreto"), "utf-8"
     )
     assert refused("find", "out.csv").endswith(
-        "line 4: the assertion cell is not one of its values. Use: affirmed, negated, uncertain."
+        "line 4: the assertion cell is not one of its values. Use: affirmed, negated, uncertain, "
+        "unknown."
     )
     for name in ("bad.parquet", "bad.spacy", "bad.jsonl", "bad.html"):
         Path(name).write_text("secreto")

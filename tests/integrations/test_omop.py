@@ -85,6 +85,7 @@ def test_a_note_table_gives_the_fields_of_the_cdm(note_nlp, header):
         ("Sospecha de Listeria.", "N", "present", "rule_out=true;uncertain=true"),
         ("Su madre tiene VIH.", "N", "", "subject=other"),
         ("Vacunado frente al VHB.", "N", "", "conditional=true"),
+        ("O doente não tem Listeria.", "", "", "label=SPECIES;assertion=unknown"),
         ("Acude la paciente.", "", "", "taxid=9606"),
     ],
 )
@@ -92,6 +93,16 @@ def test_assertion_and_status_become_the_term_fields(note_nlp, text, exists, tem
     row = note_nlp([text])[-1]
     assert (row["term_exists"], row["term_temporal"]) == (exists, temporal)
     assert modifier in row["term_modifiers"]
+
+
+def test_no_id_passes_the_largest_integer(cli, refused, note_nlp):
+    largest, command = 2**31 - 1, ("annotate", "NOTE.csv", "--format", "omop", "-o", "new.csv")
+    rows = note_nlp(["SARM", "VIH"], "--first-id", largest - 1)
+    assert rows[-1]["note_nlp_id"] == str(largest)
+    assert "lower --first-id" in refused(*command, "--first-id", largest + 1)
+    assert "lower --first-id" in cli(*command, "--first-id", largest).err
+    assert not Path("new.csv").exists()
+    assert "Resuming" in cli(*command).err
 
 
 def test_offsets_count_the_stored_text_and_no_cell_is_a_formula(note_nlp):

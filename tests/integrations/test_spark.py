@@ -84,3 +84,5 @@ def test_note_nlp_matches_the_command_line_with_ids_that_run_on(cli, spark):
     )
     assert sorted(row.note_nlp_id for row in found) == list(range(100, 150))
     assert {row.note_nlp_concept_id for row in found} == {0, 41, 42}
+    with pytest.raises(Exception, match="lower first_id"):
+        note_nlp(notes, first_id=2**31 - 10).collect()
