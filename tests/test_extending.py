@@ -96,7 +96,7 @@ def test_a_language_needs_no_file():
     Path("xx").mkdir()
     pipeline = taxalink.load(language=Language("xx", [scientific_name]))
     assert [(m.text, m.assertion) for m in pipeline.annotate("No Escherichia coli.")] == [
-        ("Escherichia coli", "affirmed")
+        ("Escherichia coli", "unknown")
     ]
 
 

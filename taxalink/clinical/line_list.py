@@ -157,11 +157,14 @@ class LineList:
 
     def _kept_cell(self, name: str, cell: str | None) -> str | None:
         """Mark a date in a line list, so that a workbook can sort and filter by it."""
-        one = cell and self._evidence and _BETWEEN not in cell
-        return self._search.marked_if_date(name, cell) if cell and one else cell
+        if not (cell and self._evidence) or _BETWEEN in cell:
+            return cell
+        return self._search.marked_if_date(name, cell)
 
     def _day_cell(self, day: date | None) -> str | None:
-        return day and (DateText.of(str(day), day) if self._evidence else str(day))
+        if not day:
+            return None
+        return DateText.of(str(day), day) if self._evidence else str(day)
 
     def _found(self) -> Iterator[Document]:
         unquoted = False

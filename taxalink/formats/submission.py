@@ -1,6 +1,7 @@
 """Tables with a mention in each row: LivingNER's TSV (subtasks 1 and 2), and ours."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TextIO
@@ -77,7 +78,7 @@ def _layout(table: Table) -> RecordLayout:
 def _mention(table: Table, row: Row, column: str | None, strict: bool) -> Mention:
     code, cell = None, row[column] if column else ""
     try:
-        label = Label(row["label"])
+        label = Label(unicodedata.normalize("NFKC", row["label"]))
         code = Code.parse(str(whole_number(cell) or cell)) if cell else None
     except InvalidLabelError as error:
         raise row.error(f"the label cell is {error}") from None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from taxalink.languages.markers import PARTICLES, PEOPLE, PLACES, packs_with
 from taxalink.memo import memoized
 
-_CAPITAL = f"[{''.join(filter(str.isupper, map(chr, range(0x180))))}]"
+_CAPITAL = f"[{''.join(filter(str.isupper, map(chr, range(0x500))))}]"
 _REST = r"[^\s\d:;,|]*+"  # of a word
 _WORD = rf"[^\W\d_]{_REST}"
 _PARTICLE = f"(?:{'|'.join(PARTICLES)})"
@@ -26,10 +26,9 @@ _LINE_START = re.compile(
     rf"|{_WORD}(?<![.!?])(?: {_WORD}(?<![.!?])){{0,3}} ?:)"
 )
 _NAME_PART = r"[^\W\d_]++(?:['’·][^\W\d_]++)?+(?![\w/+])"  # noqa: RUF001
-_CAPITALISED = re.compile(
-    rf"{_CAPITAL}(?<!\w.){_NAME_PART}"
-    rf"(?:(?:-|,? (?:{_PARTICLE} )*+(?:{_CAPITAL}\. |d')?+){_CAPITAL}(?:{_NAME_PART}|(?= )))++"
-)
+_NEXT_NAME = rf"(?:-|,? (?:{_PARTICLE} )*+(?:{_CAPITAL}\. |d')?+){_CAPITAL}(?:{_NAME_PART}|(?= ))"
+# Several capitalised words, or one that begins no sentence, as in a table's cell.
+_CAPITALISED = re.compile(rf"{_CAPITAL}(?<!\w.){_NAME_PART}(?:(?:{_NEXT_NAME})++|(?! [^\W\d]))")
 _ANY_WORD = re.compile(r"\S+")
 
 
@@ -45,11 +44,12 @@ def parted(text: str) -> Parted:
     headings = []
 
     def heading(match: re.Match[str]) -> str:
-        headings.append(match["label"] or match[0] if match.lastgroup else match[0])
+        headings.append(match[match.lastgroup or 0])  # of a person's name, only the label
         return _markers_alone(match[0])
 
     def name_or_prose(match: re.Match[str]) -> str:
-        return match[0] if _is_prose(match[0]) else heading(match)
+        long = match[0].count(" ") >= _LONGEST_NAME
+        return match[0] if long and _is_prose(match[0]) else heading(match)
 
     if top := _LETTERHEAD.match(text):
         text = heading(top) + text[top.end() :]
@@ -58,8 +58,6 @@ def parted(text: str) -> Parted:
 
 
 def _is_prose(run: str) -> bool:
-    if run.count(" ") < _LONGEST_NAME:
-        return False
     return sum(word not in PARTICLES for word in run.lower().split()) > _LONGEST_NAME
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from taxalink.core import Language
 from taxalink.languages.body import parted
-from taxalink.languages.foreign import LETTERS, UNLISTED, WORD, Foreign, frequencies, zipf
+from taxalink.languages.foreign import LETTERS, UNLISTED, Foreign, frequencies, words_in, zipf
 from taxalink.languages.markers import packs_with, shared_words
 from taxalink.memo import memoized
 
@@ -59,20 +59,23 @@ class Detector:
     def _priors(self, headings: str) -> list[float]:
         """Return each pack's head start. The headings only settle what the body leaves open."""
         evidence = self._evidence(sum(map(self._tally, headings.split())))
-        (number,) = _best_path(self._usual, [evidence])
-        prior = _HEADINGS_PRIOR if number else _PRIOR
-        return [prior * (each == number) for each in range(len(evidence))]
+        totals = list(map(add, self._usual, evidence))
+        if not (number := totals.index(max(totals))):
+            return self._usual
+        return [_HEADINGS_PRIOR * (each == number) for each in range(len(evidence))]
 
     def _among_packs(self, sentences: list[_Sentence], priors: list[float]) -> Detected:
         if not sentences:
             return Detected(self._codes[priors.index(max(priors))])
         path = _best_path(priors, [evidence for _, evidence, _ in sentences])
+        if len(set(path)) == 1:
+            return Detected(self._codes[path[0]])
         sizes, stretches = dict.fromkeys(self._codes, 0), list[tuple[int, str]]()
         for (start, _, size), number in zip(sentences, path, strict=True):
             sizes[code := self._codes[number]] += size
             if not stretches or stretches[-1][1] != code:
                 stretches.append((start if stretches else 0, code))
-        return Detected(max(sizes, key=sizes.__getitem__), stretches if stretches[1:] else ())
+        return Detected(max(sizes, key=sizes.__getitem__), stretches)
 
     def _sentences(self, text: str, cased: Callable[[str], str]) -> Iterator[_Sentence]:
         starts = [0, *(match.end() for match in _SENTENCE_BREAK.finditer(text))]
@@ -87,7 +90,7 @@ class Detector:
         """Return its count of words and its evidence against each pack, packed for a single sum."""
         if packs_with(chunk):
             return self._word_tally(chunk)
-        words = WORD.findall(chunk)
+        words = words_in(chunk)
         if not chunk.islower():  # it may have a marker that is too short for a word, as "VIH/sida"
             words += [w for w in LETTERS.findall(chunk) if w not in words and packs_with(w)]
         return sum(map(self._of_word, words))

@@ -7,13 +7,13 @@ language. So it only proposes one, and the note's words must bear that out.
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from itertools import compress
+from itertools import compress, filterfalse
 
 import pycld2
 
 from taxalink.core import Language
 from taxalink.core.word_lists import word_list
-from taxalink.languages.markers import CUES, OWN_WORDS, packs_with, shared_words
+from taxalink.languages.markers import CUES, OWN_WORDS, PEOPLE, packs_with, shared_words
 from taxalink.memo import memoized
 
 WORD_LISTS = {"no": "nb", "nn": "nb", "hr": "sh", "bs": "sh", "sr": "sh", "tl": "fil", "iw": "he"}
@@ -25,14 +25,15 @@ UNLISTED = 2.6
 
 LETTERS = re.compile(r"[^\W\d_]+")
 # Short words in capitals or beside a slash are abbreviations and units, and say nothing.
-WORD = re.compile(r"\b(?![A-Z]{1,4}\b|\w{1,4}/|(?<=/)\w{1,4}\b)[^\W\d_]{2,30}\b")
+_WORD = re.compile(r"\b(?![A-Z]{1,4}\b|\w{1,4}/|(?<=/)\w{1,4}\b)[^\W\d_]{2,30}\b")
 
 _SAMPLE, _MOST = 3000, 200  # the characters and the words in which a language is looked for
 _SHORT = 40  # words
-_NEIGHBOURS = ("pt", "it", "fr", "ro", "de")  # a short note in these is easily taken for a pack's
+_NEIGHBOURS = ["pt", "it", "fr", "ro", "de"]  # a short note in these is easily taken for a pack's
 _CUED = {cue: code for code, cues in CUES.items() for cue in cues}
 _FIRST_WORDS = frozenset(cue.split()[0] for cue in _CUED)
-_CUE = re.compile(rf"\b(?<!\d )(?<![/.])(?:{'|'.join(_CUED)})\b(?!\.? ?\d|/)")  # not "32 sem"
+# Not beside a number or as an abbreviation: "32 sem" counts weeks.
+_CUE = re.compile(rf"\b(?<!\d )(?<![-/.])(?i:{'|'.join(_CUED)})\b(?! ?\d|/|(?<=\b...)\.)")
 _OTHER_LETTER = re.compile("[ãõâêôäöåøæßðþ\u0100-\u013f\u0141-\u024f]")  # than the packs' own
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]{3}")
 
@@ -40,6 +41,7 @@ _TELLING = 1.0  # a word that is ten times as common in one language tells for i
 _FOREIGN, _NEITHER, _OF_THE_PACK = range(3)
 _FEWEST_FOREIGN, _FOREIGN_SHARE = 2, 0.03
 _NATIVE, _NATIVE_IF_GUESSED = 1.5, 1.0  # how many foreign words one of the pack's outweighs
+_CUE_WEIGHT = 0.4  # beyond that of any word, so that one word of the pack outweighs a lone cue
 # A word of so few letters may be an abbreviation, unless it is this common in the language.
 _ABBREVIATION, _FUNCTION_WORD = 4, 5.3
 # For a language with no list: CLD2's score of how typical the note is, and letters in rare words.
@@ -54,14 +56,17 @@ class Foreign:
 
     def __call__(self, text: str, body: str, pack: str) -> str | None:
         """Return the note's language if it has no pack. `pack` is the one that fits it best."""
-        words = " ".join(map(_own_words, body[:_SAMPLE].split(None, _MOST)[:_MOST])).split()
-        _, _, guesses = pycld2.detect(" ".join(words), isPlainText=True, bestEffort=True)
+        sample = " ".join(map(_own_words, body[:_SAMPLE].split(None, _MOST)[:_MOST]))
+        words = sample.split()
+        _, _, guesses = pycld2.detect(sample, isPlainText=True, bestEffort=True)
         guess, typical = guesses[0][1].partition("-")[0], guesses[0][3]
         guessed = [guess] if guess not in self._packs and guess in detectable() else []
         cued, near = list[str](), list[str]()
         if len(words) <= _SHORT:
-            cued = _cued(text[:_SAMPLE].lower())
-            near = [code for code in _NEIGHBOURS if pack != self._default.code]
+            cued = _cued(text[:_SAMPLE])
+            near = [] if pack == self._default.code else _NEIGHBOURS
+        if not (guessed or cued or near):
+            return None
         leads = {
             code: lead
             for code in (*guessed, *cued, *near)
@@ -85,7 +90,7 @@ class Foreign:
         weight = _NATIVE_IF_GUESSED if guessed else _NATIVE
         if guessed and code in NEAREST_LISTS:  # the list lacks much that it shares with the pack
             weight /= 10
-        return max(foreign, cued) + cued - weight * sides.count(_OF_THE_PACK)
+        return max(foreign, cued) + _CUE_WEIGHT * cued - weight * sides.count(_OF_THE_PACK)
 
     def _side(self, code: str, pack: str, word: str) -> int:
         """Return which of a language and a pack a word tells for, if either."""
@@ -94,7 +99,7 @@ class Foreign:
         there = zipf(word, NEAREST_LISTS.get(code) or WORD_LISTS.get(code, code))
         if zipf(word, pack) - there >= _TELLING or (packs_with(word) and there <= UNLISTED):
             return _OF_THE_PACK
-        if len(word) <= _ABBREVIATION and there < _FUNCTION_WORD:
+        if there < (_FUNCTION_WORD if len(word) <= _ABBREVIATION else UNLISTED + _TELLING):
             return _NEITHER
         return _FOREIGN if there - self._in_packs(word) >= _TELLING else _NEITHER
 
@@ -123,6 +128,12 @@ def detectable() -> frozenset[str]:
     return frozenset(code for code in codes if len(code) == 2) - {"xx", "un", "la"}
 
 
+def words_in(chunk: str) -> list[str]:
+    """Return the words in some text that has no space."""
+    plain = chunk.islower() and chunk.isalpha() and 1 < len(chunk) <= 30  # as most chunks are
+    return [chunk] if plain else _WORD.findall(chunk)
+
+
 def zipf(word: str, code: str, unlisted: float = UNLISTED) -> float:
     return frequencies(code).get(word, unlisted)
 
@@ -133,14 +144,20 @@ def frequencies(code: str) -> Mapping[str, float]:
 
 
 def _cued(text: str) -> list[str]:
-    """Return the languages whose cues are in a text in lower case."""
-    if _FIRST_WORDS.isdisjoint(LETTERS.findall(text)):
+    """Return the languages whose cues are in a text."""
+    if _FIRST_WORDS.isdisjoint(LETTERS.findall(text.lower())):
         return []
-    return [_CUED[cue] for cue in _CUE.findall(text)]
+    cues = (cue[0].lower() for cue in _CUE.finditer(text) if not _is_in_a_name(cue))
+    return [_CUED[cue] for cue in cues if cue in _CUED]
+
+
+def _is_in_a_name(cue: re.Match[str]) -> bool:
+    """Return whether a cue is capitalised after a word, or after the label of a person's name."""
+    line = cue.string[: cue.start()].rpartition("\n")[2]
+    before = "".join(line.split()[-1:]).lower()
+    return cue[0].istitle() and (before.isalpha() or before.rstrip(":.") in PEOPLE)
 
 
 @memoized
 def _own_words(chunk: str) -> str:
-    return " ".join(
-        word for word in map(str.lower, WORD.findall(chunk)) if word not in shared_words()
-    )
+    return " ".join(filterfalse(shared_words().__contains__, map(str.lower, words_in(chunk))))

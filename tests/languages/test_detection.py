@@ -49,6 +49,8 @@ def test_a_notes_language(rules, text, language):
         "PACIENTE: SEBASTIÃO MAGALHÃES DOS ANJOS",
         "paciente: sebastião magalhães dos anjos",
         "Magalhães dos Anjos, Sebastião  NHC 4471",
+        "Apellido 1\tMagalhães\tApellido 2\tConceição\tNombre\tSebastião\tNHC 4471",
+        "Paciente: Nao Tanaka van Ingen",
         "Patient: Mary Elizabeth Wright",
         "Nombre: Иван Петрович Сидоров",
         "SERVIZO GALEGO DE SAÚDE\nXerencia de xestión integrada de Lugo\nInforme das probas",
