@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Self, TextIO
+from zipfile import ZipFile
 
 from taxalink.errors import TaxalinkError
 
@@ -21,6 +23,7 @@ _BLANK = re.compile(r"[^\S\u00a0]")
 _NUMBER = re.compile(r"[-+]\d+(\.\d+)?%?")
 _TSV_UNGUARDED, _TSV_GUARDED = re.compile(f"^{_FORMULA}"), re.compile(f"^'{_FORMULA}")
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+_SHEET, _SHEET_END = re.compile(r"xl/worksheets/[^/]+\.xml"), b"</worksheet>"
 _MOST_ROWS, _LONGEST_CELL = 1_048_576, 32_767  # Excel's limits
 _WIDEST_COLUMN = 90  # characters
 
@@ -67,15 +70,19 @@ def write_xlsx(rows: Sequence[Sequence[object]], path: Path) -> None:
         text.data_type, text.number_format = "s", "@"
         return text
 
-    with writing_workbook():
+    with writing_workbook(path):
         for row in rows:
             sheet.append(list(map(cell, row)))
         book.save(path)
 
 
 @contextmanager
-def writing_workbook() -> Iterator[None]:
-    """Raise a failed write as an `OSError`, since lxml has its own error for a sheet's."""
+def writing_workbook(path: Path) -> Iterator[None]:
+    """Raise a failed write as an `OSError`, which openpyxl does not do for a sheet.
+
+    It writes each sheet to a temporary file with lxml. That has an error of its own, and raises
+    none if only the last bytes do not fit.
+    """
     from lxml.etree import SerialisationError
 
     try:
@@ -83,6 +90,12 @@ def writing_workbook() -> Iterator[None]:
     except SerialisationError as error:
         number = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)  # as "IO_ENOSPC"
         raise OSError(number, os.strerror(number)) from None
+    with ZipFile(path) as archive:
+        for name in filter(_SHEET.fullmatch, archive.namelist()):
+            with archive.open(name) as sheet:
+                sheet.seek(-len(_SHEET_END), os.SEEK_END)
+                if sheet.read() != _SHEET_END:
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), gettempdir())
 
 
 def _width(value: object) -> int:

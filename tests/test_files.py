@@ -3,6 +3,7 @@ import resource
 import stat
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -87,3 +88,17 @@ def test_a_workbook_on_a_full_disk_gives_one_message(cli, command, rows):
     full = subprocess.run(program, preexec_fn=fill, capture_output=True, text=True)
     assert (full.returncode, full.stderr) == (1, "taxalink: output: File too large.\n")
     assert sorted(Path().iterdir()) == before
+
+
+def test_a_sheet_that_loses_its_last_bytes_is_no_success():
+    rows = [["germ", number] for number in range(500)]
+    write_xlsx(rows, Path("whole.xlsx"))
+    with zipfile.ZipFile("whole.xlsx") as archive:
+        size = archive.getinfo("xl/worksheets/sheet1.xml").file_size
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size - 1, limits[1]))
+    try:
+        with pytest.raises(OSError, match=r"No space|too large"):
+            write_xlsx(rows, Path("cut.xlsx"))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)

@@ -89,7 +89,7 @@ class Appended:
                     if value:
                         cell = sheet.cell(line.number, column, value)
                         cell.data_type, cell.number_format = "s", "@"
-        with writing_workbook():
+        with writing_workbook(target):
             book.save(target)
 
     def _lines(self, tally: Tally) -> Iterator[tuple[Part, Line]]:
