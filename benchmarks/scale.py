@@ -7,10 +7,13 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from itertools import islice
 
 from benchmarks.harness import Data, print_table, read_options, taxalink
+from taxalink.kb import CORE
 
-_COPIES = 10
+_COPIES, _STOPPED_REPORTS = 10, 100
 _KILLS = {signal.SIGTERM: 50, signal.SIGKILL: 20}
 
 
@@ -44,26 +47,35 @@ def jobs(data: Data) -> None:
 
 
 def kills(data: Data) -> None:
-    """Stop runs at random moments, with one job or two, and run each again."""
-    rng, output, rows = random.Random(0), data.work / "killed.jsonl", []
-    command = ["annotate", str(data.corpus / "valid"), "-o", str(output), "--kb", str(data.kb)]
-    seconds, unbroken = taxalink(*command).seconds, output.read_bytes()
+    rows = []
     for sent, count in _KILLS.items():
-        outcomes = list[tuple[bool, ...]]()
-        while len(outcomes) < count:
-            output.unlink()
-            program = [sys.executable, "-m", "taxalink", *command, "-j", rng.choice("12")]
-            with subprocess.Popen(program, stderr=subprocess.PIPE, process_group=0) as run:
-                time.sleep(rng.uniform(0, seconds))
-                # A service manager signals the workers too, and `kill` only their parent.
-                rng.choice((os.kill, os.killpg))(run.pid, sent)
-                _, said = run.communicate()
-            if not output.exists():  # else it had ended already
-                blamed = b"taxalink:" in said or b"Traceback" in said
-                told = subprocess.run(program, check=True, capture_output=True).stderr
-                outcomes.append((blamed, b"Resuming" in told, output.read_bytes() == unbroken))
+        outcomes = islice(stopped_runs(data, sent), count)
         rows.append((sent.name, count, *map(sum, zip(*outcomes, strict=True))))
     print_table(("signal", "runs", "gave an error", "resumed", "with the same bytes"), rows)
+
+
+def stopped_runs(data: Data, sent: signal.Signals) -> Iterator[tuple[bool, bool, bool]]:
+    """Stop runs at random moments, with one job or two, and run each again.
+
+    Yield whether each gave an error, whether it resumed, and whether it gave the same bytes.
+    """
+    rng, output = random.Random(0), data.work / "killed.jsonl"
+    reports = sorted((data.corpus / "training" / "text-files").iterdir())[:_STOPPED_REPORTS]
+    command = ["annotate", *map(str, reports), "-o", str(output), "--kb", str(CORE)]
+    seconds, unbroken = taxalink(*command).seconds, output.read_bytes()
+    program = [sys.executable, "-m", "taxalink", *command]
+    while True:
+        output.unlink()
+        first = [*program, "-j", rng.choice("12")]
+        with subprocess.Popen(first, stderr=subprocess.PIPE, process_group=0) as run:
+            time.sleep(rng.uniform(0, seconds))
+            # A service manager signals the workers too, and `kill` only their parent.
+            rng.choice((os.kill, os.killpg))(run.pid, sent)
+            _, said = run.communicate()
+        if not output.exists():  # else it had ended already
+            told = subprocess.run(program, check=True, capture_output=True).stderr
+            failed = b"taxalink:" in said or b"Traceback" in said
+            yield failed, b"Resuming" in told, output.read_bytes() == unbroken
 
 
 if __name__ == "__main__":
