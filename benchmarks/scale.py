@@ -1,14 +1,20 @@
 """`annotate` at the rules level: on ten times the notes, with two jobs, and killed at random."""
 
+import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from itertools import islice
 
 from benchmarks.harness import Data, print_table, read_options, taxalink
+from taxalink.kb import CORE
 
-_COPIES, _KILLS = 10, 20
+_COPIES, _STOPPED_REPORTS = 10, 100
+_KILLS = {signal.SIGTERM: 50, signal.SIGKILL: 20}
 
 
 def growth(data: Data) -> None:
@@ -41,22 +47,35 @@ def jobs(data: Data) -> None:
 
 
 def kills(data: Data) -> None:
+    rows = []
+    for sent, count in _KILLS.items():
+        outcomes = islice(stopped_runs(data, sent), count)
+        rows.append((sent.name, count, *map(sum, zip(*outcomes, strict=True))))
+    print_table(("signal", "runs", "gave an error", "resumed", "with the same bytes"), rows)
+
+
+def stopped_runs(data: Data, sent: signal.Signals) -> Iterator[tuple[bool, bool, bool]]:
+    """Stop runs at random moments, with one job or two, and run each again.
+
+    Yield whether each gave an error, whether it resumed, and whether it gave the same bytes.
+    """
     rng, output = random.Random(0), data.work / "killed.jsonl"
-    command = ["annotate", str(data.corpus / "training"), "-o", str(output), "--kb", str(data.kb)]
+    reports = sorted((data.corpus / "training" / "text-files").iterdir())[:_STOPPED_REPORTS]
+    command = ["annotate", *map(str, reports), "-o", str(output), "--kb", str(CORE)]
     seconds, unbroken = taxalink(*command).seconds, output.read_bytes()
-    killed = resumed = same = 0
-    while killed < _KILLS:
+    program = [sys.executable, "-m", "taxalink", *command]
+    while True:
         output.unlink()
-        program = [sys.executable, "-m", "taxalink", *command, "-j", rng.choice("12")]
-        with subprocess.Popen(program) as run:
+        first = [*program, "-j", rng.choice("12")]
+        with subprocess.Popen(first, stderr=subprocess.PIPE, process_group=0) as run:
             time.sleep(rng.uniform(0, seconds))
-            run.kill()
-        if run.returncode:  # else it had ended already
+            # A service manager signals the workers too, and `kill` only their parent.
+            rng.choice((os.kill, os.killpg))(run.pid, sent)
+            _, said = run.communicate()
+        if not output.exists():  # else it had ended already
             told = subprocess.run(program, check=True, capture_output=True).stderr
-            killed += 1
-            resumed += b"Resuming" in told
-            same += output.read_bytes() == unbroken
-    print_table(("kills", "reruns that resumed", "with the same bytes"), [(killed, resumed, same)])
+            failed = b"taxalink:" in said or b"Traceback" in said
+            yield failed, b"Resuming" in told, output.read_bytes() == unbroken
 
 
 if __name__ == "__main__":

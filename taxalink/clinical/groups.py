@@ -2,6 +2,7 @@
 
 from taxalink.core import Code
 from taxalink.kb import Store
+from taxalink.kb.records import BACTERIA
 from taxalink.kb.store import per_kb
 
 # By taxid on the core's tree, since NCBI renames and splits them.
@@ -47,6 +48,13 @@ _BY_CODE = {
 }
 _NARROW_RANKS = ("genus", "species", "subspecies", "varietas")
 _ARTHROPODS, _GRASSES = Code.of(6656), Code.of(4479)
+
+
+@per_kb
+def may_have_resistance(kb: Store, code: Code, kind: str) -> bool:
+    """Return whether a laboratory would test the organism for this kind of resistance."""
+    carriers = (rule.under for rule in kb.language.context["enzyme"] if rule.category == kind)
+    return bool(code.taxids) and any(kb.drift.holds(taxa or BACTERIA, code) for taxa in carriers)
 
 
 @per_kb

@@ -12,7 +12,7 @@ from typing import Any
 from jinja2.utils import htmlsafe_json_dumps
 
 from taxalink.clinical.criteria import CHOICES, HAS_OR_HAD, Criteria, enzymes_of, facets, listed
-from taxalink.clinical.groups import groups
+from taxalink.clinical.left_out import unsaid
 from taxalink.clinical.line_list import mention_rows
 from taxalink.core import Code, Document, Label, Mention
 from taxalink.core.blocks import blocks
@@ -125,9 +125,10 @@ def _kinds(note: Document, kb: KnowledgeBase) -> Iterator[tuple[tuple[str, objec
 
 def _unsaid(mention: Mention, kb: KnowledgeBase) -> tuple[str, ...]:
     """Return the values of the filters that a mention might have if its note said more."""
-    code = mention.code
-    sampled = code and code.taxids and groups(kb, code).isdisjoint(("vertebrate", "plant"))
-    return tuple(CHOICES["specimen"]) if sampled and not mention.specimen else ()
+    asked = ((facet, value) for facet in ("specimen", "resistance") for value in CHOICES[facet])
+    return tuple(
+        value for facet, value in asked if unsaid(kb, Criteria([], {facet: [value]}), mention)
+    )
 
 
 def _facts(mention: Mention, layout: RecordLayout) -> tuple[tuple[str, str], ...]:

@@ -13,6 +13,7 @@ from taxalink.core.context_rules import Cues
 _DOSE = Cues(r"\d+( · \d+)? (g|gr|mg|mu|mui)(?! / m?l(\s|$))")
 _LIST_MARKS = frozenset(",;/-+")
 _LONGEST_GAP = 24  # tokens between two drugs of a list
+_LONGEST_TITLE = 8  # tokens of a line that only opens a list
 _MOST_UNKNOWN = 3  # words in a list that may be the name of a drug that we lack
 
 
@@ -28,7 +29,9 @@ class DrugLists:
         goes_on = self._open and drugs and not cell.words(stop=drugs[0].tokens.start)
         leading = self._open if goes_on and not cell.row.values else None
         self._open = None
-        if not drugs and (cell.row.is_prose or len(cell.tokens) > _LONGEST_GAP):
+        if not drugs and (
+            cell.row.is_prose or len(cell.tokens) > _LONGEST_TITLE or cell.keys[-1] == "."
+        ):
             return {}
         given: dict[Subject, list[Value]] = {}
         waiting: list[Subject] = []

@@ -11,6 +11,7 @@ from taxalink.core import Assertion
 from taxalink.core.overlaps import longest
 
 _LONGEST_HEADING = 5  # words
+_LONGEST_TITLE = 15  # tokens
 _MOST_TIERS = 3
 _OF_A_TITLE = (
     "positive",
@@ -136,7 +137,8 @@ class Headings:
         for row in rows:
             after_gap = row.sheet.segments.breaks.get(row.tokens.start) == PARAGRAPH
             is_open = row.keys[-1] == ":"
-            is_title = len(row.cells) == 1 and (is_open or _titles_results(row.cells[0], after_gap))
+            is_short = len(row.cells) == 1 and len(row.keys) <= _LONGEST_TITLE
+            is_title = is_short and (is_open or _titles_results(row.cells[0], after_gap))
             # A list goes on to a blank line, or to a row that is of another kind.
             ended = title and after_gap and row.number > title.row.number + 1
             if title and row.subjects and not (is_title or is_open or row.is_prose or ended):
@@ -147,12 +149,10 @@ class Headings:
 
 def _titles_results(cell: Cell, after_gap: bool) -> bool:
     """Whether a line with no colon is a title: "PATHOGENS NOT DETECTED"."""
-    return bool(
-        cell.values
-        and (after_gap or cell.begins("organism_label", "listed", "resistance"))
-        and ":" not in cell.keys
-        and result_of_list(cell)
-    )
+    if ":" in cell.keys or len(cell.words()) > _LONGEST_HEADING:
+        return False
+    opens = after_gap or cell.begins("organism_label", "listed", "resistance")
+    return bool(opens and cell.values and result_of_list(cell))
 
 
 def result_of_list(title: Cell) -> Value | None:
