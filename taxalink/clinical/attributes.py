@@ -42,7 +42,7 @@ def _in_one_language(note: Note, mentions: Sequence[Mention]) -> list[Mention]:
         values = _attributes(segments, dict.fromkeys(targets.values()), organisms=label.linked)
         for mention, target in targets.items():
             sentence = segments.quote(target.start, target.stop)
-            own = dict(values[target], sentence=sentence)
+            own: dict[str, Any] = values[target] | {"sentence": sentence}
             recoded = replace(mention, code=own.pop("code")) if "code" in own else mention
             read[mention] = recoded.with_attributes(**own)
     return [read.get(mention, mention) for mention in mentions]

@@ -19,9 +19,9 @@ BAR = f"[{_BARS}]"
 _ANY_BORDER = re.compile(rf"[\t{_BARS}]|[ \xa0]{{2}}|\.{{3}}|…|;\S")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 _RULED = re.compile(rf"[\s{_BARS}:+]*+(?:[-=_─━═┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬*~][\s{_BARS}:+]*+){{4,}}+")
-_GAP = re.compile(
-    r"(?:[ \xa0]?(?:\.{4,}+|…{2,}+|(?<= )(?:\.{3}|…)(?= )|(?:\. ){3,}+\.?|_{3,}+):?|[ \xa0]{2})[ \xa0]*+"
-)
+# Dots that lead to a value.
+_LEADER = r"\.{4,}+|…{2,}+|(?<= )(?:\.{3}|…)(?= )|(?:\. ){3,}+\.?|_{3,}+"
+_GAP = re.compile(rf"(?:[ \xa0]?(?:{_LEADER}):?|[ \xa0]{{2}})[ \xa0]*+")
 _WIDE_GAP = 3  # spaces; two may be a slip or follow a full stop
 _FEW_WORDS = 5
 _MOST_BETWEEN = 2  # lines with no cells that a table may hold, such as a blank and a subheading

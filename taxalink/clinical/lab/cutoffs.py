@@ -12,7 +12,8 @@ from taxalink.core.context_rules import Cues
 
 _NUMBER = r"\d{1,12}( · \d{1,6}){0,4}"
 _QUANTITY = Cues(
-    rf"\d+( [-/] \d+){{2}}|((= )?[<>≤≥](\s=)?\s)?(1 [/:] \d{{1,6}}|{_NUMBER}(\s(-|a|to)\s{_NUMBER})?)"
+    r"\d+( [-/] \d+){2}"  # a date, which is matched so as to be left out
+    rf"|((= )?[<>≤≥](\s=)?\s)?(1 [/:] \d{{1,6}}|{_NUMBER}(\s(-|a|to)\s{_NUMBER})?)"
 )
 _DATE = re.compile(r"\d+([-/]\d+){2}")
 _PARTS = re.compile(r"([<>≤≥=]*)(?:1[/:](?=\d))?([\d·]+)(?:(?:-|a|to)([\d·]+))?")

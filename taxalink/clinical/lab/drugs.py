@@ -79,9 +79,6 @@ def _first_words(key: str) -> list[tuple[list[str], Drug]]:
     return _index().by_first_word.get(_spelling(key), [])
 
 
-_MAY_BEGIN_A_DRUG = Sieve.of(lambda word: word in _index().by_code or _first_words(name_key(word)))
-
-
 @memoized
 def _spelling(word: str) -> str:
     for pattern, replacement in _SPELLINGS:
@@ -116,3 +113,6 @@ def _clippings(word: str, drugs: Mapping[str, str]) -> Iterator[str]:
         if any(other.startswith(start) and drugs[other] != drugs[word] for other in drugs):
             return
         yield start
+
+
+_MAY_BEGIN_A_DRUG = Sieve.of(lambda word: word in _index().by_code or _first_words(name_key(word)))

@@ -4,7 +4,6 @@ from enum import Enum, auto
 from itertools import groupby
 from operator import attrgetter
 
-from taxalink.clinical.context.segments import PARAGRAPH
 from taxalink.clinical.lab.samples import samples_in
 from taxalink.clinical.lab.sheet import Cell, Kind, Row, Sheet, Value, over
 from taxalink.core import Assertion
@@ -107,25 +106,23 @@ class Headings:
 
     def _read_table(self, rows: list[Row]) -> None:
         tiers, choices, previous = list[Row](), list[Value](), None
-        width, first = 0, None  # from the row that showed that each column is a sample's
+        # If each column is a sample's: the first one's heading, and the most cells in a row.
+        first, width = None, 0
         for row, following in zip(rows, [*rows[1:], None], strict=True):
             found = _choices(row, previous) if row.is_split else []
             is_data = not row.is_split or (row.subjects and (choices or len(row.cells) <= width))
             if not is_data and (_asks_across(row, following) or _is_heading(row, found)):
-                tiers = [*(tiers if previous in self.rows else ()), row][-_MOST_TIERS:]
-                choices = []
+                tiers, choices = [*(tiers if previous in self.rows else ()), row][-_MOST_TIERS:], []
                 self.rows.add(row)
                 self._roles |= {cell: _role(cell) for cell in row.cells}
-                width = 0 if row.subjects or Role.RESULT in map(_role, row.cells) else width
+                if row.subjects or Role.RESULT in map(_role, row.cells):
+                    width = 0
             elif row.is_split:
                 self._above[row] = tiers
-                if not (tiers and row.cells[0].has_organism) and _has_a_column_each(row, tiers):
-                    no_corner = row.cells[0].has_organism or any(
-                        map(str.isdigit, row.cells[0].keys)
-                    )
-                    width = max(width, len(row.cells) + no_corner)
-                    first = first or next(
-                        (c for c in row.cells if c.has_organism), row.cells[not no_corner]
+                if not tiers and (heading := _first_sample(row)):
+                    first, width = (
+                        first or heading,
+                        max(width, len(row.cells) + (not heading.number)),
                     )
             if first and len(row.cells) <= width:
                 self.transposed[row] = first
@@ -135,23 +132,22 @@ class Headings:
     def _read_lists(self, rows: list[Row]) -> None:
         title = None
         for row in rows:
-            after_gap = row.sheet.segments.breaks.get(row.tokens.start) == PARAGRAPH
             is_open = row.keys[-1] == ":"
             is_short = len(row.cells) == 1 and len(row.keys) <= _LONGEST_TITLE
-            is_title = is_short and (is_open or _titles_results(row.cells[0], after_gap))
+            is_title = is_short and (is_open or _titles_results(row.cells[0]))
             # A list goes on to a blank line, or to a row that is of another kind.
-            ended = title and after_gap and row.number > title.row.number + 1
+            ended = title and row.follows_blank_line and row.number > title.row.number + 1
             if title and row.subjects and not (is_title or is_open or row.is_prose or ended):
                 self.titles[row] = title
             else:
                 title = row.cells[0] if is_title else None
 
 
-def _titles_results(cell: Cell, after_gap: bool) -> bool:
+def _titles_results(cell: Cell) -> bool:
     """Whether a line with no colon is a title: "PATHOGENS NOT DETECTED"."""
     if ":" in cell.keys or len(cell.words()) > _LONGEST_HEADING:
         return False
-    opens = after_gap or cell.begins("organism_label", "listed", "resistance")
+    opens = cell.row.follows_blank_line or cell.begins("organism_label", "listed", "resistance")
     return bool(opens and cell.values and result_of_list(cell))
 
 
@@ -163,69 +159,66 @@ def result_of_list(title: Cell) -> Value | None:
     return Value(Assertion.UNCERTAIN, asked[0], title) if asked else None
 
 
+def reports_an_isolate(row: Row) -> bool:
+    """Whether a row has an organism beside its date, its specimen or its drugs."""
+    has_drugs = any(cell.has(Kind.DRUG) and not cell.has_organism for cell in row.cells)
+    return row.has_organism and (has_drugs or row.begins_with_date or any(samples_in(row)))
+
+
 def _asks_across(row: Row, below: Row | None) -> bool:
     """Whether a row names tests, one a column, that the next row answers: "Fecha | VIH | VHC"."""
-    if not (below and below.is_split and row.has_organism) or any(c.answer for c in row.cells):
+    if not (below and below.is_split and row.has_organism) or reports_an_isolate(row):
         return False
-    if (
-        row.begins_with_date
-        or any(samples_in(row))
-        or any(c.has(Kind.DRUG) and not c.has_organism for c in row.cells)
-    ):
-        return False  # it reports an isolate
-    if _role(row.cells[0]) in (Role.ORGANISM, Role.RESULT):
+    corner, label = _role(row.cells[0]), below.cells[0]
+    if corner in (Role.ORGANISM, Role.RESULT) or label.subjects or label.find("growth"):
         return False  # it has an isolate in each column
     tests = sum(cell.has_organism or cell.has(Kind.MARKER) for cell in row.cells)
-    is_labelled = _role(row.cells[0]) in (Role.CONTROL, Role.SPECIMEN)
-    answers = any(c.answer and isinstance(c.answer.meaning, Assertion) for c in below.cells)
-    return (
-        (tests > 1 or is_labelled)
-        and answers
-        and not below.cells[0].subjects
-        and not below.cells[0].find("growth")
-    )
+    asks = tests > 1 or corner in (Role.CONTROL, Role.SPECIMEN)
+    answers = (cell.answer.meaning for cell in below.cells if cell.answer)
+    is_answered = any(isinstance(meaning, Assertion) for meaning in answers)
+    return asks and is_answered and not any(cell.answer for cell in row.cells)
 
 
 def _is_heading(row: Row, choices: list[Value]) -> bool:
+    """Whether a row's cells are labels, drugs or markers, with no data among them."""
     roles = [_role(cell) for cell in row.cells]
     unlabelled = (cell for cell, role in zip(row.cells, roles, strict=True) if not role)
-    if not choices and any(cell.answer for cell in unlabelled):
+    has_answer = not choices and any(cell.answer for cell in unlabelled)
+    has_code = row.keys[0].isdigit() and len(row.keys[0]) > 2
+    has_fields = sum(":" in cell.keys[:-1] for cell in row.cells) > 1
+    if has_answer or has_code or has_fields or row.has_organism:
         return False
-    if (
-        row.has_organism
-        or (row.keys[0].isdigit() and len(row.keys[0]) > 2)
-        or any(s.labelled for s in samples_in(row))
-    ):
+    if any(sample.labelled for sample in samples_in(row)):
         return False
-    if sum(":" in cell.keys[:-1] for cell in row.cells) > 1:
-        return False  # a row of fields
-    # One label with something after it is a field, as in "Resultado | Flora mixta".
+    # Labels that alternate with other cells are fields: "Muestra | 1234 | Fecha | 05/11".
     labels = set(roles) - {None, Role.SUBJECT}
-    is_fields = roles[1::2] == [None] * (len(roles) // 2) and all(roles[::2])
-    several = (len(labels) > 1 and not is_fields) or roles.count(Role.SUBJECT) > 1
+    alternate = not any(roles[1::2]) and all(roles[::2])
+    several = (len(labels) > 1 and not alternate) or roles.count(Role.SUBJECT) > 1
     tested = Role.SUBJECT in roles[1:] and not labels.isdisjoint((Role.ORGANISM, Role.SPECIMEN))
     return several or tested or Role.RESULT in roles[1:] or Role.REFERENCE in roles[1:]
 
 
-def _has_a_column_each(row: Row, tiers: list[Row]) -> bool:
-    """Whether a row has a cell for each sample or isolate: "Muestra | Orina | Sangre"."""
-    first, *others = row.cells
-    if sum(cell.has_organism for cell in row.cells) > 1:
-        return not (tiers or any(cell.values for cell in row.cells) or any(samples_in(row)))
-    if tiers:
-        return False
-    if len(others) < 2 or first.subjects or any(":" in cell.keys for cell in others):
-        return False
-    numbered = all(_role(cell) == Role.SPECIMEN for cell in others)
-    is_label = _role(first) in (Role.CONTROL, Role.SPECIMEN) and not any(map(_role, others))
+def _first_sample(row: Row) -> Cell | None:
+    """Return the first, if a row has a cell for each sample: "Muestra | Orina | Sangre"."""
+    corner, *others = row.cells
+    isolates = [cell for cell in row.cells if cell.has_organism]
+    if isolates[1:]:
+        return None if row.values or any(samples_in(row)) else isolates[0]
+    if len(others) < 2 or corner.subjects or any(":" in cell.keys for cell in others):
+        return None
+    roles = set(map(_role, others))
+    numbered = roles == {Role.SPECIMEN}  # "Muestra 1 | Muestra 2"
+    labelled = _role(corner) in (Role.CONTROL, Role.SPECIMEN) and roles == {None}
     dated = all(cell.keys[0].isdigit() and cell.keys[1:2] in (["/"], ["-"]) for cell in others)
-    return numbered or is_label or (dated and bool(_role(first)))
+    if not (numbered or labelled or (dated and _role(corner))):
+        return None
+    return isolates[0] if isolates else corner if corner.has_digit else others[0]
 
 
 def _role(cell: Cell) -> Role | None:
-    if cell.has_organism or cell.has(Kind.MARKER, Kind.DRUG):
+    if cell.is_tested:
         return None if cell.values else Role.SUBJECT
-    if cell.values and _SIGNS.intersection(cell.keys) and not any(map(str.isdigit, cell.keys)):
+    if cell.values and _SIGNS.intersection(cell.keys) and not cell.has_digit:
         return Role.REFERENCE  # the breakpoints, as in "S ≤" and "R >"
     if ":" in cell.keys[:-1] or len(cell.words()) > _LONGEST_HEADING:
         return None
@@ -245,19 +238,12 @@ def _choices(row: Row, above: Row | None) -> list[Value]:
         if cell.answer or (len(cell.values) == 1 and _leads_a_list(cell))
     ]
     distinct = len({value.meaning for value in values}) == len(values) > 1
-    named = any(cell.has_organism or cell.has(Kind.MARKER, Kind.DRUG) for cell in row.cells)
-    asked = (
-        above
-        and sum(cell.has_organism or cell.has(Kind.MARKER, Kind.DRUG) for cell in above.cells) > 1
-    )
-    return values if distinct and not (named or asked or _has_digit(row)) else []
+    is_data = any(cell.is_tested or cell.has_digit for cell in row.cells)
+    is_asked = above and sum(cell.is_tested for cell in above.cells) > 1
+    return values if distinct and not (is_data or is_asked) else []
 
 
 def _leads_a_list(cell: Cell) -> bool:
     """Whether a cell is a value and a preposition: "Sensible a"."""
     value = cell.values[0].tokens
     return value.start == cell.tokens.start and cell.only("link", start=value.stop)
-
-
-def _has_digit(row: Row) -> bool:
-    return any(map(str.isdigit, row.keys))

@@ -6,7 +6,7 @@ from taxalink.clinical.context.reader import is_among
 from taxalink.clinical.lab.findings import Finding
 from taxalink.clinical.lab.sheet import Cell, Kind, Subject
 from taxalink.clinical.lab.subjects import FUNGI
-from taxalink.core import Code, Specimen, Status
+from taxalink.core import Code, Specimen, Status, Susceptibility
 from taxalink.core.context_rules import Cues
 from taxalink.kb.records import RESISTANCE
 from taxalink.matching.span import Span
@@ -97,6 +97,16 @@ class Isolate:
     def has_results(self) -> bool:
         """Whether it owns a finding that is not part of its own sentence or cell."""
         return any(finding.cell is not self.mention.cell for finding in self.findings)
+
+    @property
+    def stated(self) -> list[Finding]:
+        """Its findings that have a value. A marker in its name shares the mention's assertion."""
+        present = Susceptibility.RESISTANT
+        own = (
+            f._replace(value=present) if not f.is_of_a_drug and self.holds(f) else f
+            for f in self.findings
+        )
+        return [finding for finding in own if finding.value]
 
     def holds(self, finding: Finding) -> bool:
         """Whether the finding's words are part of this mention."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from taxalink.clinical.lab.findings import Finding
-from taxalink.clinical.lab.headings import Headings, Role
+from taxalink.clinical.lab.findings import Finding, Findings
+from taxalink.clinical.lab.headings import Role
 from taxalink.clinical.lab.isolates import Isolate, footnote_at, labels_in, most_specific
 from taxalink.clinical.lab.sheet import Cell, Row
 
@@ -15,8 +15,13 @@ _MOST_LISTED = 12  # isolates in one list
 class Listing:
     """It is told each row in turn, from the top."""
 
-    def __init__(self, headings: Headings, isolates: Sequence[Isolate]) -> None:
-        self._headings = headings
+    def __init__(self, findings: Findings, isolates: Sequence[Isolate]) -> None:
+        self._headings = findings.headings
+        self._full_rows: dict[tuple[int | None, int], list[Cell]] = {}
+        """By table and by count, the cells of the first row that gives so many values."""
+        for finding in (each for each in findings.all if each.among > 1 and each.cell.row.is_split):
+            cells = self._full_rows.setdefault((finding.cell.row.table, finding.among), [])
+            cells += [finding.cell] * (len(cells) < finding.among)
         self.current: list[Isolate] = []
         """Those that the next result may be of."""
         self.columns: dict[Cell, Isolate] = {}
@@ -53,10 +58,10 @@ class Listing:
             if referred := [each for cell, bare in cells for each in self._referred(cell, bare)]:
                 self._take(list(dict.fromkeys(referred)))
         # With no heading, a row that has a value for each isolate shows where their columns are.
-        full = next((f for f in findings if f.among == len(self.current) > 1), None)
-        if full and row.is_split and not any(row.shares_table(cell.row) for cell in self.columns):
-            cells_of_values = [each.cell for each in findings if each.subject is full.subject]
-            self.columns = dict(zip(cells_of_values, self.current, strict=False))
+        headed = any(row.shares_table(cell.row) for cell in self.columns)
+        if findings and row.is_split and not (headed or named):
+            cells_of_values = self._full_rows.get((row.table, len(self.current)), [])
+            self.columns = dict(zip(cells_of_values, self.current, strict=False)) or self.columns
 
     def is_heading(self, row: Row) -> bool:
         return any(cell.row is row is each.mention.row for cell, each in self.columns.items())

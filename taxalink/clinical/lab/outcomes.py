@@ -4,11 +4,12 @@ from functools import partial
 from typing import NamedTuple
 
 from taxalink.clinical.context.reader import Cue, Reader
-from taxalink.clinical.lab.answers import results, tail
+from taxalink.clinical.lab.answers import results
 from taxalink.clinical.lab.cutoffs import measured
 from taxalink.clinical.lab.headings import Headings, Role
+from taxalink.clinical.lab.parts import tail
 from taxalink.clinical.lab.sheet import Kind, Subject, Value
-from taxalink.core import Assertion, Susceptibility
+from taxalink.core import Assertion
 
 # Of several results for one test, as on several dates, the earliest here decides.
 _PRECEDENCE = (Assertion.AFFIRMED, Assertion.UNCERTAIN, Assertion.NEGATED, Assertion.UNKNOWN)
@@ -73,7 +74,7 @@ def _is_anothers(subject: Subject, headings: Headings, cue: range) -> bool:
             return True
         if is_before:  # the last test's answer does not lead this one
             return bool(cell.answer and row.subjects_between(row.tokens.start, cell.tokens.start))
-        if any(isinstance(value.meaning, Susceptibility) for value in row.values):
+        if row.has_interpretation:
             return subject.kind == Kind.MENTION  # the rest of its row is its antibiogram
     if is_before:
         return False

@@ -2,9 +2,10 @@
 
 In order, a result belongs to: the name that holds it; an isolate in its own row; the one that heads
 its column; or the one above it. It never moves on to an earlier isolate because the right one could
-not have it.
+not have it. What is said of several isolates together is of the only one that it can be of.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -19,6 +20,7 @@ from taxalink.matching.span import Span
 from taxalink.names.lists import list_marks
 
 _MOST_BETWEEN = 6  # tokens from a marker to an organism after it
+_MOST_IN_A_ROW = 12  # isolates before a result that are thought of
 _MOST_IN_A_PANEL = 60  # organisms
 _LEADING_CUES = ("leading_qualifier", "leading_resistance")
 
@@ -34,32 +36,46 @@ def give_findings(
         in_row[finding.cell.row][1].append(finding)
     owners = _Owners(findings, specimens, isolates, asides.is_report)
     for row in findings.sheet.rows:
-        own, found = in_row[row]
-        general = asides.is_report and any(
-            i.status == Status.GENERAL and not i.is_vague for i in own
-        )
-        if general or row in asides.legends:  # its names keep what they say, and no more
-            for isolate in own:
-                isolate.findings += (f for f in found if isolate.holds(f) and isolate.can_have(f))
-            continue
-        # The "SARM" of a test's name or of a comment says nothing of the report's isolates.
-        idle = [i for i in own if i.marker and not i.supported and not i.is_enzyme]
-        idle += (i for i in own if not i.supported and is_title(i.mention) and i.is_enzyme)
-        for isolate in idle:
-            isolate.findings += (f for f in found if isolate.holds(f))
-        found = [f for f in found if not any(i.holds(f) for i in idle)]
-        own = [i for i in own if i not in idle]
-        held = (f for f in found if any(i.holds(f) for i in own) or not asides.is_advice(f.subject))
-        owners.read(row, own, list(held))
+        owners.read(row, *_without_asides(row, *in_row[row], asides))
     for finding in owners.early if asides.is_report else ():
         owners.give_to_only(finding)
     has_named = any(each.found and not each.is_vague for each in isolates)
     for isolate in isolates:
-        isolate.heads_results |= (
-            isolate.is_enzyme and has_named and findings.headings.labels_row(isolate.mention.cell)
-        )
+        if isolate.is_enzyme and has_named and findings.headings.labels_row(isolate.mention.cell):
+            isolate.heads_results = True
         if isolate.marker and not isolate.findings:  # it heads a column, or labels a row
             isolate.findings.append(Finding(isolate.marker, None, isolate.marker.cell))
+
+
+def _without_asides(
+    row: Row, isolates: list[Isolate], findings: list[Finding], asides: Asides
+) -> tuple[list[Isolate], list[Finding]]:
+    """Return those of a row's isolates and findings that are about the patient's samples.
+
+    A name in a legend, a remark or a test's title keeps what its own words say, and no more.
+    """
+    is_remark = any(each.status == Status.GENERAL and not each.is_vague for each in isolates)
+    is_aside = row in asides.legends or (asides.is_report and is_remark)
+    idle = {each for each in isolates if is_aside or _is_only_a_title(each)}
+    own = []
+    for finding in findings:
+        holders = _holders(finding, isolates)
+        for isolate in idle.intersection(holders):
+            isolate.findings += [finding] * isolate.can_have(finding)
+        if (
+            not is_aside
+            and idle.isdisjoint(holders)
+            and (holders or not asides.is_advice(finding.subject))
+        ):
+            own.append(finding)
+    return [each for each in isolates if each not in idle], own
+
+
+def _is_only_a_title(isolate: Isolate) -> bool:
+    """Whether it is the "SARM" or the "KPC" of a test's name, or a comment's "SARM"."""
+    if isolate.supported:
+        return False
+    return is_title(isolate.mention) if isolate.is_enzyme else bool(isolate.marker)
 
 
 class _Owners:
@@ -67,7 +83,7 @@ class _Owners:
         self, findings: Findings, specimens: Specimens, isolates: Sequence[Isolate], is_report: bool
     ) -> None:
         self._findings, self._specimens, self._isolates = findings, specimens, isolates
-        self._listing = Listing(findings.headings, isolates)
+        self._listing = Listing(findings, isolates)
         self._is_report = is_report
         self._of_marker = {each.marker: each for each in isolates if each.marker}
         self.early: list[Finding] = []
@@ -83,12 +99,8 @@ class _Owners:
         listing.refer(row, named, findings)
         answered = False
         for finding in findings:
-            holders = [each for each in isolates if each.holds(finding)]
-            if (
-                named
-                and not any(each in named for each in holders)
-                and self._findings.headings.is_double(row)
-            ):
+            holders = _holders(finding, isolates)
+            if named and self._findings.headings.is_double(row) and set(named).isdisjoint(holders):
                 self.early.append(finding)  # the organism beside it is of another list
                 self._give(finding, holders, [])
                 continue
@@ -139,7 +151,8 @@ class _Owners:
         if not isolate.marker or isolate.is_vague:
             return None
         mention, row, listing = isolate.mention, isolate.mention.row, self._listing
-        others = [each for each in in_row if not (each.marker or each.is_vague)]
+        around = (*_before(in_row, mention.tokens.start), *_after(in_row, mention.tokens.stop))
+        others = [each for each in around if not (each.marker or each.is_vague)]
         glossed = row.sheet.keys[mention.tokens.start - 1] == "("
         if glossed and (before := _before(others, mention.tokens.start)):
             near = before[-1:]
@@ -162,7 +175,7 @@ class _Owners:
         isolates: Sequence[Isolate],
         named: Sequence[Isolate],
     ) -> list[Isolate]:
-        if finding.among == 1 and any(each in named for each in holders):
+        if finding.among == 1 and any(not (each.is_vague or each.restates) for each in holders):
             return []
         if restated := [each.restates for each in holders if each.restates]:
             return restated
@@ -174,16 +187,20 @@ class _Owners:
         owners = [each for each in owners if not self._is_apart(finding, each)]
         owners = owners or self._of_specimen(finding)
         # With no organism to give it to, it is of a word such as "cepa" in its row.
-        vague = [each for each in isolates if each not in holders and not each.marker]
-        return owners or ([] if named else self._in_row(finding, vague))
+        if owners or named:
+            return owners
+        near = (
+            *_before(isolates, finding.subject.tokens.stop),
+            *_after(isolates, finding.subject.tokens.stop),
+        )
+        return self._in_row(finding, [i for i in near if i not in holders and not i.marker])
 
     def _in_row(self, finding: Finding, isolates: Sequence[Isolate]) -> list[Isolate]:
         subject, row = finding.subject, finding.cell.row
         start = subject.tokens.start if subject.row is row else finding.cell.tokens.stop
-        before = _before(isolates, start)
-        after = isolates[len(before) :][:1]
+        before, after = _before(isolates, start), _after(isolates, start)
         if after and _leads(subject, after[0].mention):
-            return list(after)
+            return after
         if finding.among == len(before) > 1:
             return [before[finding.place]]
         if before:
@@ -199,7 +216,7 @@ class _Owners:
         in_list = list_marks(row.sheet.note.grammar).intersection(keys)
         is_near = subject.kind == Kind.MARKER and len(keys) <= _MOST_BETWEEN
         is_label = ":" in keys and not row.is_prose
-        return list(after) if row.is_split or ((is_near or is_label) and not in_list) else []
+        return after if row.is_split or ((is_near or is_label) and not in_list) else []
 
     def _in_column(self, finding: Finding) -> list[Isolate] | None:
         """Return None if the finding is not in a table that has a column for each isolate."""
@@ -233,17 +250,18 @@ class _Owners:
         current = self._listing.current
         if len({(each.code, each.label) for each in current}) <= 1 or finding.cell.begins("every"):
             return current
-        # Below a list, it is of the only isolate that it can be of.
+        listing, last, row = self._listing, current[-1], finding.cell.row
+        # A sentence, a table's columns and a panel of tests each speak of all their isolates.
+        is_panel = row.is_split and last.mention.row.is_split and last.mention.row.values
+        is_shared = listing.columns or is_panel or last.mention.row is current[-2].mention.row
+        is_next = not (is_shared or listing.answered) and listing.distance == 1
+        if is_next and (last.label or last.can_have(finding)):
+            listing.current = [last]  # the results go on straight from its line
+            return [last]
         possible = [each for each in current if each.can_have(finding)]
         if len({(each.code, each.label) for each in possible}) == 1:
             return possible
-        # Or else it is of the last, if that has a line to itself and nothing was said of all.
-        last, is_shared = current[-1], bool(self._listing.columns)
-        is_shared |= last.mention.row is current[-2].mention.row
-        is_shared |= bool(
-            finding.cell.row.is_split and last.mention.row.is_split and last.mention.row.values
-        )
-        return [] if is_shared or (self._listing.answered and not last.findings) else [last]
+        return [] if is_shared or (listing.answered and not last.findings) else [last]
 
     def _is_apart(self, finding: Finding, isolate: Isolate) -> bool:
         """Whether a result is of another specimen or time, or a finding of its own."""
@@ -262,7 +280,23 @@ class _Owners:
 
 
 def _before(isolates: Sequence[Isolate], token: int) -> list[Isolate]:
-    return [each for each in isolates if each.mention.tokens.start < token]
+    """Return the last isolates that begin before a token."""
+    stop = bisect_left(isolates, token, key=_start)
+    return list(isolates[max(0, stop - _MOST_IN_A_ROW) : stop])
+
+
+def _after(isolates: Sequence[Isolate], token: int) -> list[Isolate]:
+    """Return the first isolate that begins at a token or later, if there is one."""
+    start = bisect_left(isolates, token, key=_start)
+    return list(isolates[start : start + 1])
+
+
+def _holders(finding: Finding, isolates: Sequence[Isolate]) -> list[Isolate]:
+    return [each for each in _before(isolates, finding.subject.tokens.stop) if each.holds(finding)]
+
+
+def _start(isolate: Isolate) -> int:
+    return isolate.mention.tokens.start
 
 
 def _leads(subject: Subject, mention: Subject) -> bool:

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from taxalink.clinical.context.masked import Target
-from taxalink.clinical.context.segments import BOXES, SENTENCE, Segments
+from taxalink.clinical.context.segments import BOXES, PARAGRAPH, SENTENCE, Segments
 from taxalink.core import NO_CODE, Assertion, Susceptibility
 from taxalink.core.context_rules import Cues
 from taxalink.core.overlaps import longest
@@ -130,6 +130,20 @@ class Cell:
         return any(at not in marked and not self.lists("organism_label", at) for at in starts)
 
     @property
+    def is_tested(self) -> bool:
+        """Whether it names an organism, a marker or a drug."""
+        return self.has_organism or self.has(Kind.MARKER, Kind.DRUG)
+
+    @cached_property
+    def colon(self) -> int | None:
+        """The token that ends its label, if it has one."""
+        return self.tokens.start + self.keys.index(":") if ":" in self.keys else None
+
+    @property
+    def has_digit(self) -> bool:
+        return any(map(str.isdigit, self.keys))
+
+    @property
     def has_box(self) -> bool:
         return not BOXES.isdisjoint(self.keys) or bool(
             self.find("box") or (self.find("mark") and self.words()[1:])
@@ -212,6 +226,21 @@ class Row:
     def has_organism(self) -> bool:
         return any(cell.has_organism for cell in self.cells)
 
+    @cached_property
+    def has_interpretation(self) -> bool:
+        """Whether it has an S, an I or an R."""
+        return any(isinstance(value.meaning, Susceptibility) for value in self.values)
+
+    @cached_property
+    def has_only_names(self) -> bool:
+        """Whether every word in it is part of a subject."""
+        names = {at for subject in self.subjects for at in subject.tokens}
+        return all(names.issuperset(cell.words()) for cell in self.cells)
+
+    @property
+    def follows_blank_line(self) -> bool:
+        return self.sheet.segments.breaks.get(self.tokens.start) == PARAGRAPH
+
     @property
     def begins_line(self) -> bool:
         return self.sheet.segments.breaks.get(self.tokens.start) != SENTENCE
@@ -250,7 +279,10 @@ class Row:
         return self.table is not None and self.table == other.table
 
     def is_unticked(self, tokens: range) -> bool:
-        """Whether these words have an empty box. A row that ends in a box has each after its words."""
+        """Whether these words have an empty box.
+
+        A box comes before its words, unless the row ends in one.
+        """
         if not self._empty_boxes:
             return False
         if next(key for key in reversed(self.keys) if key not in (".", "")) in BOXES | {")"}:

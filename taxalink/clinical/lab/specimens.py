@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
-from taxalink.clinical.context.segments import PARAGRAPH
 from taxalink.clinical.lab.samples import Sample, mentioned_in, names_organism, samples_in
 from taxalink.clinical.lab.sheet import Cell, Row, Sheet, over
 from taxalink.core import Assertion, Specimen
@@ -55,7 +54,7 @@ class Specimens:
         return self._last[row]
 
     def throughout(self, row: Row, *, cultured: bool) -> Sample | None:
-        """Return the last heading before a report's row whatever came between, or its only one.
+        """Return the heading of a report's row, or else the report's only specimen.
 
         What is `cultured` came from some specimen, so with no heading any word for one will do.
         """
@@ -78,38 +77,39 @@ class Specimens:
             self._current = None
         if self._current and not row.is_split and self._is_one_of_several(self._current):
             self._current = self._latest = None
+        if row.is_split:
+            self._kinds_in_table.setdefault(row.table, set()).update(s.kinds for s in samples)
         organism = names_organism(row)
-        self._kinds_in_table.setdefault(row.table, set()).update(
-            s.kinds for s in samples if row.is_split
-        )
         if _heads_columns(row, samples):
-            # The row of organisms may come just before it.
-            rows = row.sheet.rows[max(0, row.number - _NEAREST_FOOTER) : row.number]
-            rows += takewhile(row.shares_table, islice(row.below(), _MOST_ROWS))
-            self._columns |= dict.fromkeys(rows, samples)
-            self._current = self._latest = None
+            self._take_columns(row, samples)
         elif samples and self._replaces(sample := _best(samples)):
-            near = [each for each in self._without if row.number - each.number <= _NEAREST_FOOTER]
-            if sample.labelled and near and not organism:
-                self._fields_follow = True
-                self._above |= dict.fromkeys(row.sheet.rows[near[0].number : row.number], sample)
-            self._current, self._answered, self._without = sample, False, []
+            self._take_heading(sample, is_footer=sample.labelled and not organism)
         elif organism and not samples and (self._fields_follow or not self._current):
-            self._without = (
-                [*self._without[-_NEAREST_FOOTER:], row] if _is_specific(row) else self._without
-            )
+            self._without += [row] * (not _is_letterhead(row))
         if not (current := self._current):
             return
         self._above[row] = current
         negative = not row.is_prose and any(v.meaning == Assertion.NEGATED for v in row.values)
         self._answered |= organism or negative
-        # "Urocultivo: negativo" heads nothing.
-        if (
-            negative
-            and current.cell.row is row
-            and not (row.is_split or organism or current.labelled)
-        ):
-            self._current = None
+        is_own_line = current.cell.row is row and not (row.is_split or current.labelled)
+        if is_own_line and negative and not organism:
+            self._current = None  # "Urocultivo: negativo" heads nothing
+
+    def _take_columns(self, row: Row, samples: list[Sample]) -> None:
+        # The row of organisms may come just before that of their specimens.
+        rows = row.sheet.rows[max(0, row.number - _NEAREST_FOOTER) : row.number]
+        rows += takewhile(row.shares_table, islice(row.below(), _MOST_ROWS))
+        self._columns |= dict.fromkeys(rows, samples)
+        self._current = self._latest = None
+
+    def _take_heading(self, sample: Sample, *, is_footer: bool) -> None:
+        """A field may also be that of an organism just above it, which has had none."""
+        row = sample.cell.row
+        near = [each for each in self._without if row.number - each.number <= _NEAREST_FOOTER]
+        if is_footer and near:
+            self._fields_follow = True
+            self._above |= dict.fromkeys(row.sheet.rows[near[0].number : row.number], sample)
+        self._current, self._answered, self._without = sample, False, []
 
     def _is_one_of_several(self, sample: Sample) -> bool:
         """Whether it is only the last row's in a table of several specimens."""
@@ -134,45 +134,31 @@ def _ends_scope(row: Row, heading: Sample) -> bool:
         return True
     if heading.labelled:
         return False
-    is_next_entry = row.begins_with_date and heading.cell.row.begins_with_date
-    after_gap = row.sheet.segments.breaks.get(row.tokens.start) == PARAGRAPH
-    if (
-        after_gap
-        and (row.is_prose or not row.subjects)
-        and not row.is_split
-        and row.number > heading.cell.row.number + 1
-        and not row.values
-    ):
+    title = heading.cell.row
+    if row.is_split:
+        return False
+    if row.begins_with_date and title.begins_with_date:
         return True
-    return (is_next_entry and not row.is_split) or (
-        row.is_prose and not (row.subjects or row.values)
+    is_apart = row.follows_blank_line and row.number > title.number + 1
+    says_little = (row.is_prose and not row.subjects) or (
+        is_apart and (row.is_prose or not row.subjects)
     )
+    return says_little and not row.values
 
 
 def _heads_columns(row: Row, samples: Sequence[Sample]) -> bool:
     """Whether each specimen has a column, as opposed to one sample described in several cells."""
     if not row.is_split or row.values or len({each.kinds for each in samples}) < 2:
         return False
-    fields = sum(
-        bool(cell.begins("specimen_label"))
-        for cell in row.cells[1:]
-        if ":" in cell.keys or not any(map(str.isdigit, cell.keys))
-    )
-    unnamed = len(row.cells) - len(samples)
-    return (
-        not (
-            fields
-            or names_organism(row)
-            or row.begins_with_date
-            or any(c.has_box for c in row.cells)
-        )
-        and unnamed <= len(samples) - 1
-    )
+    labels = (cell for cell in row.cells[1:] if cell.colon or not cell.has_digit)
+    has_fields = any(cell.begins("specimen_label") for cell in labels)
+    is_form = any(cell.has_box for cell in row.cells)
+    is_data = row.begins_with_date or names_organism(row)
+    return 2 * len(samples) > len(row.cells) and not (has_fields or is_form or is_data)
 
 
-def _is_specific(row: Row) -> bool:
-    """Whether the row's organism is a finding, and not a word of the letterhead."""
-    return not any(cell.find("department") or cell.find("discipline") for cell in row.cells)
+def _is_letterhead(row: Row) -> bool:
+    return any(cell.find("department") or cell.find("discipline") for cell in row.cells)
 
 
 def _best(samples: Sequence[Sample]) -> Sample:

@@ -44,7 +44,7 @@ def place_markers_and_drugs(sheet: Sheet) -> None:
         for rule in sheet.note.language.context[table]
         for match in rule.cues.spans(plain.text)
     ]
-    enzymes = set()
+    enzymes = set[int]()
     for tokens, marker in longest(found, lambda each: each[0]):
         _placed(sheet, Kind.MARKER, Target(tokens.start, tokens.stop), marker)
         # "CTX-M" and "OXA-48" are no drugs, but only its result tells what "IMP" is.

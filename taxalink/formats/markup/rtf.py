@@ -40,7 +40,8 @@ class _Format:
 def rtf_text(source: str) -> str:
     edges: list[list[int]] = []
     try:
-        marked = "".join(_marked(_with_fields(remove_pict_groups(source)), edges))
+        source = remove_pict_groups(source)  # type: ignore[no-untyped-call]
+        marked = "".join(_marked(_with_fields(source), edges))
         text: str = rtf_to_text(marked, errors="replace")  # type: ignore[no-untyped-call]
     except (ValueError, TypeError, LookupError, OverflowError):
         raise TaxalinkError("its RTF is damaged. Save it again, or as plain text.") from None
