@@ -12,6 +12,7 @@ from taxalink.clinical.context.segments import BOXES, PARAGRAPH, SENTENCE, Segme
 from taxalink.core import NO_CODE, Assertion, Susceptibility
 from taxalink.core.context_rules import Cues
 from taxalink.core.overlaps import longest
+from taxalink.core.tables import TableRow
 from taxalink.threads import cached_property
 
 # What each list of the `[lab]` words says. A trait only hides the result within it.
@@ -28,6 +29,7 @@ _MEANINGS: Mapping[str, Assertion | Susceptibility | None] = {
 _FEWEST_IN_PROSE = 7  # words
 _LONGEST_LABEL = 6  # tokens before a colon
 _LONGEST_SUBHEADING = 12  # tokens
+_LONGEST_ROW = 300  # tokens
 _LONGEST_INDENT = 300  # characters
 
 
@@ -300,22 +302,16 @@ class Sheet:
         self.words = self.note.language.context.lab
         self.rows: list[Row] = []
         tables = {row.tokens.start: row for row in segments.table_rows}
-        inside = {
-            at for each in mentions for at in range(each.start + 1, each.stop)
-        } - tables.keys()
-        for start, stop in pairwise(at for at in segments.starts if at not in inside):
+        # A sentence with no end in sight is cut, so that the work on a row stays small.
+        cuts = (range(a, b, _LONGEST_ROW) for a, b in pairwise(segments.starts))
+        inside = {at for each in mentions for at in range(each.start + 1, each.stop)}
+        starts = {at for each in cuts for at in each} - (inside - tables.keys())
+        for start, stop in pairwise(sorted({*starts, len(self.keys)})):
+            rest = range(max(start, self.rows[-1].tokens.stop if self.rows else 0), stop)
             if given := tables.get(start):
-                row = Row(self, len(self.rows), given.table, True, given.aligned)
-                row.cells = [Cell(row, n, *cell) for n, cell in enumerate(given.cells)]
-                last = segments.at(row.tokens.stop - 1)  # its last cell may go on in the next line
-                row.cells[-1].tokens = segments.trimmed(
-                    range(row.cells[-1].tokens.start, last.stop)
-                )
-                self.rows.append(row)
-            elif not (self.rows and start < self.rows[-1].tokens.stop) and any(
-                self.keys[start:stop]
-            ):
-                self.rows.append(self._sentence(range(start, stop)))
+                self.rows.append(self._table_row(given))
+            elif any(self.keys[rest.start : rest.stop]):
+                self.rows.append(self._sentence(rest))
         self.cells = [cell for row in self.rows for cell in row.cells]
 
     def cell_at(self, token: int) -> Cell:
@@ -325,6 +321,14 @@ class Sheet:
         """Return these tokens as the note has them."""
         starts, ends = self.note.tokens.starts, self.note.tokens.ends
         return self.note.document.text[starts[tokens.start] : ends[tokens.stop - 1]]
+
+    def _table_row(self, given: TableRow) -> Row:
+        row = Row(self, len(self.rows), given.table, True, given.aligned)
+        row.cells = [Cell(row, number, *cell) for number, cell in enumerate(given.cells)]
+        last = row.cells[-1]  # it may go on in the next line
+        stop = min(self.segments.at(last.tokens.stop - 1).stop, last.tokens.stop + _LONGEST_ROW)
+        last.tokens = self.segments.trimmed(range(last.tokens.start, stop))
+        return row
 
     def _sentence(self, tokens: range) -> Row:
         row, left, right = Row(self, len(self.rows)), 0, 1
