@@ -177,7 +177,8 @@ def train(
 ) -> Path:
     """Train on weak labels of the `texts`, then on the `gold`. Give the model folder, for `load`.
 
-    `gold` is a corpus folder, Documents, or the mentions of some of the `texts`.
+    `gold` is a corpus folder, Documents, or the mentions of some of the `texts`. Some of it is held
+    out to score each stage, and a stage that does not help is left out, with a logged reason.
     """
     stages = [_member(training.Stage, stage, "only") for stage in as_list(only)]
     training.require_extra(not stages or training.Stage.NER in stages)
@@ -283,7 +284,8 @@ def export(model: Path | str, output: Path | str) -> Path:
     The tagger must have been trained with `use_votes = false`, as by the recipe `portable`.
     """
     folder, target = Path(model), Path(output)
-    copy_tagger(folder, folder / PARTS["ner"], read_stages(folder).get("ner"), target)
+    stages = read_stages(folder)
+    copy_tagger(folder, folder / PARTS["ner"], stages.get("ner") or stages.get("export"), target)
     return target
 
 

@@ -29,10 +29,12 @@ PARTS = {
     "labeling": "weights.json",
     "names": "names.json",
     "ner": "tagger",
+    "export": "tagger",  # in place of "ner": a tagger that is not run, but can be exported
     "linker": "ranker.json",
     "meaning": "meaning",
     "impact": "impact",
 }
+NO_STAGE = "rules"  # the manifest's one entry, if training kept no stage
 CLASSIFIER = "classifier.json"  # in the impact folder, unless that has a tagger for each axis
 
 T = TypeVar("T")
@@ -55,8 +57,10 @@ class Model:
     language: str | None = None
     """The code of the one that it was trained in, unless that was detected for each note."""
     tagged: frozenset[str] = frozenset()
-    """The languages of the notes that its tagger learned from."""
+    """The languages of the notes that its tagger is run on."""
     names: LearnedNames = field(default_factory=LearnedNames)
+    tagged_labels: frozenset[str] | None = None
+    """The labels for which its tagger was kept, or None for all. The rules find the others."""
 
 
 def load_model(path: Path | str | None, *, tagger: bool = True) -> Model:
@@ -79,7 +83,14 @@ def load_model(path: Path | str | None, *, tagger: bool = True) -> Model:
         tuple(label for how in stages.values() for label in _labels(how)),
         language_of(folder),
         frozenset(stages.get("ner", {}).get("languages", [DEFAULT])),
-        part("names", LearnedNames.load, rules.names),
+        load_names(folder, stages),
+        frozenset(kept) if (kept := stages.get("ner", {}).get("kept_for")) else None,
+    )
+
+
+def load_names(folder: Path, stages: Collection[str]) -> LearnedNames:
+    return (
+        loaded(folder / PARTS["names"], LearnedNames.load) if "names" in stages else LearnedNames()
     )
 
 
@@ -111,7 +122,8 @@ def read_stages(folder: Path) -> dict[str, Any]:
 def model_fingerprint(folder: Path | None) -> str:
     """Of the files that loading it reads."""
     digest = hashlib.sha256()
-    for part in (folder / name for name in (MANIFEST, *PARTS.values())) if folder else ():
+    names = dict.fromkeys((MANIFEST, *PARTS.values()))
+    for part in (folder / name for name in names) if folder else ():
         for path in filter(Path.is_file, (part, *sorted(part.rglob("*")))):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())

@@ -27,7 +27,7 @@ from taxalink.languages import get_language
 from taxalink.matching.note import Note
 from taxalink.matching.span import Span
 from taxalink.model_folder import Model, load_model
-from taxalink.models.limits import within_limits
+from taxalink.models.limits import tagged_for, with_listed_names, within_limits
 from taxalink.progress import progress
 
 if TYPE_CHECKING:
@@ -57,8 +57,13 @@ class Pipeline:
         With `labels`, it gives only the mentions that have one.
         """
         self.model = model
-        self.kb, self.functions = model.names.applied(kb, functions or FunctionSet(kb.language))
-        self.weights = model.weights or Weights(kb.language.weights)
+        rules = functions or FunctionSet(kb.language)
+        self._rule_weights = Weights(kb.language.weights)
+        self.kb, self.functions = model.names.applied(kb, rules)
+        self.weights = model.weights or self._rule_weights
+        self._rules = {function.name for function in rules}
+        trained = bool(model.weights or model.names or model.tagger)
+        self._guards_lists = trained and any(f.listed and not f.built_in for f in rules)
         self.layout = RecordLayout(each.attribute for each in self.functions.attributes)
         self.chosen = chosen_labels(labels)
         self.labels = Labels([*self.functions.labels.values(), *model.labels])
@@ -114,9 +119,7 @@ class Pipeline:
                 "annotate takes one text. Give many to annotate_notes or annotate_table."
             )
         note, votes = self.functions.vote(Document(name, text), self.kb)
-        mentions: Sequence[Mention] = self.weights.mentions(text, votes)
-        if self.model.tagger and (note.language.code in self.model.tagged or not self.kb.detects):
-            mentions = within_limits(note, votes, mentions, self.model.tagger.tag(note, mentions))
+        mentions = self._found(note, votes)
         return note, with_context(note, without_repeats(self._linked(note, votes, mentions)))
 
     def link(self, text: str, mentions: Iterable[Mention], name: str = "") -> Mentions:
@@ -127,6 +130,20 @@ class Pipeline:
                 raise TaxalinkError(f"mention {number} is not what the text holds at its offsets.")
         note, votes = self.functions.vote(Document(name, text), self.kb)
         return Mentions(self._linked(note, votes, mentions), text, note.language.code)
+
+    def _found(self, note: Note, votes: list[Vote]) -> Sequence[Mention]:
+        """Return the rules' mentions, as the model corrects them where it is allowed to."""
+        model, by_rules = self.model, self.weights.mentions(note.document.text, votes)
+        mentions: Sequence[Mention] = by_rules
+        if model.tagger and (note.language.code in model.tagged or not self.kb.detects):
+            mentions = model.tagger.tag(note, by_rules)
+            if model.tagged_labels is not None:
+                mentions = tagged_for(model.tagged_labels, by_rules, mentions)
+            mentions = within_limits(note, votes, by_rules, mentions)
+        if not self._guards_lists:
+            return mentions
+        unlearned = [vote for vote in votes if vote.function.name in self._rules]
+        return with_listed_names(note, unlearned, self._rule_weights, mentions)
 
     def _linked(self, note: Note, votes: list[Vote], mentions: Iterable[Mention]) -> list[Mention]:
         labels = self.labels

@@ -1,7 +1,7 @@
 """The names that a model has learned, and how they reach the rules."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -73,6 +73,12 @@ class LearnedNames:
         lists = {part: list(map(_plain, getattr(self, part))) for part in _PARTS}
         stored = {"notes": self.notes, **lists, "glossaries": list(map(vars, self.glossaries))}
         path.write_text(json.dumps(stored, ensure_ascii=False, indent=1) + "\n", "utf-8")
+
+    def doubting(self, candidates: Sequence[Candidate]) -> Self:
+        """Return the names with some believed ones made mere suggestions."""
+        moved = set(candidates)
+        believed = tuple(each for each in self.believed if each not in moved)
+        return replace(self, believed=believed, doubted=(*candidates, *self.doubted))
 
     def applied(self, kb: KB, functions: FunctionSet) -> tuple[KB, FunctionSet]:
         """The KB with the names, so that functions build on them, and functions that find them."""

@@ -98,6 +98,12 @@ def _judged(
         sure = [each for each in found if each.label == label and _is_sure(each)]
         if len(known) < FEWEST_SURE:
             log.info(f"{label}: the functions mark too few words to learn more from.")
+        elif not (label.built_in or label.is_organism):
+            log.info(
+                f"{label}: the KB cannot vouch for this label, so the {len(sure)} words that look "
+                "like it are only suggestions. To see them, run 'lf suggest' on your notes with "
+                f"--model, --lfs and --labels {label}. Add the right ones to a word list."
+            )
         elif len(sure) < _LEAST_GAP * _all_known(survey.kb, functions, label, known):
             log.info(f"{label}: the functions miss too few words to tell them from chance.")
         else:

@@ -1,10 +1,10 @@
-"""What a tagger may not overrule: the user's own edits, and the functions that are trusted."""
+"""What a model may not overrule: the user's edits and word lists, and trusted functions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from taxalink.core import Label, Mention
 from taxalink.kb.records import USER
-from taxalink.labeling.aggregation import in_order
+from taxalink.labeling.aggregation import Weights, in_order
 from taxalink.labeling.votes import Vote, not_vetoed, vetoed
 from taxalink.matching.names import MOST_WORDS
 from taxalink.matching.note import Note
@@ -22,15 +22,49 @@ def within_limits(
         if barred.isdisjoint((token, mention.label) for token in _tokens(note, mention))
         and (not voted.isdisjoint(_tokens(note, mention)) or not _has_removed_name(note, mention))
     ]
-    ours, theirs = _by_token(note, by_rules), _by_token(note, kept)
-    restored: dict[Mention, None] = {}
-    for vote in filter(_is_binding, not_vetoed(votes)):
-        if not _covering(theirs, vote):  # the tagger may make it longer, but not drop or cut it
-            restored |= dict.fromkeys(_covering(ours, vote))
-    taken = {token for mention in restored for token in _tokens(note, mention)}
-    mentions = [m for m in kept if taken.isdisjoint(_tokens(note, m))]
-    mentions += [m for m in by_rules if not taken.isdisjoint(_tokens(note, m))]
-    return in_order(mentions)
+    return _restored(note, filter(_is_binding, not_vetoed(votes)), lambda: by_rules, kept)
+
+
+def with_listed_names(
+    note: Note, votes: Sequence[Vote], weights: Weights, mentions: Sequence[Mention]
+) -> list[Mention]:
+    """Return a model's mentions, with the names of the user's word lists that it lost put back.
+
+    `votes` and `weights` are those that the rules have with no model.
+    """
+    listed = (v for v in not_vetoed(votes) if v.function.listed and not v.function.built_in)
+    return _restored(note, listed, lambda: weights.mentions(note.document.text, votes), mentions)
+
+
+def tagged_for(
+    labels: Container[str], by_rules: Sequence[Mention], tagged: Sequence[Mention]
+) -> list[Mention]:
+    """Return the tagger's mentions of some labels, and the rules' mentions of the others."""
+    left = [m for m in by_rules if m.label not in labels]
+    taken = {(at, m.label.built_in) for m in left for at in range(m.start, m.end)}
+    kept = (
+        m
+        for m in tagged
+        if m.label in labels
+        and taken.isdisjoint((at, m.label.built_in) for at in range(m.start, m.end))
+    )
+    return in_order([*left, *kept])
+
+
+def _restored(
+    note: Note,
+    binding: Iterable[Vote],
+    rules: Callable[[], Sequence[Mention]],
+    mentions: Sequence[Mention],
+) -> list[Mention]:
+    """Put the rules' mentions back where a binding vote was dropped or cut. It may be longer."""
+    theirs = _by_token(note, mentions)
+    if not (lost := [vote for vote in binding if not _covering(theirs, vote)]):
+        return in_order(mentions)
+    ours = _by_token(note, by_rules := rules())
+    taken = {token for vote in lost for m in _covering(ours, vote) for token in _tokens(note, m)}
+    kept = [m for m in mentions if taken.isdisjoint(_tokens(note, m))]
+    return in_order([*kept, *(m for m in by_rules if not taken.isdisjoint(_tokens(note, m)))])
 
 
 def _is_binding(vote: Vote) -> bool:

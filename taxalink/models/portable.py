@@ -57,7 +57,7 @@ def _strategy(tokenizer: Path) -> str:
 
 def _obstacle(tagger: Path, stage: Mapping[str, Any] | None) -> str | None:
     if stage is None:
-        return "this model has no tagger"
+        return "this model has no tagger, as none was trained or 'train' left it out"
     if stage.get("recipe", {}).get("use_votes"):
         return "its tagger reads the rules' votes, which transformers cannot give it"
     if not (tagger / FOLDER).exists():

@@ -33,7 +33,7 @@ class Tagger:
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self.windows = Windows(tokenizer, int(settings["window"]), int(settings["context"]))
         self.tag_set = TagSet(map(Label, settings.get("labels", BUILT_IN_LABELS)))
-        self._uses_votes = bool(settings["use_votes"])
+        self.uses_votes = bool(settings["use_votes"])
         self._doubt, self._margin = float(settings["doubt"]), float(settings["margin"])
         self._reach = int(settings.get("reach", 0))
         self._network = Session(folder / NETWORK)
@@ -47,7 +47,7 @@ class Tagger:
         Mentions that the tag set cannot express, such as those of an unknown label, are kept.
         """
         expressed = self.tag_set.expressed(note, by_rules)
-        tagged = self._corrected(note, expressed if self._uses_votes else (), only)
+        tagged = self._corrected(note, expressed if self.uses_votes else (), only)
         if len(expressed) < len(by_rules):
             settled, taken = set(expressed), {each for m in tagged for each in _covered(note, m)}
             tagged += [
@@ -59,7 +59,7 @@ class Tagger:
         self, note: Note, by_rules: Sequence[Mention], only: Set[int] | None
     ) -> list[Mention]:
         known = features.token_features(note, by_rules, self.tag_set)
-        shown = known if self._uses_votes else features.no_features(len(note.tokens), self.tag_set)
+        shown = known if self.uses_votes else features.no_features(len(note.tokens), self.tag_set)
         windows = [
             w for w in self.windows.of(note) if only is None or not only.isdisjoint(w.tokens)
         ]
@@ -79,7 +79,7 @@ class Tagger:
         for stretch in stretches:
             found = self.tag_set.decode(note, stretch, odds)
             mentions += (agreed.get((m.start, m.end, m.label), m) for m in found)
-        return mentions + _repeats(note, mentions) if self._uses_votes else mentions
+        return mentions + _repeats(note, mentions) if self.uses_votes else mentions
 
     def _gated(self, windows: list[Window], shown: NDArray[np.int64]) -> list[Window]:
         """The windows around the tokens whose votes the gate finds may be wrong."""

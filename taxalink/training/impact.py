@@ -1,6 +1,7 @@
 """Training the impact stage, from notes that are labelled as wholes."""
 
 import logging
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,15 +9,19 @@ from pathlib import Path
 import numpy as np
 
 from taxalink.clinical.impact import RULES, Classifier, Features, features
+from taxalink.clinical.taggers import AxisTaggers
 from taxalink.core import AXES, Code, Document, Label, Mention
 from taxalink.evaluation.analysis import Comparison, f1_difference
-from taxalink.evaluation.scores import score_impact
-from taxalink.formats.impact import Finding
+from taxalink.evaluation.scores import Score, score_impact
+from taxalink.formats.impact import Finding, findings_of
 from taxalink.model_folder import CLASSIFIER
 from taxalink.models.recipe import Recipe
 from taxalink.pipeline import Pipeline
 from taxalink.progress import progress
+from taxalink.training.checks import Check, leave_out, total
+from taxalink.training.held_out import FEWEST_NOTES, FOLDS, distinct, set_aside
 from taxalink.training.logistic import corrected
+from taxalink.training.stack import Stack
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +30,7 @@ Findings = Mapping[str, Sequence[Finding]]
 Case = tuple[Mapping[Mention, Features], Sequence[Finding]]
 """A note's organisms with their features, and its gold."""
 
-_FOLDS = 5
+_STAGE = "the training of clinical impact"
 _REGULARISATION = 20.0
 _YES_WEIGHT = 2.0  # there are few, and F1 gains from erring towards them
 
@@ -58,11 +63,11 @@ def fit_classifier(cases: Sequence[Case]) -> Classifier:
 def _held_out_gains(cases: Sequence[Case], axis: str) -> list[Comparison]:
     """Training's gain in F1 over the rules, by cross-validation: for Yes or No, then with codes."""
     rules, trained, untrained = Classifier(), [], []
-    for fold in range(_FOLDS):
-        rest = [case for n, case in enumerate(cases) if n % _FOLDS != fold]
+    for fold in range(FOLDS):
+        rest = [case for n, case in enumerate(cases) if n % FOLDS != fold]
         fitted = Classifier({axis: _corrected(rest, axis)})
-        trained += [_counts(fitted, axis, case) for case in cases[fold::_FOLDS]]
-        untrained += [_counts(rules, axis, case) for case in cases[fold::_FOLDS]]
+        trained += [_counts(fitted, axis, case) for case in cases[fold::FOLDS]]
+        untrained += [_counts(rules, axis, case) for case in cases[fold::FOLDS]]
     return list(map(f1_difference, zip(*trained, strict=True), zip(*untrained, strict=True)))
 
 
@@ -101,12 +106,45 @@ def cases(gold: Sequence[Document], findings: Findings, pipeline: Pipeline) -> l
 
 
 def fit_impact(
+    folder: Path, gold: Sequence[Document], findings: Findings, before: Stack, recipe: Recipe
+) -> bool:
+    """Write the stage to `folder` if it is better than the rules, and return whether it is."""
+    notes = distinct(note for note in gold if note.name in findings)
+    if len(notes) < FEWEST_NOTES:
+        leave_out(
+            _STAGE,
+            f"it takes {FEWEST_NOTES} different notes with impact labels to tell if it helps.",
+        )
+        return False
+    folder.mkdir()
+    if recipe.impact_taggers:
+        training, held_out = set_aside(notes, recipe.seed)
+        fit_taggers(folder, training, findings, before.pipeline, recipe)
+        after = before.adding(impact=AxisTaggers(folder))
+        check = Check(_scores(before, held_out, findings), _scores(after, held_out, findings))
+        kept = check.keeps(_STAGE, from_gold=True)
+    else:
+        classifier = fit_classifier(cases(notes, findings, before.pipeline))
+        classifier.save(folder / CLASSIFIER)
+        kept = classifier != Classifier()
+    if not kept:
+        shutil.rmtree(folder)
+    return kept
+
+
+def _scores(stack: Stack, notes: Sequence[Document], findings: Findings) -> list[Score]:
+    """Return each note's score over all the axes, for Yes or No and with codes together."""
+    reports = (
+        score_impact({"": list(findings[n.name])}, {"": findings_of(stack.pipeline.annotated(n))})
+        for n in notes
+    )
+    return [total([s for task in r.scores.values() for s in task.values()]) for r in reports]
+
+
+def fit_taggers(
     folder: Path, gold: Sequence[Document], findings: Findings, pipeline: Pipeline, recipe: Recipe
 ) -> None:
-    folder.mkdir()
-    if not recipe.impact_taggers:
-        fit_classifier(cases(gold, findings, pipeline)).save(folder / CLASSIFIER)
-        return
+    """Write a tagger for each axis into `folder`."""
     from taxalink.models.export import export
     from taxalink.models.network import Network, load_encoder
     from taxalink.models.tags import TagSet
@@ -116,7 +154,7 @@ def fit_impact(
     recipe = replace(recipe, use_votes=False)
     for axis in AXES:
         log.info(f"Training the tagger for {axis}")
-        notes = [_marked(note, findings[note.name], axis) for note in gold if note.name in findings]
+        notes = [_marked(note, findings[note.name], axis) for note in gold]
         encoder, windows = load_encoder(recipe)
         network = Network(encoder, TagSet(), recipe)
         stages = pipeline.kb, pipeline.functions, pipeline.weights

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from taxalink.core import NO_CODE, Document, Mention
+from taxalink.core import BUILT_IN_LABELS, NO_CODE, Document, Mention
 from taxalink.discovery.learned import Candidate, LearnedNames
 from taxalink.discovery.learning import checked, learn_names
 from taxalink.discovery.meaning import Embedder
@@ -14,6 +14,8 @@ from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.weak import by_rules
 from taxalink.linker.ranker import Ranker
+from taxalink.training.checks import failed_labels
+from taxalink.training.stack import Stack
 
 if TYPE_CHECKING:
     from taxalink.models.vectors import Vectors
@@ -37,6 +39,26 @@ def fit_names(
         linked = (_relinked(each, ranker, kb, functions) for each in names.believed)
         names = replace(names, believed=tuple(linked))
     return checked(names, gold, by_rules(gold, *names.applied(kb, functions), weights))
+
+
+def kept_names(names: LearnedNames, held_out: Sequence[Document], rules: Stack) -> LearnedNames:
+    """Return the names, with those that do not help on the held-out notes made suggestions.
+
+    The names and the glossary of a language that those notes lack cannot be scored, and stay.
+    """
+    languages = {None, *(note.language for note in held_out)}
+    used = {each.label for each in names.believed if each.language in languages}
+    translated = [each for each in names.glossaries if each.language in languages]
+    used.update(BUILT_IN_LABELS if translated else ())
+    with_names = rules.adding(names=names)
+    failed = failed_labels("the list of learned names", held_out, rules, with_names, used)
+    dropped = [n for n in names.believed if n.label in failed and n.language in languages]
+    names = names.doubting(dropped)
+    if failed.issuperset(BUILT_IN_LABELS):
+        names = replace(names, glossaries=tuple(g for g in names.glossaries if g not in translated))
+    # Now that they have given their verdict, these notes may correct single names as the rest did.
+    found = by_rules(held_out, *names.applied(rules.kb, rules.functions), rules.pipeline.weights)
+    return checked(names, held_out, found)
 
 
 def _relinked(

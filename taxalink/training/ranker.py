@@ -3,9 +3,9 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,8 @@ from sklearn.linear_model import LogisticRegression
 from taxalink.core import NO_CODE, Code, Document, Label, Mention
 from taxalink.core.document import by_language
 from taxalink.core.tokens import name_key
+from taxalink.evaluation.scores import Score
+from taxalink.kb import Store
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.linker.annotations import Annotations, GoldLookup, coded_organisms
 from taxalink.linker.generators import Evidence
@@ -23,8 +25,11 @@ from taxalink.linker.note_context import NoteContext
 from taxalink.linker.ranker import Ranker, log_odds
 from taxalink.names import Resolver
 from taxalink.progress import progress
+from taxalink.training.checks import Check, leave_out
+from taxalink.training.held_out import FEWEST_MENTIONS, FEWEST_NOTES, FOLDS, TOO_LITTLE, copies
 from taxalink.training.logistic import corrected
 
+_BY_GOLD, _MEASURE = "the ranker's fit to the gold", "the share of right codes"
 _MOST_WEAK_NAMES = 3000
 _MOST_NEGATIVES = 600
 _WORD = re.compile(r"[^\W\d_]{5,}")
@@ -59,7 +64,11 @@ def fit_ranker(
     seed: int,
     by_meaning: Nearest | None = None,
 ) -> Ranker:
-    """Fit the default weights to the weak labels, and then to the gold."""
+    """Fit the default weights to the weak labels and then to the gold, where each helps.
+
+    The codes that the gold gives its names are a person's word, and need show no gain. They are
+    dropped, with all else, only if the ranker as a whole is clearly worse than the default one.
+    """
     priors = Counter(c for note in weak for c in {code for _, _, code in coded_organisms(note)})
     ranker = Ranker(annotations=Annotations.of(gold), priors=priors, by_meaning=by_meaning)
     rng = random.Random(seed)
@@ -70,44 +79,111 @@ def fit_ranker(
     negatives = list(_negatives(ranker, notes, alone, functions, rng))
     # Misspellings say nothing of how far to trust a meaning.
     guesses = list(_weak_choices(replace(ranker, by_meaning=None), weak, alone, functions, rng))
-    choices = list(gold_choices(ranker, gold, kb, functions))
-    by_gold = choices + list(_hidden_choices(ranker, gold, kb, functions))
-    ranker = _refit(_refit(ranker, guesses, _KNOWN), by_gold)
-    # Negatives update only the features that set them apart, or every guess would score lower.
-    ranker = _refit(ranker, (by_gold or guesses) + negatives, ranker.weights.keys() - _REAL_WORD)
-    return _calibrated(ranker, choices)
+    started = _refit(ranker, guesses, _KNOWN)
+
+    def fitted(by_gold: list[Choice]) -> Ranker:
+        # Negatives update only the features that set them apart, or every guess would score lower.
+        fixed = ranker.weights.keys() - _REAL_WORD
+        return _refit(_refit(started, by_gold), (by_gold or guesses) + negatives, fixed)
+
+    by_weak = fitted([]) if guesses else ranker
+    coded = [group for group in copies(gold) if any(coded_organisms(group[0]))]
+    choices = _by_note(gold_choices, ranker, coded, kb, functions)
+    if len(coded) < FEWEST_NOTES or sum(map(len, choices)) < FEWEST_MENTIONS:
+        if coded:
+            leave_out(_BY_GOLD, TOO_LITTLE)
+        return by_weak
+    best, score = ranker, _scores(ranker, choices)
+    check = Check(score, _scores(by_weak, choices), _MEASURE)
+    if guesses and check.keeps("the ranker's fit to the weak labels", from_gold=False):
+        best, score = by_weak, check.after
+    hidden = _by_note(_hidden_choices, ranker, coded, kb, functions)
+    check = Check(score, _cross_validated(fitted, choices, hidden), _MEASURE)
+    if check.keeps(_BY_GOLD, from_gold=True):
+        best = _calibrated(fitted(list(chain(*choices, *hidden))), list(chain(*choices)))
+        score = check.after
+    by_default = _scores(Ranker(), _by_note(gold_choices, Ranker(), coded, kb, functions))
+    if (check := Check(by_default, score, _MEASURE)).gain.high < 0:
+        leave_out("the whole ranker", f"the model is worse with it. {check}")
+        return Ranker()
+    return best
+
+
+def _by_note(
+    choices: Callable[..., Iterable[Choice]],
+    ranker: Ranker,
+    notes: Sequence[Sequence[Document]],
+    kb: Resolver,
+    functions: FunctionSet,
+) -> list[list[Choice]]:
+    """Return the choices of each note, which is given as all of its copies."""
+    return [
+        list(choices(ranker, group, kb, functions))
+        for group in progress(notes, "Candidates for gold labels")
+    ]
+
+
+def _cross_validated(
+    fitted: Callable[[list[Choice]], Ranker],
+    choices: Sequence[list[Choice]],
+    hidden: Sequence[list[Choice]],
+) -> list[Score]:
+    """Return each note's score under a ranker that was fitted to the other folds."""
+    examples = list(map(list.__add__, choices, hidden))
+    rankers = [
+        fitted([c for n, each in enumerate(examples) if n % FOLDS != fold for c in each])
+        for fold in range(FOLDS)
+    ]
+    return [_scores(rankers[n % FOLDS], [each])[0] for n, each in enumerate(choices)]
+
+
+def _scores(ranker: Ranker, choices: Sequence[list[Choice]]) -> Sequence[Score]:
+    """Count the names of each note that get the right code. As F1, that is the accuracy."""
+    mention = Mention(0, 0, Label.SPECIES, "")
+    return [
+        Score(
+            sum(ranker.choose(mention, c.found).code == c.right for c in each), len(each), len(each)
+        )
+        for each in choices
+    ]
 
 
 def gold_choices(
-    ranker: Ranker, documents: Sequence[Document], kb: Resolver, functions: FunctionSet
+    ranker: Ranker, same: Sequence[Document], kb: Resolver, functions: FunctionSet
 ) -> Iterator[Choice]:
-    for document in progress(documents, "Candidates for gold labels"):
-        # With a note's own annotations in view, the ranker would learn only to look them up.
-        note, votes = functions.vote(document, kb)
-        lookup = GoldLookup(ranker.annotations, note.kb, Annotations.of([document]))
-        context = NoteContext(note, votes, lookup)
-        for mention, code in {key: (m, c) for key, m, c in coded_organisms(document)}.values():
-            yield Choice(ranker.candidates(MentionContext(context, mention)), code)
+    """Yield a choice for each name of one note. `same` has that note, and any copies of it."""
+    # With a note's own annotations in view, the ranker would learn only to look them up.
+    note, votes = functions.vote(same[0], kb)
+    context = NoteContext(note, votes, _lookup(ranker, same, note.kb))
+    for mention, code in {key: (m, c) for key, m, c in coded_organisms(same[0])}.values():
+        yield Choice(ranker.candidates(MentionContext(context, mention)), code)
 
 
 def _hidden_choices(
-    ranker: Ranker, documents: Sequence[Document], kb: Resolver, functions: FunctionSet
+    ranker: Ranker, same: Sequence[Document], kb: Resolver, functions: FunctionSet
 ) -> Iterator[Choice]:
     """Vernacular names that one note has, as if the lexicon lacked them, as it will lack others."""
-    for document in progress(documents, "Candidates for hidden names"):
-        own = kb.in_language(document.language)
-        lookup = GoldLookup(ranker.annotations, own, Annotations.of([document]))
-        rare = {
-            key: (mention, code)
-            for key, mention, code in coded_organisms(document)
-            if (found := own.named(key)) and not lookup.codes(key)
-            if all(name.in_lexicon and has_meaning(name) for name in found)
-        }
-        if rare:
-            context = NoteContext(*functions.vote(document, kb), lookup)
-            for mention, code in rare.values():
-                hidden = MentionContext(context, mention, approximate=True)
-                yield Choice(ranker.candidates(hidden), code)
+    own = kb.in_language(same[0].language)
+    lookup = _lookup(ranker, same, own)
+    rare = {
+        key: (mention, code)
+        for key, mention, code in coded_organisms(same[0])
+        if (found := own.named(key)) and not lookup.codes(key)
+        if all(name.in_lexicon and has_meaning(name) for name in found)
+    }
+    if rare:
+        context = NoteContext(*functions.vote(same[0], kb), lookup)
+        for mention, code in rare.values():
+            yield Choice(
+                ranker.candidates(MentionContext(context, mention, approximate=True)), code
+            )
+
+
+def _lookup(ranker: Ranker, same: Sequence[Document], kb: Store) -> GoldLookup:
+    """Return the ranker's annotations, if it has any, less those of one note and its copies."""
+    return GoldLookup(
+        ranker.annotations, kb, Annotations.of(same if ranker.annotations.counts else ())
+    )
 
 
 def _weak_choices(

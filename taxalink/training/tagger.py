@@ -1,10 +1,11 @@
 """Training the tagger's stage of a model folder."""
 
 import logging
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from taxalink.core import Document
+from taxalink.core import Document, Label
 from taxalink.core.document import labels_of
 from taxalink.core.labels import covered_labels
 from taxalink.knowledge_base import KnowledgeBase
@@ -16,11 +17,24 @@ from taxalink.models.export import check_exportable, export
 from taxalink.models.network import Network, load_encoder, special_tokens
 from taxalink.models.portable_network import is_portable, write_portable
 from taxalink.models.recipe import Recipe
+from taxalink.models.tagger import Tagger
 from taxalink.models.tags import TagSet
 from taxalink.models.trainer import Trainer
+from taxalink.training.checks import (
+    Check,
+    for_labels,
+    label_groups,
+    leave_out,
+    scored_labels,
+    scores,
+    total,
+)
 from taxalink.training.phases import Preparation, gated
+from taxalink.training.stack import Stack
 
 log = logging.getLogger(__name__)
+
+_LEAST_F1_TO_EXPORT = 0.5
 
 
 class TaggerTraining:
@@ -59,3 +73,51 @@ class TaggerTraining:
         export(network, gate, windows, recipe, phases, folder)
         if self._portable:
             write_portable(network.cpu(), windows, self._special, folder / portable.FOLDER)
+
+
+def kept_labels(folder: Path, held_out: Sequence[Document], rules: Stack) -> list[Label]:
+    """Return the labels for which the tagger is clearly better than the stages before it."""
+    if not held_out:
+        leave_out("the tagger", "only gold can show that it is better than the rules.")
+        return []
+    tagger, languages = Tagger(folder), frozenset(str(note.language) for note in held_out)
+    before = rules.found_in(held_out)
+    after = rules.adding(tagger=tagger, tagged=languages).found_in(held_out)
+    alone, scored, kept = _alone(tagger, held_out, rules), scored_labels(held_out), list[Label]()
+    for group in label_groups(tagger.tag_set.labels):
+        stage = for_labels("the tagger", group)
+        if group not in scored:
+            leave_out(stage, "the held-out gold has too few such mentions to tell if it helps.")
+        elif not total(scores(held_out, alone, group)).correct:
+            leave_out(stage, f"it finds nothing right in {len(held_out)} held-out notes.")
+        elif Check.of(held_out, before, after, group).keeps(stage, from_gold=True):
+            kept += group
+    return [label for label in kept if rules.labels is None or label in rules.labels]
+
+
+def keep_for_export(folder: Path, labelled: Sequence[Document], rules: Stack) -> bool:
+    """Cut a tagger that was left out down to what `export` copies, or delete it if it is poor.
+
+    The rules cannot be exported, so a tagger that is worse than they are still has a use there.
+    """
+    if (folder / portable.FOLDER).exists():
+        found = _alone(Tagger(folder), labelled, rules)
+        f1 = total(scores(labelled, found, covered_labels(labels_of(labelled)))).f1
+        if f1 >= _LEAST_F1_TO_EXPORT:
+            log.info(f"The tagger's weights are stored for 'export'. By itself it scores {f1:.4f}.")
+            for file in filter(Path.is_file, list(folder.iterdir())):
+                file.unlink()
+            return True
+        log.warning(f"The tagger is not stored for 'export' either. By itself it scores {f1:.4f}.")
+    shutil.rmtree(folder)
+    return False
+
+
+def _alone(tagger: Tagger, notes: Sequence[Document], rules: Stack) -> list[Document]:
+    """Return the notes with the tagger's own mentions, before any of the rules' are put back."""
+    found = []
+    for document in notes:
+        note, by_rules = rules.pipeline.read(document.text, document.name)
+        tagged = tagger.tag(note, by_rules if tagger.uses_votes else ())
+        found.append(document.with_mentions(tagged).with_labels(rules.labels))
+    return found

@@ -24,7 +24,7 @@ from taxalink.models.search_space import search_space
 from taxalink.models.tags import TagSet
 from taxalink.models.trainer import Trainer
 from taxalink.training.phases import Preparation, gated
-from taxalink.training.stages import digest
+from taxalink.training.run import digest
 
 log = logging.getLogger(__name__)
 
