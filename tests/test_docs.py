@@ -32,7 +32,7 @@ def test_the_python_tutorial_trains_a_model_and_prints_what_it_says(capsys, writ
     for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(code, variables)
         assert capsys.readouterr() == ("".join(re.findall(r"(?m)^# (.*\n)", code)), "")
-    assert variables["trained"].model.tagger.tag_set.labels == ["SPECIES", "HUMAN", "DRUG"]
+    assert variables["trained"].model.tagger is None  # as the page says of so little gold
 
 
 @pytest.mark.parametrize(

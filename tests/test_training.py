@@ -12,13 +12,16 @@ import pytest
 import transformers
 
 import taxalink
-from taxalink import Code, Document, Label, Mention, from_model, veto, word_list
+from taxalink import Code, Document, Label, Mention, Pipeline, from_model, veto, word_list
 from taxalink.formats.impact import Finding
+from taxalink.model_folder import Model
 from taxalink.models import trainer
 from taxalink.models.checkpoint import Checkpoint
 from taxalink.models.features import Hint
 from taxalink.models.recipe import load_recipe
+from taxalink.models.tagger import Tagger
 from taxalink.training import Stage, train
+from taxalink.training.tagger import TaggerTraining
 
 # The rules know no "zorbo", and take "tabaco" for a mention. This gold says the opposite.
 SENTENCES = [
@@ -35,13 +38,13 @@ CASES = [
 GOLD = [
     Document(
         f"{copy}-{number}",
-        text,
+        f"{text}\n{copy}",  # since copies of a note count as one
         tuple(
             Mention(text.index(s), text.index(s) + len(s), Label.SPECIES, s, Code.parse(code))
             for s, code in spans.items()
         ),
     )
-    for copy in range(10)
+    for copy in range(20)
     for number, (text, spans) in enumerate(SENTENCES)
 ]
 
@@ -54,7 +57,7 @@ def encoder(tmp_path_factory, write_encoder):
 @pytest.fixture(scope="module")
 def recipe(encoder):
     return replace(
-        load_recipe("default", encoder), learning_rate=0.003, batch_tokens=40, max_epochs=30
+        load_recipe("default", encoder), learning_rate=0.003, batch_tokens=40, max_epochs=20
     )
 
 
@@ -119,8 +122,10 @@ def test_a_model_keeps_nested_mentions(trained):
 
 
 def test_an_untrained_tagger_repeats_the_rules_across_window_edges(recipe, core, rules):
-    train(Path("model"), [], GOLD, core, replace(recipe, learning_rate=1e-9, gold_tokens=1))
-    untrained = taxalink.load("model")
+    training = TaggerTraining(replace(recipe, learning_rate=1e-9, gold_tokens=1))
+    checkpoint = Checkpoint(Path("checkpoint"), "")
+    training.fit(Path("tagger"), [], GOLD, core, rules.functions, rules.weights, checkpoint)
+    untrained = Pipeline(core, Model(tagger=Tagger(Path("tagger")), tagged=frozenset(["es"])))
     assert untrained.annotate("") == []
     for text in CASES:
         assert found(untrained, text) == found(rules, text)
@@ -261,6 +266,9 @@ def test_a_model_runs_without_torch(model):
 )
 def test_a_damaged_model_is_named(refused, root, model, part):
     shutil.copytree(model, "model")
+    if part == "weights.json":  # which gained nothing on this gold, and so were left out
+        shutil.rmtree("model")
+        taxalink.train(["Un gato."], output="model", only="linker", recipe={"embedder": ""})
     Path("model", part).write_bytes(Path("model", part).read_bytes()[:20])
     message = refused("annotate", root / "examples/notes", "--model", "model", "-o", "out.tsv")
     assert f"model/{part.split('/')[0]}: missing or damaged" in message
@@ -286,10 +294,13 @@ def test_training_leaves_the_programs_logging_as_it_was(recipe, monkeypatch):
 
 
 def test_a_label_that_only_the_gold_has_is_learned(recipe):
-    drug = Label("DRUG")
+    mentions, recipe = (Mention(14, 20, Label("DRUG"), "tabaco"),), replace(recipe, max_epochs=3)
     gold = [
-        note.with_mentions([Mention(14, 20, drug, "tabaco")] if "come" in note.text else [])
+        Document(
+            f"{copy}-{note.name}", f"{note.text}{copy}", mentions if "come" in note.text else ()
+        )
         for note in GOLD
+        for copy in "abcdefg"
     ]
     pipeline = taxalink.load(taxalink.train(gold=gold, recipe=recipe, only="ner", output="model"))
     assert [(m.text, m.label, m.code) for m in pipeline.annotate("El zorbo come tabaco .")] == [

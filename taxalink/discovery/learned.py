@@ -24,6 +24,11 @@ _FUNCTION = "learned_"  # and a label
 _PARTS = ("believed", "doubted")
 
 
+def kb_vouches_for(label: Label) -> bool:
+    """Whether the KB has evidence on a label. What is learned of any other rests on context."""
+    return label.built_in or label.is_organism
+
+
 @dataclass(frozen=True)
 class Candidate:
     """A wording that may be a name."""

@@ -11,7 +11,7 @@ from taxalink.core.labels import covered_labels
 from taxalink.core.tokens import name_key
 from taxalink.discovery.glossary import Glossary
 from taxalink.discovery.latin import latin_names
-from taxalink.discovery.learned import Candidate, LearnedNames
+from taxalink.discovery.learned import Candidate, LearnedNames, kb_vouches_for
 from taxalink.discovery.meaning import Embedder
 from taxalink.discovery.phrases import phrases
 from taxalink.discovery.survey import Survey
@@ -98,7 +98,7 @@ def _judged(
         sure = [each for each in found if each.label == label and _is_sure(each)]
         if len(known) < FEWEST_SURE:
             log.info(f"{label}: the functions mark too few words to learn more from.")
-        elif not (label.built_in or label.is_organism):
+        elif not kb_vouches_for(label):
             log.info(
                 f"{label}: the KB cannot vouch for this label, so the {len(sure)} words that look "
                 "like it are only suggestions. To see them, run 'lf suggest' on your notes with "

@@ -20,6 +20,7 @@ from taxalink.labeling.weak import by_rules, label_notes
 from taxalink.linker.ranker import Ranker
 from taxalink.model_folder import NO_STAGE, PARTS, load_model, load_names, load_ranker, write_stages
 from taxalink.models.recipe import Recipe
+from taxalink.training.checks import leave_out
 from taxalink.training.held_out import Split, without
 from taxalink.training.stack import Stack
 from taxalink.training.weights import kept_weights
@@ -86,6 +87,10 @@ class Run:
         from taxalink.training.meaning import fit_meaning
         from taxalink.training.ranker import fit_ranker
 
+        possible = [*self._stack.model.labels, *(each.label for each in self._functions)]
+        if not any(label is None or label.is_organism for label in possible):
+            leave_out("the ranker", "neither the functions nor the gold mark any organism.")
+            return
         weak, gold, kb, folder = self.weak, self.gold, self._kb, self._draft / PARTS["meaning"]
         tell_contradictions(gold, kb)
         nearest = fit_meaning(folder, embedder, weak, gold, kb)

@@ -3,16 +3,28 @@
 from collections.abc import Sequence
 
 from taxalink.core import Document
+from taxalink.discovery.learned import kb_vouches_for
 from taxalink.labeling.aggregation import Weights
-from taxalink.training.checks import failed_labels
+from taxalink.training.checks import failed_labels, for_labels, leave_out, scored_labels
 from taxalink.training.stack import Stack
+
+_STAGE = "the weighing of the functions"
 
 
 def kept_weights(learned: Weights, held_out: Sequence[Document], rules: Stack) -> Weights | None:
-    """Return the weights, without those of a label for which they are no better than the rules'."""
-    weighed = rules.adding(weights=learned)
-    stage, used = "the weighing of the functions", set(rules.model.labels)
-    if not (failed := failed_labels(stage, held_out, rules, weighed, used)):
+    """Return the weights, without those of a label for which they may be worse than the rules'.
+
+    With no KB to lean on, the label model can silence a good function. So the weights of a label
+    that the KB cannot vouch for are kept only if gold shows that they help.
+    """
+    used = {*rules.model.labels, *(each.label for each in rules.functions if each.label)}
+    failed = failed_labels(_STAGE, held_out, rules, rules.adding(weights=learned), used)
+    for label in sorted(used.difference(*scored_labels(held_out))):
+        if not kb_vouches_for(label) and any(f.may_vote_for([label]) for f in rules.functions):
+            reason = "the KB cannot vouch for this label, and no held-out gold can score it."
+            leave_out(for_labels(_STAGE, [label]), reason)
+            failed.add(label)
+    if not failed:
         return learned
     names = {function.name for function in rules.functions if not function.may_vote_for(failed)}
     kept = {

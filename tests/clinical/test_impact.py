@@ -99,7 +99,7 @@ def test_the_official_columns_and_the_evidence(cli):
 
 def test_gold_overrules_the_rules(cli, refused, write_corpus, write_impact):
     texts = ["Prick positivo a epitelio de gato.", "Convive con un perro."] * 150
-    corpus = write_corpus("c", {str(n): (text, []) for n, text in enumerate(texts)})
+    corpus = write_corpus("c", {str(n): (f"{text} Día {n}.", []) for n, text in enumerate(texts)})
     command = ("train", "--gold", corpus, "--only", "impact", "-o", "model")
     assert "no note has impact labels" in refused(*command)
     write_impact(corpus, {str(n): {"Pet": 9615 if n % 2 else 9685} for n in range(300)})

@@ -61,10 +61,16 @@ def found(keywords, words, **changed):
     return [mention.text for mention in taxalink.load(**keywords | changed).annotate(text)]
 
 
-def test_a_model_finds_the_names_that_its_functions_miss(drugs, germs):
-    for keywords in (drugs, germs):
-        assert found(keywords, UNLISTED, model=None) == []
-        assert found(keywords, UNLISTED + OTHERS) == UNLISTED
+def test_a_model_finds_the_names_that_its_functions_miss(germs):
+    assert found(germs, UNLISTED, model=None) == []
+    assert found(germs, UNLISTED + OTHERS) == UNLISTED
+
+
+def test_words_of_a_label_that_the_kb_cannot_vouch_for_are_only_suggested(drugs):
+    assert found(drugs, LISTED + UNLISTED + OTHERS) == LISTED
+    notes = [f"Sobre {word} no consta más." for word in UNLISTED + OTHERS]
+    suggested = taxalink.suggest(notes, labels="DRUG", limit=len(UNLISTED), **drugs)
+    assert {each.name for each in suggested} == set(UNLISTED)
 
 
 def test_a_learned_mention_says_where_it_comes_from(germs):
@@ -81,14 +87,14 @@ def test_the_users_decisions_outrank_learned_names(germs):
     assert [(m.text, str(m.code)) for m in mentions] == [("doskabol", "562")]
 
 
-def test_gold_that_leaves_a_word_unmarked_keeps_it_out(drugs):
-    given = {key: value for key, value in drugs.items() if key != "model"}
-    text = "Toma zorabol y mirtabol."
+def test_gold_that_leaves_a_word_unmarked_keeps_it_out(germs):
+    given = {key: value for key, value in germs.items() if key != "model"}
+    text = "Crece zorabol y mirtabol."
     gold = [Document("a", text, tuple(taxalink.load(**given).annotate(text)))]
-    notes = notes_about(["Se pauta {} 20 mg al día.", "Toma {} por vía oral."])
+    notes = notes_about(["Infección por {} en sangre.", "Crece {} en el cultivo."])
     recipe = RECIPE | {"gold_tokens": 0}
     model = taxalink.train(notes, gold=gold, output="model", recipe=recipe, only="ner", **given)
-    assert found(drugs, UNLISTED, model=model) == [w for w in UNLISTED if w != "mirtabol"]
+    assert found(germs, UNLISTED, model=model) == [w for w in UNLISTED if w != "mirtabol"]
 
 
 def test_with_nothing_learned_train_says_that_it_keeps_the_rules(caplog):

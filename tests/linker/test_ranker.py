@@ -141,7 +141,8 @@ def test_weak_labels_move_the_weights_and_leave_no_word(core):
 def test_a_notes_own_annotations_are_hidden_in_training(core):
     notes = annotated(("zorbo", "1"), ("zorbo", "2"), ("quintarel", "3"))
     ranker = Ranker(annotations=Annotations.of(notes))
-    choices = gold_choices(ranker, notes, core, FunctionSet(get_language()))
+    functions = FunctionSet(get_language())
+    choices = (c for note in notes for c in gold_choices(ranker, [note], core, functions))
     remembered = [
         [str(c) for c, e in choice.found.items() if "annotated" in e] for choice in choices
     ]

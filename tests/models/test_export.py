@@ -32,10 +32,12 @@ SENTENCES = {
 GOLD = [
     Document(
         f"{copy}-{number}",
-        text,
+        f"{text}\n{copy:b}".replace("0", ",").replace(
+            "1", "."
+        ),  # since copies of a note count as one
         tuple(Mention(text.index(s), text.index(s) + len(s), Label(kind), s) for s, kind in spans),
     )
-    for copy in range(10)
+    for copy in range(130)
     for number, (text, spans) in enumerate(SENTENCES.items())
 ]
 SPECIAL = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
@@ -86,7 +88,7 @@ def recipe_with_encoder(folder, kind):
 def trained(tmp_path_factory, core):
     folder = tmp_path_factory.mktemp("trained")
     recipe = recipe_with_encoder(folder / "encoder", "unigram")
-    train(folder / "model", [], GOLD, core, replace(recipe, max_epochs=20))
+    train(folder / "model", [], GOLD, core, replace(recipe, max_epochs=2))
     return folder / "model"
 
 
