@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from benchmarks.harness import Data, print_table, read_options
 from taxalink import Document, Pipeline, load
+from taxalink.clinical.taggers import AxisTaggers
 from taxalink.core import AXES
 from taxalink.evaluation.analysis import f1_interval
 from taxalink.evaluation.scores import score_impact
@@ -14,8 +15,7 @@ from taxalink.formats.impact import Finding, findings_of
 from taxalink.formats.livingner import read_corpus, read_impact
 from taxalink.model_folder import Model
 from taxalink.models.recipe import load_recipe
-from taxalink.training import Stage, train
-from taxalink.training.impact import cases, fit_classifier
+from taxalink.training.impact import cases, fit_classifier, fit_taggers
 
 _FOLDS = 5
 # What two cores allow. The published schedule is for a GPU.
@@ -48,8 +48,11 @@ def impact(data: Data) -> None:
     if data.slow:
         if not (folder := data.work / "flert-impact").exists():
             rest = [note for n, note in enumerate(notes) if n % _FOLDS]
-            train(folder, [], rest, rules.kb, _SHORT_SCHEDULE, [Stage.IMPACT], findings=gold)
-        results["taggers, one fold"] = _findings(load(folder, data.kb), notes[::_FOLDS])
+            folder.mkdir()
+            # Not through `train`, which would leave out taggers that are worse than the rules.
+            fit_taggers(folder, rest, gold, rules, _SHORT_SCHEDULE)
+        tagged = Pipeline(rules.kb, Model(impact=AxisTaggers(folder)))
+        results["taggers, one fold"] = _findings(tagged, notes[::_FOLDS])
     for task, heading in (("impact", "Yes or No"), ("impact_codes", "with codes")):
         rows = [(name, *_cells(gold, found, task)) for name, found in results.items()]
         print_table((heading, *AXES, "mean"), rows)

@@ -5,7 +5,6 @@ A model that the work folder has is not trained again, so a run can be broken of
 
 import json
 import random
-import shutil
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -17,6 +16,7 @@ from benchmarks.harness import Data, print_table, read_options, scores, taxalink
 from taxalink import load
 from taxalink.core.tokens import Tokens
 from taxalink.formats.notes import read_notes
+from taxalink.model_folder import read_stages
 
 _PEER_ENCODER = "FacebookAI/xlm-roberta-base"
 _TIMED_NOTES, _WARMING_NOTES = 100, 300
@@ -31,28 +31,15 @@ _COLUMNS = {
 
 
 def train(data: Data) -> dict[str, Path]:
-    from taxalink.models.export import quantise
-
-    weak = ("--texts", data.corpus / "background", "--kb", data.kb)
-    gold = (*weak, "--gold", data.corpus / "training")
-    (data.work / "fp32.toml").write_text("quantise = false\n")
-    for name, options in (
-        ("gold-fp32", (*gold, "--recipe", data.work / "fp32.toml")),
-        ("fast", (*gold, "--recipe", "fast")),
-        ("accurate", (*gold, "--recipe", "accurate")),
-    ):
-        if not (data.work / name).exists():
-            run = taxalink("train", "-o", data.work / name, *options)
-            print(f"{name} took {run.cpu_seconds / 60:.0f} CPU minutes\n")
-    # The default recipe's last step, taken apart so that its cost can be measured.
-    if not (data.work / "gold").exists():
-        quantise(shutil.copytree(data.work / "gold-fp32", data.work / "gold") / "tagger")
-    return {
-        "default, gold": data.work / "gold",
-        "default, gold, before quantising": data.work / "gold-fp32",
-        "fast, gold": data.work / "fast",
-        "accurate, gold": data.work / "accurate",
-    }
+    given = ("--texts", data.corpus / "background", "--gold", data.corpus / "training")
+    models = {}
+    for recipe in ("default", "fast", "accurate"):
+        if not (folder := data.work / recipe).exists():
+            run = taxalink("train", "-o", folder, *given, "--recipe", recipe, "--kb", data.kb)
+            print(f"{recipe} took {run.cpu_seconds / 60:.0f} CPU minutes\n")
+        print(f"{recipe} kept these stages: {', '.join(read_stages(folder))}\n")
+        models[f"{recipe}, gold"] = folder
+    return models
 
 
 def quality(data: Data, models: dict[str, Path]) -> None:

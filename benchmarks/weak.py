@@ -20,10 +20,6 @@ from taxalink.model_folder import load_model
 
 _NEWCOMER = Path(__file__).with_name("newcomer.py")
 _OWN = {Label.SPECIES: Label("ORGANISM"), Label.HUMAN: Label("PERSON")}
-_PEOPLE = (
-    "paciente varón mujer hombre niño niña madre padre hijo hija hermano hermana abuelo abuela "
-    "marido esposa amigo enfermera cirujano pediatra psiquiatra estudiante"
-)
 
 
 def f1(data: Data, found: Sequence[Document]) -> list[float]:
@@ -87,24 +83,8 @@ def learned_names(data: Data) -> None:
     print_table(("model", "names learned", "NER", "Norm"), rows)
 
 
-def own_label(data: Data) -> None:
-    """People under a label of the user's, from one short word list. The KB says nothing of it."""
-    source = 'from taxalink import word_list\nDISABLE = "all"\n'
-    source += f'people = word_list("PERSON", {_PEOPLE.split()})\n'
-    (file := data.work / "people.py").write_text(source, "utf-8")
-    labels, rows = {Label.HUMAN: _OWN[Label.HUMAN]}, []
-    for name, model in (
-        ("the list", None),
-        ("trained", trained(data, "own", thin_kb(data), "--lfs", file)),
-    ):
-        found = taxalink.load(model, thin_kb(data), file).annotate_notes(data.corpus / "valid")
-        rows.append((name, own_f1(data, found, labels)))
-    print_table(("PERSON", "NER"), rows)
-
-
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     options = read_options(__doc__)
     label_model(options, [_NEWCOMER, *filter(None, [options.functions])])
     learned_names(options)
-    own_label(options)

@@ -39,6 +39,8 @@ def train(
 ) -> None:
     """Train a tagger and a ranker from weak labels, gold or both; and impact, from its gold.
 
+    Each stage is scored on held-out gold, and one that does not help is left out.
+
     Example: taxalink train --texts notes/ -o model/
     """
     notes = tables.notes(texts or ())
