@@ -172,6 +172,13 @@ def test_a_gain_on_few_notes_must_be_more_than_chance(better, worse, count, kept
     assert Check(before, after + before[len(after) :]).keeps("it", from_gold=True) == kept
 
 
+@pytest.mark.parametrize(("better", "kept"), [(1, False), (3, True)])
+def test_a_large_gain_needs_fewer_notes_but_more_than_one(better, kept):
+    before = [Score(4, 10, 10)] * 10
+    check = Check(before, [Score(10, 10, 10)] * better + before[better:])
+    assert check.keeps("it", from_gold=True) == kept
+
+
 def test_copies_of_a_note_count_once_and_fall_on_one_side():
     assert Split.of(notes(PETS, RIGHT, 5) * 20, 0).held_out == []
     gold = notes(PETS, RIGHT)

@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 
 # With this many held-out mentions, a stage that wins by luck can only be very slightly worse.
 _MANY_MENTIONS = 2000
+# It costs much to lose a gain this large, so nine resamples in ten are enough to show one.
+_LARGE_GAIN, _LARGE_GAIN_P_VALUE = 0.03, 0.2
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,9 @@ class Check:
     @property
     def is_clearly_better(self) -> bool:
         """Whether the stage gains, and by more than chance would give on so few mentions."""
-        return self.gain.value > 0 and (self.gain.low > 0 or self.mentions >= _MANY_MENTIONS)
+        gain = self.gain
+        large = gain.value >= _LARGE_GAIN and gain.p_value <= _LARGE_GAIN_P_VALUE
+        return gain.value > 0 and (gain.low > 0 or large or self.mentions >= _MANY_MENTIONS)
 
     def keeps(self, stage: str, *, from_gold: bool) -> bool:
         """Decide on a stage, and log the decision with its reason.

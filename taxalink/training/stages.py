@@ -17,13 +17,7 @@ from taxalink.files import OPEN, replacing
 from taxalink.formats.impact import Finding
 from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.model_folder import (
-    MANIFEST,
-    NO_STAGE,
-    PARTS,
-    Model,
-    read_stages,
-)
+from taxalink.model_folder import MANIFEST, NO_STAGE, PARTS, Model, read_stages
 from taxalink.models.recipe import Recipe
 from taxalink.training.checks import leave_out
 from taxalink.training.held_out import FEWEST_NOTES, TOO_LITTLE, Split
