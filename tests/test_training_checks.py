@@ -18,7 +18,7 @@ from taxalink.linker.ranker import DEFAULT_WEIGHTS, Ranker
 from taxalink.model_folder import Model
 from taxalink.models.recipe import load_recipe
 from taxalink.models.tags import TagSet
-from taxalink.training import Stage, names, tagger, train
+from taxalink.training import Stage, checks, names, tagger, train
 from taxalink.training import ranker as ranker_stage
 from taxalink.training.checks import Check
 from taxalink.training.held_out import Split
@@ -148,6 +148,17 @@ def test_a_tagger_that_gains_only_by_finding_nothing_is_left_out(stack, monkeypa
     monkeypatch.setattr(tagger, "Tagger", lambda folder: FakeTagger(["Toma", "zorbina"]))
     noisy = stack(word_list("DRUG", ["zorbina"], name="a"), pattern("DRUG", "Toma", name="b"))
     assert tagger.kept_labels(Path(), notes("Toma zorbina.", {"zorbina": DRUG}), noisy) == []
+
+
+@pytest.mark.parametrize(("added", "kept"), [({}, []), ({"zarbuno": DRUG}, [DRUG])])
+def test_a_tie_on_much_gold_goes_to_a_tagger_that_finds_unknown_names(
+    stack, monkeypatch, added, kept
+):
+    monkeypatch.setattr(tagger, "Tagger", lambda folder: FakeTagger(**added))
+    monkeypatch.setattr(checks, "_MANY_MENTIONS", 20)
+    gold = notes("Toma velol.", {"velol": DRUG}, 20) + notes("Toma zorbina.", {"zorbina": DRUG}, 1)
+    fitted = stack(word_list("DRUG", ["velol", "zorbina"], name="drugs"))
+    assert tagger.kept_labels(Path(), gold, fitted) == kept
 
 
 def test_the_rules_find_the_labels_for_which_the_tagger_was_left_out(stack):

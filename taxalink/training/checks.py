@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 # With this many held-out mentions, a stage that wins by luck can only be very slightly worse.
 _MANY_MENTIONS = 2000
+_TIE = 0.002  # on that many, a loss of F1 below this is noise
 # It costs much to lose a gain this large, so nine resamples in ten are enough to show one.
 _LARGE_GAIN, _LARGE_GAIN_P_VALUE = 0.03, 0.2
 
@@ -54,6 +55,11 @@ class Check:
         gain = self.gain
         large = gain.value >= _LARGE_GAIN and gain.p_value <= _LARGE_GAIN_P_VALUE
         return gain.value > 0 and (gain.low > 0 or large or self.mentions >= _MANY_MENTIONS)
+
+    @property
+    def is_a_tie(self) -> bool:
+        """Whether the stage, though no better, is as good as the one before on many mentions."""
+        return self.mentions >= _MANY_MENTIONS and -_TIE < self.gain.value <= 0
 
     def keeps(self, stage: str, *, from_gold: bool) -> bool:
         """Decide on a stage, and log the decision with its reason.

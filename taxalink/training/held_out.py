@@ -1,8 +1,9 @@
 """Setting annotated notes aside, so that each stage is scored on notes that it never saw."""
 
 import random
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from taxalink.core import Document
@@ -14,6 +15,7 @@ TOO_LITTLE = (
     f"notes, with {FEWEST_MENTIONS} mentions in those that are held out. Annotate more notes."
 )
 _FEWEST_HELD_OUT, _MOST_HELD_OUT = 10, 200
+_OTHER_VOWELS = str.maketrans("aeiouAEIOU", "oiuaeOIUAE")
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,21 @@ def without(notes: Iterable[Document], held_out: Iterable[Document]) -> list[Doc
     """Return the notes that are no copy of a held-out one, whatever their names."""
     taken = set(map(_content, held_out))
     return [note for note in notes if not taken or _content(note) not in taken]
+
+
+def with_unknown_names(notes: Sequence[Document]) -> list[Document]:
+    """Return the notes with other vowels in the names that only one of them has.
+
+    No lexicon has such names, as it will lack some in new notes. The offsets stay as they are.
+    """
+    counts = Counter(text for note in notes for text in {m.text.lower() for m in note.mentions})
+    changed = []
+    for note in notes:
+        letters = list(note.text)
+        for m in (m for m in note.mentions if counts[m.text.lower()] == 1):
+            letters[m.start : m.end] = note.text[m.start : m.end].translate(_OTHER_VOWELS)
+        changed.append(replace(note, text="".join(letters)))
+    return changed
 
 
 def _content(note: Document) -> str:

@@ -29,6 +29,7 @@ from taxalink.training.checks import (
     scores,
     total,
 )
+from taxalink.training.held_out import with_unknown_names
 from taxalink.training.phases import Preparation, gated
 from taxalink.training.stack import Stack
 
@@ -81,8 +82,8 @@ def kept_labels(folder: Path, held_out: Sequence[Document], rules: Stack) -> lis
         leave_out("the tagger", "only gold can show that it is better than the rules.")
         return []
     tagger, languages = Tagger(folder), frozenset(str(note.language) for note in held_out)
-    before = rules.found_in(held_out)
-    after = rules.adding(tagger=tagger, tagged=languages).found_in(held_out)
+    stacks = rules, rules.adding(tagger=tagger, tagged=languages)
+    before, after = (stack.found_in(held_out) for stack in stacks)
     alone, scored, kept = _alone(tagger, held_out, rules), scored_labels(held_out), list[Label]()
     for group in label_groups(tagger.tag_set.labels):
         stage = for_labels("the tagger", group)
@@ -90,9 +91,27 @@ def kept_labels(folder: Path, held_out: Sequence[Document], rules: Stack) -> lis
             leave_out(stage, "the held-out gold has too few such mentions to tell if it helps.")
         elif not total(scores(held_out, alone, group)).correct:
             leave_out(stage, f"it finds nothing right in {len(held_out)} held-out notes.")
-        elif Check.of(held_out, before, after, group).keeps(stage, from_gold=True):
-            kept += group
+        else:
+            check = Check.of(held_out, before, after, group)
+            if check.is_a_tie:
+                log.info(f"For {' and '.join(group)}, the tagger ties with the rules. {check}")
+                check = _on_unknown_names(held_out, stacks, group)
+            if check.keeps(stage, from_gold=True):
+                kept += group
     return [label for label in kept if rules.labels is None or label in rules.labels]
+
+
+def _on_unknown_names(
+    held_out: Sequence[Document], stacks: tuple[Stack, Stack], labels: Sequence[Label]
+) -> Check:
+    """Compare two stacks where the lexicon has gaps.
+
+    Functions are often written while reading the gold, as the built-in ones were with LivingNER's.
+    They then know its rare names, and leave a tagger less to gain there than on new notes.
+    """
+    notes = with_unknown_names(held_out)
+    before, after = (scores(notes, stack.found_in(notes), labels) for stack in stacks)
+    return Check(before, after, "with their rare names respelt as unknown ones, F1")
 
 
 def keep_for_export(folder: Path, labelled: Sequence[Document], rules: Stack) -> bool:
