@@ -156,13 +156,15 @@ def test_a_killed_run_resumes_to_the_same_model(model, recipe, core, monkeypatch
 
     def save(self, position, tensors, real=Checkpoint.save):
         real(self, position, tensors)
-        if (position.phase, position.step) in ((0, 20), (1, 30)):
+        if (self.folder.suffix, position.phase, position.step) == next(iter(kills), None):
+            del kills[0]
             raise KilledError
 
+    kills = [(".checkpoint", 0, 20), (".checkpoint", 1, 30), (".checkpoint-all", 1, 30)]
     monkeypatch.setattr(trainer, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     monkeypatch.setattr(Checkpoint, "save", save)
     arguments = Path("again"), [replace(note, mentions=()) for note in GOLD], GOLD, core, recipe
-    for _ in range(2):
+    for _ in range(3):
         with pytest.raises(KilledError):
             train(*arguments)
     assert b"zorbo" not in Path("again.checkpoint/state.safetensors").read_bytes()

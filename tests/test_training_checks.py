@@ -161,6 +161,20 @@ def test_a_tie_on_much_gold_goes_to_a_tagger_that_finds_unknown_names(
     assert tagger.kept_labels(Path(), gold, fitted) == kept
 
 
+@pytest.mark.parametrize(("dropped", "kept"), [([], "second"), (["gato"], "first")])
+def test_the_tagger_trained_on_all_the_gold_is_used_unless_it_went_wrong(
+    stack, monkeypatch, dropped, kept
+):
+    fakes = {"first": FakeTagger(), "second": FakeTagger(dropped)}
+    monkeypatch.setattr(tagger, "Tagger", lambda folder: fakes[folder.name])
+    for name in fakes:
+        Path(name, name).mkdir(parents=True)
+    tagger.replace_if_sound(
+        Path("first"), Path("second"), notes(PETS, RIGHT, 3), stack(), [Label.SPECIES]
+    )
+    assert [path.name for path in Path("first").iterdir()] == [kept]
+
+
 def test_the_rules_find_the_labels_for_which_the_tagger_was_left_out(stack):
     fake = FakeTagger(["gato"], zorbina=DRUG, Vive=Label.HUMAN)
     model = stack().adding(tagger=fake, tagged={"es"}, tagged_labels={"DRUG"})

@@ -22,6 +22,7 @@ _OTHER_VOWELS = str.maketrans("aeiouAEIOU", "oiuaeOIUAE")
 class Split:
     """The gold in two parts. If it is too little to score a stage on, none is held out."""
 
+    whole: list[Document]
     training: list[Document]
     held_out: list[Document]
 
@@ -30,8 +31,8 @@ class Split:
         if len(distinct(gold)) >= FEWEST_NOTES:
             training, held_out = set_aside(gold, seed)
             if sum(len(note.mentions) for note in held_out) >= FEWEST_MENTIONS:
-                return cls(training, held_out)
-        return cls(list(gold), [])
+                return cls(list(gold), training, held_out)
+        return cls(list(gold), list(gold), [])
 
 
 def set_aside(gold: Sequence[Document], seed: int) -> tuple[list[Document], list[Document]]:

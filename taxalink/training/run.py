@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from taxalink.core import Document, Labels
@@ -67,7 +68,7 @@ class Run:
         self._stack = rules
         self.weak = self._declared(weak)
         self._training, self._held_out = map(self._declared, (gold.training, gold.held_out))
-        self.gold = [*self._training, *self._held_out]
+        self.gold = self._declared(gold.whole)
         self._provenance = _provenance(recipe, self._kb, self._functions, self.weak, self.gold)
         self._stack = rules.adding(labels=tuple(labels_of([*self.weak, *self.gold])))
 
@@ -113,25 +114,29 @@ class Run:
         names.save(self._enter("names"))  # even if all that it has are suggestions
         self._stack = self._stack.adding(names=names)
 
-    def fit_tagger(self, training: "TaggerTraining", path: Path) -> "Checkpoint":
-        """Return the checkpoint that it kept at `path`."""
+    def fit_tagger(self, training: "TaggerTraining", path: Path) -> list["Checkpoint"]:
+        """Return the checkpoints that it kept, whose folders' names begin with `path`."""
         from taxalink.models.checkpoint import Checkpoint
-        from taxalink.training.tagger import keep_for_export, kept_labels
+        from taxalink.training.tagger import keep_for_export, kept_labels, replace_if_sound
 
         before, folder, held_out = self._stack.pipeline, self._draft / PARTS["ner"], self._held_out
         rules = before.kb, before.functions, before.weights
         weak = self._declared(by_rules(self.weak, *rules)) if before.model.names else self.weak
-        gold = self._training if held_out else []
-        inputs = fingerprint(self._provenance, digest(weak), digest(gold), before.weights)
-        checkpoint = Checkpoint(path, inputs)
-        training.fit(folder, weak, gold, *rules, checkpoint)
+        inputs = fingerprint(self._provenance, digest(weak), digest(self.gold), before.weights)
+        first, second = (Checkpoint(Path(f"{path}{end}"), inputs) for end in ("", "-all"))
+        training.fit(folder, weak, self._training if held_out else [], *rules, first)
         if labels := kept_labels(folder, held_out, self._stack):
             # In a language that the gold lacks, nothing shows that it is better than the rules.
             languages = sorted({str(note.language) for note in held_out})
             self._enter("ner", kept_for=labels, languages=languages)
+            if self._recipe.gold_tokens:
+                log.info("Training the tagger again, now with the held-out notes too")
+                with TemporaryDirectory(dir=self._draft) as scratch:
+                    training.fit(again := Path(scratch, "tagger"), weak, self.gold, *rules, second)
+                    replace_if_sound(folder, again, held_out, self._stack, labels)
         elif keep_for_export(folder, held_out or weak[:_NOTES_TO_TRY_AN_EXPORT], self._stack):
             self._enter("export")
-        return checkpoint
+        return [first, second]
 
     def fit_impact(self, findings: Mapping[str, Sequence[Finding]]) -> None:
         from taxalink.training.impact import fit_impact

@@ -97,11 +97,12 @@ def train(
         if with_names:
             run.fit_names(embedder)
         del embedder
-        checkpoint = tagger and run.fit_tagger(tagger, Path(f"{folder.resolve()}.checkpoint"))
+        path = Path(f"{folder.resolve()}.checkpoint")
+        checkpoints = run.fit_tagger(tagger, path) if tagger else []
         if findings and Stage.IMPACT in stages:
             run.fit_impact(findings)
         run.finish()
-    if checkpoint:
+    for checkpoint in checkpoints:
         checkpoint.delete()
 
 

@@ -43,8 +43,8 @@ class TaggerTraining:
 
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
-        self._encoder, self._windows = load_encoder(recipe)
-        network = Network(self._encoder, TagSet(), recipe)
+        encoder, self._windows = load_encoder(recipe)
+        network = Network(encoder, TagSet(), recipe)
         check_exportable(network, recipe)
         self._portable = not recipe.use_votes and is_portable(network)
         self._special = special_tokens(recipe) if self._portable else {}
@@ -66,7 +66,7 @@ class TaggerTraining:
     ) -> None:
         recipe, windows = self._recipe, self._windows
         tag_set = TagSet(covered_labels(labels_of([*weak, *gold])))
-        network = Network(self._encoder, tag_set, recipe)
+        network = Network(load_encoder(recipe)[0], tag_set, recipe)
         phases = Preparation(kb, functions, weights, windows, tag_set, recipe).phases(weak, gold)
         gate, phases = gated(network, phases, recipe)
         Trainer(network, recipe, checkpoint, every_piece=not recipe.use_votes).fit(phases)
@@ -99,6 +99,24 @@ def kept_labels(folder: Path, held_out: Sequence[Document], rules: Stack) -> lis
             if check.keeps(stage, from_gold=True):
                 kept += group
     return [label for label in kept if rules.labels is None or label in rules.labels]
+
+
+def replace_if_sound(
+    scored: Path, again: Path, held_out: Sequence[Document], rules: Stack, labels: Sequence[Label]
+) -> None:
+    """Put the tagger that learned from all the gold in the place of the one that was scored.
+
+    It has seen the held-out notes, so its training went wrong if it does worse on them.
+    """
+    first, second = (
+        total(scores(held_out, _alone(Tagger(each), held_out, rules), labels)).f1
+        for each in (scored, again)
+    )
+    if second < first:
+        leave_out("the second tagger", "it is worse than the first on notes that it has seen.")
+        return
+    shutil.rmtree(scored)
+    again.rename(scored)
 
 
 def _on_unknown_names(
