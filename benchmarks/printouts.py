@@ -16,6 +16,7 @@ from taxalink.evaluation.scores import Score
 from taxalink.kb import CORE
 
 FORMATS = (".txt", ".docx", ".html")
+_SHOWN = {**HAS_OR_HAD, "status": ["present"]}  # a request's history is not the printout's result
 _NOT_SCORED = taxalink.Code.of(7742, 33090, 408169)  # vertebrates, plants, and "flora" as a whole
 
 
@@ -56,7 +57,7 @@ class Scorer:
         kb = self.pipeline.kb
         for mention in listed(note, None, taxa=False):
             code = mention.code
-            if unmet(mention, HAS_OR_HAD) or not (code and code.taxids):
+            if unmet(mention, _SHOWN) or not (code and code.taxids):
                 continue
             plain = taxalink.Code(code.taxids)
             if all(map(kb.is_broad, code.taxids)) or kb.is_under(plain, _NOT_SCORED):

@@ -269,3 +269,12 @@ def test_a_damaged_result_is_named(annotate, refused):
         message = refused("find", name)
         assert message.startswith(f"taxalink: {name}")
         assert "secreto" not in message
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.parquet"])
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_susceptibilities_come_back_from_every_table(cli, name, jobs):
+    Path("a.txt").write_text("Proteus mirabilis\nAmoxicilina/clavulánico R\nAmikacina I\n", "utf-8")
+    assert cli("annotate", "a.txt", "--jobs", jobs, "-o", name).status == 0
+    (row,) = taxalink.find(name)
+    assert row["susceptibilities"] == "amoxicillin-clavulanate=R+amikacin=I"

@@ -103,13 +103,15 @@ def _over(subject: Subject, headings: Headings) -> list[Value]:
 
 
 def _shared(marker: Subject) -> list[Value]:
-    """Return the result after a list of markers: "genes (KPC, NDM, VIM) not detected"."""
-    cell = marker.cell
-    value = next((v for v in cell.values if v.tokens.start >= marker.tokens.stop), None)
-    if not value or cell.has_organism:
+    """Return the result of a list of markers: "(KPC, VIM) not detected", "Negativo (KPC, VIM)"."""
+    cell, keys = marker.cell, marker.row.sheet.keys
+    after = [value for value in cell.values if value.tokens.start >= marker.tokens.stop]
+    before = [v for v in cell.values[-1:] if keys[v.tokens.stop : v.tokens.stop + 1] == ["("]]
+    if not (value := next(iter(after or before), None)) or cell.has_organism:
         return []
+    first, second = (marker, value) if after else (value, marker)
     listed = {at for other in cell.of(Kind.MARKER) for at in other.tokens}
-    others = (at for at in cell.words(marker.tokens.stop, value.tokens.start) if at not in listed)
+    others = (at for at in cell.words(first.tokens.stop, second.tokens.start) if at not in listed)
     lists = ("strain", "filler", "between", "assay")
     return [value] * all(cell.only(*lists, start=at, stop=at + 1) for at in others)
 
@@ -179,8 +181,9 @@ def _lacks_its_result(
     """Whether the table has a place for the subject's result, in which none was understood."""
     row = subject.row
     # A virus that heads a column is a test, while a bacterium may head its own antibiogram.
-    may_head = subject.kind == Kind.MENTION and not may_be_isolated(subject) and row.cells[1:]
-    if may_head and parts and all(part.cell.row is not row for part in parts):
+    is_strain = not (subject.cell.has_organism or any(part.values for part in parts))
+    may_head = subject.kind == Kind.MENTION and (is_strain or not may_be_isolated(subject))
+    if may_head and row.cells[1:] and parts and all(part.cell.row is not row for part in parts):
         return True
     is_filled = any(headings.role(part.cell) == Role.RESULT for part in parts)
     is_awaited = headings.awaits_result(subject.cell) and (is_test or is_filled)

@@ -77,12 +77,27 @@ class Asides:
             mention
             for mention in silent | requests
             if not _stands_as_isolate(mention)
+            or self._is_closing_remark(mention)
             or (_is_comment(mention) and taxa_of(mention) in tested)
         }
         # Where nothing else is reported, they may be all that the report has to say.
         stated = any(mention.cell.has_organism for mention in outcomes.keys() - found)
         results = (value.meaning for row in self._sheet.rows for value in row.values)
         return found if stated or Assertion.NEGATED in results else found & requests
+
+    def _is_closing_remark(self, mention: Subject) -> bool:
+        """Whether it is in a sentence below the last antibiogram that has no result or count."""
+        cell, row = mention.cell, mention.row
+        if not row.is_prose or row.values or cell.has_digit or cell.find("growth"):
+            return False
+        is_long = len(_other_words(mention, 0, cell.tokens.stop)) > _MOST_OTHER_WORDS
+        return is_long and row.number > self._last_of_antibiograms
+
+    @cached_property
+    def _last_of_antibiograms(self) -> int:
+        rows = self._sheet.rows
+        numbers = (row.number for row in rows if row.is_split and row.has_interpretation)
+        return max(numbers, default=len(rows))
 
     @cached_property
     def _remarks(self) -> set[Row]:
@@ -105,6 +120,8 @@ def is_title(mention: Subject) -> bool:
     After the name of a culture it is that culture's result: "Estudio de orina: E. coli".
     """
     cell, cells = mention.cell, mention.row.cells
+    if not mention.row.begins_line and mention.row.first_of_line.cells[0].begins("request_label"):
+        return True
     label = cells[cell.number - 1]
     if cell.number and (len(cells) == 2 or label.keys[-1] == ":") and label.begins(*_OF_A_TITLE):
         return not (label.find("sampled") or ":" in label.keys[:-1])

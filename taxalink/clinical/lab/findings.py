@@ -82,6 +82,8 @@ class Findings:
         ambiguous = is_also_a_drug(self.sheet, marker.tokens) and not read.values
         if ambiguous and not _is_among_enzymes(marker):
             return []
+        if not (read.values or read.words) and _names_the_method(marker):
+            return []
         if not read.values and self.headings.labels_row(marker.cell):
             return []  # it labels a row, whose cells name each isolate's enzyme
         # "Productoras de BLEE:" is said of each organism in the list below it.
@@ -141,6 +143,15 @@ def _placed(subject: Subject, values: Sequence[Value]) -> list[Finding]:
         for in_row in rows
         for place, value in enumerate(in_row)
     ]
+
+
+def _names_the_method(marker: Subject) -> bool:
+    """Whether it follows a result for its own mechanism: "carbapenemase not detected by mCIM"."""
+    cell, kind = marker.cell, marker.about.rule.category
+    same = (each for each in cell.of(Kind.MARKER) if each.about.rule.category == kind)
+    between = range(next(same).tokens.stop, marker.tokens.start)
+    has_result = any(value.tokens.start in between for value in cell.values)
+    return marker.about.table == "mechanism" and has_result and not cell.has_organism
 
 
 def _is_screened(drug: Subject) -> bool:

@@ -11,6 +11,7 @@ from taxalink.core.overlaps import longest
 
 _LONGEST_HEADING = 5  # words
 _LONGEST_TITLE = 15  # tokens
+_LONGEST_YEAR = 4  # digits; a longer number is a field's value, as in "Lab ref 6610274"
 _MOST_TIERS = 3
 _OF_A_TITLE = (
     "positive",
@@ -58,15 +59,17 @@ class Headings:
         """By each row of a list, the line above the list: "No detectados:"."""
         self._roles: dict[Cell, Role | None] = {}
         self._above: dict[Row, list[Row]] = {}
+        self._carried: dict[Cell, Role | None] = {}
         self._choices: dict[Row, list[Value]] = {}
         for _, rows in groupby((r for r in sheet.rows if r.table is not None), attrgetter("table")):
             self._read_table(list(rows))
+        self._carry_references(sheet.rows)
         self._read_lists(sheet.rows)
 
     def role(self, cell: Cell) -> Role | None:
         """Return what the cell's column holds, as the lowest heading over it says."""
         own = (over(cell, tier.cells) for tier in reversed(self._above.get(cell.row, ())))
-        return next((self._roles[heading] for heading in own if heading), None)
+        return next((self._roles[heading] for heading in own if heading), self._carried.get(cell))
 
     def roles(self, row: Row) -> set[Role | None]:
         """Return those of all the columns over a row."""
@@ -128,6 +131,20 @@ class Headings:
                 self.transposed[row] = first
             choices = self._choices[row] = found or choices
             previous = row
+
+    def _carry_references(self, rows: list[Row]) -> None:
+        """A report heads its columns once, and its later sections keep the reference values.
+
+        A field such as "Germen | E. coli | Sin desarrollo" shows that they are the same columns.
+        """
+        roles: list[Role | None] = []
+        for row in rows:
+            if row in self.rows:
+                roles = [self._roles[cell] for cell in row.cells]
+            elif roles[2:] and roles[-1] == Role.REFERENCE and len(row.cells) == len(roles):
+                is_field = _role(row.cells[0]) in (Role.ORGANISM, Role.RESULT)
+                if is_field and not self._above.get(row):
+                    self._carried |= zip(row.cells, roles, strict=True)
 
     def _read_lists(self, rows: list[Row]) -> None:
         title = None
@@ -220,7 +237,8 @@ def _role(cell: Cell) -> Role | None:
         return None if cell.values else Role.SUBJECT
     if cell.values and _SIGNS.intersection(cell.keys) and not cell.has_digit:
         return Role.REFERENCE  # the breakpoints, as in "S ≤" and "R >"
-    if ":" in cell.keys[:-1] or len(cell.words()) > _LONGEST_HEADING:
+    has_code = any(key.isdigit() and len(key) > _LONGEST_YEAR for key in cell.keys)
+    if has_code or ":" in cell.keys[:-1] or len(cell.words()) > _LONGEST_HEADING:
         return None
     found = ((tokens, role) for role, name in _LABELS.items() for tokens in cell.find(name))
     roles = {role for _, role in longest(found, lambda each: each[0])}

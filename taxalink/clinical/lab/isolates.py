@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 
 from taxalink.clinical.context.reader import is_among
 from taxalink.clinical.lab.findings import Finding
+from taxalink.clinical.lab.samples import Sample
 from taxalink.clinical.lab.sheet import Cell, Kind, Subject
 from taxalink.clinical.lab.subjects import FUNGI
-from taxalink.core import Code, Specimen, Status, Susceptibility
+from taxalink.core import Assertion, Code, Specimen, Status, Susceptibility
 from taxalink.core.context_rules import Cues
 from taxalink.kb.records import RESISTANCE
 from taxalink.matching.span import Span
@@ -23,11 +24,10 @@ class Isolate:
     """One mention of a bacterium or a fungus."""
 
     mention: Subject
-    found: bool
-    """False if the note denies it."""
+    assertion: Assertion
     status: Status
     specimen: Specimen | None
-    section: object
+    section: Sample | None
     """The heading under which it is reported."""
     supported: bool
     """False if it is in a report's title or comment, with no result."""
@@ -38,6 +38,11 @@ class Isolate:
     """For the mention of an enzyme, the isolate that has it."""
     heads_results: bool = False
     """Whether it is a marker that only heads a column of other isolates' results."""
+
+    @property
+    def found(self) -> bool:
+        """False if the note denies it."""
+        return self.assertion != Assertion.NEGATED
 
     @cached_property
     def code(self) -> Code:

@@ -15,7 +15,7 @@ def legends(sheet: Sheet) -> set[Row]:
     found, signs, tabled = set[Row](), {"="}, set[str]()
     for row in (row for row in sheet.rows if row.subjects):
         is_labelled = ":" in row.keys[:4] and row.cells[0].begins("legend")
-        defines = any(_defines(cell, signs) or _glosses(cell, tabled) for cell in row.cells)
+        defines = any(_defines(c, signs, tabled) or _glosses(c, tabled) for c in row.cells)
         if is_labelled or defines or _gives_limits(row):
             found.add(row)
         if row.is_split:
@@ -25,15 +25,21 @@ def legends(sheet: Sheet) -> set[Row]:
     return found
 
 
-def _defines(cell: Cell, signs: set[str]) -> bool:
-    """Whether a cell has an abbreviation, one of the signs, and then the same thing in words."""
-    if signs.isdisjoint(cell.keys):
+def _defines(cell: Cell, signs: set[str], tabled: Container[str]) -> bool:
+    """Whether a cell has an abbreviation, one of the signs, and then the same thing in words.
+
+    A colon will always do for an abbreviation that a table above has used.
+    """
+    if {"=", ":"}.isdisjoint(cell.keys):
         return False
     sheet = cell.row.sheet
     for (short, meaning), (long, other) in pairwise(sorted(_terms(cell), key=lambda t: t[0].start)):
         between = sheet.keys[short.stop : long.start]
         is_short = len(short) <= 3 and sheet.note.tokens.texts[short.start].isupper()
         if is_short and meaning == other and len(between) <= _LONGEST_DEFINITION:
+            is_known = sheet.text(short) in tabled and not cell.row.is_split
+            if is_known and between[:1] == [":"] and not _has_worded_result(cell):
+                return True
             sign = signs.intersection(between[:2])
             if "=" in sign or (sign and not _gives_result(cell, short)):
                 return True
@@ -63,8 +69,11 @@ def _gives_result(cell: Cell, label: range) -> bool:
     """A colon may lead to a result instead: "EPC: Klebsiella productora de carbapenemasa"."""
     taxa = {m.target.code.taxids for m in cell.of(Kind.MENTION) if m.target.code}
     of_marker = any(marker.tokens.start == label.start for marker in cell.of(Kind.MARKER))
-    worded = any(isinstance(value.meaning, Assertion) for value in cell.values)
-    return worded or (of_marker and len(taxa) > 1)
+    return _has_worded_result(cell) or (of_marker and len(taxa) > 1)
+
+
+def _has_worded_result(cell: Cell) -> bool:
+    return any(isinstance(value.meaning, Assertion) for value in cell.values)
 
 
 def _terms(cell: Cell) -> Iterator[tuple[range, object]]:

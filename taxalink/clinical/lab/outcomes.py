@@ -8,7 +8,7 @@ from taxalink.clinical.lab.answers import results
 from taxalink.clinical.lab.cutoffs import measured
 from taxalink.clinical.lab.headings import Headings, Role
 from taxalink.clinical.lab.parts import tail
-from taxalink.clinical.lab.sheet import Kind, Subject, Value
+from taxalink.clinical.lab.sheet import Cell, Kind, Subject, Value
 from taxalink.core import Assertion
 
 # Of several results for one test, as on several dates, the earliest here decides.
@@ -78,9 +78,19 @@ def _is_anothers(subject: Subject, headings: Headings, cue: range) -> bool:
             return subject.kind == Kind.MENTION  # the rest of its row is its antibiogram
     if is_before:
         return False
+    if _joins_two_assays(cell, cue):
+        return True
     references = measured(tail(subject)).references
     overlaps = any(cue.start < each.stop and each.start < cue.stop for each in references)
     return overlaps or _follows_a_marker(subject, cue)
+
+
+def _joins_two_assays(cell: Cell, cue: range) -> bool:
+    """Whether a plus sign is part of a test's name, as in "Ag p24 + Ac", and not its result."""
+    keys = cell.row.sheet.keys
+    if keys[cue.start : cue.stop] != ["+"] or {"+", "-"} & {*keys[cue.stop : cell.tokens.stop]}:
+        return False  # in "IgG + IgM -", each sign is a result
+    return cell.lists("assay", cue.start - 1) and cell.lists("assay", cue.stop)
 
 
 def _follows_a_marker(subject: Subject, cue: range) -> bool:

@@ -108,7 +108,7 @@ class Report:
         isolates = [
             Isolate(
                 mention,
-                found=values[mention]["assertion"] != Assertion.NEGATED,
+                assertion=values[mention]["assertion"],
                 status=values[mention]["status"],
                 specimen=values[mention].get("specimen"),
                 section=self._specimens.section(mention.row),

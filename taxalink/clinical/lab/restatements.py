@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from taxalink.clinical.lab.findings import Finding
 from taxalink.clinical.lab.isolates import Isolate
 from taxalink.clinical.lab.records import enzyme_name, kind_shown
+from taxalink.core import Assertion
 
 _MOST_TRIED = 30  # earlier isolates that a mention may restate, and mentions of each
+_MOST_FIELDS = 4  # rows from a test's title to its result
 
 
 def join_restatements(isolates: Sequence[Isolate], *, is_report: bool) -> None:
@@ -17,6 +19,8 @@ def join_restatements(isolates: Sequence[Isolate], *, is_report: bool) -> None:
     for isolate in isolates:
         if isolate.is_vague or not isolate.found or (isolate.marker and not isolate.supported):
             continue
+        if isolate.assertion == Assertion.UNCERTAIN and not isolate.has_results:
+            continue  # "?MRSA" says nothing of the S. aureus that then grows
         tried = [] if isolate.restates else list(members)
         same = [first for first in tried if _is_same(members[first], isolate, is_report)]
         if same:
@@ -42,13 +46,20 @@ def _is_same(members: Sequence[Isolate], later: Isolate, is_report: bool) -> boo
         return False
     if any(m.mention.row is row and m.mention.cell is not later.mention.cell for m in members):
         return not any(each.findings for each in members) and not later.label  # two columns
-    in_one_section = first.section is later.section
+    in_one_section = first.section is later.section or _is_in_its_title(first, later)
     if first.label and later.label:
         of_one_sample = in_one_section or _sample(first) == _sample(later) != []
         return first.label == later.label and of_one_sample
     if not (_is_heading(later) or (is_report and (in_one_section or not later.specimen))):
         return False
     return _sample(later) in (_sample(first), []) and not _are_two_strains(members, later)
+
+
+def _is_in_its_title(first: Isolate, later: Isolate) -> bool:
+    """Whether the first mention only names the test, whose fields and result come just below."""
+    row = first.mention.row
+    is_title = not (first.findings or row.values or row.is_split or row.is_prose or ":" in row.keys)
+    return is_title and later.mention.row.number - row.number <= _MOST_FIELDS
 
 
 def _is_heading(isolate: Isolate) -> bool:

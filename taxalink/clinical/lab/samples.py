@@ -118,7 +118,8 @@ def _sample(cell: Cell, found: Sequence[tuple[range, str]], labelled: bool) -> S
         for name, other in found
         if note.grammar.conjunctions.intersection(keys[max(0, name.start - 1) : name.stop + 1])
     ]
-    kinds = [kind, *listed] if kind in listed else [kind]
+    # A vaginal and rectal swab is one screen.
+    kinds = [kind, *listed] if kind in listed and kind != Specimen.SCREENING else [kind]
     return Sample(
         tuple(Specimen(k) for k in dict.fromkeys(kinds) if k != _NONE), tokens, cell, labelled
     )

@@ -29,6 +29,7 @@ _MEANINGS: Mapping[str, Assertion | Susceptibility | None] = {
 _FEWEST_IN_PROSE = 7  # words
 _LONGEST_LABEL = 6  # tokens before a colon
 _LONGEST_SUBHEADING = 12  # tokens
+_MOST_IN_A_FIELD = 4  # sentences
 _LONGEST_ROW = 300  # tokens
 _LONGEST_INDENT = 300  # characters
 
@@ -192,7 +193,8 @@ class Cell:
     @cached_property
     def _folded(self) -> tuple[str, list[int]]:
         pieces = [key and f" {key}" for key in self.keys]
-        return "".join(pieces), list(accumulate(map(len, pieces), initial=1))
+        # A line break in place of the first space lets a pattern begin with "^".
+        return "\n" + "".join(pieces)[1:], list(accumulate(map(len, pieces), initial=1))
 
 
 @dataclass(eq=False)
@@ -246,6 +248,12 @@ class Row:
     @property
     def begins_line(self) -> bool:
         return self.sheet.segments.breaks.get(self.tokens.start) != SENTENCE
+
+    @property
+    def first_of_line(self) -> "Row":
+        """The sentence that begins this one's line, or one that is a few before it."""
+        near = self.sheet.rows[max(0, self.number - _MOST_IN_A_FIELD) : self.number + 1]
+        return next((row for row in reversed(near) if row.begins_line), near[0])
 
     @cached_property
     def is_prose(self) -> bool:

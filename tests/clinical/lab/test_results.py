@@ -1,0 +1,111 @@
+"""Whether a test is positive: by its cell, its heading, or its number and cut-off."""
+
+import pytest
+
+YES, NO, MAYBE, UNREAD = "affirmed", "negated", "uncertain", "unknown"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("VHC⇥VIH⇥VHB⏎Negativo⇥Positivo⇥Negativo", {"VHC": NO, "VIH": YES, "VHB": NO}),
+        ("| VHC | VIH |⏎|---|---|⏎| Positivo | Negativo |", {"VHC": YES, "VIH": NO}),
+        ("VHC         VIH⏎Negativo    Pendiente", {"VHC": NO, "VIH": MAYBE}),
+        ("Fecha⇥VHC⇥VIH⏎03/02/2025⇥Negativo⇥Positivo", {"VHC": NO, "VIH": YES}),
+        ("Prueba⇥Positivo⇥Negativo⏎VHC⇥X⇥⏎VIH⇥⇥X", {"VHC": YES, "VIH": NO}),
+        ("Test⇥Result⇥Reference⏎HIV⇥Reactive⇥Non-reactive", {"HIV": YES}),
+        ("Prueba⇥Anterior⇥Resultado⏎VHC⇥Positivo⇥Negativo", {"VHC": NO}),
+        ("No detectados:⏎Adenovirus⏎Norovirus", {"Adenovirus": NO, "Norovirus": NO}),
+        ("VIH (Ag p24 + Ac)⏎Resultado: NO REACTIVO", {"VIH": NO}),
+        ("VHC [No]", {"VHC": NO}),
+    ],
+)
+def test_a_cell_belongs_to_its_heading(of, text, expected):
+    assert of("assertion", text, expected) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "assertion"),
+    [
+        ("VHC Ac   0,21   (Pos >=1,0)", NO),
+        ("VHC Ac   14,8   (Pos >=1,0)", YES),
+        ("VHC: 0.12 (reactivo >=1.0)", NO),
+        ("VHC: 1.0 (reactivo >=1.0)", YES),
+        ("VHC: 7,3 (negativo <1,0)", YES),
+        ("VHC⇥0,95⇥Negativo <0,9⇥Positivo >1,1", MAYBE),
+        ("VHC Ac: 0,08 (VR: inferior a 1,0)", NO),
+        ("Prueba⇥Resultado⇥Referencia⏎VHC⇥11,2⇥0 - 0,99", YES),
+        ("Prueba⇥Resultado⇥Referencia⏎VHC⇥0,2⇥0 - 0,99", NO),
+        ("Prueba⇥Resultado⇥Referencia⏎VHC⇥Positivo⇥Negativo", YES),
+    ],
+)
+def test_a_number_is_decided_by_its_cut_off(of, text, assertion):
+    assert of("assertion", text, ["VHC"]) == {"VHC": assertion}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Prueba⇥Resultado⇥Referencia⏎VHC⇥⇥Negativo",
+        "Prueba⇥Resultado⏎VHC⇥ver adjunto⏎VIH⇥Negativo",
+        "VHC Ac   0,21",
+    ],
+)
+def test_a_result_that_was_not_understood_is_unknown(of, text):
+    assert of("assertion", text, ["VHC"]) == {"VHC": UNREAD}
+
+
+def test_a_column_of_reference_values_holds_under_a_subheading(of):
+    text = (
+        "Examen⇥Resultado⇥Valor de referencia⏎Nitritos⇥Positivo⇥Negativo⏎⏎UROCULTIVO⏎⏎"
+        "Microorganismo⇥Proteus mirabilis⇥Sin desarrollo"
+    )
+    assert of("assertion", text, ["Proteus"]) == {"Proteus": YES}
+
+
+def test_a_legend_is_no_finding(of):
+    text = (
+        "INFORME DE MICROBIOLOGÍA⏎Muestra: orina⏎Cultivo: Proteus mirabilis⏎⏎"
+        "Abreviaturas: SARM: Staphylococcus aureus resistente a meticilina"
+    )
+    expected = {"Proteus": "present", "SARM": "general"}
+    assert of("status", text, expected) == expected
+
+
+def test_a_record_number_heads_no_column(of):
+    text = (
+        "STOOL PANEL      Lab ref 4471902\nNorovirus RNA    DETECTED\nRotavirus RNA    Not detected"
+    )
+    expected = {"Norovirus": YES, "Rotavirus": NO}
+    assert of("assertion", text, expected) == expected
+
+
+def test_a_list_in_brackets_shares_the_result_before_it(read):
+    found = read("Carbapenemasas⏎Resultado: Negativo (NDM, IMP, VIM, KPC)")
+    assert {mention.assertion for mention in found.values()} == {NO}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "CRIBADO DE PORTADORES⏎Muestra⇥SARM⇥ERV⏎Nasal⇥NEG⇥NEG⏎Rectal⇥NEG⇥PTE⏎"
+        "ERV: Enterococcus faecium resistente a vancomicina.",
+        "CRIBADO DE PORTADORES⏎Muestra⇥SARM⇥ERV⏎Nasal⇥NEG⇥NEG⏎Rectal⇥NEG⇥véase",
+        "LABORATORIO⏎VIH⇥No reactivo⏎VHC⇥No reactivo⏎Todo resultado reactivo para VHC se confirma.",
+        "Wound culture⏎Special requests: hold for Actinomyces⏎Culture: No Staphylococcus isolated",
+    ],
+)
+def test_a_negative_report_lists_nobody(rules, text):
+    found = rules.annotate(text.replace("⏎", "\n").replace("⇥", "\t"))
+    named = [m for m in found if m.label != "HUMAN"]
+    assert named
+    assert [m.text for m in named if (m.assertion, m.status) == (YES, "present")] == []
+
+
+def test_a_remark_below_an_antibiogram_is_no_isolate(of):
+    text = (
+        "Microbiology⏎Organism⇥Ampicillin⇥Gentamicin⏎Proteus mirabilis⇥R⇥S⏎"
+        "Morganella and Providencia have a chromosomal enzyme that makes them hard to treat."
+    )
+    expected = {"Proteus": YES, "Morganella": UNREAD}
+    assert of("assertion", text, expected) == expected
