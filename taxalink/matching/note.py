@@ -194,6 +194,10 @@ class Note:
         start = max(sentence.start, borders[following - 1]) if following else sentence.start
         return range(start, min([sentence.stop, *borders[following : following + 1]]))
 
+    def crosses_cells(self, span: Span) -> bool:
+        """Whether the border of a table's cell is inside the span."""
+        return bisect_right(self._borders, span.start) < bisect_left(self._borders, span.stop)
+
     def fills_a_cell(self, span: Span) -> bool:
         """Whether the span is all that one cell of a table's row holds."""
         return self.cell_at(span.start) == span.tokens != self.sentence_at(span.start)

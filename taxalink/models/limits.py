@@ -1,6 +1,6 @@
-"""What a model may not overrule: the user's edits and word lists, and trusted functions."""
+"""What a model may not overrule: the user's edits and word lists, trusted functions, and cells."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence, Set
 
 from taxalink.core import Label, Mention
 from taxalink.kb.records import USER
@@ -14,6 +14,7 @@ def within_limits(
     note: Note, votes: Sequence[Vote], by_rules: Sequence[Mention], tagged: Sequence[Mention]
 ) -> list[Mention]:
     """The tagger's mentions, less vetoed ones, with trusted and user-named ones restored."""
+    tagged = _within_cells(note, by_rules, tagged)
     barred = vetoed(vote for vote in votes if vote.function.trusted or not vote.function.built_in)
     voted = {token for mention in by_rules for token in _tokens(note, mention)}
     kept = [
@@ -51,6 +52,23 @@ def tagged_for(
     return in_order([*left, *kept])
 
 
+def _within_cells(
+    note: Note, by_rules: Sequence[Mention], tagged: Sequence[Mention]
+) -> list[Mention]:
+    """The tagger sees no table, so where it joins two cells the rules' mentions stand."""
+    joining = [m for m in tagged if note.crosses_cells(note.span(m.start, m.end))]
+    taken = {token for mention in joining for token in _tokens(note, mention)}
+    return _replaced(note, taken, by_rules, tagged)
+
+
+def _replaced(
+    note: Note, taken: Set[int], by_rules: Sequence[Mention], mentions: Sequence[Mention]
+) -> list[Mention]:
+    """Return the mentions, with the rules' in place of any that has one of these tokens."""
+    kept = [m for m in mentions if taken.isdisjoint(_tokens(note, m))]
+    return in_order([*kept, *(m for m in by_rules if not taken.isdisjoint(_tokens(note, m)))])
+
+
 def _restored(
     note: Note,
     binding: Iterable[Vote],
@@ -63,8 +81,7 @@ def _restored(
         return in_order(mentions)
     ours = _by_token(note, by_rules := rules())
     taken = {token for vote in lost for m in _covering(ours, vote) for token in _tokens(note, m)}
-    kept = [m for m in mentions if taken.isdisjoint(_tokens(note, m))]
-    return in_order([*kept, *(m for m in by_rules if not taken.isdisjoint(_tokens(note, m)))])
+    return _replaced(note, taken, by_rules, mentions)
 
 
 def _is_binding(vote: Vote) -> bool:
