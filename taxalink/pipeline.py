@@ -71,7 +71,9 @@ class Pipeline:
         self.functions.check_attributes(model.labels)
         _check_fit(model, self.functions, given=functions is not None)
         _ = kb.language.context  # so that a wrong rule is refused before any note is read
-        kb.grammar.frequency("")  # now, so that forked workers share the list
+        # Loaded now, forked workers share these, and no fork can come in the middle of an import.
+        kb.grammar.frequency("")
+        kb.readers("")
 
     def annotate(self, text: str, name: str = "") -> Mentions:
         """The text's mentions with their codes and attributes, by start and then by end.

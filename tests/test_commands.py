@@ -44,6 +44,7 @@ def test_jsonl_has_a_line_for_every_note(cli):
             **{name: [] for name in ("impact", "resistance", "enzymes", "susceptible")},
             **dict.fromkeys(("status_cue", "resistance_cue", "specimen", "specimen_cue")),
             "other_specimens": [],
+            "susceptibilities": {},
         }
     ]
     assert b == {"filename": "b", "mentions": [], "language": "es"}

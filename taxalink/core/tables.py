@@ -5,6 +5,7 @@ where each cell is. `clinical/lab/` decides which cells are headings, and what t
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import groupby, pairwise, takewhile
@@ -113,6 +114,18 @@ def table_rows(text: str, tokens: Tokens, ends_a_name: Callable[[int], bool]) ->
             if cells:
                 rows.append(TableRow(number, table.aligned, cells))
     return rows
+
+
+def borders(rows: Sequence[TableRow]) -> list[int]:
+    """Return the tokens at which a cell begins or ends, in order.
+
+    One aligned line by itself may be wrapped prose with a double space, so its ends are no borders.
+    """
+    sizes, edges = Counter(row.table for row in rows), set[int]()
+    for row in rows:
+        own = [edge for cell in row.cells for edge in (cell.tokens.start, cell.tokens.stop)]
+        edges.update(own[1:-1] if row.aligned and sizes[row.table] == 1 else own)
+    return sorted(edges)
 
 
 def _numbered(lines: Sequence[_Line]) -> Iterator[tuple[int, Border, _Line]]:

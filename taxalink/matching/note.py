@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar, cast
 from taxalink.core import Code, Document
 from taxalink.core.overlaps import longest
 from taxalink.core.phrase import Phrase, as_phrase
-from taxalink.core.tables import table_rows
+from taxalink.core.tables import borders, table_rows
 from taxalink.core.tokens import Tokens, among
 from taxalink.errors import UsageError
 from taxalink.kb.records import TOPICS, NotInKbError
@@ -49,8 +49,7 @@ class Note:
         self.typography = Typography(document.text, self.tokens, self.sentence_at, kb.grammar)
         self._sentence_starts = [sentence.start for sentence in self.sentences]
         self.table_rows = table_rows(document.text, self.tokens, self._is_epithet)
-        cells = (cell.tokens for row in self.table_rows for cell in row.cells)
-        self._borders = sorted({edge for cell in cells for edge in (cell.start, cell.stop)})
+        self._borders = borders(self.table_rows)
         self._folded = "".join([" ".join(keys[s.start : s.stop]) + "\n" for s in self.sentences])
         self._offsets = [0, *accumulate([len(key) + 1 for key in keys])]
         self._results: dict[Rule, list[Span]] = {rule: [] for rule in off}

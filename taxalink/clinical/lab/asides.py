@@ -56,6 +56,8 @@ class Asides:
             return True
         if not self.is_report:
             return False
+        if _is_a_reference(mention):
+            return True
         is_advice = self.is_advice(mention) or (row in self._remarks and not read.words)
         return any(c.find("control_strain") for c in row.cells) or (is_advice and not read.values)
 
@@ -77,26 +79,28 @@ class Asides:
             mention
             for mention in silent | requests
             if not _stands_as_isolate(mention)
-            or self._is_closing_remark(mention)
             or (_is_comment(mention) and taxa_of(mention) in tested)
         }
+        affirmed = (m for m, read in outcomes.items() if read.assertion == Assertion.AFFIRMED)
+        found.update(filter(self._is_closing_remark, affirmed))
         # Where nothing else is reported, they may be all that the report has to say.
         stated = any(mention.cell.has_organism for mention in outcomes.keys() - found)
         results = (value.meaning for row in self._sheet.rows for value in row.values)
         return found if stated or Assertion.NEGATED in results else found & requests
 
     def _is_closing_remark(self, mention: Subject) -> bool:
-        """Whether it is in a sentence below the last antibiogram that has no result or count."""
+        """Whether it is in a sentence below the last table of results, with no result or count."""
         cell, row = mention.cell, mention.row
-        if not row.is_prose or row.values or cell.has_digit or cell.find("growth"):
+        has_result = any(isinstance(value.meaning, Assertion) for value in row.values)
+        if not row.is_prose or has_result or cell.has_digit or cell.find("growth"):
             return False
         is_long = len(_other_words(mention, 0, cell.tokens.stop)) > _MOST_OTHER_WORDS
-        return is_long and row.number > self._last_of_antibiograms
+        return is_long and row.number > self._end_of_tables
 
     @cached_property
-    def _last_of_antibiograms(self) -> int:
+    def _end_of_tables(self) -> int:
         rows = self._sheet.rows
-        numbers = (row.number for row in rows if row.is_split and row.has_interpretation)
+        numbers = (row.number for row in rows if row.is_split and row.values)
         return max(numbers, default=len(rows))
 
     @cached_property
@@ -135,6 +139,17 @@ def _is_a_row_of_results(row: Row) -> bool:
         return False
     is_antibiogram = row.cells[0].has(Kind.DRUG) and not row.has_organism
     return (row.is_split or is_antibiogram) and bool(row.values)
+
+
+def _is_a_reference(mention: Subject) -> bool:
+    """Whether it is in a field that says what is normal: "Valor de referencia: Neisseria spp"."""
+    cell = mention.cell
+    is_value = cell.colon is not None and cell.colon < mention.tokens.start
+    return (
+        is_value
+        and bool(cell.words(stop=cell.colon))
+        and cell.only("reference_label", stop=cell.colon)
+    )
 
 
 def _is_a_drugs_code(mention: Subject) -> bool:

@@ -9,6 +9,7 @@ from taxalink.clinical.lab.sheet import Cell, Kind, Subject
 from taxalink.clinical.lab.subjects import FUNGI
 from taxalink.core import Assertion, Code, Specimen, Status, Susceptibility
 from taxalink.core.context_rules import Cues
+from taxalink.core.tokens import name_key
 from taxalink.kb.records import RESISTANCE
 from taxalink.matching.span import Span
 from taxalink.threads import cached_property
@@ -48,6 +49,14 @@ class Isolate:
     def code(self) -> Code:
         assert self.mention.target.code
         return Code(self.mention.target.code.taxids)
+
+    @cached_property
+    def clade(self) -> Code:
+        """Its taxon, or the genus if that taxon is NCBI's stand-in for an unnamed species."""
+        kb = self.mention.row.sheet.note.kb
+        genus, _, epithet = name_key(kb.describe(self.code)).partition(" ")
+        named = kb.named(genus) if epithet == "sp" else ()
+        return Code(named[0].code.taxids) if named else self.code
 
     @cached_property
     def marker(self) -> Subject | None:
@@ -133,7 +142,7 @@ def most_specific(isolates: list[Isolate]) -> list[Isolate]:
     return [
         each
         for each in isolates
-        if not any(other.code != each.code and other.is_among(each.code) for other in isolates)
+        if not any(other.clade != each.clade and other.is_among(each.clade) for other in isolates)
     ] or isolates
 
 

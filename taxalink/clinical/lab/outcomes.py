@@ -14,6 +14,7 @@ from taxalink.core import Assertion
 # Of several results for one test, as on several dates, the earliest here decides.
 _PRECEDENCE = (Assertion.AFFIRMED, Assertion.UNCERTAIN, Assertion.NEGATED, Assertion.UNKNOWN)
 _NOT_RESULTS = (Role.CONTROL, Role.REFERENCE, Role.SUBJECT)
+_OF_A_LABEL = ("negative", "pending", "test_label", "result_label", "organism_label", "filler")
 _MOST_BETWEEN = 2  # tokens from a marker to its result that may be words
 
 
@@ -35,6 +36,8 @@ def outcome(subject: Subject, reader: Reader, headings: Headings) -> Outcome:
     unread = [value.tokens for value in values] == [subject.tokens]
     if not (values or cue) and (label := _label_of_a_request(subject)):
         return Outcome(Assertion.UNCERTAIN, subject.row.sheet.text(label))
+    if not (values or cue) and (listed := _result_in_label(subject)):
+        return Outcome(Assertion(listed.meaning), subject.row.sheet.text(listed.tokens))
     if not values or (cue and unread):
         return ruled
     final = [value for value in values if headings.role(value.cell) == Role.RESULT]
@@ -59,6 +62,16 @@ def _label_of_a_request(subject: Subject) -> range | None:
         at for at in cell.find("ordered") if at.stop < subject.tokens.start and keys[at.stop] == ":"
     )
     return None if subject.row.is_prose else next(labels, None)
+
+
+def _result_in_label(subject: Subject) -> Value | None:
+    """Return the result that a field gives all of its list: "Pending tests: HIV; HCV"."""
+    first = subject.row.first_of_line.cells[0]
+    if first.colon is None or "." in subject.row.sheet.keys[first.colon : subject.tokens.start]:
+        return None
+    is_label = first.colon < subject.tokens.start and first.only(*_OF_A_LABEL, stop=first.colon)
+    values = [value for value in first.values if isinstance(value.meaning, Assertion)]
+    return values[0] if is_label and values and values[-1].tokens.stop <= first.colon else None
 
 
 def _is_anothers(subject: Subject, headings: Headings, cue: range) -> bool:

@@ -51,7 +51,8 @@ def beside(subject: Subject, headings: Headings) -> list[Cell]:
     cells, at = subject.row.cells, subject.cell.number
     if headings.is_own_column(subject.cell):
         return []
-    if at and cells[-1].subjects and not cells[0].subjects and cells[0].answer:
+    is_last = cells[-1].subjects or not any(cell.values for cell in cells[1:])
+    if at and is_last and not cells[0].subjects and cells[0].answer:
         before = cells[at - 1]  # this row gives each result before its test
         return [before] if before.values and not before.subjects else []
     own = []
@@ -93,10 +94,13 @@ def in_further_rows(subject: Subject, headings: Headings, *, answered: bool) -> 
         if row.is_prose or any(cell.is_tested for cell in row.cells):
             return
         first = row.cells[0]
+        if answered and first.begins("named_test"):
+            return
         is_reference = bool(first.begins("reference_label")) or is_limit(first)
         is_indented = answered and row.shares_table(own) and first.left >= subject.cell.right
         answers_label = own.keys[-1] == ":" and row.number == own.number + 1 and first.answer
-        if is_reference or is_indented or answers_label or first.begins("assay", "result_label"):
+        is_result = first.begins("assay") or any(c.begins("result_label") for c in row.cells)
+        if is_reference or is_indented or answers_label or is_result:
             for part in in_cells(subject, row.cells, headings):
                 yield part._replace(is_reference=part.is_reference or is_reference)
         elif answered or not first.begins("specimen_label", "test_label", "control_label"):

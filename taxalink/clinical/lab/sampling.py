@@ -8,13 +8,14 @@ from taxalink.clinical.lab.samples import Sample
 from taxalink.clinical.lab.sheet import Subject
 from taxalink.clinical.lab.specimens import Specimens
 from taxalink.clinical.lab.subjects import may_be_isolated
-from taxalink.core import Code, Specimen
+from taxalink.core import Assertion, Code, Specimen
 from taxalink.core.tokens import name_key
 from taxalink.kb.records import VIRUSES
 
 ATTRIBUTES = ("specimen", "other_specimens", "specimen_cue")
 
 _NEVER_ISOLATED = Code.of(7742, 33090)  # vertebrates and plants
+_NO_GROWTH = (Assertion.NEGATED, Assertion.UNCERTAIN)
 _STATED = 2  # the priority of a rule for a specimen's own name, and not for a syndrome's
 
 
@@ -81,7 +82,11 @@ def _reaches(heading: Sample, mention: Subject, read: Outcome) -> bool:
     if _is_a_serology(mention):
         return False
     if title is row:
-        return row.is_split or heading.tokens.start < mention.tokens.start
+        between = range(heading.tokens.stop, mention.tokens.start + 1)
+        # In "BCx pending, influenza positive" the culture has had its own result.
+        ended = any(v.tokens.start in between and v.meaning in _NO_GROWTH for v in row.values)
+        is_after = heading.tokens.start < mention.tokens.start
+        return row.is_split or (is_after and (cultured or not ended))
     if row.is_prose:
         is_next = row.number == title.number + 1
         return bool((is_next and cultured) or (read.words and (is_next or heading.labelled)))

@@ -30,6 +30,7 @@ _FEWEST_IN_PROSE = 7  # words
 _LONGEST_LABEL = 6  # tokens before a colon
 _LONGEST_SUBHEADING = 12  # tokens
 _MOST_IN_A_FIELD = 4  # sentences
+_LONGEST_MIC = 3  # digits
 _LONGEST_ROW = 300  # tokens
 _LONGEST_INDENT = 300  # characters
 
@@ -179,7 +180,7 @@ class Cell:
         return None
 
     def _is_value(self, tokens: range) -> bool:
-        """A sign or a letter is not one in "Ag+Ac", "S. aureus", "R/O" or "it's"."""
+        """A sign or a letter is not one in "Ag+Ac", "S. aureus", "R/O", "S25-4031" or "it's"."""
         note, keys, last = self.row.sheet.note, self.row.sheet.keys, tokens.stop - 1
         mark, word = [*keys[tokens.stop : min(tokens.stop + 2, self.tokens.stop)], "", ""][:2]
         if keys[last] == "+":
@@ -187,6 +188,8 @@ class Cell:
         if len(keys[last]) > 2 or len(tokens) > 1:
             return True
         joined = (mark in (".", "/") and word.isalpha()) or keys[last - 1] in ("'", "/", "_")
+        is_code = mark.isdigit() and (word in ("-", "/") or len(mark) > _LONGEST_MIC)
+        joined |= is_code and note.tokens.starts[last + 1] == note.tokens.ends[last]
         capital = note.tokens.texts[last].isupper() or note.typography.in_lower_case
         return not joined and (capital or len(self.words()) == 1)
 
@@ -330,6 +333,12 @@ class Sheet:
         starts, ends = self.note.tokens.starts, self.note.tokens.ends
         return self.note.document.text[starts[tokens.start] : ends[tokens.stop - 1]]
 
+    def indent(self, token: int) -> int:
+        """Return how far along its line a token is, in characters."""
+        start = self.note.tokens.starts[token]
+        before = self.note.document.text[max(0, start - _LONGEST_INDENT) : start]
+        return len(before.rpartition("\n")[2].expandtabs())
+
     def _table_row(self, given: TableRow) -> Row:
         row = Row(self, len(self.rows), given.table, True, given.aligned)
         row.cells = [Cell(row, number, *cell) for number, cell in enumerate(given.cells)]
@@ -345,9 +354,7 @@ class Sheet:
         if above.table is not None and len(tokens) < _LONGEST_SUBHEADING:
             row.table, row.aligned = above.table, above.aligned
             if row.aligned:
-                start = self.note.tokens.starts[tokens.start]
-                before = self.note.document.text[max(0, start - _LONGEST_INDENT) : start]
-                left = len(before.rpartition("\n")[2].expandtabs())
+                left = self.indent(tokens.start)
                 right = left + len(self.text(tokens))
         row.cells = [Cell(row, 0, tokens, left, right)]
         return row

@@ -92,7 +92,7 @@ class Specimens:
         negative = not row.is_prose and any(v.meaning == Assertion.NEGATED for v in row.values)
         self._answered |= organism or negative
         is_own_line = current.cell.row is row and not (row.is_split or current.labelled)
-        if is_own_line and negative and not organism:
+        if is_own_line and negative and not (organism or _heads_indented_rows(row)):
             self._current = None  # "Urocultivo: negativo" heads nothing
 
     def _take_columns(self, row: Row, samples: list[Sample]) -> None:
@@ -144,6 +144,13 @@ def _ends_scope(row: Row, heading: Sample) -> bool:
         is_apart and (row.is_prose or not row.subjects)
     )
     return says_little and not row.values
+
+
+def _heads_indented_rows(row: Row) -> bool:
+    below, indent = next(row.below(), None), row.sheet.indent
+    return bool(
+        below and below.begins_line and indent(below.tokens.start) > indent(row.tokens.start)
+    )
 
 
 def _heads_columns(row: Row, samples: Sequence[Sample]) -> bool:

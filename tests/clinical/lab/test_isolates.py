@@ -33,6 +33,8 @@ AUREUS, COLI, KLEB = "Staphylococcus aureus", "Escherichia coli", "Klebsiella pn
         (f"Crecen {KLEB} y {COLI}, ambas BLEE.", {KLEB: ESBL, COLI: ESBL}),
         (f"Urine culture⏎{KLEB}⏎Meropenem R⏎Carbapenemase not detected by mCIM.", {KLEB: ()}),
         (f"Microbiology⏎Specimen: pus⏎Details: abscess, ?MRSA⏎Growth of {AUREUS}", {AUREUS: ()}),
+        (f"Staphylococcus spp.⇥Detectado⏎{AUREUS}⇥Detectado⏎mecA⇥Detectado", {AUREUS: MRSA}),
+        (f"{AUREUS}⏎Sensible⇥Linezolid⇥2⏎Resistente⇥Oxacilina⇥>=4", {AUREUS: MRSA}),
         (f"{KLEB}⏎Meropenem R⏎Cefotaxima R", {KLEB: ()}),
     ],
 )

@@ -18,6 +18,8 @@ YES, NO, MAYBE, UNREAD = "affirmed", "negated", "uncertain", "unknown"
         ("No detectados:⏎Adenovirus⏎Norovirus", {"Adenovirus": NO, "Norovirus": NO}),
         ("VIH (Ag p24 + Ac)⏎Resultado: NO REACTIVO", {"VIH": NO}),
         ("VHC [No]", {"VHC": NO}),
+        ("DENGUE IgM⏎  Método: ELISA    Resultado: No reactivo", {"DENGUE": NO}),
+        ("Cultivo: bacilo gramnegativo no identificado", {"bacilo": YES}),
     ],
 )
 def test_a_cell_belongs_to_its_heading(of, text, expected):
@@ -92,6 +94,10 @@ def test_a_list_in_brackets_shares_the_result_before_it(read):
         "ERV: Enterococcus faecium resistente a vancomicina.",
         "CRIBADO DE PORTADORES⏎Muestra⇥SARM⇥ERV⏎Nasal⇥NEG⇥NEG⏎Rectal⇥NEG⇥véase",
         "LABORATORIO⏎VIH⇥No reactivo⏎VHC⇥No reactivo⏎Todo resultado reactivo para VHC se confirma.",
+        "Virology⏎HCV antibody⇥Non-reactive⏎RPR screen⇥Reactive⏎Pending tests: HIV RNA; HBV DNA",
+        "Microbiology⏎Lab no⇥Test⇥Result⏎S25-0112⇥MRSA screen⇥MRSA not isolated",
+        "LABORATORIO⏎VHA IgM⇥Negativo⏎VHC⇥Negativo⏎Persona sin inmunidad a la infección por VHA.",
+        "CULTIVO FARÍNGEO⏎Resultado: negativo⏎Valor de referencia: biota (Neisseria spp.)",
         "Wound culture⏎Special requests: hold for Actinomyces⏎Culture: No Staphylococcus isolated",
     ],
 )
