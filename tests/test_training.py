@@ -195,7 +195,8 @@ def test_a_published_recipe_learns_from_the_text_alone(encoder, core, monkeypatc
 def test_impact_by_a_tagger_for_each_axis(encoder, core):
     taggers = replace(load_recipe("flert-impact"), encoder=str(encoder), learning_rate=0.02)
     dog = [Finding("Food", frozenset([Code.of(9615)]))]
-    findings = {note.name: dog * ("perro" in note.text) for note in GOLD}
+    # Half of the labelled notes have the dog, so that the held-out ones can show a gain.
+    findings = {note.name: dog * ("perro" in note.text) for note in GOLD if "tabaco" in note.text}
     train(Path("model"), [], GOLD, core, taggers, [Stage.IMPACT], findings=findings)
     mentions = taxalink.load("model").annotate("Sin tabaco y con un perro .")
     assert [(m.text, m.impact) for m in mentions] == [("tabaco", ()), ("perro", ("Food",))]
