@@ -2,14 +2,13 @@
 
 import json
 import logging
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import taxalink
-from benchmarks.harness import print_table
+from benchmarks.harness import print_table, read_options
 from benchmarks.printout_files import save
 from taxalink.clinical.criteria import HAS_OR_HAD, Taxon, facets, listed, taxa_called, unmet
 from taxalink.evaluation.scores import Score
@@ -75,7 +74,7 @@ class Scorer:
         kb = self.pipeline.kb
         if kb.describe(code).endswith(" sp."):  # NCBI's stand-in for a genus's unnamed species
             code = kb[kb.describe(code).removesuffix(" sp.")]
-        above = any(kb.is_under(t.clade._code, code) for t in self._taxa(true.taxon))
+        above = true.taxon in kb and kb.is_under(true.taxon, code)
         return above and row.specimen == true.specimen and row.resistance <= true.resistance
 
     def _taxa(self, name: str) -> list[Taxon]:
@@ -101,9 +100,8 @@ def load(path: Path) -> list[Any]:
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    given = [Path(name) for name in sys.argv[1:] if name.endswith(".jsonl")]
-    scorer, table = Scorer(), []
-    for path in given or sorted(Path(__file__).with_name("printouts").glob("*.jsonl")):
+    scorer, table = Scorer(read_options(__doc__).kb), []
+    for path in sorted(Path(__file__).with_name("lab_reports").glob("*.jsonl")):
         printouts = load(path)
         for suffix in FORMATS:
             pairs = list(zip(printouts, scorer.read(printouts, suffix), strict=True))

@@ -153,7 +153,8 @@ def _border(line: _Line, near: Sequence[_Line], above: Border | None) -> Border 
         # One indented cell is a paragraph, unless it stands under a table's column.
         several = "\t" in text.strip()
         beside = above == Border.TAB or any("\t" in other.text.strip() for other in near)
-        return Border.TAB if several or (beside and _is_short(text)) else None
+        is_cell = _is_short(text) or text.endswith("\t")
+        return Border.TAB if several or (beside and is_cell) else None
     semicolons = text.count(";")
     if semicolons and "; " not in text and any(semicolons == o.text.count(";") for o in near):
         return Border.SEMICOLON

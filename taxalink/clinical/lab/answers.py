@@ -57,7 +57,7 @@ def results(subject: Subject, headings: Headings, *, undecided: bool) -> list[Va
     # The first of these readings that gives anything decides.
     for found in (
         _yes_or_no(subject, parts),
-        [] if only_own_words and not undecided else read.results,
+        [*(read.results if undecided or not only_own_words else ()), *_loads(subject, parts)],
         _marked(subject, cells, headings),
         (_growth(read, parts) or read.decided() or _amplified(read, parts)) if is_test else [],
         _over(subject, headings),
@@ -136,6 +136,15 @@ def _ticked(subject: Subject) -> list[Value]:
     return [Value(Assertion.NEGATED if cell.find("box") else Assertion.AFFIRMED, boxes[0], cell)]
 
 
+def _loads(subject: Subject, parts: Sequence[Part]) -> list[Value]:
+    """A viral load is positive wherever it was counted, though another date's was undetectable."""
+    own = (part for part in parts if not part.is_reference and part.cell is not subject.cell)
+    counts = [measured([part]) for part in own] if subject.cell.find("load") else []
+    firsts = (read.numbers[0] for read in counts if read.numbers and not read.results)
+    counted = (n for n in firsts if not n.is_below and not n.is_index and n.value)
+    return [Value(Assertion.AFFIRMED, number.tokens, number.cell) for number in counted]
+
+
 def _amplified(read: Measurement, parts: Sequence[Part]) -> list[Value]:
     """A PCR that has a threshold cycle is positive: "Ct 19,4"."""
     if not any(part.find("cycle") for part in parts if not part.is_reference):
@@ -188,4 +197,6 @@ def _lacks_its_result(
     is_filled = any(headings.role(part.cell) == Role.RESULT for part in parts)
     is_awaited = headings.awaits_result(subject.cell) and (is_test or is_filled)
     is_denial = any(part.cell is not subject.cell and part.cell.begins("no") for part in parts)
-    return (is_awaited or is_denial) and not row.has_interpretation
+    others = (value for value in row.values if value.cell is not subject.cell)
+    has_antibiogram = any(isinstance(value.meaning, Susceptibility) for value in others)
+    return (is_awaited or is_denial) and not has_antibiogram

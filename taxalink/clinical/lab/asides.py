@@ -6,7 +6,7 @@ from taxalink.clinical.lab.legends import legends
 from taxalink.clinical.lab.outcomes import Outcome
 from taxalink.clinical.lab.sheet import Kind, Row, Sheet, Subject
 from taxalink.clinical.lab.specimens import Specimens
-from taxalink.clinical.lab.subjects import taxa_of
+from taxalink.clinical.lab.subjects import may_be_isolated, taxa_of
 from taxalink.core import Assertion, Code
 from taxalink.threads import cached_property
 
@@ -79,7 +79,9 @@ class Asides:
             mention
             for mention in silent | requests
             if not _stands_as_isolate(mention)
-            or (_is_comment(mention) and taxa_of(mention) in tested)
+            or (
+                taxa_of(mention) in tested and (_is_comment(mention.row) or _is_subheading(mention))
+            )
         }
         affirmed = (m for m, read in outcomes.items() if read.assertion == Assertion.AFFIRMED)
         found.update(filter(self._is_closing_remark, affirmed))
@@ -89,18 +91,18 @@ class Asides:
         return found if stated or Assertion.NEGATED in results else found & requests
 
     def _is_closing_remark(self, mention: Subject) -> bool:
-        """Whether it is in a sentence below the last table of results, with no result or count."""
+        """Whether it is in a sentence below the last row of results, with no result or count."""
         cell, row = mention.cell, mention.row
         has_result = any(isinstance(value.meaning, Assertion) for value in row.values)
-        if not row.is_prose or has_result or cell.has_digit or cell.find("growth"):
+        if not _is_comment(row) or has_result or cell.has_digit or cell.find("growth"):
             return False
         is_long = len(_other_words(mention, 0, cell.tokens.stop)) > _MOST_OTHER_WORDS
-        return is_long and row.number > self._end_of_tables
+        return is_long and row.number > self._end_of_results
 
     @cached_property
-    def _end_of_tables(self) -> int:
+    def _end_of_results(self) -> int:
         rows = self._sheet.rows
-        numbers = (row.number for row in rows if row.is_split and row.values)
+        numbers = (row.number for row in rows if row.values and not _is_comment(row))
         return max(numbers, default=len(rows))
 
     @cached_property
@@ -110,7 +112,7 @@ class Asides:
         for row in self._sheet.rows:
             cell = row.cells[0]
             named = [taxa_of(m) for c in row.cells if c.has_organism for m in c.of(Kind.MENTION)]
-            is_long = not row.is_split and len(cell.words()) > _FEWEST_IN_ADVICE
+            is_long = not row.is_split and len(cell.words()) >= _FEWEST_IN_ADVICE
             if answered and is_long and named and named[0] not in seen and cell.find("advice"):
                 remarks.add(row)
             seen.update(named)
@@ -166,8 +168,16 @@ def _is_request(mention: Subject, read: Outcome) -> bool:
     return not has_result and bool(mention.cell.begins("request_label"))
 
 
-def _is_comment(mention: Subject) -> bool:
-    return not mention.row.is_split and (mention.row.is_prose or mention.row.keys[-1] == ".")
+def _is_comment(row: Row) -> bool:
+    """Whether a row is a sentence, and no label says that it gives a result."""
+    cell = row.cells[0]
+    is_result = cell.colon and cell.begins("result_label", "organism_label", "sampled")
+    return not (row.is_split or is_result) and (row.is_prose or row.keys[-1] == ".")
+
+
+def _is_subheading(mention: Subject) -> bool:
+    """Whether it is a virus or a parasite with a line to itself, above its tests."""
+    return not (mention.row.is_split or may_be_isolated(mention)) and mention.row.has_only_names
 
 
 def _stands_as_isolate(mention: Subject) -> bool:

@@ -16,7 +16,8 @@ def legends(sheet: Sheet) -> set[Row]:
     for row in (row for row in sheet.rows if row.subjects):
         is_labelled = ":" in row.keys[:4] and row.cells[0].begins("legend")
         defines = any(_defines(c, signs, tabled) or _glosses(c, tabled) for c in row.cells)
-        if is_labelled or defines or _gives_limits(row):
+        goes_on = not (row.begins_line or row.values) and sheet.rows[row.number - 1] in found
+        if is_labelled or defines or goes_on or _gives_limits(row):
             found.add(row)
         if row.is_split:
             tabled.update(sheet.text(subject.tokens) for subject in row.subjects)

@@ -73,10 +73,10 @@ class Specimens:
         return sample.kinds[0] if sample and sample.kinds else None
 
     def _read(self, row: Row, samples: list[Sample]) -> None:
-        if self._current and _ends_scope(row, self._current):
-            self._current = None
         if self._current and not row.is_split and self._is_one_of_several(self._current):
             self._current = self._latest = None
+        if self._current and _ends_scope(row, self._current):
+            self._current = None
         if row.is_split:
             self._kinds_in_table.setdefault(row.table, set()).update(s.kinds for s in samples)
         organism = names_organism(row)
@@ -84,7 +84,7 @@ class Specimens:
             self._take_columns(row, samples)
         elif samples and self._replaces(sample := _best(samples)):
             self._take_heading(sample, is_footer=sample.labelled and not organism)
-        elif organism and not samples and (self._fields_follow or not self._current):
+        elif organism and not samples and (self._fields_follow or not self._current or _opens(row)):
             self._without += [row] * (not _is_letterhead(row))
         if not (current := self._current):
             return
@@ -144,6 +144,12 @@ def _ends_scope(row: Row, heading: Sample) -> bool:
         is_apart and (row.is_prose or not row.subjects)
     )
     return says_little and not row.values
+
+
+def _opens(row: Row) -> bool:
+    """Whether a row is the title of a new test, whose own fields come below it."""
+    is_alone = row.follows_blank_line and not (row.is_split or row.is_prose or row.values)
+    return is_alone and bool(row.cells[0].find("assay"))
 
 
 def _heads_indented_rows(row: Row) -> bool:

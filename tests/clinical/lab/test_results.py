@@ -18,6 +18,11 @@ YES, NO, MAYBE, UNREAD = "affirmed", "negated", "uncertain", "unknown"
         ("No detectados:⏎Adenovirus⏎Norovirus", {"Adenovirus": NO, "Norovirus": NO}),
         ("VIH (Ag p24 + Ac)⏎Resultado: NO REACTIVO", {"VIH": NO}),
         ("VHC [No]", {"VHC": NO}),
+        ("Prueba⇥02/01/25⇥09/01/25⏎CMV, carga viral⇥No detectable⇥2.300", {"CMV": YES}),
+        (
+            "CARGA VIRAL VHC⏎Resultado: 91 000 UI/mL (log 4.96)⏎Límite de detección: 15",
+            {"VHC": YES},
+        ),
         ("DENGUE IgM⏎  Método: ELISA    Resultado: No reactivo", {"DENGUE": NO}),
         ("Cultivo: bacilo gramnegativo no identificado", {"bacilo": YES}),
     ],
@@ -98,6 +103,10 @@ def test_a_list_in_brackets_shares_the_result_before_it(read):
         "Microbiology⏎Lab no⇥Test⇥Result⏎S25-0112⇥MRSA screen⇥MRSA not isolated",
         "LABORATORIO⏎VHA IgM⇥Negativo⏎VHC⇥Negativo⏎Persona sin inmunidad a la infección por VHA.",
         "CULTIVO FARÍNGEO⏎Resultado: negativo⏎Valor de referencia: biota (Neisseria spp.)",
+        "Microbiología⏎Prueba⇥Resultado⏎Cultivo de S. aureus resistente a meticilina⇥⏎VIH⇥Negativo",
+        "Serología⏎Prueba⇥Resultado⏎Virus de la hepatitis E⏎IgM anti-VHE⇥Negativo",
+        "Bacteriología⏎Urocultivo⇥Negativo⏎Nota: los enterococos son naturalmente resistentes.",
+        "Screen⏎CPE⇥Not detected⏎CPE = carbapenemase-producing Enterobacterales, e.g. Klebsiella.",
         "Wound culture⏎Special requests: hold for Actinomyces⏎Culture: No Staphylococcus isolated",
     ],
 )
