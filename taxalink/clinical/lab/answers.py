@@ -45,10 +45,11 @@ def results(subject: Subject, headings: Headings, *, undecided: bool) -> list[Va
         return []  # it is itself what was found
     cells = beside(subject, headings)
     parts = [*tail(subject), *in_cells(subject, cells, headings)]
-    answered = bool(measured(parts).results)
+    own = measured(parts)
+    answered = bool(own.results)
     if column := [] if answered else list(in_column(subject, headings)):
         parts = column
-    elif subject.kind == Kind.MENTION and (undecided or (answered and cells)):
+    elif subject.kind == Kind.MENTION and (undecided or (cells if answered else own.numbers)):
         parts += in_further_rows(subject, headings, answered=answered)
     read = measured(parts)
     only_own_words = all(part.cell is subject.cell for part in parts) and not read.references

@@ -84,13 +84,13 @@ class Asides:
             )
         }
         affirmed = (m for m, read in outcomes.items() if read.assertion == Assertion.AFFIRMED)
-        found.update(filter(self._is_closing_remark, affirmed))
+        found.update(filter(self.is_closing_remark, affirmed))
         # Where nothing else is reported, they may be all that the report has to say.
         stated = any(mention.cell.has_organism for mention in outcomes.keys() - found)
         results = (value.meaning for row in self._sheet.rows for value in row.values)
         return found if stated or Assertion.NEGATED in results else found & requests
 
-    def _is_closing_remark(self, mention: Subject) -> bool:
+    def is_closing_remark(self, mention: Subject) -> bool:
         """Whether it is in a sentence below the last row of results, with no result or count."""
         cell, row = mention.cell, mention.row
         has_result = any(isinstance(value.meaning, Assertion) for value in row.values)
@@ -144,14 +144,14 @@ def _is_a_row_of_results(row: Row) -> bool:
 
 
 def _is_a_reference(mention: Subject) -> bool:
-    """Whether it is in a field that says what is normal: "Valor de referencia: Neisseria spp"."""
+    """Whether it is in a field that says what is normal: "Límite de detección de VHB: 10 UI"."""
     cell = mention.cell
-    is_value = cell.colon is not None and cell.colon < mention.tokens.start
-    return (
-        is_value
-        and bool(cell.words(stop=cell.colon))
-        and cell.only("reference_label", stop=cell.colon)
-    )
+    if cell.colon is None or not cell.begins("reference_label"):
+        return False
+    if cell.colon < mention.tokens.start:
+        return cell.only("reference_label", stop=cell.colon)
+    is_limit = cell.colon == mention.tokens.stop and cell.has_digit and not cell.values
+    return is_limit and cell.only("reference_label", "filler", stop=mention.tokens.start)
 
 
 def _is_a_drugs_code(mention: Subject) -> bool:
@@ -197,7 +197,8 @@ def _stands_as_isolate(mention: Subject) -> bool:
     is_group = not row.cells[1:] and row.sheet.note.kb.rank(Code(taxa_of(mention))) in _GROUPS
     is_advice = row.is_prose and cell.find("advice")
     heads_report = row.number < _TITLE_ROWS and _other_words(mention, 0, cell.tokens.stop)
-    return not (cell.find("assay") or is_group or is_advice or heads_report)
+    is_test = cell.find("assay") or cell.find("screen")
+    return not (is_test or is_group or is_advice or heads_report)
 
 
 def _other_words(mention: Subject, start: int, stop: int) -> list[int]:

@@ -226,8 +226,10 @@ def _first_sample(row: Row) -> Cell | None:
     roles = set(map(_role, others))
     numbered = roles == {Role.SPECIMEN}  # "Muestra 1 | Muestra 2"
     labelled = _role(corner) in (Role.CONTROL, Role.SPECIMEN) and roles == {None}
-    dated = all(cell.keys[0].isdigit() and cell.keys[1:2] in (["/"], ["-"]) for cell in others)
-    if not (numbered or labelled or (dated and _role(corner))):
+    dates = [cell for cell in others if cell.keys[0].isdigit() and cell.keys[1:2] in (["/"], ["-"])]
+    if dates[1:] and dates == others[-len(dates) :] and _role(corner) and not isolates:
+        return dates[0]
+    if not (numbered or labelled):
         return None
     return isolates[0] if isolates else corner if corner.has_digit else others[0]
 

@@ -15,6 +15,7 @@ from taxalink.core import Assertion
 _PRECEDENCE = (Assertion.AFFIRMED, Assertion.UNCERTAIN, Assertion.NEGATED, Assertion.UNKNOWN)
 _NOT_RESULTS = (Role.CONTROL, Role.REFERENCE, Role.SUBJECT)
 _OF_A_LABEL = ("negative", "pending", "test_label", "result_label", "organism_label", "filler")
+_MOST_LINES = 6  # over which a list is wrapped
 _MOST_BETWEEN = 2  # tokens from a marker to its result that may be words
 
 
@@ -66,8 +67,11 @@ def _label_of_a_request(subject: Subject) -> range | None:
 
 def _result_in_label(subject: Subject) -> Value | None:
     """Return the result that a field gives all of its list: "Pending tests: HIV; HCV"."""
-    first = subject.row.first_of_line.cells[0]
-    if first.colon is None or "." in subject.row.sheet.keys[first.colon : subject.tokens.start]:
+    sheet, number = subject.row.sheet, subject.row.number
+    rows = reversed(sheet.rows[max(0, number - _MOST_LINES) : number + 1])
+    heads = (row for row in rows if sheet.keys[row.tokens.start - 1] not in (",", ";"))
+    first = next(heads, subject.row).cells[0]
+    if first.colon is None:
         return None
     is_label = first.colon < subject.tokens.start and first.only(*_OF_A_LABEL, stop=first.colon)
     values = [value for value in first.values if isinstance(value.meaning, Assertion)]

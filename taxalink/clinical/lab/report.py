@@ -50,7 +50,8 @@ class Report:
         outcomes = {m: outcome(m, self._reader, self._headings) for m in self._mentions}
         values = {mention: self._of_mention(mention, read) for mention, read in outcomes.items()}
         _share_specimens(values)
-        unsupported = {m for m in self._asides.unsupported(outcomes) if not self._is_sampled(m)}
+        doubtful = self._asides.unsupported(outcomes)
+        unsupported = {m for m in doubtful if not self._is_sampled(m, outcomes[m])}
         owning = self._add_isolates(values, unsupported) if self._cultured else set()
         values |= {
             mention: with_named_strain(mention, values[mention]) for mention in self._cultured
@@ -94,10 +95,11 @@ class Report:
         ]
         return self._sheet.text(found[0]) if found else None
 
-    def _is_sampled(self, mention: Subject) -> bool:
+    def _is_sampled(self, mention: Subject, read: Outcome) -> bool:
         """Whether a sentence says where it was found: "Foley urine with C. albicans"."""
         is_finding = mention.row.is_prose and may_be_isolated(mention) and not is_title(mention)
-        return is_finding and self._sampling.is_stated(mention)
+        is_remark = not read.words and self._asides.is_closing_remark(mention)
+        return is_finding and not is_remark and self._sampling.is_stated(mention)
 
     def _add_isolates(
         self, values: dict[Subject, Values], unsupported: set[Subject]

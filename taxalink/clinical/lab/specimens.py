@@ -120,6 +120,9 @@ class Specimens:
         if not (current := self._current):
             return True
         row, above = sample.cell.row, current.cell.row
+        is_none = not (sample.kinds or sample.labelled or sample.cell.find("sampled"))
+        if is_none and row.is_split and row.values:
+            return False  # a test of the same sample: "Sangre oculta | Negativo"
         if row.is_split and row.shares_table(above) and sample.kinds == current.kinds:
             return sample.labelled  # a table repeats it in each row
         if self._answered or current.is_vague or not current.labelled:

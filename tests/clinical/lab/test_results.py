@@ -107,6 +107,11 @@ def test_a_list_in_brackets_shares_the_result_before_it(read):
         "Serología⏎Prueba⇥Resultado⏎Virus de la hepatitis E⏎IgM anti-VHE⇥Negativo",
         "Bacteriología⏎Urocultivo⇥Negativo⏎Nota: los enterococos son naturalmente resistentes.",
         "Screen⏎CPE⇥Not detected⏎CPE = carbapenemase-producing Enterobacterales, e.g. Klebsiella.",
+        "Vigilancia⏎Muestra⇥Búsqueda⇥01/02/25⇥08/02/25⏎Rectal⇥E. coli BLEE⇥Negativo⇥En curso",
+        "Serología⏎Toxoplasma IgG: 0,4 UI/ml⏎  Negativo: menor de 2   Positivo: mayor de 3",
+        "Virología⏎Carga viral VHC⇥Indetectable⏎Límite de cuantificación VHC: 12 UI/mL.",
+        "Heces⏎No se detectó: Salmonella spp., Shigella/E. coli,⏎Vibrio cholerae, Rotavirus.",
+        "Microbiology⏎MRSA SCREEN   Source: Nares   FINAL⏎   No Staphylococcus aureus isolated.",
         "Wound culture⏎Special requests: hold for Actinomyces⏎Culture: No Staphylococcus isolated",
     ],
 )
