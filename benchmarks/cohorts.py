@@ -7,8 +7,7 @@ from typing import Any
 
 import taxalink
 from benchmarks.harness import print_table, read_options
-from taxalink.evaluation.analysis import f1_interval
-from taxalink.evaluation.scores import Score
+from taxalink.core.scores import Score, f1_interval
 from taxalink.kb import CORE
 
 # By the notes' name for each group, what to give --under.

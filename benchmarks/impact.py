@@ -7,15 +7,15 @@ from dataclasses import replace
 
 from benchmarks.harness import Data, print_table, read_options
 from taxalink import Document, Pipeline, load
-from taxalink.clinical.taggers import AxisTaggers
+from taxalink.clinical.impact.taggers import AxisTaggers
 from taxalink.core import AXES
-from taxalink.evaluation.analysis import f1_interval
-from taxalink.evaluation.scores import score_impact
+from taxalink.core.scores import f1_interval
 from taxalink.formats.impact import Finding, findings_of
 from taxalink.formats.livingner import read_corpus, read_impact
-from taxalink.model_folder import Model
 from taxalink.models.recipe import load_recipe
-from taxalink.training.impact import cases, fit_classifier, fit_taggers
+from taxalink.pipeline.evaluation.scores import score_impact
+from taxalink.pipeline.model import Model
+from taxalink.pipeline.training.impact import cases, fit_classifier, fit_taggers
 
 _FOLDS = 5
 # What two cores allow. The published schedule is for a GPU.

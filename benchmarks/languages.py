@@ -6,7 +6,7 @@ from benchmarks.harness import Data, print_table, read_options, scores, taxalink
 from benchmarks.weak import trained
 from taxalink import KnowledgeBase
 from taxalink.core import HOMO_SAPIENS, Code
-from taxalink.evaluation.scores import Score
+from taxalink.core.scores import Score
 from taxalink.kb import CORE
 
 _WITHOUT_PACK = ("gl", "pt")

@@ -19,7 +19,7 @@ from taxalink.linker.generators import GENERATORS
 from taxalink.linker.mention_context import MentionContext
 from taxalink.linker.note_context import NoteContext
 from taxalink.linker.ranker import Ranker
-from taxalink.model_folder import load_model
+from taxalink.pipeline.model import load_model
 
 _BINS = (0.0, 0.5, 0.7, 0.9, 0.99, 1.01)
 

@@ -14,10 +14,10 @@ from spacy.util import filter_spans
 from benchmarks.harness import Data, print_table, read_options
 from taxalink import Assertion, Document, KnowledgeBase, Mention, load, word_list
 from taxalink.clinical.attributes import with_context
-from taxalink.evaluation.scores import Score
+from taxalink.core.scores import Score
 from taxalink.formats.livingner import read_corpus
 from taxalink.formats.table import read_table
-from taxalink.matching.note import Note
+from taxalink.lexicon.note import Note
 
 _FINDINGS = (
     "adenopatías alergias anemia astenia cefalea convulsiones crepitantes derrame diarrea disnea "

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import taxalink
 from benchmarks.harness import print_table, read_options
 from benchmarks.printout_files import save
-from taxalink.clinical.criteria import HAS_OR_HAD, Taxon, facets, listed, taxa_called, unmet
-from taxalink.evaluation.scores import Score
+from taxalink.clinical.cohorts.criteria import HAS_OR_HAD, Taxon, facets, listed, taxa_called, unmet
+from taxalink.core.scores import Score
 from taxalink.kb import CORE
 
 FORMATS = (".txt", ".docx", ".html")

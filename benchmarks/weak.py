@@ -13,10 +13,10 @@ from benchmarks import harness
 from benchmarks.harness import Data, print_table, read_options
 from benchmarks.thin_kb import thin_kb
 from taxalink import Document, KnowledgeBase, Label, Pipeline
-from taxalink.discovery.learned import Candidate, LearnedNames
 from taxalink.formats.livingner import read_corpus
 from taxalink.labeling.function_set import load_functions
-from taxalink.model_folder import load_model
+from taxalink.models.discovery.learned import Candidate, LearnedNames
+from taxalink.pipeline.model import load_model
 
 _NEWCOMER = Path(__file__).with_name("newcomer.py")
 _OWN = {Label.SPECIES: Label("ORGANISM"), Label.HUMAN: Label("PERSON")}

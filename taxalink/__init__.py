@@ -14,8 +14,6 @@ from taxalink.core import (
     Susceptibility,
 )
 from taxalink.core.phrase import Phrase
-from taxalink.errors import TaxalinkError
-from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.attributes import attribute
 from taxalink.labeling.function import LabelingFunction, labeling_function
 from taxalink.labeling.shortcuts import (
@@ -27,9 +25,11 @@ from taxalink.labeling.shortcuts import (
     veto,
     word_list,
 )
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.pipeline import Pipeline, from_model, load
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
+from taxalink.pipeline.annotating import Pipeline, from_model, load
+from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.support.errors import TaxalinkError
 
 __all__ = [
     "Assertion",

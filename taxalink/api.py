@@ -14,18 +14,11 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar, Unpack
 
-from taxalink import training
-from taxalink.clinical.criteria import CHOICES, Criteria
-from taxalink.clinical.line_list import LineList
-from taxalink.clinical.search import Search
+from taxalink.clinical.cohorts.criteria import CHOICES, Criteria
+from taxalink.clinical.cohorts.line_list import LineList
+from taxalink.clinical.cohorts.search import Search
 from taxalink.core import BUILT_IN_LABELS, Document, Language, Mention
 from taxalink.core.labels import chosen_labels
-from taxalink.discovery import suggestions
-from taxalink.discovery.learned import LearnedNames
-from taxalink.discovery.suggestions import Suggestion
-from taxalink.errors import TaxalinkError
-from taxalink.evaluation.comparison import Figures, MentionComparison, compare, figures_of
-from taxalink.files import check_target
 from taxalink.formats.inputs import NoteSource, TableKeywords, as_list, opening_notes, reading_notes
 from taxalink.formats.lists import Documents, Records, Rows
 from taxalink.formats.notes import Notes
@@ -34,18 +27,25 @@ from taxalink.formats.permissions import permissions
 from taxalink.formats.reading import MentionSource
 from taxalink.formats.record import RecordLayout
 from taxalink.kb.taxonomy import Query
-from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function_set import Functions, load_functions
 from taxalink.labeling.label_models import LabelModel, get_label_model
 from taxalink.labeling.weak import label_in_batches
 from taxalink.linker.baselines import Method
 from taxalink.linker.ranker import Ranker
-from taxalink.model_folder import PARTS, load_model, read_stages
+from taxalink.models.discovery import suggestions
+from taxalink.models.discovery.learned import LearnedNames
+from taxalink.models.discovery.suggestions import Suggestion
 from taxalink.models.portable import copy_tagger
 from taxalink.models.recipe import Recipe, RecipeSource, load_recipe
-from taxalink.pipeline import KbSource, LabelNames, Pipeline, assemble
-from taxalink.relinking import Relinker
-from taxalink.training.gold import Gold, is_corpus
+from taxalink.pipeline import training
+from taxalink.pipeline.annotating import KbSource, LabelNames, Pipeline, assemble
+from taxalink.pipeline.evaluation.comparison import Figures, MentionComparison, compare, figures_of
+from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.pipeline.model import PARTS, load_model, read_stages
+from taxalink.pipeline.relinking import Relinker
+from taxalink.pipeline.training.gold import Gold, is_corpus
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import check_target
 
 log = logging.getLogger(__name__)
 

@@ -19,9 +19,9 @@ from taxalink.commands.kb import app as kb_app
 from taxalink.commands.review import review
 from taxalink.commands.serve import serve
 from taxalink.commands.terminal import reporting, say
-from taxalink.errors import TaxalinkError
-from taxalink.pipeline import ALLOCATIONS_A_COLLECTION
-from taxalink.stopping import stopping_on_signals
+from taxalink.pipeline.annotating import ALLOCATIONS_A_COLLECTION
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.stopping import stopping_on_signals
 
 
 class _Command(TyperCommand):

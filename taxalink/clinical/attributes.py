@@ -13,7 +13,7 @@ from taxalink.clinical.context.segments import Segments
 from taxalink.clinical.lab.report import Report
 from taxalink.core import Assertion, Label, Mention
 from taxalink.kb.records import DERIVED
-from taxalink.matching.note import Note
+from taxalink.lexicon.note import Note
 
 
 def with_context(note: Note, mentions: Sequence[Mention]) -> list[Mention]:

@@ -7,8 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from taxalink import api
-from taxalink.batch import Run
-from taxalink.clinical.criteria import ANY, CHOICES
+from taxalink.clinical.cohorts.criteria import ANY, CHOICES
 from taxalink.commands.guards import protect
 from taxalink.commands.line_lists import protect_edits, write_line_list
 from taxalink.commands.options import (
@@ -23,9 +22,10 @@ from taxalink.commands.options import (
 )
 from taxalink.commands.output import IMPACT_FORMATS
 from taxalink.commands.terminal import JsonFlag, print_json_list, print_rows
-from taxalink.errors import TaxalinkError
-from taxalink.files import check_target
 from taxalink.formats.lists import Records, Rows
+from taxalink.pipeline.batch import Run
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import check_target
 
 
 def impact(

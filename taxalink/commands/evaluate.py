@@ -8,7 +8,7 @@ import typer
 from taxalink import api
 from taxalink.commands.options import KbOption, LabelsOption
 from taxalink.commands.terminal import JsonFlag, print_json, print_table
-from taxalink.evaluation.comparison import ANALYSES
+from taxalink.pipeline.evaluation.comparison import ANALYSES
 
 
 def evaluate(

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from taxalink.commands.terminal import say
-from taxalink.errors import TaxalinkError
 from taxalink.formats import livingner
+from taxalink.support.errors import TaxalinkError
 
 
 class Dataset(StrEnum):
@@ -29,7 +29,7 @@ def fetch(
 
     Example: taxalink fetch livingner -o livingner/
     """
-    from taxalink.downloads import fetch_zip
+    from taxalink.support.downloads import fetch_zip
 
     if len(sha256) != len(livingner.SHA256):
         raise TaxalinkError("--sha256 takes 64 hexadecimal digits.")

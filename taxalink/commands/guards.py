@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from taxalink.errors import TaxalinkError
 from taxalink.formats.folders import TEXT_FOLDER, is_result
 from taxalink.formats.notes import STDIN, Notes
 from taxalink.formats.permissions import stdin_status
 from taxalink.kb.database import is_kb_file
+from taxalink.support.errors import TaxalinkError
 
 
 def protect(output: Path, notes: Notes | None, *others: Path | None) -> None:

@@ -19,9 +19,6 @@ from taxalink.commands.terminal import JsonFlag, print_json, print_rows, say
 from taxalink.commands.watching import Watcher
 from taxalink.core.document import labels_of
 from taxalink.core.labels import chosen_labels
-from taxalink.discovery import suggestions
-from taxalink.errors import TaxalinkError
-from taxalink.files import decode, replacing, require
 from taxalink.formats.livingner import is_annotated, read_corpus
 from taxalink.formats.permissions import permissions
 from taxalink.kb.renewal import user_kb
@@ -32,9 +29,12 @@ from taxalink.labeling.label_models import LabelModel, hmm
 from taxalink.labeling.weak import Voter, label_notes
 from taxalink.languages import get_language
 from taxalink.linker.ranker import Ranker
+from taxalink.models.discovery import suggestions
 from taxalink.reports.functions import FunctionReport, summary, table
 from taxalink.reports.votes import explain
-from taxalink.spreadsheet import write_csv
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import decode, replacing, require
+from taxalink.support.spreadsheet import write_csv
 
 app = typer.Typer(help="Write, try and measure labeling functions.", no_args_is_help=True)
 

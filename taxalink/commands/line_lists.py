@@ -7,9 +7,9 @@ import hashlib
 from pathlib import Path
 
 from taxalink.commands.output import write_rows
-from taxalink.errors import TaxalinkError
-from taxalink.files import replacing
 from taxalink.formats.lists import Rows
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import replacing
 
 
 def protect_edits(path: Path) -> None:

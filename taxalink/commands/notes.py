@@ -8,7 +8,6 @@ from typing import Annotated, TypeVar
 import typer
 
 from taxalink import api
-from taxalink.batch import Run
 from taxalink.commands.aggregators import HMM, Aggregator, without_torch
 from taxalink.commands.omop import Omop, annotate_omop
 from taxalink.commands.options import (
@@ -22,12 +21,13 @@ from taxalink.commands.options import (
 )
 from taxalink.commands.output import Format
 from taxalink.core.labels import chosen_labels
-from taxalink.errors import TaxalinkError
 from taxalink.formats.record import RecordLayout
 from taxalink.linker.baselines import Method
-from taxalink.model_folder import load_model
-from taxalink.pipeline import assemble
-from taxalink.relinking import Relinker
+from taxalink.pipeline.annotating import assemble
+from taxalink.pipeline.batch import Run
+from taxalink.pipeline.model import load_model
+from taxalink.pipeline.relinking import Relinker
+from taxalink.support.errors import TaxalinkError
 
 T = TypeVar("T")
 

@@ -6,14 +6,14 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from taxalink.batch import Run, Setup
 from taxalink.commands.output import Output
 from taxalink.core import Document
-from taxalink.errors import TaxalinkError
 from taxalink.formats.concepts import Concepts
 from taxalink.formats.notes import Notes
 from taxalink.formats.omop import COLUMNS, NoteNlp, check_id, note_id, write_note_nlp
 from taxalink.formats.source import PARQUET
+from taxalink.pipeline.batch import Run, Setup
+from taxalink.support.errors import TaxalinkError
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 

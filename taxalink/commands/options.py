@@ -6,14 +6,14 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from taxalink.batch import Setup
 from taxalink.commands.output import MENTION_FORMATS, Format, Output
 from taxalink.formats.inputs import open_notes
 from taxalink.formats.notes import Notes
 from taxalink.formats.sheets import Quotes
-from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function_set import FunctionSet, load_functions
-from taxalink.model_folder import language_of
+from taxalink.pipeline.batch import Setup
+from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.pipeline.model import language_of
 
 _SOME_SKIPPED = 3  # as an exit status
 

@@ -13,8 +13,6 @@ from typing import Self, TextIO
 from taxalink.commands.guards import protect
 from taxalink.commands.terminal import print_table, say
 from taxalink.core import Document, Label
-from taxalink.errors import TaxalinkError
-from taxalink.files import OPEN, check_target, replacing
 from taxalink.formats.brat import write_brat
 from taxalink.formats.conll import write_conll
 from taxalink.formats.impact import impact_rows, write_impact_jsonl, write_impact_tsv
@@ -24,8 +22,10 @@ from taxalink.formats.notes import Notes
 from taxalink.formats.permissions import permissions
 from taxalink.formats.record import Entry, RecordLayout, entries_of
 from taxalink.formats.submission import write_tsv
-from taxalink.knowledge_base import KnowledgeBase
-from taxalink.spreadsheet import write_csv, write_xlsx
+from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import OPEN, check_target, replacing
+from taxalink.support.spreadsheet import write_csv, write_xlsx
 
 
 class Format(StrEnum):

@@ -9,12 +9,12 @@ from taxalink import api
 from taxalink.commands.options import ModelOption, Rules, Tables, fail_if_skipped
 from taxalink.commands.terminal import say
 from taxalink.core.labels import chosen_labels
-from taxalink.discovery.concordance import Concordance
-from taxalink.discovery.review import Review, Verdict
-from taxalink.errors import TaxalinkError
 from taxalink.formats.notes import STDIN
 from taxalink.kb.live import LiveEditor
-from taxalink.model_folder import language_of
+from taxalink.models.discovery.concordance import Concordance
+from taxalink.models.discovery.review import Review, Verdict
+from taxalink.pipeline.model import language_of
+from taxalink.support.errors import TaxalinkError
 
 
 def review(

@@ -7,11 +7,11 @@ from taxalink.commands.kb.changes import typed_taxon
 from taxalink.commands.review_screen import ALTERNATIVE_KEYS, Screen
 from taxalink.core import HOMO_SAPIENS, Code
 from taxalink.core.tokens import name_key
-from taxalink.discovery.review import Item, Review
-from taxalink.errors import TaxalinkError
 from taxalink.kb.database import StorageError
 from taxalink.kb.records import OWN_TOPIC
-from taxalink.knowledge_base import KnowledgeBase
+from taxalink.models.discovery.review import Item, Review
+from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.support.errors import TaxalinkError
 
 _UNDO_OR_QUIT = [("u", "undo"), ("q", "quit")]
 

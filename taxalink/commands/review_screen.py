@@ -10,8 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from taxalink.core import Code
-from taxalink.discovery.review import Item
 from taxalink.kb import NotInKbError, Store
+from taxalink.models.discovery.review import Item
 
 _LINEAGE_RANKS = ("superkingdom", "domain", "kingdom", "class", "order", "family")
 # Control characters would command the terminal, and bidirectional ones reorder the line.

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from taxalink.commands.options import JobsOption, ModelOption, Rules
-from taxalink.extras import require_extra
+from taxalink.support.extras import require_extra
 
 
 def serve(

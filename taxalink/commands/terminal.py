@@ -11,9 +11,9 @@ from typing import Annotated, TextIO, TypeVar
 
 import typer
 
-from taxalink.progress import tracker
 from taxalink.reports.votes import MENTION_ROW
-from taxalink.spreadsheet import tsv_cell
+from taxalink.support.progress import tracker
+from taxalink.support.spreadsheet import tsv_cell
 
 T = TypeVar("T")
 

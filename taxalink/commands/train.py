@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
-from taxalink import api, training
+from taxalink import api
 from taxalink.commands.guards import protect
 from taxalink.commands.options import Rules, Tables, fail_if_skipped
 from taxalink.commands.terminal import say
 from taxalink.core.labels import chosen_labels
-from taxalink.errors import TaxalinkError
 from taxalink.formats.livingner import read_corpus
 from taxalink.formats.notes import Notes
 from taxalink.models.recipe import load_recipe
+from taxalink.pipeline import training
+from taxalink.support.errors import TaxalinkError
 
 RecipeOption = Annotated[
     str,
@@ -73,7 +74,7 @@ def tune(
     if output.suffix != ".toml":
         raise TaxalinkError(f"{output}: a recipe is TOML. Give a name that ends in .toml.")
     protect(output, None, gold, rules.lfs, Path(recipe))
-    from taxalink.training import tuning
+    from taxalink.pipeline.training import tuning
 
     settings, labels = load_recipe(recipe, encoder), chosen_labels(rules.labels)
     corpus = [note.with_labels(labels) for note in read_corpus(gold)]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from taxalink.commands.terminal import say
-from taxalink.errors import TaxalinkError
+from taxalink.support.errors import TaxalinkError
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Self
 
-from taxalink.errors import TaxalinkError
+from taxalink.support.errors import TaxalinkError
 
 _NARROWER = "H"
 _UNLISTED = "_NOCODE_"

@@ -14,9 +14,9 @@ from taxalink.core.document import Assertion, Resistance, Specimen, Status
 from taxalink.core.glosses import Gloss, Glosses
 from taxalink.core.named_words import NamedWords
 from taxalink.core.phrase import expression
-from taxalink.errors import TaxalinkError
-from taxalink.files import overlaid, read_settings
-from taxalink.threads import cached_property
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import overlaid, read_settings
+from taxalink.support.threads import cached_property
 
 
 class Direction(StrEnum):

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from taxalink.core.named_words import NamedWords
 from taxalink.core.phrase import Phrase
-from taxalink.errors import TaxalinkError, UsageError
-from taxalink.files import overlaid, read_settings
+from taxalink.support.errors import TaxalinkError, UsageError
+from taxalink.support.files import overlaid, read_settings
 
 SHARED_CUES = Path(__file__).with_suffix(".toml")
 _WORDS = "words"

@@ -11,9 +11,9 @@ from typing import Any
 from taxalink.core import zipf
 from taxalink.core.tokens import name_key
 from taxalink.core.word_lists import has_word_list, word_list
-from taxalink.errors import TaxalinkError
-from taxalink.files import read_settings
-from taxalink.threads import cached_property
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import read_settings
+from taxalink.support.threads import cached_property
 
 _DEFAULTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _REWRITES = ("feminine", "plural", "stems", "sounds")

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from rapidfuzz.distance import OSA
 
 from taxalink.core.code import HOMO_SAPIENS, Code
-from taxalink.errors import TaxalinkError
+from taxalink.support.errors import TaxalinkError
 
 _NAME = re.compile(r"[^\W\d_][\w-]{0,39}")
 _named: dict[str, "Label"] = {}

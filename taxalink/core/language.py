@@ -9,9 +9,9 @@ from taxalink.core.context_rules import SHARED_RULES, ContextRules
 from taxalink.core.cues import SHARED_CUES, CueTable
 from taxalink.core.grammar import Grammar
 from taxalink.core.other_senses import Sense, read_senses
-from taxalink.errors import TaxalinkError
-from taxalink.files import read_text, require
-from taxalink.threads import cached_property
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import read_text, require
+from taxalink.support.threads import cached_property
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from taxalink.files import read_text
+from taxalink.support.files import read_text
 
 
 class Sense(NamedTuple):

@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from taxalink.core.tokens import MIDDLE_DOT
-from taxalink.threads import cached_property
+from taxalink.support.threads import cached_property
 
 _SYNTAX_OR_LETTERS = re.compile(r"(\\.|\(\?P)|[^\W\d]+")
 _CLASS_OR_SPACE = re.compile(r"(\\.|\[(?:\\.|[^]])*\])| ")

@@ -7,8 +7,8 @@ from collections.abc import Sequence, Set
 from itertools import accumulate, compress, count
 from typing import NamedTuple, Protocol
 
-from taxalink.memo import Sieve, memoized
-from taxalink.threads import cached_property
+from taxalink.support.memo import Sieve, memoized
+from taxalink.support.threads import cached_property
 
 # Superscript digits pass for letters in `\w`, but they are footnote marks and exponents.
 _LETTER = r"[^\W\d_²³¹\u2070-\u2089]"

@@ -7,14 +7,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
-from taxalink.files import File, read_lines
 from taxalink.formats.columns import column_called, columns_called
 from taxalink.formats.extraction import repaired
 from taxalink.formats.header import Fit, Part, find_table
 from taxalink.formats.sheets import SEPARATORS, Dialect, Line
 from taxalink.formats.table import fitted, heading_key, unused_heading
 from taxalink.formats.tally import Tally
-from taxalink.spreadsheet import csv_cell, writing_workbook
+from taxalink.support.files import File, read_lines
+from taxalink.support.spreadsheet import csv_cell, writing_workbook
 
 Answer = Callable[[str], Sequence[str | None]]
 """From a row's cell in the chosen column to the cells that the row gains."""

@@ -11,13 +11,13 @@ from taxalink.core import Attribute, Document, Label, Labels, Mention
 from taxalink.core.attributes import JOIN, KeyedAttribute
 from taxalink.core.code import HOMO_SAPIENS, Code
 from taxalink.core.document import BUILT_IN_ATTRIBUTES
-from taxalink.errors import TaxalinkError
-from taxalink.files import read_lines, read_text
 from taxalink.formats.brat_names import escaped, unescaped
 from taxalink.formats.folders import list_folder
 from taxalink.formats.record import SUBMISSION_COLUMNS, Describe, RecordLayout
 from taxalink.formats.table import Row, Table, heading_key
 from taxalink.formats.tally import Tally
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import read_lines, read_text
 
 log = logging.getLogger(__name__)
 

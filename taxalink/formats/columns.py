@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from taxalink.core.tokens import name_key
-from taxalink.errors import TaxalinkError
 from taxalink.formats.extraction import repaired
 from taxalink.formats.header import Fit
 from taxalink.formats.sheets import SEPARATORS, Dialect
+from taxalink.support.errors import TaxalinkError
 
 BY_ROW = "#"
 # Folded headings, the surest first.

@@ -10,9 +10,9 @@ from typing import NamedTuple, Self
 
 from taxalink.core import Code, Mention, Resistance
 from taxalink.core.tokens import name_key
-from taxalink.errors import TaxalinkError
-from taxalink.files import require
 from taxalink.formats.table import Row, read_table, whole_number
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import require
 
 log = logging.getLogger(__name__)
 

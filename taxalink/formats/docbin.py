@@ -10,10 +10,10 @@ from spacy.vocab import Vocab
 from taxalink.core import Document, Mention
 from taxalink.core.overlaps import outermost
 from taxalink.core.tokens import Tokens
-from taxalink.errors import TaxalinkError
 from taxalink.formats.jsonl import results_of_records
 from taxalink.formats.record import RecordLayout
 from taxalink.formats.results import Results
+from taxalink.support.errors import TaxalinkError
 
 SPANS_KEY = "taxalink"
 

@@ -3,7 +3,7 @@
 import html
 import re
 
-from taxalink.errors import TaxalinkError
+from taxalink.support.errors import TaxalinkError
 
 _BLOCKS = "html|body|p|div|br|table|tr|td|li|h[1-6]|pre"
 _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS})(?:\s+[\w-]+\s*=[^<>]*)?\s*/?>", re.IGNORECASE)

@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from taxalink.errors import TaxalinkError
 from taxalink.formats.columns import TableOptions
 from taxalink.formats.header import find_table
 from taxalink.formats.sheets import Dialect
 from taxalink.formats.source import NOTE_SUFFIXES, PARQUET, TABLE_SUFFIXES, UNREAD_SUFFIXES
 from taxalink.formats.tally import Tally
+from taxalink.support.errors import TaxalinkError
 
 TEXT_FOLDER = "text-files"
 _README = re.compile(r"(readme|leeme|léeme|lee me|licen[cs]e|licencia)(\.\w+)?", re.IGNORECASE)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import islice
 
-from taxalink.errors import TaxalinkError
-from taxalink.files import File
 from taxalink.formats.sheets import BrokenQuotesError, Dialect, Line, Reading, readings, same_kind
 from taxalink.formats.tally import Tally
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import File
 
 MOST_TITLE_ROWS = 50
 _PREAMBLE = re.compile(r"sep=.?$|# ")  # Excel's hint, and a comment

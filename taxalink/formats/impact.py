@@ -13,7 +13,7 @@ from taxalink.formats.jsonl import note_record
 from taxalink.formats.record import RecordLayout
 from taxalink.formats.results import filenames
 from taxalink.formats.table import Row, Table
-from taxalink.spreadsheet import tsv_cell
+from taxalink.support.spreadsheet import tsv_cell
 
 _COLUMNS = [column for axis in AXES for column in (f"is{axis}", f"{axis}IDs")]
 _MOST_AROUND = 500  # characters

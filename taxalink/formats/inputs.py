@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from taxalink.core import Document
-from taxalink.errors import TaxalinkError
 from taxalink.formats.columns import TableOptions
 from taxalink.formats.dataframes import Frame, as_frame
 from taxalink.formats.note_tables import metadata_text
 from taxalink.formats.notes import Notes
 from taxalink.formats.sheets import Quotes
 from taxalink.formats.source import NOTE_SUFFIXES, TABLE_SUFFIXES, Source
+from taxalink.support.errors import TaxalinkError
 
 NoteSource = Any
 """A path, a DataFrame, a dict of texts by name, or a list of paths, texts or Documents."""

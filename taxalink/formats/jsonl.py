@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from taxalink.core import Document
-from taxalink.errors import TaxalinkError
-from taxalink.files import read_lines
 from taxalink.formats.record import Record, RecordLayout, own_attributes
 from taxalink.formats.results import Results
 from taxalink.formats.workbook import cell_text
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import read_lines
 
 _FAULTS = (
     ValueError,

@@ -3,8 +3,6 @@
 from pathlib import Path
 
 from taxalink.core.document import Document
-from taxalink.errors import TaxalinkError
-from taxalink.files import require
 from taxalink.formats.brat import read_brat
 from taxalink.formats.brat_names import is_brat, unescaped
 from taxalink.formats.folders import TEXT_FOLDER, list_folder
@@ -13,6 +11,8 @@ from taxalink.formats.notes import Notes, note_name
 from taxalink.formats.submission import table_results
 from taxalink.formats.table import Table, read_table
 from taxalink.formats.tally import Tally
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import require
 
 URL = (
     "https://zenodo.org/records/7684093/files/"

@@ -16,8 +16,6 @@ from typing import NamedTuple
 from uuid import UUID
 
 from taxalink.core.document import HALF_A_PAIR, Metadata
-from taxalink.errors import TaxalinkError
-from taxalink.files import File, decode, read_lines
 from taxalink.formats.columns import BY_ROW, TableOptions
 from taxalink.formats.dataframes import Frame
 from taxalink.formats.extraction import repaired
@@ -26,6 +24,8 @@ from taxalink.formats.source import JSON_LINES, PARQUET, Source
 from taxalink.formats.table import fitted
 from taxalink.formats.tally import Tally
 from taxalink.formats.workbook import NoValue, cell_text
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import File, decode, read_lines
 
 _BY_ROW, _ABSENT = object(), object()
 _MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d 00:00:00")

@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from taxalink.core.document import LONGEST_NOTE, TOO_LONG, Document
-from taxalink.errors import TaxalinkError
-from taxalink.files import Piped, decode, require
 from taxalink.formats.brat_names import is_brat, unescaped
 from taxalink.formats.columns import TableOptions, table_suffix
 from taxalink.formats.dataframes import Frame
@@ -21,6 +19,8 @@ from taxalink.formats.folders import list_folder, note_folder
 from taxalink.formats.note_tables import NoteTable, table_sources
 from taxalink.formats.source import TABLE_SUFFIXES, Source, UnreadKindError
 from taxalink.formats.tally import Tally
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import Piped, decode, require
 
 log = logging.getLogger(__name__)
 

@@ -12,10 +12,10 @@ from itertools import accumulate
 from typing import TextIO
 
 from taxalink.core import Assertion, Code, Document, Mention, Status
-from taxalink.errors import TaxalinkError
 from taxalink.formats.concepts import NO_CONCEPT, Concepts
 from taxalink.formats.record import RecordLayout
-from taxalink.spreadsheet import FORMULA_START, csv_cell
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.spreadsheet import FORMULA_START, csv_cell
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from typing import Any
 import pyarrow
 from pyarrow import parquet
 
-from taxalink.errors import TaxalinkError
 from taxalink.formats.table import Row, Table, typed_rows
+from taxalink.support.errors import TaxalinkError
 
 _TYPES = {
     str: pyarrow.string(),

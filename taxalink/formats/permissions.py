@@ -7,8 +7,8 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
-from taxalink.files import OPEN, PRIVATE
 from taxalink.formats.notes import STDIN, Notes
+from taxalink.support.files import OPEN, PRIVATE
 
 _GROUP, _OTHERS = stat.S_IRWXG, stat.S_IRWXO
 

@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from taxalink.core import Document
-from taxalink.errors import TaxalinkError
-from taxalink.files import require
 from taxalink.formats.brat_names import is_brat
 from taxalink.formats.dataframes import as_frame
 from taxalink.formats.folders import TEXT_FOLDER
@@ -19,6 +17,8 @@ from taxalink.formats.results import Results
 from taxalink.formats.source import JSON_LINES, PARQUET
 from taxalink.formats.submission import table_results
 from taxalink.formats.table import Table, read_table
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import require
 
 MentionSource = Any
 """A path, a DataFrame in the columns of Parquet output, or documents with their mentions."""

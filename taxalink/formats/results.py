@@ -8,10 +8,10 @@ from typing import Self
 
 from taxalink.core import Document, Label, Mention
 from taxalink.core.document import Metadata
-from taxalink.errors import TaxalinkError
 from taxalink.formats.extraction import repaired
 from taxalink.formats.notes import note_name
 from taxalink.formats.record import Entry, RecordLayout, entries_of, with_entries
+from taxalink.support.errors import TaxalinkError
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
-from taxalink.errors import TaxalinkError
-from taxalink.files import LONGEST_LINE, File, read_lines
 from taxalink.formats.workbook import WORKBOOKS, sheets
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import LONGEST_LINE, File, read_lines
 
 SEPARATORS = "\t;,|"
 _ONE_COLUMN = "\uffff"  # as a separator, one that no text has

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from taxalink.core.document import LONGEST_NOTE, TOO_LONG, Document, Metadata
-from taxalink.errors import TaxalinkError
-from taxalink.files import decode
 from taxalink.formats.columns import table_suffix
 from taxalink.formats.extraction import plain_text
 from taxalink.formats.workbook import WORKBOOKS
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import decode
 
 NOTE_SUFFIXES = (".txt", ".docx", ".rtf", ".html", ".htm")
 JSON_LINES, PARQUET = (".jsonl", ".ndjson"), ".parquet"

@@ -13,7 +13,7 @@ from taxalink.formats.record import SUBMISSION_COLUMNS, Entry, RecordLayout, is_
 from taxalink.formats.results import Results
 from taxalink.formats.table import Row, Table, heading_key, whole_number
 from taxalink.formats.workbook import cell_text
-from taxalink.spreadsheet import tsv_cell
+from taxalink.support.spreadsheet import tsv_cell
 
 _CODE_COLUMNS = ("NCBITax", "code")
 _PROBABILITY = re.compile(r"[01]([.,][0-9]+)?")

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from taxalink.core.tokens import name_key
-from taxalink.errors import TaxalinkError
 from taxalink.formats.extraction import repaired
 from taxalink.formats.header import Fit, Part, find_table
 from taxalink.formats.sheets import BrokenQuotesError, Dialect, Line, Reading, readings
 from taxalink.formats.tally import Tally
 from taxalink.formats.workbook import NoValue, cell_text
-from taxalink.spreadsheet import unguarded
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.spreadsheet import unguarded
 
 Headings = Mapping[str, Sequence[str]]
 """The columns that make a header, each with its folded headings, the surest first."""

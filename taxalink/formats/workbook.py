@@ -9,8 +9,8 @@ from functools import cache, partial
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from taxalink.errors import TaxalinkError
-from taxalink.files import File, check_unpacked, require
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import File, check_unpacked, require
 
 WORKBOOKS = (".xlsx", ".xlsm")
 _LARGEST_WORKBOOK = 2 * 10**9  # bytes unpacked; its strings are all held in memory

@@ -10,10 +10,10 @@ from taxalink.functions import shortened, words
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.memo import Sieve
-from taxalink.names import Resolver
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
+from taxalink.support.memo import Sieve
 
 
 @labeling_function("SPECIES")

@@ -8,10 +8,10 @@ from taxalink.functions import acronyms, genre, latin, shortened, words
 from taxalink.kb.records import DISEASES, IMPORTED, VIRUSES
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.names import Resolver
-from taxalink.names.lists import list_marks
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.lists import list_marks
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 
 _SURE = (scientific_name, latin.genus_name, shortened.abbreviated_genus, words.common_name)
 _MICROBE_TOPICS = ("bacteria", "fungi", "parasites", "viruses")

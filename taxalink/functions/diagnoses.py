@@ -7,10 +7,10 @@ from taxalink.core.overlaps import longest
 from taxalink.functions import lists, shorthand, vetoes
 from taxalink.kb.records import DIAGNOSES, DISEASES
 from taxalink.labeling.function import labeling_function
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.matching.surnames import follows_title
-from taxalink.names import Resolver
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
+from taxalink.lexicon.surnames import follows_title
 
 
 @labeling_function("DISEASE", trusted=True)

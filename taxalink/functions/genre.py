@@ -1,10 +1,10 @@
 """Telling a research paper from a clinical note. Some names mean something else in each."""
 
 from taxalink.core import Code
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.names import Resolver
-from taxalink.names.binomials import is_latin
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.binomials import is_latin
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 
 _LEAST_PHRASES = 3  # different ones
 _RESEARCH_PER_PATIENT = 3

@@ -8,11 +8,11 @@ from taxalink.core.tokens import name_key
 from taxalink.functions import latin, shortened
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.names import Resolver
-from taxalink.names.binomials import binomials
-from taxalink.names.subtypes import complex_of
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.binomials import binomials
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
+from taxalink.lexicon.subtypes import complex_of
 
 _STAPHYLOCOCCUS, _STREPTOCOCCUS = Code.of(1279), Code.of(1301)
 # Groups A and B are one species each. NCBI has a node for C and for G, and D has the enterococci.

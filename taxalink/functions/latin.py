@@ -9,10 +9,10 @@ from taxalink.core.tokens import name_key
 from taxalink.functions import genre
 from taxalink.kb.records import GENERA
 from taxalink.labeling.function import labeling_function
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.names import Resolver
-from taxalink.names.binomials import binomials
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.binomials import binomials
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 
 _TAXON_ENDING = re.compile("(ae|ales|ptera|oidea|myces|cocc(us|i)|bacter|bacterium|bacillus)$")
 _REACH = 20  # tokens

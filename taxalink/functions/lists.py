@@ -5,9 +5,9 @@ from collections.abc import Container, Iterator
 from taxalink.core.tokens import name_key
 from taxalink.functions import phrases
 from taxalink.labeling.function import labeling_function
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.names import Resolver, lists, subtypes
+from taxalink.lexicon import Resolver, lists, subtypes
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 
 _MOST_MEMBERS = 6
 

@@ -13,10 +13,10 @@ from taxalink.kb.records import INVISIBLE_TOPICS, NOT_NAMES, VIRUSES
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.matching.names import MOST_WORDS, runs
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.names import Resolver
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.matching import MOST_WORDS, runs
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 
 _SEQUENCES = (12908, 28384)  # NCBI's metagenomes, vectors and constructs
 _ACRONYM_CLASSES = ("acronym", "genbank acronym")

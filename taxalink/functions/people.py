@@ -8,9 +8,9 @@ from taxalink.functions import shorthand, words
 from taxalink.kb import Name
 from taxalink.kb.records import SHORTHAND
 from taxalink.labeling.function import labeling_function
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.names import Resolver
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 
 
 @labeling_function("HUMAN")

@@ -20,9 +20,9 @@ from taxalink.functions import (
 from taxalink.kb.records import BACTERIA, RESISTANCE
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.names import Resolver, subtypes
+from taxalink.lexicon import Resolver, subtypes
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 
 _LATIN = (
     scientific_name,

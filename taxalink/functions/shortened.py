@@ -11,11 +11,11 @@ from taxalink.kb import Name
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.memo import Sieve
-from taxalink.names import Resolver
-from taxalink.names.binomials import binomials
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.binomials import binomials
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
+from taxalink.support.memo import Sieve
 
 _INITIAL = re.compile("[A-Z][a-z]?")
 _INITIALS = Sieve.of(_INITIAL.fullmatch)

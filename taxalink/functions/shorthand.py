@@ -8,9 +8,9 @@ from taxalink.functions import context, latin, words
 from taxalink.kb.records import BACTERIA, SHORTHAND
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.names import Resolver
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 
 _REACH = 25  # tokens
 

@@ -10,11 +10,11 @@ from taxalink.functions import genre, latin
 from taxalink.kb.records import DERIVED, GENERA
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.memo import Sieve
-from taxalink.names import Resolver
-from taxalink.names.lexicon import misspelt
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.misspellings import misspelt
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
+from taxalink.support.memo import Sieve
 
 
 @labeling_function("SPECIES")

@@ -10,11 +10,11 @@ from taxalink.functions import acronyms, people, words
 from taxalink.kb.records import INVISIBLE_TOPICS, USER
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.matching.surnames import follows_title, is_given_name, is_place_name
-from taxalink.memo import Sieve
-from taxalink.names import Resolver
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
+from taxalink.lexicon.surnames import follows_title, is_given_name, is_place_name
+from taxalink.support.memo import Sieve
 
 _ADDRESS = re.compile(r"(?<![\w.-])[\w.-]{1,64}@[\w-]+\.[a-z]{2,}\b|https?://\S+")
 _GRADED = re.compile(r"\w+ (i+|iv)")

@@ -9,12 +9,12 @@ from taxalink.functions import genre
 from taxalink.kb.records import DERIVED, DISEASES, GENERA, USER, VIRUSES
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.memo import Sieve
-from taxalink.names import Resolver
-from taxalink.names.binomials import is_latin
-from taxalink.names.fuzzy import SAME_VIRUS
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.binomials import is_latin
+from taxalink.lexicon.fuzzy import SAME_VIRUS
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
+from taxalink.support.memo import Sieve
 
 _VIRUS = re.compile(r"\w{3,}+(?<=\w{3}virus)", re.IGNORECASE)
 _VIRUSES = Sieve.of(_VIRUS.fullmatch)

@@ -10,9 +10,9 @@ from typing import Any, Self
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
 
-from taxalink.files import replacing
 from taxalink.formats.docbin import SPANS_KEY, char_span, mark
-from taxalink.pipeline import Pipeline, load
+from taxalink.pipeline.annotating import Pipeline, load
+from taxalink.support.files import replacing
 
 _MODEL, _KB = "model", "kb.sqlite"
 

@@ -15,14 +15,14 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from taxalink.core import Document, Label
 from taxalink.core.labels import chosen_labels
-from taxalink.errors import TaxalinkError
 from taxalink.formats import omop
 from taxalink.formats.concepts import Concepts
 from taxalink.formats.inputs import kept_names
 from taxalink.formats.note_tables import row_source
 from taxalink.formats.parquet import arrow_schema, arrow_table
 from taxalink.formats.record import RecordLayout, entries_of
-from taxalink.pipeline import LabelNames, Pipeline, load
+from taxalink.pipeline.annotating import LabelNames, Pipeline, load
+from taxalink.support.errors import TaxalinkError
 
 _Path = Path | str | None
 _PARTS = 1024

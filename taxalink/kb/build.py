@@ -9,8 +9,6 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from taxalink.errors import TaxalinkError
-from taxalink.files import replacing
 from taxalink.kb.database import Database, is_kb_file, locked, open_kb
 from taxalink.kb.name_index import NameIndex
 from taxalink.kb.provenance import check_ids_are_ncbis
@@ -19,6 +17,8 @@ from taxalink.kb.renewal import bundled
 from taxalink.kb.taxdump import NCBI_URL, DamagedDumpError, DumpFile, Record, download, read_dump
 from taxalink.kb.taxonomy import SCIENTIFIC_KIND
 from taxalink.kb.writer import CarriedEdits, Edits, Writer, drafting
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import replacing
 
 log = logging.getLogger(__name__)
 

@@ -19,13 +19,13 @@ from pathlib import Path
 
 from taxalink.core import Code, Language
 from taxalink.core.tokens import name_key
-from taxalink.files import replacing
 from taxalink.kb.database import Database, each_of, fingerprint
 from taxalink.kb.lexicon import compile_lexicon, sources
 from taxalink.kb.ranks import BROAD_RANKS
 from taxalink.kb.records import BACTERIA, GENERA, NOT_NAMES, Name
 from taxalink.kb.store import Store
 from taxalink.kb.writer import drafting
+from taxalink.support.files import replacing
 
 _HIGHER_RANKS = (
     *(*BROAD_RANKS, "realm", "subkingdom", "superphylum", "phylum", "subphylum"),

@@ -9,10 +9,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from taxalink.errors import TaxalinkError
-from taxalink.files import replacing, require
 from taxalink.kb import schema
-from taxalink.threads import fork_safe_lock
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import replacing, require
+from taxalink.support.threads import fork_safe_lock
 
 IN_PLACE = os.name == "nt"  # whether edits are made so: Windows cannot replace an open file
 _TIMEOUT = 60  # seconds to wait for another command's write

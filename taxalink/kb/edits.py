@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from taxalink.core import Code, Language, Resistance
 from taxalink.core.tokens import name_key
-from taxalink.errors import TaxalinkError
 from taxalink.kb.database import Database, check_writable, open_kb, rewriting
 from taxalink.kb.records import (
     BUNDLED,
@@ -30,6 +29,7 @@ from taxalink.kb.store import Store
 from taxalink.kb.strains import StrainTraits
 from taxalink.kb.taxonomy import Query
 from taxalink.kb.writer import Writer
+from taxalink.support.errors import TaxalinkError
 
 LONGEST_NAME = 200  # in characters
 _LAYERS = {USER: 0, IMPORTED: 0, BUNDLED: 1, NCBI: 2}
@@ -199,7 +199,7 @@ def editable(path: Path | str | None) -> Path:
 def editor_of(database: Database, language: Language | str | None) -> Iterator[Editor]:
     """Edit a database that is in a transaction. An empty one first becomes the core."""
     # The only import from a higher layer: a taxon may be in any form that `kb[...]` takes.
-    from taxalink.knowledge_base import KnowledgeBase
+    from taxalink.pipeline.knowledge_base import KnowledgeBase
 
     if not database.value("PRAGMA user_version"):
         renew(database)

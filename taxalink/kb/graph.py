@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, BinaryIO
 import networkx as nx
 
 from taxalink.core import Code
-from taxalink.errors import TaxalinkError
 from taxalink.kb.records import Taxon
 from taxalink.kb.store import Store
 from taxalink.kb.taxonomy import Query
+from taxalink.support.errors import TaxalinkError
 
 if TYPE_CHECKING:
     Tree = nx.DiGraph[str]

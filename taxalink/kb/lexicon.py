@@ -7,9 +7,9 @@ from pathlib import Path
 
 from taxalink.core import NO_CODE, Code, Language
 from taxalink.core.tokens import name_key
-from taxalink.errors import TaxalinkError
 from taxalink.kb.records import BUNDLED, LATIN_TOPICS, SPECIES, Inflected, Kind, Name
 from taxalink.kb.store import Store
+from taxalink.support.errors import TaxalinkError
 
 
 def compile_lexicon(languages: Sequence[Language], kb: Store) -> list[Inflected]:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeVar
 
-from taxalink.errors import TaxalinkError
 from taxalink.kb.ranks import MAIN_RANKS, checked_ranks, stored_as
 from taxalink.kb.records import NotInKbError, Taxon
 from taxalink.kb.taxonomy import Query, Taxonomy
+from taxalink.support.errors import TaxalinkError
 
 log = logging.getLogger(__name__)
 

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from taxalink.core import Language
-from taxalink.files import replacing
 from taxalink.kb.database import IN_PLACE, Database, check_writable, locked
 from taxalink.kb.edits import Editor, editable, editor_of
+from taxalink.support.files import replacing
 
 T = TypeVar("T")
 

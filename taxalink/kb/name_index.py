@@ -21,7 +21,7 @@ from taxalink.kb.records import (
     Name,
 )
 from taxalink.kb.taxonomy import Query
-from taxalink.memo import Sieve, memoized
+from taxalink.support.memo import Sieve, memoized
 
 _ASKED = each_of("asked")
 _IS_SHOWN = "NOT instr(:hidden, ',' || {} || ',')"  # a list would be indexed anew for each query

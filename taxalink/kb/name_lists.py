@@ -10,8 +10,6 @@ from typing import TextIO
 
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
-from taxalink.errors import TaxalinkError
-from taxalink.files import read_lines
 from taxalink.formats.table import Row, read_table, whole_number
 from taxalink.kb.database import StorageError
 from taxalink.kb.edits import Editor
@@ -28,6 +26,8 @@ from taxalink.kb.rejections import REJECTED
 from taxalink.kb.store import Store
 from taxalink.kb.strains import StrainTraits
 from taxalink.kb.writer import Edits
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import read_lines
 
 _COLUMNS = {
     "name": ("name", "nombre", "spanish name", "common name", "nombre comun", "term", "termino"),

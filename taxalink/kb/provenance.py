@@ -9,10 +9,10 @@ from pathlib import Path
 
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
-from taxalink.errors import TaxalinkError
 from taxalink.kb.database import open_kb
 from taxalink.kb.name_index import NameIndex
 from taxalink.kb.records import CORE, ROOT
+from taxalink.support.errors import TaxalinkError
 
 # NCBI itself renames and renumbers a few taxa in a hundred over the years.
 _LEAST_AGREEMENT = 0.8

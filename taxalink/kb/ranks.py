@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from taxalink.errors import TaxalinkError
+from taxalink.support.errors import TaxalinkError
 
 MAIN_RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
 # In 2025 NCBI renamed the superkingdoms to domains, and that of the viruses to the last.

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from taxalink.core import Code
-from taxalink.errors import TaxalinkError
+from taxalink.support.errors import TaxalinkError
 
 CORE = Path(__file__).parent / "data" / "core.sqlite"
 ROOT = 1

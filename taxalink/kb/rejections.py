@@ -7,8 +7,8 @@ row of `removals`, and is carried to later builds with the other rows.
 import hashlib
 import re
 
-from taxalink.errors import TaxalinkError
 from taxalink.kb.records import Removal
+from taxalink.support.errors import TaxalinkError
 
 REJECTED = "rejected"  # as a removal's source
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}")

@@ -1,4 +1,4 @@
-"""Exact look-ups in a KB file. `taxalink.names` adds pattern and fuzzy matching."""
+"""Exact look-ups in a KB file. `taxalink.lexicon` adds pattern and fuzzy matching."""
 
 import logging
 import re
@@ -29,7 +29,7 @@ from taxalink.kb.records import (
 from taxalink.kb.rejections import REJECTED, digest
 from taxalink.kb.renewal import default_kb, is_current
 from taxalink.kb.taxonomy import Query
-from taxalink.threads import cached_property
+from taxalink.support.threads import cached_property
 
 log = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ from datetime import UTC, date, datetime
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from taxalink.errors import TaxalinkError
-from taxalink.files import check_unpacked, require
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import check_unpacked, require
 
 NCBI_URL = "https://ftp.ncbi.nlm.nih.gov/pub/taxonomy/taxdump.tar.gz"
 # The fields that are read, by position and type. `new_taxdump` has more after them.
@@ -45,7 +45,7 @@ class DumpFile:
 
 def download(url: str, folder: Path) -> Path:
     """Fetch a dump, and check it against the md5 file that NCBI keeps beside it."""
-    from taxalink.downloads import fetch
+    from taxalink.support.downloads import fetch
 
     listed = fetch(f"{url}.md5", folder / "md5", None).read_bytes()
     if not (md5 := re.match(rb"[0-9a-fA-F]{32}\b", listed)):

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import SupportsIndex
 
 from taxalink.core import Code
-from taxalink.errors import TaxalinkError
 from taxalink.kb.database import Database, each_of
 from taxalink.kb.ranks import BROAD_RANKS, TOP_RANKS
 from taxalink.kb.records import ROOT, SCIENTIFIC_NAME, NotInKbError, Taxon
+from taxalink.support.errors import TaxalinkError
 
 Query = Code | SupportsIndex | str
 """A code, a taxid as any kind of integer, or text that is either of those or a name."""

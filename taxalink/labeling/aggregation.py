@@ -17,7 +17,7 @@ from taxalink.core import NO_CODE, Label, Mention
 from taxalink.core.language import read_weights
 from taxalink.core.overlaps import longest
 from taxalink.labeling.votes import Vote, not_vetoed, opponents
-from taxalink.matching.span import Span
+from taxalink.lexicon.span import Span
 
 MIN_PROBABILITY = 0.5
 DEFAULT_WEIGHT = 0.9  # of a function that no label model has seen

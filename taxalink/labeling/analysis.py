@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from taxalink.core import Document, Label
 from taxalink.core.overlaps import clusters
-from taxalink.evaluation.scores import Score
+from taxalink.core.scores import Score
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.verdicts import (

@@ -6,11 +6,11 @@ from enum import StrEnum
 from typing import Any
 
 from taxalink.core import Attribute, Label, Mention
-from taxalink.errors import UsageError
 from taxalink.formats.record import is_reserved
 from taxalink.labeling.declaration import Declaration, caller, first_line, read_label, where
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
+from taxalink.support.errors import UsageError
 
 AttributeRule = Callable[[Note, Span], Any]
 

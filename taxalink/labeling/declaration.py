@@ -11,11 +11,11 @@ from typing import TypeVar
 
 from taxalink.core import Label
 from taxalink.core.labels import InvalidLabelError
-from taxalink.errors import FunctionError, ResourceError, TaxalinkError, UsageError
 from taxalink.kb.database import StorageError
-from taxalink.matching.note import Note
-from taxalink.stopping import check_not_stopped
-from taxalink.threads import printing_to
+from taxalink.lexicon.note import Note
+from taxalink.support.errors import FunctionError, ResourceError, TaxalinkError, UsageError
+from taxalink.support.stopping import check_not_stopped
+from taxalink.support.threads import printing_to
 
 T = TypeVar("T")
 

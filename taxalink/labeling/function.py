@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from taxalink.core import Label
 from taxalink.labeling.declaration import Declaration, caller, first_line, read_label
-from taxalink.matching.note import Rule
+from taxalink.lexicon.note import Rule
 
 
 @dataclass(frozen=True, kw_only=True)

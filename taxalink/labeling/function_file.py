@@ -9,10 +9,10 @@ from pathlib import Path
 from types import ModuleType
 
 from taxalink.core import Language
-from taxalink.errors import TaxalinkError
-from taxalink.files import read_text
 from taxalink.labeling.declaration import Declaration
-from taxalink.threads import printing_to
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import read_text
+from taxalink.support.threads import printing_to
 
 _MODULE = "taxalink_user_functions"
 

@@ -9,7 +9,6 @@ from typing import Self
 from taxalink.core import Document, Label, Labels, Language
 from taxalink.core.document import HALF_A_PAIR, LONGEST_NOTE, TOO_LONG
 from taxalink.core.labels import check_labels
-from taxalink.errors import TaxalinkError
 from taxalink.formats.inputs import as_list
 from taxalink.kb.database import fingerprint
 from taxalink.labeling.attributes import AttributeFunction
@@ -17,8 +16,9 @@ from taxalink.labeling.declaration import Declaration
 from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.function_file import read_file
 from taxalink.labeling.votes import Vote, collect_votes
-from taxalink.matching.note import Note
-from taxalink.names import Resolver
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.note import Note
+from taxalink.support.errors import TaxalinkError
 
 Functions = Path | str | Declaration | Iterable[Declaration] | None
 """A Python file of labeling functions and attributes, or those themselves."""

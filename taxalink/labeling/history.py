@@ -10,8 +10,8 @@ from pathlib import Path
 import platformdirs
 
 from taxalink.core import Code, Document, Label, Mention
-from taxalink.errors import TaxalinkError
-from taxalink.files import replacing
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import replacing
 
 
 @dataclass(frozen=True)

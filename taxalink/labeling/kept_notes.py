@@ -3,8 +3,8 @@
 from taxalink.core import Document
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.votes import Vote, collect_votes
-from taxalink.matching.note import Note
-from taxalink.names import Resolver
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.note import Note
 
 _MOST_CHARACTERS = 10_000_000  # a note that is read takes about fifty times its text
 

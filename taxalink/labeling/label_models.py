@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from taxalink.errors import TaxalinkError
 from taxalink.labeling.aggregation import MIN_PROBABILITY, Estimate
 from taxalink.labeling.note_votes import NoteVotes
+from taxalink.support.errors import TaxalinkError
 
 
 class LabelModel(Protocol):

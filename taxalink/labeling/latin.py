@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from taxalink.core import HOMO_SAPIENS
 from taxalink.labeling.function import labeling_function
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.names import Resolver
-from taxalink.names.binomials import is_latin
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.binomials import is_latin
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 
 
 @labeling_function("SPECIES", trusted=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from taxalink.labeling.votes import Vote, not_vetoed, opponents
-from taxalink.threads import cached_property
+from taxalink.support.threads import cached_property
 
 
 @dataclass(frozen=True)

@@ -12,17 +12,17 @@ from taxalink.core import Code, Label
 from taxalink.core.grammar import Grammar
 from taxalink.core.phrase import Phrase
 from taxalink.core.tokens import name_key
-from taxalink.errors import TaxalinkError, UsageError
 from taxalink.formats.inputs import as_list
 from taxalink.formats.note_tables import metadata_text
 from taxalink.kb.records import NOT_NAMES, NotInKbError
 from taxalink.kb.taxonomy import Query
 from taxalink.labeling.declaration import error_here, read_label
 from taxalink.labeling.function import LabelingFunction, declared
-from taxalink.matching.names import runs, written_as
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.names import Resolver
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.matching import runs, written_as
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
+from taxalink.support.errors import TaxalinkError, UsageError
 
 _CHARACTER = re.compile(".[\u0300-\u036f]*", re.DOTALL)
 

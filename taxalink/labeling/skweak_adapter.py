@@ -26,9 +26,9 @@ from taxalink.labeling.aggregation import DEFAULT_WEIGHT
 from taxalink.labeling.declaration import read_label
 from taxalink.labeling.function import LabelingFunction, declared
 from taxalink.labeling.votes import Vote
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.threads import printing_to
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
+from taxalink.support.threads import printing_to
 
 with warnings.catch_warnings():  # skweak silences every FutureWarning as it loads
     import spacy

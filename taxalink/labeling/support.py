@@ -5,9 +5,9 @@ from enum import StrEnum
 
 from taxalink.core import HOMO_SAPIENS, Label, zipf
 from taxalink.kb.store import per_kb
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.names import Resolver
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 
 _LOOSE_END = re.compile(r"[^\w)+-]")
 _LEAST_CONFIDENCE = 0.5

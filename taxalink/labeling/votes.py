@@ -9,8 +9,8 @@ from taxalink.labeling.declaration import where
 from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.support import Support, support_of
 from taxalink.labeling.whole_names import whole_name
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -13,9 +13,9 @@ from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.label_models import LabelModel, hmm, union
 from taxalink.labeling.note_votes import NoteVotes
 from taxalink.labeling.votes import Vote
-from taxalink.matching.note import Note
-from taxalink.names import Resolver
-from taxalink.progress import progress
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.note import Note
+from taxalink.support.progress import progress
 
 log = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ from bisect import bisect_left
 
 from taxalink.core import HOMO_SAPIENS, Label
 from taxalink.kb.records import VIRUSES
-from taxalink.matching.names import MOST_WORDS
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
+from taxalink.lexicon.matching import MOST_WORDS
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 
 _REACH = 2 * MOST_WORDS  # in tokens
 

@@ -13,11 +13,11 @@ from pkgutil import iter_modules
 from typing import cast
 
 from taxalink.core import Language
-from taxalink.errors import TaxalinkError
 from taxalink.languages.detection import Detector
 from taxalink.languages.foreign import detectable
 from taxalink.languages.markers import LATIN
 from taxalink.languages.without_pack import WithoutPack
+from taxalink.support.errors import TaxalinkError
 
 DEFAULT = "es"
 _GROUP = "taxalink.languages"

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from taxalink.languages.markers import PARTICLES, PEOPLE, PLACES, packs_with
-from taxalink.memo import memoized
+from taxalink.support.memo import memoized
 
 _CAPITAL = f"[{''.join(filter(str.isupper, map(chr, range(0x500))))}]"
 _REST = r"[^\s\d:;,|]*+"  # of a word

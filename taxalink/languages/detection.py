@@ -10,7 +10,7 @@ from taxalink.core import Language
 from taxalink.languages.body import parted
 from taxalink.languages.foreign import LETTERS, UNLISTED, Foreign, frequencies, words_in, zipf
 from taxalink.languages.markers import packs_with, shared_words
-from taxalink.memo import memoized
+from taxalink.support.memo import memoized
 
 # It begins with a set of characters, which `re` finds far sooner than a look-behind.
 _SENTENCE_BREAK = re.compile(

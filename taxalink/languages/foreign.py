@@ -14,7 +14,7 @@ import pycld2
 from taxalink.core import Language
 from taxalink.core.word_lists import word_list
 from taxalink.languages.markers import CUES, OWN_WORDS, PEOPLE, packs_with, shared_words
-from taxalink.memo import memoized
+from taxalink.support.memo import memoized
 
 WORD_LISTS = {"no": "nb", "nn": "nb", "hr": "sh", "bs": "sh", "sr": "sh", "tl": "fil", "iw": "he"}
 """wordfreq's code for a language, where it is not CLD2's."""

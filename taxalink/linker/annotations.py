@@ -11,8 +11,8 @@ from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import name_key
 from taxalink.kb import Store
 from taxalink.kb.store import per_kb
-from taxalink.names.fuzzy import FuzzyIndex
-from taxalink.threads import cached_property
+from taxalink.lexicon.fuzzy import FuzzyIndex
+from taxalink.support.threads import cached_property
 
 _STEM = 6  # letters
 # Bacteria, Archaea, Viruses, Fungi, Metazoa, Viridiplantae, and the rest of Eukaryota

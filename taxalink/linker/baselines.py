@@ -11,10 +11,10 @@ from rapidfuzz.distance import Levenshtein
 
 from taxalink.core import NO_CODE, Code, Mention
 from taxalink.core.tokens import name_key
+from taxalink.lexicon import Resolver
 from taxalink.linker.annotations import Annotations
 from taxalink.linker.ranker import by_label
-from taxalink.names import Resolver
-from taxalink.threads import cached_property
+from taxalink.support.threads import cached_property
 
 _CASCADE_COSINE = 0.75
 _CASCADE_SIMILARITY = 0.9

@@ -8,12 +8,12 @@ from collections.abc import Callable, Collection, Iterator
 from taxalink.core import Code, zipf
 from taxalink.core.tokens import name_key
 from taxalink.kb.records import IMPORTED, USER
+from taxalink.lexicon.fuzzy import COGNATE, LOOSE, VERY_CLOSE, FuzzyIndex, nearest
+from taxalink.lexicon.misspellings import lexicon_index, organisms
+from taxalink.lexicon.patterns import by_pattern
 from taxalink.linker import parts
 from taxalink.linker.meaning import Nearest, meanings
 from taxalink.linker.mention_context import Candidate, MentionContext
-from taxalink.names.fuzzy import COGNATE, LOOSE, VERY_CLOSE, FuzzyIndex, nearest
-from taxalink.names.lexicon import lexicon_index, organisms
-from taxalink.names.patterns import by_pattern
 
 Evidence = dict[str, float]
 """Features by name, each from -1 to 1."""

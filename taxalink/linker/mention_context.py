@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from taxalink.core import Code, Mention, zipf
 from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import name_key
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.binomials import shortens
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
+from taxalink.lexicon.surnames import follows_title
 from taxalink.linker.annotations import GoldLookup
 from taxalink.linker.note_context import NoteContext
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.matching.surnames import follows_title
-from taxalink.names import Resolver
-from taxalink.names.binomials import shortens
-from taxalink.threads import cached_property
+from taxalink.support.threads import cached_property
 
 Candidate = tuple[Code, dict[str, float]]
 """A code, and the features that a generator gives it."""

@@ -9,12 +9,12 @@ from taxalink.core import Code
 from taxalink.core.tokens import name_key
 from taxalink.kb.store import per_kb
 from taxalink.labeling.votes import Vote
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.fuzzy import nearest
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 from taxalink.linker.annotations import GoldLookup
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
-from taxalink.names import Resolver
-from taxalink.names.fuzzy import nearest
-from taxalink.threads import cached_property
+from taxalink.support.threads import cached_property
 
 _NEIGHBOURS = 200  # names on each side that a mention may be a misspelling of
 _MOST_MEANINGS = 10  # of one short form

@@ -8,13 +8,12 @@ from typing import NamedTuple
 from taxalink.core import NO_CODE, Code, zipf
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import name_key
-from taxalink.linker.mention_context import Candidate, MentionContext
-from taxalink.matching.span import Span
-from taxalink.names import Resolver
-from taxalink.names.fuzzy import CLOSE
-from taxalink.names.lexicon import lexicon_index, organisms
-from taxalink.names.lists import joins, list_members
-from taxalink.names.subtypes import (
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.fuzzy import CLOSE
+from taxalink.lexicon.lists import joins, list_members
+from taxalink.lexicon.misspellings import lexicon_index, organisms
+from taxalink.lexicon.span import Span
+from taxalink.lexicon.subtypes import (
     has_type,
     is_type,
     type_mark,
@@ -22,6 +21,7 @@ from taxalink.names.subtypes import (
     with_other_type,
     with_type,
 )
+from taxalink.linker.mention_context import Candidate, MentionContext
 
 _LONGEST_PART = 6  # in words
 

@@ -11,13 +11,13 @@ from typing import Self
 
 from taxalink.core import NO_CODE, Code, Label, Mention
 from taxalink.labeling.votes import Vote
+from taxalink.lexicon.note import Note
 from taxalink.linker.annotations import Annotations, GoldLookup
 from taxalink.linker.features import with_features
 from taxalink.linker.generators import Evidence, candidates
 from taxalink.linker.meaning import Nearest
 from taxalink.linker.mention_context import MentionContext
 from taxalink.linker.note_context import NoteContext
-from taxalink.matching.note import Note
 
 # The weights of the rules level, and the starting point of training.
 DEFAULT_WEIGHTS: dict[str, float] = tomllib.loads(

@@ -9,7 +9,7 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from taxalink.files import replacing
+from taxalink.support.files import replacing
 
 
 @dataclass

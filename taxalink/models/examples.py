@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from taxalink.core import Document, Mention
 from taxalink.core.overlaps import outermost
-from taxalink.matching.note import Note
+from taxalink.lexicon.note import Note
 from taxalink.models import features, tags
 from taxalink.models.passages import passages
 from taxalink.models.recipe import Recipe
 from taxalink.models.tags import TagSet
 from taxalink.models.windows import Window, Windows, batches
-from taxalink.threads import cached_property
+from taxalink.support.threads import cached_property
 
 # Note counts: a rare name may be masked as unknown to the KB, and a frequent one is routine.
 _RARE, _FREQUENT = 2, 20

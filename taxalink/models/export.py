@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 import onnx
 import torch
 
-from taxalink.errors import TaxalinkError
 from taxalink.models.gate import Gate
 from taxalink.models.network import Network
 from taxalink.models.recipe import Recipe
@@ -19,6 +18,7 @@ from taxalink.models.smoothing import smoothed
 from taxalink.models.tagger import GATE, NETWORK, SETTINGS, TOKENIZER
 from taxalink.models.trainer import Phase
 from taxalink.models.windows import GATE_INPUTS, INPUTS, Windows
+from taxalink.support.errors import TaxalinkError
 
 _KNOWN = ("bert", "roberta", "xlm-roberta")
 

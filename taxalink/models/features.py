@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from taxalink.core import HOMO_SAPIENS, Mention
 from taxalink.core.grammar import Grammar
-from taxalink.matching.note import Note
-from taxalink.memo import Sieve
+from taxalink.lexicon.note import Note
 from taxalink.models.tags import TagSet
+from taxalink.support.memo import Sieve
 
 VOTES, HINTS, ENDS = range(3)
 

@@ -6,8 +6,8 @@ from taxalink.core import Label, Mention
 from taxalink.kb.records import USER
 from taxalink.labeling.aggregation import Weights, in_order
 from taxalink.labeling.votes import Vote, not_vetoed, vetoed
-from taxalink.matching.names import MOST_WORDS
-from taxalink.matching.note import Note
+from taxalink.lexicon.matching import MOST_WORDS
+from taxalink.lexicon.note import Note
 
 
 def within_limits(

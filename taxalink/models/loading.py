@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from taxalink.errors import TaxalinkError
+from taxalink.support.errors import TaxalinkError
 
 T = TypeVar("T")
 

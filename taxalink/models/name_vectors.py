@@ -13,7 +13,7 @@ from taxalink.models.loading import loaded
 from taxalink.models.session import Session
 from taxalink.models.tagger import NETWORK, SETTINGS, TOKENIZER
 from taxalink.models.windows import Windows
-from taxalink.threads import cached_property
+from taxalink.support.threads import cached_property
 
 _VECTORS = "vectors.npy"
 _STEPS = 127  # of a stored value, on each side of zero

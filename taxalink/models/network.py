@@ -7,12 +7,12 @@ import transformers
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from taxalink.errors import TaxalinkError
 from taxalink.models.features import Hint
 from taxalink.models.recipe import Recipe
 from taxalink.models.tags import END, TagSet
 from taxalink.models.windows import Windows
 from taxalink.models.word_pieces import use_word_pieces
+from taxalink.support.errors import TaxalinkError
 
 _VOTE_LOGIT = 4.0
 

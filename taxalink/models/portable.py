@@ -9,9 +9,9 @@ from operator import and_
 from pathlib import Path
 from typing import Any
 
-from taxalink.errors import TaxalinkError
-from taxalink.files import check_target, replacing
 from taxalink.formats.permissions import permissions
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import check_target, replacing
 
 log = logging.getLogger(__name__)
 

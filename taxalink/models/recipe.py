@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, fields, replace
 from math import inf
 from pathlib import Path
 
-from taxalink.errors import TaxalinkError
-from taxalink.files import overlaid, read_settings
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import overlaid, read_settings
 
 _BUNDLED = Path(__file__).parent / "recipes"
 _SHARES = ("routine_sentences", "blind_sentences", "hidden_votes", "swapped_names", "unsure_weight")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taxalink.models.loading import loaded
-from taxalink.threads import fork_safe_lock
+from taxalink.support.threads import fork_safe_lock
 
 # ONNX Runtime reports to its makers unless this is set before it is first imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

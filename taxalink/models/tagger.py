@@ -13,8 +13,8 @@ from tokenizers import Tokenizer
 from taxalink.core import BUILT_IN_LABELS, Label, Mention
 from taxalink.core.overlaps import without_overlaps
 from taxalink.labeling.aggregation import in_order
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 from taxalink.models import features, tags
 from taxalink.models.passages import passages
 from taxalink.models.session import Session

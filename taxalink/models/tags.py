@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from taxalink.core import BUILT_IN_LABELS, Label, Mention
 from taxalink.core.overlaps import outermost
-from taxalink.matching.note import Note
-from taxalink.matching.span import Span
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
 from taxalink.models.passages import stretches
 
 OUTSIDE = 0

@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from taxalink.evaluation.scores import Score
+from taxalink.core.scores import Score
 from taxalink.models import tags
 from taxalink.models.checkpoint import Checkpoint, Position
 from taxalink.models.examples import Example, schedule
 from taxalink.models.network import Network
 from taxalink.models.recipe import Recipe
 from taxalink.models.windows import Window, batches, padded
-from taxalink.progress import progress
+from taxalink.support.progress import progress
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import embedding
 
-from taxalink.errors import TaxalinkError
 from taxalink.models.export import quantise_by_blocks, write_onnx
 from taxalink.models.name_vectors import in_eight_bits
 from taxalink.models.network import load_encoder
@@ -19,7 +18,8 @@ from taxalink.models.recipe import Recipe
 from taxalink.models.tagger import NETWORK, TOKENIZER
 from taxalink.models.trainer import best_device, has_bfloat16
 from taxalink.models.windows import batches, padded
-from taxalink.progress import progress
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.progress import progress
 
 _BATCH_PIECES = 1500
 _BLOCK = 10_000  # embeddings quantised at a time, which bounds the memory

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from taxalink.matching.note import Note
-from taxalink.memo import memoized
+from taxalink.lexicon.note import Note
+from taxalink.support.memo import memoized
 
 INPUTS = ("pieces", "mask", "votes", "hints", "ends")
 GATE_INPUTS = ("pieces", "votes", "hints")

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from taxalink.knowledge_base import KnowledgeBase
 from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.history import Snapshot
 from taxalink.labeling.verdicts import JudgedNote
+from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.reports import function_lists as lists
 from taxalink.reports.function_advice import Advice, for_function, for_misses
 from taxalink.reports.function_examples import MOST_EXAMPLES, Listing

@@ -5,16 +5,16 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from taxalink.core import Document, Label
-from taxalink.evaluation.scores import Score
-from taxalink.knowledge_base import KnowledgeBase
+from taxalink.core.scores import Score
 from taxalink.labeling import history
 from taxalink.labeling.analysis import contributions, places
 from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.verdicts import JudgedNote, judge, scored_labels
 from taxalink.labeling.weak import WeakLabels
+from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.reports.function_table import Figures, summary, table
-from taxalink.threads import cached_property
+from taxalink.support.threads import cached_property
 
 __all__ = ["FunctionReport", "summary", "table"]
 

@@ -11,20 +11,27 @@ from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
 
-from taxalink.clinical.criteria import CHOICES, HAS_OR_HAD, Criteria, enzymes_of, facets, listed
-from taxalink.clinical.left_out import unsaid
-from taxalink.clinical.line_list import mention_rows
+from taxalink.clinical.cohorts.criteria import (
+    CHOICES,
+    HAS_OR_HAD,
+    Criteria,
+    enzymes_of,
+    facets,
+    listed,
+)
+from taxalink.clinical.cohorts.left_out import unsaid
+from taxalink.clinical.cohorts.line_list import mention_rows
 from taxalink.core import Code, Document, Label, Mention
 from taxalink.core.blocks import blocks
 from taxalink.core.code import HOMO_SAPIENS
 from taxalink.core.document import labels_of
 from taxalink.formats.record import RecordLayout
-from taxalink.knowledge_base import KnowledgeBase
+from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.reports.facts import CUES, facts_of
 from taxalink.reports.pages import render
 from taxalink.reports.taxon_names import TaxonNames
 from taxalink.reports.tree import Name, Tree
-from taxalink.spreadsheet import csv_cell
+from taxalink.support.spreadsheet import csv_cell
 
 
 def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: KnowledgeBase) -> str:

@@ -3,7 +3,7 @@
 from taxalink.core import Code
 from taxalink.formats.record import Record
 from taxalink.kb import Store
-from taxalink.names import Resolver
+from taxalink.lexicon import Resolver
 
 
 def about(kb: Store, code: Code) -> Record:

@@ -9,14 +9,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 
-from taxalink.clinical.criteria import Strain, enzymes_of, read_alone, strain_called, taxa_called
+from taxalink.clinical.cohorts.criteria import (
+    Strain,
+    enzymes_of,
+    read_alone,
+    strain_called,
+    taxa_called,
+)
 from taxalink.core import Code, Mention
 from taxalink.core.tokens import name_key
-from taxalink.errors import TaxalinkError
 from taxalink.kb.records import BACTERIA, NOT_NAMES, RESISTANCE
 from taxalink.kb.records import Name as StoredName
-from taxalink.names import Resolver
+from taxalink.lexicon import Resolver
 from taxalink.reports.tree import Name, Tree
+from taxalink.support.errors import TaxalinkError
 
 _LONGEST_STRAIN = 4  # The most words in a note's own name for a strain.
 _LONGEST_PLURAL = 2  # Longer names have too many plurals to put in the page.

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from taxalink.clinical.cohort import members
-from taxalink.clinical.criteria import Taxon, taxa_called
+from taxalink.clinical.cohorts.clades import members
+from taxalink.clinical.cohorts.criteria import Taxon, taxa_called
 from taxalink.core import Code, Label, Mention
 from taxalink.core.tokens import name_key
 from taxalink.kb.ranks import BROAD_RANKS
-from taxalink.names import Resolver
-from taxalink.names.binomials import shortens
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.binomials import shortens
 
 Name = tuple[Code, str]
 """A mention's code and text, which alone decide the taxa that hold it."""

@@ -3,7 +3,7 @@
 from taxalink.core import Document
 from taxalink.formats.lists import Records
 from taxalink.labeling.votes import not_vetoed, opponents
-from taxalink.pipeline import Pipeline
+from taxalink.pipeline.annotating import Pipeline
 
 MENTION_ROW = "=> mention"  # the one cell of ours that begins as a formula does
 

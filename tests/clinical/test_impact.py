@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import taxalink
-from taxalink.clinical.impact import RULES, features
+from taxalink.clinical.impact.classifier import RULES, features
 from taxalink.core import Code
 from taxalink.formats.impact import Finding
-from taxalink.training.impact import fit_classifier
+from taxalink.pipeline.training.impact import fit_classifier
 
 CASES = {
     "Convive con un perro.": {"perro": ("Pet",)},

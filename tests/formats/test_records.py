@@ -9,8 +9,8 @@ import pandas
 import pytest
 
 import taxalink
-from taxalink.batch.results import outcome_of, restored, stored
 from taxalink.formats.source import Source
+from taxalink.pipeline.batch.results import outcome_of, restored, stored
 
 FUNCTIONS = """
 from taxalink import attribute, word_list

@@ -15,7 +15,7 @@ from spacy.tokens import DocBin
 from spacy.training.converters import conll_ner_to_docs
 
 from taxalink.formats.livingner import read_corpus
-from taxalink.spreadsheet import unguarded, write_csv
+from taxalink.support.spreadsheet import unguarded, write_csv
 
 TEXT = (
     "\ufeff😀 Varón  con Escherichia\r\ncoli y anti-VIH.\r\n\r\n"

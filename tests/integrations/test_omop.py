@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow.parquet
 import pytest
 
-from taxalink.spreadsheet import FORMULA_START
+from taxalink.support.spreadsheet import FORMULA_START
 
 NOTE = (
     "note_id,person_id,note_date,note_datetime,note_type_concept_id,note_class_concept_id,"

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from taxalink import extras
+from taxalink.support import extras
 
 SECRET = "Zuloaga"
 JSON = {"Content-Type": "application/json"}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from taxalink import Code, KnowledgeBase
-from taxalink.clinical.cohort import Clade
+from taxalink.clinical.cohorts.clades import Clade
 from taxalink.kb.build import build
 
 NOTES = {

@@ -12,14 +12,14 @@ import transformers
 
 import taxalink
 from taxalink import Label, Mention, TaxalinkError
-from taxalink.discovery.learned import Candidate, LearnedNames
 from taxalink.kb import CORE, editing
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.model_folder import load_model
+from taxalink.models.discovery.learned import Candidate, LearnedNames
 from taxalink.models.recipe import load_recipe
 from taxalink.models.vectors import Vectors
-from taxalink.training import names as names_stage
-from taxalink.training.meaning import embedded_names
+from taxalink.pipeline.model import load_model
+from taxalink.pipeline.training import names as names_stage
+from taxalink.pipeline.training.meaning import embedded_names
 
 TRANSLATIONS = {"kutya": "perro", "zorbek": "zorbo", "kecske": "cabra"}
 NOTES = ["Vive con un gato."]

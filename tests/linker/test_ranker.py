@@ -9,13 +9,13 @@ from taxalink import Code, Document, Label, Mention, Pipeline, TaxalinkError
 from taxalink.kb.build import build
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.languages import get_language
+from taxalink.lexicon.fuzzy import FuzzyIndex
 from taxalink.linker import note_context
 from taxalink.linker.annotations import Annotations, GoldLookup
 from taxalink.linker.baselines import Baseline, Method
 from taxalink.linker.ranker import DEFAULT_WEIGHTS, Ranker
-from taxalink.model_folder import Model
-from taxalink.names.fuzzy import FuzzyIndex
-from taxalink.training.ranker import fit_ranker, gold_choices
+from taxalink.pipeline.model import Model
+from taxalink.pipeline.training.ranker import fit_ranker, gold_choices
 
 
 def whole(text, code=None):

@@ -6,7 +6,7 @@ import numpy as np
 from tokenizers import Tokenizer, models
 
 from taxalink import Document, Label
-from taxalink.matching.note import Note
+from taxalink.lexicon.note import Note
 from taxalink.models import tags
 from taxalink.models.examples import examples
 from taxalink.models.features import Hint

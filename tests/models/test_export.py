@@ -22,7 +22,7 @@ from taxalink.models.portable_network import is_portable, write_portable
 from taxalink.models.recipe import load_recipe
 from taxalink.models.tags import END, TagSet
 from taxalink.models.windows import padded
-from taxalink.training import train
+from taxalink.pipeline.training import train
 
 SENTENCES = {
     "Crece E. coli, y tiene un gato.": [("E. coli", "SPECIES"), ("gato", "SPECIES")],

@@ -3,7 +3,7 @@ from collections import Counter
 import torch
 
 from taxalink import Document
-from taxalink.matching.note import Note
+from taxalink.lexicon.note import Note
 from taxalink.models.examples import examples
 from taxalink.models.network import Network, load_encoder
 from taxalink.models.recipe import load_recipe

@@ -3,7 +3,7 @@ import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from taxalink import Document, Label, Mention
-from taxalink.matching.note import Note
+from taxalink.lexicon.note import Note
 from taxalink.models import tags
 from taxalink.models.passages import passages
 from taxalink.models.windows import Windows, batches, peaks

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from taxalink.clinical.context.segments import BOXES, PARAGRAPH, Segments
 from taxalink.core import Code
 from taxalink.core.glosses import Glosses
-from taxalink.matching.span import Span
+from taxalink.lexicon.span import Span
 
 MASK = "@"
 

@@ -19,7 +19,7 @@ from taxalink.core.context_rules import Cues, Direction, Rule
 from taxalink.core.overlaps import without_overlaps
 from taxalink.kb import Store
 from taxalink.kb.store import per_kb
-from taxalink.names.lists import list_marks
+from taxalink.lexicon.lists import list_marks
 
 _MOST_CUES = 12  # that are tried on each side
 _LONGEST_TOKEN = 30  # characters

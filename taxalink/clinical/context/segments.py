@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from taxalink.core.tables import BAR
-from taxalink.matching.note import Note
+from taxalink.lexicon.note import Note
 
 SENTENCE, LINE, PARAGRAPH = "\n", "\n\n", "\n\n\n"
 """What follows a segment, by what the next one begins."""

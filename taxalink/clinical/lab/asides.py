@@ -8,7 +8,7 @@ from taxalink.clinical.lab.sheet import Kind, Row, Sheet, Subject
 from taxalink.clinical.lab.specimens import Specimens
 from taxalink.clinical.lab.subjects import may_be_isolated, taxa_of
 from taxalink.core import Assertion, Code
-from taxalink.threads import cached_property
+from taxalink.support.threads import cached_property
 
 _FEWEST_LINES = 3  # in a report
 _MOST_PROSE = 0.5  # of the rows of a report with no title

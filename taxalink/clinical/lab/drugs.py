@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from taxalink.core.tokens import Tokens, among, name_key
-from taxalink.memo import Sieve, memoized
+from taxalink.support.memo import Sieve, memoized
 
 # These rewritings give "cefalotina", "céfalotine" and "cephalothin" one spelling.
 _SPELLINGS = [

@@ -12,7 +12,7 @@ from taxalink.clinical.lab.outcomes import Outcome, is_attached, outcome
 from taxalink.clinical.lab.sheet import Cell, Kind, Sheet, Subject, Value
 from taxalink.clinical.lab.subjects import is_also_a_drug, is_in_a_name
 from taxalink.core import Assertion, Susceptibility
-from taxalink.threads import cached_property
+from taxalink.support.threads import cached_property
 
 _AS_INTERPRETATION: dict[object, Susceptibility] = {
     Assertion.AFFIRMED: Susceptibility.RESISTANT,

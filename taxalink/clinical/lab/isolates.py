@@ -11,8 +11,8 @@ from taxalink.core import Assertion, Code, Specimen, Status, Susceptibility
 from taxalink.core.context_rules import Cues
 from taxalink.core.tokens import name_key
 from taxalink.kb.records import RESISTANCE
-from taxalink.matching.span import Span
-from taxalink.threads import cached_property
+from taxalink.lexicon.span import Span
+from taxalink.support.threads import cached_property
 
 _LABEL = Cues(r"(\d{1,2}|[a-h]|i{1,3}|iv)(?! [·/^%x]| [-:] \d)")
 _FOOTNOTE = Cues(r"[(\[] (\d|[a-h]|\*( \*)?) [)\]]|\*( \*){0,2}|[†‡#]")

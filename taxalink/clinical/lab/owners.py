@@ -16,8 +16,8 @@ from taxalink.clinical.lab.listing import Listing
 from taxalink.clinical.lab.sheet import Cell, Kind, Row, Subject, over
 from taxalink.clinical.lab.specimens import Specimens
 from taxalink.core import Status
-from taxalink.matching.span import Span
-from taxalink.names.lists import list_marks
+from taxalink.lexicon.lists import list_marks
+from taxalink.lexicon.span import Span
 
 _MOST_BETWEEN = 6  # tokens from a marker to an organism after it
 _MOST_IN_A_ROW = 12  # isolates before a result that are thought of

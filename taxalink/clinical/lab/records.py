@@ -11,8 +11,8 @@ from taxalink.clinical.lab.isolates import Isolate
 from taxalink.clinical.lab.sheet import Subject
 from taxalink.core import Code, Resistance, Susceptibility
 from taxalink.kb.strains import usual_spelling
-from taxalink.matching.span import Span
-from taxalink.matching.strains import named_strain
+from taxalink.lexicon.span import Span
+from taxalink.lexicon.strains import named_strain
 
 _WORST_FIRST = (Susceptibility.RESISTANT, Susceptibility.INTERMEDIATE, Susceptibility.SUSCEPTIBLE)
 

@@ -13,7 +13,7 @@ from taxalink.core import NO_CODE, Assertion, Susceptibility
 from taxalink.core.context_rules import Cues
 from taxalink.core.overlaps import longest
 from taxalink.core.tables import TableRow
-from taxalink.threads import cached_property
+from taxalink.support.threads import cached_property
 
 # What each list of the `[lab]` words says. A trait only hides the result within it.
 _MEANINGS: Mapping[str, Assertion | Susceptibility | None] = {

@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 from taxalink.clinical.lab.samples import Sample, mentioned_in, names_organism, samples_in
 from taxalink.clinical.lab.sheet import Cell, Row, Sheet, over
 from taxalink.core import Assertion, Specimen
-from taxalink.threads import cached_property
+from taxalink.support.threads import cached_property
 
 _MOST_ROWS = 100  # under a row of specimens
 _NEAREST_FOOTER = 3  # rows from an organism down to the field that gives its specimen

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from taxalink.commands.terminal import print_json_list, print_rows, say
-from taxalink.errors import TaxalinkError
-from taxalink.files import decode
 from taxalink.kb import Store
 from taxalink.kb.records import NotInKbError
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import decode
 
 Queries = Annotated[
     list[str] | None,

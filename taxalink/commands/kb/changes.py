@@ -10,15 +10,13 @@ from typing import Annotated, BinaryIO, cast
 
 import typer
 
-from taxalink.clinical.criteria import strain_called
+from taxalink.clinical.cohorts.criteria import strain_called
 from taxalink.commands.guards import protect
 from taxalink.commands.kb.answers import read_queries, warn_if_core
 from taxalink.commands.options import KbOption
 from taxalink.commands.terminal import say
 from taxalink.core import Code, Resistance
 from taxalink.core.tokens import name_key
-from taxalink.errors import TaxalinkError
-from taxalink.files import replacing
 from taxalink.kb import Store
 from taxalink.kb import build as building
 from taxalink.kb.edits import checked_code, clean_name, editing
@@ -27,8 +25,10 @@ from taxalink.kb.records import DIAGNOSES, OWN_TOPIC, Name
 from taxalink.kb.renewal import user_kb
 from taxalink.kb.strains import StrainTraits
 from taxalink.kb.taxdump import NCBI_URL
-from taxalink.knowledge_base import KnowledgeBase
 from taxalink.languages import DEFAULT
+from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import replacing
 
 
 class ExportFormat(StrEnum):

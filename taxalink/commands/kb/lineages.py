@@ -18,11 +18,11 @@ from taxalink.commands.kb.tables import TableOfNames, append_lineages
 from taxalink.commands.options import KbOption
 from taxalink.commands.terminal import JsonFlag, say
 from taxalink.core import Code
-from taxalink.errors import TaxalinkError
 from taxalink.kb.lineages import cells_at_ranks, is_taxid
 from taxalink.kb.ranks import MAIN_RANKS, checked_ranks
 from taxalink.kb.records import ROOT, Taxon
-from taxalink.knowledge_base import KnowledgeBase
+from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.support.errors import TaxalinkError
 
 _PARENTS = 100_000  # whose lineages are kept as text
 

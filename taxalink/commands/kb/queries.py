@@ -17,11 +17,11 @@ from taxalink.commands.kb.answers import (
 from taxalink.commands.options import KbOption
 from taxalink.commands.terminal import JsonFlag, print_json, print_rows, print_table, say
 from taxalink.core import Code
-from taxalink.errors import TaxalinkError
 from taxalink.kb.ranks import checked_ranks
 from taxalink.kb.records import NotInKbError
-from taxalink.knowledge_base import KnowledgeBase
+from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.reports.search import about, search_records
+from taxalink.support.errors import TaxalinkError
 
 _SHOWN_CHILDREN = 15
 

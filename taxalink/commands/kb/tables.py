@@ -12,15 +12,15 @@ from taxalink.commands.guards import protect
 from taxalink.commands.kb.answers import warn_if_core
 from taxalink.commands.options import QuotesOption, SheetOption
 from taxalink.commands.terminal import print_json, print_rows, say
-from taxalink.errors import TaxalinkError
-from taxalink.files import Piped, check_target, replacing
 from taxalink.formats.appending import Appended
 from taxalink.formats.notes import STDIN
 from taxalink.formats.permissions import permissions
 from taxalink.formats.sheets import Dialect
-from taxalink.identification import Match
-from taxalink.knowledge_base import KnowledgeBase
-from taxalink.spreadsheet import write_csv, write_xlsx
+from taxalink.pipeline.identification import Match
+from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import Piped, check_target, replacing
+from taxalink.support.spreadsheet import write_csv, write_xlsx
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t", ".xlsx": None}
 

@@ -11,9 +11,9 @@ from inscriptis.model.config import ParserConfig
 from inscriptis.model.html_element import HtmlElement
 from lxml.html import HTMLParser, document_fromstring
 
-from taxalink.errors import TaxalinkError
 from taxalink.formats.markup.grid import MOST_COLUMNS, table_text
 from taxalink.formats.markup.symbols import EMPTY_BOX, TICKED_BOX, drawn
+from taxalink.support.errors import TaxalinkError
 
 _BLOCK = HtmlElement(display=Display.block)
 _HEADING = HtmlElement(display=Display.block, margin_before=1)

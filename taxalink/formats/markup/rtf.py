@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 
 from striprtf.striprtf import PATTERN, font_table_group, remove_pict_groups, rtf_to_text
 
-from taxalink.errors import TaxalinkError
 from taxalink.formats.markup.grid import MOST_COLUMNS, table_text
 from taxalink.formats.markup.symbols import EMPTY_BOX, TICKED_BOX, drawn, is_symbol_font
+from taxalink.support.errors import TaxalinkError
 
 # Unicode sets these noncharacters aside for a program's own use.
 _CELL, _ROW, _LINE_IN_CELL = "\ufdd0", "\ufdd1", "\ufdd2"

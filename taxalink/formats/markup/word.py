@@ -10,10 +10,10 @@ from docx2python import docx2python
 from docx2python.iterators import iter_at_depth
 from lxml import etree
 
-from taxalink.errors import TaxalinkError
-from taxalink.files import check_unpacked
 from taxalink.formats.markup.grid import MOST_COLUMNS, table_text
 from taxalink.formats.markup.symbols import drawn
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import check_unpacked
 
 _LARGEST = 10**9  # bytes unpacked
 _PARTS = ("header", "officeDocument", "footer", "footnotes", "endnotes")

@@ -12,12 +12,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 from fastapi.security import HTTPBearer
 
-from taxalink.batch.workers import NOTES_A_TASK
 from taxalink.integrations.service import tasks
 from taxalink.integrations.service.schemas import Health, Hits, Note, Notes, Problem, Records
 from taxalink.integrations.service.tasks import RequestError
 from taxalink.integrations.service.workers import Workers
-from taxalink.names.search import LONGEST_QUERY
+from taxalink.lexicon.search import LONGEST_QUERY
+from taxalink.pipeline.batch.workers import NOTES_A_TASK
 from taxalink.reports.pages import render
 
 log = logging.getLogger(__name__)

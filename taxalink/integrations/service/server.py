@@ -10,12 +10,12 @@ from ipaddress import ip_address
 
 import uvicorn
 
-from taxalink.batch import Setup
-from taxalink.errors import TaxalinkError
 from taxalink.integrations.service.app import create_app
 from taxalink.integrations.service.connection import Connection
 from taxalink.integrations.service.guard import Guard
 from taxalink.integrations.service.workers import Workers
+from taxalink.pipeline.batch import Setup
+from taxalink.support.errors import TaxalinkError
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,8 @@ import signal
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from taxalink.batch.workers import Setup, loaded_once, start_worker
 from taxalink.core import Assertion, Document
 from taxalink.core.highlight import highlighted
-from taxalink.errors import TaxalinkError
 from taxalink.formats.jsonl import jsonl_line
 from taxalink.formats.lists import Records
 from taxalink.formats.note_tables import row_source
@@ -16,10 +14,12 @@ from taxalink.formats.record import Record
 from taxalink.formats.source import UnreadableNoteError
 from taxalink.kb import NotInKbError
 from taxalink.kb.ranks import checked_ranks
-from taxalink.pipeline import Pipeline
+from taxalink.pipeline.annotating import Pipeline
+from taxalink.pipeline.batch.workers import Setup, loaded_once, start_worker
 from taxalink.reports.facts import facts_of
 from taxalink.reports.pages import render
 from taxalink.reports.search import search_records
+from taxalink.support.errors import TaxalinkError
 
 T = TypeVar("T")
 Note = tuple[int, str | int, str]

@@ -8,10 +8,10 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from taxalink.batch.workers import Setup, process_pool
-from taxalink.errors import TaxalinkError
 from taxalink.integrations.service import tasks
 from taxalink.integrations.service.tasks import RequestError
+from taxalink.pipeline.batch.workers import Setup, process_pool
+from taxalink.support.errors import TaxalinkError
 
 log = logging.getLogger(__name__)
 

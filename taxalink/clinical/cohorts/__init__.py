@@ -1,0 +1,1 @@
+"""Answering `find`: which mentions meet its criteria, and the rows that list them."""

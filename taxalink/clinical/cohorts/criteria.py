@@ -1,0 +1,209 @@
+"""What `find` asks of a mention. The page of notes asks the same."""
+
+import logging
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from taxalink.clinical.attributes import with_context
+from taxalink.clinical.cohorts.clades import Clade
+from taxalink.core import (
+    AXES,
+    Assertion,
+    Code,
+    Document,
+    Label,
+    Mention,
+    Resistance,
+    Specimen,
+    Status,
+)
+from taxalink.core.tokens import name_key
+from taxalink.kb import CORE, NotInKbError
+from taxalink.kb.records import BACTERIA, RESISTANCE
+from taxalink.kb.store import per_kb
+from taxalink.kb.taxonomy import Query
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.note import Note
+from taxalink.support.errors import TaxalinkError
+
+log = logging.getLogger(__name__)
+
+ANY = "any"
+_METALLO = {"NDM", "VIM", "IMP"}
+CHOICES: dict[str, Sequence[str]] = {
+    "assertion": list(Assertion),
+    "status": list(Status),
+    "resistance": list(Resistance),
+    "specimen": list(Specimen),
+    "impact": AXES,
+}
+HAS_OR_HAD: dict[str, Sequence[str]] = {
+    "assertion": [Assertion.AFFIRMED],
+    "status": [Status.PRESENT, Status.PAST],
+}
+"""The defaults. They do not hold for impact, where a food counts even if it was not eaten."""
+
+
+def facets(mention: Mention) -> dict[str, Sequence[str]]:
+    """Its values of each of the `CHOICES`."""
+    return {
+        "assertion": [mention.assertion or Assertion.AFFIRMED],
+        "status": [mention.status or Status.PRESENT],
+        "resistance": mention.resistance,
+        "specimen": [mention.specimen, *mention.other_specimens] if mention.specimen else [],
+        "impact": mention.impact,
+    }
+
+
+def listed(note: Document, labels: Collection[Label] | None, *, taxa: bool) -> Iterator[Mention]:
+    """A note's mentions with these labels; by default its organisms and their diagnoses.
+
+    With `taxa`, any that a taxon may hold.
+    """
+    # A linked label of the user's own may repeat a built-in mention, which is listed once.
+    ours = {(m.start, m.end, m.code) for m in note.mentions if m.label.built_in and not labels}
+    for m in note.mentions:
+        if m.label.built_in or (m.start, m.end, m.code) not in ours:
+            diagnosis = m.label == Label.DISEASE and m.code and m.code.taxids
+            if m.label in labels if labels else taxa or diagnosis or m.label.is_organism:
+                yield m
+
+
+def enzymes_of(mention: Mention) -> list[str]:
+    """Each as it is, and by its family: KPC for KPC-3, and MBL for the metallo-enzymes."""
+    names = {name for each in mention.enzymes for name in (each, each.partition("-")[0])}
+    return sorted(names | ({"MBL"} if names & _METALLO else set()))
+
+
+class Strain(NamedTuple):
+    """What a name such as "SARM" or "KPC" stands for."""
+
+    code: Code
+    resistance: tuple[str, ...]
+    susceptible: tuple[str, ...]
+    enzymes: tuple[str, ...]
+
+    def fits(self, mention: Mention) -> bool:
+        return (
+            set(self.resistance) <= set(mention.resistance)
+            and set(self.susceptible) <= set(mention.susceptible)
+            and set(self.enzymes) <= set(enzymes_of(mention))
+        )
+
+
+@dataclass(frozen=True)
+class Taxon:
+    clade: Clade
+    strain: Strain | None = None
+
+    def has(self, mention: Mention) -> bool:
+        return (not self.strain or self.strain.fits(mention)) and self.clade.has(mention)
+
+
+@dataclass(frozen=True)
+class Criteria:
+    taxa: Sequence[Taxon]
+    asked: dict[str, Sequence[str]]
+    """For each of the `CHOICES` that was given, the values of which a mention needs one."""
+    labels: Collection[Label] | None = None
+
+    @classmethod
+    def of(
+        cls,
+        kb: Resolver,
+        under: Iterable[Query] = (),
+        labels: Collection[Label] | None = None,
+        **given: Iterable[str],
+    ) -> Self:
+        asked = {name: _chosen(name, values) for name, values in given.items()}
+        taxa = [taxon for query in under for taxon in taxa_called(kb, query)]
+        return cls(taxa, {name: values for name, values in asked.items() if values}, labels)
+
+    @property
+    def defaults(self) -> dict[str, Sequence[str]]:
+        """Those that apply."""
+        unasked = {name: values for name, values in HAS_OR_HAD.items() if name not in self.asked}
+        return {} if "impact" in self.asked else unasked
+
+
+def unmet(mention: Mention, wanted: dict[str, Sequence[str]]) -> dict[str, Sequence[str]]:
+    """The mention's values of those facets in which it has none that is wanted."""
+    own = facets(mention) if wanted else {}
+    return {name: own[name] for name, values in wanted.items() if not {*values} & {*own[name]}}
+
+
+def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
+    """NCBI's taxon of that name, and the one by which the lexicon codes its mentions."""
+    query = taxon if isinstance(taxon, str) else str(kb[taxon])
+    if strain := strain_called(kb, query):
+        has = [*strain.resistance, *strain.enzymes, *(f"no {kind}" for kind in strain.susceptible)]
+        log.info("%r is %s, with resistance: %s.", query, kb.describe(strain.code), ", ".join(has))
+        return [Taxon(Clade(kb, strain.code), strain)]
+    try:
+        code = kb.resolve(query)
+    except NotInKbError:
+        if not kb.is_core and not kb.is_removed(name_key(query)):
+            with suppress(NotInKbError):  # a group that NCBI has since dropped is still the core's
+                return [Taxon(Clade(kb, Resolver(CORE, kb.language).resolve(query)))]
+        raise
+    if code.narrower:
+        log.warning(
+            "NCBI has no %r: this finds mentions with the code %s, and no members.", query, code
+        )
+    elif name_key(kb.describe(code)) != name_key(query) and not Code.is_valid(query):
+        log.info("%r is %s.", query, kb.describe(code))
+    named = kb.named(key := name_key(query)) or kb.everywhere.named(key)
+    ours = [name.code for name in named[:1] if name.in_lexicon]
+    return [Taxon(Clade(kb, each)) for each in dict.fromkeys([code, *map(kb.current, ours)])]
+
+
+@per_kb
+def read_alone(kb: Resolver, text: str, code: Code | None) -> Mention:
+    """A mention with the attributes that its own words give."""
+    whole = Mention(0, len(text), Label.SPECIES, text, code)
+    return with_context(Note(Document("", text), kb), [whole])[0] if name_key(text) else whole
+
+
+def strain_called(kb: Resolver, query: str) -> Strain | None:
+    """None for a name that speaks of no resistance. One that says more than that is refused."""
+    own, *others = kb.in_each_language()
+    if Code.is_valid(query) or own.named(name_key(query)):
+        return _strain_in_language(own, query)
+    for each in (own, *others):
+        with suppress(TaxalinkError):
+            if strain := _strain_in_language(each, query):
+                return strain
+    return _strain_in_language(own, query)  # which refuses it, if it is more than a name
+
+
+def _strain_in_language(kb: Resolver, query: str) -> Strain | None:
+    key, rules = name_key(query), kb.language.context
+    # An enzyme by itself is of whatever bacterium carries it.
+    listed_enzyme = any(name.kind.name == RESISTANCE for name in kb.named(key))
+    if listed_enzyme or any(r.cues.fills(key) for r in (*rules["enzyme"], *rules["mechanism"])):
+        code, guessed = BACTERIA, False
+    elif not Code.is_valid(query) and (hits := kb.search(query, limit=1)) and hits[0].code.narrower:
+        code, guessed = replace(hits[0].code, narrower=False), hits[0].match == "linked"
+    else:
+        return None
+    read = read_alone(kb, query, code)
+    kinds = len(read.resistance) + len(read.susceptible)
+    sampled = guessed and any(rule.cues.spans(f" {key}") for rule in rules["specimen"])
+    if kinds == 1 and code.taxid and not (read.enzymes[1:] or sampled):
+        return Strain(code, read.resistance, read.susceptible, read.enzymes)
+    if kinds or guessed:
+        raise TaxalinkError(
+            f"{query!r} says more than --under reads: one taxon, with at most one resistance. "
+            f"Repeat --under, or add --specimen or --resistance {', '.join(Resistance)}."
+        )
+    return None
+
+
+def _chosen(facet: str, given: Iterable[str]) -> Sequence[str]:
+    known = {choice.lower(): choice for choice in (*CHOICES[facet], ANY)}
+    typed = [part.strip().lower() for value in given for part in str(value).split(",")]
+    if not set(typed) <= known.keys():
+        raise TaxalinkError(f"--{facet} takes: {', '.join(known.values())}.")
+    return CHOICES[facet] if ANY in typed else [known[choice] for choice in typed]

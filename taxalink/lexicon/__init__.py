@@ -1,0 +1,8 @@
+"""What a written name may mean: misspelt, abbreviated, clipped, a list, a serotype, "spp".
+
+The labeling functions, the linker and `kb search` all use this package.
+"""
+
+from taxalink.lexicon.search import Hit, Resolver
+
+__all__ = ["Hit", "Resolver"]

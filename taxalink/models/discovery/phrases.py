@@ -1,0 +1,53 @@
+"""Longer names that begin with a known one: "virus JC", "hongo filamentoso"."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from math import log
+
+import numpy as np
+
+from taxalink.core import Label
+from taxalink.core.tokens import name_key
+from taxalink.models.discovery.evidence import weighed
+from taxalink.models.discovery.learned import Candidate
+from taxalink.models.discovery.survey import Survey, Wording
+
+_LEAST_PROBABILITY = 0.1
+
+
+def phrases(survey: Survey, label: Label, words: Iterable[Candidate]) -> Iterator[Candidate]:
+    """`words` are the label's one-word candidates. A phrase is given no code."""
+    named = {name_key(word.text): word.probability for word in words}
+    found = [
+        (phrase, _features(survey, key, phrase, named) | {"no_organism": not label.is_organism})
+        for key, phrase in survey.phrases.items()
+        if phrase.head == label and (not label.built_in or survey.kb.is_open(key))
+    ]
+    if not found:
+        return
+    columns = {name: np.array([row[name] for _, row in found]) for name in found[0][1]}
+    for (phrase, _), probability in zip(found, weighed("phrase", columns).tolist(), strict=True):
+        if probability > _LEAST_PROBABILITY:
+            yield Candidate(phrase.text, label, probability, phrase.notes)
+
+
+def _features(
+    survey: Survey, key: str, phrase: Wording, named: Mapping[str, float]
+) -> dict[str, float]:
+    grammar, (note, _, stop) = survey.kb.grammar, phrase.uses[0]
+    *between, last = key.split()[-phrase.added :]
+    word, written = survey.words.get(last), survey.texts[note][stop - 1]
+    following = ("".join(survey.texts[use.note][use.stop : use.stop + 1]) for use in phrase.uses)
+    closed = sum(not token.isalnum() or token in grammar.conjunctions for token in following)
+    return {
+        "notes": log(phrase.notes),
+        "sticks": log(min(1.0, phrase.free / (word.free + 1))) if word else 0.0,
+        "ends_in_a_name": named.get(last, 0.0),
+        "closed": closed / (len(phrase.uses) + 1),
+        "type": len(last) < 3 if last.isdigit() else len(last) == 1 and written.isupper(),
+        "number": last.isdigit(),
+        "acronym": written.isupper(),
+        "capitalised": written.istitle(),
+        "words_between": sum(each not in grammar.connectors for each in between),
+        "connector": any(each in grammar.connectors for each in between),
+        "conjunction": any(each in grammar.conjunctions for each in between),
+    }

@@ -1,0 +1,143 @@
+"""Deciding on suggested names one at a time. Each decision is written to the KB as it is made."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from taxalink.core import Code
+from taxalink.core.tokens import name_key
+from taxalink.kb import Editor, Store
+from taxalink.kb.edits import Snapshot, clean_name
+from taxalink.kb.live import LiveEditor
+from taxalink.kb.records import OWN_TOPIC
+from taxalink.models.discovery.concordance import Concordance, Excerpt
+from taxalink.models.discovery.suggestions import Suggestion
+
+_EXCERPTS = 3
+
+
+class Verdict(StrEnum):
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True, repr=False)  # reprs end up in logs
+class Item:
+    """A suggestion as it is put to the user."""
+
+    suggestion: Suggestion
+    name: str
+    """The suggestion's name, or the user's wording of it."""
+    notes: int
+    excerpts: list[Excerpt]
+
+    @property
+    def proposed(self) -> Code | None:
+        return next(iter(self.suggestion.codes), None) if self.suggestion.likely else None
+
+    @property
+    def alternatives(self) -> list[Code]:
+        return self.suggestion.codes[self.suggestion.likely :]
+
+
+@dataclass(frozen=True)
+class Decision:
+    item: Item
+    verdict: Verdict
+    settled: Sequence[str] = field(repr=False)
+    """The keys that are not asked about afterwards."""
+    earlier: Snapshot | None = field(default=None, repr=False)
+
+
+class Review:
+    """`current` is the item to decide on, or None when there are no more."""
+
+    def __init__(
+        self, suggestions: Sequence[Suggestion], notes: Concordance, kb: Store, live: LiveEditor
+    ) -> None:
+        self._suggestions = [(name_key(each.name), each) for each in suggestions]
+        self._notes, self._kb, self._live = notes, kb, live
+        self.decisions: list[Decision] = []
+        self.current = self._next()
+
+    def pending(self) -> list[Suggestion]:
+        """Those still to decide on, from the current one. An accepted name settles its plural."""
+        settled = {key for decision in self.decisions for key in decision.settled}
+        return [each for key, each in self._suggestions if key not in settled]
+
+    def counts(self) -> Counter[Verdict]:
+        return Counter(decision.verdict for decision in self.decisions)
+
+    def reword(self, text: str) -> None:
+        """Give the current name another wording. Nothing is written until it is accepted."""
+        name = clean_name(text)
+        excerpts = self._notes.excerpts(name, _EXCERPTS)
+        self.current = replace(
+            self._item, name=name, notes=self._notes.count(name), excerpts=excerpts
+        )
+
+    def accept(self, code: Code, *, ordinary: bool = False, topic: str = OWN_TOPIC) -> bool:
+        """Add the current name.
+
+        If the user's wording does not find the suggested one, that is rejected and True returned.
+        """
+        name, suggested = self._item.name, self._item.suggestion.name
+        language = self._item.suggestion.language
+        forms = self._kb.in_language(language).grammar.keys(name)
+        replaced = name_key(suggested) not in forms
+
+        def add(editor: Editor) -> None:
+            editor.add(name, code, ordinary=ordinary, topic=topic, language=language)
+            if replaced:
+                editor.reject(suggested)
+
+        self._record(Verdict.ACCEPTED, self._write(add), forms)
+        return replaced
+
+    def reject(self) -> None:
+        """Reject the name as it was suggested."""
+        suggested = self._item.suggestion.name
+        self._record(Verdict.REJECTED, self._write(lambda editor: editor.reject(suggested)))
+
+    def skip(self) -> None:
+        self._record(Verdict.SKIPPED)
+
+    def undo(self) -> Decision | None:
+        """Take back the last decision, if there is one, and return to its item."""
+        if not self.decisions:
+            return None
+        if earlier := self.decisions[-1].earlier:
+            self._live.apply(lambda editor: editor.restore(earlier))
+        undone = self.decisions.pop()
+        self.current = undone.item
+        return undone
+
+    @property
+    def _item(self) -> Item:
+        assert self.current, "no name is left to decide on"
+        return self.current
+
+    def _write(self, change: Callable[[Editor], None]) -> Snapshot:
+        item = self._item
+
+        def undoable(editor: Editor) -> Snapshot:
+            earlier = editor.snapshot(item.name, item.suggestion.name)
+            change(editor)
+            return earlier
+
+        return self._live.apply(undoable)
+
+    def _record(
+        self, verdict: Verdict, earlier: Snapshot | None = None, forms: Sequence[str] = ()
+    ) -> None:
+        settled = [name_key(self._item.suggestion.name), *forms]
+        self.decisions.append(Decision(self._item, verdict, settled, earlier))
+        self.current = self._next()
+
+    def _next(self) -> Item | None:
+        if not (pending := self.pending()):
+            return None
+        first = pending[0]
+        return Item(first, first.name, first.notes, self._notes.excerpts(first.name, _EXCERPTS))

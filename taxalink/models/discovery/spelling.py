@@ -1,0 +1,39 @@
+"""What the linker makes of a wording by itself."""
+
+from dataclasses import dataclass, field, replace
+
+from taxalink.core import Code, Document, Label, Mention
+from taxalink.lexicon import Resolver
+from taxalink.lexicon.note import Note
+from taxalink.linker.annotations import Annotations, GoldLookup
+from taxalink.linker.generators import Evidence
+from taxalink.linker.mention_context import MentionContext
+from taxalink.linker.note_context import NoteContext
+from taxalink.linker.ranker import Ranker
+
+_DERIVED = ("shared_root", "inflected", "sounds_alike")
+# The ranker doubts that a real word is a name at all. Once it is one, a known root says much.
+_DOUBT_OF_A_DERIVED_WORD = 0.15
+
+
+@dataclass(frozen=True)
+class Link:
+    code: Code | None = None
+    confidence: float = 0.0
+    """That the code is right, if the wording is a name."""
+    evidence: Evidence = field(default_factory=dict)
+
+    @property
+    def derived(self) -> float:
+        return max(self.evidence.get(feature, 0.0) for feature in _DERIVED)
+
+
+def by_spelling(kb: Resolver, text: str) -> Link:
+    ranker = Ranker()
+    in_note = NoteContext(Note(Document("", text), kb), (), GoldLookup(Annotations(), kb))
+    found = ranker.candidates(MentionContext(in_note, Mention(0, len(text), Label.SPECIES, text)))
+    if not (ranked := ranker.probabilities(found)):
+        return Link()
+    link = Link(*ranked[0], found[ranked[0][0]])
+    total = sum(share for _, share in ranked) + _DOUBT_OF_A_DERIVED_WORD
+    return replace(link, confidence=link.confidence / min(1, total)) if link.derived else link

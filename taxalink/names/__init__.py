@@ -1,8 +1,0 @@
-"""What a written name may mean: misspelt, abbreviated, clipped, a list, a serotype, "spp".
-
-The labeling functions, the linker and `kb search` all use this package.
-"""
-
-from taxalink.names.search import Hit, Resolver
-
-__all__ = ["Hit", "Resolver"]

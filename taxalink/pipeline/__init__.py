@@ -1,0 +1,1 @@
+"""The stages joined together: the public `KnowledgeBase`, annotating, training and scoring."""

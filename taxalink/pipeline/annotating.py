@@ -1,0 +1,229 @@
+"""The stages, joined."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from taxalink.clinical.attributes import with_context
+from taxalink.clinical.diagnoses import without_repeats
+from taxalink.core import Document, Labels, Language, Mention
+from taxalink.core.document import Mentions
+from taxalink.core.labels import chosen_labels
+from taxalink.formats.columns import TableOptions
+from taxalink.formats.dataframes import as_frame
+from taxalink.formats.inputs import NoteSource, TableKeywords, reading_notes
+from taxalink.formats.lists import Documents
+from taxalink.formats.record import RecordLayout
+from taxalink.labeling.aggregation import Weights
+from taxalink.labeling.function import LabelingFunction, declared
+from taxalink.labeling.function_set import Functions, FunctionSet, load_functions
+from taxalink.labeling.votes import Vote
+from taxalink.languages import get_language
+from taxalink.lexicon.note import Note
+from taxalink.lexicon.span import Span
+from taxalink.models.limits import tagged_for, with_listed_names, within_limits
+from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.pipeline.model import Model, load_model
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.progress import progress
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+log = logging.getLogger(__name__)
+
+# By default, collecting garbage takes a fifth of a run and frees little.
+ALLOCATIONS_A_COLLECTION = 100_000
+
+KbSource = KnowledgeBase | Path | str | None
+LabelNames = Iterable[str] | str | None
+
+
+class Pipeline:
+    """Finds and links mentions. A note's result depends on that note alone."""
+
+    def __init__(
+        self,
+        kb: KnowledgeBase,
+        model: Model,
+        functions: FunctionSet | None = None,
+        labels: LabelNames = None,
+    ) -> None:
+        """It reads notes as the KB does: in its language, or each in its own.
+
+        With `labels`, it gives only the mentions that have one.
+        """
+        self.model = model
+        rules = functions or FunctionSet(kb.language)
+        self._rule_weights = Weights(kb.language.weights)
+        self.kb, self.functions = model.names.applied(kb, rules)
+        self.weights = model.weights or self._rule_weights
+        self._rules = {function.name for function in rules}
+        trained = bool(model.weights or model.names or model.tagger)
+        self._guards_lists = trained and any(f.listed and not f.built_in for f in rules)
+        self.layout = RecordLayout(each.attribute for each in self.functions.attributes)
+        self.chosen = chosen_labels(labels)
+        self.labels = Labels([*self.functions.labels.values(), *model.labels])
+        self.functions.check_labels(self.chosen, model.labels)
+        self.functions.check_attributes(model.labels)
+        _check_fit(model, self.functions, given=functions is not None)
+        _ = kb.language.context  # so that a wrong rule is refused before any note is read
+        # Loaded now, forked workers share these, and no fork can come in the middle of an import.
+        kb.grammar.frequency("")
+        kb.readers("")
+
+    def annotate(self, text: str, name: str = "") -> Mentions:
+        """The text's mentions with their codes and attributes, by start and then by end.
+
+        `name` is what an error calls the note.
+        """
+        note, mentions = self.read(text, name)
+        mentions = self.model.impact.classify(note, mentions)
+        if self.chosen:
+            mentions = [mention for mention in mentions if mention.label in self.chosen]
+        for attribute in self.functions.attributes:
+            mentions = [attribute.apply(note.reading_at(m.start), m) for m in mentions]
+        return Mentions(mentions, text, note.language.code)
+
+    def annotated(self, note: Document) -> Document:
+        """With its mentions and its language."""
+        mentions = self.annotate(note.text, note.name)
+        return note.with_mentions(mentions, mentions.language)
+
+    def annotate_notes(self, notes: NoteSource, **table: Unpack[TableKeywords]) -> Documents:
+        """Many notes, read as the command line reads them."""
+        with reading_notes(notes, **table) as (read, documents):
+            annotated = list(map(self.annotated, progress(documents, "Annotating")))
+            self.kb.tell_languages(note.language for note in annotated)
+            return Documents(annotated, self.layout.keeping(read.kept), self.kb.describe)
+
+    def annotate_table(self, notes: NoteSource, **table: Unpack[TableKeywords]) -> "DataFrame":
+        """A row for each mention, in the columns of Parquet output and then those of `keep`.
+
+        Columns that are kept from a DataFrame keep their types.
+        """
+        documents = self.annotate_notes(notes, **table)
+        found = documents.to_pandas()
+        if frame := as_frame(notes):
+            rows = [row for row, note in enumerate(documents) for _ in note.mentions]
+            kept = documents.layout.kept
+            for name, at in TableOptions(keep=tuple(kept)).kept(frame.headings, frame).items():
+                found[kept[name]] = frame.data.iloc[rows, at].array
+        return found
+
+    def read(self, text: str, name: str = "") -> tuple[Note, list[Mention]]:
+        """The mentions with their codes and context, but no impact or user's attribute."""
+        if not isinstance(text, str):
+            raise TaxalinkError(
+                "annotate takes one text. Give many to annotate_notes or annotate_table."
+            )
+        note, votes = self.functions.vote(Document(name, text), self.kb)
+        mentions = self._found(note, votes)
+        return note, with_context(note, without_repeats(self._linked(note, votes, mentions)))
+
+    def link(self, text: str, mentions: Iterable[Mention], name: str = "") -> Mentions:
+        """Mentions that something else found in the text, in order, with their codes."""
+        mentions = list(mentions)
+        for number, mention in enumerate(mentions, 1):
+            if not mention.text or text[mention.start : mention.end] != mention.text:
+                raise TaxalinkError(f"mention {number} is not what the text holds at its offsets.")
+        note, votes = self.functions.vote(Document(name, text), self.kb)
+        return Mentions(self._linked(note, votes, mentions), text, note.language.code)
+
+    def _found(self, note: Note, votes: list[Vote]) -> Sequence[Mention]:
+        """Return the rules' mentions, as the model corrects them where it is allowed to."""
+        model, by_rules = self.model, self.weights.mentions(note.document.text, votes)
+        mentions: Sequence[Mention] = by_rules
+        if model.tagger and (note.language.code in model.tagged or not self.kb.detects):
+            mentions = model.tagger.tag(note, by_rules)
+            if model.tagged_labels is not None:
+                mentions = tagged_for(model.tagged_labels, by_rules, mentions)
+            mentions = within_limits(note, votes, by_rules, mentions)
+        if not self._guards_lists:
+            return mentions
+        unlearned = [vote for vote in votes if vote.function.name in self._rules]
+        return with_listed_names(note, unlearned, self._rule_weights, mentions)
+
+    def _linked(self, note: Note, votes: list[Vote], mentions: Iterable[Mention]) -> list[Mention]:
+        labels = self.labels
+        ours = (
+            m if labels[m.label] is m.label else m.with_label(labels[m.label]) for m in mentions
+        )
+        return list(map(self.model.names.qualified, self.model.ranker.link(note, votes, ours)))
+
+
+def load(
+    model: Path | str | None = None,
+    kb: KbSource = None,
+    lfs: Functions = None,
+    disable: Iterable[str] | str = (),
+    *,
+    language: Language | str | None = None,
+    labels: LabelNames = None,
+) -> Pipeline:
+    """A pipeline; by default the rules and the default KB, reading each note in its own language.
+
+    `lfs` is a file of labeling functions and attributes, or a list of them. `disable` names any
+    function to switch off, or is "all" for the built-in ones.
+    """
+    return assemble(load_model(model), kb, lfs, disable, language, labels)
+
+
+def assemble(
+    model: Model,
+    kb: KbSource = None,
+    lfs: Functions = None,
+    disable: Iterable[str] | str = (),
+    language: Language | str | None = None,
+    labels: LabelNames = None,
+) -> Pipeline:
+    """As `load`, with the model's stages loaded already."""
+    store = KnowledgeBase.of(kb, language or model.language)
+    functions = load_functions(store.language, lfs, disable) if lfs is not None or disable else None
+    return Pipeline(store, model, functions, labels)
+
+
+def from_model(folder: Path | str, *, lfs: Functions = None, name: str = "") -> LabelingFunction:
+    """A trained model's mentions, as a labeling function. `lfs` are those it was trained with."""
+    model = load_model(folder)
+    functions = load_functions(get_language(model.language), lfs)
+    _check_fit(model, functions, given=lfs is not None)
+    pipeline = cache(lambda kb: Pipeline(KnowledgeBase.of(kb, model.language), model, functions))
+
+    def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
+        _, mentions = pipeline(kb).read(doc.document.text)
+        for mention in mentions:
+            span = doc.span(mention.start, mention.end)
+            nested = any(
+                m.start <= mention.start and mention.end <= m.end and m is not mention
+                for m in mentions
+                if m.label.built_in == mention.label.built_in
+            )
+            yield replace(span, code=mention.code, label=mention.label, nested=nested)
+
+    return declared(name, None, rule, f"The model in {folder}.")
+
+
+def _check_fit(model: Model, functions: FunctionSet, *, given: bool) -> None:
+    """A model needs the functions that it was trained with. `given` ones may go beyond those."""
+    on = {function.name for function in functions}
+    missing, off = (
+        ", ".join(sorted(names)) for names in (model.own_functions - on, model.disabled & on)
+    )
+    if missing:
+        raise TaxalinkError(
+            f"the model was trained with --lfs ({missing}), and needs the same functions. Give "
+            "that file with --lfs."
+        )
+    if off and not given:
+        raise TaxalinkError(
+            f"the model was trained with functions switched off ({off}). Give the same --lfs, or "
+            "in Python the same disable=."
+        )
+    if off:
+        log.warning("The model was trained without these functions, which are now on: %s.", off)
+    if model.language not in (None, code := functions.language.code):
+        log.warning("The model was trained in %r, and is run in %r.", model.language, code)

@@ -1,0 +1,6 @@
+"""Annotating any number of notes: as a stream, on several cores, and on from where it stopped."""
+
+from taxalink.pipeline.batch.run import Run
+from taxalink.pipeline.batch.workers import Setup
+
+__all__ = ["Run", "Setup"]

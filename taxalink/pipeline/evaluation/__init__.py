@@ -1,0 +1,1 @@
+"""The official LivingNER scores, and error analysis."""

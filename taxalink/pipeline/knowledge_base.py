@@ -1,0 +1,166 @@
+"""The KB as its users query it."""
+
+import logging
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Self, cast
+
+from taxalink.core import Document, Label, Language, Mention
+from taxalink.formats.lists import Records
+from taxalink.formats.note_tables import metadata_text
+from taxalink.kb import Name
+from taxalink.kb.database import Database
+from taxalink.kb.lineages import Ranks, cells_at_ranks
+from taxalink.kb.ranks import MAIN_RANKS, checked_ranks
+from taxalink.kb.records import NCBI, SCIENTIFIC_NAME, Kind
+from taxalink.kb.taxonomy import Query
+from taxalink.labeling.function_set import FunctionSet
+from taxalink.languages import bundled_codes, detect, get_language, known_codes
+from taxalink.lexicon import Hit, Resolver
+from taxalink.linker.ranker import Ranker
+from taxalink.pipeline.identification import Identification, identify
+from taxalink.support.threads import cached_property
+
+log = logging.getLogger(__name__)
+
+_BETTER_GUESS = 0.08  # by so much, for another language's to replace it
+_NCBI_NAME = Kind(SCIENTIFIC_NAME, None, NCBI)
+
+
+class KnowledgeBase(Resolver):
+    """A KB, to read. Without a path: the user's own if there is one, else the core.
+
+    Without a language, it reads each note in the one that it detects. Its `search` gives first
+    what `link` would, so the two cannot disagree.
+    """
+
+    def __init__(
+        self, path: Path | str | Database | None = None, language: Language | str | None = None
+    ) -> None:
+        super().__init__(path, get_language(language))
+        self.detects = language is None
+        self._views: dict[Language, Self] = {}
+        self._languages: dict[str | None, Language] = {self.language.code: self.language}
+
+    @classmethod
+    def of(
+        cls, kb: "KnowledgeBase | Path | str | None", language: Language | str | None = None
+    ) -> Self:
+        """A KB that may be open already. It then reads as it did, unless a language is given."""
+        if not isinstance(kb, KnowledgeBase):
+            return cls(kb, language)
+        return cast(Self, kb if language is None else kb._view(get_language(language)))
+
+    def in_language(self, code: str | None) -> Self:
+        """A code of no known language stands for its own."""
+        if code not in self._languages:  # since listing the entry points is slow
+            self._languages[code] = get_language(code) if code in known_codes() else self.language
+        return self._view(self._languages[code])
+
+    def in_each_language(self) -> list[Self]:
+        codes = [self.language.code, *(bundled_codes() if self.detects else ())]
+        return list(map(self.in_language, dict.fromkeys(codes)))
+
+    def readers(self, text: str) -> tuple[Self, Sequence[tuple[int, Self]]]:
+        if not self.detects:
+            return self, ()
+        main, stretches = detect(text)
+        return self._view(main), [(start, self._view(each)) for start, each in stretches]
+
+    def tell_languages(self, codes: Iterable[str | None] | Counter[str | None]) -> None:
+        """Log how many notes were read in each language, and what those with no pack lose."""
+        counts = Counter({code: n for code, n in Counter(codes).items() if code})
+        packs = {code for code in counts if self.in_language(code).language.has_pack}
+
+        def listed(chosen: Container[str]) -> str:
+            return ", ".join(f"{c} {n}" for c, n in counts.most_common() if c in chosen)
+
+        if self.detects and packs - {self.language.code}:
+            log.info("Notes by language: %s.", listed(counts))
+        if others := counts.keys() - packs:
+            log.warning(
+                "Notes in a language with no pack: %s. No negation or other context is read in "
+                "them, and few names but Latin ones unless 'train' has seen that language.",
+                listed(others),
+            )
+        if lacking := packs.intersection(bundled_codes()) - self.lexicon_languages():
+            log.warning(
+                "Notes in a language whose names this KB lacks: %s. Run 'kb build --kb %s' again.",
+                listed(lacking),
+                self.path,
+            )
+
+    def with_learned(self, learned: Iterable[Name]) -> Self:
+        kb = super().with_learned(learned)
+        kb.detects = self.detects
+        return kb
+
+    def search(
+        self, name: str, *, under: Query | None = None, rank: str | None = None, limit: int = 10
+    ) -> list[Hit]:
+        """With no language set, a name that none has is guessed in the one that fits it best."""
+        if not self.detects:
+            return super().search(name, under=under, rank=rank, limit=limit)
+        best: list[Hit] = []
+        for kb in self.in_each_language():
+            hits = kb.search(name, under=under, rank=rank, limit=limit)
+            if hits and (not best or hits[0].similarity > best[0].similarity + _BETTER_GUESS):
+                best = hits
+            if best and best[0].similarity + _BETTER_GUESS >= 1:
+                break
+        return best
+
+    def _view(self, language: Language) -> Self:
+        if language is self.language and not self.detects:
+            return self
+        if language not in self._views:
+            view = type(self)(self.database, language)
+            view = view.with_learned(self._taught) if self._taught else view
+            view.first_words = self.first_words  # which are large, and alike in every language
+            self._views.setdefault(language, view)
+        return self._views[language]
+
+    def is_under(self, code: Query, ancestor: Query) -> bool:
+        """In the dump's tree, or in the group as it was before NCBI split or emptied it."""
+        if super().is_under(code, ancestor):
+            return True
+        core = self.drift.core
+        if self.facts["dump_date"] == core.facts["dump_date"]:
+            return False
+        # A group that NCBI emptied keeps its name. If the names differ, the id is not that group's.
+        same = self.describe(group := self[ancestor]) == core.describe(group)
+        return same and self.drift.holds(group, self[code])
+
+    def identify(self, cell: object) -> Identification:
+        """The code that a table's cell has as an id, a name or a few words, and how it matched."""
+        return identify(self, self._functions, metadata_text(cell) or "")
+
+    def identify_all(
+        self, cells: Iterable[object], ranks: Ranks = MAIN_RANKS, *, taxids: bool = False
+    ) -> Records:
+        """A row for each cell: its code, taxon and match, and its name or id at each rank."""
+        asked = checked_ranks(ranks, self.ranks())
+
+        @cache
+        def row(text: str | None) -> list[str | None]:
+            code, match = self.identify(text)
+            found = cells_at_ranks(self.lineage(code) if code else [], asked, taxids=taxids)
+            taxon = (str(code), self.describe(code)) if code else (None, None)
+            return [*taxon, str(match), *found.values()]
+
+        texts = map(metadata_text, self.prefetched(cells))
+        return Records(["code", "taxon", "match", *asked], map(row, texts))
+
+    def linked(self, text: str) -> Iterator[Hit]:
+        note, votes = self._functions.vote(Document("", text), self._view(self.language))
+        whole = Mention(0, len(text), Label.SPECIES, text)
+        for mention in Ranker().link(note, votes, [whole]):
+            if mention.code and mention.code.taxids:
+                name = Name(self.describe(mention.code), mention.code, _NCBI_NAME)
+                yield Hit(name, "linked", mention.confidence or 0.0)
+
+    @cached_property
+    def _functions(self) -> FunctionSet:
+        return FunctionSet(self.language)

@@ -1,0 +1,52 @@
+"""The annotations that training is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from taxalink.core import Document
+from taxalink.formats.impact import Finding
+from taxalink.formats.inputs import open_notes
+from taxalink.formats.livingner import read_corpus, read_impact
+from taxalink.formats.notes import Notes
+from taxalink.formats.reading import MentionSource, read_mentions
+from taxalink.support.errors import TaxalinkError
+
+
+def is_corpus(source: MentionSource) -> bool:
+    """Whether it is a folder, which has its own texts."""
+    return isinstance(source, Notes) or (
+        isinstance(source, str | PathLike) and Path(source).is_dir()
+    )
+
+
+@dataclass(frozen=True)
+class Gold:
+    documents: list[Document] = field(default_factory=list)
+    notes: Notes = field(default_factory=lambda: Notes([]))
+    """Where their texts came from, unless that was the unlabelled notes."""
+    table: Path | None = None
+    """The file of mentions, if they came without their texts."""
+    findings: dict[str, list[Finding]] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, source: MentionSource, texts: Sequence[Document] = ()) -> Self:
+        """A corpus folder, Documents, or mentions in the `texts`, whose notes are then gold."""
+        if source is None:
+            return cls()
+        path = Path(source) if isinstance(source, str | PathLike) else None
+        if is_corpus(source):
+            notes = open_notes(source)
+            (folder,) = notes.inputs
+            return cls(read_corpus(folder, notes), notes, findings=read_impact(folder))
+        own = list(source) if isinstance(source, list | tuple) else []
+        results = read_mentions(source, strict_codes=True)
+        if not (own or texts):
+            raise TaxalinkError(
+                f"{results.source}: these mentions need their notes. Give --texts too."
+            )
+        documents, entries = results.attach(own or texts)
+        named = {*results.notes, *(entry.filename for entry in entries)}
+        return cls([note for note in documents if note.name in named], open_notes(own), path)

@@ -1,0 +1,79 @@
+"""The stage of a model folder that lets the linker compare names by meaning."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from taxalink.core import Document
+from taxalink.kb import Store
+from taxalink.kb.records import BUNDLED, USER
+from taxalink.linker.annotations import coded_organisms
+from taxalink.linker.meaning import Nearest, as_embedded, has_meaning
+from taxalink.models.recipe import Recipe
+from taxalink.support.errors import TaxalinkError
+
+if TYPE_CHECKING:
+    from taxalink.models.vectors import Vectors
+
+log = logging.getLogger(__name__)
+
+_LATIN = frozenset(map(chr, range(0x250)))  # up to the end of Latin Extended-B
+
+
+def load_embedder(recipe: Recipe, *, for_names: bool) -> "Vectors | None":
+    """One that cannot be loaded is an error only `for_names`, and if it is the encoder too."""
+    if not recipe.embedder:
+        return None
+    from taxalink.models.vectors import Vectors
+
+    try:
+        return Vectors(recipe)
+    except TaxalinkError as error:
+        if for_names and recipe.embedder == recipe.encoder:
+            raise
+        log.warning("%s Going on with no embedder, which learns and links fewer names.", error)
+        return None
+
+
+def fit_meaning(
+    folder: Path,
+    vectors: "Vectors | None",
+    weak: Sequence[Document],
+    gold: Sequence[Document],
+    kb: Store,
+) -> Nearest | None:
+    """Write the embedder, and the vectors of the KB's names and the gold's, if there are any."""
+    if not vectors or not (texts := embedded_names(kb, weak, gold)):
+        return None
+    from taxalink.models.name_vectors import NameVectors
+
+    log.info("Embedding %d names for the linker", len(texts))
+    alphabet = _LATIN.union(*texts, *(note.text.lower() for note in [*weak, *gold]))
+    folder.mkdir()
+    try:
+        vectors.export(folder, lambda piece: piece == piece.lower() and alphabet.issuperset(piece))
+    except TaxalinkError as error:
+        log.warning("The linker will not compare names by meaning: %s", error)
+        shutil.rmtree(folder)
+        return None
+    NameVectors.save(folder, texts, vectors(map(str.split, texts)), vectors.windows.size)
+    return NameVectors(folder).nearest
+
+
+def embedded_names(kb: Store, weak: Sequence[Document], gold: Sequence[Document]) -> list[str]:
+    """The lexicons of the notes' languages, the user's names, the gold's and NCBI's English ones.
+
+    NCBI's longer names count only for the core's taxa: most others are obscure.
+    """
+    read = {None, kb.language.code, *(note.language for note in [*weak, *gold])}
+    bundled = (name for name in kb.everywhere.lexicon(BUNDLED) if name.kind.language in read)
+    common = (
+        name
+        for name in kb.common_names()
+        if " " not in name.text or all(map(kb.drift.core.find, name.code.taxids))
+    )
+    names = filter(has_meaning, [*bundled, *kb.everywhere.lexicon(USER), *common])
+    annotated = (mention.text for note in gold for _, mention, _ in coded_organisms(note))
+    return sorted(set(map(as_embedded, [*(name.text for name in names), *annotated])))

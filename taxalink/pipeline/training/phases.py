@@ -1,0 +1,84 @@
+"""From labelled notes to the tagger's phases of training."""
+
+import random
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from taxalink.core import Document
+from taxalink.core.document import labels_of
+from taxalink.core.labels import covered_labels
+from taxalink.labeling.aggregation import Weights, in_order
+from taxalink.labeling.function_set import FunctionSet
+from taxalink.models.examples import Example, examples, wordings
+from taxalink.models.gate import Gate, fit_gate
+from taxalink.models.network import Network
+from taxalink.models.recipe import Recipe
+from taxalink.models.swapping import swapped
+from taxalink.models.tags import TagSet
+from taxalink.models.trainer import Phase
+from taxalink.models.windows import Windows
+from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.support.progress import progress
+
+_MOST_HELD_OUT = 80
+_CHARACTERS_A_TOKEN = 25  # characters sampled per token of budget; most sentences are skipped
+
+
+@dataclass(frozen=True)
+class Preparation:
+    kb: KnowledgeBase
+    functions: FunctionSet
+    weights: Weights
+    windows: Windows
+    tag_set: TagSet
+    recipe: Recipe
+
+    def phases(self, weak: Sequence[Document], gold: Sequence[Document]) -> list[Phase]:
+        recipe, phases = self.recipe, []
+        if weak and recipe.weak_tokens:
+            rng = random.Random(recipe.seed)
+            weak = rng.sample(weak, len(weak))
+            sizes = list(accumulate(len(note.text) for note in weak))
+            weak = weak[: 1 + bisect_left(sizes, recipe.weak_tokens * _CHARACTERS_A_TOKEN)]
+            weak = list(swapped(weak, self.kb, recipe.swapped_names, rng))
+            phases.append(self._phase("weak", weak, recipe.weak_tokens, recipe.unsure_weight))
+        if gold and recipe.gold_tokens:
+            phases.append(self._phase("gold", gold, recipe.gold_tokens, 1.0))
+        return phases
+
+    def _phase(self, name: str, documents: Sequence[Document], budget: int, unsure: float) -> Phase:
+        count = min(_MOST_HELD_OUT, int(len(documents) * self.recipe.held_out))
+        held = set(random.Random(self.recipe.seed).sample(range(len(documents)), count))
+        counts = wordings(documents)
+        covered = covered_labels(labels_of(documents))
+        data: list[Example] = []
+        held_out: list[Example] = []
+        for number, document in enumerate(progress(documents, f"Preparing {name} labels")):
+            note, votes = self.functions.vote(document, self.kb)
+            by_rules = self.weights.mentions(document.text, votes)
+            # For a label that the annotations never use, the rules' mentions are the targets.
+            labelled = [*document.mentions, *(m for m in by_rules if m.label not in covered)]
+            shown = by_rules if self.recipe.use_votes else ()
+            found = examples(
+                self.windows, self.tag_set, note, in_order(labelled), shown, counts, unsure
+            )
+            (held_out if number in held else data).extend(found)
+        return Phase(name, data, held_out, budget)
+
+
+def gated(network: Network, phases: list[Phase], recipe: Recipe) -> tuple[Gate | None, list[Phase]]:
+    """Fit a gate, if the recipe has one, and cut the examples into the passages that it flags."""
+    if not (recipe.use_votes and recipe.doubt):
+        return None, phases
+    gate = fit_gate(
+        network.words.weight.detach(), network.tag_set, [phase.data for phase in phases], recipe
+    )
+
+    def marked(data: Sequence[Example]) -> list[Example]:
+        pairs = zip(data, gate.doubts(data), strict=True)
+        flagged = (replace(e, notable=e.notable | (doubts >= recipe.doubt)) for e, doubts in pairs)
+        return [part for e in flagged for part in e.split(recipe.passage_reach)]
+
+    return gate, [replace(p, data=marked(p.data), held_out=marked(p.held_out)) for p in phases]

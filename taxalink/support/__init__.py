@@ -1,0 +1,1 @@
+"""What any part may need: errors, files, threads, signals, progress and downloads."""

@@ -1,0 +1,201 @@
+"""Reading text as users save it, and writing without leaving half a result."""
+
+import io
+import os
+import re
+import shutil
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any, BinaryIO, Literal, TypeVar
+
+import charset_normalizer
+from filelock import FileLock, Timeout
+
+from taxalink.support.errors import TaxalinkError
+
+LARGEST_ARCHIVE = 10 * 10**9  # bytes unpacked
+LONGEST_LINE, _SAMPLE = 10**8, 2**20
+OPEN, PRIVATE = 0o777, 0o700
+_SCRATCH, _IN_USE = ".taxalink-", "in-use"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # almost any bytes are valid in the last
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+
+
+@dataclass(frozen=True)
+class Piped:
+    """Data from a pipe, held in memory so that it can be opened repeatedly like a file."""
+
+    stem: str
+    data: bytes = field(repr=False)
+    suffix: str = ""
+
+    def __str__(self) -> str:
+        return self.stem
+
+    def open(self, mode: Literal["rb"]) -> BinaryIO:
+        return io.BytesIO(self.data)
+
+
+File = Path | Piped
+AnyFile = TypeVar("AnyFile", bound=File)
+
+
+def decode(data: bytes, source: str | File) -> str:
+    """Decode UTF-8, UTF-16 or Windows-1252, keeping a UTF-8 BOM and every carriage return."""
+    return data.decode(_encoding(data, source))
+
+
+def _encoding(data: bytes, source: str | File) -> str:
+    # The library's own ranking goes by how tidy the text looks, which misjudges a terse "38 °".
+    # It is not used, so the library gets only a few bytes to rank by.
+    matches = charset_normalizer.from_bytes(
+        data,
+        steps=1,
+        chunk_size=16,
+        cp_isolation=_ENCODINGS,
+        threshold=10,
+        preemptive_behaviour=False,
+    )
+    # In mixed encodings, only Latin-1 keeps the bytes of UTF-8's Á and Í for later repair.
+    encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default="latin-1")
+    # Notes copied from a PDF do have a few control characters, even NULs.
+    if len(_CONTROL.findall(text := data.decode(encoding))) > 2 + len(text) / 50:
+        raise TaxalinkError(f"{source}: this is not a text file. Save it as plain text in UTF-8.")
+    return encoding
+
+
+def require(path: AnyFile) -> AnyFile:
+    """Return the path, which must exist."""
+    if isinstance(path, Path) and not path.exists():
+        raise TaxalinkError(f"{path}: no such file or folder. Check the path.")
+    return path
+
+
+def read_text(path: Path) -> str:
+    return decode(_file(path).read_bytes(), path)
+
+
+def read_settings(path: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """A TOML file, if it exists, laid over the defaults."""
+    try:
+        own = tomllib.loads(read_text(path).removeprefix("\ufeff")) if path.exists() else {}
+    except tomllib.TOMLDecodeError as error:
+        raise TaxalinkError(f"{path}: not valid TOML: {error}. Correct that line.") from None
+    return overlaid(defaults, own, path)
+
+
+def overlaid(
+    defaults: Mapping[str, Any], own: Mapping[str, Any], path: Path | str
+) -> dict[str, Any]:
+    """The defaults updated with `own`. A key that the defaults lack is an error."""
+    if unknown := own.keys() - defaults.keys():
+        raise TaxalinkError(
+            f"{path}: '{min(unknown)}' is not a setting. Use: {', '.join(defaults)}."
+        )
+    return {**defaults, **own}
+
+
+def read_lines(path: File) -> Iterator[str]:
+    """The lines of a file of any size, with their ends and without a BOM."""
+    with _file(path).open("rb") as file:
+        sample = b""  # the first block that is not ASCII, since ASCII fits every encoding
+        while sample.isascii() and (more := file.read(_SAMPLE)):
+            sample = more + file.readline(LONGEST_LINE)
+        sample += b"\0" * (len(sample) % 2)  # the other half of a line end in UTF-16
+    try:
+        with io.TextIOWrapper(path.open("rb"), _encoding(sample, path), newline="") as lines:
+            line = lines.readline(LONGEST_LINE).removeprefix("\ufeff")
+            while line:
+                if len(line) >= LONGEST_LINE - 1:
+                    raise TaxalinkError(f"{path}: a line is past the limit of 100 MB. Cut it.")
+                yield line
+                line = lines.readline(LONGEST_LINE)
+    except UnicodeDecodeError:
+        raise TaxalinkError(f"{path}: this mixes encodings. Save all of it as UTF-8.") from None
+
+
+def _file(path: AnyFile) -> AnyFile:
+    if isinstance(path, Path) and require(path).is_dir():
+        raise TaxalinkError(f"{path}: this is a folder. Give a file.")
+    return path
+
+
+def check_unpacked(archive: File | str, size: int, limit: int = LARGEST_ARCHIVE) -> None:
+    if size > limit:
+        raise TaxalinkError(
+            f"{archive}: this unpacks to more than the limit of {limit // 10**9} GB. "
+            "Check that it is the right file."
+        )
+
+
+def check_target(path: Path, *, folder: bool = False, empty: bool = False) -> None:
+    """Refuse a path that cannot be written; with `empty`, also a folder that has files."""
+    target = path.resolve()
+    if not target.parent.is_dir():
+        raise TaxalinkError(f"{path}: its folder does not exist. Create it, or check the path.")
+    if target.exists() and not (target.is_dir() if folder else target.is_file()):
+        kind = "folder" if folder else "regular file"
+        raise TaxalinkError(f"{path}: this exists and is not a {kind}. Choose another name.")
+    if empty and target.is_dir() and any(target.iterdir()):
+        raise TaxalinkError(f"{path}: this folder has files. Choose another name, or delete it.")
+    if not os.access(target.parent, os.W_OK):
+        raise TaxalinkError(f"{path}: cannot write here. Choose another folder.")
+
+
+@contextmanager
+def replacing(
+    path: Path,
+    *,
+    folder: bool = False,
+    empty: bool = False,
+    drafts: Path | None = None,
+    permissions: int = OPEN,
+) -> Iterator[Path]:
+    """Yield a draft path that takes the place of `path` if the block succeeds.
+
+    Enter it before long work: a target that cannot be written fails here. The draft lies beside
+    the target, or in `drafts`. The result has no permission beyond those given.
+    """
+    check_target(path, folder=folder, empty=empty)
+    target = path.resolve()
+    with _scratch(drafts or target.parent, path) as scratch:
+        draft, previous = scratch / "draft", scratch / "previous"
+        yield draft
+        if target.exists():
+            shutil.copymode(target, draft)  # results that were private stay private
+        for part in (draft, *draft.rglob("*")) if permissions != OPEN else ():
+            if not part.is_symlink():
+                part.chmod(part.stat().st_mode & permissions)
+        try:
+            if target.is_dir():
+                target.rename(previous)  # no rename replaces a folder that has files
+            draft.replace(target)
+        finally:
+            if previous.exists() and not target.exists():
+                previous.rename(target)
+
+
+@contextmanager
+def _scratch(folder: Path, target: Path) -> Iterator[Path]:
+    """A private temporary folder, locked in use so that later runs can delete abandoned ones."""
+    for marker in folder.glob(f"{_SCRATCH}*/{_IN_USE}"):
+        with suppress(Timeout, OSError), FileLock(marker.with_name("lock"), blocking=False):
+            if not marker.with_name("previous").exists():  # which may be the only copy
+                shutil.rmtree(marker.parent)
+    try:
+        scratch = Path(mkdtemp(dir=folder, prefix=_SCRATCH))
+    except OSError as error:
+        raise TaxalinkError(
+            f"{target}: cannot write here ({error.strerror}). Choose another folder."
+        ) from None
+    try:
+        with FileLock(scratch / "lock"):
+            (scratch / _IN_USE).touch()
+            yield scratch
+            (scratch / _IN_USE).unlink()
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
