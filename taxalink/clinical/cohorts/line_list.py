@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
 
-from taxalink.clinical.cohorts import clades
+from taxalink.clinical.cohorts.clades import counts
 from taxalink.clinical.cohorts.criteria import HAS_OR_HAD, facets
 from taxalink.clinical.cohorts.search import Search
 from taxalink.core import Code, Document, Mention
@@ -147,8 +147,8 @@ class LineList:
         if not search.criteria.taxa:
             search.warn_of_unknown_ids()
         clades = [taxon.clade for taxon in search.criteria.taxa]
-        counts = clades.counts(search.kb, self._found(), rank.lower(), clades)
-        rows = ((str(code), self._describe(code), notes, count) for code, notes, count in counts)
+        by_taxon = counts(search.kb, self._found(), rank.lower(), clades)
+        rows = ((str(code), self._describe(code), notes, count) for code, notes, count in by_taxon)
         return Rows(("code", "taxon", "notes", "mentions"), rows)
 
     def _dated(self, note: Document) -> Document:
