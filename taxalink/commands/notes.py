@@ -19,7 +19,7 @@ from taxalink.commands.options import (
     Tables,
     fail_if_skipped,
 )
-from taxalink.commands.output import Format
+from taxalink.commands.output import WITHOUT_ATTRIBUTES, Format
 from taxalink.core.labels import chosen_labels
 from taxalink.formats.record import RecordLayout
 from taxalink.linker.baselines import Method
@@ -52,7 +52,8 @@ def annotate(
     elif omop != Omop():
         raise TaxalinkError("--concepts and --first-id are for NOTE_NLP. Add --format omop.")
     else:
-        run, asked = Run(notes, rules.setup(model), jobs), bool(rules.labels)
+        setup = rules.setup(model)._replace(attributes=out.format not in WITHOUT_ATTRIBUTES)
+        run, asked = Run(notes, setup, jobs), bool(rules.labels)
         run.write(
             lambda found, drafts: out.write(found, run.layout, run.kb, None, drafts, asked),
             out.path,

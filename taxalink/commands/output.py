@@ -45,6 +45,7 @@ class Format(StrEnum):
 
 MENTION_FORMATS = tuple(kind for kind in Format if kind != Format.OMOP)
 IMPACT_FORMATS = (Format.TSV, Format.JSONL, Format.CSV, Format.TABLE)
+WITHOUT_ATTRIBUTES = (Format.TSV, Format.CONLL)
 _NO_METADATA = (Format.BRAT, Format.CONLL)
 _NOT_TEXT = (Format.PARQUET, Format.BRAT, Format.SPACY)
 

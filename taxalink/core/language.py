@@ -42,6 +42,7 @@ class Language:
         self._checked = not self.folder.is_relative_to(_PACKAGE)  # tests check the bundled ones
         if self._checked:
             self.cues.check()
+            _ = self.context  # so that a wrong rule is refused before any note is read
 
     @cached_property
     def cues(self) -> CueTable:

@@ -12,11 +12,13 @@ from taxalink.clinical.diagnoses import without_repeats
 from taxalink.core import Document, Labels, Language, Mention
 from taxalink.core.document import Mentions
 from taxalink.core.labels import chosen_labels
+from taxalink.core.tokens import name_key
 from taxalink.formats.columns import TableOptions
 from taxalink.formats.dataframes import as_frame
 from taxalink.formats.inputs import NoteSource, TableKeywords, reading_notes
 from taxalink.formats.lists import Documents
 from taxalink.formats.record import RecordLayout
+from taxalink.kb.records import RESISTANCE
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function import LabelingFunction, declared
 from taxalink.labeling.function_set import Functions, FunctionSet, load_functions
@@ -52,9 +54,13 @@ class Pipeline:
         functions: FunctionSet | None = None,
         labels: LabelNames = None,
     ) -> None:
-        """It reads notes as the KB does: in its language, or each in its own.
+        """Join the stages. `taxalink.load` is the usual way to make a pipeline.
 
-        With `labels`, it gives only the mentions that have one.
+        Args:
+            kb: The KB. Notes are read in its language, or each in its own if it has none.
+            model: The trained stages. `Model()` runs the rules alone.
+            functions: The labeling functions; by default, the language's own.
+            labels: If given, only mentions with one of these labels are returned.
         """
         self.model = model
         rules = functions or FunctionSet(kb.language)
@@ -70,27 +76,31 @@ class Pipeline:
         self.functions.check_labels(self.chosen, model.labels)
         self.functions.check_attributes(model.labels)
         _check_fit(model, self.functions, given=functions is not None)
-        _ = kb.language.context  # so that a wrong rule is refused before any note is read
         # Loaded now, forked workers share these, and no fork can come in the middle of an import.
         kb.grammar.frequency("")
         kb.readers("")
 
-    def annotate(self, text: str, name: str = "") -> Mentions:
-        """The text's mentions with their codes and attributes, by start and then by end.
+    def annotate(self, text: str, name: str = "", *, attributes: bool = True) -> Mentions:
+        """Return the text's mentions with their codes, sorted by start and then by end.
 
-        `name` is what an error calls the note.
+        Args:
+            text: One note.
+            name: What an error message calls the note.
+            attributes: Whether to read assertion, status, impact and the other attributes.
+                Without them, the spans and codes are the same and come sooner.
         """
-        note, mentions = self.read(text, name)
-        mentions = self.model.impact.classify(note, mentions)
+        note, mentions = self.read(text, name, context=attributes)
+        if attributes:
+            mentions = self.model.impact.classify(note, mentions)
         if self.chosen:
             mentions = [mention for mention in mentions if mention.label in self.chosen]
-        for attribute in self.functions.attributes:
+        for attribute in self.functions.attributes if attributes else ():
             mentions = [attribute.apply(note.reading_at(m.start), m) for m in mentions]
         return Mentions(mentions, text, note.language.code)
 
-    def annotated(self, note: Document) -> Document:
-        """With its mentions and its language."""
-        mentions = self.annotate(note.text, note.name)
+    def annotated(self, note: Document, *, attributes: bool = True) -> Document:
+        """Return a copy of the note with its mentions and its language."""
+        mentions = self.annotate(note.text, note.name, attributes=attributes)
         return note.with_mentions(mentions, mentions.language)
 
     def annotate_notes(self, notes: NoteSource, **table: Unpack[TableKeywords]) -> Documents:
@@ -114,15 +124,23 @@ class Pipeline:
                 found[kept[name]] = frame.data.iloc[rows, at].array
         return found
 
-    def read(self, text: str, name: str = "") -> tuple[Note, list[Mention]]:
-        """The mentions with their codes and context, but no impact or user's attribute."""
+    def read(
+        self, text: str, name: str = "", *, context: bool = True
+    ) -> tuple[Note, list[Mention]]:
+        """Return the tokenised note and its linked mentions, with no impact or user's attribute."""
         if not isinstance(text, str):
             raise TaxalinkError(
                 "annotate takes one text. Give many to annotate_notes or annotate_table."
             )
         note, votes = self.functions.vote(Document(name, text), self.kb)
-        mentions = self._found(note, votes)
-        return note, with_context(note, without_repeats(self._linked(note, votes, mentions)))
+        mentions = without_repeats(self._linked(note, votes, self._found(note, votes)))
+        if context:
+            return note, with_context(note, mentions)
+        # An enzyme may take the code of the isolate that has it, which only the context shows.
+        if any(_is_an_enzyme(note, mention) for mention in mentions):
+            read = zip(mentions, with_context(note, mentions), strict=True)
+            mentions = [replace(mention, code=in_context.code) for mention, in_context in read]
+        return note, mentions
 
     def link(self, text: str, mentions: Iterable[Mention], name: str = "") -> Mentions:
         """Mentions that something else found in the text, in order, with their codes."""
@@ -205,6 +223,13 @@ def from_model(folder: Path | str, *, lfs: Functions = None, name: str = "") -> 
             yield replace(span, code=mention.code, label=mention.label, nested=nested)
 
     return declared(name, None, rule, f"The model in {folder}.")
+
+
+def _is_an_enzyme(note: Note, mention: Mention) -> bool:
+    if not (mention.code and mention.code.narrower):
+        return False
+    names = note.reading_at(mention.start).kb.named(name_key(mention.text))
+    return any(name.kind.name == RESISTANCE for name in names)
 
 
 def _check_fit(model: Model, functions: FunctionSet, *, given: bool) -> None:

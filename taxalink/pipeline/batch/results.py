@@ -20,9 +20,9 @@ _NEAR = 2000  # characters from a mention, in which to look first for what it qu
 _EXACT = 400  # digits, so many that no float is rounded
 
 
-def outcome_of(source: Source, pipeline: Pipeline) -> Outcome:
+def outcome_of(source: Source, pipeline: Pipeline, attributes: bool = True) -> Outcome:
     try:
-        return pipeline.annotated(source.read())
+        return pipeline.annotated(source.read(), attributes=attributes)
     except UnreadableNoteError as error:
         return str(error)
     except (TaxalinkError, OSError, ImportError):

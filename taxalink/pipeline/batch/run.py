@@ -81,7 +81,7 @@ class Run:
                 yield restored(source, result, self.layout)
         if self._jobs == 1:
             for source in sources:
-                outcome = outcome_of(source, self._pipeline)
+                outcome = outcome_of(source, self._pipeline, self._setup.attributes)
                 if journal:
                     journal.add(stored(outcome, self.layout))
                 yield outcome

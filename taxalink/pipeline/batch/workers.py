@@ -31,6 +31,8 @@ class Setup(NamedTuple):
     lfs: Path | None = None
     language: str | None = None
     labels: str | None = None
+    attributes: bool = True
+    """False if the output has no room for them, so that their stages are skipped."""
 
     def load(self) -> Pipeline:
         return load(self.model, self.kb, self.lfs, language=self.language, labels=self.labels)
@@ -42,6 +44,7 @@ class Setup(NamedTuple):
             "KB": loaded.kb.facts["fingerprint"],
             "labeling functions": loaded.functions.fingerprint,
             "labels": self.labels or "",
+            "format": "" if self.attributes else "no attributes",
             "language": "" if loaded.kb.detects else loaded.kb.language.code,
             "version of taxalink": version("taxalink"),
         }
@@ -105,4 +108,4 @@ def _results(task: list[Source], setup: Setup, kb: str) -> list[str]:
     pipeline = loaded_once(setup)
     if pipeline.kb.facts["fingerprint"] != kb:
         raise TaxalinkError(f"{pipeline.kb.path}: this KB changed as the run began. Run it again.")
-    return [stored(outcome_of(source, pipeline), pipeline.layout) for source in task]
+    return [stored(outcome_of(s, pipeline, setup.attributes), pipeline.layout) for s in task]
