@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from itertools import accumulate, compress, count
 from typing import NamedTuple, Protocol
 
-from taxalink.support.memo import Sieve, memoized
+from taxalink.support.memo import memoized
 from taxalink.support.threads import cached_property
 
 # Superscript digits pass for letters in `\w`, but they are footnote marks and exponents.
@@ -38,14 +38,17 @@ _FORM = re.compile(
 )  # columns, a heading or a bullet
 
 
+Flags = Mapping[object, list[int]]
+
+
 class Vocabulary(Protocol):
     """Corrects the word and sentence boundaries that spaces and line breaks suggest."""
 
-    run_together: Sieve
-    """The tokens that are two words."""
+    def flags(self, texts: Sequence[str]) -> Flags:
+        """Return the positions of the tokens that pass each test of single words."""
 
-    def cut(self, word: str) -> int:
-        """The offset at which to split a token in two, or 0."""
+    def cuts(self, tokens: "Tokens") -> Mapping[str, int]:
+        """Return the tokens that are two words, each with the offset at which to split it."""
 
     def joins(self, first: str, second: str, wrapped: bool) -> bool:
         """Whether two tokens with a hyphen between, and a line break if `wrapped`, are one word."""
@@ -77,19 +80,21 @@ class Tokens(Sequence[Token]):
         if vocabulary:
             text = _HYPHENATED.sub(lambda match: _joined(match, vocabulary), text)
         parts = TOKEN.split(text)  # a gap, a token, a gap and so on
-        self.texts = parts[1::2]
-        self.distinct = set(self.texts)
-        if vocabulary and vocabulary.run_together.among(self.distinct):
-            parts = _cut(parts, vocabulary)
-            self.texts = parts[1::2]
-            self.distinct = set(self.texts)
-        if _UNUSUAL_FORMS.among(self.distinct):
-            self.texts = list(map(_text, self.texts))
-            self.distinct = set(self.texts)
+        is_plain = unicodedata.is_normalized("NFC", text) and not _JOINERS.search(text)
+        for may_cut in (True, False):
+            self.texts = parts[1::2] if is_plain else list(map(_text, parts[1::2]))
+            self.flags: Flags = vocabulary.flags(self.texts) if vocabulary else {}
+            if not (vocabulary and may_cut and (cuts := vocabulary.cuts(self))):
+                break
+            parts = _cut(parts, cuts)
         edges = list(accumulate(map(len, parts)))
         self.starts, self.ends = edges[:-1:2], edges[1::2]
-        self.keys = list(map(_key, self.texts))
+        self.keys = list(map(token_key, self.texts))
         self._gaps = parts[:-1:2]
+
+    @cached_property
+    def distinct(self) -> set[str]:
+        return set(self.texts)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -164,10 +169,10 @@ def _joined(hyphen: re.Match[str], vocabulary: Vocabulary) -> str:
     return hyphen[0]
 
 
-def _cut(parts: list[str], vocabulary: Vocabulary) -> list[str]:
+def _cut(parts: list[str], cuts: Mapping[str, int]) -> list[str]:
     pieces = parts[:1]
     for token, gap in zip(parts[1::2], parts[2::2], strict=True):
-        at = vocabulary.run_together(token) and vocabulary.cut(token)
+        at = cuts.get(token)
         pieces += (token[:at], "", token[at:], gap) if at else (token, gap)
     return pieces
 
@@ -176,18 +181,18 @@ def name_key(name: str) -> str:
     """The folded words of a name, without its punctuation: 'Cándida  sp.' gives 'candida sp'."""
     if name.isascii():  # nearly all of NCBI's millions
         return " ".join(_ASCII_WORDS.findall(name.lower()))
-    return " ".join(_key(_text(word)) for word in _WORDS.findall(name))
+    return " ".join(token_key(_text(word)) for word in _WORDS.findall(name))
 
 
 def _text(raw: str) -> str:
     return raw if raw.isascii() else unicodedata.normalize("NFC", _JOINERS.sub("", raw))
 
 
-_UNUSUAL_FORMS = Sieve.of(lambda raw: _text(raw) != raw)
-
-
 @memoized
-def _key(text: str) -> str:
+def token_key(text: str) -> str:
+    """Return a token in lower case and without accents."""
+    if text.isascii() and text.isalnum():
+        return text.lower()
     if text in _APOSTROPHES:
         return "'"
     key = _DIACRITICS.sub("", unicodedata.normalize("NFKD", text.casefold())).lower()

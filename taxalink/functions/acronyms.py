@@ -7,13 +7,14 @@ from taxalink.core import Code, zipf
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import name_key
 from taxalink.functions import shortened, words
+from taxalink.kb import Store
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
-from taxalink.support.memo import Sieve
+from taxalink.lexicon.word_index import Word, word_test
 
 
 @labeling_function("SPECIES")
@@ -22,9 +23,8 @@ def acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
     for hit in doc.found(words.organism_names):
         if hit.name and not hit.name.ordinary and words.ACRONYM.match(hit.name.text):
             yield hit
-    antibody, prefixed = _antibodies(kb)
-    for position in doc.positions(prefixed):
-        for name in kb.named(antibody.sub("", doc.tokens.texts[position]).lower())[:1]:
+    for position in doc.flagged(_has_antibody_prefix):
+        for name in kb.named(_antibody_prefix(kb).sub("", doc.tokens.texts[position]).lower())[:1]:
             if name.in_lexicon and not name.ordinary and words.ACRONYM.match(name.text):
                 yield Span(position, position + 1, name.code)
 
@@ -95,8 +95,11 @@ def abbreviates(short: str, long: list[str]) -> bool:
     return long[0][0] == short[0].lower() and all(letter in letters for letter in short.lower())
 
 
+@word_test
+def _has_antibody_prefix(kb: Store, word: Word) -> bool:
+    return not word.text[1:].islower() and bool(_antibody_prefix(kb).match(word.text))
+
+
 @per_kb
-def _antibodies(kb: Resolver) -> tuple[re.Pattern[str], Sieve]:
-    """Their prefix, and the words that have it."""
-    prefix = re.compile(f"^(?i:{kb.language.cues['antibody_prefix'].pattern})(?=[A-Z]{{2}})")
-    return prefix, Sieve.of(prefix.match)
+def _antibody_prefix(kb: Store) -> re.Pattern[str]:
+    return re.compile(f"^(?i:{kb.language.cues['antibody_prefix'].pattern})(?=[A-Z]{{2}})")

@@ -7,18 +7,16 @@ from taxalink.core import zipf
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import among, name_key
 from taxalink.functions import genre, latin
-from taxalink.kb import Name
-from taxalink.kb.store import per_kb
+from taxalink.kb import Name, Store
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.binomials import binomials
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
-from taxalink.support.memo import Sieve
+from taxalink.lexicon.word_index import Word, tests_passed, word_test
 
 _INITIAL = re.compile("[A-Z][a-z]?")
-_INITIALS = Sieve.of(_INITIAL.fullmatch)
 _EPITHET_AFTER = (1, 2, 4, 5, 6)  # tokens, from "E coli" to "L. (V.) braziliensis"
 _LONGEST_CLIPPING = 16  # letters
 
@@ -30,12 +28,12 @@ def abbreviated_genus(doc: Note, kb: Resolver) -> Iterator[Span]:
     taken = {token for span in in_full for token in span.tokens}
     in_full.reverse()
     earlier: dict[str, None] = {}  # the genera so far, the latest last
-    possible = {at + gap for at in doc.positions(_INITIALS) for gap in _EPITHET_AFTER}
+    possible = {at + gap for at in doc.flagged(_is_an_initial) for gap in _EPITHET_AFTER}
     possible.update(at + 1 for at in among(doc.tokens.texts, {"."}) if len(doc.keys[at - 1]) == 1)
     texts, frequency = doc.tokens.texts, doc.grammar.frequency
     words = (at for at in possible if at < len(texts) and texts[at][2:].isalpha())
     possible = {at for at in words if frequency(texts[at]) < zipf.EPITHET}
-    for at in sorted(possible.union(doc.positions(_may_end_a_species(kb)))):
+    for at in sorted(possible.union(doc.flagged(_may_end_a_species))):
         while in_full and in_full[-1].start < at:
             earlier.pop(genus := doc.keys[in_full.pop().start], None)
             earlier[genus] = None
@@ -46,23 +44,24 @@ def abbreviated_genus(doc: Note, kb: Resolver) -> Iterator[Span]:
             yield Span(at, at + 1, name.code)
 
 
-@per_kb
-def _may_end_a_species(kb: Resolver) -> Sieve:
-    """A test of whether a token may be an epithet or a run-together species."""
+@word_test
+def _is_an_initial(kb: Store, word: Word) -> bool:
+    return len(word.text) <= 2 and bool(_INITIAL.fullmatch(word.text))
+
+
+@word_test
+def _may_end_a_species(kb: Store, word: Word) -> bool:
+    """Whether a word may be an epithet, or a species that is run together."""
+    if len(key := word.key) < 3 or not key.isalpha():
+        return False
     species = binomials(kb)
-
-    def test(text: str) -> bool:
-        if len(key := name_key(text)) < 3 or not key.isalpha():
-            return False
-        if species.is_epithet(key) or species.may_be_clipped(key):
-            return True
-        unusual = kb.grammar.frequency(text) < zipf.EPITHET or kb.named(key)
-        return bool(unusual and (species.is_epithet(key, fuzzy=True) or _run_together(kb, key)))
-
-    return Sieve.of(test)
+    if species.is_epithet(key) or species.may_be_clipped(key):
+        return True
+    unusual = word.frequency < zipf.EPITHET or kb.named(key)
+    return bool(unusual and (species.is_epithet(key, fuzzy=True) or _run_together(kb, key)))
 
 
-def _run_together(kb: Resolver, key: str) -> Name | None:
+def _run_together(kb: Store, key: str) -> Name | None:
     name = binomials(kb).run_together(key)
     return (
         name
@@ -114,7 +113,8 @@ def _species(doc: Note, genus: Span, at: int, earlier: Reversible[str]) -> Name 
     is_word = not dotted and doc.grammar.frequency(short) > zipf.CLIPPED_GENUS
     if short[1:] and (is_word or short in doc.grammar.units):
         return None
-    possible, usual = _may_end_a_species(doc.kb)(word.text), species.is_epithet(word.key)
+    possible = _may_end_a_species in tests_passed(doc.kb)(word.text)
+    usual = species.is_epithet(word.key)
     if short[2:] and not possible:
         return None
     if usual and not rare:  # "tuberculosis" is a lexicon name; "f. hepatica" needs a cue

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from taxalink.core import zipf
 from taxalink.functions import genre, latin
+from taxalink.kb import Store
 from taxalink.kb.records import DERIVED, GENERA
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
@@ -14,13 +14,13 @@ from taxalink.lexicon import Resolver
 from taxalink.lexicon.misspellings import misspelt
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
-from taxalink.support.memo import Sieve
+from taxalink.lexicon.word_index import Word, word_test
 
 
 @labeling_function("SPECIES")
 def misspelt_name(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A word that is nearly a name, alone or before an epithet: 'Borrellia', 'micobaterias'."""
-    for position in doc.positions(_misspellings(kb)):
+    for position in doc.flagged(_is_misspelt):
         token = doc.tokens[position]
         name, edits = _intended(kb, token.text)
         span = Span(position, position + 1, name.code, name)
@@ -69,9 +69,9 @@ def _is_word(doc: Note, text: str) -> bool:
     )
 
 
-@per_kb
-def _misspellings(kb: Resolver) -> Sieve:
-    return Sieve.of(partial(misspelt, kb))
+@word_test
+def _is_misspelt(kb: Store, word: Word) -> bool:
+    return word.frequency < zipf.MISSPELLING and bool(misspelt(kb, word.text))
 
 
 @per_kb

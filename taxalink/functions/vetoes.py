@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from taxalink.core import BUILT_IN_LABELS, HOMO_SAPIENS, Label
-from taxalink.core.tokens import name_key
 from taxalink.functions import acronyms, people, words
+from taxalink.kb import Store
 from taxalink.kb.records import INVISIBLE_TOPICS, USER
-from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 from taxalink.lexicon.surnames import follows_title, is_given_name, is_place_name
-from taxalink.support.memo import Sieve
+from taxalink.lexicon.word_index import Word, word_test
 
 _ADDRESS = re.compile(r"(?<![\w.-])[\w.-]{1,64}@[\w-]+\.[a-z]{2,}\b|https?://\S+")
 _GRADED = re.compile(r"\w+ (i+|iv)")
@@ -79,7 +78,7 @@ def surname(doc: Note, kb: Resolver) -> Iterator[Span]:
 def culture_medium(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A veto on the names of culture media: 'agar Brucella', 'sheep blood agar'."""
     cues = doc.cues
-    for hit in doc.names() if doc.positions(_media(kb)) else ():
+    for hit in doc.names() if doc.flagged(_names_a_medium) else ():
         medium = doc.extended(hit, cues["before_a_medium"], cues["after_a_medium"])
         # In "agar SARM: positivo" the result is the organism's, and so is "Candida spp".
         found = doc.after(medium, cues["result"]) or doc.after(hit, doc.grammar.unspecified)
@@ -150,10 +149,10 @@ def _spelt_out(doc: Note, hit: Span) -> bool:
     return "".join(key[0] for key in spelt) == letters and not any(map(doc.kb.named, spelt))
 
 
-@per_kb
-def _media(kb: Resolver) -> Sieve:
-    """Return a test for the words without which no name is that of a culture medium."""
-    return Sieve.of(lambda word: kb.language.cues["medium"].fills(name_key(word)))
+@word_test
+def _names_a_medium(kb: Store, word: Word) -> bool:
+    """Whether it is one of the words without which no name is that of a culture medium."""
+    return kb.language.cues["medium"].fills(word.key)
 
 
 def _among_capitals(doc: Note, hit: Span) -> bool:

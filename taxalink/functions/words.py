@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from taxalink.core import HOMO_SAPIENS, Code, zipf
 from taxalink.core.overlaps import longest
 from taxalink.functions import genre
+from taxalink.kb import Store
 from taxalink.kb.records import DERIVED, DISEASES, GENERA, USER, VIRUSES
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
@@ -14,10 +15,9 @@ from taxalink.lexicon.binomials import is_latin
 from taxalink.lexicon.fuzzy import SAME_VIRUS
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
-from taxalink.support.memo import Sieve
+from taxalink.lexicon.word_index import Word, word_test
 
 _VIRUS = re.compile(r"\w{3,}+(?<=\w{3}virus)", re.IGNORECASE)
-_VIRUSES = Sieve.of(_VIRUS.fullmatch)
 ACRONYM_LETTERS = 3  # in capitals, a word as short as "AVE" may be an acronym
 ACRONYM = re.compile(r"\w*[A-Z]\w*[A-Z]")
 
@@ -44,7 +44,7 @@ def virus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
         viral = name and name.in_lexicon and name.kind.name != DERIVED and _is_virus(kb, name.code)
         if viral and (virus := _word_for_virus(doc, hit)):
             yield hit.through(virus)
-    for position in doc.positions(_VIRUSES):
+    for position in doc.flagged(_ends_in_virus):
         key = doc.keys[position]
         names = kb.named(key) or kb.named(key.removeprefix("anti"))
         if not any(name.in_lexicon for name in kb.named(key)) and (
@@ -113,6 +113,11 @@ def _as_acronym(doc: Note, hit: Span) -> Span:
 def _word_for_virus(doc: Note, name: Span) -> Span | None:
     before = doc.leading(name, doc.grammar.virus_of) or doc.leading(name, doc.cues["short_virus"])
     return before or doc.trailing(name, doc.grammar.virus_after)
+
+
+@word_test
+def _ends_in_virus(kb: Store, word: Word) -> bool:
+    return word.key.endswith("virus") and bool(_VIRUS.fullmatch(word.text))
 
 
 @per_kb

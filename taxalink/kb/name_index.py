@@ -8,6 +8,7 @@ from typing import Any
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
 from taxalink.kb.database import Database, each_of
+from taxalink.kb.key_index import KeyIndex
 from taxalink.kb.lineages import Lineages
 from taxalink.kb.records import (
     BUNDLED,
@@ -21,7 +22,8 @@ from taxalink.kb.records import (
     Name,
 )
 from taxalink.kb.taxonomy import Query
-from taxalink.support.memo import Sieve, memoized
+from taxalink.support.memo import memoized
+from taxalink.support.threads import cached_property
 
 _ASKED = each_of("asked")
 _IS_SHOWN = "NOT instr(:hidden, ',' || {} || ',')"  # a list would be indexed anew for each query
@@ -43,7 +45,6 @@ _SPECIES_OF = f"{_BY_KEY} AND {_EXTENDS} AND source = :source"
 _SHOWN = f"(name <= :ncbi OR {_IS_SHOWN.format('(SELECT kind FROM names WHERE id = keys.name)')})"
 _LONGER = f"SELECT DISTINCT key FROM keys WHERE {_EXTENDS} AND {_SHOWN}"
 _KINDS = "SELECT id, name, language, source FROM kinds"
-_ANY_LONGER = f"{_LONGER} LIMIT 1"
 _LONGER_BETWEEN = f"{_LONGER} AND length(key) BETWEEN :shortest AND :longest"
 _ENDING = f"{_LONGER_BETWEEN} AND key LIKE '% ' || :last"
 _ONE_LONGER = f"{_LONGER} AND key NOT LIKE :key || ' % %'"
@@ -54,10 +55,6 @@ _ABBREVIATED = f"""
         SELECT word || ' ' || :key FROM first_words
         WHERE length IN {_ASKED} AND word BETWEEN :initial AND :initial || '~'
     ) AND {_SHOWN}
-"""
-_BEGINNINGS = """
-    SELECT asked.key FROM json_each(:asked) AS asked
-    WHERE EXISTS (SELECT 1 FROM keys WHERE keys.key >= value AND keys.key < value || '!')
 """
 _GENUS_LENGTHS = json.dumps(list(range(3, 40)))
 _MOST_BETWEEN = 26  # characters: " subsp enterica serovar "
@@ -74,17 +71,16 @@ class NameIndex(Lineages):
             if source == BUNDLED and topic not in LATIN_TOPICS
         ]
         ncbi = int(self.facts["ncbi_names"])
-        self._run = partial(database.run, ncbi=ncbi, hidden=f",{','.join(map(str, hidden))},")
+        self._hidden = f",{','.join(map(str, hidden))},"
+        self._run = partial(database.run, ncbi=ncbi, hidden=self._hidden)
         self.named, self.continues = memoized(self.look_up), memoized(self._continues)
-        self.beginnings = Sieve(self._beginnings)
-        """The words that some key begins with, even a hidden name's. One query tests many."""
         self.epithets = lru_cache(10_000)(self._epithets)
         self.first_words = lru_cache(64)(self._first_words)
         self.lexicon = lru_cache(8)(self._lexicon)
 
     def look_up(self, key: str) -> tuple[Name, ...]:
         """Every name with this key, likeliest meaning first. `named` caches it."""
-        if self.beginnings.has_failed(key):
+        if "keys" in vars(self) and key not in self.keys:  # one look-up is not worth compiling them
             return ()
         found = _names(self._run(_NAMED, key=key))
         if len(found) > 1:
@@ -120,13 +116,14 @@ class NameIndex(Lineages):
         """NCBI's English names."""
         return _names(self.database.run(_COMMON, source=NCBI))
 
+    @cached_property
+    def keys(self) -> KeyIndex:
+        """The keys of the names that are not hidden, as they were when this was first asked for."""
+        return KeyIndex(self.database, self._hidden)
+
     def _continues(self, key: str) -> bool:
         """Whether some key begins with these words and has more."""
-        return not self.beginnings.has_failed(key) and bool(self._run(_ANY_LONGER, key=key))
-
-    def _beginnings(self, words: set[str]) -> Iterable[str]:
-        asked = sorted(words)  # in the index's order
-        return [asked[at] for (at,) in self.database.run(_BEGINNINGS, asked=json.dumps(asked))]
+        return self.keys.continues(key)
 
     def _first_words(self, length: int) -> list[str]:
         """Of hidden names too."""

@@ -135,12 +135,12 @@ class Store(NameIndex):
         found = found and tuple(usable(self.language, found, key))
         return (self._learned[key], *found) if key in self._learned else found
 
+    def may_have(self, key: str) -> bool:
+        """Whether a name has this key, though this language may be unable to use it."""
+        return key in self.keys or key in self._learned
+
     def _continues(self, key: str) -> bool:
         return key in self._learned_beginnings or super()._continues(key)
-
-    def _beginnings(self, words: set[str]) -> Iterable[str]:
-        learned = (w for w in words if w in self._learned or w in self._learned_beginnings)
-        return [*super()._beginnings(words), *learned]
 
     def _lexicon(self, *sources: str) -> list[Name]:
         """Learned names come with the bundled ones."""

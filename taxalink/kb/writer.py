@@ -173,7 +173,7 @@ class Writer:
             else:
                 self._add_name(name.id, name, forms)
         for word in {form.partition(" ")[0] for _, forms in new for form in forms}:
-            if not (index.look_up(word) or index.continues(word)):
+            if not (index.look_up(word) or index.keys_after(word, 10_000)):
                 run("DELETE FROM first_words WHERE (length, word) = (:n, :w)", n=len(word), w=word)
         run(_DROP_UNUSED_KIND, last=last)
         self._kinds = {}

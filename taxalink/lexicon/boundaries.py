@@ -1,14 +1,15 @@
 """Correcting word and sentence boundaries with the KB's names and word frequencies."""
 
 import re
+from collections.abc import Sequence
 
 from taxalink.core import zipf
-from taxalink.core.tokens import Tokens, name_key
+from taxalink.core.tokens import Flags, Tokens, name_key
 from taxalink.kb import Store
 from taxalink.kb.store import per_kb
 from taxalink.lexicon.binomials import binomials, is_binomial
 from taxalink.lexicon.misspellings import misspelt
-from taxalink.support.memo import Sieve
+from taxalink.lexicon.word_index import Word, flags, word_test
 
 _CHANGE_OF_CASE = re.compile(
     r"(?<=[a-zà-ú]{2})(?=[A-Z])|(?<=[A-Z]{3})(?=[a-z]{2})|(?<=[A-Z]{3})(?=[A-Z][a-z]{2})"
@@ -24,7 +25,13 @@ class Vocabulary:
     def __init__(self, kb: Store) -> None:
         self._kb, self._grammar, self._species = kb, kb.grammar, binomials(kb)
         self._inner_stop = kb.language.cues["inner_stop"]
-        self.run_together = Sieve.of(self.cut)
+
+    def flags(self, texts: Sequence[str]) -> Flags:
+        return flags(self._kb, texts)
+
+    def cuts(self, tokens: Tokens) -> dict[str, int]:
+        words = {tokens.texts[at] for at in tokens.flags[_is_two_words]}
+        return {word: self.cut(word) for word in words}
 
     def joins(self, first: str, second: str, wrapped: bool) -> bool:
         """Whether a hyphen, before a line break if `wrapped`, cuts one word in two."""
@@ -43,7 +50,7 @@ class Vocabulary:
 
     def cut(self, word: str) -> int:
         """Where to split a name from a word run into it, or 0: "creceKlebsiella"."""
-        if not 4 < len(word) < _LONGEST_WORD or self._grammar.frequency(word) or not word.isalpha():
+        if not 4 < len(word) < _LONGEST_WORD or not word.isalpha():
             return 0
         cuts = [change.start() for change in _CHANGE_OF_CASE.finditer(word)]
         for small in (word for word in self._grammar.connectors if word[1:]):
@@ -118,3 +125,8 @@ class Vocabulary:
 
 
 vocabulary = per_kb(Vocabulary)
+
+
+@word_test
+def _is_two_words(kb: Store, word: Word) -> bool:
+    return not word.frequency and bool(vocabulary(kb).cut(word.text))

@@ -6,13 +6,14 @@ from functools import lru_cache
 from itertools import pairwise
 
 from taxalink.core.grammar import Grammar
-from taxalink.core.tokens import Tokens, among
-from taxalink.kb import Name
+from taxalink.core.tokens import Tokens
+from taxalink.kb import Name, Store
 from taxalink.kb.store import per_kb
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.span import Span
 from taxalink.lexicon.typography import Typography
-from taxalink.support.memo import Sieve
+from taxalink.lexicon.word_index import Word, word_test
+from taxalink.support.memo import memoized
 
 MOST_WORDS = 12  # of a name
 _LONGEST_ABBREVIATION = 5  # the "subsp" of "subsp."
@@ -24,7 +25,7 @@ def matches(
     tokens: Tokens, cell_at: Callable[[int], range], style: Typography, kb: Resolver
 ) -> list[Span]:
     found, keys = [], tokens.keys
-    for start in _starts(keys, kb):
+    for start in _starts(tokens, kb):
         end = cell_at(start).stop
         for key, stop in runs(keys, start, end, kb.continues):
             for name in kb.named(key):
@@ -41,14 +42,38 @@ def matches(
     return found
 
 
-def _starts(keys: Sequence[str], kb: Resolver) -> list[int]:
-    """Where a name may start. Most words that begin one, as "de" does, fail at the second."""
-    starts = among(keys, _first_words(kb).among(set(keys)))
-    pairs = [f"{keys[at]} {keys[_next_word(keys, at, len(keys))]}" for at in starts]
-    possible = kb.beginnings.among(set(pairs))
-    return [
-        at for at, pair in zip(starts, pairs, strict=True) if pair in possible or kb.named(keys[at])
+def _starts(tokens: Tokens, kb: Resolver) -> list[int]:
+    """Return where a name may start. Most first words, such as "de", fail at the second."""
+    keys, end, may_be_named = tokens.keys, len(tokens), _may_be_named(kb)
+    longer = [
+        at
+        for at in tokens.flags[_begins_a_name]
+        if at + 1 < end
+        if may_be_named((keys[at], keys[at + 1]))
     ]
+    return sorted({*tokens.flags[_is_a_name], *longer})
+
+
+@word_test
+def _is_a_name(kb: Store, word: Word) -> bool:
+    return kb.may_have(word.key) and bool(kb.named(word.key))
+
+
+@word_test
+def _begins_a_name(kb: Store, word: Word) -> bool:
+    return kb.continues(word.key)
+
+
+@per_kb
+def _may_be_named(kb: Store) -> Callable[[tuple[str, str]], bool]:
+    """Return a test of whether a word and the token after it may begin a name."""
+
+    def test(pair: tuple[str, str]) -> bool:
+        if not pair[1][0].isalnum():
+            return pair[1] in _MARKS or pair[1] in "-."
+        return kb.may_have(key := " ".join(pair)) or kb.continues(key)
+
+    return memoized(test)
 
 
 def runs(
@@ -138,10 +163,3 @@ def _same_stem(word: str, name: str, grammar: Grammar) -> bool:
         return True
     # A plural can lose the accent of its last syllable.
     return len(word) == len(name) + 2 and word.startswith(name[:-2])
-
-
-@per_kb
-def _first_words(kb: Resolver) -> Sieve:
-    return Sieve(
-        lambda words: (w for w in kb.beginnings.among(words) if kb.continues(w) or kb.named(w))
-    )

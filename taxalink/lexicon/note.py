@@ -20,8 +20,8 @@ from taxalink.lexicon.boundaries import vocabulary
 from taxalink.lexicon.matching import matches
 from taxalink.lexicon.span import Span
 from taxalink.lexicon.typography import Typography
+from taxalink.lexicon.word_index import WordTest
 from taxalink.support.errors import UsageError
-from taxalink.support.memo import Sieve
 from taxalink.support.threads import cached_property
 
 Rule = Callable[["Note", Any], Iterable[Span]]
@@ -203,9 +203,11 @@ class Note:
 
     def positions(self, test: Callable[[str], object]) -> list[int]:
         """The tokens whose text, in NFC and without soft hyphens, passes a test."""
-        words = self.tokens.distinct
-        passing = test.among(words) if isinstance(test, Sieve) else set(filter(test, words))
-        return among(self.tokens.texts, passing)
+        return among(self.tokens.texts, set(filter(test, self.tokens.distinct)))
+
+    def flagged(self, test: WordTest) -> list[int]:
+        """Return the positions of the tokens that pass a test that `word_test` registered."""
+        return self.tokens.flags[test]
 
     def starts_sentence(self, span: Span) -> bool:
         return span.start == 0 or self._folded[self._offsets[span.start] - 1] == "\n"

@@ -1,6 +1,6 @@
 """The tagger's inputs beside the text. Votes are pooled, so no input names a function."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import cache
 
@@ -11,7 +11,7 @@ from taxalink.core import HOMO_SAPIENS, Mention
 from taxalink.core.grammar import Grammar
 from taxalink.lexicon.note import Note
 from taxalink.models.tags import TagSet
-from taxalink.support.memo import Sieve
+from taxalink.support.memo import memoized
 
 VOTES, HINTS, ENDS = range(3)
 
@@ -46,8 +46,8 @@ def hints_without_kb(note: Note) -> NDArray[np.int64]:
 
 
 @cache
-def _unusual(grammar: Grammar) -> Sieve:
-    return Sieve.of(grammar.is_unusual)
+def _unusual(grammar: Grammar) -> Callable[[str], bool]:
+    return memoized(grammar.is_unusual)
 
 
 def no_features(length: int, tag_set: TagSet) -> NDArray[np.int64]:

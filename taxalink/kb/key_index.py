@@ -1,0 +1,91 @@
+"""The keys of a KB's names, compiled into tries so that reading a note needs few queries.
+
+NCBI's millions of keys seldom change, and have a trie of their own. The lexicon's is small, and
+is compiled again after an edit. Both are kept in the user's cache folder, and made again if lost.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+from marisa_trie import Trie
+
+from taxalink.kb.database import Database, fingerprint
+from taxalink.kb.records import NCBI
+from taxalink.support.errors import TaxalinkError
+from taxalink.support.files import replacing
+
+_NCBI_KEYS = "SELECT key || ' ' FROM keys WHERE name <= :last"
+_LEXICON_KEYS = """
+    SELECT key || ' ' FROM keys CROSS JOIN names ON names.id = keys.name
+    WHERE keys.name > :last AND NOT instr(:hidden, ',' || kind || ',')
+"""
+_SAMPLE = """
+    WITH RECURSIVE ids(id) AS (SELECT 1 UNION ALL SELECT id + :step FROM ids WHERE id < :last)
+    SELECT text FROM ids CROSS JOIN names USING (id) WHERE id <= :last
+"""
+_REMOVED = f"SELECT text, code FROM removals WHERE source = '{NCBI}' ORDER BY 1, 2"
+_SAMPLED = 200  # names, which with their count and their date tell one dump from another
+_PRIVATE = 0o600  # since a user's own names may have come from the notes
+_MOST_LOADED = 16
+
+_loaded: dict[str, Trie] = {}
+
+
+class KeyIndex:
+    """Tells whether a key is a name's, or the beginning of one. Each is stored with a space."""
+
+    def __init__(self, database: Database, hidden: str) -> None:
+        """`hidden` has the ids of the kinds of name to leave out, each between commas."""
+        facts = database.facts()
+        last = int(facts["ncbi_names"])
+        sample = database.run(_SAMPLE, last=last, step=1 + last // _SAMPLED)
+        dump = fingerprint(facts["dump_date"], last, sample, database.run(_REMOVED))
+        self._ncbi = _trie(dump, dump, lambda: database.stream(_NCBI_KEYS, last=last))
+
+        def lexicon() -> Iterable[tuple[str]]:
+            return database.stream(_LEXICON_KEYS, last=last, hidden=hidden)
+
+        if database.connection.in_transaction:  # the fingerprint is not yet that of the edits
+            self._lexicon = Trie(key for (key,) in lexicon())
+        else:
+            file = fingerprint(str(database.path.resolve()), hidden)
+            self._lexicon = _trie(file, fingerprint(facts["fingerprint"], hidden), lexicon)
+
+    def __contains__(self, key: str) -> bool:
+        return (stored := f"{key} ") in self._lexicon or stored in self._ncbi
+
+    def continues(self, key: str) -> bool:
+        """Whether some key begins with these words and has more."""
+        start = f"{key} "
+        for trie in (self._lexicon, self._ncbi):
+            for found in trie.iterkeys(start):
+                if found != start:
+                    return True
+        return False
+
+
+def _trie(file: str, version: str, rows: Callable[[], Iterable[tuple[str]]]) -> Trie:
+    """Return the trie of these rows. A cache file holds its version as one more key."""
+    stamp = f"\n{version}"
+    if trie := _loaded.get(stamp):
+        return trie
+    path = platformdirs.user_cache_path("taxalink", appauthor=False) / "keys" / f"{file}.marisa"
+    trie = Trie()
+    with suppress(RuntimeError, OSError):  # it is missing or damaged
+        trie = Trie().mmap(str(path))
+    if stamp not in trie:
+        trie = Trie((key for part in ([(stamp,)], rows()) for (key,) in part), num_tries=1)
+        _save(trie, path)
+    if len(_loaded) >= _MOST_LOADED:
+        _loaded.clear()
+    return _loaded.setdefault(stamp, trie)
+
+
+def _save(trie: Trie, path: Path) -> None:
+    """With no cache folder that can be written, each process compiles its own."""
+    with suppress(RuntimeError, OSError, TaxalinkError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path, permissions=_PRIVATE) as draft:
+            trie.save(str(draft))
