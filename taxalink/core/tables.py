@@ -17,7 +17,8 @@ from taxalink.core.tokens import Tokens
 _BARS = "|│┃║¦"
 BAR = f"[{_BARS}]"
 """A pattern for a vertical bar of any kind."""
-_ANY_BORDER = re.compile(rf"[\t{_BARS}]|[ \xa0]{{2}}|\.{{3}}|…|;\S")
+_SIGNS = (*_BARS, "\t", "  ", " \xa0", "\xa0 ", "\xa0\xa0", "...", "…")
+_SEMICOLON = re.compile(r";\S")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 _RULED = re.compile(rf"[\s{_BARS}:+]*+(?:[-=_─━═┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬*~][\s{_BARS}:+]*+){{4,}}+")
 # Dots that lead to a value.
@@ -83,7 +84,7 @@ class _Line(NamedTuple):
 
 def tables(text: str) -> Iterator[Table]:
     """Yield the text's tables, in order."""
-    if not _ANY_BORDER.search(text):
+    if not _has_a_border(text):
         return
     found = (match for match in _LINE.finditer(text) if not _RULED.fullmatch(match[0]))
     lines = [_Line(n, match.start(), match[0].rstrip("\r\n")) for n, match in enumerate(found)]
@@ -128,6 +129,11 @@ def borders(rows: Sequence[TableRow]) -> list[int]:
     return sorted(edges)
 
 
+def _has_a_border(text: str) -> bool:
+    """Searching for each sign by itself is several times as fast as one pattern for all."""
+    return any(map(text.__contains__, _SIGNS)) or bool(_SEMICOLON.search(text))
+
+
 def _numbered(lines: Sequence[_Line]) -> Iterator[tuple[int, Border, _Line]]:
     """Yield each line that has cells, with its table's number and its kind of border."""
     table, last, last_border = 0, 0, None
@@ -145,7 +151,7 @@ def _numbered(lines: Sequence[_Line]) -> Iterator[tuple[int, Border, _Line]]:
 
 def _border(line: _Line, near: Sequence[_Line], above: Border | None) -> Border | None:
     text = line.text
-    if len(text) > _LONGEST_ROW or not text.strip() or not _ANY_BORDER.search(text):
+    if len(text) > _LONGEST_ROW or not text.strip() or not _has_a_border(text):
         return None
     if Border.BAR.value.search(text):
         return Border.BAR

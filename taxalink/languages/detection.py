@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import repeat
+from itertools import repeat, takewhile
 from operator import add, lshift
 from typing import NamedTuple
 
 from taxalink.core import Language
 from taxalink.languages.body import parted
 from taxalink.languages.foreign import LETTERS, UNLISTED, Foreign, frequencies, words_in, zipf
-from taxalink.languages.markers import packs_with, shared_words
+from taxalink.languages.markers import PLAIN_WORDS, markers_without, packs_with, shared_words
 from taxalink.support.memo import memoized
+from taxalink.support.threads import cached_property
 
 # It begins with a set of characters, which `re` finds far sooner than a look-behind.
 _SENTENCE_BREAK = re.compile(
@@ -25,6 +26,9 @@ _FIELD = 2**_BITS - 1
 _PRIOR = 1.6  # for the default language
 _HEADINGS_PRIOR = 0.3  # for the language of the headings instead, if that is another
 _SWITCH = 1.7  # against a change of language between sentences
+_COMMON = 4.0  # on the Zipf scale
+_SHORTEST_PLAIN = 500  # characters
+_SAMPLE, _PLAIN_SHARE = 200, 0.025  # of a note's first words, this share must be plain ones
 
 
 _Sentence = tuple[int, list[float], int]
@@ -49,12 +53,39 @@ class Detector:
         self._tally, self._of_word = memoized(self._chunk_tally), memoized(self._word_tally)
 
     def __call__(self, text: str) -> Detected:
+        if self._is_plainly_default(text):
+            return Detected(self._default.code)
         body, headings = parted(text)
         cased = str.lower if text.isupper() else str  # else its short words would be abbreviations
         priors = self._priors(cased(" ".join(headings))) if headings else self._usual
         found = self._among_packs(list(self._sentences(body, cased)), priors)
         other = self._foreign(text, cased(body), found.code)
         return Detected(other) if other else found
+
+    def _is_plainly_default(self, text: str) -> bool:
+        """Whether a long note has the default's own small words, and no word of another pack.
+
+        Most notes are so, and are spared the weighing of each sentence.
+        """
+        if len(text) < _SHORTEST_PLAIN:
+            return False
+        text = text.lower()
+        for mark in ".,:;)":
+            text = text.replace(mark, " ")
+        words = text.split()
+        start = words[:_SAMPLE]
+        own = sum(map(PLAIN_WORDS.get(self._default.code, frozenset()).__contains__, start))
+        return own >= _PLAIN_SHARE * len(start) > 0 and self._of_other_packs.isdisjoint(words)
+
+    @cached_property
+    def _of_other_packs(self) -> set[str]:
+        """The words that are common in another pack, and tell for it."""
+        own, words = self._default.grammar.frequency, set[str]()
+        for code in self._codes[1:]:
+            common = takewhile(lambda pair: pair[1] >= _COMMON, frequencies(code).items())
+            words.update(word for word, there in common if there - own(word) > _SWITCH)
+        telling = {word for word in words if words_in(word)} - shared_words()
+        return telling | markers_without(self._default.code)
 
     def _priors(self, headings: str) -> list[float]:
         """Return each pack's head start. The headings only settle what the body leaves open."""
