@@ -22,6 +22,7 @@ class CueTable(dict[str, Phrase]):
         """The entries of an earlier file come first. A file that does not exist adds nothing."""
         self._paths = " or ".join(str(path) for path in paths if path.exists())
         shared = tomllib.loads(SHARED_CUES.read_text("utf-8"))
+        self._checked = False
         self._kinds: dict[str, list[str]] = {}
         words: dict[str, list[str]] = {}
         for path in (*paths, SHARED_CUES):
@@ -38,14 +39,19 @@ class CueTable(dict[str, Phrase]):
     def __missing__(self, kind: str) -> Phrase:
         cues = self._kinds[kind] or ["(?!)"]
         try:
-            return self.setdefault(kind, Phrase(self._words.expanded(cues)))
+            return self.setdefault(kind, Phrase(self._words.expanded(cues), checked=self._checked))
         except KeyError as error:
             raise self._unknown(error) from None
         except re.error:
             raise _malformed(self._paths, kind) from None
 
+    def has(self, kind: str) -> bool:
+        """Whether the language gives any cue of this kind."""
+        return bool(self._kinds[kind])
+
     def check(self) -> None:
         """Compile every kind, so that a fault shows now."""
+        self._checked = True
         for kind in self._kinds:
             _ = self[kind]
 

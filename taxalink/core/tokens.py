@@ -96,6 +96,11 @@ class Tokens(Sequence[Token]):
     def distinct(self) -> set[str]:
         return set(self.texts)
 
+    @cached_property
+    def stops(self) -> list[int]:
+        """The positions of the marks that may end a sentence."""
+        return among(self.texts, _STOPS)
+
     def __len__(self) -> int:
         return len(self.keys)
 
@@ -116,7 +121,7 @@ class Tokens(Sequence[Token]):
     def sentences(self) -> list[range]:
         """The token positions of each sentence."""
         gaps = self._gaps
-        after_stops = (at + 1 for at in among(self.texts, _STOPS) if at + 1 < len(gaps))
+        after_stops = (at + 1 for at in self.stops if at + 1 < len(gaps))
         breaks = sorted({*after_stops, *among(gaps, set(gaps) - {"", " "})} - {0})
         starts = [0, *filter(self._starts_sentence, breaks)] if self.keys else []
         return [range(a, b) for a, b in zip(starts, [*starts[1:], len(self)], strict=False)]

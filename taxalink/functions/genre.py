@@ -1,7 +1,6 @@
 """Telling a research paper from a clinical note. Some names mean something else in each."""
 
 from taxalink.core import Code
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.binomials import is_latin
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
@@ -23,7 +22,7 @@ _MODEL_ORGANISMS = {
 
 
 def is_paper(doc: Note) -> bool:
-    return bool(doc.found(_signs_of_a_paper))
+    return doc.cues.has("research") and doc.once(_has_signs_of_a_paper)
 
 
 def as_meant(doc: Note, hit: Span) -> Span:
@@ -51,10 +50,10 @@ def _model_organism(doc: Note, group: Code, usual: bool) -> Code | None:
     return None
 
 
-def _signs_of_a_paper(doc: Note, kb: Resolver) -> list[Span]:
-    """Its phrases of research, or none if they are few beside those about one patient."""
+def _has_signs_of_a_paper(doc: Note) -> bool:
+    """Whether the note has many phrases of research beside those about one patient."""
     signs = list(doc.find(doc.cues["research"]))
     if len(set(map(doc.key, signs))) < _LEAST_PHRASES:
-        return []
+        return False
     clinical = sum(1 for _ in doc.find(doc.cues["one_patient"]))
-    return signs if len(signs) > _RESEARCH_PER_PATIENT * clinical else []
+    return len(signs) > _RESEARCH_PER_PATIENT * clinical

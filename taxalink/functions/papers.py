@@ -11,7 +11,7 @@ from taxalink.functions import acronyms, genre, shortened, spelling, words
 from taxalink.kb import Name
 from taxalink.kb.records import INVISIBLE_TOPICS, NOT_NAMES, VIRUSES
 from taxalink.kb.store import per_kb
-from taxalink.labeling.function import labeling_function
+from taxalink.labeling.function import labeling_function, triggered_by
 from taxalink.labeling.latin import scientific_name
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.matching import MOST_WORDS, runs
@@ -24,11 +24,10 @@ _DEFINED = re.compile(r"\s*[(\[]([A-Z][A-Za-z\d]*(?:[-.][A-Za-z\d]+)?)[)\];,]")
 _ABBREVIATION_LENGTHS = range(2, 13)
 
 
+@triggered_by(genre.is_paper)
 @labeling_function("SPECIES")
 def ncbi_name(doc: Note, kb: Resolver) -> Iterator[Span]:
     """In a paper, NCBI's common names and strains: 'zebra finch', 'Escherichia coli K-12'."""
-    if not genre.is_paper(doc):
-        return
     genera = {doc.keys[species.start] for species in doc.found(scientific_name)}
     for hit in _ncbi_hits(doc):
         assert hit.name
@@ -44,11 +43,10 @@ def ncbi_name(doc: Note, kb: Resolver) -> Iterator[Span]:
     yield from _strains(doc, kb)
 
 
+@triggered_by(genre.is_paper)
 @labeling_function("SPECIES")
 def ncbi_acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
     """In a paper on viruses, their acronyms, unless it gives one another meaning: 'TYLCV'."""
-    if not genre.is_paper(doc):
-        return
     listed = doc.names("viruses")
     hits = [
         hit
@@ -71,11 +69,10 @@ def ncbi_acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
             yield hit
 
 
+@triggered_by(genre.is_paper)
 @labeling_function("SPECIES")
 def paper_abbreviation(doc: Note, kb: Resolver) -> Iterator[Span]:
     """What a paper defines, in any form: 'Xanthomonas oryzae (Xoo)', '(PCV-2; Circoviridae)'."""
-    if not genre.is_paper(doc):
-        return
     sources = (
         *(scientific_name, shortened.abbreviated_genus),
         *(words.common_name, words.virus_name, ncbi_name),
@@ -91,21 +88,21 @@ def paper_abbreviation(doc: Note, kb: Resolver) -> Iterator[Span]:
             yield doc.span(*use.span()).coded(meanings[use[1]])
 
 
+@triggered_by(genre.is_paper)
 @labeling_function("SPECIES")
 def word_in_paper(doc: Note, kb: Resolver) -> Iterator[Span]:
     """In a paper, a plant or an animal needs no cue: 'corn', 'salmon'."""
-    for hit in doc.found(words.organism_names) if genre.is_paper(doc) else ():
+    for hit in doc.found(words.organism_names):
         if hit.name and hit.name.ordinary and hit.name.text.islower():
             visible = hit.name.kind.name not in INVISIBLE_TOPICS
             if visible and _is_uncapitalised(doc, hit):
                 yield from () if doc.cues["everyday_word"].fills(doc.key(hit)) else [hit]
 
 
+@triggered_by(genre.is_paper)
 @labeling_function("SPECIES", trusted=True)
 def author_or_gene(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A veto in papers on authors, symbols and tools: 'Rice 1996', 'FunCat', 'cloning vector'."""
-    if not genre.is_paper(doc):
-        return
     for hit in longest([*doc.names(), *doc.found(ncbi_name)]):
         if not (hit.name and hit.code) or hit.code == HOMO_SAPIENS:
             continue

@@ -1,17 +1,17 @@
 """Species whose names are abbreviated, clipped or run together."""
 
 import re
-from collections.abc import Iterator, Reversible
+from collections.abc import Iterable, Iterator, Reversible
 
 from taxalink.core import zipf
 from taxalink.core.overlaps import longest
-from taxalink.core.tokens import among, name_key
+from taxalink.core.tokens import name_key
 from taxalink.functions import genre, latin
 from taxalink.kb import Name, Store
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
 from taxalink.lexicon import Resolver
-from taxalink.lexicon.binomials import binomials
+from taxalink.lexicon.binomials import binomials, shortens
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 from taxalink.lexicon.word_index import Word, tests_passed, word_test
@@ -24,24 +24,38 @@ _LONGEST_CLIPPING = 16  # letters
 @labeling_function("SPECIES", trusted=True)
 def abbreviated_genus(doc: Note, kb: Resolver) -> Iterator[Span]:
     """A species with its name shortened: 'E. coli', 'kleb pneumoniae', 'C. diff', 'Ecoli'."""
+    texts, frequency = doc.tokens.texts, doc.grammar.frequency
+    after_initials = {at + gap for at in doc.flagged(_is_an_initial) for gap in _EPITHET_AFTER}
+    after_initials.update(at + 1 for at in doc.tokens.stops if len(doc.keys[at - 1]) == 1)
+    words = (at for at in after_initials if at < len(texts) and texts[at][2:].isalpha())
+    rare = (at for at in words if frequency(texts[at]) < zipf.EPITHET)
+    run_together = set(doc.flagged(_is_run_together))
     in_full = longest([*doc.found(scientific_name), *doc.found(latin.genus_name)])
     taken = {token for span in in_full for token in span.tokens}
     in_full.reverse()
     earlier: dict[str, None] = {}  # the genera so far, the latest last
-    possible = {at + gap for at in doc.flagged(_is_an_initial) for gap in _EPITHET_AFTER}
-    possible.update(at + 1 for at in among(doc.tokens.texts, {"."}) if len(doc.keys[at - 1]) == 1)
-    texts, frequency = doc.tokens.texts, doc.grammar.frequency
-    words = (at for at in possible if at < len(texts) and texts[at][2:].isalpha())
-    possible = {at for at in words if frequency(texts[at]) < zipf.EPITHET}
-    for at in sorted(possible.union(doc.flagged(_may_end_a_species))):
+    for at in sorted({*rare, *doc.flagged(_may_be_an_epithet), *run_together}):
         while in_full and in_full[-1].start < at:
             earlier.pop(genus := doc.keys[in_full.pop().start], None)
             earlier[genus] = None
-        short = _genus_before(doc, at)
+        short = _genus_before(doc, at) if _may_follow_a_genus(doc, at, earlier) else None
         if short and short.start not in taken and (name := _species(doc, short, at, earlier)):
             yield genre.as_meant(doc, Span(short.start, at + 1, name.code))
-        elif at not in taken and (name := _run_together(kb, doc.keys[at])):
+        elif at in run_together and at not in taken and (name := _run_together(kb, doc.keys[at])):
             yield Span(at, at + 1, name.code)
+
+
+def _may_follow_a_genus(doc: Note, at: int, earlier: Iterable[str]) -> bool:
+    """A quick test of the token before, which nearly every candidate fails."""
+    short, grammar, species = doc.keys[at - 1], doc.grammar, binomials(doc.kb)
+    if not short.isalpha():
+        return short != "," and not short.isdigit()
+    if not short[1:]:
+        is_word = short in grammar.one_letter_words and doc.tokens.texts[at - 1].islower()
+        return not is_word or species.is_epithet(doc.keys[at])
+    if grammar.frequency(short) > zipf.CLIPPED_GENUS:
+        return False
+    return bool(species.genera_for(short)) or any(shortens(grammar, short, g) for g in earlier)
 
 
 @word_test
@@ -50,15 +64,20 @@ def _is_an_initial(kb: Store, word: Word) -> bool:
 
 
 @word_test
-def _may_end_a_species(kb: Store, word: Word) -> bool:
-    """Whether a word may be an epithet, or a species that is run together."""
+def _may_be_an_epithet(kb: Store, word: Word) -> bool:
+    """Whether a word is the epithet of a lexicon species, as it is or clipped or misspelt."""
     if len(key := word.key) < 3 or not key.isalpha():
         return False
     species = binomials(kb)
     if species.is_epithet(key) or species.may_be_clipped(key):
         return True
     unusual = word.frequency < zipf.EPITHET or kb.named(key)
-    return bool(unusual and (species.is_epithet(key, fuzzy=True) or _run_together(kb, key)))
+    return bool(unusual) and species.is_misspelt_epithet(key)
+
+
+@word_test
+def _is_run_together(kb: Store, word: Word) -> bool:
+    return word.frequency < zipf.MISSPELLING and bool(_run_together(kb, word.key))
 
 
 def _run_together(kb: Store, key: str) -> Name | None:
@@ -113,7 +132,7 @@ def _species(doc: Note, genus: Span, at: int, earlier: Reversible[str]) -> Name 
     is_word = not dotted and doc.grammar.frequency(short) > zipf.CLIPPED_GENUS
     if short[1:] and (is_word or short in doc.grammar.units):
         return None
-    possible = _may_end_a_species in tests_passed(doc.kb)(word.text)
+    possible = _may_be_an_epithet in tests_passed(doc.kb)(word.text)
     usual = species.is_epithet(word.key)
     if short[2:] and not possible:
         return None
@@ -142,7 +161,7 @@ def _genus(name: Name) -> str:
 
 def _misspelt(doc: Note, short: str, word: str, frequency: float) -> Name | None:
     species = binomials(doc.kb)
-    name = species.is_epithet(word, fuzzy=True) and species.abbreviated(short, word, fuzzy=True)
+    name = species.is_misspelt_epithet(word) and species.abbreviated(short, word, fuzzy=True)
     if not name or not species.is_listed(name):
         return None
     if doc.grammar.is_jargon(word) and frequency:

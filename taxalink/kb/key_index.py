@@ -4,7 +4,7 @@ NCBI's millions of keys seldom change, and have a trie of their own. The lexicon
 is compiled again after an edit. Both are kept in the user's cache folder, and made again if lost.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -56,14 +56,11 @@ class KeyIndex:
     def __contains__(self, key: str) -> bool:
         return (stored := f"{key} ") in self._lexicon or stored in self._ncbi
 
-    def continues(self, key: str) -> bool:
-        """Whether some key begins with these words and has more."""
+    def longer(self, key: str) -> Iterator[str]:
+        """Yield the keys that begin with these words and have more, in no set order."""
         start = f"{key} "
         for trie in (self._lexicon, self._ncbi):
-            for found in trie.iterkeys(start):
-                if found != start:
-                    return True
-        return False
+            yield from (found[:-1] for found in trie.iterkeys(start) if found != start)
 
 
 def _trie(file: str, version: str, rows: Callable[[], Iterable[tuple[str]]]) -> Trie:

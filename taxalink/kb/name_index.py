@@ -123,7 +123,7 @@ class NameIndex(Lineages):
 
     def _continues(self, key: str) -> bool:
         """Whether some key begins with these words and has more."""
-        return self.keys.continues(key)
+        return any(self.keys.longer(key))
 
     def _first_words(self, length: int) -> list[str]:
         """Of hidden names too."""

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial, wraps
 from pathlib import Path
@@ -138,6 +138,12 @@ class Store(NameIndex):
     def may_have(self, key: str) -> bool:
         """Whether a name has this key, though this language may be unable to use it."""
         return key in self.keys or key in self._learned
+
+    def keys_from(self, key: str) -> Iterator[str]:
+        """Yield the keys that begin with these words and have more, in no set order."""
+        if key in self._learned_beginnings:
+            yield from (each for each in self._learned if each.startswith(f"{key} "))
+        yield from self.keys.longer(key)
 
     def _continues(self, key: str) -> bool:
         return key in self._learned_beginnings or super()._continues(key)

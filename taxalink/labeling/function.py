@@ -1,11 +1,11 @@
 """Declaring labeling functions."""
 
 from collections.abc import Callable, Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from taxalink.core import Label
 from taxalink.labeling.declaration import Declaration, caller, first_line, read_label
-from taxalink.lexicon.note import Rule
+from taxalink.lexicon.note import Rule, Trigger
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +17,8 @@ class LabelingFunction(Declaration):
     """Its votes stand, whatever the label model or a tagger makes of them."""
     listed: bool = False
     """Its author wrote out each word that it votes for."""
+    trigger: Trigger | None = None
+    """A built-in function is run only on the notes that pass its trigger."""
 
     def may_vote_for(self, labels: Container[Label] | None) -> bool:
         """For one of these; None stands for any."""
@@ -35,6 +37,11 @@ def labeling_function(
         return function
 
     return declare
+
+
+def triggered_by(trigger: Trigger) -> Callable[[LabelingFunction], LabelingFunction]:
+    """Return a decorator that gives a labeling function its trigger."""
+    return lambda function: replace(function, trigger=trigger)
 
 
 def declared(

@@ -53,7 +53,10 @@ def _votes(note: Note, functions: Iterable[LabelingFunction], labels: Labels) ->
     """Of a function's overlapping votes, the longest."""
     votes = []
     for function in functions:
-        spans = _spans(note, function)
+        if function.trigger and not note.once(function.trigger):
+            continue
+        if not (spans := _spans(note, function)):
+            continue
         if function.built_in and note.kb.removed:  # else one would return as a misspelling
             spans = [span for span in spans if span.is_negative or not _is_removed(note, span)]
         if len(spans) > 1:

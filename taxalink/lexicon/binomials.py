@@ -12,11 +12,13 @@ from taxalink.kb import Name, Store
 from taxalink.kb.records import BUNDLED, GENERA, NOT_NAMES, SPECIES, USER
 from taxalink.kb.store import per_kb
 from taxalink.lexicon.fuzzy import FuzzyIndex, edits_allowed, within
+from taxalink.support.memo import memoized
 from taxalink.support.threads import cached_property
 
 _BINOMIAL = re.compile(r"\[?[A-Z][a-z]{2,}\]? (?!spp?\b)[a-z]{3,}( [A-Za-z.]{3,})*")
 _VOWELS = frozenset("aeiou")
 _LONGEST_GENUS = 20
+_MOST_DROPPED = 4  # letters of a genus that a short form leaves out
 _COMMONEST = 100  # only the lexicon's first species are recognised by a clipped epithet
 _OPEN_SPECIES = ("spp", "ssp")
 
@@ -41,7 +43,7 @@ def shortens(grammar: Grammar, short: str, genus: str) -> bool:
         return True
     if short[0] != genus[0] or (len(short) < 5 and not _VOWELS.isdisjoint(short[1:])):
         return False
-    letters = iter(genus[: len(short) + 4])
+    letters = iter(genus[: len(short) + _MOST_DROPPED])
     return all(letter in letters for letter in short)
 
 
@@ -50,10 +52,9 @@ class Binomials:
 
     def __init__(self, kb: Store) -> None:
         self._kb, self._grammar = kb, kb.grammar
-        self._by_epithet = lru_cache(5000)(self._genera_by_epithet)
+        self.genera_for = memoized(self._genera_for)
+        self._by_epithet = memoized(self._genera_by_epithet)
         self._medical = lru_cache(100_000)(self._in_lexicon_genera)
-        self.is_epithet = lru_cache(10_000)(self._is_epithet)
-        self.run_together = lru_cache(10_000)(self._run_together)
 
     def of_genera(self, genera: Sequence[str], epithet: str, *, fuzzy: bool) -> Name | None:
         """The species with this epithet in the first genus that has it. `fuzzy` allows typos."""
@@ -111,18 +112,22 @@ class Binomials:
     def is_common(self, name: Name) -> bool:
         return any(name.code == common.code for _, common in self._commonest)
 
-    def _is_epithet(self, word: str, fuzzy: bool = False) -> bool:
-        """Whether a word is the epithet of a lexicon species. `fuzzy` allows typos."""
-        near = fuzzy and self._epithet_index.within(word, edits_allowed(word))
-        return word in self._epithets or bool(near)
+    def is_epithet(self, word: str) -> bool:
+        """Whether a word is the epithet of a lexicon species."""
+        return word in self._epithets
 
-    def _run_together(self, word: str) -> Name | None:
-        """The species of "Eikenellacorrodens" or "Ecoli"."""
-        if word in self._epithets:  # "bovis" must not split into "B. ovis"
-            return None
+    def is_misspelt_epithet(self, word: str) -> bool:
+        """Whether a word is such an epithet, or within a few edits of one."""
+        return bool(self._epithet_index.within(word, edits_allowed(word)))
+
+    def run_together(self, word: str) -> Name | None:
+        """Return the species of "Eikenellacorrodens" or "Ecoli"."""
+        epithets, genera = self._epithets, self._genera
+        if word in epithets or not (word[-4:] in self._edges or word[:6] in self._edges):
+            return None  # "bovis" must not split into "B. ovis"
         for cut in range(1, min(len(word) - 3, _LONGEST_GENUS)):
-            found = word[cut:] in self._epithets and self.abbreviated(word[:cut], word[cut:])
-            if not found and cut > 5 and word[:cut] in self._genera:
+            found = word[cut:] in epithets and self.abbreviated(word[:cut], word[cut:])
+            if not found and cut > 5 and word[:cut] in genera:
                 found = self.of_genera([word[:cut]], word[cut:], fuzzy=len(word) - cut > 6)
             if found and self.is_listed(found):
                 return found
@@ -144,17 +149,19 @@ class Binomials:
             return self._medical(self._grammar.initials[short], epithet, False)
         return min(found, key=lambda option: option[:3])[3] if found else None
 
+    def _genera_for(self, short: str) -> list[str]:
+        """Return the lexicon's genera that these letters may stand for."""
+        by_letters, by_sounds = self._by_start
+        sounds = self._grammar.sound(short)[:2] if len(short) > 3 else ""
+        alike = {*by_letters.get(short[:2], ()), *by_sounds.get(sounds, ())}
+        return sorted(genus for genus in alike if shortens(self._grammar, short, genus))
+
     def _genera_by_epithet(self, short: str) -> dict[str, tuple[str, ...]]:
         found: dict[str, tuple[str, ...]] = {}
-        alike = {
-            *self._by_start.get(short[0], ()),
-            *self._by_start.get(self._grammar.sound(short)[:2], ()),
-        }
-        for genus in sorted(alike):
-            if shortens(self._grammar, short, genus):
-                alone = (genus,)  # shared, as most epithets are of one genus
-                for epithet in self._kb.epithets(genus):
-                    found[epithet] = found[epithet] + alone if epithet in found else alone
+        for genus in self.genera_for(short):
+            alone = (genus,)  # shared, as most epithets are of one genus
+            for epithet in self._kb.epithets(genus):
+                found[epithet] = found[epithet] + alone if epithet in found else alone
         return found
 
     def _begins(self, beginning: str, epithet: str) -> bool:
@@ -182,13 +189,20 @@ class Binomials:
         return dict.fromkeys(sorted(words[0] for words, _ in self._latin))
 
     @cached_property
-    def _by_start(self) -> dict[str, list[str]]:
-        """The genera by their initial, and by their first two sounds."""
-        found: dict[str, list[str]] = {}
+    def _by_start(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        """The genera by the letters with which a short form may begin, and by two sounds."""
+        by_letters: dict[str, list[str]] = {}
+        by_sounds: dict[str, list[str]] = {}
         for genus in self._genera:
-            for start in (genus[0], self._grammar.sound(genus)[:2]):
-                found.setdefault(start, []).append(genus)
-        return found
+            for second in {"", *genus[1 : 2 + _MOST_DROPPED]}:
+                by_letters.setdefault(genus[0] + second, []).append(genus)
+            by_sounds.setdefault(self._grammar.sound(genus)[:2], []).append(genus)
+        return by_letters, by_sounds
+
+    @cached_property
+    def _edges(self) -> set[str]:
+        """The ends of epithets and the beginnings of genera, by which to rule a word out."""
+        return {word[-4:] for word in self._epithets} | {genus[:6] for genus in self._genera}
 
     @cached_property
     def _listed(self) -> dict[Code, int]:

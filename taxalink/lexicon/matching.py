@@ -1,10 +1,11 @@
 """Finding the KB's names among a note's tokens."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
+from taxalink.core import zipf
 from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import Tokens
 from taxalink.kb import Name, Store
@@ -18,6 +19,7 @@ from taxalink.support.memo import memoized
 MOST_WORDS = 12  # of a name
 _LONGEST_ABBREVIATION = 5  # the "subsp" of "subsp."
 _MARKS = frozenset("/:,()[]+'")  # inside a name only if the name has them: "O157:H7"
+_MOST_LISTED = 1000  # names with one first word; "Influenza" has too many to list
 _SPELT_OUT = re.compile(r"(?:[a-z] ){2,}[a-z]")
 
 
@@ -44,19 +46,17 @@ def matches(
 
 def _starts(tokens: Tokens, kb: Resolver) -> list[int]:
     """Return where a name may start. Most first words, such as "de", fail at the second."""
-    keys, end, may_be_named = tokens.keys, len(tokens), _may_be_named(kb)
-    longer = [
-        at
-        for at in tokens.flags[_begins_a_name]
-        if at + 1 < end
-        if may_be_named((keys[at], keys[at + 1]))
-    ]
+    keys, next_words = [*tokens.keys, ""], _next_words(kb)
+    longer = [at for at in tokens.flags[_begins_a_name] if keys[at + 1] in next_words(keys[at])]
     return sorted({*tokens.flags[_is_a_name], *longer})
 
 
 @word_test
 def _is_a_name(kb: Store, word: Word) -> bool:
-    return kb.may_have(word.key) and bool(kb.named(word.key))
+    """NCBI has genera such as Una, but not in lower case."""
+    names = kb.named(word.key) if kb.may_have(word.key) else ()
+    is_small = word.frequency >= zipf.FUNCTION_WORD and word.text.islower()
+    return any(name.in_lexicon or not is_small for name in names)
 
 
 @word_test
@@ -65,15 +65,21 @@ def _begins_a_name(kb: Store, word: Word) -> bool:
 
 
 @per_kb
-def _may_be_named(kb: Store) -> Callable[[tuple[str, str]], bool]:
-    """Return a test of whether a word and the token after it may begin a name."""
+def _next_words(kb: Store) -> Callable[[str], Container[str]]:
+    """Return a function from a name's first word to the tokens that may follow it."""
 
-    def test(pair: tuple[str, str]) -> bool:
-        if not pair[1][0].isalnum():
-            return pair[1] in _MARKS or pair[1] in "-."
-        return kb.may_have(key := " ".join(pair)) or kb.continues(key)
+    def following(key: str) -> Container[str]:
+        longer = list(islice(kb.keys_from(key), _MOST_LISTED))
+        if len(longer) == _MOST_LISTED:
+            return _Anything()
+        return {*_MARKS, "-", ".", *(each.split()[1] for each in longer)}
 
-    return memoized(test)
+    return memoized(following)
+
+
+class _Anything:
+    def __contains__(self, word: object) -> bool:
+        return True
 
 
 def runs(

@@ -27,6 +27,9 @@ from taxalink.support.threads import cached_property
 Rule = Callable[["Note", Any], Iterable[Span]]
 """A function of a note and a `KnowledgeBase`, which this layer knows only as a `Resolver`."""
 
+Trigger = Callable[["Note"], object]
+"""A test that a note must pass for a function to be run on it."""
+
 T = TypeVar("T")
 
 _LOOK_BACK = 10  # in tokens
@@ -35,6 +38,9 @@ _LOOK_BACK = 10  # in tokens
 class _HasRule(Protocol):
     @property
     def rule(self) -> Rule: ...
+
+    @property
+    def trigger(self) -> Trigger | None: ...
 
 
 class Note:
@@ -76,10 +82,13 @@ class Note:
 
     def found(self, function: _HasRule | Rule) -> list[Span]:
         """What a function yields for this note. It runs once, however many others build on it."""
-        rule = function if callable(function) else function.rule
-        if rule not in self._results:
-            self._results[rule] = list(rule(self, self.kb) or ())
-        return self._results[rule]
+        rule, trigger = (
+            (function, None) if callable(function) else (function.rule, function.trigger)
+        )
+        if (spans := self._results.get(rule)) is None:
+            is_run = not trigger or self.once(trigger)
+            spans = self._results[rule] = list(rule(self, self.kb) or ()) if is_run else []
+        return spans
 
     def once(self, question: Callable[..., T], *arguments: Hashable) -> T:
         """Return `question(self, *arguments)`, which is computed once for this note.
@@ -220,10 +229,16 @@ class Note:
     def find(self, phrase: Phrase | str, within: range | None = None) -> Iterator[Span]:
         """Each place where the note, or one of its sentences, has the phrase."""
         start, stop = (within.start, within.stop) if within else (0, len(self.keys))
+        if not (within or as_phrase(phrase).may_be_in(self._distinct_keys)):
+            return iter(())
         found = as_phrase(phrase).anywhere.finditer(
             self._folded, self._offsets[start], self._offsets[stop]
         )
         return filter(None, map(self._span, found))
+
+    @cached_property
+    def _distinct_keys(self) -> set[str]:
+        return set(self.keys)
 
     def after(self, span: Span, phrase: Phrase | str) -> Span | None:
         """The phrase, if it comes straight after the span."""
