@@ -9,7 +9,7 @@ from taxalink import KnowledgeBase, Note
 from taxalink.formats.notes import read_notes
 from taxalink.kb.database import rewriting
 from taxalink.kb.records import BUNDLED
-from taxalink.kb.writer import Writer
+from taxalink.kb.writer import writing
 
 _NAMES = 200
 
@@ -23,10 +23,7 @@ def thin_kb(data: Data) -> Path:
         ranked = sorted(kb.lexicon(BUNDLED), key=lambda name: (-notes[name.id], name.text))
         kept = {name.id for name in ranked[:_NAMES]}
         shutil.copy(data.kb, draft := path.with_suffix(".draft"))
-        with rewriting(draft) as database:
-            Writer(database).drop_names(
-                n for n in kb.everywhere.lexicon(BUNDLED) if n.id not in kept
-            )
-            Writer(database).seal()
+        with rewriting(draft) as database, writing(database) as writer:
+            writer.drop_names(n for n in kb.everywhere.lexicon(BUNDLED) if n.id not in kept)
         draft.rename(path)
     return path

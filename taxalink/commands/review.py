@@ -10,7 +10,6 @@ from taxalink.commands.options import ModelOption, Rules, Tables, fail_if_skippe
 from taxalink.commands.terminal import say
 from taxalink.core.labels import chosen_labels
 from taxalink.formats.notes import STDIN
-from taxalink.kb.live import LiveEditor
 from taxalink.models.discovery.concordance import Concordance
 from taxalink.models.discovery.review import Review, Verdict
 from taxalink.pipeline.model import language_of
@@ -31,10 +30,11 @@ def review(
     Example: taxalink review notes/
     """
     from taxalink.commands.review_keys import Dialogue  # and with it rich
+    from taxalink.pipeline.editing import live_editing  # and with it SQLAlchemy
 
     if STDIN in inputs:
         raise TaxalinkError("review reads its keys from stdin. Give the notes as files.")
-    with LiveEditor(rules.kb, rules.language or language_of(model)) as live:
+    with live_editing(rules.kb, rules.language or language_of(model)) as live:
         kb, read = rules.open_kb(model), tables.notes(inputs)
         if any(not label.built_in for label in chosen_labels(rules.labels) or ()):
             raise TaxalinkError(

@@ -9,34 +9,39 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from taxalink.kb.database import Database, is_kb_file, locked, open_kb
+from sqlalchemy import exists, select
+
+from taxalink.kb.database import Database, fingerprint, is_kb_file, locked, open_kb
 from taxalink.kb.name_index import NameIndex
 from taxalink.kb.provenance import check_ids_are_ncbis
 from taxalink.kb.records import CORE, NCBI, ROOT, Kind
 from taxalink.kb.renewal import bundled
-from taxalink.kb.taxdump import NCBI_URL, DamagedDumpError, DumpFile, Record, download, read_dump
-from taxalink.kb.taxonomy import SCIENTIFIC_KIND
-from taxalink.kb.writer import CarriedEdits, Edits, Writer, drafting
+from taxalink.kb.schema import divisions, is_scientific, names, retired, taxa
+from taxalink.kb.taxdump import NCBI_URL, DamagedDumpError, Record, download, read_dump
+from taxalink.kb.user_edits import Edits, edits_to_carry
+from taxalink.kb.writer import Writer, drafting
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import replacing
 
 log = logging.getLogger(__name__)
 
-_TABLES = {"nodes.dmp": "taxa", "division.dmp": "divisions", "merged.dmp": "retired"}
+_TABLES = {
+    "nodes.dmp": taxa,
+    "division.dmp": divisions,
+    "merged.dmp": retired,
+    "delnodes.dmp": retired,
+}
+_TAXIDS = select(taxa.c.taxid).correlate(None)
 # What a dump lacks if one of its files was cut between two rows, and the test for it.
 _FAULTS = {
-    "nodes.dmp has no root": f"NOT EXISTS (SELECT 1 FROM taxa WHERE taxid = {ROOT})",
-    "nodes.dmp lacks taxa that it gives as parents": """EXISTS (
-        SELECT 1 FROM taxa WHERE parent NOT IN (SELECT taxid FROM taxa)
-    )""",
-    "nodes.dmp lacks taxa that names.dmp has": f"""EXISTS (
-        SELECT 1 FROM names
-        WHERE kind = {SCIENTIFIC_KIND} AND concept NOT IN (SELECT taxid FROM taxa)
-    )""",
-    "names.dmp lacks taxa that nodes.dmp has": f"""EXISTS (
-        SELECT 1 FROM taxa
-        WHERE NOT EXISTS (SELECT 1 FROM names WHERE concept = taxid AND kind = {SCIENTIFIC_KIND})
-    )""",
+    "nodes.dmp has no root": ~exists().where(taxa.c.taxid == ROOT),
+    "nodes.dmp lacks taxa that it gives as parents": exists().where(taxa.c.parent.not_in(_TAXIDS)),
+    "nodes.dmp lacks taxa that names.dmp has": exists().where(
+        is_scientific, names.c.concept.not_in(_TAXIDS)
+    ),
+    "names.dmp lacks taxa that nodes.dmp has": _TAXIDS.where(
+        ~exists().where(names.c.concept == taxa.c.taxid, is_scientific)
+    ).exists(),
 }
 _ENGLISH = ("common name", "genbank common name", "blast name")
 
@@ -73,14 +78,12 @@ def build(
             check_ids_are_ncbis(NameIndex(writer.database), taxdump or url)
         new, core = bundled() if lexicon else ([], "")
         writer.add_names(new)
-        writer.note({"scope": "full", "core": core})
-        edits = CarriedEdits()
+        writer.set_facts(scope="full", core=core)
         if _has_content(path):
             # Read the edits last, and hold the lock until the file is replaced, so none is lost.
             held.enter_context(locked(path))
             with closing(Database(path)) as old:
-                edits = CarriedEdits.of(old)
-        writer.apply(edits)
+                writer.repeat_edits(*edits_to_carry(old))
         if os.name == "nt":  # Windows cannot replace an open file, so release the lock first
             held.close()
 
@@ -90,35 +93,31 @@ def _has_content(path: Path) -> bool:
 
 
 def _load_dump(writer: Writer, source: Path) -> None:
+    checksums = {}
     try:
         for file in read_dump(source):
             log.info("Reading %s", file.name)
-            _load(writer, file)
+            if file.name == "names.dmp":
+                writer.insert(names, _name_rows(writer, file.records()))
+            else:
+                writer.insert(_TABLES[file.name], file.records())
+            if file.name == "nodes.dmp":
+                writer.set_facts(dump_date=str(file.modified))
+            checksums[file.name] = file.checksum
     except sqlite3.IntegrityError:
         raise DamagedDumpError(source, "an id is listed twice") from None
+    writer.set_facts(dump_checksum=fingerprint(sorted(checksums.items())))
     log.info("Indexing names")
     writer.index_ncbi()
     for cause, test in _FAULTS.items():
-        if writer.database.value(f"SELECT {test}"):
+        if writer.connection.scalar(select(test)):
             raise DamagedDumpError(source, cause)
 
 
-def _load(writer: Writer, file: DumpFile) -> None:
-    add = writer.database.add
-    if file.name == "names.dmp":
-        add("names", _name_rows(writer, file.records))
-    elif file.name == "delnodes.dmp":
-        add("retired", ((taxid, None) for (taxid,) in file.records))
-    else:
-        add(_TABLES[file.name], file.records)
-    if file.name == "nodes.dmp":
-        writer.note({"dump_date": str(file.modified)})
-
-
-def _name_rows(writer: Writer, records: Iterator[Record]) -> Iterator[tuple[object, ...]]:
+def _name_rows(writer: Writer, records: Iterator[Record]) -> Iterator[Record]:
     @cache
     def kind(name_class: str) -> int:
         return writer.kind_id(Kind(name_class, "en" if name_class in _ENGLISH else None, NCBI))
 
     for taxid, text, name_class in records:
-        yield None, text, taxid, kind(name_class), False
+        yield None, text, taxid, kind(name_class), 0

@@ -1,6 +1,6 @@
 """Exporting the core KB that ships in the package.
 
-The rule, by taxonomy alone:
+The core is chosen by taxonomy alone. It holds:
 
 1. every taxon with a rank from domain down to order;
 2. every taxon that a language's lexicon names;
@@ -19,6 +19,7 @@ from pathlib import Path
 
 from taxalink.core import Code, Language
 from taxalink.core.tokens import name_key
+from taxalink.kb import schema
 from taxalink.kb.database import Database, each_of, fingerprint
 from taxalink.kb.lexicon import compile_lexicon, sources
 from taxalink.kb.ranks import BROAD_RANKS
@@ -46,6 +47,7 @@ def export_core(full: Store, languages: Sequence[Language], path: Path) -> None:
     facts = {
         "scope": "core",
         "dump_date": full.facts["dump_date"],
+        "dump_checksum": full.facts.get("dump_checksum", ""),
         "lexicon_sources": fingerprint(sources(languages)),
         "core": fingerprint(full.facts["dump_date"], sorted(kept), lexicon, sources(languages)),
     }
@@ -57,16 +59,15 @@ def export_core(full: Store, languages: Sequence[Language], path: Path) -> None:
     ]
     with replacing(path) as draft:
         with drafting(draft) as writer:
-            add, kind = writer.database.add, writer.kind_id
-            add("divisions", full.database.stream("SELECT * FROM divisions"))
-            for table, column in (("taxa", "taxid"), ("retired", "merged_into")):
+            add, kind = writer.insert, writer.kind_id
+            add(schema.divisions, full.database.stream("SELECT * FROM divisions"))
+            for table, column in ((schema.taxa, "taxid"), (schema.retired, "merged_into")):
                 rows = f"SELECT * FROM {table} WHERE {column} IN {each_of('kept')}"
                 add(table, sorted(full.database.run(rows, kept=json.dumps(sorted(kept)))))
-            add("names", [(None, n.text, n.code.taxid, kind(n.kind), False) for n in names])
+            add(schema.names, [(None, n.text, n.code.taxid, kind(n.kind), False) for n in names])
             writer.index_ncbi()
             writer.add_names(lexicon)
-            writer.note(facts)
-            writer.seal()
+            writer.set_facts(**facts)
         with closing(Database(draft)) as core:
             core.run("VACUUM")
 
@@ -85,7 +86,7 @@ def _selected(full: Store, lexicon: list[Name]) -> Iterator[int]:
 
 
 def _species(full: Store, genus: str) -> Iterator[int]:
-    """A genus's species, found by name so that reclassified ones count: Clostridium difficile."""
+    """Yield a genus's species by name, so that reclassified ones count: Clostridium difficile."""
     for epithet in full.epithets(genus):
         for name in full.named(f"{genus} {epithet}"):
             if _BINOMIAL.fullmatch(name.text) and full.rank(name.code) == "species":

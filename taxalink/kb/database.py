@@ -1,20 +1,20 @@
-"""A connection to a KB file."""
+"""Opening, reading and locking a KB file, with sqlite3 alone so that a run starts quickly."""
 
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from taxalink.kb import schema
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import replacing, require
 from taxalink.support.threads import fork_safe_lock
 
-IN_PLACE = os.name == "nt"  # whether edits are made so: Windows cannot replace an open file
+APPLICATION_ID = 0x5441584C  # "TAXL", in SQLite's header
+FORMAT_VERSION = 2  # SQLite's user_version
+IN_PLACE = os.name == "nt"  # Windows cannot replace an open file, so edits change it in place
 _TIMEOUT = 60  # seconds to wait for another command's write
 _UNWRITABLE = "it cannot be written. Check its permissions and its folder's."
 _FAULTS = {
@@ -31,13 +31,15 @@ class StorageError(TaxalinkError):
 
 
 class Database:
+    """A connection to a KB file, which threads may share."""
+
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = path
         self._lock = fork_safe_lock()
         # Readers also open it read-write, so that they can roll back an interrupted transaction.
         # SQLite opens a protected file read-only.
         uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
-        with self._explained():
+        with self.explaining():
             self.connection = sqlite3.connect(
                 uri, _TIMEOUT, uri=True, isolation_level=None, check_same_thread=False
             )
@@ -51,15 +53,15 @@ class Database:
             try:
                 return self.connection.execute(sql, parameters).fetchall()
             except sqlite3.DatabaseError as error:
-                raise self._explanation(error) from None
+                raise self.explanation(error) from None
 
     def value(self, sql: str, **parameters: object) -> Any:
-        """The first row's first cell, or None."""
+        """Return the first cell of the first row, or None if there is no row."""
         rows = self.run(sql, **parameters)
         return rows[0][0] if rows else None
 
     def stream(self, sql: str, **parameters: object) -> Iterator[Any]:
-        with self._explained():
+        with self.explaining():
             with self._lock:
                 cursor = self.connection.execute(sql, parameters)
             while True:
@@ -69,44 +71,22 @@ class Database:
                     return
                 yield from rows
 
-    def add(self, table: str, rows: Iterable[tuple[object, ...]], *, new: bool = True) -> None:
-        """Insert rows that have a value for every column. Unless `new`, repeats are skipped."""
-        if first := next(stream := iter(rows), None):
-            verb, marks = "INSERT" if new else "INSERT OR IGNORE", ", ".join("?" * len(first))
-            sql = f"{verb} INTO {table} VALUES ({marks})"
-            with self._lock, self._explained():
-                self.connection.executemany(sql, chain([first], stream))
-
     def copy_to(self, other: "Database") -> None:
-        with self._explained():
+        with self.explaining():
             self.connection.backup(other.connection)
 
     def facts(self) -> dict[str, str]:
         return dict(self.run("SELECT name, value FROM facts"))
 
-    def check_format(self) -> None:
-        if (version := self.value("PRAGMA user_version")) != schema.FORMAT_VERSION:
-            newer = version > schema.FORMAT_VERSION
-            raise TaxalinkError(
-                f"{self.path}: this KB has format {version}, and this taxalink reads format "
-                f"{schema.FORMAT_VERSION}. {'Upgrade taxalink' if newer else 'Delete it'}."
-            )
-
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """A write transaction: it blocks other writers, and rolls back on failure."""
-        self.run("BEGIN IMMEDIATE")
-        with self._explained(), self.connection:
-            yield
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def explaining(self) -> Iterator[None]:
+        """Replace SQLite's errors in the block with ones that tell the user what to do."""
         try:
             yield
         except sqlite3.DatabaseError as error:
-            raise self._explanation(error) from None
+            raise self.explanation(error) from None
 
-    def _explanation(self, error: sqlite3.DatabaseError) -> Exception:
+    def explanation(self, error: sqlite3.DatabaseError) -> Exception:
         if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
             return error
         damaged = "this KB is damaged. Move it away, and run 'kb build' again."
@@ -115,21 +95,26 @@ class Database:
 
 
 def each_of(parameter: str) -> str:
-    """The values of a parameter that holds a JSON list, of any length."""
+    """Return SQL for the values of a parameter that holds a JSON list, of any length."""
     return f"(SELECT value FROM json_each(:{parameter}))"
 
 
 def is_kb_file(path: Path) -> bool:
     with path.open("rb") as file:
         header = file.read(72)
-    return header.startswith(b"SQLite") and header[68:] == schema.APPLICATION_ID.to_bytes(4)
+    return header.startswith(b"SQLite") and header[68:] == APPLICATION_ID.to_bytes(4)
 
 
 def open_kb(path: Path) -> Database:
     if not require(path).is_file() or not is_kb_file(path):
         raise TaxalinkError(f"{path}: not a taxalink KB. Make one with 'kb build'.")
     database = Database(path)
-    database.check_format()
+    if (version := database.value("PRAGMA user_version")) != FORMAT_VERSION:
+        advice = "Upgrade taxalink" if version > FORMAT_VERSION else "Delete it"
+        raise TaxalinkError(
+            f"{path}: this KB has format {version}, and this taxalink reads format "
+            f"{FORMAT_VERSION}. {advice}."
+        )
     return database
 
 
@@ -159,7 +144,7 @@ def rewriting(path: Path) -> Iterator[Database]:
     Open connections keep reading the old file, so they never see a partial change.
     """
     if IN_PLACE:
-        with closing(Database(path)) as database, database.transaction():
+        with closing(Database(path)) as database:
             yield database
         return
     check_writable(path)
@@ -171,8 +156,7 @@ def rewriting(path: Path) -> Iterator[Database]:
     ):
         new.path = path  # for messages
         old.copy_to(new)
-        with new.transaction():
-            yield new
+        yield new
 
 
 def fingerprint(*contents: object) -> str:

@@ -1,17 +1,12 @@
 """Adding, removing and rejecting names."""
 
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from taxalink.core import Code, Language, Resistance
+from taxalink.core import Code, Resistance
 from taxalink.core.tokens import name_key
-from taxalink.kb.database import Database, check_writable, open_kb, rewriting
 from taxalink.kb.records import (
     BUNDLED,
-    CORE,
     DIAGNOSES,
     IMPORTED,
     NCBI,
@@ -24,19 +19,20 @@ from taxalink.kb.records import (
     Removal,
 )
 from taxalink.kb.rejections import digest, rejection
-from taxalink.kb.renewal import default_kb, renew, user_kb
 from taxalink.kb.store import Store
 from taxalink.kb.strains import StrainTraits
 from taxalink.kb.taxonomy import Query
-from taxalink.kb.writer import Writer
 from taxalink.support.errors import TaxalinkError
+
+if TYPE_CHECKING:
+    from taxalink.kb.writer import Writer
 
 LONGEST_NAME = 200  # in characters
 _LAYERS = {USER: 0, IMPORTED: 0, BUNDLED: 1, NCBI: 2}
 
 
 class Snapshot(NamedTuple):
-    """What the user's edits said of some names, for `Editor.restore`."""
+    """The user's own names and rejections for some texts, as `Editor.restore` takes them."""
 
     texts: tuple[str, ...]
     names: list[Inflected]
@@ -44,11 +40,10 @@ class Snapshot(NamedTuple):
 
 
 class Editor:
-    """Changes to one KB, all in one transaction."""
+    """An editor of one KB, whose changes are all in one transaction. `editing` gives one."""
 
-    def __init__(self, kb: Store) -> None:
-        self.kb = kb
-        self._writer = Writer(kb.database)
+    def __init__(self, kb: Store, writer: "Writer") -> None:
+        self.kb, self._writer = kb, writer
 
     def add(
         self,
@@ -62,9 +57,16 @@ class Editor:
     ) -> Name | None:
         """Add a name for a taxon, and return it. Return None if nothing changes.
 
-        The `topic` "diagnoses" is for a disease that the taxon causes. For a resistant strain, the
-        topic is its kind of resistance and then any enzymes, as in "carbapenemase OXA-48". With no
-        `language`, here or in `editing`, the name is for every language.
+        Args:
+            text: The name, in the singular.
+            code: The taxon, as a code, a taxid or a name that the KB has.
+            ordinary: Whether the name is also an everyday word, and so needs context in a note.
+            topic: "diagnoses" for a disease that the taxon causes. For a resistant strain, its
+                kind of resistance and then any enzymes, as in "carbapenemase OXA-48".
+            language: The code of its language. With none, here or in `editing`, the name is
+                for every language.
+            source: "user" to overrule the name's other meanings, or "imported" to rank below
+                the bundled ones.
         """
         if strain := StrainTraits.of_topic(topic):
             topic = strain.topic
@@ -93,8 +95,10 @@ class Editor:
     def remove(self, text: str, code: Query | None = None) -> list[Name]:
         """Remove a name from every language, and return the meanings that were removed.
 
-        With a code, that meaning is removed from every source. Without one, only the top layer's
-        meanings are: the user's own and imported, else the bundled, else NCBI's.
+        Args:
+            text: The name, or one of its plurals.
+            code: The meaning to remove, from every source. Without it, only the top layer's
+                meanings go: the user's own and imported, else the bundled, else NCBI's.
         """
         key = name_key(text)
         found = list(self.kb.everywhere.look_up(key))
@@ -118,7 +122,11 @@ class Editor:
         self._writer.remove([removal._replace(text=clean_name(removal.text))])
 
     def reject(self, text: str) -> None:
-        """Remember that this is no name. No name that the KB has is removed."""
+        """Record that a text is not a name. No name that the KB has is removed.
+
+        Args:
+            text: The words to reject. Only their digest is stored.
+        """
         self.keep_rejected(digest(name_key(text)))
 
     def keep_rejected(self, digested: str) -> None:
@@ -126,7 +134,7 @@ class Editor:
         self._writer.remove([rejection(digested)])
 
     def snapshot(self, *texts: str) -> Snapshot:
-        """Take one before these names are added or rejected, to be able to undo that."""
+        """Record the state of some names, so that adding or rejecting them can be undone."""
         names = self.kb.with_keys(self._users_names(*texts))
         return Snapshot(texts, names, self._writer.rejections_among(self._digests(*texts)))
 
@@ -139,7 +147,7 @@ class Editor:
         self._writer.remove(map(rejection, rejections))
 
     def _inflected(self, name: Name) -> Inflected:
-        """With the plurals of its own language."""
+        """Pair a name with its keys, which include its plurals in its own language."""
         return name, self.kb.in_language(name.kind.language).grammar.keys(name.text)
 
     def _users_names(self, *texts: str) -> list[Name]:
@@ -155,7 +163,7 @@ class Editor:
 
 
 def checked_code(kb: Store, query: Query) -> Code:
-    """The code that a new name gets for a query. An unknown or ambiguous taxon is refused."""
+    """Return the code for a new name's taxon. An unknown or ambiguous taxon is refused."""
     meanings = kb.meanings(query)
     code = meanings[0]
     # A lexicon name is never ambiguous, and nor is a genus with a subgenus of the same name.
@@ -168,47 +176,8 @@ def checked_code(kb: Store, query: Query) -> Code:
     return code
 
 
-@contextmanager
-def editing(
-    path: Path | str | None = None, language: Language | str | None = None
-) -> Iterator[Editor]:
-    """Change a KB; by default the user's own, which starts as a copy of the core.
-
-    A `KnowledgeBase` opened afterwards has the changes. If the block fails, none is made.
-    New names are in `language`, and take its plurals.
-    """
-    with rewriting(editable(path)) as database, editor_of(database, language) as editor:
-        yield editor
-
-
-def editable(path: Path | str | None) -> Path:
-    """The file that edits go to. A KB that cannot be changed is refused."""
-    if path is not None and Path(path).resolve() == CORE.resolve():
-        raise TaxalinkError(f"{path}: this is the package's own core. Leave out --kb.")
-    target = Path(path or user_kb())
-    if path is None and default_kb() == CORE:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.touch()
-    else:
-        open_kb(target).close()
-    check_writable(target)
-    return target
-
-
-@contextmanager
-def editor_of(database: Database, language: Language | str | None) -> Iterator[Editor]:
-    """Edit a database that is in a transaction. An empty one first becomes the core."""
-    # The only import from a higher layer: a taxon may be in any form that `kb[...]` takes.
-    from taxalink.pipeline.knowledge_base import KnowledgeBase
-
-    if not database.value("PRAGMA user_version"):
-        renew(database)
-    yield Editor(KnowledgeBase(database, language))
-    Writer(database).seal()
-
-
 def clean_name(text: str) -> str:
-    """A name as it is stored. Text that cannot be one is refused."""
+    """Return a name as it is stored. Text that cannot be a name is refused."""
     text = " ".join(unicodedata.normalize("NFC", text).split())
     if len(text) > LONGEST_NAME:
         raise TaxalinkError(f"a name has over {LONGEST_NAME} characters. Shorten it.")

@@ -21,9 +21,12 @@ NARROWER_RANK = "narrower concept"
 
 
 def joining_tree(kb: Store, codes: Iterable[Query] | Query, *, rooted: bool = False) -> "Tree":
-    """Join the lineages of some taxa, from their common ancestor or, if `rooted`, from the root.
+    """Return the tree that joins some taxa to their lowest common ancestor.
 
-    Each taxon is a code, a taxid or a name.
+    Args:
+        kb: The KB whose tree is read.
+        codes: The taxa, each a code, a taxid or a name.
+        rooted: Whether the tree goes on up to the root.
     """
     queries = codes if isinstance(codes, Iterable) and not isinstance(codes, str) else [codes]
     if not (taxa := [kb.current(query) for query in queries]):
@@ -39,7 +42,13 @@ def joining_tree(kb: Store, codes: Iterable[Query] | Query, *, rooted: bool = Fa
 
 
 def subtree(kb: Store, code: Query, depth: int | None = None) -> "Tree":
-    """Return a taxon, given by code, taxid or name, with those under it down to `depth` levels."""
+    """Return the tree of a taxon and its descendants.
+
+    Args:
+        kb: The KB whose tree is read.
+        code: The taxon, as a code, a taxid or a name.
+        depth: How many levels to go down. By default, all.
+    """
     code = kb.current(code)
     tree = joining_tree(kb, [code])
     level = [] if code.narrower else sorted(code.taxids)
@@ -59,7 +68,7 @@ def subtree(kb: Store, code: Query, depth: int | None = None) -> "Tree":
 
 
 def draw_tree(tree: "Tree") -> str:
-    """The tree as text: a line for each node, indented only where lineages branch."""
+    """Return the tree as text: a line for each node, indented only where lineages branch."""
     labelled = tree.copy()
     for code, node in labelled.nodes(data=True):
         node["label"] = f"{node['name']} ({node['rank']}, {code})"

@@ -31,7 +31,7 @@ def compile_lexicon(languages: Sequence[Language], kb: Store) -> list[Inflected]
 
 
 def sources(languages: Sequence[Language]) -> list[str]:
-    """The text of the languages' files, for telling whether a compiled lexicon is current."""
+    """Return the text of the languages' files, to tell whether a compiled lexicon is current."""
     return [
         f"{language.code}/{path.name}\n{path.read_text('utf-8')}"
         for language in languages

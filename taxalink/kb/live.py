@@ -1,31 +1,32 @@
-"""Many small edits, each in the KB as soon as it is made.
+"""Making many small edits, each of which is saved in the KB at once.
 
 `editing` copies the file, which is slow for the full KB. Here an edit goes to a draft that was
-made ready beforehand, and the draft then replaces the KB. The replaced file becomes the next
-draft: if nothing has it open it takes the same edit, and else a new copy is made in its place.
+copied beforehand, and the draft then replaces the KB. The replaced file becomes the next draft.
+If no process has it open, the same edit is applied to it; otherwise the KB is copied again.
 """
 
 import os
 import sys
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 from typing import Self, TypeVar
 
-from taxalink.core import Language
 from taxalink.kb.database import IN_PLACE, Database, check_writable, locked
-from taxalink.kb.edits import Editor, editable, editor_of
+from taxalink.kb.edits import Editor
 from taxalink.support.files import replacing
 
 T = TypeVar("T")
 
 
 class LiveEditor:
-    """A context manager. Entering it refuses a KB that cannot be written."""
+    """A context manager that edits the KB at `path`. `open_editor` begins each transaction."""
 
-    def __init__(self, path: Path | str | None, language: Language | str | None = None) -> None:
-        self.path, self._language = editable(path), language
+    def __init__(
+        self, path: Path, open_editor: Callable[[Database], AbstractContextManager[Editor]]
+    ) -> None:
+        self.path, self._open_editor = path, open_editor
 
     def __enter__(self) -> Self:
         self._draft = _Draft(self.path)
@@ -66,7 +67,7 @@ class LiveEditor:
         with closing(Database(file)) as database:
             database.path = self.path  # for messages
             database.run("PRAGMA secure_delete = ON")  # so that an undone name leaves the file
-            with database.transaction(), editor_of(database, self._language) as editor:
+            with self._open_editor(database) as editor:
                 return change(editor)
 
     def _catch_up(self, change: Callable[[Editor], object]) -> None:
@@ -111,7 +112,7 @@ def _facts(database: Database) -> dict[str, str]:
 
 
 def _is_unused(file: Path) -> bool:
-    """Whether a file has no other name and no process has it open. Only Linux can tell."""
+    """Return whether a file has no other link and is open nowhere. Only Linux can tell."""
     if sys.platform == "linux":
         import fcntl
         import signal

@@ -13,19 +13,11 @@ from taxalink.core.tokens import name_key
 from taxalink.formats.table import Row, read_table, whole_number
 from taxalink.kb.database import StorageError
 from taxalink.kb.edits import Editor
-from taxalink.kb.records import (
-    BUNDLED,
-    DIAGNOSES,
-    IMPORTED,
-    NCBI,
-    OWN_TOPIC,
-    USER,
-    Removal,
-)
+from taxalink.kb.records import BUNDLED, DIAGNOSES, IMPORTED, NCBI, OWN_TOPIC, USER, Removal
 from taxalink.kb.rejections import REJECTED
 from taxalink.kb.store import Store
 from taxalink.kb.strains import StrainTraits
-from taxalink.kb.writer import Edits
+from taxalink.kb.user_edits import Edits
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import read_lines
 
@@ -56,6 +48,8 @@ _NAME_AT = {ListFormat.LIVINGNER: 4, ListFormat.LIFEMAP: 2}
 
 @dataclass
 class Imported:
+    """The counts of what an import did."""
+
     added: int = 0
     removed: int = 0
     rejections: int = 0
@@ -80,8 +74,8 @@ def import_names(
 ) -> Imported:
     """Add a list's names. With `prefer` they are the user's own, and overrule the bundled.
 
-    A row that gives no language is in `language`, or else the KB's. A list's everyday words are
-    known only in one.
+    A row that gives no language is in `language`, or else the KB's, since a language is needed to
+    tell which names are everyday words.
     """
     result, language = Imported(), language or editor.kb.language.code
     for row in _rows(Path(path), chosen or _format_of(Path(path))):
@@ -95,7 +89,7 @@ def import_names(
 
 
 def export_names(kb: Store, file: TextIO) -> None:
-    """The user's names, imports, removals and rejections, as a table for `import_names`."""
+    """Write the user's names, imports, removals and rejections as a table for `import_names`."""
     edits = Edits.of(kb.database)
     table = csv.writer(file, delimiter="\t", lineterminator="\n")
     topics = any(name.kind.name != OWN_TOPIC for name in edits.names)
@@ -126,13 +120,13 @@ def _rows(path: Path, chosen: ListFormat) -> Iterator[Row]:
 
 
 def _columns_of(cells: list[str]) -> tuple[str, ...]:
-    """The columns of a list with no header, if this row is a name and a code."""
+    """Return the columns of a list with no header, if this row is a name and a code."""
     coded = [bool(re.fullmatch(r"[0-9][0-9|H ]*", cell)) for cell in cells if cell]
     known = {(False, True): ("name", "code"), (True, False): ("code", "name")}
     return known.get((coded[0], coded[1]), ()) if len(coded) == 2 and all(cells[:2]) else ()
 
 
-def _import_row(editor: Editor, row: Row, source: str, usual: str, result: Imported) -> None:
+def _import_row(editor: Editor, row: Row, source: str, default: str, result: Imported) -> None:
     if row.overflows:
         raise TaxalinkError("it has more cells than the header. Quote the cell that was split.")
     text, code, origin = row["name"], row["code"], row["source"].lower()
@@ -154,7 +148,7 @@ def _import_row(editor: Editor, row: Row, source: str, usual: str, result: Impor
     if answer and answer not in _ANSWERS:
         raise TaxalinkError("'ordinary' is neither yes nor no. Correct it, or leave it empty.")
     topic = row["topic"].lower()
-    language = row["language"].lower() or (None if origin == USER else usual)
+    language = row["language"].lower() or (None if origin == USER else default)
     kb = editor.kb.in_language(language)
     name = editor.add(
         text,

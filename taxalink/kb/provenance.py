@@ -36,7 +36,7 @@ def check_ids_are_ncbis(dump: NameIndex, source: Path | str) -> None:
 
 
 def _agrees(core: NameIndex, dump: NameIndex, taxid: int) -> bool | None:
-    """Whether the dump gives this id to the same taxon, or None if it has neither id nor name."""
+    """Return whether the dump gives this id to the same taxon; None if it lacks id and name."""
     if not dump.find(taxid):
         return False if dump.named(name_key(core.taxon(taxid).name)) else None
     ours, theirs = (

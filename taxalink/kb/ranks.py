@@ -5,21 +5,21 @@ from collections.abc import Collection, Iterable
 from taxalink.support.errors import TaxalinkError
 
 MAIN_RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
-# In 2025 NCBI renamed the superkingdoms to domains, and that of the viruses to the last.
+# In 2025 NCBI renamed the superkingdoms to domains, and that of the viruses to "acellular root".
 TOP_RANKS = ("superkingdom", "domain", "acellular root")
-# As broad as "hongo" or "germen".
+# The ranks of taxa as broad as "hongo" or "germen".
 BROAD_RANKS = (*TOP_RANKS, "kingdom")
-# One who asks for these gets an empty answer, and no error, from a KB that lacks them.
+# Asking for one of these in a KB that lacks it gives an empty answer, and no error.
 _USUAL = (*MAIN_RANKS, "superkingdom", "realm", "kingdom", "subspecies", "serotype", "strain")
 
 
 def stored_as(rank: str) -> tuple[str, ...]:
-    """What a rank is called in the dumps of any year."""
+    """Return the names that a rank has in the dumps of any year."""
     return TOP_RANKS if (rank := rank.lower()) in TOP_RANKS[:2] else (rank,)
 
 
 def checked_ranks(asked: Iterable[str] | str, stored: Collection[str]) -> list[str]:
-    """From a list, or text such as "genus,species"."""
+    """Return the ranks in a list or in text such as "genus,species". Unknown ones are refused."""
     listed = asked.replace(";", ",").split(",") if isinstance(asked, str) else asked
     ranks = list(dict.fromkeys(filter(None, (" ".join(rank.lower().split()) for rank in listed))))
     known = sorted({*stored, *_USUAL})

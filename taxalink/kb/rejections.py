@@ -19,7 +19,7 @@ def digest(key: str) -> str:
 
 
 def rejection(digested: str) -> Removal:
-    """The row for a digest. Any other text is refused, so that no word is stored."""
+    """Return the row for a digest. Any other text is refused, so that no word is stored."""
     if not _DIGEST.fullmatch(digested):
         raise TaxalinkError("a rejection's name is not a digest. Keep it as 'kb export' wrote it.")
     return Removal(digested, None, REJECTED)

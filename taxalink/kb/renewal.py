@@ -7,41 +7,62 @@ import os
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 
-from taxalink.kb import schema
-from taxalink.kb.database import Database, open_kb, rewriting
+from taxalink.kb.database import check_writable, open_kb, rewriting
 from taxalink.kb.name_index import NameIndex
 from taxalink.kb.records import CORE, Inflected
-from taxalink.kb.writer import CarriedEdits, Writer
+from taxalink.kb.user_edits import edits_to_carry
+from taxalink.support.errors import TaxalinkError
+
+if TYPE_CHECKING:
+    from taxalink.kb.writer import Writer
 
 
 def user_kb() -> Path:
-    """Where `kb build` and the edits write by default."""
+    """Return the file to which `kb build` and the edits write by default."""
     return platformdirs.user_data_path("taxalink", appauthor=False) / "kb.sqlite"
 
 
 def default_kb() -> Path:
+    """Return the user's KB, with its bundled names brought up to date, or else the core."""
     path = user_kb()
     if not path.exists() or not path.stat().st_size:  # a first edit that failed leaves it empty
         return CORE
     with closing(open_kb(path)) as database:
         outdated = not is_current(database.facts())
     if outdated and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK):
-        with rewriting(path) as database:
-            renew(database)
+        from taxalink.kb.writer import writing  # and with it SQLAlchemy
+
+        with rewriting(path) as database, writing(database) as writer:
+            renew(writer)
     return path
 
 
+def editable(path: Path | str | None) -> Path:
+    """Return the file that edits go to. A KB that cannot be changed is refused."""
+    if path is not None and Path(path).resolve() == CORE.resolve():
+        raise TaxalinkError(f"{path}: this is the package's own core. Leave out --kb.")
+    target = Path(path or user_kb())
+    if path is None and default_kb() == CORE:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.touch()
+    else:
+        open_kb(target).close()
+    check_writable(target)
+    return target
+
+
 def is_current(facts: Mapping[str, str]) -> bool:
-    """Whether a KB's bundled names are those of the installed package."""
+    """Return whether a KB's bundled names are those of the installed package."""
     with closing(open_kb(CORE)) as core:
         return core.facts()["core"] == facts["core"]
 
 
 def bundled() -> tuple[list[Inflected], str]:
-    """The package's lexicon, and its core's fingerprint.
+    """Return the package's lexicon, and its core's fingerprint.
 
     The core holds the names already resolved, so later renamings at NCBI cannot break them.
     """
@@ -50,27 +71,17 @@ def bundled() -> tuple[list[Inflected], str]:
         return index.with_keys(index.lexicon()), core.facts()["core"]
 
 
-def renew(database: Database) -> None:
-    """Refresh the bundled names, keeping the user's edits. An empty file becomes the core."""
-    writer = Writer(database)
-    if not database.value("PRAGMA user_version"):
-        writer.create_tables()
-        writer.create_indexes()
-        _copy_core(database)
-        return
-    edits, kb = CarriedEdits.of(database), NameIndex(database)
-    if kb.is_core:
-        _copy_core(database)
+def renew(writer: "Writer") -> None:
+    """Refresh the bundled names, keeping the user's edits. An empty KB becomes the core."""
+    database = writer.database
+    facts = database.facts()
+    added, removed = edits_to_carry(database) if facts else ([], [])
+    if facts.get("scope", "core") == "core":
+        with closing(open_kb(CORE)) as core:
+            writer.copy_from(core)
     else:
-        lexicon, core = bundled()
-        writer.drop_names(kb.lexicon())
+        lexicon, version = bundled()
+        writer.drop_names(NameIndex(database).lexicon())
         writer.add_names(lexicon)
-        writer.note({"core": core})
-    writer.apply(edits)
-
-
-def _copy_core(database: Database) -> None:
-    with closing(open_kb(CORE)) as core:
-        for table in schema.TABLES:
-            database.run(f"DELETE FROM {table}")
-            database.add(table, core.stream(f"SELECT * FROM {table}"))
+        writer.set_facts(core=version)
+    writer.repeat_edits(added, removed)

@@ -1,49 +1,130 @@
-"""The tables of a KB file. docs/kb.md explains them."""
+"""The tables of a KB file, as SQLAlchemy metadata. docs/kb.md explains them."""
 
-APPLICATION_ID = 0x5441584C  # "TAXL", in SQLite's header
-FORMAT_VERSION = 2  # SQLite's user_version
-
-TABLES = {
-    # Composite and `|H` codes. Their ids are negative, so one column can hold a taxid or one of
-    # these. The parent of an `|H` concept is a taxid, or a composite's id.
-    "concepts": "(id INTEGER NOT NULL PRIMARY KEY, code TEXT NOT NULL UNIQUE, parent INTEGER)",
-    "divisions": "(id INTEGER NOT NULL PRIMARY KEY, name TEXT NOT NULL)",
-    "facts": "(name TEXT NOT NULL PRIMARY KEY, value TEXT NOT NULL)",
-    # Fuzzy search corrects a query's first word against these before it reads any key.
-    "first_words": """(
-        length INTEGER NOT NULL, word TEXT NOT NULL, PRIMARY KEY (length, word)
-    ) WITHOUT ROWID""",
-    # The folded forms by which a name is found: its own, and a lexicon name's plurals.
-    "keys": "(key TEXT NOT NULL, name INTEGER NOT NULL, PRIMARY KEY (key, name)) WITHOUT ROWID",
-    # The name is NCBI's name class, or the lexicon's topic.
-    "kinds": """(
-        id INTEGER NOT NULL PRIMARY KEY, name TEXT NOT NULL, language TEXT, source TEXT NOT NULL
-    )""",
-    "members": """(
-        taxid INTEGER NOT NULL, concept INTEGER NOT NULL, PRIMARY KEY (taxid, concept)
-    ) WITHOUT ROWID""",
-    # NCBI's names come first, up to the id in the fact `ncbi_names`.
-    "names": """(
-        id INTEGER NOT NULL PRIMARY KEY, text TEXT NOT NULL, concept INTEGER NOT NULL,
-        kind INTEGER NOT NULL, ordinary BOOLEAN NOT NULL DEFAULT '0'
-    )""",
-    # NCBI's and the bundled names that the user removed, so that they stay out of later builds.
-    # An empty code stands for any. Rejections are here too, with a digest as their text.
-    "removals": """(
-        text TEXT NOT NULL, code TEXT NOT NULL, source TEXT NOT NULL,
-        PRIMARY KEY (text, code, source)
-    )""",
-    # A deleted id is merged into NULL.
-    "retired": "(taxid INTEGER NOT NULL PRIMARY KEY, merged_into INTEGER)",
-    # The root is its own parent.
-    "taxa": """(
-        taxid INTEGER NOT NULL PRIMARY KEY, parent INTEGER NOT NULL, rank TEXT NOT NULL,
-        division INTEGER NOT NULL
-    )""",
-}
-INDEXES = (
-    "concepts_by_parent ON concepts (parent)",
-    "names_by_concept ON names (concept, kind)",
-    "retired_by_successor ON retired (merged_into)",
-    "taxa_by_parent ON taxa (parent)",
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    event,
+    select,
 )
+
+from taxalink.kb.records import SCIENTIFIC_NAME
+
+metadata = MetaData()
+
+facts = Table(
+    "facts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+taxa = Table(
+    "taxa",
+    metadata,
+    Column("taxid", Integer, primary_key=True),
+    Column("parent", Integer, nullable=False),  # the root is its own parent
+    Column("rank", Text, nullable=False),
+    Column("division", Integer, nullable=False),
+    Index("taxa_by_parent", "parent"),
+)
+divisions = Table(
+    "divisions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+)
+retired = Table(
+    "retired",
+    metadata,
+    Column("taxid", Integer, primary_key=True),
+    Column("merged_into", Integer),  # NULL for a deleted id
+    Index("retired_by_successor", "merged_into"),
+)
+# Composite and `|H` codes. Their ids are negative, so one column can hold a taxid or one of these.
+concepts = Table(
+    "concepts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("code", Text, nullable=False, unique=True),
+    Column("parent", Integer),  # of an `|H` concept: a taxid, or a composite's id
+    Index("concepts_by_parent", "parent"),
+)
+members = Table(
+    "members",
+    metadata,
+    Column("taxid", Integer, primary_key=True),
+    Column("concept", Integer, primary_key=True),
+    sqlite_with_rowid=False,
+)
+kinds = Table(
+    "kinds",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),  # NCBI's name class, or the lexicon's topic
+    Column("language", Text),
+    Column("source", Text, nullable=False),
+)
+# NCBI's names come first, up to the id in the fact `ncbi_names`.
+names = Table(
+    "names",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("text", Text, nullable=False),
+    Column("concept", Integer, nullable=False),  # a taxid, or a concept's id
+    Column("kind", Integer, nullable=False),
+    Column("ordinary", Boolean, nullable=False, server_default="0"),
+    Index("names_by_concept", "concept", "kind"),
+)
+# The folded forms by which a name is found: its own, and a lexicon name's plurals.
+keys = Table(
+    "keys",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("name", Integer, primary_key=True),
+    sqlite_with_rowid=False,
+)
+# Fuzzy search corrects a query's first word against these before it reads any key.
+first_words = Table(
+    "first_words",
+    metadata,
+    Column("length", Integer, primary_key=True),
+    Column("word", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+# NCBI's and the bundled names that the user removed, so that they stay out of later builds.
+# Rejections are here too, with a digest as their text.
+removals = Table(
+    "removals",
+    metadata,
+    Column("text", Text, primary_key=True),
+    Column("code", Text, primary_key=True),  # empty for any code
+    Column("source", Text, primary_key=True),
+)
+# A view: each taxon with its scientific name.
+taxon_names = Table(
+    "taxon_names",
+    metadata,
+    Column("taxid", Integer, primary_key=True),
+    Column("name", Text),
+    Column("rank", Text),
+)
+
+is_scientific = names.c.kind == (
+    select(kinds.c.id).where(kinds.c.name == SCIENTIFIC_NAME).scalar_subquery()
+)
+
+
+@event.listens_for(taxon_names, "after_create")
+def _replace_with_view(table: Table, connection: Connection, **_: object) -> None:
+    """Make `create_all` give a view, for which SQLAlchemy 2.0 has no construct."""
+    query = select(taxa.c.taxid, names.c.text.label("name"), taxa.c.rank).join_from(
+        taxa, names, (names.c.concept == taxa.c.taxid) & is_scientific
+    )
+    sql = query.compile(connection, compile_kwargs={"literal_binds": True})
+    table.drop(connection)
+    connection.exec_driver_sql(f"CREATE VIEW {table.name} AS {sql}")

@@ -10,9 +10,8 @@ from typing import Any, Self, TypeVar, cast
 
 from taxalink.core import Code, Language
 from taxalink.core.tokens import name_key
-from taxalink.kb import schema
 from taxalink.kb.borrowing import usable
-from taxalink.kb.database import Database, open_kb
+from taxalink.kb.database import FORMAT_VERSION, Database, open_kb
 from taxalink.kb.drift import Drift
 from taxalink.kb.name_index import NameIndex
 from taxalink.kb.ranks import stored_as
@@ -267,7 +266,7 @@ class Store(NameIndex):
         own = dict(self.database.run(_BY_SOURCE, last=last))
         return {
             "path": str(self.path),
-            "format": schema.FORMAT_VERSION,
+            "format": FORMAT_VERSION,
             "scope": self.facts["scope"],
             "dump_date": self.facts["dump_date"],
             "fingerprint": self.facts["fingerprint"],

@@ -1,4 +1,4 @@
-"""The resistance and enzymes of a strain that a user has named, which its name's topic stores."""
+"""The resistance and enzymes of a strain that a user has named. The name's topic stores them."""
 
 import re
 from typing import NamedTuple, Self

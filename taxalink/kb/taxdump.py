@@ -6,28 +6,28 @@ import lzma
 import re
 import tarfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import check_unpacked, require
 
 NCBI_URL = "https://ftp.ncbi.nlm.nih.gov/pub/taxonomy/taxdump.tar.gz"
-# The fields that are read, by position and type. `new_taxdump` has more after them.
-_FIELDS: dict[str, dict[int, type[int] | type[str]]] = {
-    "nodes.dmp": {0: int, 1: int, 2: str, 4: int},  # taxid, parent, rank, division
-    "names.dmp": {0: int, 1: str, 3: str},  # taxid, name, name class
-    "division.dmp": {0: int, 2: str},
-    "merged.dmp": {0: int, 1: int},
-    "delnodes.dmp": {0: int},
+Record = tuple[Any, ...]
+# For each file, what is read from a row's fields. `new_taxdump` has more fields after them.
+_FIELDS: dict[str, Callable[[list[str]], Record]] = {
+    "nodes.dmp": lambda f: (int(f[0]), int(f[1]), f[2], int(f[4])),  # taxid, parent, rank, division
+    "names.dmp": lambda f: (int(f[0]), f[1], f[3]),  # taxid, name, name class
+    "division.dmp": lambda f: (int(f[0]), f[2]),  # id, name
+    "merged.dmp": lambda f: (int(f[0]), int(f[1])),  # taxid, successor
+    "delnodes.dmp": lambda f: (int(f[0]), None),  # taxid, and no successor
 }
+_MOST_FIELDS = 5
 _REQUIRED = ("nodes.dmp", "names.dmp")
 _BROKEN_ARCHIVE = (tarfile.TarError, EOFError, lzma.LZMAError, zlib.error, gzip.BadGzipFile)
-
-Record = tuple[int | str, ...]
 
 
 class DamagedDumpError(TaxalinkError):
@@ -35,12 +35,35 @@ class DamagedDumpError(TaxalinkError):
         super().__init__(f"{source}: {cause}. The dump is truncated or damaged: download it again.")
 
 
-@dataclass(frozen=True)
+@dataclass
 class DumpFile:
+    """One file of a dump. Read its records to the end before asking for the next file."""
+
+    source: Path
     name: str
     modified: date
-    records: Iterator[Record]
-    """A stream: read it to the end before asking for the next file."""
+    stream: IO[bytes]
+    checksum: int = 0
+    """The CRC-32 of the text that has been read."""
+
+    def records(self) -> Iterator[Record]:
+        source, name, convert = self.source, self.name, _FIELDS[self.name]
+        text, number = io.TextIOWrapper(self.stream, encoding="utf-8-sig"), 0
+        try:
+            while block := text.read(2**16) + text.readline():
+                self.checksum = zlib.crc32(block.encode(), self.checksum)
+                for line in block.removesuffix("\n").split("\n"):
+                    number += 1
+                    if line.endswith("\t|"):
+                        yield convert(line[:-2].split("\t|\t", _MOST_FIELDS))
+                    elif line.strip():
+                        raise ValueError
+        except UnicodeDecodeError:
+            raise DamagedDumpError(source, f"{name} is not UTF-8 text") from None
+        except (ValueError, IndexError):
+            raise DamagedDumpError(source, f"line {number} of {name} is not a whole row") from None
+        except _BROKEN_ARCHIVE:
+            raise DamagedDumpError(source, f"the archive breaks off inside {name}") from None
 
 
 def download(url: str, folder: Path) -> Path:
@@ -54,15 +77,14 @@ def download(url: str, folder: Path) -> Path:
 
 
 def read_dump(source: Path) -> Iterator[DumpFile]:
-    """The files of a dump folder or tar archive, in the order stored, with nothing unpacked."""
+    """Yield the files of a dump folder or tar archive in the order stored, unpacking nothing."""
     streams = _folder(source) if require(source).is_dir() else _archive(source)
     seen = set()
     for name, timestamp, stream in streams:
         if name in seen:
             raise TaxalinkError(f"{source}: it holds {name} twice. Give one dump.")
         seen.add(name)
-        modified = datetime.fromtimestamp(timestamp, UTC).date()
-        yield DumpFile(name, modified, _records(source, name, stream))
+        yield DumpFile(source, name, datetime.fromtimestamp(timestamp, UTC).date(), stream)
     if missing := [name for name in _REQUIRED if name not in seen]:
         raise TaxalinkError(
             f"{source}: no {' or '.join(missing)} inside. Give NCBI's whole taxdump.tar.gz, "
@@ -95,22 +117,3 @@ def _archive(source: Path) -> Iterator[tuple[str, float, IO[bytes]]]:
                 raise EOFError
     except _BROKEN_ARCHIVE:
         raise DamagedDumpError(source, "the archive cannot be read to its end") from None
-
-
-def _records(source: Path, name: str, stream: IO[bytes]) -> Iterator[Record]:
-    fields = list(_FIELDS[name].items())
-    number = 0
-    try:
-        for line in io.TextIOWrapper(stream, encoding="utf-8-sig"):
-            if line.endswith(("\t|\n", "\t|")):
-                cells = line.rstrip("\n")[:-2].split("\t|\t")
-                yield tuple([convert(cells[position]) for position, convert in fields])
-            elif line.strip():
-                raise ValueError
-            number += 1
-    except UnicodeDecodeError:
-        raise DamagedDumpError(source, f"{name} is not UTF-8 text") from None
-    except (ValueError, IndexError):
-        raise DamagedDumpError(source, f"line {number + 1} of {name} is not a whole row") from None
-    except _BROKEN_ARCHIVE:
-        raise DamagedDumpError(source, f"the archive breaks off inside {name}") from None

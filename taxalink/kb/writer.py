@@ -1,151 +1,193 @@
-"""Writing tables and names to a KB file, inside a transaction."""
+"""Every write to a KB file, through SQLAlchemy. Code that only reads does not import this."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple, Self
+
+from sqlalchemy import (
+    Connection,
+    StaticPool,
+    Table,
+    bindparam,
+    create_engine,
+    event,
+    func,
+    select,
+)
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.engine import ExceptionContext
 
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
-from taxalink.kb import schema
-from taxalink.kb.database import Database, each_of, fingerprint
+from taxalink.kb.database import APPLICATION_ID, FORMAT_VERSION, Database, fingerprint
 from taxalink.kb.name_index import NameIndex
-from taxalink.kb.records import IMPORTED, USER, Inflected, Kind, Name, Removal
+from taxalink.kb.records import USER, Inflected, Kind, Name, Removal
 from taxalink.kb.rejections import REJECTED
-
-_CONCEPT = "SELECT id FROM concepts WHERE code = :code"
-_LOWEST_CONCEPT = "SELECT min(id) FROM concepts"
-_LAST_NAME = "SELECT max(id) FROM names"
-_ASKED = each_of("asked")
-_REJECTIONS = f"FROM removals WHERE source = '{REJECTED}' AND text IN {_ASKED}"
-_INDEX_KEYS = "INSERT INTO keys SELECT name_key(text) AS key, id FROM names ORDER BY key, id"
-_WORD = "substr(key, 1, instr(key || ' ', ' ') - 1)"
-_INDEX_WORDS = f"INSERT INTO first_words SELECT DISTINCT length({_WORD}), {_WORD} FROM keys"
-_UNNAMED = "FROM concepts WHERE id NOT IN (SELECT concept FROM names WHERE concept < 0)"
-_DROP_UNNAMED = (
-    f"DELETE {_UNNAMED} AND parent IS NOT NULL",
-    f"DELETE {_UNNAMED} AND id NOT IN (SELECT parent FROM concepts WHERE parent IS NOT NULL)",
-    "DELETE FROM members WHERE concept NOT IN (SELECT id FROM concepts)",
+from taxalink.kb.schema import (
+    concepts,
+    facts,
+    first_words,
+    keys,
+    kinds,
+    members,
+    metadata,
+    names,
+    removals,
+    taxa,
+    taxon_names,
 )
-# Kinds are numbered without gaps, so only the last can go.
-_DROP_UNUSED_KIND = f"""
-    DELETE FROM kinds WHERE id = (SELECT max(id) FROM kinds) AND source = '{USER}'
-    AND id NOT IN (SELECT kind FROM names WHERE id > :last)
-"""
+from taxalink.kb.user_edits import Edits
+
+_TABLES = [table for table in metadata.sorted_tables if table is not taxon_names]
+_INDEXES = [index for table in _TABLES for index in table.indexes]
+# The facts that, with the user's edits, make the fingerprint. Older files lack the last two.
+_IDENTIFYING = ("scope", "dump_date", "ncbi_names", "core", "dump_checksum", "key_checksum")
+
+# A JSON list, since SQLite limits the number of a statement's parameters.
+_ASKED = select(func.json_each(bindparam("asked")).table_valued("value"))
+_LAST_NAME = select(func.coalesce(func.max(names.c.id), 0))
+_CONCEPT = select(concepts.c.id).where(concepts.c.code == bindparam("code"))
+_LOWEST_CONCEPT = select(func.min(concepts.c.id))
+_REJECTIONS = (removals.c.source == REJECTED) & removals.c.text.in_(_ASKED)
+_DROP_REJECTIONS = removals.delete().where(_REJECTIONS)
+_DROP_KEY = keys.delete().where(keys.c.key == bindparam("key"), keys.c.name == bindparam("name"))
 
 
-@dataclass(frozen=True)
-class Edits:
-    """All that a user did to a KB."""
+@contextmanager
+def writing(database: Database) -> Iterator["Writer"]:
+    """Migrate a KB, yield a writer, and renew the fingerprint, all in one transaction.
 
-    names: list[Name]
-    removals: list[Removal]
+    The writer shares the database's connection, so a `Store` on it sees each change at once.
+    """
+    engine = create_engine(
+        "sqlite://", creator=lambda: database.connection, poolclass=StaticPool, hide_parameters=True
+    )
 
-    @classmethod
-    def of(cls, database: Database) -> Self:
-        removed = [
-            Removal(text, Code.parse(code) if code else None, source)
-            for text, code, source in sorted(database.run("SELECT * FROM removals"))
-        ]
-        return cls(NameIndex(database).lexicon(USER, IMPORTED), removed)
+    @event.listens_for(engine, "handle_error")
+    def explain(context: ExceptionContext) -> None:
+        if isinstance(context.original_exception, sqlite3.DatabaseError):
+            raise database.explanation(context.original_exception)
+
+    with engine.begin() as connection:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")  # which blocks other writers
+        _migrate(connection)
+        yield (writer := Writer(database, connection))
+        writer.renew_fingerprint()
 
 
-class CarriedEdits(NamedTuple):
-    """A user's edits, to be copied to a new KB. Names keep their stored plurals."""
+@contextmanager
+def drafting(path: Path) -> Iterator["Writer"]:
+    """Create a KB at a temporary `path`. There is no journal, so a failure leaves it unusable."""
+    with closing(Database(path, create=True)) as database:
+        database.run("PRAGMA journal_mode = OFF")
+        database.run("PRAGMA cache_size = -200000")
+        with writing(database) as writer:
+            for index in _INDEXES:  # `index_ncbi` makes them again, which is quicker after loading
+                index.drop(writer.connection)
+            yield writer
 
-    names: Sequence[Inflected] = ()
-    removals: Sequence[Removal] = ()
 
-    @classmethod
-    def of(cls, database: Database) -> Self:
-        edits = Edits.of(database)
-        stored = NameIndex(database).with_keys(edits.names)
-        # A name's own key is made anew, as another release may have folded its text differently.
-        keyed = [(name, [*dict.fromkeys([*forms, name_key(name.text)])]) for name, forms in stored]
-        return cls(keyed, edits.removals)
+def _migrate(connection: Connection) -> None:
+    """Create what the file lacks: every table if it is empty, or the view if it is older."""
+    if not connection.exec_driver_sql("PRAGMA user_version").scalar():
+        connection.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")
+        connection.exec_driver_sql(f"PRAGMA user_version = {FORMAT_VERSION}")
+    metadata.create_all(connection)
 
 
 class Writer:
-    def __init__(self, database: Database) -> None:
-        self.database = database
+    """The changes that can be made to a KB's tables. `writing` and `drafting` give one."""
+
+    def __init__(self, database: Database, connection: Connection) -> None:
+        self.database, self.connection = database, connection
+        self._execute, self._scalar = connection.execute, connection.scalar
         self._kinds: dict[Kind, int] = {}
+        # What this transaction adds to the fact `key_checksum`, a sum over the keys written less
+        # those deleted. A running sum spares each edit a scan of millions of keys.
+        self._key_change = 0
 
-    # A new file
+    def insert(self, table: Table, rows: Iterable[tuple[object, ...]], conflict: str = "") -> None:
+        """Stream whole rows to the driver. `conflict` is "OR IGNORE" or "OR REPLACE", if any."""
+        with self.database.explaining():
+            self.database.connection.executemany(_insert_sql(table, conflict), rows)
 
-    def create_tables(self) -> None:
-        """Create the tables without their indexes, which are quicker to build after loading."""
-        self.database.run(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-        self.database.run(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
-        for name, columns in schema.TABLES.items():
-            self.database.run(f"CREATE TABLE {name} {columns}")
+    def set_facts(self, **values: str) -> None:
+        self.insert(facts, sorted(values.items()), "OR REPLACE")
 
-    def create_indexes(self) -> None:
-        for index in schema.INDEXES:
-            self.database.run(f"CREATE INDEX {index}")
+    def copy_from(self, other: Database) -> None:
+        """Replace the rows of every table with another KB's."""
+        for table in _TABLES:
+            self._execute(table.delete())
+            self.insert(table, other.stream(str(table.select())))
+        self._kinds, self._key_change = {}, 0
 
     def index_ncbi(self) -> None:
         """Make the rows added so far, which are NCBI's, searchable."""
-        run = self.database.run
         self.database.connection.create_function("name_key", 1, name_key, deterministic=True)
-        run(_INDEX_KEYS)
-        run(_INDEX_WORDS)
-        self.create_indexes()
-        ranks = sorted(rank for (rank,) in run("SELECT DISTINCT rank FROM taxa"))
-        last = self.database.value(_LAST_NAME) or 0
-        self.note({"ncbi_names": str(last), "ranks": ";".join(ranks)})
+        keyed = select(func.name_key(names.c.text).label("key"), names.c.id).order_by("key", "id")
+        self._execute(keys.insert().from_select(keys.c.keys(), keyed))
+        word = func.substr(keys.c.key, 1, func.instr(keys.c.key + " ", " ") - 1)
+        words = select(func.length(word), word).distinct()
+        self._execute(first_words.insert().from_select(first_words.c.keys(), words))
+        for index in _INDEXES:
+            index.create(self.connection)
+        ranks = sorted(self.connection.scalars(select(taxa.c.rank).distinct()))
+        self.set_facts(ncbi_names=str(self._scalar(_LAST_NAME)), ranks=";".join(ranks))
 
-    # Any file
-
-    def note(self, facts: Mapping[str, str]) -> None:
-        for name, value in sorted(facts.items()):
-            self.database.run("REPLACE INTO facts VALUES (:name, :value)", name=name, value=value)
-
-    def seal(self) -> None:
-        """Record a fingerprint of the contents, which identifies the KB to a model."""
-        facts = self.database.facts()
-        origin = [facts[name] for name in ("scope", "dump_date", "ncbi_names", "core")]
-        self.note({"fingerprint": fingerprint(origin, Edits.of(self.database))})
+    def renew_fingerprint(self) -> None:
+        """Record a digest of the contents, by which models and caches recognise the KB."""
+        if checksum := int(self.database.facts().get("key_checksum", 0)) + self._key_change:
+            self.set_facts(key_checksum=str(checksum))
+        else:
+            self._execute(facts.delete().where(facts.c.name == "key_checksum"))
+        stored, self._key_change = self.database.facts(), 0
+        origin = [stored[name] for name in _IDENTIFYING if name in stored]
+        self.set_facts(fingerprint=fingerprint(origin, Edits.of(self.database)))
 
     def kind_id(self, kind: Kind) -> int:
+        """Return a kind's id, adding its row if it is new."""
         if kind not in self._kinds:
-            stored = self.database.run("SELECT * FROM kinds")
-            self._kinds = {Kind(*row): number for number, *row in stored}
+            self._kinds = {Kind(*row): number for number, *row in self._execute(kinds.select())}
         if kind not in self._kinds:
             self._kinds[kind] = len(self._kinds)
-            self.database.add("kinds", [(self._kinds[kind], *kind)])
+            self.insert(kinds, [(self._kinds[kind], *kind)])
         return self._kinds[kind]
 
-    def add_names(self, new: Iterable[Inflected]) -> None:
-        """Add lexicon names, each with its keys."""
-        for row, (name, forms) in enumerate(new, (self.database.value(_LAST_NAME) or 0) + 1):
-            self._add_name(row, name, forms)
-
-    def _add_name(self, row: int, name: Name, forms: Sequence[str]) -> None:
-        add = self.database.add
-        concept, kind = self._concept(name.code), self.kind_id(name.kind)
-        add("names", [(row, name.text, concept, kind, name.ordinary)])
-        add("keys", [(form, row) for form in forms])
-        words = [form.partition(" ")[0] for form in forms]
-        add("first_words", [(len(word), word) for word in words], new=False)
+    def add_names(self, new: Iterable[Inflected], first_id: int | None = None) -> None:
+        """Add lexicon names with their keys. By default their ids follow the last name's."""
+        rows, keyed = [], []
+        for row, (name, forms) in enumerate(new, first_id or (self._scalar(_LAST_NAME) or 0) + 1):
+            concept, kind = self._concept_id(name.code), self.kind_id(name.kind)
+            rows.append((row, name.text, concept, kind, name.ordinary))
+            keyed += [(form, row) for form in forms]
+        self.insert(names, rows)
+        self.insert(keys, keyed)
+        words = (form.partition(" ")[0] for form, _ in keyed)
+        self.insert(first_words, ((len(word), word) for word in words), "OR IGNORE")
+        self._key_change += _checksum(keyed)
 
     def drop_names(self, old: Iterable[Name]) -> None:
         """Delete names. An NCBI name keeps its row and loses its keys, so look-ups miss it."""
         if not (old := list(old)):
             return
-        run = self.database.run
-        run(f"DELETE FROM keys WHERE name IN {_ASKED}", asked=json.dumps([n.id for n in old]))
-        own = json.dumps([name.id for name in old if name.in_lexicon])
-        run(f"DELETE FROM names WHERE id IN {_ASKED}", asked=own)
-        for statement in _DROP_UNNAMED:
-            run(statement)
+        of_old = keys.select().where(keys.c.name.in_(_ASKED))
+        if keyed := self._execute(of_old, _asked(name.id for name in old)).all():
+            self._execute(_DROP_KEY, [{"key": key, "name": row} for key, row in keyed])
+            self._key_change -= _checksum(keyed)
+        own = _asked(name.id for name in old if name.in_lexicon)
+        self._execute(names.delete().where(names.c.id.in_(_ASKED)), own)
+        self._drop_unnamed_concepts()
 
     def remove(self, removed: Iterable[Removal]) -> None:
         """Remove NCBI's or bundled names, and record the removals for later builds."""
         kb, old = NameIndex(self.database), []
         for text, code, source in removed:
-            self.database.add("removals", [(text, str(code or ""), source)], new=False)
+            self.insert(removals, [(text, str(code or ""), source)], "OR IGNORE")
             key = name_key(text)
             old += [
                 name
@@ -156,53 +198,65 @@ class Writer:
         self.drop_names(old)
 
     def rejections_among(self, digests: Iterable[str]) -> list[str]:
-        found = self.database.run(f"SELECT text {_REJECTIONS}", asked=json.dumps(list(digests)))
-        return [text for (text,) in found]
+        rejected = select(removals.c.text).where(_REJECTIONS)
+        return list(self.connection.scalars(rejected, _asked(digests)))
 
     def drop_rejections(self, digests: Iterable[str]) -> None:
-        self.database.run(f"DELETE {_REJECTIONS}", asked=json.dumps(list(digests)))
+        self._execute(_DROP_REJECTIONS, _asked(digests))
 
     def restore_names(self, old: Sequence[Inflected], new: Sequence[Inflected]) -> None:
         """Put `old` names back in their rows, and leave no trace of the `new` ones."""
-        run, index = self.database.run, NameIndex(self.database)
+        index = NameIndex(self.database)
         last = int(index.facts["ncbi_names"])
         self.drop_names(name for name, _ in new)
         for name, forms in sorted(old, key=lambda inflected: inflected[0].id):
-            if name.id <= last or run("SELECT 1 FROM names WHERE id = :id", id=name.id):
-                self.add_names([(name, forms)])  # another edit or a build took its row
-            else:
-                self._add_name(name.id, name, forms)
+            # Another edit or a build may have taken its row.
+            taken = name.id <= last or self._scalar(names.select().where(names.c.id == name.id))
+            self.add_names([(name, forms)], None if taken else name.id)
         for word in {form.partition(" ")[0] for _, forms in new for form in forms}:
             if not (index.look_up(word) or index.continues(word)):
-                run("DELETE FROM first_words WHERE (length, word) = (:n, :w)", n=len(word), w=word)
-        run(_DROP_UNUSED_KIND, last=last)
+                self._execute(first_words.delete().filter_by(length=len(word), word=word))
+        # Kinds are numbered without gaps, so only the last can go.
+        is_last = kinds.c.id == self._scalar(select(func.max(kinds.c.id)))
+        unused = kinds.c.id.not_in(select(names.c.kind).where(names.c.id > last))
+        self._execute(kinds.delete().where(is_last, unused, kinds.c.source == USER))
         self._kinds = {}
 
-    def apply(self, edits: CarriedEdits) -> None:
-        self.remove(edits.removals)
-        self.add_names(edits.names)
-        self.seal()
+    def repeat_edits(self, added: Iterable[Inflected], removed: Iterable[Removal]) -> None:
+        self.remove(removed)
+        self.add_names(added)
 
-    def _concept(self, code: Code) -> int:
+    def _concept_id(self, code: Code) -> int:
+        """Return a code's taxid, or else its id in `concepts`, adding its row if it is new."""
         if code.taxid is not None:
             return code.taxid
-        if known := self.database.value(_CONCEPT, code=str(code)):
+        if known := self._scalar(_CONCEPT, {"code": str(code)}):
             return int(known)
-        parent = self._concept(replace(code, narrower=False)) if code.narrower else None
-        row = int(self.database.value(_LOWEST_CONCEPT) or 0) - 1
-        self.database.add("concepts", [(row, str(code), parent)])
+        parent = self._concept_id(replace(code, narrower=False)) if code.narrower else None
+        row = int(self._scalar(_LOWEST_CONCEPT) or 0) - 1
+        self.insert(concepts, [(row, str(code), parent)])
         if not code.narrower:
-            self.database.add("members", [(taxid, row) for taxid in sorted(code.taxids)])
+            self.insert(members, [(taxid, row) for taxid in sorted(code.taxids)])
         return row
 
+    def _drop_unnamed_concepts(self) -> None:
+        named = select(names.c.concept).where(names.c.concept < 0)
+        drop_unnamed = concepts.delete().where(concepts.c.id.not_in(named))
+        narrower = concepts.c.parent.is_not(None)
+        parents = select(concepts.c.parent).where(narrower)
+        self._execute(drop_unnamed.where(narrower))
+        self._execute(drop_unnamed.where(concepts.c.id.not_in(parents)))
+        self._execute(members.delete().where(members.c.concept.not_in(select(concepts.c.id))))
 
-@contextmanager
-def drafting(path: Path) -> Iterator[Writer]:
-    """Create a KB at a temporary `path`. There is no journal, so a failure leaves it unusable."""
-    with closing(Database(path, create=True)) as database:
-        database.run("PRAGMA journal_mode = OFF")
-        database.run("PRAGMA cache_size = -200000")
-        with database.transaction():
-            writer = Writer(database)
-            writer.create_tables()
-            yield writer
+
+@cache
+def _insert_sql(table: Table, conflict: str) -> str:
+    return str(table.insert().prefix_with(conflict).compile(dialect=sqlite.dialect()))
+
+
+def _asked(values: Iterable[object]) -> dict[str, str]:
+    return {"asked": json.dumps(list(values))}
+
+
+def _checksum(keyed: Iterable[Sequence[object]]) -> int:
+    return sum(zlib.crc32(f"{key} {row}".encode()) for key, row in keyed)

@@ -116,13 +116,14 @@ def test_new_taxdump_has_more_columns_and_files(dump):
 
 def test_the_old_kb_answers_during_a_build_and_after_a_kill(kb, dump):
     program = (
-        "import sys; from taxalink.kb.build import build;"
-        "build('dump', 'kb.sqlite', report=lambda m: 'Index' in m and (print(flush=True), input()))"
+        "from taxalink.kb.build import build, log;"
+        "log.info = lambda message, *_: 'Index' in message and (print(flush=True), input());"
+        "build('dump', 'kb.sqlite')"
     )
     (dump / "merged.dmp").unlink()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", program], **pipes) as builder:
-        builder.stdout.readline()
+        assert builder.stdout.readline()
         assert kb("lineage", 662101).rows[0][1] == "562"
         builder.kill()
     assert kb("lineage", 662101).rows[0][1] == "562"

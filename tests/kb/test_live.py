@@ -9,7 +9,7 @@ import pytest
 from taxalink import KnowledgeBase
 from taxalink.kb import NotInKbError, editing
 from taxalink.kb.database import Database
-from taxalink.kb.live import LiveEditor
+from taxalink.pipeline.editing import live_editing
 
 pytestmark = pytest.mark.usefixtures("kb")
 
@@ -33,7 +33,7 @@ def rows():
 def test_each_edit_is_in_the_file_at_once(monkeypatch, in_place):
     monkeypatch.setattr("taxalink.kb.live.IN_PLACE", in_place)
     names = ["zorbo", "quirmo", "mengo", "fulo"]
-    with LiveEditor("kb.sqlite") as live:
+    with live_editing("kb.sqlite") as live:
         for number, name in enumerate(names, 1):
             add(live, name)
             assert own_names() == names[:number]
@@ -41,7 +41,7 @@ def test_each_edit_is_in_the_file_at_once(monkeypatch, in_place):
 
 
 def test_a_reader_and_a_hard_link_keep_the_kb_that_they_had():
-    with LiveEditor("kb.sqlite") as live:
+    with live_editing("kb.sqlite") as live:
         add(live, "zorbo")
         reader = KnowledgeBase("kb.sqlite")
         add(live, "quirmo")
@@ -55,13 +55,13 @@ def test_a_reader_and_a_hard_link_keep_the_kb_that_they_had():
 def test_the_file_is_copied_once_for_many_edits(monkeypatch):
     copies, copy = [], Database.copy_to
     monkeypatch.setattr(Database, "copy_to", lambda *both: copies.append(copy(*both)))
-    with LiveEditor("kb.sqlite") as live:
+    with live_editing("kb.sqlite") as live:
         add(live, "zorbo", "quirmo", "mengo", "fulo")
     assert len(copies) == 1
 
 
 def test_another_commands_edit_is_kept(kb):
-    with LiveEditor("kb.sqlite") as live:
+    with live_editing("kb.sqlite") as live:
         add(live, "zorbo")
         assert kb("add", "quirmo", "562").status == 0
         add(live, "mengo", "fulo")
@@ -69,7 +69,7 @@ def test_another_commands_edit_is_kept(kb):
 
 
 def test_a_failed_edit_changes_nothing():
-    with LiveEditor("kb.sqlite") as live:
+    with live_editing("kb.sqlite") as live:
         with pytest.raises(NotInKbError):
             live.apply(lambda editor: (editor.add("zorbo", 562), editor.add("mengo", 4)))
         add(live, "quirmo")
@@ -91,7 +91,7 @@ def test_restoring_leaves_every_row_as_it_was(name, code):
         editor.add(name, code)
         editor.reject(name)
     assert rows() != before
-    with LiveEditor("kb.sqlite") as live:
+    with live_editing("kb.sqlite") as live:
         live.apply(lambda editor: editor.restore(snapshot))
     assert rows() == before
     assert b"quirmo" not in Path("kb.sqlite").read_bytes()

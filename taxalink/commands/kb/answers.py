@@ -36,7 +36,7 @@ def answer(
     as_json: bool,
     draw: Callable[[list[Record]], None] | None = None,
 ) -> None:
-    """Print each query's records. One with no answer keeps its row, and fails the command."""
+    """Print each query's records. A query with no answer keeps its row, and fails the command."""
     failed = False
 
     def records() -> Iterator[Record]:

@@ -3,7 +3,7 @@
 import io
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, BinaryIO, cast
@@ -17,9 +17,8 @@ from taxalink.commands.options import KbOption
 from taxalink.commands.terminal import say
 from taxalink.core import Code, Resistance
 from taxalink.core.tokens import name_key
-from taxalink.kb import Store
-from taxalink.kb import build as building
-from taxalink.kb.edits import checked_code, clean_name, editing
+from taxalink.kb import Editor, Store
+from taxalink.kb.edits import checked_code, clean_name
 from taxalink.kb.name_lists import ListFormat, export_names, import_names
 from taxalink.kb.records import DIAGNOSES, OWN_TOPIC, Name
 from taxalink.kb.renewal import user_kb
@@ -55,6 +54,8 @@ def build(
 
     Example: taxalink kb build --taxdump taxdump.tar.gz
     """
+    from taxalink.kb import build as building  # and with it SQLAlchemy
+
     if kb is None:
         kb = user_kb()
         kb.parent.mkdir(parents=True, exist_ok=True)
@@ -85,21 +86,21 @@ def add(
 
     Example: taxalink kb add michino "Felis catus"
     """
-    with editing(kb) as editor:
+    with _editing(kb) as editor:
         language = language and language.strip().lower()
-        name = clean_name(name)  # first, since its message tells of swapped arguments
+        name = clean_name(name)  # first, since its error explains swapped arguments
         taxon, topic = typed_taxon(cast(KnowledgeBase, editor.kb), code, diagnosis=diagnosis)
         added = editor.add(name, taxon, ordinary=ordinary, topic=topic, language=language)
         first, *others = editor.kb.in_language(language).look_up(name_key(name))
-        lines = [f"{'Added' if added else 'Already there:'} {_told(editor.kb, first)}"]
-        lines += [f"It overrules {_told(editor.kb, n)}" for n in others if n.code != first.code]
+        lines = [f"{'Added' if added else 'Already there:'} {_summary(editor.kb, first)}"]
+        lines += [f"It overrules {_summary(editor.kb, n)}" for n in others if n.code != first.code]
     say("\n".join(lines))
 
 
 def typed_taxon(kb: KnowledgeBase, typed: str, *, diagnosis: bool = False) -> tuple[Code, str]:
-    """The code and the topic of a new name, from the taxon or strain that the user typed."""
+    """Return the code and topic of a new name, from the taxon or strain that the user typed."""
     if typed[:1].isdigit():
-        kb.resolve(typed)  # which tells of a merged id
+        kb.resolve(typed)  # to log a merged id
     strain = None if diagnosis else strain_called(kb, typed)
     if strain and strain.resistance:
         traits = StrainTraits(tuple(map(Resistance, strain.resistance)), strain.enzymes)
@@ -116,10 +117,10 @@ def remove(
 
     Example: taxalink kb remove tabaco
     """
-    with editing(kb) as editor:
-        lines = [f"Removed {_told(editor.kb, gone)}" for gone in editor.remove(name, code)]
+    with _editing(kb) as editor:
+        lines = [f"Removed {_summary(editor.kb, gone)}" for gone in editor.remove(name, code)]
         left = editor.kb.everywhere.look_up(name_key(name))
-        lines += [f"There remains {_told(editor.kb, other)}" for other in left]
+        lines += [f"There remains {_summary(editor.kb, other)}" for other in left]
     say("\n".join(lines))
 
 
@@ -138,7 +139,7 @@ def import_list(
 
     Example: taxalink kb import names.csv
     """
-    with editing(kb) as editor:
+    with _editing(kb) as editor:
         result = import_names(
             editor, file, chosen, prefer=prefer, language=language.strip().lower()
         )
@@ -205,6 +206,12 @@ def export(
         (graph.write_graphml if chosen == ExportFormat.GRAPHML else graph.write_newick)(tree, file)
 
 
+def _editing(kb: Path | None) -> AbstractContextManager[Editor]:
+    from taxalink.pipeline.editing import editing  # and with it SQLAlchemy
+
+    return editing(kb)
+
+
 @contextmanager
 def _opened(path: Path | None) -> Iterator[BinaryIO]:
     if path is None:
@@ -214,5 +221,5 @@ def _opened(path: Path | None) -> Iterator[BinaryIO]:
             yield file
 
 
-def _told(kb: Store, name: Name) -> str:
+def _summary(kb: Store, name: Name) -> str:
     return f"{name.text!r} for {name.code}, {kb.describe(name.code)} ({name.kind.source})"

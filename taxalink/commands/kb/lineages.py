@@ -1,8 +1,8 @@
 """`kb lineage` and `kb descendants`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -24,7 +24,7 @@ from taxalink.kb.records import ROOT, Taxon
 from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.support.errors import TaxalinkError
 
-_PARENTS = 100_000  # whose lineages are kept as text
+_CACHED_LINEAGES = 100_000
 
 
 def lineage(
@@ -51,11 +51,7 @@ def lineage(
         return append_lineages(store, source, asked, taxids, as_json)
     by_rank = ranks is not None or taxids
 
-    def listed(taxid: int) -> Any:
-        taxa = store.lineage(taxid)
-        return [taxon.name for taxon in taxa], [str(taxon.taxid) for taxon in taxa]
-
-    @lru_cache(_PARENTS)
+    @lru_cache(_CACHED_LINEAGES)
     def joined(taxid: int) -> tuple[str, str]:
         *above, taxon = store.lineage(taxid)
         if not above:
@@ -67,9 +63,11 @@ def lineage(
         if by_rank:
             cells = cells_at_ranks(store.lineage(int(code.partition("|")[0])), asked, taxids=taxids)
             return {"code": code, "taxon": name, "rank": rank, **cells}
+        names: Sequence[str]
+        codes: Sequence[str]
         if as_json:
-            names, codes = listed(parent) if parent else ([], [])
-            names, codes = [*names, name], [*codes, code]
+            above = store.lineage(parent) if parent else []
+            names, codes = [*(t.name for t in above), name], [*(str(t.taxid) for t in above), code]
         else:  # many taxa share a parent, so its text is made once
             names, codes = joined(parent) if parent else ("", "")
             names, codes = (f"{names};{name}", f"{codes};{code}") if parent else (name, code)
