@@ -26,7 +26,7 @@ _SAMPLE = """
     SELECT text FROM ids CROSS JOIN names USING (id) WHERE id <= :last
 """
 _REMOVED = f"SELECT text, code FROM removals WHERE source = '{NCBI}' ORDER BY 1, 2"
-_SAMPLED = 200  # names, which with their count and their date tell one dump from another
+_SAMPLED = 200  # names, which tell one dump from another in a KB that has no checksum
 _PRIVATE = 0o600  # since a user's own names may have come from the notes
 _MOST_LOADED = 16
 
@@ -41,7 +41,8 @@ class KeyIndex:
         facts = database.facts()
         last = int(facts["ncbi_names"])
         sample = database.run(_SAMPLE, last=last, step=1 + last // _SAMPLED)
-        dump = fingerprint(facts["dump_date"], last, sample, database.run(_REMOVED))
+        origin = facts["dump_date"], facts.get("dump_checksum"), last, sample
+        dump = fingerprint(origin, database.run(_REMOVED))
         self._ncbi = _trie(dump, dump, lambda: database.stream(_NCBI_KEYS, last=last))
 
         def lexicon() -> Iterable[tuple[str]]:
