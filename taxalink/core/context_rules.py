@@ -1,7 +1,6 @@
 """A language's context rules, which are data. docs/context.md gives their format."""
 
 import re
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from taxalink.core.code import Code
 from taxalink.core.document import Assertion, Resistance, Specimen, Status
 from taxalink.core.glosses import Gloss, Glosses
 from taxalink.core.named_words import NamedWords
-from taxalink.core.phrase import expression
+from taxalink.core.phrase import Phrase, PhraseIndex
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import overlaid, read_settings
 from taxalink.support.threads import cached_property
@@ -64,41 +63,14 @@ _LABELS = {"all": (True, False), "organisms": (True,), "own": (False,)}
 _SHARED = {"line": r"(?<=\n\n)", "paragraph": r"(?<=\n\n\n)"}
 
 
-class Cues:
-    """A phrase, in a text of folded tokens that has white space before each."""
-
-    def __init__(self, phrase: str) -> None:
-        self._phrase = phrase
-
-    @cached_property
-    def pattern(self) -> re.Pattern[str]:
-        # Searching for the space is much quicker than looking behind for it.
-        return re.compile(rf"\s{expression(self._phrase or '(?!)')}(?!\S)", re.MULTILINE)
-
-    def spans(self, text: str, start: int = 1, end: int = sys.maxsize) -> list[tuple[int, int]]:
-        if not (first := self.pattern.search(text, start - 1, end)):  # as in nearly every call
-            return []
-        rest = self.pattern.finditer(text, first.end(), end)
-        return [(found.start() + 1, found.end()) for found in (first, *rest)]
-
-    def begins(self, words: str) -> bool:
-        return bool(self.pattern.match(f" {words}"))
-
-    def ends(self, words: str) -> bool:
-        return any(end > len(words) for _, end in self.spans(f" {words}"))
-
-    def fills(self, words: str) -> bool:
-        return bool(self.pattern.fullmatch(f" {words}"))
-
-
 @dataclass(frozen=True, eq=False)
 class Rule:
-    cues: Cues
+    cues: Phrase
     category: Any
     """None for a pseudo-cue, which only keeps others from matching its words."""
     direction: Direction
-    ends: tuple[Cues, ...]
-    forward_if: Cues | None
+    ends: tuple[Phrase, ...]
+    forward_if: Phrase | None
     """What must follow a cue that works either way, for it to work forward."""
     reach: int
     """In tokens."""
@@ -148,6 +120,12 @@ class ContextRules:
     def __getitem__(self, attribute: str) -> list[Rule]:
         return self._rules[attribute]
 
+    @cached_property
+    def index(self) -> PhraseIndex:
+        """The cues of every rule, and the lists of `[lab]` and `[specimens]`."""
+        cues = (rule.cues for rules in self._rules.values() for rule in rules)
+        return PhraseIndex([*cues, *self.lab.values(), *self.specimens.values()])
+
     def _define(
         self,
         words: Mapping[str, Any],
@@ -180,11 +158,8 @@ class ContextRules:
             Code.of(*map(int, rule["under"])) if rule["under"] else None,
         )
 
-    def _compiled(self, cues: Iterable[str] | str) -> Cues:
-        found = Cues(self._words.expanded(cues))
-        if self._checked:
-            _ = found.pattern
-        return found
+    def _compiled(self, cues: Iterable[str] | str) -> Phrase:
+        return Phrase(self._words.expanded(cues) or "(?!)", checked=self._checked)
 
 
 @contextmanager

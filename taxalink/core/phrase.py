@@ -3,11 +3,13 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from functools import lru_cache
+from itertools import accumulate
 
 from taxalink.core.tokens import MIDDLE_DOT
 from taxalink.core.triggers import triggers_of
+from taxalink.support.memo import memoized
 from taxalink.support.threads import cached_property
 
 _SYNTAX_OR_LETTERS = re.compile(r"(\\.|\(\?P)|[^\W\d]+")
@@ -84,6 +86,30 @@ class Phrase:
             return []
         rest = self.spaced.finditer(text, first.end(), end)
         return [(found.start() + 1, found.end()) for found in (first, *rest)]
+
+
+class PhraseIndex:
+    """Many phrases, indexed by their triggers, so that only a few are compiled and searched for."""
+
+    def __init__(self, phrases: Iterable[Phrase]) -> None:
+        self._by_trigger: dict[str, list[Phrase]] = {}
+        for phrase in phrases:
+            whole, parts = phrase.triggers
+            for trigger in (*(f" {word} " for word in whole), *parts):
+                self._by_trigger.setdefault(trigger, []).append(phrase)
+        self._inner = [trigger for trigger in self._by_trigger if not trigger.startswith(" ")]
+        self._longest = max(map(len, self._by_trigger), default=0)
+        self._triggered_by = memoized(self._find_triggered)
+
+    def possible_in(self, words: Iterable[str]) -> set[Phrase]:
+        """Return the phrases that may match a text of these folded tokens."""
+        return set[Phrase]().union(*map(self._triggered_by, words))
+
+    def _find_triggered(self, word: str) -> tuple[Phrase, ...]:
+        spaced = f" {word} "
+        starts = self._by_trigger.keys() & accumulate(spaced[: self._longest])
+        found = (*starts, *filter(spaced.__contains__, self._inner))
+        return tuple({phrase for trigger in found for phrase in self._by_trigger[trigger]})
 
 
 def expression(*alternatives: str) -> str:

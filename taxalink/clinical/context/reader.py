@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 from taxalink.clinical.context.masked import MASK, MaskedText, Target
 from taxalink.clinical.context.segments import Segments
 from taxalink.core import Code
-from taxalink.core.context_rules import Cues, Direction, Rule
+from taxalink.core.context_rules import Direction, Rule
 from taxalink.core.overlaps import without_overlaps
+from taxalink.core.phrase import Phrase
 from taxalink.kb import Store
 from taxalink.kb.store import per_kb
 from taxalink.lexicon.lists import list_marks
@@ -205,7 +206,7 @@ class Reader:
     def _gap(self, cue: Cue, edge: int) -> tuple[int, int]:
         return (edge, cue.start) if edge <= cue.start else (cue.end, edge)
 
-    def _find_ends(self, ends: Cues, where: tuple[int, int] | None) -> list[int]:
+    def _find_ends(self, ends: Phrase, where: tuple[int, int] | None) -> list[int]:
         return [start for start, _ in ends.spans(self._text, *where or ())]
 
     def _matches(self, rules: list[Rule], where: tuple[int, ...]) -> list[Cue]:

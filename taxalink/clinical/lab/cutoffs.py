@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from taxalink.clinical.lab.sheet import Cell, Value
 from taxalink.core import Assertion
-from taxalink.core.context_rules import Cues
+from taxalink.core.phrase import Phrase
 
 _NUMBER = r"\d{1,12}( · \d{1,6}){0,4}"
-_QUANTITY = Cues(
+_QUANTITY = Phrase(
     r"\d+( [-/] \d+){2}"  # a date, which is matched so as to be left out
     rf"|((= )?[<>≤≥](\s=)?\s)?(1 [/:] \d{{1,6}}|{_NUMBER}(\s(-|a|to)\s{_NUMBER})?)"
 )
@@ -38,7 +38,7 @@ class Part(NamedTuple):
     def values(self) -> list[Value]:
         return [value for value in self.cell.values if value.tokens.start in self.tokens]
 
-    def find(self, words: str | Cues) -> list[range]:
+    def find(self, words: str | Phrase) -> list[range]:
         return [tokens for tokens in self.cell.find(words) if tokens.start in self.tokens]
 
 

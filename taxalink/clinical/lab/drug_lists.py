@@ -8,9 +8,9 @@ from itertools import pairwise
 
 from taxalink.clinical.lab.sheet import Cell, Kind, Subject, Value
 from taxalink.core import Susceptibility
-from taxalink.core.context_rules import Cues
+from taxalink.core.phrase import Phrase
 
-_DOSE = Cues(r"\d+( · \d+)? (g|gr|mg|mu|mui)(?! / m?l(\s|$))")
+_DOSE = Phrase(r"\d+( · \d+)? (g|gr|mg|mu|mui)(?! / m?l(\s|$))")
 _LIST_MARKS = frozenset(",;/-+")
 _LONGEST_GAP = 24  # tokens between two drugs of a list
 _LONGEST_TITLE = 8  # tokens of a line that only opens a list

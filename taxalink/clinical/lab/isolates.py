@@ -8,14 +8,14 @@ from taxalink.clinical.lab.samples import Sample
 from taxalink.clinical.lab.sheet import Cell, Kind, Subject
 from taxalink.clinical.lab.subjects import FUNGI
 from taxalink.core import Assertion, Code, Specimen, Status, Susceptibility
-from taxalink.core.context_rules import Cues
+from taxalink.core.phrase import Phrase
 from taxalink.core.tokens import name_key
 from taxalink.kb.records import RESISTANCE
 from taxalink.lexicon.span import Span
 from taxalink.support.threads import cached_property
 
-_LABEL = Cues(r"(\d{1,2}|[a-h]|i{1,3}|iv)(?! [·/^%x]| [-:] \d)")
-_FOOTNOTE = Cues(r"[(\[] (\d|[a-h]|\*( \*)?) [)\]]|\*( \*){0,2}|[†‡#]")
+_LABEL = Phrase(r"(\d{1,2}|[a-h]|i{1,3}|iv)(?! [·/^%x]| [-:] \d)")
+_FOOTNOTE = Phrase(r"[(\[] (\d|[a-h]|\*( \*)?) [)\]]|\*( \*){0,2}|[†‡#]")
 _BEFORE_A_LABEL = frozenset((".", "#", "n", "no", "°", "("))
 _AFTER_A_LABEL = frozenset(".):-")
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from taxalink.clinical.context.masked import Target
 from taxalink.clinical.context.segments import BOXES, PARAGRAPH, SENTENCE, Segments
 from taxalink.core import NO_CODE, Assertion, Susceptibility
-from taxalink.core.context_rules import Cues
 from taxalink.core.overlaps import longest
+from taxalink.core.phrase import Phrase
 from taxalink.core.tables import TableRow
 from taxalink.support.threads import cached_property
 
@@ -79,13 +79,13 @@ class Cell:
     right: int
     """Its extent across the line, which can be compared within one table."""
     subjects: list[Subject] = field(default_factory=list)
-    _found: dict[str | Cues, list[range]] = field(default_factory=dict)
+    _found: dict[str | Phrase, list[range]] = field(default_factory=dict)
 
     @cached_property
     def keys(self) -> list[str]:
         return self.row.sheet.keys[self.tokens.start : self.tokens.stop]
 
-    def find(self, words: str | Cues) -> list[range]:
+    def find(self, words: str | Phrase) -> list[range]:
         """Return the tokens of each match of a pattern, or of a list of the `[lab]` words."""
         if words not in self._found:
             cues = self.row.sheet.words[words] if isinstance(words, str) else words
@@ -105,7 +105,7 @@ class Cell:
         """Whether every word of the cell, or of a part of it, is in one of these lists."""
         return all(any(self.lists(name, at) for name in lists) for at in self.words(start, stop))
 
-    def lists(self, name: str | Cues, token: int) -> bool:
+    def lists(self, name: str | Phrase, token: int) -> bool:
         """Whether the token is part of a match of this list."""
         found = self.find(name)
         at = bisect_right(found, token, key=lambda tokens: tokens.start)
