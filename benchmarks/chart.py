@@ -11,7 +11,7 @@ import taxalink
 from benchmarks.harness import Data, print_table, read_options
 from benchmarks.weak import f1
 from taxalink.formats.livingner import read_corpus
-from taxalink.pipeline.model import read_stages
+from taxalink.models.folder import read_stages
 
 _SAMPLES = {0: 1, 5: 3, 50: 2, 200: 1}  # for each number of reports, how many draws of them
 _CHART = Path(__file__).parent.parent / "docs" / "gold.svg"

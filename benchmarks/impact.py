@@ -8,6 +8,7 @@ from dataclasses import replace
 from benchmarks.harness import Data, print_table, read_options
 from taxalink import Document, Pipeline, load
 from taxalink.clinical.impact.taggers import AxisTaggers
+from taxalink.clinical.impact.training import fit_classifier, fit_taggers
 from taxalink.core import AXES
 from taxalink.core.scores import f1_interval
 from taxalink.formats.impact import Finding, findings_of
@@ -15,7 +16,7 @@ from taxalink.formats.livingner import read_corpus, read_impact
 from taxalink.models.recipe import load_recipe
 from taxalink.pipeline.evaluation.scores import score_impact
 from taxalink.pipeline.model import Model
-from taxalink.pipeline.training.impact import cases, fit_classifier, fit_taggers
+from taxalink.pipeline.training.impact import cases
 
 _FOLDS = 5
 # What two cores allow. The published schedule is for a GPU.
@@ -50,7 +51,9 @@ def impact(data: Data) -> None:
             rest = [note for n, note in enumerate(notes) if n % _FOLDS]
             folder.mkdir()
             # Not through `train`, which would leave out taggers that are worse than the rules.
-            fit_taggers(folder, rest, gold, rules, _SHORT_SCHEDULE)
+            fit_taggers(
+                folder, rest, gold, rules.kb, rules.functions, rules.weights, _SHORT_SCHEDULE
+            )
         tagged = Pipeline(rules.kb, Model(impact=AxisTaggers(folder)))
         results["taggers, one fold"] = _findings(tagged, notes[::_FOLDS])
     for task, heading in (("impact", "Yes or No"), ("impact_codes", "with codes")):

@@ -16,7 +16,7 @@ from benchmarks.harness import Data, print_table, read_options, scores, taxalink
 from taxalink import load
 from taxalink.core.tokens import Tokens
 from taxalink.formats.notes import read_notes
-from taxalink.pipeline.model import read_stages
+from taxalink.models.folder import read_stages
 
 _PEER_ENCODER = "FacebookAI/xlm-roberta-base"
 _TIMED_NOTES, _WARMING_NOTES = 100, 300

@@ -35,13 +35,14 @@ from taxalink.linker.ranker import Ranker
 from taxalink.models.discovery import suggestions
 from taxalink.models.discovery.learned import LearnedNames
 from taxalink.models.discovery.suggestions import Suggestion
+from taxalink.models.folder import PARTS, read_stages
 from taxalink.models.portable import copy_tagger
 from taxalink.models.recipe import Recipe, RecipeSource, load_recipe
 from taxalink.pipeline import training
 from taxalink.pipeline.annotating import KbSource, LabelNames, Pipeline, assemble
 from taxalink.pipeline.evaluation.comparison import Figures, MentionComparison, compare, figures_of
 from taxalink.pipeline.knowledge_base import KnowledgeBase
-from taxalink.pipeline.model import PARTS, load_model, read_stages
+from taxalink.pipeline.model import load_model
 from taxalink.pipeline.relinking import Relinker
 from taxalink.pipeline.training.gold import Gold, is_corpus
 from taxalink.support.errors import TaxalinkError

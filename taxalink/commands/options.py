@@ -11,9 +11,9 @@ from taxalink.formats.inputs import open_notes
 from taxalink.formats.notes import Notes
 from taxalink.formats.sheets import Quotes
 from taxalink.labeling.function_set import FunctionSet, load_functions
+from taxalink.models.folder import language_of
 from taxalink.pipeline.batch import Setup
 from taxalink.pipeline.knowledge_base import KnowledgeBase
-from taxalink.pipeline.model import language_of
 
 _SOME_SKIPPED = 3  # as an exit status
 

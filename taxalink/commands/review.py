@@ -13,7 +13,7 @@ from taxalink.formats.notes import STDIN
 from taxalink.kb.live import LiveEditor
 from taxalink.models.discovery.concordance import Concordance
 from taxalink.models.discovery.review import Review, Verdict
-from taxalink.pipeline.model import language_of
+from taxalink.models.folder import language_of
 from taxalink.support.errors import TaxalinkError
 
 

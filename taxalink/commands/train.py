@@ -74,7 +74,7 @@ def tune(
     if output.suffix != ".toml":
         raise TaxalinkError(f"{output}: a recipe is TOML. Give a name that ends in .toml.")
     protect(output, None, gold, rules.lfs, Path(recipe))
-    from taxalink.pipeline.training import tuning
+    from taxalink.models import tuning
 
     settings, labels = load_recipe(recipe, encoder), chosen_labels(rules.labels)
     corpus = [note.with_labels(labels) for note in read_corpus(gold)]

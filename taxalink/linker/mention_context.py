@@ -1,16 +1,19 @@
 """One mention to link, with all that the generators may consult."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
-from taxalink.core import Code, Mention, zipf
+from taxalink.core import Code, Label, Mention, zipf
 from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import name_key
+from taxalink.labeling.votes import Vote
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.binomials import shortens
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 from taxalink.lexicon.surnames import follows_title
-from taxalink.linker.annotations import GoldLookup
+from taxalink.linker.annotations import Annotations, GoldLookup
 from taxalink.linker.note_context import NoteContext
 from taxalink.support.threads import cached_property
 
@@ -26,6 +29,13 @@ class MentionContext:
     mention: Mention
     approximate: bool = False
     """For training: link it as if no name, vote or annotation covered the whole mention."""
+
+    @classmethod
+    def alone(cls, note: Note, votes: Sequence[Vote] = (), **options: bool) -> Self:
+        """Return the context of a note's whole text as one mention, with no annotations."""
+        text, gold = note.document.text, GoldLookup(Annotations(), note.kb)
+        mention = Mention(0, len(text), Label.SPECIES, text)
+        return cls(NoteContext(note, votes, gold), mention, **options)
 
     @property
     def note(self) -> Note:

@@ -5,11 +5,11 @@ import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from math import exp, log
+from math import exp
 from pathlib import Path
 from typing import Self
 
-from taxalink.core import NO_CODE, Code, Label, Mention
+from taxalink.core import NO_CODE, Code, Label, Mention, linear
 from taxalink.labeling.votes import Vote
 from taxalink.lexicon.note import Note
 from taxalink.linker.annotations import Annotations, GoldLookup
@@ -94,10 +94,7 @@ class Ranker:
 
     def probabilities(self, found: Mapping[Code, Evidence]) -> list[tuple[Code, float]]:
         """Each candidate's probability, highest first. The remainder is that none is right."""
-        odds = {
-            code: exp(sum(self.weights[name] * value for name, value in evidence.items()))
-            for code, evidence in found.items()
-        }
+        odds = {code: exp(linear.score(self.weights, each)) for code, each in found.items()}
         total = 1 + sum(odds.values())
         return sorted(((c, o / total) for c, o in odds.items()), key=lambda p: (-p[1], str(p[0])))
 
@@ -111,7 +108,7 @@ class Ranker:
         ):
             (code, share), *others = ranked
             slope, intercept = self.calibration
-            confidence = 1 / (1 + exp(-slope * log_odds(share) - intercept))
+            confidence = linear.sigmoid(slope * linear.log_odds(share) + intercept)
             reason = next(reason for reason in _REASONS if reason in found[code])
             scale = (1 - confidence) / max(1 - share, 1e-9)
         else:
@@ -135,11 +132,6 @@ def by_label(mention: Mention) -> Mention:
     if not (code := mention.label.code):
         return mention
     return replace(mention, code=code, reason=mention.label.lower(), confidence=1.0)
-
-
-def log_odds(probability: float) -> float:
-    probability = min(max(probability, 1e-6), 1 - 1e-6)
-    return log(probability / (1 - probability))
 
 
 def _counter(stored: Mapping[str, int]) -> Counter[Code]:

@@ -1,7 +1,9 @@
 """The state needed to resume training: weights and counters, and no text."""
 
+import hashlib
 import json
 import shutil
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
+from taxalink.core import Document
 from taxalink.support.files import replacing
 
 
@@ -45,3 +48,10 @@ class Checkpoint:
 
     def delete(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def digest(documents: Sequence[Document]) -> str:
+    sha = hashlib.sha256()
+    for note in documents:
+        sha.update(repr((note.text, note.mentions)).encode())
+    return sha.hexdigest()

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from taxalink.models.loading import loaded
+from taxalink.models.folder import loaded
 from taxalink.models.session import Session
 from taxalink.models.tagger import NETWORK, SETTINGS, TOKENIZER
 from taxalink.models.windows import Windows

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from taxalink.models.loading import loaded
+from taxalink.models.folder import loaded
 from taxalink.support.threads import fork_safe_lock
 
 # ONNX Runtime reports to its makers unless this is set before it is first imported.

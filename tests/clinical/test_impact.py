@@ -6,9 +6,9 @@ import pytest
 
 import taxalink
 from taxalink.clinical.impact.classifier import RULES, features
+from taxalink.clinical.impact.training import fit_classifier
 from taxalink.core import Code
 from taxalink.formats.impact import Finding
-from taxalink.pipeline.training.impact import fit_classifier
 
 CASES = {
     "Convive con un perro.": {"perro": ("Pet",)},

@@ -14,12 +14,12 @@ import taxalink
 from taxalink import Label, Mention, TaxalinkError
 from taxalink.kb import CORE, editing
 from taxalink.labeling.function_set import FunctionSet
+from taxalink.models.discovery import learning
 from taxalink.models.discovery.learned import Candidate, LearnedNames
+from taxalink.models.name_embedding import embedded_names
 from taxalink.models.recipe import load_recipe
 from taxalink.models.vectors import Vectors
 from taxalink.pipeline.model import load_model
-from taxalink.pipeline.training import names as names_stage
-from taxalink.pipeline.training.meaning import embedded_names
 
 TRANSLATIONS = {"kutya": "perro", "zorbek": "zorbo", "kecske": "cabra"}
 NOTES = ["Vive con un gato."]
@@ -137,9 +137,9 @@ def test_training_does_without_and_drops_the_old_vectors(model, encoder, monkeyp
 
 def test_a_learned_word_is_linked_by_meaning(model, core, monkeypatch):
     words = tuple(Candidate(text, Label.SPECIES, 0.9, 3) for text in ("kutya", "flurbia"))
-    monkeypatch.setattr(names_stage, "learn_names", lambda *_: LearnedNames(words))
+    monkeypatch.setattr(learning, "learn_names", lambda *_: LearnedNames(words))
     ranker = load_model(model).ranker
-    learned = names_stage.fit_names([], [], core, FunctionSet(core.language), None, None, ranker)
+    learned = learning.fit_names([], [], core, FunctionSet(core.language), None, None, ranker)
     assert [word.code and str(word.code) for word in learned.believed] == ["9615", None]
 
 

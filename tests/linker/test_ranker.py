@@ -14,8 +14,9 @@ from taxalink.linker import note_context
 from taxalink.linker.annotations import Annotations, GoldLookup
 from taxalink.linker.baselines import Baseline, Method
 from taxalink.linker.ranker import DEFAULT_WEIGHTS, Ranker
+from taxalink.linker.training import gold_choices
 from taxalink.pipeline.model import Model
-from taxalink.pipeline.training.ranker import fit_ranker, gold_choices
+from taxalink.pipeline.training.ranker import fit_ranker
 
 
 def whole(text, code=None):

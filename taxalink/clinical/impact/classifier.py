@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from taxalink.clinical.groups import FOOD_TOPICS, groups
-from taxalink.core import AXES, Assertion, Code, Mention
+from taxalink.core import AXES, Assertion, Code, Mention, linear
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 
@@ -191,8 +191,7 @@ class Classifier:
         path.write_text(json.dumps(self.weights, indent=1, sort_keys=True) + "\n", "utf-8")
 
     def score(self, axis: str, values: Features) -> float:
-        weights = self.weights[axis]
-        return sum([weights[name] * value for name, value in values.items() if name in weights])
+        return float(linear.score(self.weights[axis], values))
 
     def classify(self, note: Note, mentions: Sequence[Mention]) -> list[Mention]:
         """The mentions, each with the axes that it supports."""

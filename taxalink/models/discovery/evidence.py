@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from taxalink.core import linear
+
 Values = NDArray[np.float64]
 
 WEIGHTS: dict[str, dict[str, float]] = tomllib.loads(
@@ -16,6 +18,5 @@ WEIGHTS: dict[str, dict[str, float]] = tomllib.loads(
 
 def weighed(kind: str, features: Mapping[str, Values]) -> Values:
     """Each candidate's probability, by that table of `weights.toml`. A missing feature is 0."""
-    weights = WEIGHTS[kind]
-    odds = sum((weights.get(name, 0.0) * each for name, each in features.items()), weights["bias"])
-    return np.asarray(1 / (1 + np.exp(-np.clip(odds, -30, 30))))
+    odds = linear.score(WEIGHTS[kind], {"bias": 1.0, **features})
+    return np.asarray(linear.sigmoid(np.clip(odds, -30, 30)))

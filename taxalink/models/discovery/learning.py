@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from taxalink.core import HOMO_SAPIENS, Document, Label
+from taxalink.core import HOMO_SAPIENS, NO_CODE, Document, Label, Mention
 from taxalink.core.document import by_language, labels_of
 from taxalink.core.labels import covered_labels
 from taxalink.core.tokens import name_key
@@ -13,7 +13,9 @@ from taxalink.kb.records import LATIN_TOPICS
 from taxalink.labeling.aggregation import MIN_PROBABILITY, Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.likeness import FEWEST_SURE
+from taxalink.labeling.weak import by_rules
 from taxalink.lexicon import Resolver
+from taxalink.linker.ranker import Ranker
 from taxalink.models.discovery.glossary import Glossary
 from taxalink.models.discovery.latin_names import latin_names
 from taxalink.models.discovery.learned import Candidate, LearnedNames, kb_vouches_for
@@ -38,6 +40,23 @@ _LEAST_KEPT = 0.05  # as a probability, for suggestions
 _FEWEST_NOTES = 10  # for a glossary
 
 _ByLanguage = Mapping[str | None, Sequence[Document]]
+
+
+def fit_names(
+    weak: Sequence[Document],
+    gold: Sequence[Document],
+    kb: Resolver,
+    functions: FunctionSet,
+    weights: Weights,
+    embedder: Embedder | None,
+    ranker: Ranker,
+) -> LearnedNames:
+    log.info("Looking for names that the functions miss")
+    names = learn_names(weak, kb, functions, weights, embedder)
+    if ranker.by_meaning:
+        linked = (_relinked(each, ranker, kb, functions) for each in names.believed)
+        names = replace(names, believed=tuple(linked))
+    return checked(names, gold, by_rules(gold, *names.applied(kb, functions), weights))
 
 
 def learn_names(
@@ -161,3 +180,16 @@ def _is_sure(candidate: Candidate) -> bool:
     probability, single = candidate.probability, " " not in name_key(candidate.text)
     gain = probability * (1 + candidate.confidence)
     return single and probability >= MIN_PROBABILITY and gain >= _LEAST_GAIN
+
+
+def _relinked(word: Candidate, ranker: Ranker, kb: Resolver, functions: FunctionSet) -> Candidate:
+    """With the ranker's code if it has one, since that weighs spelling and meaning together."""
+    if word.is_latin or not word.label.is_organism:
+        return word
+    mention = Mention(0, len(word.text), word.label, word.text)
+    (link,) = ranker.link(
+        *functions.vote(Document("", word.text), kb.in_language(word.language)), [mention]
+    )
+    if link.code == NO_CODE:
+        return word
+    return replace(word, code=link.code, confidence=link.confidence or 0.0)

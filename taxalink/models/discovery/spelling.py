@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from taxalink.core import Code, Document, Label, Mention
+from taxalink.core import Code, Document
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
-from taxalink.linker.annotations import Annotations, GoldLookup
 from taxalink.linker.generators import Evidence
 from taxalink.linker.mention_context import MentionContext
-from taxalink.linker.note_context import NoteContext
 from taxalink.linker.ranker import Ranker
 
 _DERIVED = ("shared_root", "inflected", "sounds_alike")
@@ -30,8 +28,7 @@ class Link:
 
 def by_spelling(kb: Resolver, text: str) -> Link:
     ranker = Ranker()
-    in_note = NoteContext(Note(Document("", text), kb), (), GoldLookup(Annotations(), kb))
-    found = ranker.candidates(MentionContext(in_note, Mention(0, len(text), Label.SPECIES, text)))
+    found = ranker.candidates(MentionContext.alone(Note(Document("", text), kb)))
     if not (ranked := ranker.probabilities(found)):
         return Link()
     link = Link(*ranked[0], found[ranked[0][0]])

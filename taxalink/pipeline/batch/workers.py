@@ -16,9 +16,9 @@ from threading import Thread, Timer
 from typing import NamedTuple
 
 from taxalink.formats.source import Source
+from taxalink.models.folder import model_fingerprint
 from taxalink.pipeline.annotating import ALLOCATIONS_A_COLLECTION, Pipeline, load
 from taxalink.pipeline.batch.results import outcome_of, stored
-from taxalink.pipeline.model import model_fingerprint
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.stopping import STOP_SIGNALS
 

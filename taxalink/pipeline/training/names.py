@@ -1,44 +1,14 @@
-"""The stage of a model folder that holds the learned names."""
+"""Deciding on held-out notes which learned names are kept."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from taxalink.core import BUILT_IN_LABELS, NO_CODE, Document, Mention
-from taxalink.labeling.aggregation import Weights
-from taxalink.labeling.function_set import FunctionSet
+from taxalink.core import BUILT_IN_LABELS, Document
 from taxalink.labeling.weak import by_rules
-from taxalink.linker.ranker import Ranker
-from taxalink.models.discovery.learned import Candidate, LearnedNames
-from taxalink.models.discovery.learning import checked, learn_names
-from taxalink.models.discovery.word_vectors import Embedder
-from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.models.discovery.learned import LearnedNames
+from taxalink.models.discovery.learning import checked
 from taxalink.pipeline.training.checks import failed_labels
 from taxalink.pipeline.training.stack import Stack
-
-if TYPE_CHECKING:
-    from taxalink.models.vectors import Vectors
-
-log = logging.getLogger(__name__)
-
-
-def fit_names(
-    weak: Sequence[Document],
-    gold: Sequence[Document],
-    kb: KnowledgeBase,
-    functions: FunctionSet,
-    weights: Weights,
-    vectors: "Vectors | None",
-    ranker: Ranker,
-) -> LearnedNames:
-    log.info("Looking for names that the functions miss")
-    embedder = Embedder(vectors, vectors.translates) if vectors else None
-    names = learn_names(weak, kb, functions, weights, embedder)
-    if ranker.by_meaning:
-        linked = (_relinked(each, ranker, kb, functions) for each in names.believed)
-        names = replace(names, believed=tuple(linked))
-    return checked(names, gold, by_rules(gold, *names.applied(kb, functions), weights))
 
 
 def kept_names(names: LearnedNames, held_out: Sequence[Document], rules: Stack) -> LearnedNames:
@@ -59,18 +29,3 @@ def kept_names(names: LearnedNames, held_out: Sequence[Document], rules: Stack) 
     # Now that they have given their verdict, these notes may correct single names as the rest did.
     found = by_rules(held_out, *names.applied(rules.kb, rules.functions), rules.pipeline.weights)
     return checked(names, held_out, found)
-
-
-def _relinked(
-    word: Candidate, ranker: Ranker, kb: KnowledgeBase, functions: FunctionSet
-) -> Candidate:
-    """With the ranker's code if it has one, since that weighs spelling and meaning together."""
-    if word.is_latin or not word.label.is_organism:
-        return word
-    mention = Mention(0, len(word.text), word.label, word.text)
-    (link,) = ranker.link(
-        *functions.vote(Document("", word.text), kb.in_language(word.language)), [mention]
-    )
-    if link.code == NO_CODE:
-        return word
-    return replace(word, code=link.code, confidence=link.confidence or 0.0)

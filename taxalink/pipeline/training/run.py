@@ -1,6 +1,5 @@
 """One run of training, which fits each stage, checks it, and writes it only if it is kept."""
 
-import hashlib
 import logging
 import shutil
 from collections.abc import Mapping, Sequence
@@ -18,16 +17,10 @@ from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.weak import by_rules, label_notes
 from taxalink.linker.ranker import Ranker
+from taxalink.models.folder import NO_STAGE, PARTS, write_stages
 from taxalink.models.recipe import Recipe
 from taxalink.pipeline.knowledge_base import KnowledgeBase
-from taxalink.pipeline.model import (
-    NO_STAGE,
-    PARTS,
-    load_model,
-    load_names,
-    load_ranker,
-    write_stages,
-)
+from taxalink.pipeline.model import load_model, load_names, load_ranker
 from taxalink.pipeline.training.checks import leave_out
 from taxalink.pipeline.training.held_out import Split, without
 from taxalink.pipeline.training.stack import Stack
@@ -35,8 +28,8 @@ from taxalink.pipeline.training.weights import kept_weights
 
 if TYPE_CHECKING:
     from taxalink.models.checkpoint import Checkpoint
+    from taxalink.models.tagger_training import TaggerTraining
     from taxalink.models.vectors import Vectors
-    from taxalink.pipeline.training.tagger import TaggerTraining
 
 log = logging.getLogger(__name__)
 
@@ -91,8 +84,8 @@ class Run:
             self._stack = self._stack.adding(weights=Weights.load(path))
 
     def fit_linker(self, embedder: "Vectors | None") -> None:
-        from taxalink.pipeline.training.contradictions import tell_contradictions
-        from taxalink.pipeline.training.meaning import fit_meaning
+        from taxalink.linker.training import tell_contradictions
+        from taxalink.models.name_embedding import fit_meaning
         from taxalink.pipeline.training.ranker import fit_ranker
 
         possible = [*self._stack.model.labels, *(each.label for each in self._functions)]
@@ -111,11 +104,14 @@ class Run:
         elif nearest:
             shutil.rmtree(folder)
 
-    def fit_names(self, embedder: "Vectors | None") -> None:
-        from taxalink.pipeline.training.names import fit_names, kept_names
+    def fit_names(self, vectors: "Vectors | None") -> None:
+        from taxalink.models.discovery.learning import fit_names
+        from taxalink.models.discovery.word_vectors import Embedder
+        from taxalink.pipeline.training.names import kept_names
 
         ranker = load_ranker(self._draft, self._manifest)
         rules = self._kb, self._functions, self._stack.pipeline.weights
+        embedder = Embedder(vectors, vectors.translates) if vectors else None
         names = fit_names(self.weak, self._training, *rules, embedder, ranker)
         names = kept_names(names, self._held_out, self._stack)
         names.save(self._enter("names"))  # even if all that it has are suggestions
@@ -123,7 +119,7 @@ class Run:
 
     def fit_tagger(self, training: "TaggerTraining", path: Path) -> list["Checkpoint"]:
         """Return the checkpoints that it kept, whose folders' names begin with `path`."""
-        from taxalink.models.checkpoint import Checkpoint
+        from taxalink.models.checkpoint import Checkpoint, digest
         from taxalink.pipeline.training.tagger import keep_for_export, kept_labels, replace_if_sound
 
         before, folder, held_out = self._stack.pipeline, self._draft / PARTS["ner"], self._held_out
@@ -186,13 +182,6 @@ class Run:
             )
             for note in notes
         ]
-
-
-def digest(documents: Sequence[Document]) -> str:
-    sha = hashlib.sha256()
-    for note in documents:
-        sha.update(repr((note.text, note.mentions)).encode())
-    return sha.hexdigest()
 
 
 def _weak_labels(texts: Sequence[Document], rules: Stack) -> tuple[list[Document], Weights]:

@@ -13,9 +13,10 @@ from taxalink.core import Document, Label
 from taxalink.core.document import labels_of
 from taxalink.formats.impact import Finding
 from taxalink.labeling.function_set import FunctionSet
+from taxalink.models.folder import MANIFEST, NO_STAGE, PARTS, read_stages
 from taxalink.models.recipe import Recipe
 from taxalink.pipeline.knowledge_base import KnowledgeBase
-from taxalink.pipeline.model import MANIFEST, NO_STAGE, PARTS, Model, read_stages
+from taxalink.pipeline.model import Model
 from taxalink.pipeline.training.checks import leave_out
 from taxalink.pipeline.training.held_out import FEWEST_NOTES, TOO_LITTLE, Split
 from taxalink.pipeline.training.run import Run
@@ -25,7 +26,7 @@ from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import OPEN, replacing
 
 if TYPE_CHECKING:
-    from taxalink.pipeline.training.tagger import TaggerTraining
+    from taxalink.models.tagger_training import TaggerTraining
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +64,7 @@ def train(
     are `findings`, the impact. With `labels`, only those are learned. A stage that is no better
     than those before it is left out.
     """
-    from taxalink.pipeline.training.meaning import load_embedder
+    from taxalink.models.name_embedding import load_embedder
 
     stages = stages or [stage for stage in Stage if findings or stage != Stage.IMPACT]
     require_extra(Stage.NER in stages or (Stage.IMPACT in stages and recipe.impact_taggers))
@@ -132,7 +133,7 @@ def _tell_what_is_checked(gold: Split, *, with_texts: bool, with_tagger: bool) -
 
 
 def _tagger_training(recipe: Recipe) -> "TaggerTraining":
-    from taxalink.pipeline.training.tagger import TaggerTraining
+    from taxalink.models.tagger_training import TaggerTraining
 
     return TaggerTraining(recipe)
 

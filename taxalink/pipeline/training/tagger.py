@@ -1,4 +1,4 @@
-"""Training the tagger's stage of a model folder."""
+"""Deciding on held-out notes whether a tagger is kept, and for which labels."""
 
 import logging
 import shutil
@@ -8,18 +8,8 @@ from pathlib import Path
 from taxalink.core import Document, Label
 from taxalink.core.document import labels_of
 from taxalink.core.labels import covered_labels
-from taxalink.labeling.aggregation import Weights
-from taxalink.labeling.function_set import FunctionSet
 from taxalink.models import portable
-from taxalink.models.checkpoint import Checkpoint
-from taxalink.models.export import check_exportable, export
-from taxalink.models.network import Network, load_encoder, special_tokens
-from taxalink.models.portable_network import is_portable, write_portable
-from taxalink.models.recipe import Recipe
 from taxalink.models.tagger import Tagger
-from taxalink.models.tags import TagSet
-from taxalink.models.trainer import Trainer
-from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.pipeline.training.checks import (
     Check,
     for_labels,
@@ -30,50 +20,11 @@ from taxalink.pipeline.training.checks import (
     total,
 )
 from taxalink.pipeline.training.held_out import with_unknown_names
-from taxalink.pipeline.training.phases import Preparation, gated
 from taxalink.pipeline.training.stack import Stack
 
 log = logging.getLogger(__name__)
 
 _LEAST_F1_TO_EXPORT = 0.5
-
-
-class TaggerTraining:
-    """Making one loads the encoder, and refuses one that could not be exported."""
-
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe = recipe
-        encoder, self._windows = load_encoder(recipe)
-        network = Network(encoder, TagSet(), recipe)
-        check_exportable(network, recipe)
-        self._portable = not recipe.use_votes and is_portable(network)
-        self._special = special_tokens(recipe) if self._portable else {}
-        if not (recipe.use_votes or self._portable):
-            log.warning(
-                "transformers has no plain token classifier for this encoder, so 'export' will "
-                "refuse the model. For that, choose a BERT or a RoBERTa."
-            )
-
-    def fit(
-        self,
-        folder: Path,
-        weak: Sequence[Document],
-        gold: Sequence[Document],
-        kb: KnowledgeBase,
-        functions: FunctionSet,
-        weights: Weights,
-        checkpoint: Checkpoint,
-    ) -> None:
-        recipe, windows = self._recipe, self._windows
-        tag_set = TagSet(covered_labels(labels_of([*weak, *gold])))
-        network = Network(load_encoder(recipe)[0], tag_set, recipe)
-        phases = Preparation(kb, functions, weights, windows, tag_set, recipe).phases(weak, gold)
-        gate, phases = gated(network, phases, recipe)
-        Trainer(network, recipe, checkpoint, every_piece=not recipe.use_votes).fit(phases)
-        log.info("Exporting the tagger")
-        export(network, gate, windows, recipe, phases, folder)
-        if self._portable:
-            write_portable(network.cpu(), windows, self._special, folder / portable.FOLDER)
 
 
 def kept_labels(folder: Path, held_out: Sequence[Document], rules: Stack) -> list[Label]:

@@ -19,9 +19,9 @@ from taxalink.models.checkpoint import Checkpoint
 from taxalink.models.features import Hint
 from taxalink.models.recipe import load_recipe
 from taxalink.models.tagger import Tagger
+from taxalink.models.tagger_training import TaggerTraining
 from taxalink.pipeline.model import Model
 from taxalink.pipeline.training import Stage, train
-from taxalink.pipeline.training.tagger import TaggerTraining
 
 # The rules know no "zorbo", and take "tabaco" for a mention. This gold says the opposite.
 SENTENCES = [

@@ -13,13 +13,14 @@ from taxalink.core.scores import Score
 from taxalink.formats.impact import Finding
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet, load_functions
+from taxalink.linker import training as ranker_training
 from taxalink.linker.ranker import DEFAULT_WEIGHTS, Ranker
+from taxalink.models.discovery import learning
 from taxalink.models.discovery.learned import Candidate, LearnedNames
 from taxalink.models.recipe import load_recipe
 from taxalink.models.tags import TagSet
 from taxalink.pipeline.model import Model
 from taxalink.pipeline.training import Stage, checks, names, tagger, train
-from taxalink.pipeline.training import ranker as ranker_stage
 from taxalink.pipeline.training.checks import Check
 from taxalink.pipeline.training.held_out import Split
 from taxalink.pipeline.training.ranker import fit_ranker
@@ -214,7 +215,9 @@ def test_copies_of_a_note_count_once_and_fall_on_one_side():
 
 def test_no_name_is_learned_from_the_text_of_a_held_out_note(core, monkeypatch):
     read, gold = [], notes(PETS, RIGHT)
-    monkeypatch.setattr(names, "learn_names", lambda weak, *_: read.extend(weak) or LearnedNames())
+    monkeypatch.setattr(
+        learning, "learn_names", lambda weak, *_: read.extend(weak) or LearnedNames()
+    )
     texts = [Document(f"other{note.name}", note.text) for note in gold]
     recipe = load_recipe({"embedder": "", "gold_tokens": 0})
     train(Path("model"), texts, gold, core, recipe, [Stage.NER])
@@ -267,7 +270,7 @@ def test_little_gold_sets_its_own_codes_and_moves_no_weight(core, caplog):
 
 
 def test_gold_whose_codes_mislead_the_ranker_is_left_out(core, caplog, monkeypatch):
-    monkeypatch.setattr(ranker_stage, "_refit", lambda prior, *_: prior)
+    monkeypatch.setattr(ranker_training, "_refit", lambda prior, *_: prior)
     # Each name has its right code in one note, and a wrong one in another.
     pets = "gato perro loro caballo vaca cerdo oveja cabra conejo gallina pato rata burro león lobo"
     gold = [

@@ -15,14 +15,14 @@ from taxalink.core.labels import covered_labels
 from taxalink.kb.database import fingerprint
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
+from taxalink.lexicon import Resolver
+from taxalink.models.checkpoint import digest
 from taxalink.models.network import Network, load_encoder
+from taxalink.models.phases import Preparation, gated
 from taxalink.models.recipe import Recipe
 from taxalink.models.search_space import search_space
 from taxalink.models.tags import TagSet
 from taxalink.models.trainer import Trainer
-from taxalink.pipeline.knowledge_base import KnowledgeBase
-from taxalink.pipeline.training.phases import Preparation, gated
-from taxalink.pipeline.training.run import digest
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import replacing
 
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 def tune(
     output: Path,
     gold: Sequence[Document],
-    kb: KnowledgeBase,
+    kb: Resolver,
     functions: FunctionSet,
     recipe: Recipe,
     trials: int,

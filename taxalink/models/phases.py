@@ -11,6 +11,7 @@ from taxalink.core.document import labels_of
 from taxalink.core.labels import covered_labels
 from taxalink.labeling.aggregation import Weights, in_order
 from taxalink.labeling.function_set import FunctionSet
+from taxalink.lexicon import Resolver
 from taxalink.models.examples import Example, examples, wordings
 from taxalink.models.gate import Gate, fit_gate
 from taxalink.models.network import Network
@@ -19,7 +20,6 @@ from taxalink.models.swapping import swapped
 from taxalink.models.tags import TagSet
 from taxalink.models.trainer import Phase
 from taxalink.models.windows import Windows
-from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.support.progress import progress
 
 _MOST_HELD_OUT = 80
@@ -28,7 +28,7 @@ _CHARACTERS_A_TOKEN = 25  # characters sampled per token of budget; most sentenc
 
 @dataclass(frozen=True)
 class Preparation:
-    kb: KnowledgeBase
+    kb: Resolver
     functions: FunctionSet
     weights: Weights
     windows: Windows

@@ -1,0 +1,61 @@
+"""Training a tagger and writing its folder."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from taxalink.core import Document
+from taxalink.core.document import labels_of
+from taxalink.core.labels import covered_labels
+from taxalink.labeling.aggregation import Weights
+from taxalink.labeling.function_set import FunctionSet
+from taxalink.lexicon import Resolver
+from taxalink.models import portable
+from taxalink.models.checkpoint import Checkpoint
+from taxalink.models.export import check_exportable, export
+from taxalink.models.network import Network, load_encoder, special_tokens
+from taxalink.models.phases import Preparation, gated
+from taxalink.models.portable_network import is_portable, write_portable
+from taxalink.models.recipe import Recipe
+from taxalink.models.tags import TagSet
+from taxalink.models.trainer import Trainer
+
+log = logging.getLogger(__name__)
+
+
+class TaggerTraining:
+    """Making one loads the encoder, and refuses one that could not be exported."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        encoder, self._windows = load_encoder(recipe)
+        network = Network(encoder, TagSet(), recipe)
+        check_exportable(network, recipe)
+        self._portable = not recipe.use_votes and is_portable(network)
+        self._special = special_tokens(recipe) if self._portable else {}
+        if not (recipe.use_votes or self._portable):
+            log.warning(
+                "transformers has no plain token classifier for this encoder, so 'export' will "
+                "refuse the model. For that, choose a BERT or a RoBERTa."
+            )
+
+    def fit(
+        self,
+        folder: Path,
+        weak: Sequence[Document],
+        gold: Sequence[Document],
+        kb: Resolver,
+        functions: FunctionSet,
+        weights: Weights,
+        checkpoint: Checkpoint,
+    ) -> None:
+        recipe, windows = self._recipe, self._windows
+        tag_set = TagSet(covered_labels(labels_of([*weak, *gold])))
+        network = Network(load_encoder(recipe)[0], tag_set, recipe)
+        phases = Preparation(kb, functions, weights, windows, tag_set, recipe).phases(weak, gold)
+        gate, phases = gated(network, phases, recipe)
+        Trainer(network, recipe, checkpoint, every_piece=not recipe.use_votes).fit(phases)
+        log.info("Exporting the tagger")
+        export(network, gate, windows, recipe, phases, folder)
+        if self._portable:
+            write_portable(network.cpu(), windows, self._special, folder / portable.FOLDER)
