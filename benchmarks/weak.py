@@ -65,7 +65,7 @@ def learned_names(data: Data) -> None:
         name: str, kb: Path, folder: Path | None, kept: Callable[[Candidate], bool] = bool
     ) -> Sequence[object]:
         model = load_model(folder)
-        names = tuple(filter(kept, model.names.believed))
+        names = tuple(filter(kept, model.names.accepted))
         pipeline = Pipeline(KnowledgeBase(kb), replace(model, names=LearnedNames(names)))
         return name, len(names), *f1(data, pipeline.annotate_notes(valid))
 

@@ -5,7 +5,7 @@ at times, but the other uses of "dosis" are unlike those of a drug.
 """
 
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence, Set
 from typing import NamedTuple
 
@@ -13,43 +13,42 @@ import numpy as np
 
 from taxalink.core import Label
 from taxalink.core.tokens import Tokens
-from taxalink.labeling.contexts import context_of, context_rows
+from taxalink.labeling.contexts import Uses, tfidf_rows
 from taxalink.labeling.likeness import FEWEST_SURE, log_ratios
 
-_MOST_USES = 30  # of one wording
 _OTHER_WORDS = 2000
 _STRONGEST = 8.0  # as a likelihood ratio; a word's uses are not independent of each other
 
 
-class Wording(NamedTuple):
+class LabelledForm(NamedTuple):
     label: Label
     key: str
 
 
 def likelihood_ratios(
-    texts: Sequence[str], anchors: Set[Wording], doubted: Set[Wording]
-) -> dict[Wording, float]:
-    """For each doubted wording, how much likelier its contexts are if it is a mention.
+    texts: Sequence[str], anchors: Set[LabelledForm], uncertain: Set[LabelledForm]
+) -> dict[LabelledForm, float]:
+    """For each uncertain wording, how much likelier its contexts are if it is a mention.
 
     There is none for a label with too few anchors to compare with.
     """
     sure: defaultdict[Label, list[str]] = defaultdict(list)
     for label, key in sorted(anchors):
         sure[label].append(key)
-    labels = {w.label for w in doubted if len(sure[w.label]) >= FEWEST_SURE}
+    labels = {w.label for w in uncertain if len(sure[w.label]) >= FEWEST_SURE}
     if not labels:
         return {}
-    voted = {wording.key for wording in anchors | doubted}
+    voted = {form.key for form in anchors | uncertain}
     others = _other_words(texts, {word for key in voted for word in key.split()})
     uses = _uses(texts, {*voted, *others})
-    ratios: dict[Wording, float] = {}
+    ratios: dict[LabelledForm, float] = {}
     for label in labels if uses else ():
-        asked = sorted(w.key for w in doubted if w.label == label and w.key in uses)
+        asked = sorted(w.key for w in uncertain if w.label == label and w.key in uses)
         keys = [*asked, *(key for key in (*others, *sure[label]) if key in uses)]
-        is_sure = np.array([Wording(label, key) in anchors for key in keys])
-        found = np.exp(log_ratios(keys, context_rows(map(uses.__getitem__, keys)), is_sure))
+        is_sure = np.array([LabelledForm(label, key) in anchors for key in keys])
+        found = np.exp(log_ratios(keys, tfidf_rows(uses[key].features() for key in keys), is_sure))
         for key, ratio in zip(asked, found.clip(1 / _STRONGEST, _STRONGEST).tolist(), strict=False):
-            ratios[Wording(label, key)] = ratio
+            ratios[LabelledForm(label, key)] = ratio
     return ratios
 
 
@@ -62,13 +61,12 @@ def _other_words(texts: Sequence[str], voted: Collection[str]) -> list[str]:
     return [word for word in dict.fromkeys(words) if word not in voted][:_OTHER_WORDS]
 
 
-def _uses(texts: Iterable[str], wordings: Set[str]) -> dict[str, list[str]]:
+def _uses(texts: Iterable[str], forms: Set[str]) -> dict[str, Uses]:
     """The tokens around each use of each wording, as features."""
     lengths: defaultdict[str, set[int]] = defaultdict(set)
-    for wording in wordings:
-        lengths[wording.partition(" ")[0]].add(wording.count(" ") + 1)
-    uses: defaultdict[str, list[str]] = defaultdict(list)
-    counts = Counter[str]()
+    for form in forms:
+        lengths[form.partition(" ")[0]].add(form.count(" ") + 1)
+    uses: defaultdict[str, Uses] = defaultdict(Uses)
     for text in texts:
         keys = Tokens(text).keys
         words = [at for at, key in enumerate(keys) if key[0].isalnum()]
@@ -76,7 +74,6 @@ def _uses(texts: Iterable[str], wordings: Set[str]) -> dict[str, list[str]]:
             for length in lengths.get(keys[start], ()):
                 run = words[number : number + length]
                 key = " ".join([keys[at] for at in run])
-                if key in wordings and len(run) == length and counts[key] < _MOST_USES:
-                    counts[key] += 1
-                    uses[key] += context_of(keys, start, run[-1] + 1)
+                if key in forms and len(run) == length:
+                    uses[key].add_context(keys, start, run[-1] + 1)
     return dict(uses)

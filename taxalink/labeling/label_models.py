@@ -19,9 +19,9 @@ def hmm(notes: Sequence[NoteVotes]) -> Estimate:
     from taxalink.labeling import skweak_adapter
     from taxalink.labeling.reliability import reliability
 
-    believed, weights = reliability(notes)
+    estimated, weights = reliability(notes)
     each = [
-        dict(zip(n.votes, found, strict=True)) for n, found in zip(notes, believed, strict=True)
+        dict(zip(n.votes, found, strict=True)) for n, found in zip(notes, estimated, strict=True)
     ]
     credible = [[vote for vote, p in found.items() if p >= MIN_PROBABILITY] for found in each]
     for found, votes, settled in zip(each, credible, skweak_adapter.hmm(credible), strict=True):

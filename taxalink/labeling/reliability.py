@@ -24,7 +24,7 @@ from taxalink.labeling.aggregation import (
     stratum_name,
     updated,
 )
-from taxalink.labeling.context_fit import Wording, likelihood_ratios
+from taxalink.labeling.context_fit import LabelledForm, likelihood_ratios
 from taxalink.labeling.likeness import FEWEST_SURE
 from taxalink.labeling.note_votes import NoteVotes
 from taxalink.labeling.support import Support
@@ -43,24 +43,24 @@ _PRIORS = {
     Support.MALFORMED: (0.01, 0.05),
 }
 # A function with fewer wordings was written for each of them, and is believed. Of a word list's,
-# only the doubted ones count.
+# only the uncertain ones count.
 _DELIBERATE = 6
-_PRIOR_WORDINGS = 10  # how many observed ones the prior is worth
+_PRIOR_FORMS = 10  # how many observed ones the prior is worth
 _ROUNDS = 30
 
 _Stratum = tuple[str, Support]
 
 
 def reliability(notes: Sequence[NoteVotes]) -> Estimate:
-    said = [[_wording(note, vote) for vote in note.votes] for note in notes]
-    voters: defaultdict[Wording, dict[str, Support]] = defaultdict(dict)
-    for note, wordings in zip(notes, said, strict=True):
-        for vote, wording in zip(note.votes, wordings, strict=True):
-            if voters[wording].get(vote.function.name) != Support.KNOWN:
-                voters[wording][vote.function.name] = vote.support
+    by_note = [[_form(note, vote) for vote in note.votes] for note in notes]
+    voters: defaultdict[LabelledForm, dict[str, Support]] = defaultdict(dict)
+    for note, forms in zip(notes, by_note, strict=True):
+        for vote, form in zip(note.votes, forms, strict=True):
+            if voters[form].get(vote.function.name) != Support.KNOWN:
+                voters[form][vote.function.name] = vote.support
     strata = {
-        wording: [(name, support.among(len(each))) for name, support in each.items()]
-        for wording, each in voters.items()
+        form: [(name, support.among(len(each))) for name, support in each.items()]
+        for form, each in voters.items()
     }
     anchors = {w for w, each in strata.items() if any(_is_anchor(w.label, s) for _, s in each)}
     # A disease has the contexts of its agent, so those say nothing of it.
@@ -68,28 +68,28 @@ def reliability(notes: Sequence[NoteVotes]) -> Estimate:
     ratios = likelihood_ratios([n.text for n in notes], anchors, strata.keys() - anchors - diseases)
     listed = {vote.function.name for note in notes for vote in note.votes if vote.function.listed}
     precisions = _precisions(strata, ratios, listed)
-    against = _weights_against(notes, said, anchors)
+    against = _weights_against(notes, by_note, anchors)
 
-    def probability(note: NoteVotes, vote: Vote, wording: Wording) -> float:
-        count = len(voters[wording])
+    def probability(note: NoteVotes, vote: Vote, form: LabelledForm) -> float:
+        count = len(voters[form])
         support = vote.support.among(count)
-        believed = precisions.get((vote.function.name, support), _prior(vote.label, support))
+        estimate = precisions.get((vote.function.name, support), _prior(vote.label, support))
         if not vote.label.linked:  # else the KB has said more of one wording than its contexts can
-            believed = updated(believed, sqrt(ratios.get(wording, 1.0)))
-        return opposed(believed, count, (against[name] for name in note.against.get(vote, ())))
+            estimate = updated(estimate, sqrt(ratios.get(form, 1.0)))
+        return opposed(estimate, count, (against[name] for name in note.against.get(vote, ())))
 
     probabilities = [
-        [probability(note, *pair) for pair in zip(note.votes, wordings, strict=True)]
-        for note, wordings in zip(notes, said, strict=True)
+        [probability(note, *pair) for pair in zip(note.votes, forms, strict=True)]
+        for note, forms in zip(notes, by_note, strict=True)
     ]
     partial = {vote.function.name for note in notes for vote in note.votes if vote.whole}
     wholes = {stratum_name(name, WHOLE): 1.0 for name in partial}
     return Estimate(probabilities, against | wholes | _weights(strata, precisions))
 
 
-def _wording(note: NoteVotes, vote: Vote) -> Wording:
+def _form(note: NoteVotes, vote: Vote) -> LabelledForm:
     text = note.text[vote.start : vote.end]
-    return Wording(vote.label, name_key(text) or text)
+    return LabelledForm(vote.label, name_key(text) or text)
 
 
 def _prior(label: Label, support: Support) -> float:
@@ -102,12 +102,14 @@ def _is_anchor(label: Label, support: Support) -> bool:
 
 
 def _precisions(
-    strata: Mapping[Wording, Sequence[_Stratum]], ratios: Mapping[Wording, float], listed: set[str]
+    strata: Mapping[LabelledForm, Sequence[_Stratum]],
+    ratios: Mapping[LabelledForm, float],
+    listed: set[str],
 ) -> dict[_Stratum, float]:
-    members: defaultdict[_Stratum, list[Wording]] = defaultdict(list)
-    for wording, each in strata.items():
+    members: defaultdict[_Stratum, list[LabelledForm]] = defaultdict(list)
+    for form, each in strata.items():
         for stratum in each:
-            members[stratum].append(wording)
+            members[stratum].append(form)
     sizes = Counter(
         name
         for w, each in strata.items()
@@ -115,14 +117,14 @@ def _precisions(
         if not (name in listed and _is_anchor(w.label, support))
     )
     precisions = {}
-    for (name, support), wordings in members.items():
-        prior = fmean(_prior(wording.label, support) for wording in wordings)
+    for (name, support), forms in members.items():
+        prior = fmean(_prior(form.label, support) for form in forms)
         deliberate = 1 / (1 + (sizes[name] / _DELIBERATE) ** 2)
         prior = precision = max(prior, prior + deliberate * (DEFAULT_WEIGHT - prior))
-        evidence = np.array([ratios[wording] for wording in wordings if wording in ratios])
+        evidence = np.array([ratios[form] for form in forms if form in ratios])
         for _ in range(_ROUNDS):
             right = updated(precision, evidence).sum()
-            precision = (right + _PRIOR_WORDINGS * prior) / (len(evidence) + _PRIOR_WORDINGS)
+            precision = (right + _PRIOR_FORMS * prior) / (len(evidence) + _PRIOR_FORMS)
         # Where the KB knows a function's kind of name, good contexts do not make up for the rest.
         covered = len(members.get((name, Support.KNOWN), ())) >= FEWEST_SURE
         precisions[name, support] = float(min(precision, prior) if covered else precision)
@@ -130,26 +132,28 @@ def _precisions(
 
 
 def _weights_against(
-    notes: Sequence[NoteVotes], said: Sequence[Sequence[Wording]], anchors: set[Wording]
+    notes: Sequence[NoteVotes],
+    by_note: Sequence[Sequence[LabelledForm]],
+    anchors: set[LabelledForm],
 ) -> dict[str, float]:
     """A function that opposes anchors as readily as other wordings says nothing, and gets 0.5."""
-    hits: defaultdict[str, set[Wording]] = defaultdict(set)
-    for note, wordings in zip(notes, said, strict=True):
-        for vote, wording in zip(note.votes, wordings, strict=True):
+    hits: defaultdict[str, set[LabelledForm]] = defaultdict(set)
+    for note, forms in zip(notes, by_note, strict=True):
+        for vote, form in zip(note.votes, forms, strict=True):
             for name in note.against.get(vote, ()):
-                hits[name].add(wording)
-    others = len({wording for wordings in said for wording in wordings}) - len(anchors)
+                hits[name].add(form)
+    others = len({form for forms in by_note for form in forms}) - len(anchors)
     weights = {}
     for name, hit in hits.items():
         by_chance = len(hit - anchors) * len(anchors) / max(others, 1)
-        prior = _PRIOR_WORDINGS * (1 - DEFAULT_AGAINST) / DEFAULT_AGAINST
-        ratio = (len(hit & anchors) + prior) / (by_chance + _PRIOR_WORDINGS)
+        prior = _PRIOR_FORMS * (1 - DEFAULT_AGAINST) / DEFAULT_AGAINST
+        ratio = (len(hit & anchors) + prior) / (by_chance + _PRIOR_FORMS)
         weights[name] = round(1 / (1 + min(ratio, 1.0)), 3)
     return weights
 
 
 def _weights(
-    strata: Mapping[Wording, Iterable[_Stratum]], precisions: Mapping[_Stratum, float]
+    strata: Mapping[LabelledForm, Iterable[_Stratum]], precisions: Mapping[_Stratum, float]
 ) -> dict[str, float]:
     """Each function's mean over its wordings and, unless all of those are known, each stratum's."""
     by_function: defaultdict[str, list[float]] = defaultdict(list)

@@ -39,7 +39,7 @@ class Example:
     """For each token that the window tags: a probability for each tag, then for a nested end."""
     weights: NDArray[np.float32]
     notable: NDArray[np.bool_]
-    """For each token that the window tags: whether its vote is wrong or doubted, or it is rare."""
+    """For each token that the window tags: whether its vote is wrong or uncertain, or it is rare."""
     tag_set: TagSet
 
     @cached_property
@@ -96,7 +96,7 @@ class Example:
         return pieces, targets, self.weights[rows]
 
 
-def wordings(documents: Sequence[Document]) -> Counter[str]:
+def note_counts(documents: Sequence[Document]) -> Counter[str]:
     """For each mention text, in lower case, the number of notes that have it."""
     return Counter(text for note in documents for text in {m.text.lower() for m in note.mentions})
 

@@ -48,14 +48,14 @@ class Gate(nn.Module):
     def forward(self, pieces: Tensor, votes: Tensor, hints: Tensor) -> Tensor:
         return self.logits(pieces, votes, hints).sigmoid()
 
-    def doubts(self, data: Sequence[Example]) -> list[NDArray[np.float32]]:
+    def uncertainty(self, data: Sequence[Example]) -> list[NDArray[np.float32]]:
         """For each example, unmasked, the probability that each token's vote is wrong."""
         found: list[NDArray[np.float32]] = []
         for at in range(0, len(data), _SENTENCES_A_STEP):
             batch = [(e.window, e.features) for e in data[at : at + _SENTENCES_A_STEP]]
             with torch.no_grad():
-                doubts = self(**_tensors(joined(batch))).numpy()
-            found += peaks([window for window, _ in batch], doubts)
+                uncertainty = self(**_tensors(joined(batch))).numpy()
+            found += peaks([window for window, _ in batch], uncertainty)
         return found
 
 

@@ -4,17 +4,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def passages(doubted: NDArray[np.bool_], marked: NDArray[np.bool_], reach: int) -> list[range]:
-    """The stretches of a sentence within `reach` tokens of a doubted one, or all of it for 0.
+def passages(uncertain: NDArray[np.bool_], marked: NDArray[np.bool_], reach: int) -> list[range]:
+    """The stretches of a sentence within `reach` tokens of a uncertain one, or all of it for 0.
 
     None cuts or touches a run of `marked` tokens, so that a mention is read whole or not at all.
     """
-    if not doubted.any():
+    if not uncertain.any():
         return []
     if not reach:
-        return [range(len(doubted))]
-    near = np.zeros_like(doubted)
-    for run in stretches(doubted):
+        return [range(len(uncertain))]
+    near = np.zeros_like(uncertain)
+    for run in stretches(uncertain):
         near[max(0, run.start - reach) : run.stop + reach] = True
     return [run for run in stretches(near | marked) if near[run.start : run.stop].any()]
 

@@ -12,7 +12,7 @@ from taxalink.core.labels import covered_labels
 from taxalink.labeling.aggregation import Weights, in_order
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.lexicon import Resolver
-from taxalink.models.examples import Example, examples, wordings
+from taxalink.models.examples import Example, examples, note_counts
 from taxalink.models.gate import Gate, fit_gate
 from taxalink.models.network import Network
 from taxalink.models.recipe import Recipe
@@ -51,7 +51,7 @@ class Preparation:
     def _phase(self, name: str, documents: Sequence[Document], budget: int, unsure: float) -> Phase:
         count = min(_MOST_HELD_OUT, int(len(documents) * self.recipe.held_out))
         held = set(random.Random(self.recipe.seed).sample(range(len(documents)), count))
-        counts = wordings(documents)
+        counts = note_counts(documents)
         covered = covered_labels(labels_of(documents))
         data: list[Example] = []
         held_out: list[Example] = []
@@ -77,8 +77,11 @@ def gated(network: Network, phases: list[Phase], recipe: Recipe) -> tuple[Gate |
     )
 
     def marked(data: Sequence[Example]) -> list[Example]:
-        pairs = zip(data, gate.doubts(data), strict=True)
-        flagged = (replace(e, notable=e.notable | (doubts >= recipe.doubt)) for e, doubts in pairs)
+        pairs = zip(data, gate.uncertainty(data), strict=True)
+        flagged = (
+            replace(e, notable=e.notable | (uncertainty >= recipe.doubt))
+            for e, uncertainty in pairs
+        )
         return [part for e in flagged for part in e.split(recipe.passage_reach)]
 
     return gate, [replace(p, data=marked(p.data), held_out=marked(p.held_out)) for p in phases]

@@ -34,10 +34,10 @@ class Tagger:
         self.windows = Windows(tokenizer, int(settings["window"]), int(settings["context"]))
         self.tag_set = TagSet(map(Label, settings.get("labels", BUILT_IN_LABELS)))
         self.uses_votes = bool(settings["use_votes"])
-        self._doubt, self._margin = float(settings["doubt"]), float(settings["margin"])
+        self._threshold, self._margin = float(settings["doubt"]), float(settings["margin"])
         self._reach = int(settings.get("reach", 0))
         self._network = Session(folder / NETWORK)
-        self._gate = Session(folder / GATE) if self._doubt else None
+        self._gate = Session(folder / GATE) if self._threshold else None
 
     def tag(
         self, note: Note, by_rules: Sequence[Mention], only: Set[int] | None = None
@@ -86,15 +86,15 @@ class Tagger:
         if not self._gate or not windows:
             return windows
         (values,) = self._gate.run(joined([(w, w.spread(shown)) for w in windows]))
-        doubted = np.zeros(shown.shape[1], dtype=np.bool_)
-        for window, doubts in zip(windows, peaks(windows, values), strict=True):
-            doubted[window.tokens.start : window.tokens.stop] = doubts >= self._doubt
+        uncertain = np.zeros(shown.shape[1], dtype=np.bool_)
+        for window, uncertainty in zip(windows, peaks(windows, values), strict=True):
+            uncertain[window.tokens.start : window.tokens.stop] = uncertainty >= self._threshold
         voted = shown[features.VOTES] != tags.OUTSIDE
         read = [
             sentence[part.start : part.stop]
             for sentence in dict.fromkeys(window.sentence for window in windows)
             for whole in [slice(sentence.start, sentence.stop)]
-            for part in passages(doubted[whole], voted[whole], self._reach)
+            for part in passages(uncertain[whole], voted[whole], self._reach)
         ]
         starts, stops = [part.start for part in read], [part.stop for part in read]
         found = []

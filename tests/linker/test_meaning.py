@@ -140,7 +140,7 @@ def test_a_learned_word_is_linked_by_meaning(model, core, monkeypatch):
     monkeypatch.setattr(learning, "learn_names", lambda *_: LearnedNames(words))
     ranker = load_model(model).ranker
     learned = learning.fit_names([], [], core, FunctionSet(core.language), None, None, ranker)
-    assert [word.code and str(word.code) for word in learned.believed] == ["9615", None]
+    assert [word.code and str(word.code) for word in learned.accepted] == ["9615", None]
 
 
 def test_no_name_is_embedded_twice(encoder, monkeypatch):

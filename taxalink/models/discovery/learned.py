@@ -21,7 +21,7 @@ from taxalink.support.threads import cached_property
 KB = TypeVar("KB", bound=Store)
 
 _FUNCTION = "learned_"  # and a label
-_PARTS = ("believed", "doubted")
+_LISTS = ("believed", "doubted")  # the keys in names.json of the accepted and the uncertain
 
 
 def kb_vouches_for(label: Label) -> bool:
@@ -55,8 +55,8 @@ class Candidate:
 
 @dataclass(frozen=True)
 class LearnedNames:
-    believed: tuple[Candidate, ...] = ()
-    doubted: tuple[Candidate, ...] = ()
+    accepted: tuple[Candidate, ...] = ()
+    uncertain: tuple[Candidate, ...] = ()
     """These are only suggested."""
     notes: Mapping[str, int] = field(default_factory=dict)
     """By language, how many they were learned from."""
@@ -65,31 +65,32 @@ class LearnedNames:
 
     def __bool__(self) -> bool:
         """Whether it finds anything."""
-        return bool(self.believed or self.glossaries)
+        return bool(self.accepted or self.glossaries)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         stored = json.loads(path.read_text("utf-8"))
-        believed, doubted = (tuple(map(_read, stored[part])) for part in _PARTS)
+        accepted, uncertain = (tuple(map(_read, stored[part])) for part in _LISTS)
         notes = {code: int(count) for code, count in stored["notes"].items()}
-        return cls(believed, doubted, notes, tuple(map(_read_glossary, stored["glossaries"])))
+        return cls(accepted, uncertain, notes, tuple(map(_read_glossary, stored["glossaries"])))
 
     def save(self, path: Path) -> None:
-        lists = {part: list(map(_plain, getattr(self, part))) for part in _PARTS}
+        names = (list(map(_plain, each)) for each in (self.accepted, self.uncertain))
+        lists = dict(zip(_LISTS, names, strict=True))
         stored = {"notes": self.notes, **lists, "glossaries": list(map(vars, self.glossaries))}
         path.write_text(json.dumps(stored, ensure_ascii=False, indent=1) + "\n", "utf-8")
 
-    def doubting(self, candidates: Sequence[Candidate]) -> Self:
-        """Return the names with some believed ones made mere suggestions."""
+    def demoting(self, candidates: Sequence[Candidate]) -> Self:
+        """Return the names with some accepted ones made mere suggestions."""
         moved = set(candidates)
-        believed = tuple(each for each in self.believed if each not in moved)
-        return replace(self, believed=believed, doubted=(*candidates, *self.doubted))
+        accepted = tuple(each for each in self.accepted if each not in moved)
+        return replace(self, accepted=accepted, uncertain=(*candidates, *self.uncertain))
 
     def applied(self, kb: KB, functions: FunctionSet) -> tuple[KB, FunctionSet]:
         """The KB with the names, so that functions build on them, and functions that find them."""
-        if self.believed:
+        if self.accepted:
             kb, functions = (
-                _with_names(kb, self.believed),
+                _with_names(kb, self.accepted),
                 functions.with_learned(self._functions(kb)),
             )
         return kb, functions.with_learned(translating(self.glossaries, functions))
@@ -106,11 +107,11 @@ class LearnedNames:
 
     @cached_property
     def _by_key(self) -> dict[tuple[str, Label], Candidate]:
-        return {(name_key(each.text), each.label): each for each in self.believed}
+        return {(name_key(each.text), each.label): each for each in self.accepted}
 
     def _functions(self, kb: Store) -> Iterator[LabelingFunction]:
         lists: dict[Label, dict[str | None, dict[str, Code | None]]] = {}
-        for each in self.believed:
+        for each in self.accepted:
             plain = not each.ordinary and not each.is_latin
             if plain and (not each.label.built_in or _is_undecided(kb, name_key(each.text))):
                 words = lists.setdefault(each.label, {}).setdefault(each.language, {})

@@ -54,8 +54,8 @@ def fit_names(
     log.info("Looking for names that the functions miss")
     names = learn_names(weak, kb, functions, weights, embedder)
     if ranker.by_meaning:
-        linked = (_relinked(each, ranker, kb, functions) for each in names.believed)
-        names = replace(names, believed=tuple(linked))
+        linked = (_relinked(each, ranker, kb, functions) for each in names.accepted)
+        names = replace(names, accepted=tuple(linked))
     return checked(names, gold, by_rules(gold, *names.applied(kb, functions), weights))
 
 
@@ -68,7 +68,7 @@ def learn_names(
 ) -> LearnedNames:
     """From weakly labelled notes. It logs what it learned of each label, or why nothing."""
     latin = latin_names(weak, kb, _LEAST_GAP)
-    believed, doubted = list[Candidate](), list[Candidate]()
+    accepted, uncertain = list[Candidate](), list[Candidate]()
     more, functions = LearnedNames(tuple(latin)).applied(kb, functions)
     groups = by_language(weak)
     packs = {
@@ -79,14 +79,14 @@ def learn_names(
             log.info(f"In {code}:")
         survey = Survey(notes, more.in_language(code), functions, weights)
         sure, unsure = _judged(survey, functions, labels_of(notes), embedder)
-        believed += sure
-        doubted += unsure
+        accepted += sure
+        uncertain += unsure
     if latin:
         log.info(f"Learned {len(latin)} genera and species that the notes spell out.")
     sizes = {str(code): len(notes) for code, notes in packs.items()}
     others = {code: notes for code, notes in groups.items() if code not in packs}
     glossaries = tuple(_glossaries(others, packs, kb, embedder))
-    return LearnedNames((*latin, *believed), tuple(doubted), sizes, glossaries)
+    return LearnedNames((*latin, *accepted), tuple(uncertain), sizes, glossaries)
 
 
 def _glossaries(
@@ -109,9 +109,9 @@ def _glossaries(
 def _judged(
     survey: Survey, functions: FunctionSet, labels: Collection[Label], embedder: Embedder | None
 ) -> tuple[list[Candidate], list[Candidate]]:
-    """The believed and the doubted."""
+    """The accepted and the uncertain."""
     found = candidates(survey, labels, embedder)
-    believed: list[Candidate] = []
+    accepted: list[Candidate] = []
     for label in labels:
         known = [key for key, word in survey.words.items() if word.is_known_as(label)]
         sure = [each for each in found if each.label == label and _is_sure(each)]
@@ -127,9 +127,9 @@ def _judged(
             log.info(f"{label}: the functions miss too few words to tell them from chance.")
         else:
             log.info(f"{label}: learned {len(sure)} words, beside the functions' {len(known)}.")
-            believed += sure
-    taken = set(believed)
-    return believed, [c for c in found if c not in taken and c.probability >= _LEAST_KEPT]
+            accepted += sure
+    taken = set(accepted)
+    return accepted, [c for c in found if c not in taken and c.probability >= _LEAST_KEPT]
 
 
 def _all_known(kb: Resolver, functions: FunctionSet, label: Label, known: Sequence[str]) -> int:
@@ -171,8 +171,8 @@ def checked(
         places = {(m.start, m.end, m.label) for m in right.mentions}
         for m in (m for m in note.mentions if m.label in covered):
             balance[name_key(m.text), m.label] += 1 if (m.start, m.end, m.label) in places else -1
-    kept = (each for each in names.believed if balance[name_key(each.text), each.label] >= 0)
-    return replace(names, believed=tuple(kept))
+    kept = (each for each in names.accepted if balance[name_key(each.text), each.label] >= 0)
+    return replace(names, accepted=tuple(kept))
 
 
 def _is_sure(candidate: Candidate) -> bool:

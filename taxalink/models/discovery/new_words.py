@@ -1,7 +1,7 @@
 """Deciding once for each word, over all its uses, whether it is a name.
 
 A word is compared with those that the functions do mark, by its neighbours and by its meaning. The
-KB, the linker and the word's form say more. The words that are believed then join the examples.
+KB, the linker and the word's form say more. The words that are accepted then join the examples.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from taxalink.core import HOMO_SAPIENS, NO_CODE, Label, zipf
 from taxalink.core.tokens import name_key
-from taxalink.labeling.contexts import context_rows
+from taxalink.labeling.contexts import tfidf_rows
 from taxalink.labeling.likeness import FEWEST_SURE, log_ratios
 from taxalink.models.discovery.evidence import Values, weighed
 from taxalink.models.discovery.learned import Candidate
 from taxalink.models.discovery.spelling import Link, by_spelling
-from taxalink.models.discovery.survey import Survey, Wording
+from taxalink.models.discovery.survey import SurfaceForm, Survey
 from taxalink.models.discovery.word_vectors import Embedder, Meanings
 from taxalink.support.progress import progress
 
@@ -39,13 +39,13 @@ _Rows = NDArray[np.int64]
 class Words:
     def __init__(self, survey: Survey, embedder: Embedder | None = None) -> None:
         self._survey, self._kb = survey, survey.kb
-        ranked = sorted(survey.words.items(), key=lambda pair: -len(pair[1].uses))[:_MOST_WORDS]
+        ranked = sorted(survey.words.items(), key=lambda pair: -len(pair[1].contexts))[:_MOST_WORDS]
         self._keys, self._words = [key for key, _ in ranked], [word for _, word in ranked]
         texts = [word.text for word in self._words]
         self._meanings = Meanings(self._kb, texts, embedder) if embedder else None
         self._views = {
-            "neighbours": context_rows(map(survey.contexts, self._words)),
-            "form": context_rows(map(self._form, self._words)),
+            "neighbours": tfidf_rows(word.features() for word in self._words),
+            "form": tfidf_rows(map(self._form, self._words)),
         }
         if self._meanings:
             self._views["meaning"] = self._meanings.vectors
@@ -96,13 +96,13 @@ class Words:
             return plain and (name.code == HOMO_SAPIENS) == (label == Label.HUMAN)
         return self._kb.is_open(key)
 
-    def _each(self, value: Callable[[Wording], float]) -> Values:
+    def _each(self, value: Callable[[SurfaceForm], float]) -> Values:
         return np.array([value(word) for word in self._words], dtype=np.float64)
 
     def _of_form_and_use(self) -> dict[str, Values]:
         grammar, each = self._kb.grammar, self._each
         notes, uses = np.log(each(lambda word: word.notes) + 1), each(lambda word: word.free) + 1
-        frequent = np.log(max(_FREQUENT, _FREQUENT_SHARE * len(self._survey.texts)))
+        frequent = np.log(max(_FREQUENT, _FREQUENT_SHARE * len(self._survey.found)))
         features = {
             "notes": notes,
             "frequent": np.clip(notes - frequent, 0, 1),
@@ -125,9 +125,7 @@ class Words:
     ) -> dict[str, Values]:
         like = {label, *(self._keys[row] for row in np.flatnonzero(examples))}
         keys, words = [self._keys[row] for row in rows], [self._words[row] for row in rows]
-        listed = [
-            sum(n for other, n in w.listed.items() if other in like) / (w.free + 1) for w in words
-        ]
+        listed = [sum(map(like.__contains__, word.listed)) / (word.free + 1) for word in words]
         ratios = {
             name: log_ratios(keys, view[rows], examples[rows]) for name, view in self._views.items()
         }
@@ -152,7 +150,7 @@ class Words:
             "in_lexicon": np.array([link.evidence.get("in_lexicon", 0.0) for link in links]),
         }
 
-    def _form(self, word: Wording) -> list[str]:
+    def _form(self, word: SurfaceForm) -> list[str]:
         """Its case, how common it is, and its runs of letters."""
         text, grammar = word.text, self._kb.grammar
         marked = f"<{name_key(text)}>"

@@ -9,7 +9,7 @@ from taxalink.core import Label
 from taxalink.core.tokens import name_key
 from taxalink.models.discovery.evidence import weighed
 from taxalink.models.discovery.learned import Candidate
-from taxalink.models.discovery.survey import Survey, Wording
+from taxalink.models.discovery.survey import SurfaceForm, Survey
 
 _LEAST_PROBABILITY = 0.1
 
@@ -31,18 +31,16 @@ def phrases(survey: Survey, label: Label, words: Iterable[Candidate]) -> Iterato
 
 
 def _features(
-    survey: Survey, key: str, phrase: Wording, named: Mapping[str, float]
+    survey: Survey, key: str, phrase: SurfaceForm, named: Mapping[str, float]
 ) -> dict[str, float]:
-    grammar, (note, _, stop) = survey.kb.grammar, phrase.uses[0]
+    grammar, written = survey.kb.grammar, phrase.last_token
     *between, last = key.split()[-phrase.added :]
-    word, written = survey.words.get(last), survey.texts[note][stop - 1]
-    following = ("".join(survey.texts[use.note][use.stop : use.stop + 1]) for use in phrase.uses)
-    closed = sum(not token.isalnum() or token in grammar.conjunctions for token in following)
+    word = survey.words.get(last)
     return {
         "notes": log(phrase.notes),
         "sticks": log(min(1.0, phrase.free / (word.free + 1))) if word else 0.0,
         "ends_in_a_name": named.get(last, 0.0),
-        "closed": closed / (len(phrase.uses) + 1),
+        "closed": phrase.closed / (len(phrase.contexts) + 1),
         "type": len(last) < 3 if last.isdigit() else len(last) == 1 and written.isupper(),
         "number": last.isdigit(),
         "acronym": written.isupper(),

@@ -10,8 +10,8 @@ from taxalink.linker.mention_context import MentionContext
 from taxalink.linker.ranker import Ranker
 
 _DERIVED = ("shared_root", "inflected", "sounds_alike")
-# The ranker doubts that a real word is a name at all. Once it is one, a known root says much.
-_DOUBT_OF_A_DERIVED_WORD = 0.15
+# The ranker uncertainty that a real word is a name at all. Once it is one, a known root says much.
+_NO_CODE_IF_DERIVED = 0.15
 
 
 @dataclass(frozen=True)
@@ -32,5 +32,5 @@ def by_spelling(kb: Resolver, text: str) -> Link:
     if not (ranked := ranker.probabilities(found)):
         return Link()
     link = Link(*ranked[0], found[ranked[0][0]])
-    total = sum(share for _, share in ranked) + _DOUBT_OF_A_DERIVED_WORD
+    total = sum(share for _, share in ranked) + _NO_CODE_IF_DERIVED
     return replace(link, confidence=link.confidence / min(1, total)) if link.derived else link

@@ -57,7 +57,7 @@ def suggest(
 ) -> list[Suggestion]:
     """`learned` is what a model knows of names, and `annotator` runs that model with some names."""
     known = by_rules(documents, kb, functions, weights)
-    names = replace(learned, believed=(*learned.believed, *latin_names(known, kb)))
+    names = replace(learned, accepted=(*learned.accepted, *latin_names(known, kb)))
     (more, functions), annotate = names.applied(kb, functions), annotator(names)
     found = [
         each
@@ -85,7 +85,7 @@ def _with_gains(
     found = {name_key(each.text): each for each in reversed(candidates(survey, labels))}
     judged = {
         name_key(each.text): each
-        for each in (*learned.doubted, *learned.believed)
+        for each in (*learned.uncertain, *learned.accepted)
         if each.language in (None, language)
     }
     found = _with_judged(found, judged, survey) if judged else found
@@ -96,7 +96,7 @@ def _with_gains(
     def gain(candidate: Candidate) -> float:
         notes, same = candidate.notes - 1 + _FIRST_NOTE, judged.get(name_key(candidate.text))
         if same and not same.is_latin:  # a Latin name's notes are those that the rules read already
-            notes += _ELSEWHERE * same.notes * len(survey.texts) / learned.notes[language]
+            notes += _ELSEWHERE * same.notes * len(survey.found) / learned.notes[language]
         return float(candidate.probability**_CAUTION * notes)
 
     open_names = (

@@ -232,7 +232,9 @@ def test_learned_names_that_do_not_help_become_suggestions(stack, right):
     )
     gold = notes(f"{PETS} Y un zorbo.", RIGHT | ({"zorbo": Label.SPECIES} if right else {}), 10)
     kept = names.kept_names(LearnedNames((ours, other)), gold, stack())
-    assert (kept.believed, kept.doubted) == (((ours, other), ()) if right else ((other,), (ours,)))
+    assert (kept.accepted, kept.uncertain) == (
+        ((ours, other), ()) if right else ((other,), (ours,))
+    )
 
 
 def test_weights_are_kept_or_left_out_for_each_label_apart(stack):
