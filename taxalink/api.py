@@ -158,6 +158,7 @@ def suggest(
             annotator,
             limit,
             sorted(rules.chosen or BUILT_IN_LABELS),
+            has_tagger=stages.tagger is not None,
         )
 
 

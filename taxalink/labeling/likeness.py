@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 FEWEST_SURE = 10
 _FOLDS = 5
 _MOST_UNSURE = 10_000  # to learn from
+_TOLERANCE = 0.1  # liblinear's own default for the dual problem
 _FAMILY = 5  # letters; words that share so many stay in one fold
 
 
@@ -29,7 +30,11 @@ def log_ratios(keys: Sequence[str], rows: Any, sure: NDArray[np.bool_]) -> NDArr
     for fold in np.unique(folds):
         if len(np.unique(sure[seen := sample & (folds != fold)])) == 2:
             model = LogisticRegression(
-                class_weight={True: 10}, solver="liblinear", dual=True, random_state=0
+                class_weight={True: 10},
+                solver="liblinear",
+                dual=True,
+                tol=_TOLERANCE,
+                random_state=0,
             )
             found = model.fit(rows[seen], sure[seen]).decision_function(rows[folds == fold])
             scores[folds == fold, 0] = found - np.median(found)

@@ -121,7 +121,7 @@ def edit_distance(context: MentionContext) -> Iterator[Candidate]:
             close |= similarity > VERY_CLOSE and key != context.key
             yield from _codes_of(context, key, index, _similar(context, similarity))
     # NCBI's millions are slow to search, and hold Latin names only.
-    if not close and context.may_be_latin:
+    if not close and context.searches_ncbi and context.may_be_latin:
         for hit in context.kb.similar(context.key, limit=3):
             alike = _alike_beyond_virus(context, name_key(hit.name.text))
             if alike and hit.similarity < 1 and not hit.name.in_lexicon:

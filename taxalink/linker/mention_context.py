@@ -29,6 +29,8 @@ class MentionContext:
     mention: Mention
     approximate: bool = False
     """For training: link it as if no name, vote or annotation covered the whole mention."""
+    searches_ncbi: bool = True
+    """Whether to look for it among NCBI's millions of names by edit distance, which is slow."""
 
     @classmethod
     def alone(cls, note: Note, votes: Sequence[Vote] = (), **options: bool) -> Self:

@@ -2,28 +2,26 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from functools import reduce
 from typing import NamedTuple
 
-from taxalink.clinical.attributes import with_context
-from taxalink.clinical.diagnoses import without_repeats
-from taxalink.core import Assertion, Code, Document, Label, Mention, zipf
+from taxalink.core import Assertion, Code, Label, Mention, zipf
 from taxalink.core.overlaps import outermost
 from taxalink.core.tokens import name_key
 from taxalink.formats.table import whole_number
 from taxalink.functions.groups import laboratory_group
 from taxalink.kb import Name
 from taxalink.kb.records import LATIN_TOPICS
-from taxalink.labeling.aggregation import Weights
-from taxalink.labeling.function_set import FunctionSet
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.fuzzy import CLOSE
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.patterns import by_pattern
 from taxalink.lexicon.search import LONGEST_QUERY
-from taxalink.linker.ranker import Ranker
+
+Reader = Callable[[str], tuple[Note, list[Mention]]]
+"""Reads a text as a note, as `Pipeline.read` does."""
 
 _GUESSES = 3
 _METAGENOMES = Code.of(408169)  # by which the lexicon codes "flora"
@@ -56,7 +54,7 @@ class Identification(NamedTuple):
 _UNKNOWN = Identification(None, Match.UNKNOWN)
 
 
-def identify(kb: Resolver, functions: FunctionSet, text: str) -> Identification:
+def identify(kb: Resolver, read: Reader, text: str) -> Identification:
     if not (text := " ".join(text.split())):
         return Identification(None, Match.EMPTY)
     if len(text) > LONGEST_QUERY:
@@ -67,7 +65,7 @@ def identify(kb: Resolver, functions: FunctionSet, text: str) -> Identification:
             code, Match.MERGED if code and kb.current(code) != code else Match.ID
         )
     else:
-        found = _stored(kb, text) or _as_a_note(kb, functions, text) or _guessed(kb, text)
+        found = _stored(kb, text) or _as_a_note(kb, read, text) or _guessed(kb, text)
         found = _as_reported(kb, found, text)
     if not found.code:
         return found
@@ -121,10 +119,9 @@ def _stored(kb: Resolver, text: str) -> Identification | None:
     return Identification(first.code, Match.AMBIGUOUS if doubtful else Match.EXACT)
 
 
-def _as_a_note(kb: Resolver, functions: FunctionSet, text: str) -> Identification | None:
-    note, votes = functions.vote(Document("", text), kb)
-    linked = Ranker().link(note, votes, Weights(kb.language.weights).mentions(text, votes))
-    organisms = (m for m in with_context(note, without_repeats(linked)) if m.label != Label.HUMAN)
+def _as_a_note(kb: Resolver, read: Reader, text: str) -> Identification | None:
+    note, mentions = read(text)
+    organisms = (m for m in mentions if m.label != Label.HUMAN)
     found = [m for _, m in outermost(note.tokens, organisms) if m.code and m.code.taxids]
     if not found:
         return None

@@ -20,7 +20,7 @@ from taxalink.labeling.function_set import FunctionSet
 from taxalink.languages import bundled_codes, detect, get_language, known_codes
 from taxalink.lexicon import Hit, Resolver
 from taxalink.linker.ranker import Ranker
-from taxalink.pipeline.identification import Identification, identify
+from taxalink.pipeline.identification import Identification, Reader, identify
 from taxalink.support.threads import cached_property
 
 log = logging.getLogger(__name__)
@@ -135,7 +135,7 @@ class KnowledgeBase(Resolver):
 
     def identify(self, cell: object) -> Identification:
         """The code that a table's cell has as an id, a name or a few words, and how it matched."""
-        return identify(self, self._functions, metadata_text(cell) or "")
+        return identify(self, self._read, metadata_text(cell) or "")
 
     def identify_all(
         self, cells: Iterable[object], ranks: Ranks = MAIN_RANKS, *, taxids: bool = False
@@ -164,3 +164,9 @@ class KnowledgeBase(Resolver):
     @cached_property
     def _functions(self) -> FunctionSet:
         return FunctionSet(self.language)
+
+    @cached_property
+    def _read(self) -> Reader:
+        from taxalink.pipeline.annotating import load  # late, since a pipeline holds a KB
+
+        return load(kb=self).read

@@ -26,6 +26,8 @@ _MOST_LINKED = 2000
 _MOST_NEW_EXAMPLES = 200
 _ROUNDS = 4
 _LEAST_PROBABILITY = 0.01
+# A near miss among NCBI's names at most triples the odds, which leaves a less likely word out.
+_LEAST_TO_SEARCH_NCBI = 0.05
 _LEAST_CONFIDENCE = 0.45  # below this a name gets no code
 # A translation's confidence rises from 0 to the most between these cosines.
 _TRANSLATION, _SUREST_TRANSLATION = (0.6, 0.93), 0.9
@@ -71,7 +73,7 @@ class Words:
                 rows = np.union1d(likeliest[:_SHORTLIST], np.flatnonzero(known))
                 continue
             if number == 1 and label.is_organism:
-                self._link(likeliest[:_MOST_LINKED].tolist())
+                self._link(likeliest[:_MOST_LINKED].tolist(), probabilities)
             if known.sum() >= FEWEST_SURE:
                 examples = known.copy()
                 examples[likeliest[: min(known.sum(), _MOST_NEW_EXAMPLES)]] = True
@@ -136,9 +138,11 @@ class Words:
             ratios["few_examples"] = np.ones(len(rows))
         return ratios | {"listed": np.array(listed)}
 
-    def _link(self, rows: list[int]) -> None:
+    def _link(self, rows: list[int], probabilities: Values) -> None:
         for row in progress(rows, "Linking words"):
-            self._links[row] = self._links.get(row) or by_spelling(self._kb, self._words[row].text)
+            if row not in self._links:
+                text, likely = self._words[row].text, probabilities[row] >= _LEAST_TO_SEARCH_NCBI
+                self._links[row] = by_spelling(self._kb, text, searches_ncbi=likely)
 
     def _of_links(self, label: Label, rows: _Rows) -> dict[str, Values]:
         links = [

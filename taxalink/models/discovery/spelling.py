@@ -26,9 +26,10 @@ class Link:
         return max(self.evidence.get(feature, 0.0) for feature in _DERIVED)
 
 
-def by_spelling(kb: Resolver, text: str) -> Link:
+def by_spelling(kb: Resolver, text: str, *, searches_ncbi: bool) -> Link:
     ranker = Ranker()
-    found = ranker.candidates(MentionContext.alone(Note(Document("", text), kb)))
+    context = MentionContext.alone(Note(Document("", text), kb), searches_ncbi=searches_ncbi)
+    found = ranker.candidates(context)
     if not (ranked := ranker.probabilities(found)):
         return Link()
     link = Link(*ranked[0], found[ranked[0][0]])

@@ -54,19 +54,24 @@ def suggest(
     annotator: Callable[[LearnedNames], Annotate],
     limit: int,
     labels: Collection[Label],
+    *,
+    has_tagger: bool,
 ) -> list[Suggestion]:
     """`learned` is what a model knows of names, and `annotator` runs that model with some names."""
     known = by_rules(documents, kb, functions, weights)
     names = replace(learned, accepted=(*learned.accepted, *latin_names(known, kb)))
     (more, functions), annotate = names.applied(kb, functions), annotator(names)
-    found = [
-        each
-        for code, notes in by_language(known).items()
-        for survey in [Survey(notes, more.in_language(code), functions, weights)]
-        for each in _with_gains(
-            survey, kb.in_language(code), learned, _beyond(notes, annotate), labels
-        )
-    ]
+    found = []
+    for code, notes in by_language(known).items():
+        survey = Survey(notes, more.in_language(code), functions, weights)
+        # Without a tagger, the model finds just what the survey did, so few notes are read again.
+        changed = [
+            note
+            for note, offsets in zip(notes, survey.found, strict=True)
+            if has_tagger or offsets - {(m.start, m.end) for m in note.mentions}
+        ]
+        tagged = _beyond(changed, annotate)
+        found += _with_gains(survey, kb.in_language(code), learned, tagged, labels)
     found.sort(key=lambda pair: (-pair[1], pair[0].text))
     return [_with_codes(more.in_language(c.language), c, gain) for c, gain in found[:limit]]
 
