@@ -12,7 +12,7 @@ from taxalink.core.labels import chosen_labels
 from taxalink.formats.notes import STDIN
 from taxalink.models.discovery.concordance import Concordance
 from taxalink.models.discovery.review import Review, Verdict
-from taxalink.pipeline.model import language_of
+from taxalink.models.folder import language_of
 from taxalink.support.errors import TaxalinkError
 
 

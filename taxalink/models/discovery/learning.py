@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from taxalink.core import HOMO_SAPIENS, Document, Label
+from taxalink.core import HOMO_SAPIENS, NO_CODE, Document, Label, Mention
 from taxalink.core.document import by_language, labels_of
 from taxalink.core.labels import covered_labels
 from taxalink.core.tokens import name_key
@@ -13,7 +13,9 @@ from taxalink.kb.records import LATIN_TOPICS
 from taxalink.labeling.aggregation import MIN_PROBABILITY, Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.likeness import FEWEST_SURE
+from taxalink.labeling.weak import by_rules
 from taxalink.lexicon import Resolver
+from taxalink.linker.ranker import Ranker
 from taxalink.models.discovery.glossary import Glossary
 from taxalink.models.discovery.latin_names import latin_names
 from taxalink.models.discovery.learned import Candidate, LearnedNames, kb_vouches_for
@@ -40,6 +42,23 @@ _FEWEST_NOTES = 10  # for a glossary
 _ByLanguage = Mapping[str | None, Sequence[Document]]
 
 
+def fit_names(
+    weak: Sequence[Document],
+    gold: Sequence[Document],
+    kb: Resolver,
+    functions: FunctionSet,
+    weights: Weights,
+    embedder: Embedder | None,
+    ranker: Ranker,
+) -> LearnedNames:
+    log.info("Looking for names that the functions miss")
+    names = learn_names(weak, kb, functions, weights, embedder)
+    if ranker.by_meaning:
+        linked = (_relinked(each, ranker, kb, functions) for each in names.accepted)
+        names = replace(names, accepted=tuple(linked))
+    return checked(names, gold, by_rules(gold, *names.applied(kb, functions), weights))
+
+
 def learn_names(
     weak: Sequence[Document],
     kb: Resolver,
@@ -49,7 +68,7 @@ def learn_names(
 ) -> LearnedNames:
     """From weakly labelled notes. It logs what it learned of each label, or why nothing."""
     latin = latin_names(weak, kb, _LEAST_GAP)
-    believed, doubted = list[Candidate](), list[Candidate]()
+    accepted, uncertain = list[Candidate](), list[Candidate]()
     more, functions = LearnedNames(tuple(latin)).applied(kb, functions)
     groups = by_language(weak)
     packs = {
@@ -60,14 +79,14 @@ def learn_names(
             log.info(f"In {code}:")
         survey = Survey(notes, more.in_language(code), functions, weights)
         sure, unsure = _judged(survey, functions, labels_of(notes), embedder)
-        believed += sure
-        doubted += unsure
+        accepted += sure
+        uncertain += unsure
     if latin:
         log.info(f"Learned {len(latin)} genera and species that the notes spell out.")
     sizes = {str(code): len(notes) for code, notes in packs.items()}
     others = {code: notes for code, notes in groups.items() if code not in packs}
     glossaries = tuple(_glossaries(others, packs, kb, embedder))
-    return LearnedNames((*latin, *believed), tuple(doubted), sizes, glossaries)
+    return LearnedNames((*latin, *accepted), tuple(uncertain), sizes, glossaries)
 
 
 def _glossaries(
@@ -90,9 +109,9 @@ def _glossaries(
 def _judged(
     survey: Survey, functions: FunctionSet, labels: Collection[Label], embedder: Embedder | None
 ) -> tuple[list[Candidate], list[Candidate]]:
-    """The believed and the doubted."""
+    """The accepted and the uncertain."""
     found = candidates(survey, labels, embedder)
-    believed: list[Candidate] = []
+    accepted: list[Candidate] = []
     for label in labels:
         known = [key for key, word in survey.words.items() if word.is_known_as(label)]
         sure = [each for each in found if each.label == label and _is_sure(each)]
@@ -108,9 +127,9 @@ def _judged(
             log.info(f"{label}: the functions miss too few words to tell them from chance.")
         else:
             log.info(f"{label}: learned {len(sure)} words, beside the functions' {len(known)}.")
-            believed += sure
-    taken = set(believed)
-    return believed, [c for c in found if c not in taken and c.probability >= _LEAST_KEPT]
+            accepted += sure
+    taken = set(accepted)
+    return accepted, [c for c in found if c not in taken and c.probability >= _LEAST_KEPT]
 
 
 def _all_known(kb: Resolver, functions: FunctionSet, label: Label, known: Sequence[str]) -> int:
@@ -152,8 +171,8 @@ def checked(
         places = {(m.start, m.end, m.label) for m in right.mentions}
         for m in (m for m in note.mentions if m.label in covered):
             balance[name_key(m.text), m.label] += 1 if (m.start, m.end, m.label) in places else -1
-    kept = (each for each in names.believed if balance[name_key(each.text), each.label] >= 0)
-    return replace(names, believed=tuple(kept))
+    kept = (each for each in names.accepted if balance[name_key(each.text), each.label] >= 0)
+    return replace(names, accepted=tuple(kept))
 
 
 def _is_sure(candidate: Candidate) -> bool:
@@ -161,3 +180,16 @@ def _is_sure(candidate: Candidate) -> bool:
     probability, single = candidate.probability, " " not in name_key(candidate.text)
     gain = probability * (1 + candidate.confidence)
     return single and probability >= MIN_PROBABILITY and gain >= _LEAST_GAIN
+
+
+def _relinked(word: Candidate, ranker: Ranker, kb: Resolver, functions: FunctionSet) -> Candidate:
+    """With the ranker's code if it has one, since that weighs spelling and meaning together."""
+    if word.is_latin or not word.label.is_organism:
+        return word
+    mention = Mention(0, len(word.text), word.label, word.text)
+    (link,) = ranker.link(
+        *functions.vote(Document("", word.text), kb.in_language(word.language)), [mention]
+    )
+    if link.code == NO_CODE:
+        return word
+    return replace(word, code=link.code, confidence=link.confidence or 0.0)

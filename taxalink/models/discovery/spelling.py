@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 
-from taxalink.core import Code, Document, Label, Mention
+from taxalink.core import Code, Document
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
-from taxalink.linker.annotations import Annotations, GoldLookup
 from taxalink.linker.generators import Evidence
 from taxalink.linker.mention_context import MentionContext
-from taxalink.linker.note_context import NoteContext
 from taxalink.linker.ranker import Ranker
 
 _DERIVED = ("shared_root", "inflected", "sounds_alike")
-# The ranker doubts that a real word is a name at all. Once it is one, a known root says much.
-_DOUBT_OF_A_DERIVED_WORD = 0.15
+# The ranker uncertainty that a real word is a name at all. Once it is one, a known root says much.
+_NO_CODE_IF_DERIVED = 0.15
 
 
 @dataclass(frozen=True)
@@ -28,12 +26,12 @@ class Link:
         return max(self.evidence.get(feature, 0.0) for feature in _DERIVED)
 
 
-def by_spelling(kb: Resolver, text: str) -> Link:
+def by_spelling(kb: Resolver, text: str, *, searches_ncbi: bool) -> Link:
     ranker = Ranker()
-    in_note = NoteContext(Note(Document("", text), kb), (), GoldLookup(Annotations(), kb))
-    found = ranker.candidates(MentionContext(in_note, Mention(0, len(text), Label.SPECIES, text)))
+    context = MentionContext.alone(Note(Document("", text), kb), searches_ncbi=searches_ncbi)
+    found = ranker.candidates(context)
     if not (ranked := ranker.probabilities(found)):
         return Link()
     link = Link(*ranked[0], found[ranked[0][0]])
-    total = sum(share for _, share in ranked) + _DOUBT_OF_A_DERIVED_WORD
+    total = sum(share for _, share in ranked) + _NO_CODE_IF_DERIVED
     return replace(link, confidence=link.confidence / min(1, total)) if link.derived else link
