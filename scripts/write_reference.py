@@ -9,7 +9,7 @@ from typing import get_args
 from typer import Typer
 from typer.models import OptionInfo
 
-from taxalink.cli import app
+from taxalink.cli import create_app
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
 _OPENING = """# Commands
@@ -33,7 +33,7 @@ bash, zsh, fish or PowerShell, and `--show-completion` prints the script instead
 
 
 def reference() -> str:
-    return "\n".join([_OPENING, *_sections("", app)])
+    return "\n".join([_OPENING, *_sections("", create_app())])
 
 
 def _sections(prefix: str, group: Typer) -> Iterator[str]:

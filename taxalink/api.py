@@ -4,6 +4,8 @@ Notes and mentions may be given as `NoteSource` and `MentionSource` say. The oth
 command line's options.
 """
 
+from __future__ import annotations
+
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -12,40 +14,30 @@ from datetime import date
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar, Unpack
+from typing import TYPE_CHECKING, TypeVar, Unpack
 
-from taxalink.clinical.cohorts.criteria import CHOICES, Criteria
-from taxalink.clinical.cohorts.line_list import LineList
-from taxalink.clinical.cohorts.search import Search
 from taxalink.core import BUILT_IN_LABELS, Document, Language, Mention
 from taxalink.core.labels import chosen_labels
 from taxalink.formats.inputs import NoteSource, TableKeywords, as_list, opening_notes, reading_notes
 from taxalink.formats.lists import Documents, Records, Rows
 from taxalink.formats.notes import Notes
-from taxalink.formats.parts import Parts
-from taxalink.formats.permissions import permissions
-from taxalink.formats.reading import MentionSource
 from taxalink.formats.record import RecordLayout
 from taxalink.kb.taxonomy import Query
 from taxalink.labeling.function_set import Functions, load_functions
 from taxalink.labeling.label_models import LabelModel, get_label_model
-from taxalink.labeling.weak import label_in_batches
-from taxalink.linker.baselines import Method
 from taxalink.linker.ranker import Ranker
-from taxalink.models.discovery import suggestions
 from taxalink.models.discovery.learned import LearnedNames
-from taxalink.models.discovery.suggestions import Suggestion
-from taxalink.models.portable import copy_tagger
-from taxalink.models.recipe import Recipe, RecipeSource, load_recipe
-from taxalink.pipeline import training
 from taxalink.pipeline.annotating import KbSource, LabelNames, Pipeline, assemble
-from taxalink.pipeline.evaluation.comparison import Figures, MentionComparison, compare, figures_of
 from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.pipeline.model import PARTS, load_model, read_stages
-from taxalink.pipeline.relinking import Relinker
-from taxalink.pipeline.training.gold import Gold, is_corpus
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import check_target
+
+if TYPE_CHECKING:
+    from taxalink.formats.reading import MentionSource
+    from taxalink.models.discovery.suggestions import Suggestion
+    from taxalink.models.recipe import RecipeSource
+    from taxalink.pipeline.evaluation.comparison import Figures
 
 log = logging.getLogger(__name__)
 
@@ -80,6 +72,8 @@ def weak_labels(
     aggregator: LabelModel | str,
 ) -> Iterator[Document]:
     """`label` as a stream. Wrong arguments and broken tables are refused before it begins."""
+    from taxalink.labeling.weak import label_in_batches
+
     chosen, model = chosen_labels(labels), get_label_model(aggregator)
     functions = load_functions(kb.language, lfs, disable).for_weak_labels(chosen)
     functions.check_labels(chosen)
@@ -114,10 +108,13 @@ def link(
     kb: KbSource = None,
     language: Language | str | None = None,
     labels: LabelNames = None,
-    method: str = Method.RANKER,
+    method: str = "ranker",
     **table: Unpack[TableKeywords],
 ) -> Documents:
     """Give codes to mentions that are already marked. As a table, the rows keep their order."""
+    from taxalink.linker.baselines import Method
+    from taxalink.pipeline.relinking import Relinker
+
     pipeline = assemble(load_model(model, tagger=False), kb, lfs, disable, language)
     linker = Relinker(pipeline, _member(Method, method, "method"), chosen_labels(labels))
     with opening_notes(texts, **table) as read:
@@ -139,6 +136,8 @@ def suggest(
     **table: Unpack[TableKeywords],
 ) -> list[Suggestion]:
     """Names that the KB lacks, by what confirming each would gain."""
+    from taxalink.models.discovery import suggestions
+
     stages = load_model(model)
     rules = assemble(replace(stages, names=LearnedNames()), kb, lfs, disable, language, labels)
     functions = rules.functions
@@ -180,6 +179,11 @@ def train(
     `gold` is a corpus folder, Documents, or the mentions of some of the `texts`. Some of it is held
     out to score each stage, and a stage that does not help is left out, with a logged reason.
     """
+    from taxalink.formats.permissions import permissions
+    from taxalink.models.recipe import load_recipe
+    from taxalink.pipeline import training
+    from taxalink.pipeline.training.gold import Gold, is_corpus
+
     stages = [_member(training.Stage, stage, "only") for stage in as_list(only)]
     training.require_extra(not stages or training.Stage.NER in stages)
     if texts is None and gold is None:
@@ -190,7 +194,7 @@ def train(
     functions = load_functions(store.language, lfs, disable)
     named = gold is not None and not is_corpus(gold)  # since its mentions name their notes
     with opening_notes(texts, **table) as read:
-        notes = read.read() if named else _sample(read, settings)
+        notes = read.read() if named else _sample(read, lambda n: training.sampled(n, settings))
         annotated = Gold.read(gold, notes)
         allowed = permissions(folder, read, annotated.notes, table=annotated.table)
         training.train(
@@ -221,6 +225,8 @@ def evaluate(
     kb: KbSource = None,
 ) -> Figures:
     """Precision, recall and F1 by task and then by label, as LivingNER's scorer gives them."""
+    from taxalink.pipeline.evaluation.comparison import MentionComparison, compare, figures_of
+
     compared = compare(gold, predicted, chosen_labels(labels))
     analyse = errors or seen is not None or against is not None
     if isinstance(compared, MentionComparison):
@@ -256,6 +262,11 @@ def find(
     A row is a mention, one of the `notes`, a group `by` kept columns, or a taxon of a `rank`. With
     `evidence` it ends with its sentences. `write` takes the rows as a stream, and none is returned.
     """
+    from taxalink.clinical.cohorts.criteria import CHOICES, Criteria
+    from taxalink.clinical.cohorts.line_list import LineList
+    from taxalink.clinical.cohorts.search import Search
+    from taxalink.formats.parts import Parts
+
     store, grouped = KnowledgeBase.of(kb), as_list(by)
     if sum(map(bool, (notes, grouped, rank))) > 1:
         raise TaxalinkError("give only one of --notes, --by and --rank.")
@@ -283,16 +294,18 @@ def export(model: Path | str, output: Path | str) -> Path:
 
     The tagger must have been trained with `use_votes = false`, as by the recipe `portable`.
     """
+    from taxalink.models.portable import copy_tagger
+
     folder, target = Path(model), Path(output)
     stages = read_stages(folder)
     copy_tagger(folder, folder / PARTS["ner"], stages.get("ner") or stages.get("export"), target)
     return target
 
 
-def _sample(notes: Notes, recipe: Recipe) -> list[Document]:
+def _sample(notes: Notes, choose: Callable[[int], Iterable[int]]) -> list[Document]:
     """Those that training uses. The others are never held."""
     count = sum(1 for _ in notes.distinct(named=False))
-    order = {place: number for number, place in enumerate(training.sampled(count, recipe))}
+    order = {place: number for number, place in enumerate(choose(count))}
     chosen = sorted((order[at], source) for at, source in enumerate(notes) if at in order)
     return list(notes.documents(source for _, source in chosen))
 

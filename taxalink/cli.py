@@ -6,22 +6,27 @@ import io
 import os
 import sys
 from collections import Counter
+from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from taxalink.commands import clinical, fetch, lf, notes, train
-from taxalink.commands.evaluate import evaluate
 from taxalink.commands.groups import with_groups_expanded
-from taxalink.commands.kb import app as kb_app
-from taxalink.commands.review import review
-from taxalink.commands.serve import serve
 from taxalink.commands.terminal import reporting, say
 from taxalink.pipeline.annotating import ALLOCATIONS_A_COLLECTION
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.stopping import stopping_on_signals
+
+# The commands in the order of the help, each with its module in `taxalink.commands`.
+_MODULES = {
+    **dict.fromkeys(("annotate", "link", "label"), "notes"),
+    "review": "review",
+    **dict.fromkeys(("impact", "find"), "clinical"),
+    **dict.fromkeys(("train", "tune", "export"), "train"),
+    **{name: name for name in ("evaluate", "serve", "fetch", "kb", "lf")},
+}
 
 
 class _Command(TyperCommand):
@@ -35,32 +40,24 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
 
-app = typer.Typer(
-    help="Find organisms and people in clinical text, and link them to NCBI Taxonomy.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,  # they can print local variables, and so patient text
-    rich_markup_mode=None,
-)
-for command in (
-    notes.annotate,
-    notes.link,
-    notes.label,
-    review,
-    clinical.impact,
-    clinical.find,
-    train.train,
-    train.tune,
-    train.export,
-    evaluate,
-    serve,
-    fetch.fetch,
-):
-    app.command()(with_groups_expanded(command))
-app.add_typer(kb_app, name="kb")
-app.add_typer(lf.app, name="lf")
-for group in (app, kb_app, lf.app):
-    for registered in group.registered_commands:
-        registered.cls = _Command
+def create_app(asked: str = "") -> typer.Typer:
+    """Return the program. If `asked` is a command, import only that one, to start sooner."""
+    app = typer.Typer(
+        help="Find organisms and people in clinical text, and link them to NCBI Taxonomy.",
+        callback=_options,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,  # they can print local variables, and so patient text
+        rich_markup_mode=None,
+    )
+    for name in [asked] if asked in _MODULES else _MODULES:
+        module = import_module(f"taxalink.commands.{_MODULES[name]}")
+        if group := getattr(module, "app", None):
+            app.add_typer(group, name=name)
+            for registered in group.registered_commands:
+                registered.cls = _Command
+        else:
+            app.command(cls=_Command)(with_groups_expanded(getattr(module, name)))
+    return app
 
 
 def _print_version(asked: bool) -> None:
@@ -69,7 +66,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     _: Annotated[
         bool,
@@ -90,7 +86,7 @@ def main() -> None:
         with stopping_on_signals():
             try:
                 with reporting():
-                    app(prog_name="taxalink")
+                    create_app(*sys.argv[1:2])(prog_name="taxalink")
             finally:
                 sys.stdout.flush()  # here, so that a closed pipe or a full disk is answered below
     except BrokenPipeError:

@@ -29,8 +29,7 @@ from taxalink.labeling.label_models import LabelModel, hmm
 from taxalink.labeling.weak import Voter, label_notes
 from taxalink.languages import get_language
 from taxalink.linker.ranker import Ranker
-from taxalink.models.discovery import suggestions
-from taxalink.reports.functions import FunctionReport, summary, table
+from taxalink.reports.function_table import summary, table
 from taxalink.reports.votes import explain
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import decode, replacing, require
@@ -75,9 +74,7 @@ def list_functions(rules: Rules, as_json: JsonFlag = False) -> None:
     if as_json:
         print_json(records)
     else:
-        print_rows(
-            ("name", "label", "source", "on", "summary"), (record.values() for record in records)
-        )
+        print_rows(("name", "label", "source", "on", "summary"), map(dict.values, records))
 
 
 def try_text(
@@ -115,6 +112,8 @@ def report(
 
     Example: taxalink lf report corpus/ --lfs mine.py -o report.html
     """
+    from taxalink.reports.functions import FunctionReport
+
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise TaxalinkError(f"{output}: the page is HTML. Give a name that ends in .html.")
     if watching and not rules.lfs:
@@ -176,6 +175,8 @@ def suggest(
 
     Example: taxalink lf suggest notes/ -o names.tsv
     """
+    from taxalink.models.discovery import suggestions
+
     read = tables.notes(inputs)
     out = Output.choose(output, None, read, [rules.lfs, model], (Format.TSV, Format.CSV))
     store = rules.open_kb(model)

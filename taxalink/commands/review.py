@@ -10,9 +10,6 @@ from taxalink.commands.options import ModelOption, Rules, Tables, fail_if_skippe
 from taxalink.commands.terminal import say
 from taxalink.core.labels import chosen_labels
 from taxalink.formats.notes import STDIN
-from taxalink.kb.live import LiveEditor
-from taxalink.models.discovery.concordance import Concordance
-from taxalink.models.discovery.review import Review, Verdict
 from taxalink.pipeline.model import language_of
 from taxalink.support.errors import TaxalinkError
 
@@ -30,7 +27,10 @@ def review(
 
     Example: taxalink review notes/
     """
-    from taxalink.commands.review_keys import Dialogue  # and with it rich
+    from taxalink.commands.review_keys import Dialogue
+    from taxalink.kb.live import LiveEditor
+    from taxalink.models.discovery.concordance import Concordance
+    from taxalink.models.discovery.review import Review, Verdict
 
     if STDIN in inputs:
         raise TaxalinkError("review reads its keys from stdin. Give the notes as files.")

@@ -11,8 +11,7 @@ from taxalink.core import Attribute, Document, Label, Labels, Mention
 from taxalink.core.attributes import JOIN, KeyedAttribute
 from taxalink.core.code import HOMO_SAPIENS, Code
 from taxalink.core.document import BUILT_IN_ATTRIBUTES
-from taxalink.formats.brat_names import escaped, unescaped
-from taxalink.formats.folders import list_folder
+from taxalink.formats.folders import escaped, list_folder, unescaped
 from taxalink.formats.record import SUBMISSION_COLUMNS, Describe, RecordLayout
 from taxalink.formats.table import Row, Table, heading_key
 from taxalink.formats.tally import Tally

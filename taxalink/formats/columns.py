@@ -71,12 +71,11 @@ class TableOptions(Dialect):
         texts, ids = self._matches(header)
         if not texts:
             raise self.no_text(file)
+        keys = _keys(header)
         if not self.text:
             texts = [at for at in texts if not _is_numbers(sample, at)] or texts
-        if not self.text and len(texts) == 1 and not _OMOP_NOTE.issubset(_keys(header)):
-            texts += _rivals(
-                _keys(header), sample, texts[0], [*ids, *self.kept(header, file).values()]
-            )
+            if len(texts) == 1 and not _OMOP_NOTE.issubset(keys):
+                texts += _rivals(keys, sample, texts[0], [*ids, *self.kept(header, file).values()])
         if len(texts) > 1:
             listed = " and ".join(self.called(header, at) for at in sorted(texts))
             alike = len({header[at].strip() for at in texts}) == 1
@@ -84,10 +83,8 @@ class TableOptions(Dialect):
             raise TaxalinkError(f"{file}: several columns may have the notes: {listed}. {remedy}.")
         filled = sum(bool(cell.strip()) for cell in header)
         # In "Pérez,Nota,SARM", a column of single words is the kind of document.
-        doubtful = self.fit(header) == Fit.POSSIBLE and not _PLAIN_TEXT.search(
-            _keys(header)[texts[0]]
-        )
-        if doubtful and filled > 2 and 0 < _words(sample, texts[0]) <= 1:
+        uncertain = self.fit(header) == Fit.POSSIBLE and not _PLAIN_TEXT.search(keys[texts[0]])
+        if uncertain and filled > 2 and 0 < _words(sample, texts[0]) <= 1:
             raise self.no_text(file)
         if self.id == BY_ROW or (not self.id and filled == 1):
             return texts[0], None
@@ -203,9 +200,7 @@ def _rivals(
     keys: Sequence[str], sample: Sequence[Sequence[object]], text: int, others: list[int]
 ) -> list[int]:
     """The columns, except `others`, whose first rows look as much like notes as `text`'s."""
-
     words = partial(_words, sample)
-
     # A title that every row repeats is no note, and remarks may be about another column.
     constant = len(sample) > 1 and len({str(row[text : text + 1]) for row in sample}) == 1
     weak = (constant or _ASIDE.fullmatch(keys[text])) and not _PLAIN_TEXT.fullmatch(keys[text])

@@ -27,10 +27,12 @@ _END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)  # the parser would dro
 _ENTITY = re.compile(r"&(?:#\d{2,6}|#x[0-9a-fA-F]{2,5}|[a-zA-Z]{2,8});")
 _ESCAPED_TWICE = re.compile(r"&amp;(?=(?:#\d+|[a-zA-Z](?:acute|tilde|uml)|nbsp|lt|gt);)")
 _ESCAPED_LINE = re.compile(r"\\r\\n|\\n[A-Z\s\\-]|\.\\n")  # as a database dumps a line break
-# A replacement character, or a DOS or Mac Roman letter that was decoded as Windows-1252.
-_DAMAGE = re.compile(r"[\ufffd\u201a¡¢£¤‡Ž](?<=[a-z].)[a-z]|\ufffd[a-z]")
 _COLOUR = re.compile("\x1b\\[[0-9;]*m")  # as a terminal's output has
-_MOJIBAKE = re.compile("[ÃÂ√]|â€|Î[^a-zA-Z]")  # a pre-check: ftfy would add 10% to a run
+# Every match of the next two patterns starts with one of these. `in` is quicker than a search.
+_DAMAGE_STARTS, _MOJIBAKE_STARTS = "\ufffd\u201a¡¢£¤‡Ž", "ÃÂ√âÎ"
+# A replacement character, or a DOS or Mac Roman letter that was decoded as Windows-1252.
+_DAMAGE = re.compile(rf"[{_DAMAGE_STARTS}](?<=[a-z].)[a-z]|\ufffd[a-z]")
+_MOJIBAKE = re.compile("[ÃÂ√]|â€|Î[^a-zA-Z]")  # ftfy is slow, so only such text goes to it
 
 
 def plain_text(text: str) -> str:
@@ -50,12 +52,12 @@ def plain_text(text: str) -> str:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if "\\n" in text and "\n" not in text.strip() and _ESCAPED_LINE.search(text):
         text = text.replace("\\r", "\r").replace("\\n", "\n").replace("\\t", "\t")
-    return repaired(_COLOUR.sub("", text))
+    return repaired(_COLOUR.sub("", text) if "\x1b" in text else text)
 
 
 def repaired(text: str) -> str:
     """The text with mojibake repaired: "niÃ±a" becomes "niña"."""
-    if not _MOJIBAKE.search(text):
+    if not (any(map(text.__contains__, _MOJIBAKE_STARTS)) and _MOJIBAKE.search(text)):
         return text
     import ftfy
 
@@ -64,7 +66,7 @@ def repaired(text: str) -> str:
 
 def is_damaged(text: str) -> bool:
     """Whether letters were replaced in a way that cannot be undone."""
-    return bool(_DAMAGE.search(text))
+    return any(map(text.__contains__, _DAMAGE_STARTS)) and bool(_DAMAGE.search(text))
 
 
 def _html_text(text: str) -> str:

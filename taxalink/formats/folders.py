@@ -23,6 +23,10 @@ _RESULTS = re.compile(
     re.DOTALL,
 )
 _BESIDE_NOTES = (".ann", ".conf")  # brat's
+_ESCAPES = "2E|3C|3E|3A|22|2F|5C|7C|3F|2A|25"
+# Characters that some system forbids in a file's name, and a % that would be read as an escape.
+_UNSAFE = re.compile(rf'^\.|[<>:"/\\|?*]|%(?={_ESCAPES})')
+_ESCAPED = re.compile(f"%({_ESCAPES})")
 
 
 class Listing(NamedTuple):
@@ -78,6 +82,18 @@ def list_folder(folder: Path, tally: Tally) -> Listing:
     return Listing(sorted(notes), sorted(tables))
 
 
+def is_brat(folder: Path) -> bool:
+    return any(folder.glob("[!.]*.ann"))
+
+
+def escaped(name: str) -> str:
+    return _UNSAFE.sub(lambda match: f"%{ord(match[0]):02X}", name)
+
+
+def unescaped(stem: str) -> str:
+    return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), stem)
+
+
 def is_result(path: Path) -> bool:
     """Whether taxalink wrote this file, by how it begins."""
     with suppress(OSError, ValueError):
@@ -93,10 +109,9 @@ def is_result(path: Path) -> bool:
 
 
 def _may_hold_notes(table: Path) -> bool:
-    if table.suffix.lower() not in (".csv", ".tsv", ".tab"):
-        return True
-    with suppress(TaxalinkError):
-        return bool(find_table(table, TableOptions().fit, Dialect(), Tally()))
+    if table.suffix.lower() in (".csv", ".tsv", ".tab"):
+        with suppress(TaxalinkError):
+            return bool(find_table(table, TableOptions().fit, Dialect(), Tally()))
     return True
 
 
@@ -107,9 +122,8 @@ def _walk(folder: Path, prefix: str, above: set[Path], tally: Tally) -> Iterator
     spark = any(entry.name.lower().endswith(PARQUET) or "=" in entry.name for entry in entries)
     for entry in entries:
         # These include the "._name.txt" that macOS leaves, and the "~$name" of an open document.
-        if entry.name.startswith((".", "~$", "__MACOSX")) or (
-            spark and _is_spark_metadata(entry.name)
-        ):
+        hidden = entry.name.startswith((".", "~$", "__MACOSX"))
+        if hidden or (spark and _is_spark_metadata(entry.name)):
             tally.add("Hidden files and folders left out", entry.path)
         elif not entry.is_dir():
             yield prefix + entry.name

@@ -64,7 +64,8 @@ def find_table(
     tops = [_top(reading) for reading in ways]
     found = [_candidates(top, fit) for top in tops]
     if ways[0].sheet is None:
-        parts = _by_separator(ways, found)
+        best = _best([(way, c) for way, each in zip(ways, found, strict=True) for c in each])
+        parts = [best] if best else []
     else:
         parts = _by_sheet(ways, tops, found, tally)
     if not parts and (lines := [line for c in found for line, _, _ in c]):
@@ -116,13 +117,6 @@ def _best(found: Sequence[tuple[Reading, _Candidate]]) -> Part | None:
         )
     widest = max(usable, key=lambda each: (each[1].filled, -each[1].number, len(each[1].cells)))
     return Part(*widest[:2])
-
-
-def _by_separator(ways: Sequence[Reading], found: Sequence[list[_Candidate]]) -> list[Part]:
-    part = _best(
-        [(way, c) for way, candidates in zip(ways, found, strict=True) for c in candidates]
-    )
-    return [part] if part else []
 
 
 def _by_sheet(

@@ -1,6 +1,5 @@
 """LivingNER's TSV of clinical impact (subtask 3)."""
 
-import json
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import TextIO
 from taxalink.core.code import Code, InvalidCodeError
 from taxalink.core.document import AXES, Document, Mention
 from taxalink.core.tokens import Tokens
-from taxalink.formats.jsonl import note_record
+from taxalink.formats.jsonl import as_json, note_record
 from taxalink.formats.record import RecordLayout
 from taxalink.formats.results import filenames
 from taxalink.formats.table import Row, Table
@@ -76,19 +75,18 @@ def write_impact_jsonl(documents: Iterable[Document], layout: RecordLayout, file
                 "yes": bool(behind),
                 "codes": sorted({str(mention.code) for mention in behind}),
                 "mentions": [
-                    layout.record(m) | {"sentence": note.text[slice(*_around(sentences, m))]}
+                    layout.record(m) | {"sentence": note.text[_around(sentences, m)]}
                     for m in behind
                 ],
             }
-        print(json.dumps(note_record(note, layout, record), ensure_ascii=False), file=file)
+        print(as_json(note_record(note, layout, record)), file=file)
 
 
-def _around(sentences: list[tuple[int, int]], mention: Mention) -> tuple[int, int]:
+def _around(sentences: list[tuple[int, int]], mention: Mention) -> slice:
     """Its sentence, but no more of a very long one than is worth reading."""
     start, end = sentences[bisect_left(sentences, mention.end, key=lambda edges: edges[1])]
-    return max(min(start, mention.start), mention.start - _MOST_AROUND), min(
-        end, mention.end + _MOST_AROUND
-    )
+    start = max(min(start, mention.start), mention.start - _MOST_AROUND)
+    return slice(start, min(end, mention.end + _MOST_AROUND))
 
 
 def _yes(row: Row, axis: str) -> bool:

@@ -6,21 +6,15 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from taxalink.core import Document
-from taxalink.formats.record import Record, RecordLayout, own_attributes
+from taxalink.formats.record import SUSCEPTIBILITIES, Record, RecordLayout, own_attributes
 from taxalink.formats.results import Results
 from taxalink.formats.workbook import cell_text
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import read_lines
 
-_FAULTS = (
-    ValueError,
-    KeyError,
-    TypeError,
-    AttributeError,
-    OverflowError,
-    RecursionError,
-    TaxalinkError,
-)
+_FAULTS = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
+
+as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def write_jsonl(documents: Iterable[Document], layout: RecordLayout, file: TextIO) -> None:
@@ -30,7 +24,7 @@ def write_jsonl(documents: Iterable[Document], layout: RecordLayout, file: TextI
 
 def jsonl_line(note: Document, layout: RecordLayout) -> str:
     body = {"mentions": list(map(layout.record, note.mentions))}
-    return json.dumps(note_record(note, layout, body), ensure_ascii=False)
+    return as_json(note_record(note, layout, body))
 
 
 def note_record(note: Document, layout: RecordLayout, body: Mapping[str, Any]) -> Record:
@@ -66,6 +60,9 @@ def results_of_records(source: Path, records: Sequence[tuple[str, Any]], first: 
         mentions = record.get("mentions") if isinstance(record, dict) else None
         if not isinstance(mentions, list | tuple) or not all(isinstance(m, dict) for m in mentions):
             raise _not_results(place)
+        for mention in mentions:
+            if not isinstance(mention.get(SUSCEPTIBILITIES), dict | None):
+                mention[f"own_{SUSCEPTIBILITIES}"] = mention.pop(SUSCEPTIBILITIES)
     layout = RecordLayout(own_attributes(m for _, record in records for m in record["mentions"]))
     documents = []
     for place, record in records:
@@ -73,7 +70,7 @@ def results_of_records(source: Path, records: Sequence[tuple[str, Any]], first: 
             kept = {k: cell_text(v) or None for k, v in (record.get("metadata") or {}).items()}
             mentions = tuple(map(layout.mention, record["mentions"]))
             documents.append(Document(str(record["filename"]), "", mentions, metadata=kept))
-        except _FAULTS:
+        except (*_FAULTS, TaxalinkError):
             raise _not_results(place) from None
     names = dict.fromkeys(name for note in documents for name in note.metadata)
     return Results.of(source, documents, layout.keeping(names), first)

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from taxalink.core.document import Document
 from taxalink.formats.brat import read_brat
-from taxalink.formats.brat_names import is_brat, unescaped
-from taxalink.formats.folders import TEXT_FOLDER, list_folder
+from taxalink.formats.folders import TEXT_FOLDER, is_brat, list_folder, unescaped
 from taxalink.formats.impact import Finding, read_findings
 from taxalink.formats.notes import Notes, note_name
 from taxalink.formats.submission import table_results
@@ -36,10 +35,8 @@ def note_names(corpus: Path) -> list[str]:
     """Those of a corpus folder's notes. A table, or a folder of annotations alone, has none."""
     if (corpus / TEXT_FOLDER).is_dir():
         return list(map(note_name, list_folder(corpus / TEXT_FOLDER, Tally()).notes))
-    brat = corpus.is_dir() and is_brat(corpus)
-    return (
-        [unescaped(note_name(name)) for name in list_folder(corpus, Tally()).notes] if brat else []
-    )
+    names = list_folder(corpus, Tally()).notes if corpus.is_dir() and is_brat(corpus) else []
+    return [unescaped(note_name(name)) for name in names]
 
 
 def is_annotated(folder: Path) -> bool:

@@ -77,9 +77,8 @@ def table_sources(table: NoteTable, options: TableOptions, tally: Tally) -> Iter
         rows = read(file, options, tally)
     for number, row in enumerate(rows, 1):
         tally.notes[f"{table.origin}: {row.columns}"] += 1
-        source = row_source(
-            row.place, f"{file.stem}-{number}" if row.id is _BY_ROW else row.id, row.text
-        )
+        name = f"{file.stem}-{number}" if row.id is _BY_ROW else row.id
+        source = row_source(row.place, name, row.text)
         if not source.problem and not (source.text or "").strip():
             tally.add("Notes with no text", row.place)
         yield replace(source, metadata=row.metadata) if row.metadata else source
@@ -133,9 +132,8 @@ def _frame(frame: Frame, options: TableOptions) -> Iterator[_Row]:
     sample = list(frame.cells(range(len(header)), MOST_TITLE_ROWS))
     columns = _chosen(replace(options, id=BY_ROW) if by_index else options, header, sample, frame)
     if by_index:
-        columns = columns._replace(
-            in_words=columns.in_words.replace("numbered by row", "id in the index")
-        )
+        in_words = columns.in_words.replace("numbered by row", "id in the index")
+        columns = columns._replace(in_words=in_words)
     rows = zip(frame.data.index, frame.cells(columns.wanted), strict=True)
     for number, (index, cells) in enumerate(rows, 1):
         row = columns.row(f"{frame}, row {number}", dict(zip(columns.wanted, cells, strict=True)))
@@ -154,22 +152,19 @@ def _cells(file: File, options: TableOptions, tally: Tally) -> Iterator[_Row]:
     first = list(islice(lines, MOST_TITLE_ROWS))
     columns = _chosen(options, header, [line.cells for _, line in first], file)
     for reading, line in chain(first, lines):
+        place = reading.place(line)
         if line.filled == 1 < len(header) and _FOOTER.fullmatch(line.cells[0].strip()):
-            tally.add("Lines left out that count the rows", reading.place(line))
+            tally.add("Lines left out that count the rows", place)
             continue
         if reading.sheet and any(cell.strip() for cell in line.cells[len(header) :]):
-            tally.add(
-                "Rows with cells beyond the last heading, which are not read", reading.place(line)
-            )
+            tally.add("Rows with cells beyond the last heading, which are not read", place)
         cells = fitted(reading, line, header)
         for at in columns.kept.values() if reading.sheet else ():
             if isinstance(cells[at], NoValue):
-                tally.add(
-                    "Kept cells left empty, having an error or no stored value", reading.place(line)
-                )
+                tally.add("Kept cells left empty, having an error or no stored value", place)
             elif at not in (columns.text, columns.id) and _MIDNIGHT.fullmatch(cells[at]):
                 cells[at] = cells[at].partition(" ")[0]  # a workbook stores a date as a time
-        yield columns.row(reading.place(line), cells)
+        yield columns.row(place, cells)
 
 
 def _json_lines(file: File, options: TableOptions, tally: Tally) -> Iterator[_Row]:
@@ -195,25 +190,19 @@ def _records(file: File) -> Iterator[tuple[int, dict[str, object]]]:
 
 
 def _parquet(file: File, options: TableOptions, tally: Tally) -> Iterator[_Row]:
-    import pyarrow
     from pyarrow import parquet
 
-    try:
-        with file.open("rb") as stream:
-            table = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-            keys = table.schema_arrow.names
-            strings = [f.name for f in table.schema_arrow if str(f.type).endswith("string")]
-            top = islice(table.iter_batches(MOST_TITLE_ROWS, columns=strings, use_threads=False), 1)
-            sample = [list(map(row.get, keys)) for batch in top for row in batch.to_pylist()]
-            columns = _chosen(options, keys, sample, file)
-            wanted = [keys[at] for at in columns.wanted]
-            batches = table.iter_batches(256, columns=wanted, use_threads=False)
-            for number, row in enumerate((row for b in batches for row in b.to_pylist()), 1):
-                cells = {at: row[keys[at]] for at in columns.wanted}
-                yield columns.row(f"{file}, row {number}", cells)
-    except PermissionError:
-        raise
-    except (pyarrow.ArrowException, OSError, UnicodeDecodeError):
-        raise TaxalinkError(
-            f"{file}: not a Parquet file, or a damaged one. Copy it again."
-        ) from None
+    from taxalink.formats.parquet import reading_parquet
+
+    with reading_parquet(file), file.open("rb") as stream:
+        table = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        keys = table.schema_arrow.names
+        strings = [f.name for f in table.schema_arrow if str(f.type).endswith("string")]
+        top = islice(table.iter_batches(MOST_TITLE_ROWS, columns=strings, use_threads=False), 1)
+        sample = [list(map(row.get, keys)) for batch in top for row in batch.to_pylist()]
+        columns = _chosen(options, keys, sample, file)
+        wanted = [keys[at] for at in columns.wanted]
+        batches = table.iter_batches(256, columns=wanted, use_threads=False)
+        for number, row in enumerate((row for b in batches for row in b.to_pylist()), 1):
+            cells = {at: row[keys[at]] for at in columns.wanted}
+            yield columns.row(f"{file}, row {number}", cells)

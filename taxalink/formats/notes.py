@@ -1,6 +1,7 @@
 """The notes of a run's inputs: files, folders, tables, standard input and Python's objects."""
 
 import hashlib
+import io
 import logging
 import os
 import sqlite3
@@ -11,16 +12,15 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from taxalink.core.document import LONGEST_NOTE, TOO_LONG, Document
-from taxalink.formats.brat_names import is_brat, unescaped
 from taxalink.formats.columns import TableOptions, table_suffix
 from taxalink.formats.dataframes import Frame
 from taxalink.formats.extraction import is_damaged
-from taxalink.formats.folders import list_folder, note_folder
+from taxalink.formats.folders import is_brat, list_folder, note_folder, unescaped
 from taxalink.formats.note_tables import NoteTable, table_sources
 from taxalink.formats.source import TABLE_SUFFIXES, Source, UnreadKindError
 from taxalink.formats.tally import Tally
 from taxalink.support.errors import TaxalinkError
-from taxalink.support.files import Piped, decode, require
+from taxalink.support.files import Piped, decode, encoding_of, require, sample_of
 
 log = logging.getLogger(__name__)
 
@@ -87,9 +87,7 @@ class Notes:
                 row = (key, os.fsencode(source.place))
                 new = seen.execute("INSERT OR IGNORE INTO notes VALUES (?, ?)", row).rowcount
                 if named and source.name and not new:
-                    (first,) = seen.execute(
-                        "SELECT place FROM notes WHERE name=?", [key]
-                    ).fetchone()
+                    [(first,)] = seen.execute("SELECT place FROM notes WHERE name=?", [key])
                     raise _repeated(os.fsdecode(first), source)
                 self.count += 1
                 yield source
@@ -185,8 +183,8 @@ class Notes:
 
     def _table_suffix(self, start: bytes) -> str:
         """Empty for a note. Excel saves a table as .txt too."""
-        encoding = "utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
-        return table_suffix(start.decode(encoding, "replace")) or ".csv" * bool(self._options.text)
+        text = start.decode(encoding_of(sample_of(io.BytesIO(start))), "replace")
+        return table_suffix(text) or ".csv" * bool(self._options.text)
 
 
 def read_notes(inputs: Iterable[Path], options: TableOptions | None = None) -> list[Document]:

@@ -44,18 +44,18 @@ def write_parquet(rows: Rows, columns: Columns, path: Path) -> None:
 
 def read_parquet(path: Path) -> Table:
     """A file, or the folder of them that Spark writes."""
-    with _faults(path):
+    with reading_parquet(path):
         table = parquet.read_table(path, partitioning=_partitions(path))
     return Table.of(path, _headings(table.schema), _cells(table))
 
 
 def open_parquet(path: Path) -> tuple[Table, Iterator[Row]]:
     """An empty table, and the rows of a file."""
-    with _faults(path):
+    with reading_parquet(path):
         headings = _headings(parquet.read_schema(path))
 
     def cells() -> Iterator[tuple[object, ...]]:
-        with _faults(path), parquet.ParquetFile(path, pre_buffer=False) as file:
+        with reading_parquet(path), parquet.ParquetFile(path, pre_buffer=False) as file:
             for batch in file.iter_batches(1000, use_threads=False):
                 yield from _cells(batch)
 
@@ -63,12 +63,13 @@ def open_parquet(path: Path) -> tuple[Table, Iterator[Row]]:
 
 
 @contextmanager
-def _faults(path: Path) -> Iterator[None]:
+def reading_parquet(path: object) -> Iterator[None]:
+    """Turn pyarrow's errors in the block into a message that names the file."""
     try:
         yield
     except PermissionError:
         raise
-    except (pyarrow.ArrowException, OSError):
+    except (pyarrow.ArrowException, OSError, UnicodeDecodeError):
         raise TaxalinkError(
             f"{path}: not a Parquet file, or a damaged one. Copy it again."
         ) from None

@@ -21,19 +21,17 @@ def permissions(output: Path, *read: Notes, table: Path | None = None) -> int:
     if any(notes.in_memory for notes in read):
         return PRIVATE
     beside, allowed = output.resolve().parent, OPEN
-    status = beside.stat()
-    group = status.st_gid if status.st_mode & stat.S_ISGID or os.name == "nt" else os.getegid()
+    parent = beside.stat()
+    group = parent.st_gid if parent.st_mode & stat.S_ISGID or os.name == "nt" else os.getegid()
     real = cache(Path.resolve)
-    seen = {beside, *beside.parents}  # what guards both guards each alike
+    seen = {beside, *beside.parents}  # these folders restrict the output and the notes alike
     named = (path for notes in read for path in notes.inputs if not path.is_dir())
     for file in chain(named, filter(None, [table]), *(notes.files() for notes in read)):
         if file == STDIN or file.exists():
-            allowed &= _shared(
-                stdin_status() if file == STDIN else file.stat(), group, stat.S_IROTH
-            )
-            for folder in (
-                file.resolve() if file.is_symlink() else real(file.parent) / "_"
-            ).parents:
+            status = stdin_status() if file == STDIN else file.stat()
+            allowed &= _shared(status, group, stat.S_IROTH)
+            location = file.resolve() if file.is_symlink() else real(file.parent) / file.name
+            for folder in location.parents:
                 if folder in seen:
                     break
                 seen.add(folder)

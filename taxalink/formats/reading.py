@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from taxalink.core import Document
-from taxalink.formats.brat_names import is_brat
 from taxalink.formats.dataframes import as_frame
-from taxalink.formats.folders import TEXT_FOLDER
+from taxalink.formats.folders import TEXT_FOLDER, is_brat
 from taxalink.formats.jsonl import read_jsonl
 from taxalink.formats.lists import Documents
 from taxalink.formats.livingner import mention_table

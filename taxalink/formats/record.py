@@ -8,10 +8,10 @@ probabilities, the other attributes, the note's language, then the kept columns.
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from taxalink.core import Attribute, Code, Document, Label, Mention
-from taxalink.core.attributes import EMPTY
+from taxalink.core.attributes import EMPTY, KeyedAttribute
 from taxalink.core.document import BUILT_IN_ATTRIBUTES, Metadata
 from taxalink.formats.table import heading_key, unused_heading
 
@@ -19,9 +19,12 @@ Describe = Callable[[Code], str]
 Record = dict[str, Any]
 
 SUBMISSION_COLUMNS = ("filename", "mark", "label", "off0", "off1", "span", "NCBITax")
+SUSCEPTIBILITIES = "susceptibilities"
+"""In results of earlier releases, a kept column or a user's attribute may have this name."""
 _DIGITS = 4
 
 _code = lru_cache(10_000)(Code.parse)
+_code_text = lru_cache(10_000)(Code.__str__)
 _label = lru_cache(1000)(Label)
 
 
@@ -37,59 +40,30 @@ class Entry:
     """For messages: the file and line that it was read from."""
     language: str | None = field(default=None, compare=False)
 
-
-class _Field(NamedTuple):
-    """One of `Mention`'s own."""
-
-    name: str
-    parse: Callable[[Any], Any]
-    plain: Callable[[Any, int], Any] = lambda value, digits: value
-    """Its value in JSON and in a cell, with probabilities rounded to so many digits."""
-    column: str | None = None
-    kind: type = str
+    def submission_cells(self) -> tuple[object, ...]:
+        """Return its cells in the `SUBMISSION_COLUMNS`."""
+        m = self.mention
+        code = m.code and _code_text(m.code)
+        return self.filename, self.mark, str(m.label), m.start, m.end, m.text, code
 
 
-def _ranked(pairs: Iterable[tuple[Code, float]], digits: int) -> list[Record]:
-    return [{"code": str(code), "confidence": round(share, digits)} for code, share in pairs]
-
-
-def _pairs(ranked: Iterable[Record]) -> tuple[tuple[Code, float], ...]:
-    return tuple((_code(each["code"]), float(each["confidence"])) for each in ranked)
-
-
-_FIELDS = (
-    _Field("start", int, column="off0", kind=int),
-    _Field("end", int, column="off1", kind=int),
-    _Field("text", str, column="span"),
-    _Field("label", _label, lambda label, _: str(label), "label"),
-    _Field("code", lambda code: _code(str(code)), lambda code, _: str(code), "NCBITax"),
-    _Field("probability", float, round, "probability", float),
-    _Field("voters", tuple),
-    _Field("reason", str),
-    _Field("confidence", float, round, "confidence", float),
-    _Field("runners_up", _pairs, _ranked),
-)
-_BY_COLUMN = {each.column: each for each in _FIELDS if each.column}
-_LEADING = [_BY_COLUMN[column] for column in SUBMISSION_COLUMNS[2:]]
-_TRAILING = [each for each in _BY_COLUMN.values() if each not in _LEADING]
+_FIELDS: dict[str, Callable[[Any], Any]] = {
+    "start": int,
+    "end": int,
+    "text": str,
+    "label": _label,
+    "code": lambda code: _code(str(code)),
+    "probability": float,
+    "voters": tuple,
+    "reason": str,
+    "confidence": float,
+    "runners_up": lambda ranked: tuple((_code(r["code"]), float(r["confidence"])) for r in ranked),
+}
+"""The fields of `Mention`, each with the function that parses its value in a record."""
 _EARLY = [a for a in BUILT_IN_ATTRIBUTES if a.name in ("assertion", "impact")]
-_NAMES = frozenset(each.name for each in _FIELDS)
-# With the columns that `find` adds.
-_RESERVED = frozenset(
-    map(
-        heading_key,
-        (
-            *_NAMES,
-            *SUBMISSION_COLUMNS,
-            "taxon",
-            "language",
-            "taxa",
-            "mentions",
-            *("notes", "first_date", "last_date"),
-            *(a.name for a in BUILT_IN_ATTRIBUTES),
-        ),
-    )
-)
+_COLUMNS = (*SUBMISSION_COLUMNS, "taxon", "language", *(a.name for a in BUILT_IN_ATTRIBUTES))
+_COLUMNS_OF_FIND = ("taxa", "mentions", "notes", "first_date", "last_date")
+_RESERVED = frozenset(map(heading_key, (*_FIELDS, *_COLUMNS, *_COLUMNS_OF_FIND)))
 
 
 def is_reserved(name: str) -> bool:
@@ -101,6 +75,8 @@ class RecordLayout:
         """With the user's own attributes, and the names of the notes' metadata."""
         self.own = tuple(own)
         self.attributes = (*BUILT_IN_ATTRIBUTES, *self.own)
+        self._unset = {attribute.name: attribute.default for attribute in self.attributes}
+        self._keyed = [a.name for a in self.attributes if isinstance(a, KeyedAttribute)]
         self.in_columns = [attribute for attribute in self.attributes if attribute.column]
         self.findings = [a for a in self.in_columns if a.name not in ("sentence", "resistance_cue")]
         """Those, less the two that quote the note as evidence."""
@@ -114,12 +90,11 @@ class RecordLayout:
             taken.add(heading_key(heading))
             self.kept[name] = heading
         self.columns: dict[str, type] = {
-            "filename": str,
-            "mark": str,
-            **{str(each.column): each.kind for each in _LEADING},
+            **{name: int if name.startswith("off") else str for name in SUBMISSION_COLUMNS},
             "taxon": str,
             **{attribute.name: attribute.cell_kind for attribute in self._early},
-            **{str(each.column): each.kind for each in _TRAILING},
+            "probability": float,
+            "confidence": float,
             **{attribute.name: attribute.cell_kind for attribute in self._late},
             "language": str,
             **dict.fromkeys(self.kept.values(), str),
@@ -144,12 +119,33 @@ class RecordLayout:
         return type(self)(self.own, kept)
 
     def record(self, mention: Mention, digits: int = _DIGITS) -> Record:
-        record = {each.name: _plain(each, mention, digits) for each in _FIELDS}
-        return record | {attribute.name: attribute.of(mention) for attribute in self.attributes}
+        """Return a mention as JSON values, with its probabilities rounded to `digits`."""
+        record = {
+            "start": mention.start,
+            "end": mention.end,
+            "text": mention.text,
+            "label": str(mention.label),
+            "code": mention.code and _code_text(mention.code),
+            "probability": mention.probability and round(mention.probability, digits),
+            "voters": mention.voters,
+            "reason": mention.reason,
+            "confidence": mention.confidence and round(mention.confidence, digits),
+            "runners_up": [
+                {"code": _code_text(code), "confidence": round(share, digits)}
+                for code, share in mention.runners_up
+            ],
+            **self._unset,
+        }
+        for name in self._keyed:
+            record[name] = {}  # a new one, since the caller may change it
+        for name, value in mention.attributes.items():
+            if name in self._unset:
+                record[name] = value
+        return record
 
     def mention(self, record: Mapping[str, Any]) -> Mention:
         """A record that is not one gives a ValueError, a TypeError, a KeyError or our own error."""
-        values = {f.name: f.parse(v) for f in _FIELDS if (v := record.get(f.name)) is not None}
+        values = {k: parse(v) for k, parse in _FIELDS.items() if (v := record.get(k)) is not None}
         if "code" in values:
             values["label"] = _label(record["label"], linked=True)
         parsed = ((a.name, a.parse(record.get(a.name))) for a in self.attributes)
@@ -161,15 +157,13 @@ class RecordLayout:
 
     def rows(self, entries: Iterable[Entry], describe: Describe) -> Iterator[tuple[object, ...]]:
         for entry in entries:
-            mention = entry.mention
+            m = entry.mention
             yield (
-                entry.filename,
-                entry.mark,
-                *(_plain(each, mention) for each in _LEADING),
-                mention.code and describe(mention.code),
-                *(attribute.cell(attribute.of(mention)) for attribute in self._early),
-                *(_plain(each, mention) for each in _TRAILING),
-                *(attribute.cell(attribute.of(mention)) for attribute in self._late),
+                *entry.submission_cells(),
+                m.code and describe(m.code),
+                *(attribute.cell(attribute.of(m)) for attribute in self._early),
+                *(share and round(share, _DIGITS) for share in (m.probability, m.confidence)),
+                *(attribute.cell(attribute.of(m)) for attribute in self._late),
                 entry.language,
                 *map(entry.metadata.get, self.kept),
             )
@@ -206,7 +200,3 @@ def _attribute(name: str, values: Sequence[Any]) -> Attribute[Any]:
     kinds = {type(one) for one in each if one is not None}
     kind = kinds.pop() if len(kinds) == 1 and kinds <= {int, float, bool} else str
     return Attribute(kind, several=several, name=name)
-
-
-def _plain(field: _Field, mention: Mention, digits: int = _DIGITS) -> Any:
-    return None if (value := getattr(mention, field.name)) is None else field.plain(value, digits)

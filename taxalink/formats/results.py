@@ -60,15 +60,8 @@ class Results:
         notes: dict[object, list[Entry]] = {}
         for entry in self.named():
             notes.setdefault((entry.filename, *entry.metadata.items()), []).append(entry)
-        return [
-            Document(
-                first.filename,
-                "",
-                tuple(e.mention for e in (first, *rest)),
-                metadata=first.metadata,
-            )
-            for first, *rest in notes.values()
-        ]
+        grouped = ((rows[0], tuple(row.mention for row in rows)) for rows in notes.values())
+        return [Document(e.filename, "", mentions, metadata=e.metadata) for e, mentions in grouped]
 
     def attach(self, notes: Iterable[Document]) -> tuple[list[Document], list[Entry]]:
         """The notes with their spans, labels and codes; and the same mentions in the file's order.

@@ -1,10 +1,10 @@
 """A note that has been listed, and is yet to be read."""
 
 import hashlib
+import os
 import re
 import stat
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from taxalink.core.document import LONGEST_NOTE, TOO_LONG, Document, Metadata
 from taxalink.formats.columns import table_suffix
@@ -63,7 +63,8 @@ class Source:
         """As stored, and as plain text."""
         if self.text is not None:
             return self.text, plain_text(self.text) if len(self.text) <= LONGEST_NOTE else self.text
-        if (suffix := Path(self.place).suffix.lower()) in (*UNREAD_SUFFIXES, ".ann"):
+        suffix = os.path.splitext(self.place)[1].lower()  # noqa: PTH122
+        if suffix in (*UNREAD_SUFFIXES, ".ann"):
             raise self._error(
                 f"a {suffix} file is not a plain-text note, and is not read. Save each note as "
                 ".txt or .docx, or all as a table: CSV, TSV, xlsx, JSONL or Parquet.",
@@ -89,12 +90,13 @@ class Source:
 
     def _bytes(self) -> bytes:
         try:
-            status = Path(self.place).stat()
+            status = os.stat(self.place)  # noqa: PTH116 (a Path costs more than the read)
             if not stat.S_ISREG(status.st_mode):
                 raise self._error("this is not a regular file. Move it away.")
             if status.st_size > LONGEST_NOTE:
                 raise self._error(TOO_LONG)
-            return Path(self.place).read_bytes()
+            with open(self.place, "rb", buffering=0) as file:  # noqa: PTH123
+                return file.read()
         except OSError as error:
             raise self._error(f"{error.strerror}.") from None
 

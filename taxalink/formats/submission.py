@@ -4,14 +4,21 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import Any, TextIO
 
 from taxalink.core import Attribute, Code, Label, Mention
 from taxalink.core.code import InvalidCodeError
 from taxalink.core.labels import InvalidLabelError
-from taxalink.formats.record import SUBMISSION_COLUMNS, Entry, RecordLayout, is_reserved
+from taxalink.formats.record import (
+    SUBMISSION_COLUMNS,
+    SUSCEPTIBILITIES,
+    Entry,
+    RecordLayout,
+    is_reserved,
+)
 from taxalink.formats.results import Results
-from taxalink.formats.table import Row, Table, heading_key, whole_number
+from taxalink.formats.table import Row, Table, heading_key, unused_heading, whole_number
 from taxalink.formats.workbook import cell_text
 from taxalink.support.spreadsheet import tsv_cell
 
@@ -22,11 +29,9 @@ _OF_THE_CODE = ("ish", "isn", "iscomplex")  # LivingNER's columns that only repe
 
 def write_tsv(entries: Iterable[Entry], layout: RecordLayout, file: TextIO) -> None:
     """LivingNER's columns, then those that were kept."""
-    headings = [*SUBMISSION_COLUMNS, *layout.kept.values()]
-    places = list(map(list(layout.columns).index, headings))
-    print(*map(tsv_cell, headings), sep="\t", file=file)
-    for row in layout.rows(entries, lambda code: ""):
-        print(*(tsv_cell(cell_text(row[at])) for at in places), sep="\t", file=file)
+    rows = ((*e.submission_cells(), *map(e.metadata.get, layout.kept)) for e in entries)
+    for row in chain([(*SUBMISSION_COLUMNS, *layout.kept.values())], rows):
+        file.write("\t".join(tsv_cell(cell_text(cell)) for cell in row) + "\n")
 
 
 def table_results(table: Table, *, strict_codes: bool = False, attributes: bool = False) -> Results:
@@ -36,6 +41,7 @@ def table_results(table: Table, *, strict_codes: bool = False, attributes: bool 
     """
     table.require(("filename", "label", "off0", "off1", "span"))
     code, marked = next(filter(table.has, _CODE_COLUMNS), None), table.has("mark")
+    table = _without_name_clash(table) if attributes else table
     layout = _layout(table) if attributes else RecordLayout()
     present = [a for a in layout.in_columns if attributes and table.has(a.name)]
     entries = []
@@ -49,13 +55,25 @@ def table_results(table: Table, *, strict_codes: bool = False, attributes: bool 
         mark = row["mark"] if marked else f"T{number}"
         entries.append(Entry(row["filename"], mark, mention, metadata, row.place))
     # In our own tables a name stands as it is. In LivingNER's it may be the note's file.
-    notes = (
-        dict.fromkeys(table.unguard(entry.filename) for entry in entries)
-        if table.has("taxon")
-        else ()
-    )
+    names = (table.unguard(entry.filename) for entry in entries)
+    notes = dict.fromkeys(names if table.has("taxon") else ())
     lacks = [a.name for a in layout.attributes if a not in present] + ["code"] * (not code)
     return Results(table.path, entries, layout, notes, lacks, table.unguard)
+
+
+def _without_name_clash(table: Table) -> Table:
+    """Rename a user's column called `susceptibilities`. Ours lies between status and language."""
+    if SUSCEPTIBILITIES not in (keys := list(map(heading_key, table.headings))):
+        return table
+    before = keys[: keys.index(SUSCEPTIBILITIES)]
+    is_attribute = "probability" in keys[len(before) :]
+    if "status" in before and "language" not in before and not is_attribute:
+        return table
+    old = list(table.headings)[len(before)]
+    new = unused_heading(old, keys, "own_" if is_attribute else "note_")
+    headings = {new if name == old else name: kind for name, kind in table.headings.items()}
+    rows = (replace(row, cells=row.cells | {heading_key(new): row[old]}) for row in table.rows)
+    return replace(table, headings=headings, rows=tuple(rows))
 
 
 def _value(table: Table, row: Row, attribute: Attribute[Any]) -> object:

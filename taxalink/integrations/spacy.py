@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -19,13 +20,7 @@ _MODEL, _KB = "model", "kb.sqlite"
 
 @Language.factory(
     "taxalink",
-    default_config={
-        "model": None,
-        "kb": None,
-        "lfs": None,
-        "language": None,
-        "spans_key": SPANS_KEY,
-    },
+    default_config=dict.fromkeys(("model", "kb", "lfs", "language")) | {"spans_key": SPANS_KEY},
     assigns=["doc.spans"],
     retokenizes=True,
 )
@@ -42,17 +37,15 @@ class Component:
         language: str | None,
         spans_key: str,
     ) -> None:
-        self._model, self._kb, self._lfs, self._key = model, kb, lfs, spans_key
-        self._language = language
+        self._model, self._kb, self._key = model, kb, spans_key
+        self._load = partial(load, lfs=lfs, language=language)
         # Loaded late, since `from_disk` may bring other paths; and by process, since `nlp.pipe`
         # forks, and an SQLite connection must not cross a fork.
         self._pipelines: dict[int, Pipeline] = {}
 
     def __call__(self, doc: Doc) -> Doc:
         if (process := os.getpid()) not in self._pipelines:
-            self._pipelines[process] = load(
-                self._model, self._kb, self._lfs, language=self._language
-            )
+            self._pipelines[process] = self._load(self._model, self._kb)
         mentions = (pipeline := self._pipelines[process]).annotate(doc.text)
         _split_at(doc, {edge for mention in mentions for edge in (mention.start, mention.end)})
         mark(doc, mentions, pipeline.layout, self._key)

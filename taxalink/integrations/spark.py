@@ -52,11 +52,10 @@ def annotate(
     names = ["id", "text", *(f"kept{number}" for number in range(len(kept)))]
     read = notes.select(ids.cast("string"), texts.cast("string"), *others).toDF(*names)
     schema = from_arrow_schema(arrow_schema(layout.columns))
-    for column, heading in zip(
-        read.schema.fields[2:], layout.keeping(kept).kept.values(), strict=True
-    ):
+    headings = layout.keeping(kept).kept.values()
+    for column, heading in zip(read.schema.fields[2:], headings, strict=True):
         schema.add(heading, column.dataType)
-    return read.mapInArrow(partial(_mentions, setup, schema.names), schema)
+    return read.mapInArrow(partial(_mentions, setup, list(headings)), schema)
 
 
 def note_nlp(
@@ -124,18 +123,15 @@ def _own_columns(notes: DataFrame, setup: _Setup) -> RecordLayout:
     def ask(batches: Iterable[Any]) -> Iterator[Any]:
         list(batches)  # Spark keeps a worker, and so its pipeline, only if it read all its input
         columns = _pipeline(setup).layout.columns
-        yield pyarrow.record_batch(
-            {"name": list(columns), "kind": [k.__name__ for k in columns.values()]}
-        )
+        types = [kind.__name__ for kind in columns.values()]
+        yield pyarrow.record_batch({"name": list(columns), "kind": types})
 
-    rows = (
-        notes.sparkSession.range(0, 1, 1, 1).mapInArrow(ask, "name string, kind string").collect()
-    )
+    rows = notes.sparkSession.range(0, 1, 1, 1).mapInArrow(ask, "name string, kind string")
     kinds = {kind.__name__: kind for kind in (str, int, float, bool)}
-    return RecordLayout.of_columns({name: kinds[kind] for name, kind in rows})
+    return RecordLayout.of_columns({name: kinds[kind] for name, kind in rows.collect()})
 
 
-def _mentions(setup: _Setup, headings: list[str], batches: Iterable[Any]) -> Iterator[Any]:
+def _mentions(setup: _Setup, kept: list[str], batches: Iterable[Any]) -> Iterator[Any]:
     pipeline = _pipeline(setup)
     layout = pipeline.layout
     for batch in batches:
@@ -143,13 +139,10 @@ def _mentions(setup: _Setup, headings: list[str], batches: Iterable[Any]) -> Ite
             replace(pipeline.annotated(Document(name or "", text or "")), name=name)
             for name, text in zip(batch["id"].to_pylist(), batch["text"].to_pylist(), strict=True)
         ]
-        table = arrow_table(
-            layout.rows(entries_of(documents), pipeline.kb.describe), layout.columns
-        )
+        cells = layout.rows(entries_of(documents), pipeline.kb.describe)
+        table = arrow_table(cells, layout.columns)
         if rows := [row for row, note in enumerate(documents) for _ in note.mentions]:
-            for heading, column in zip(
-                headings[len(layout.columns) :], batch.columns[2:], strict=True
-            ):
+            for heading, column in zip(kept, batch.columns[2:], strict=True):
                 table = table.append_column(heading, column.take(rows))
             yield from table.to_batches()
 

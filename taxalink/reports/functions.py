@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 from taxalink.core import Document, Label
 from taxalink.core.scores import Score
@@ -13,10 +14,21 @@ from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.verdicts import JudgedNote, judge, scored_labels
 from taxalink.labeling.weak import WeakLabels
 from taxalink.pipeline.knowledge_base import KnowledgeBase
-from taxalink.reports.function_table import Figures, summary, table
+from taxalink.reports import function_lists as lists
+from taxalink.reports.function_advice import Advice, for_function, for_misses
+from taxalink.reports.function_examples import MOST_EXAMPLES, Listing
+from taxalink.reports.function_table import Figures, Row, columns, has_gold, ranked, summary
 from taxalink.support.threads import cached_property
 
-__all__ = ["FunctionReport", "summary", "table"]
+# The columns that decide the order come next to the name, where a phone shows them.
+_LEADING = ("name", "f1_without", "errors", "wrong_code", "precision", "weight", "rejected")
+
+
+class Section(NamedTuple):
+    function: LabelingFunction
+    row: Row
+    listings: Sequence[Listing]
+    advice: Advice | None
 
 
 @dataclass(frozen=True)
@@ -47,9 +59,8 @@ class FunctionReport:
 
     def figures(self) -> Figures:
         """All that can be told without quoting a note."""
-        rows = list(
-            map(asdict, contributions(self.labels, self.functions, self.gold, self._judged))
-        )
+        measured = contributions(self.labels, self.functions, self.gold, self._judged)
+        rows = list(map(asdict, measured))
         figures: Figures = {"notes": len(self.labels.documents), "functions": rows}
         figures["labels"] = self._totals(self.labels.documents)
         figures["union"] = self._totals(self.labels.by_union())
@@ -74,9 +85,35 @@ class FunctionReport:
         return history.Snapshot(self.labels.documents, spans)
 
     def page(self, figures: Figures) -> str:
-        from taxalink.reports.function_page import page
+        """Return the report as HTML, with examples from the notes."""
+        from taxalink.reports.pages import render
 
-        return page(figures, self.functions, self._judged, self.earlier, self.kb)
+        notes, functions = self._judged, self.functions
+        named = {vote.function.name: vote.function for note in notes for vote in note.cast}
+        named |= {function.name: function for function in functions}
+        listed = lists.by_function(notes)
+        sections = []
+        for row in ranked(figures):
+            function, listings = named[row["name"]], listed.get(row["name"], [])
+            sections.append(Section(function, row, listings, for_function(function, row, listings)))
+        misses = lists.misses(notes)
+        overall = {"missed": misses, "codes": lists.wrong_codes(notes)}
+        if earlier := self.earlier:
+            overall["gained"], overall["lost"] = lists.changes(notes, earlier.documents)
+        order = {key: number for number, key in enumerate(_LEADING)}
+        return render(
+            "functions.html",
+            kb=self.kb,
+            has_gold=has_gold(figures),
+            summary=list(summary(figures)),
+            columns=sorted(columns(figures), key=lambda column: order.get(column.key, len(order))),
+            sections=sections,
+            overall={anchor: listing for anchor, listing in overall.items() if listing.cases},
+            missed=for_misses(misses, functions),
+            folded=lists.Heading.RIGHT,
+            most_examples=MOST_EXAMPLES,
+            source=_source,
+        )
 
     @cached_property
     def _judged(self) -> list[JudgedNote]:
@@ -94,3 +131,7 @@ class FunctionReport:
             "recall": score.recall,
             "f1": score.f1,
         }
+
+
+def _source(function: LabelingFunction) -> str:
+    return "Built in" if function.built_in else f"{Path(function.file).name}, line {function.line}"

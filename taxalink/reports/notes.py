@@ -27,8 +27,7 @@ from taxalink.core.code import HOMO_SAPIENS
 from taxalink.core.document import labels_of
 from taxalink.formats.record import RecordLayout
 from taxalink.pipeline.knowledge_base import KnowledgeBase
-from taxalink.reports.facts import CUES, facts_of
-from taxalink.reports.pages import render
+from taxalink.reports.pages import CUES, facts_of, render
 from taxalink.reports.taxon_names import TaxonNames
 from taxalink.reports.tree import Name, Tree
 from taxalink.support.spreadsheet import csv_cell

@@ -37,10 +37,11 @@ def fetch(url: str, path: Path, checksum: str | None) -> Path:
             "connection, or fetch the file some other way."
         ) from None
     # "Content-Encoding: gzip" may mean that a server compressed the file, or only that it is a .gz.
-    if checksum and "gzip" in response.headers.get("Content-Encoding", ""):
-        _decompress_unless(checksum, path, url)
     if checksum and not _matches(path, checksum):
-        raise TaxalinkError(f"{url}: what arrived does not match its checksum. Try again.")
+        if "gzip" in response.headers.get("Content-Encoding", ""):
+            _decompress(path, url)
+        if not _matches(path, checksum):
+            raise TaxalinkError(f"{url}: what arrived does not match its checksum. Try again.")
     return path
 
 
@@ -50,9 +51,7 @@ def _matches(path: Path, checksum: str) -> bool:
         return hashlib.file_digest(file, algorithm).hexdigest() == digest.lower()
 
 
-def _decompress_unless(checksum: str, path: Path, url: str) -> None:
-    if _matches(path, checksum):
-        return
+def _decompress(path: Path, url: str) -> None:
     packed = path.rename(path.with_name("packed"))
     damaged = suppress(gzip.BadGzipFile, EOFError, zlib.error)  # the checksum will tell
     with path.open("wb") as file, damaged, gzip.open(packed) as source:

@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import shutil
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -13,7 +12,6 @@ from tempfile import mkdtemp
 from typing import Any, BinaryIO, Literal, TypeVar
 
 import charset_normalizer
-from filelock import FileLock, Timeout
 
 from taxalink.support.errors import TaxalinkError
 
@@ -21,8 +19,10 @@ LARGEST_ARCHIVE = 10 * 10**9  # bytes unpacked
 LONGEST_LINE, _SAMPLE = 10**8, 2**20
 OPEN, PRIVATE = 0o777, 0o700
 _SCRATCH, _IN_USE = ".taxalink-", "in-use"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # almost any bytes are valid in the last
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+# Almost any bytes are valid Windows-1252. The rest come of mixed encodings, where Latin-1 keeps the
+# bytes of UTF-8's Á and Í for later repair.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_CONTROL = bytes([*range(0x09), *range(0x0E, 0x20)])
 
 
 @dataclass(frozen=True)
@@ -46,26 +46,32 @@ AnyFile = TypeVar("AnyFile", bound=File)
 
 def decode(data: bytes, source: str | File) -> str:
     """Decode UTF-8, UTF-16 or Windows-1252, keeping a UTF-8 BOM and every carriage return."""
-    return data.decode(_encoding(data, source))
+    text = data.decode(encoding_of(data))
+    controls = len(utf8 := text.encode()) - len(utf8.translate(None, _CONTROL))
+    if controls > 2 + len(text) / 50:  # notes copied from a PDF do have a few, even NULs
+        raise TaxalinkError(f"{source}: this is not a text file. Save it as plain text in UTF-8.")
+    return text
 
 
-def _encoding(data: bytes, source: str | File) -> str:
-    # The library's own ranking goes by how tidy the text looks, which misjudges a terse "38 °".
-    # It is not used, so the library gets only a few bytes to rank by.
-    matches = charset_normalizer.from_bytes(
+def encoding_of(data: bytes) -> str:
+    """Return the first supported encoding in which the bytes are valid."""
+    # These settings switch off the ranking by how tidy the text looks, which misjudges "38 °".
+    return charset_normalizer.from_bytes(
         data,
         steps=1,
-        chunk_size=16,
-        cp_isolation=_ENCODINGS,
+        chunk_size=1,
         threshold=10,
+        cp_isolation=_ENCODINGS,
         preemptive_behaviour=False,
-    )
-    # In mixed encodings, only Latin-1 keeps the bytes of UTF-8's Á and Í for later repair.
-    encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default="latin-1")
-    # Notes copied from a PDF do have a few control characters, even NULs.
-    if len(_CONTROL.findall(text := data.decode(encoding))) > 2 + len(text) / 50:
-        raise TaxalinkError(f"{source}: this is not a text file. Save it as plain text in UTF-8.")
-    return encoding
+    )[0].encoding
+
+
+def sample_of(file: BinaryIO) -> bytes:
+    """Return a file's first block that is not ASCII, since ASCII fits every encoding."""
+    sample = b""
+    while sample.isascii() and (more := file.read(_SAMPLE)):
+        sample = more + file.readline(LONGEST_LINE)
+    return sample + b"\0" * (len(sample) % 2)  # the other half of a line end in UTF-16
 
 
 def require(path: AnyFile) -> AnyFile:
@@ -102,12 +108,9 @@ def overlaid(
 def read_lines(path: File) -> Iterator[str]:
     """The lines of a file of any size, with their ends and without a BOM."""
     with _file(path).open("rb") as file:
-        sample = b""  # the first block that is not ASCII, since ASCII fits every encoding
-        while sample.isascii() and (more := file.read(_SAMPLE)):
-            sample = more + file.readline(LONGEST_LINE)
-        sample += b"\0" * (len(sample) % 2)  # the other half of a line end in UTF-16
+        decode(sample := sample_of(file), path)  # to refuse a binary file
     try:
-        with io.TextIOWrapper(path.open("rb"), _encoding(sample, path), newline="") as lines:
+        with io.TextIOWrapper(path.open("rb"), encoding_of(sample), newline="") as lines:
             line = lines.readline(LONGEST_LINE).removeprefix("\ufeff")
             while line:
                 if len(line) >= LONGEST_LINE - 1:
@@ -182,6 +185,8 @@ def replacing(
 @contextmanager
 def _scratch(folder: Path, target: Path) -> Iterator[Path]:
     """A private temporary folder, locked in use so that later runs can delete abandoned ones."""
+    from filelock import FileLock, Timeout
+
     for marker in folder.glob(f"{_SCRATCH}*/{_IN_USE}"):
         with suppress(Timeout, OSError), FileLock(marker.with_name("lock"), blocking=False):
             if not marker.with_name("previous").exists():  # which may be the only copy

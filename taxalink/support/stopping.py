@@ -25,9 +25,7 @@ def check_not_stopped() -> None:
 @contextmanager
 def stopping_on_signals() -> Iterator[None]:
     """Turn a signal, and any error that follows it, into a quiet exit with the shell's status."""
-    heeded = (
-        each for each in STOP_SIGNALS if signal.getsignal(each) != signal.SIG_IGN
-    )  # as by nohup
+    heeded = (s for s in STOP_SIGNALS if signal.getsignal(s) != signal.SIG_IGN)  # as by nohup
     before = {each: signal.signal(each, _stop) for each in heeded}
     try:
         yield

@@ -14,7 +14,8 @@ from taxalink.labeling.function_set import load_functions
 from taxalink.labeling.label_models import hmm, union
 from taxalink.labeling.weak import label_notes
 from taxalink.reports import function_examples
-from taxalink.reports.functions import FunctionReport, table
+from taxalink.reports.function_table import table
+from taxalink.reports.functions import FunctionReport
 
 NOTES = {
     "a": (

@@ -16,8 +16,7 @@ from taxalink.kb import NotInKbError
 from taxalink.kb.ranks import checked_ranks
 from taxalink.pipeline.annotating import Pipeline
 from taxalink.pipeline.batch.workers import Setup, loaded_once, start_worker
-from taxalink.reports.facts import facts_of
-from taxalink.reports.pages import render
+from taxalink.reports.pages import facts_of, render
 from taxalink.reports.search import search_records
 from taxalink.support.errors import TaxalinkError
 
