@@ -1,8 +1,4 @@
-"""What the commands do, as functions that return results, log, and print nothing.
-
-Notes and mentions may be given as `NoteSource` and `MentionSource` say. The other keywords are the
-command line's options.
-"""
+"""The commands as Python functions, which return their results and print nothing."""
 
 from __future__ import annotations
 
@@ -56,7 +52,19 @@ def label(
     aggregator: LabelModel | str = "hmm",
     **table: Unpack[TableKeywords],
 ) -> Documents:
-    """Weak labels: the functions' votes, weighed by a label model fitted to these notes."""
+    """Return weak labels: run the labeling functions, and fit a label model to their votes.
+
+    Args:
+        notes: A path, a DataFrame, a dict of texts by name, or a list of paths, texts or Documents.
+        lfs: Your own labeling functions: a Python file, or a list of them.
+        disable: The names of labeling functions to switch off.
+        kb: A KB file or a `KnowledgeBase`. Default: yours if you have one, or the core.
+        language: The notes' language, such as "es". Default: each note's own.
+        labels: Use only these labels.
+        aggregator: The label model, or its name.
+        **table: How to read a table of notes: `text_column`, `id_column`, `keep`, `sheet` and
+            `quotes`, as on the command line.
+    """
     store = KnowledgeBase.of(kb, language)
     with opening_notes(notes, **table) as read:
         labelled = weak_labels(read, store, lfs, disable, labels, aggregator)
@@ -71,7 +79,13 @@ def weak_labels(
     labels: LabelNames,
     aggregator: LabelModel | str,
 ) -> Iterator[Document]:
-    """`label` as a stream. Wrong arguments and broken tables are refused before it begins."""
+    """Return the notes of `label` as a stream, after checking the arguments and the input.
+
+    Args:
+        notes: The opened notes.
+        kb: The opened KB.
+        lfs, disable, labels, aggregator: As for `label`.
+    """
     from taxalink.labeling.weak import label_in_batches
 
     chosen, model = chosen_labels(labels), get_label_model(aggregator)
@@ -111,7 +125,16 @@ def link(
     method: str = "ranker",
     **table: Unpack[TableKeywords],
 ) -> Documents:
-    """Give codes to mentions that are already marked. As a table, the rows keep their order."""
+    """Give codes to mentions that are already marked. In a table, the rows keep their order.
+
+    Args:
+        mentions: A file or folder of mentions, a DataFrame of them, or Documents.
+        texts: The notes that the mentions are in, in any form that `label` takes.
+        model: A model folder, whose ranker is used. Default: the built-in ranker.
+        lfs, disable, kb, language, labels: As for `label`.
+        method: "ranker", or the name of a published method.
+        **table: How to read a table of notes, as for `label`.
+    """
     from taxalink.linker.baselines import Method
     from taxalink.pipeline.relinking import Relinker
 
@@ -135,7 +158,15 @@ def suggest(
     limit: int = 100,
     **table: Unpack[TableKeywords],
 ) -> list[Suggestion]:
-    """Names that the KB lacks, by what confirming each would gain."""
+    """Return the names in the notes that the KB lacks, those most worth confirming first.
+
+    Args:
+        notes: The notes, in any form that `label` takes.
+        model: A model folder. Default: rules alone.
+        lfs, disable, kb, language, labels: As for `label`.
+        limit: The most names to return.
+        **table: How to read a table of notes, as for `label`.
+    """
     from taxalink.models.discovery import suggestions
 
     stages = load_model(model)
@@ -174,10 +205,20 @@ def train(
     only: Iterable[str] | str | None = None,
     **table: Unpack[TableKeywords],
 ) -> Path:
-    """Train on weak labels of the `texts`, then on the `gold`. Give the model folder, for `load`.
+    """Train on weak labels of the texts, then on the gold, and return the model folder.
 
-    `gold` is a corpus folder, Documents, or the mentions of some of the `texts`. Some of it is held
-    out to score each stage, and a stage that does not help is left out, with a logged reason.
+    Some gold is held out to score each stage. A stage that does not help is left out, and the
+    reason is logged.
+
+    Args:
+        texts: Unlabelled notes, in any form that `label` takes.
+        output: The model folder to write.
+        gold: A corpus folder, Documents with mentions, or the mentions in some of the `texts`.
+        lfs, disable, kb, language, labels: As for `label`.
+        recipe: A recipe's name, a TOML file, or a dict of settings.
+        encoder: An encoder's name or folder, in place of the recipe's.
+        only: The stages to train, of "ner", "linker" and "impact". Default: all.
+        **table: How to read a table of notes, as for `label`.
     """
     from taxalink.formats.permissions import permissions
     from taxalink.models.recipe import load_recipe
@@ -224,7 +265,17 @@ def evaluate(
     against: MentionSource = None,
     kb: KbSource = None,
 ) -> Figures:
-    """Precision, recall and F1 by task and then by label, as LivingNER's scorer gives them."""
+    """Return precision, recall and F1 by task and label, as LivingNER's scorer computes them.
+
+    Args:
+        gold: A corpus folder, or mentions in any form that `link` takes.
+        predicted: Mentions, or a TSV of clinical impact.
+        labels: Score only these labels.
+        errors: Add the mistakes by kind, and confidence intervals.
+        seen: The training annotations, to score seen and unseen mentions apart.
+        against: Another system's mentions, for a paired comparison.
+        kb: The KB by which to class wrong codes: a file or a `KnowledgeBase`.
+    """
     from taxalink.pipeline.evaluation.comparison import MentionComparison, compare, figures_of
 
     compared = compare(gold, predicted, chosen_labels(labels))
@@ -257,10 +308,29 @@ def find(
     kb: KbSource = None,
     write: Callable[[Rows], None] | None = None,
 ) -> Records:
-    """Search results for what the patient has or had, unless `assertion` or `status` asks for more.
+    """Search annotated notes, by default for what their patients have or had.
 
-    A row is a mention, one of the `notes`, a group `by` kept columns, or a taxon of a `rank`. With
-    `evidence` it ends with its sentences. `write` takes the rows as a stream, and none is returned.
+    There is a row for each mention, unless one of `notes`, `by` and `rank` is given. Each criterion
+    takes one value or several, and those from `assertion` to `impact` also take "any".
+
+    Args:
+        results: A file or folder of mentions, a DataFrame of them, or Documents.
+        under: Taxa or strains, by name, id or code. Default: all.
+        assertion: The assertions to keep. Default: affirmed.
+        status: The statuses to keep. Default: present and past.
+        resistance: Keep the mentions with one of these kinds of resistance.
+        specimen: Keep the mentions from one of these specimens.
+        impact: Keep the mentions with one of these kinds of clinical impact.
+        labels: The labels to keep. Default: organisms and diagnoses.
+        since: The start of the period: a date, month, quarter ("2025-Q1") or year.
+        until: The end of the period, inclusive, in the same forms.
+        date_column: The kept column that has the dates. Default: the only such column.
+        notes: Give a row for each note.
+        by: Give a row for each value of these kept columns.
+        rank: Give a row of counts for each taxon at this rank.
+        evidence: End each row with the sentences that support it.
+        kb: A KB file or a `KnowledgeBase`. Default: yours if you have one, or the core.
+        write: A function that takes the rows as a stream. The result is then empty.
     """
     from taxalink.clinical.cohorts.criteria import CHOICES, Criteria
     from taxalink.clinical.cohorts.line_list import LineList
@@ -290,9 +360,11 @@ def find(
 
 
 def export(model: Path | str, output: Path | str) -> Path:
-    """Write a model's tagger as a folder that `transformers.pipeline` loads, and give that folder.
+    """Write a model's tagger as a folder that `transformers.pipeline` loads, and return it.
 
-    The tagger must have been trained with `use_votes = false`, as by the recipe `portable`.
+    Args:
+        model: A model folder, trained with `use_votes = false`, as by the recipe `portable`.
+        output: The folder to write.
     """
     from taxalink.models.portable import copy_tagger
 
@@ -303,7 +375,7 @@ def export(model: Path | str, output: Path | str) -> Path:
 
 
 def _sample(notes: Notes, choose: Callable[[int], Iterable[int]]) -> list[Document]:
-    """Those that training uses. The others are never held."""
+    """Read only the notes at the positions that `choose` picks, given the number of notes."""
     count = sum(1 for _ in notes.distinct(named=False))
     order = {place: number for number, place in enumerate(choose(count))}
     chosen = sorted((order[at], source) for at, source in enumerate(notes) if at in order)

@@ -1,4 +1,4 @@
-"""The command line. Faults become messages here."""
+"""The command line: it registers the commands, and turns errors into messages."""
 
 import atexit
 import gc
@@ -31,7 +31,7 @@ _MODULES = {
 
 class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """An option that takes one value is given once. Else the last would win, in silence."""
+        """Refuse a single-valued option that is repeated, since all but the last would be lost."""
         *_, given = self.make_parser(ctx).parse_args(list(args))
         for option, count in Counter(given).items():
             single = not (option.multiple or getattr(option, "is_flag", True))
@@ -75,7 +75,7 @@ def _options(
     pass
 
 
-atexit.register(gc.freeze)  # else Python ends by looking for garbage in every cache
+atexit.register(gc.freeze)  # to skip a slow garbage collection at exit
 
 
 def main() -> None:
@@ -88,7 +88,7 @@ def main() -> None:
                 with reporting():
                     create_app(*sys.argv[1:2])(prog_name="taxalink")
             finally:
-                sys.stdout.flush()  # here, so that a closed pipe or a full disk is answered below
+                sys.stdout.flush()  # here, so that a closed pipe or a full disk is caught below
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more
         sys.exit(1)

@@ -1,1 +1,1 @@
-"""The commands that join several stages."""
+"""The commands of the command line, and what they share."""

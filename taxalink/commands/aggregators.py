@@ -14,9 +14,10 @@ HMM = Aggregator("hmm")
 
 
 def without_torch(name: str) -> LabelModel:
-    """skweak imports spaCy, which takes seconds to import torch if it is installed.
+    """Return the named label model, wrapped so that spaCy is imported without torch.
 
-    spaCy then does without it for good, so this is for a process whose functions have all run once.
+    skweak imports spaCy, which spends seconds on importing torch if that is installed. spaCy cannot
+    use torch afterwards, so the wrapper acts only once the labeling functions have run.
     """
     model = LABEL_MODELS[name]
 

@@ -126,12 +126,12 @@ def _print(rows: Rows, as_json: bool) -> None:
 
 
 def _protect_edits(path: Path) -> None:
-    """Refuse a path that holds anything but a line list as `find` wrote it."""
+    """Refuse to replace any file but an unedited line list that `find` wrote."""
     if not (path.is_file() and path.stat().st_size):
         return
     seal = _seal(path)
     if not seal.is_file():
-        cause = "this exists, and is no line list that is known to be unedited"
+        cause = "this exists, and is not known to be an unedited line list"
     elif seal.read_bytes() != _checksum(path):
         cause = "this line list was edited after it was written"
     else:

@@ -1,4 +1,4 @@
-"""Groups of options. Each is declared once as a NamedTuple, and is one parameter of a command."""
+"""Option groups: NamedTuples that declare once the options that several commands take."""
 
 import inspect
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any
 
 
 def with_groups_expanded(command: Callable[..., None]) -> Callable[..., None]:
-    """The command as typer needs it, with each group's fields as parameters of its own."""
+    """Wrap a command so that typer sees each field of its groups as a parameter."""
     own = inspect.signature(command).parameters
     groups = {name: p.annotation for name, p in own.items() if hasattr(p.annotation, "_fields")}
 

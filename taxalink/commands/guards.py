@@ -1,4 +1,4 @@
-"""An output replaces no input."""
+"""The check that an output would not replace an input or a person's work."""
 
 import os
 from pathlib import Path

@@ -28,6 +28,7 @@ class Omop(NamedTuple):
 
 
 def annotate_omop(notes: Notes, setup: Setup, jobs: int, out: Output, given: Omop) -> None:
+    """Annotate the notes, and write the mentions as OMOP's NOTE_NLP table."""
     suffix = out.path.suffix.lower() if out.path else ".csv"
     if suffix not in (*_SEPARATORS, PARQUET):
         raise TaxalinkError(f"{out.path}: NOTE_NLP is written as .csv, .tsv or .parquet.")

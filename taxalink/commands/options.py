@@ -41,7 +41,7 @@ JobsOption = Annotated[int, typer.Option("--jobs", "-j", min=1, help="Processes 
 
 
 class Rules(NamedTuple):
-    """What the rules level is made of."""
+    """The options that choose the KB, the labeling functions, the language and the labels."""
 
     kb: KbOption = None
     lfs: LfsOption = None
@@ -55,7 +55,7 @@ class Rules(NamedTuple):
         return (kb := self.open_kb()), load_functions(kb.language, self.lfs)
 
     def keywords(self, kb: KnowledgeBase) -> dict[str, Any]:
-        """For the Python API, with the KB that the command has open."""
+        """Return these options as keywords of the Python API, with a KB that is already open."""
         return self._asdict() | {"kb": kb}
 
     def setup(self, model: Path | None = None) -> Setup:
@@ -63,7 +63,7 @@ class Rules(NamedTuple):
 
 
 class Tables(NamedTuple):
-    """How to read a table of notes."""
+    """The options that say how to read a table of notes."""
 
     text_column: Annotated[
         str | None, typer.Option(help="In a table, the heading of the notes.")
@@ -83,6 +83,8 @@ class Tables(NamedTuple):
 
 
 class Destination(NamedTuple):
+    """The options that say where the results go, and in what format."""
+
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", help="Its extension picks the format. Default: stdout."),
@@ -103,5 +105,6 @@ class Destination(NamedTuple):
 
 
 def fail_if_skipped(*read: Notes) -> None:
+    """Exit with status 3 if any note could not be read."""
     if any(notes.skipped for notes in read):
         raise typer.Exit(_SOME_SKIPPED)

@@ -21,7 +21,7 @@ class Dialogue:
         self._review, self._kb, self._screen = review, kb, Screen(kb)
 
     def run(self) -> None:
-        """Answer keys until `q` or the end of input."""
+        """Act on each key until `q` or the end of input."""
         self._show()
         with suppress(EOFError):
             while (key := self._screen.key()) not in ("q", "Q"):
@@ -74,7 +74,7 @@ class Dialogue:
                     lambda typed: self._accept(item, *typed_taxon(self._kb, typed), key == "o"),
                 )
             case "w":
-                self._ask("Wording, in the singular", self._review.reword)
+                self._ask("Name, in the singular", self._review.reword)
             case "r":
                 self._review.reject()
                 self._screen.tell(f"Rejected {item.suggestion.name}.", "green")
@@ -91,20 +91,20 @@ class Dialogue:
         meaning = f"{code} {self._kb.describe(code)}" + ", where the context supports it" * ordinary
         self._screen.tell(f"Accepted {item.name} as {meaning}.", "green")
         if replaced:
-            self._screen.tell(f"Its first wording, {item.suggestion.name}, is rejected.")
+            self._screen.tell(f"The suggested form, {item.suggestion.name}, is rejected.")
         for other in self._kb.named(name_key(item.name))[:1]:
             if other.in_lexicon and self._kb.current(other.code) != self._kb.current(code):
                 self._screen.tell(f"It overrules {other.code} {self._kb.describe(other.code)}.")
 
     def _ask(self, question: str, use: Callable[[str], None]) -> None:
-        """Ask until `use` takes the answer, or the answer is empty."""
+        """Repeat the question until `use` accepts the answer, or the answer is empty."""
         while typed := self._screen.ask(f"{question} (empty to go back)"):
             if self._attempt(use, typed):
                 return
         self._screen.tell("Nothing changed. Press a key.")
 
     def _attempt(self, action: Callable[[str], None], typed: str) -> bool:
-        """Whether the action succeeded. A fault in what was typed is shown, and is not fatal."""
+        """Run the action, and return whether it succeeded. Show a typing mistake as a message."""
         try:
             action(typed)
         except StorageError:

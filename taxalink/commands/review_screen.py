@@ -20,7 +20,7 @@ ALTERNATIVE_KEYS = tuple("123456789")
 
 
 class Screen:
-    """All goes to stdout, since it quotes notes. Text is never read as markup."""
+    """The display. It prints to stdout, since it quotes notes, and never reads text as markup."""
 
     def __init__(self, kb: Store) -> None:
         self._kb = kb
@@ -54,7 +54,7 @@ class Screen:
         self._console.print(_text(message, style))
 
     def key(self) -> str:
-        """One key on a terminal, else a line. Raises EOFError at the end of input."""
+        """Read one key from a terminal, or a line from a pipe. Raise EOFError at the end."""
         if not self._interactive:
             return _line()
         if not (key := typer.getchar()):  # the terminal is gone

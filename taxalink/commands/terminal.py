@@ -28,7 +28,7 @@ def say(message: str) -> None:
 
 @contextmanager
 def reporting() -> Iterator[None]:
-    """Meanwhile the library's log and progress go to stderr, and nowhere else."""
+    """Send the library's log and progress bars to stderr, and nowhere else, during the block."""
     log, handler = logging.getLogger("taxalink"), _Handler()
     level, propagate, token = log.level, log.propagate, tracker.set(_with_a_bar)
     log.addHandler(handler)
@@ -44,14 +44,14 @@ def reporting() -> Iterator[None]:
 
 
 class _Handler(logging.Handler):
-    """It writes to stderr as that is now, since a progress bar replaces it."""
+    """A log handler that looks up stderr for each message, since a progress bar replaces it."""
 
     def emit(self, record: logging.LogRecord) -> None:
         say(record.getMessage())
 
 
 def _with_a_bar(items: Iterable[T], description: str, total: int | None) -> Iterator[T]:
-    """Iterate, with a bar and the time left if a person is watching."""
+    """Yield the items, showing a progress bar if stderr is a terminal."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import track
@@ -65,7 +65,7 @@ def print_json(value: object) -> None:
 
 
 def print_json_list(values: Iterable[object]) -> None:
-    """As `print_json`, without holding the list."""
+    """Print the values as `print_json` prints a list, without holding them all in memory."""
     stream, before = iter(values), "["
     while batch := list(islice(stream, _TABLE_ROWS)):
         sys.stdout.write(before + json.dumps(batch, ensure_ascii=False, indent=2)[1:-2])
@@ -95,7 +95,7 @@ def print_table(
 def print_rows(
     columns: Sequence[str], rows: Iterable[Iterable[object]], *, header: bool = False
 ) -> None:
-    """A table for a terminal; for a pipe, or with more rows than can be laid out soon, TSV."""
+    """Print a table on a terminal. Print TSV to a pipe, or if there are too many rows."""
     rows = iter(rows)
     first = list(islice(rows, _TABLE_ROWS)) if sys.stdout.isatty() else []
     if sys.stdout.isatty() and len(first) < _TABLE_ROWS:

@@ -20,7 +20,7 @@ _Stamps = dict[Path, tuple[int, int] | None]
 
 
 class Watcher:
-    """Watches a file of functions, the modules and word lists that it loads, and a KB."""
+    """A watch on a file of functions, the modules and word lists that it loads, and a KB."""
 
     def __init__(self, functions: Path, kb: Path) -> None:
         self._functions, self._stamps = functions, _stamps([functions, kb])
@@ -29,7 +29,7 @@ class Watcher:
         sys.addaudithook(self._audit)
 
     def run(self, load: Callable[[], T], use: Callable[[T], None]) -> None:
-        """Until Ctrl-C. A fault in the functions is told, and the next edit is waited for."""
+        """Call `use(load())` after every edit until Ctrl-C. Print an error and keep watching."""
         with suppress(KeyboardInterrupt):
             while True:
                 try:
@@ -60,7 +60,7 @@ class Watcher:
                 self._opened.append(Path(os.fsdecode(path)))
 
     def _wait(self) -> None:
-        # Garbage is collected while the user edits, and what stays is not looked at in a run.
+        # Collect garbage while the user edits, and freeze the rest so that runs do not scan it.
         gc.unfreeze()
         gc.collect()
         gc.freeze()
@@ -72,7 +72,7 @@ class Watcher:
 
 
 def _modules_in(folder: Path, names: Iterable[str]) -> dict[str, Path]:
-    """Those that were imported from the folder itself, and not from an environment inside it."""
+    """Return the named modules that are in the folder, apart from a virtual environment's."""
     paths = ((name, getattr(sys.modules[name], "__file__", None)) for name in names)
     return {
         name: Path(path)
@@ -83,6 +83,7 @@ def _modules_in(folder: Path, names: Iterable[str]) -> dict[str, Path]:
 
 
 def _stamps(files: Iterable[Path]) -> _Stamps:
+    """Return each file's modification time and size, or None if it is missing."""
     stamps: _Stamps = dict.fromkeys(files)
     for path in stamps:
         with suppress(OSError):

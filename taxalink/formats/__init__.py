@@ -1,1 +1,1 @@
-"""A module for each file format. Those of mentions all derive from `record`."""
+"""Readers and writers of notes and results. Every format of mentions derives from `record`."""

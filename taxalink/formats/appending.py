@@ -17,7 +17,7 @@ from taxalink.support.files import File, read_lines
 from taxalink.support.spreadsheet import csv_cell, writing_workbook
 
 Answer = Callable[[str], Sequence[str | None]]
-"""From a row's cell in the chosen column to the cells that the row gains."""
+"""A function from a row's cell in the chosen column to the cells that the row gains."""
 
 
 class Appended:
@@ -38,27 +38,27 @@ class Appended:
         self._added = [unused_heading(heading, taken, "ncbi_") for heading in headings]
         # Read through first, so that a broken row stops the run before any is written.
         self._width, self.cells = len(self._header), list[str]()
-        """Those of the chosen column."""
+        """The cells of the chosen column."""
         for part, line in self._lines(Tally()):
             self._width = max(self._width, len(self._own(part, line)))
             self.cells.append(self._cell(line))
 
     @property
     def separator(self) -> str | None:
-        """That of a text table. A single column has none, and goes by its file's extension."""
+        """The separator, or None for a workbook. With one column, the file's extension decides."""
         if (found := self._parts[0].reading.separator) is None or found in SEPARATORS:
             return found
         return "," if self.file.suffix.lower() == ".csv" else "\t"
 
     def rows(self) -> Iterator[list[str | None]]:
-        """The headings, and then the rows under them."""
+        """Yield the headings and then the rows, each with its new cells."""
         yield [*self._padded(self._header), *self._added]
         for part, line in self._lines(self._tally):
             yield [*self._padded(self._own(part, line)), *self._answer(self._cell(line))]
         self._tally.log()
 
     def copy_text(self, target: TextIO) -> None:
-        """Every line as it stands, with the new cells before its end."""
+        """Copy every line unchanged, with the new cells added at its end."""
         (part,), separator = self._parts, str(self.separator)
         source, number = read_lines(self.file), 1
         lines = part.reading.lines(blank=True)
@@ -76,7 +76,7 @@ class Appended:
                 line, number = following, following.number
 
     def copy_workbook(self, target: Path) -> None:
-        """With its other sheets, its cells' types and styles, and its formulas."""
+        """Copy the workbook with the new cells, keeping its sheets, types, styles and formulas."""
         from openpyxl import load_workbook
 
         book = load_workbook(str(self.file), rich_text=True)
@@ -101,7 +101,7 @@ class Appended:
         return self._added if line.cells == self._header else self._answer(self._cell(line))
 
     def _own(self, part: Part, line: Line) -> list[str]:
-        """A row may be short, as a total is. A long one, in text, was cut in the wrong places."""
+        """Return a row's own cells. It may be short, as a total is, but in text not too long."""
         if not self.is_workbook and len(line.cells) > len(self._header):
             return fitted(part.reading, line, self._header)
         last = max(at for at, cell in enumerate(line.cells) if cell.strip())

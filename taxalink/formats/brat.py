@@ -79,7 +79,7 @@ def _name(attribute: Attribute[Any]) -> str:
 
 
 def read_brat(folder: Path) -> Table:
-    """The annotations in LivingNER's columns."""
+    """Read a folder's annotations as a table with LivingNER's columns."""
     notes = list_folder(folder, Tally()).notes
     texts = {name[:-4] for name in notes if name.lower().endswith(".txt")}
     stems = {path.stem for path in folder.glob("[!.]*.ann")}
@@ -116,6 +116,7 @@ def _lines(
 
 
 def _stated(attribute: Attribute[Any], mention: Mention, mark: str) -> list[str]:
+    """Return the bodies of the lines that state one attribute of a mention."""
     name, value = _name(attribute), attribute.of(mention)
     if attribute.several:
         return [f"{name}{_MEMBER}{one} {mark}" for one in value]

@@ -1,4 +1,4 @@
-"""Which column of a table has the notes, and which their ids."""
+"""Choosing the column of a table that has the notes, and the one that has their ids."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from taxalink.formats.sheets import SEPARATORS, Dialect
 from taxalink.support.errors import TaxalinkError
 
 BY_ROW = "#"
-# Folded headings, the surest first.
+# Patterns of folded headings, the most certain first.
 _PLAIN_TEXT = re.compile("text|texto")
 _NOTES = (
     "notes?|notas?|reports?|informes?|evolucion|evolutivo|anamnesis|epicrisis|content|contenido"
@@ -33,7 +33,7 @@ _ID = (
     re.compile(r"(\w+ ){0,2}(id|identificador)( \w+){0,2}"),
     re.compile("file|archivo|fichero|episodio|caso|numero|nhc"),
 )
-# Columns whose cells may be long, and are no notes.
+# Columns whose cells may be long, but are not notes.
 _DESCRIPTIVE = re.compile(
     r"(tipo|type|servicio|unidad|ward|planta|nombre|name|paciente|patient|hospital|centro|autor"
     r"|medico|fecha|date|titulo|title|genre|direccion)( \w+)*"
@@ -53,9 +53,10 @@ class TableOptions(Dialect):
     text: str | None = None
     id: str | None = None
     keep: tuple[str, ...] = ()
-    """The columns that go with each note as its metadata."""
+    """The headings of the columns to keep as each note's metadata."""
 
     def fit(self, header: Sequence[str]) -> Fit:
+        """Return how well a row serves as the header of a table of notes."""
         texts, ids = self._matches(header)
         if not texts:
             return Fit.NONE
@@ -67,7 +68,7 @@ class TableOptions(Dialect):
     def choose(
         self, header: Sequence[str], sample: Sequence[Sequence[object]], file: object
     ) -> tuple[int, int | None]:
-        """The text's column, and the id's unless the rows are to be numbered."""
+        """Return the positions of the text and the id. The id's is None if rows are numbered."""
         texts, ids = self._matches(header)
         if not texts:
             raise self.no_text(file)
@@ -101,7 +102,7 @@ class TableOptions(Dialect):
         return texts[0], ids[0]
 
     def kept(self, header: Sequence[str], file: object) -> dict[str, int]:
-        """Where each column to keep is."""
+        """Return the position of each column to keep."""
         remedy = "Give --keep once for each column, with its heading."
         return {heading: column_called(header, heading, file, remedy) for heading in self.keep}
 
@@ -109,7 +110,7 @@ class TableOptions(Dialect):
         return bool(self.id or self._matches(header)[1])
 
     def called(self, header: Sequence[str], at: int) -> str:
-        """A column's name for messages: its number, unless its heading is surely not note text."""
+        """Name a column in a message: by its heading if that cannot be note text, or by number."""
         key = _keys(header)[at]
         given = key in (name_key(self.text or ""), name_key(self.id or "")) and key
         usual = any(heading.fullmatch(key) for heading in (_TEXT, _ID[0], _ID[2]))
@@ -124,7 +125,7 @@ class TableOptions(Dialect):
         )
 
     def _matches(self, header: Sequence[str]) -> tuple[list[int], list[int]]:
-        """The columns that may have the text, and those that may have the id."""
+        """Return the positions that may have the text, and those that may have the id."""
         given = columns_called(header, self.id) if self.id else []
         keys = ["" if at in given else key for at, key in enumerate(_keys(header))]
         texts = (
@@ -142,7 +143,7 @@ class TableOptions(Dialect):
 
 
 def table_suffix(text: str) -> str | None:
-    """The kind of table that some text is, if it plainly begins as one."""
+    """Return ".jsonl" or ".csv" if the text clearly begins as such a table, and otherwise None."""
     first, _, rest = text.lstrip("\ufeff \r\n").partition("\n")
     if _JSON.match(text):
         return ".jsonl"
@@ -166,6 +167,7 @@ def _keys(header: Sequence[str]) -> list[str]:
 
 
 def columns_called(header: Sequence[str], heading: str) -> list[int]:
+    """Return the positions of a heading. With no exact match, ignore case and accents."""
     key = name_key(heading)
     exact = [at for at, cell in enumerate(header) if cell.strip() == heading.strip()]
     alike = (key and name_key(cell[:_LONGEST_HEADING]) == key for cell in header)
@@ -173,7 +175,7 @@ def columns_called(header: Sequence[str], heading: str) -> list[int]:
 
 
 def column_called(header: Sequence[str], heading: str, file: object, remedy: str) -> int:
-    """There must be exactly one."""
+    """Return the position of a heading, which must occur exactly once."""
     if len(places := columns_called(header, heading)) != 1:
         cause = "several columns are" if places else "no column is"
         raise TaxalinkError(f"{file}: {cause} called {heading!r}. {remedy}")
@@ -181,6 +183,7 @@ def column_called(header: Sequence[str], heading: str, file: object, remedy: str
 
 
 def _likeliest(keys: Sequence[str], tiers: Sequence[re.Pattern[str]]) -> list[int]:
+    """Return the positions that match the first pattern to have any match."""
     found = ([at for at, key in enumerate(keys) if tier.fullmatch(key)] for tier in tiers)
     return next(filter(None, found), [])
 
@@ -190,7 +193,7 @@ def _is_numbers(sample: Sequence[Sequence[object]], at: int) -> bool:
 
 
 def _words(sample: Sequence[Sequence[object]], at: int) -> float:
-    """The mean number of words in a column's cells, over the cells that have any."""
+    """Return the mean number of words in a column's cells, over the cells that have any."""
     cells = (row[at] for row in sample if at < len(row))
     counts = [len(_WORD.findall(cell[:10_000])) for cell in cells if isinstance(cell, str)]
     return sum(counts) / max(1, sum(map(bool, counts)))
@@ -199,7 +202,7 @@ def _words(sample: Sequence[Sequence[object]], at: int) -> float:
 def _rivals(
     keys: Sequence[str], sample: Sequence[Sequence[object]], text: int, others: list[int]
 ) -> list[int]:
-    """The columns, except `others`, whose first rows look as much like notes as `text`'s."""
+    """Return the columns, except `others`, whose first rows look as much like notes as `text`'s."""
     words = partial(_words, sample)
     # A title that every row repeats is no note, and remarks may be about another column.
     constant = len(sample) > 1 and len({str(row[text : text + 1]) for row in sample}) == 1

@@ -27,7 +27,7 @@ _MRSA = Code.parse("1280|H")
 
 
 class _Meaning(NamedTuple):
-    """Which mentions of a code a row is for. An empty field asks nothing of a mention."""
+    """The conditions that a row sets on the mentions of its code. An empty field sets none."""
 
     mention: str = ""
     enzyme: str = ""
@@ -54,7 +54,7 @@ class _Meaning(NamedTuple):
 
 class Concepts:
     def __init__(self, path: Path, current: Callable[[Code], Code]) -> None:
-        """`current` follows merged ids, so that a mapping holds on any year's tree."""
+        """Read the mapping. `current` follows merged ids, so that it holds on any year's tree."""
         self._current = cache(current)
         self._mapped: dict[tuple[Code, str], dict[_Meaning, tuple[int, int]]] = {}
         rows = [r for r in read_table(require(path), _HEADINGS).rows if not r["invalid_reason"]]
@@ -93,9 +93,9 @@ class Concepts:
 
 
 def _unstated(row: Row, code: Code) -> _Meaning | None:
-    """Return what a row means that gives an `|H` code and no more, or None if nobody can tell.
+    """Return the meaning of a row that gives only an `|H` code, or None if that is ambiguous.
 
-    Such a code stands for everything that NCBI lacks under a taxon, and so is no one concept.
+    Such a code stands for everything that NCBI lacks under a taxon, so it is not one concept.
     """
     advice = "Say which in a column 'resistance', 'susceptible', 'enzyme' or 'mention'."
     if code == _MRSA:

@@ -1,4 +1,4 @@
-"""Taking pandas' objects as input, without importing it for those who give none."""
+"""DataFrames as input. pandas is not imported unless the caller has imported it."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from taxalink.formats.table import Table
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """A DataFrame, where a file could stand."""
+    """A DataFrame that stands in for a file."""
 
     data: Any = field(repr=False)
     stem = "note"
@@ -23,7 +23,7 @@ class Frame:
         return list(map(str, self.data.columns))
 
     def cells(self, columns: Sequence[int], rows: int | None = None) -> Iterator[tuple[Any, ...]]:
-        """Of these columns, as Python's values with None for what is missing."""
+        """Yield the rows of these columns as Python values, with None for a missing one."""
         chosen = self.data.iloc[:rows, list(columns)].astype(object)
         yield from chosen.where(chosen.notna(), None).itertuples(index=False, name=None)
 
@@ -37,7 +37,7 @@ class Frame:
 
 
 def as_frame(given: object) -> Frame | None:
-    """A DataFrame, with an index that has a name as a column too; or a Series of texts."""
+    """Wrap a DataFrame or a Series of texts, or return None. A named index becomes a column."""
     if not (pandas := sys.modules.get("pandas")):
         return None
     data: Any = given

@@ -19,7 +19,7 @@ SPANS_KEY = "taxalink"
 
 
 def write_docbin(documents: Iterable[Document], layout: RecordLayout, path: Path) -> None:
-    """With taxalink's own tokens. `doc.ents` has the outermost mentions."""
+    """Write the notes with taxalink's own tokens. `doc.ents` has the outermost mentions."""
     docs, vocab = DocBin(store_user_data=True), Vocab()
     for note in documents:
         tokens = Tokens(note.text)
@@ -58,6 +58,7 @@ def read_docbin(path: Path) -> Results:
 
 
 def mark(doc: Doc, mentions: Sequence[Mention], layout: RecordLayout, key: str) -> list[Span]:
+    """Store the mentions in `doc.spans[key]`, with their records, and return the spans."""
     spans = [char_span(doc, m.start, m.end, str(m.label), str(m.code or "")) for m in mentions]
     details = {"mentions": list(map(layout.record, mentions))}
     doc.spans[key] = SpanGroup(doc, name=key, attrs=details, spans=spans)

@@ -1,4 +1,4 @@
-"""Plain text from what exports really hold: HTML, RTF and mojibake."""
+"""Extracting plain text from HTML, RTF, escaped text and mojibake."""
 
 import html
 import re
@@ -36,7 +36,7 @@ _MOJIBAKE = re.compile("[ÃÂ√]|â€|Î[^a-zA-Z]")  # ftfy is slow, so only s
 
 
 def plain_text(text: str) -> str:
-    """The text with any HTML or RTF markup removed, and mojibake repaired."""
+    """Return the text with any HTML or RTF markup removed, and mojibake repaired."""
     start = text[:20].lstrip("\ufeff \r\n")
     if start.startswith("%PDF-"):
         raise TaxalinkError("this is a PDF, which is not read. Save its text as a .txt file.")
@@ -56,7 +56,7 @@ def plain_text(text: str) -> str:
 
 
 def repaired(text: str) -> str:
-    """The text with mojibake repaired: "niÃ±a" becomes "niña"."""
+    """Return the text with mojibake repaired: "niÃ±a" becomes "niña"."""
     if not (any(map(text.__contains__, _MOJIBAKE_STARTS)) and _MOJIBAKE.search(text)):
         return text
     import ftfy
@@ -65,7 +65,7 @@ def repaired(text: str) -> str:
 
 
 def is_damaged(text: str) -> bool:
-    """Whether letters were replaced in a way that cannot be undone."""
+    """Return whether a wrong encoding replaced letters in a way that cannot be undone."""
     return any(map(text.__contains__, _DAMAGE_STARTS)) and bool(_DAMAGE.search(text))
 
 
@@ -73,5 +73,5 @@ def _html_text(text: str) -> str:
     from taxalink.formats.markup.html import html_text
 
     source = _NO_TAG.sub("&lt;", _END.sub("", text.removeprefix("\ufeff")))
-    # With no block in it, its own line breaks are the only ones.
+    # Text with no block tags keeps its own line breaks.
     return html_text(source if _BLOCK_TAG.search(text) else f"<pre>{source}</pre>")

@@ -1,4 +1,4 @@
-"""What a folder of notes holds, with its subfolders."""
+"""Listing the notes and tables in a folder and its subfolders."""
 
 import os
 import re
@@ -37,34 +37,34 @@ class Listing(NamedTuple):
 
 
 def note_folder(folder: Path, tally: Tally) -> Path:
-    """The folder that has the notes: a corpus's text-files/, or else the folder itself."""
+    """Return the folder that has the notes: a corpus's text-files/, or else the folder itself."""
     if not (folder / TEXT_FOLDER).is_dir():
         return folder
     for entry in sorted(folder.iterdir()):
         if entry.name != TEXT_FOLDER and not entry.name.startswith(("subtask", ".")):
-            tally.add(f"Files and folders left out, being beside {TEXT_FOLDER}/", entry)
+            tally.add(f"Files and folders left out because they are beside {TEXT_FOLDER}/", entry)
     return folder / TEXT_FOLDER
 
 
 def list_folder(folder: Path, tally: Tally) -> Listing:
-    """A folder's notes and Parquet files; or, with neither, its other tables."""
+    """List a folder's notes and Parquet files or, if it has neither, its other tables."""
     notes, tables = [], []
     for name in _walk(folder, "", {folder.resolve()}, tally):
         suffix = os.path.splitext(name)[1].lower()  # noqa: PTH122
         if suffix in _BESIDE_NOTES:
             continue
         if suffix != ".txt" and is_result(folder / name):
-            tally.add("Files left out, being taxalink's results", folder / name)
+            tally.add("Files left out because they are taxalink's results", folder / name)
         elif suffix in TABLE_SUFFIXES:
             tables.append(name)
         elif suffix in NOTE_SUFFIXES or suffix in UNREAD_SUFFIXES:
             notes.append(name)
         else:
-            tally.add("Files left out, being of no kind that holds notes", folder / name)
+            tally.add("Files left out because their kind holds no notes", folder / name)
     readmes = {name for name in notes if _README.fullmatch(name.rpartition("/")[2])}
     if tables and len(readmes) == len(notes):
         for name in notes:
-            tally.add("Files left out, being about the tables", folder / name)
+            tally.add("Files left out because they describe the tables", folder / name)
         notes = []
     parquet = [name for name in tables if name.lower().endswith(PARQUET)]
     if parquet or any(name.lower().endswith(NOTE_SUFFIXES) for name in notes):
@@ -87,6 +87,7 @@ def is_brat(folder: Path) -> bool:
 
 
 def escaped(name: str) -> str:
+    """Return a note's name as the stem of its files in a brat folder."""
     return _UNSAFE.sub(lambda match: f"%{ord(match[0]):02X}", name)
 
 
@@ -95,7 +96,7 @@ def unescaped(stem: str) -> str:
 
 
 def is_result(path: Path) -> bool:
-    """Whether taxalink wrote this file, by how it begins."""
+    """Return whether taxalink wrote this file, judging by how it begins."""
     with suppress(OSError, ValueError):
         if path.suffix.lower() == PARQUET:
             from pyarrow import parquet
@@ -128,7 +129,7 @@ def _walk(folder: Path, prefix: str, above: set[Path], tally: Tally) -> Iterator
         elif not entry.is_dir():
             yield prefix + entry.name
         elif _is_output(path := Path(entry.path)):
-            tally.add("Folders left out, being taxalink's own", path)
+            tally.add("Folders left out because taxalink wrote them", path)
         elif (real := path.resolve()) not in above:  # else a link leads back up
             yield from _walk(path, f"{prefix}{entry.name}/", above | {real}, tally)
 
@@ -138,7 +139,7 @@ def _is_spark_metadata(name: str) -> bool:
 
 
 def _is_output(folder: Path) -> bool:
-    """Whether taxalink wrote the folder: a model, an unfinished run or a brat export."""
+    """Return whether taxalink wrote the folder: a model, an unfinished run or a brat export."""
     if folder.suffix in (".partial", ".checkpoint") or (folder / "taxalink.json").exists():
         return True
     settings = folder / "tools.conf"

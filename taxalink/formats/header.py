@@ -33,14 +33,15 @@ class UnclearHeaderError(TaxalinkError):
 
 @dataclass(frozen=True)
 class Part:
-    """A table, or what one sheet holds of it."""
+    """A table, or the part of it that is on one sheet."""
 
     reading: Reading
     header: Line
     continued: bool = False
-    """The header is on an earlier sheet."""
+    """Whether the header is on an earlier sheet."""
 
     def rows(self, tally: Tally) -> Iterator[Line]:
+        """Yield the rows under the header, and count the lines that are left out."""
         headings = sorted(self.header.cells)
         for line in self.reading.lines():
             if not self.continued and line.number < self.header.number:
@@ -59,7 +60,7 @@ class Part:
 def find_table(
     file: File, fit: Callable[[list[str]], Fit], dialect: Dialect, tally: Tally
 ) -> list[Part]:
-    """The table's parts, in order. Empty if no row fits as the header."""
+    """Return the parts of the file's table in order, or none if no row fits as the header."""
     ways = readings(file, dialect)
     tops = [_top(reading) for reading in ways]
     found = [_candidates(top, fit) for top in tops]
@@ -77,7 +78,7 @@ def find_table(
 
 
 _Candidate = tuple[Line, Fit, bool]
-"""A row that fits, and whether only a title is above it."""
+"""A possible header, how well it fits, and whether only a title is above it."""
 
 
 def _top(reading: Reading) -> list[Line]:
@@ -125,7 +126,7 @@ def _by_sheet(
     found: Sequence[list[_Candidate]],
     tally: Tally,
 ) -> list[Part]:
-    """The sheets with the same header, and the headerless sheets that continue them."""
+    """Return the sheets with the same header, and the headerless sheets that continue them."""
     parts: list[Part] = []
     sample: list[Line] = []
     for sheet, top, candidates in zip(sheets, tops, found, strict=True):
@@ -151,6 +152,6 @@ def _by_sheet(
 
 
 def _may_be_a_note(line: Line, known: Line) -> bool:
-    """Whether a line has an id like the known row's, and either as many cells or prose."""
+    """Return whether a line has an id like the known row's, and as many cells or some prose."""
     prose = any(len(cell.split()) > 3 for cell in line.cells)
     return (prose or line.filled == known.filled) and same_kind([line.cells, known.cells])

@@ -24,16 +24,16 @@ class Finding:
 
     axis: str
     codes: frozenset[Code] | None
-    """None if they do not parse."""
+    """The codes, or None if they do not parse."""
 
 
 def is_impact(table: Table) -> bool:
-    """False for the corpus's enriched file too, which has a row for each mention."""
+    """Return whether a table has each note's impact. The corpus's enriched file does not count."""
     return any(table.has(f"is{axis}") for axis in AXES) and not table.has("off0")
 
 
 def read_findings(table: Table, names: Collection[str] = ()) -> dict[str, list[Finding]]:
-    """The findings of each note. Of rows with one filename, the first counts."""
+    """Return the findings of each note. If rows share a filename, the first counts."""
     table.require(_COLUMNS)
     notes: dict[str, list[Finding]] = {}
     written = [row["filename"] for row in table.rows]
@@ -44,13 +44,13 @@ def read_findings(table: Table, names: Collection[str] = ()) -> dict[str, list[F
 
 
 def findings_of(note: Document) -> list[Finding]:
-    """Those that its mentions support."""
+    """Return the findings that a note's mentions support."""
     codes = {a: frozenset(m.code for m in note.mentions if m.code and a in m.impact) for a in AXES}
     return [Finding(axis, found) for axis, found in codes.items() if found]
 
 
 def impact_rows(documents: Iterable[Document], layout: RecordLayout) -> Iterator[list[str]]:
-    """The headings, then a row for each note."""
+    """Yield the headings, then a row for each note."""
     yield ["filename", *_COLUMNS, *layout.kept.values()]
     for note in documents:
         codes = {f.axis: "+".join(sorted(map(str, f.codes or ()))) for f in findings_of(note)}
@@ -83,7 +83,7 @@ def write_impact_jsonl(documents: Iterable[Document], layout: RecordLayout, file
 
 
 def _around(sentences: list[tuple[int, int]], mention: Mention) -> slice:
-    """Its sentence, but no more of a very long one than is worth reading."""
+    """Return where the mention's sentence is, cut short if it is very long."""
     start, end = sentences[bisect_left(sentences, mention.end, key=lambda edges: edges[1])]
     start = max(min(start, mention.start), mention.start - _MOST_AROUND)
     return slice(start, min(end, mention.end + _MOST_AROUND))

@@ -1,4 +1,4 @@
-"""Notes as Python's callers give them."""
+"""Opening the notes that are passed to the Python API."""
 
 import os
 import re
@@ -50,7 +50,7 @@ def kept_names(keep: object) -> tuple[str, ...]:
 
 
 def as_list(given: Any) -> list[Any]:
-    """From one value, several or None."""
+    """Return one value, several values or None as a list."""
     if isinstance(given, Iterable) and not isinstance(given, str):
         return list(given)
     return [] if given is None else [given]
@@ -58,7 +58,10 @@ def as_list(given: Any) -> list[Any]:
 
 @contextmanager
 def opening_notes(source: NoteSource, **table: Unpack[TableKeywords]) -> Iterator[Notes]:
-    """Errors name Python's keywords. What became of the notes is logged when the block ends."""
+    """Yield the opened notes, and log a summary of them when the block ends.
+
+    An error that names an option of the command line is reworded to name the Python keyword.
+    """
     try:
         yield (notes := open_notes(source, **table))
     except TaxalinkError as error:
@@ -72,7 +75,7 @@ def opening_notes(source: NoteSource, **table: Unpack[TableKeywords]) -> Iterato
 def reading_notes(
     source: NoteSource, **table: Unpack[TableKeywords]
 ) -> Iterator[tuple[Notes, list[Document]]]:
-    """The notes, all in memory."""
+    """Yield the opened notes and all their documents, as `opening_notes` does."""
     with opening_notes(source, **table) as notes:
         yield notes, notes.read()
 
@@ -91,7 +94,7 @@ def _inputs(source: NoteSource) -> Iterator[Path | Frame | Source]:
         source = [Document(str(name), text) for name, text in source.items()]
     single = isinstance(source, os.PathLike | Document) or as_frame(source)
     given = [source] if single else [] if source is None else list(source)
-    # All or none, since one note of many may well be "." or "informe.txt".
+    # Strings are paths only if all look so, since one note of many may be "." or "informe.txt".
     paths = all(_looks_like_a_path(each) for each in given if isinstance(each, str))
     for number, each in enumerate(given, 1):
         if isinstance(each, os.PathLike) or (isinstance(each, str) and paths):

@@ -28,7 +28,7 @@ def jsonl_line(note: Document, layout: RecordLayout) -> str:
 
 
 def note_record(note: Document, layout: RecordLayout, body: Mapping[str, Any]) -> Record:
-    """With the kept columns, and the text that offsets count where that is not the file's."""
+    """Return a note's record. It includes the text if that was extracted or repaired."""
     record: Record = {"filename": note.name, **body}
     if note.language:
         record["language"] = note.language
@@ -38,7 +38,7 @@ def note_record(note: Document, layout: RecordLayout, body: Mapping[str, Any]) -
 
 
 def jsonl_records(path: Path) -> Iterator[tuple[str, Any]]:
-    """Each with its place for a message."""
+    """Yield each line's place, for messages, and its parsed JSON."""
     for number, line in enumerate(read_lines(path), 1):
         if line.strip():
             place = f"{path}, line {number}"
@@ -55,7 +55,7 @@ def read_jsonl(path: Path) -> Results:
 
 
 def results_of_records(source: Path, records: Sequence[tuple[str, Any]], first: int = 1) -> Results:
-    """From notes' records, each with its place for a message."""
+    """Build results from pairs of a place and a note's record, numbering the notes from `first`."""
     for place, record in records:
         mentions = record.get("mentions") if isinstance(record, dict) else None
         if not isinstance(mentions, list | tuple) or not all(isinstance(m, dict) for m in mentions):

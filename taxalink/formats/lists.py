@@ -1,4 +1,4 @@
-"""Results in Python: plain lists that a notebook shows, and that pandas takes."""
+"""The lists that the Python API returns, which a notebook shows and pandas converts."""
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -22,14 +22,14 @@ class Documents(list[Document]):
         describe: Describe,
         entries: Sequence[Entry] | None = None,
     ) -> None:
-        """`entries` gives the rows their order and marks, where the input had its own."""
+        """Hold the documents. `entries` gives the rows' order and marks, if the input had any."""
         super().__init__(documents)
         self.layout, self.entries = layout, entries
         codes = {mention.code for note in self for mention in note.mentions}
         self._taxa = {code: describe(code) for code in codes if code}  # a KB cannot be pickled
 
     def to_pandas(self) -> "DataFrame":
-        """A row for each mention, in the columns of Parquet output."""
+        """Return a DataFrame with a row for each mention, in the columns of Parquet output."""
         from taxalink.formats.parquet import arrow_table
 
         rows = self.layout.rows(self.entries or entries_of(self), self._describe)
@@ -50,7 +50,7 @@ class Documents(list[Document]):
 
 
 class Rows(NamedTuple):
-    """A table that may be a stream."""
+    """A table whose rows may be a stream."""
 
     columns: Sequence[str]
     cells: Iterable[Iterable[object]]
@@ -64,7 +64,7 @@ class Records(list[Record]):
         super().__init__(dict(zip(self.columns, row, strict=True)) for row in rows)
 
     def filled(self) -> "Records":
-        """Without the columns that are empty in every row."""
+        """Return the rows without the columns that are empty in all of them."""
         kept = [c for c in self.columns if not self or any(r[c] not in (None, "") for r in self)]
         return Records(kept, (map(record.get, kept) for record in self))
 

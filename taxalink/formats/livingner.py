@@ -21,7 +21,7 @@ SHA256 = "07661ea90ea4c407c60b2dfce8f01b2e773a0cec590680d205cd5cced1d75bd4"  # o
 
 
 def read_corpus(folder: Path, notes: Notes | None = None) -> list[Document]:
-    """The notes with their annotations, each checked against its text."""
+    """Return the notes with their annotations, each of which is checked against the text."""
     if not (require(folder) / TEXT_FOLDER).is_dir() and not is_brat(folder):
         raise TaxalinkError(
             f"{folder}: no {TEXT_FOLDER}/ and no .ann file inside. Give a brat folder, or one in "
@@ -32,7 +32,7 @@ def read_corpus(folder: Path, notes: Notes | None = None) -> list[Document]:
 
 
 def note_names(corpus: Path) -> list[str]:
-    """Those of a corpus folder's notes. A table, or a folder of annotations alone, has none."""
+    """Return the names of a corpus's notes. A table, or annotations without texts, has none."""
     if (corpus / TEXT_FOLDER).is_dir():
         return list(map(note_name, list_folder(corpus / TEXT_FOLDER, Tally()).notes))
     names = list_folder(corpus, Tally()).notes if corpus.is_dir() and is_brat(corpus) else []
@@ -44,12 +44,12 @@ def is_annotated(folder: Path) -> bool:
 
 
 def read_impact(folder: Path) -> dict[str, list[Finding]]:
-    """The findings of the notes that have impact labels, which may be none."""
+    """Return the findings of the notes that have impact labels, if there are any."""
     return read_findings(impact_table(folder)) if any(folder.glob("subtask3*/")) else {}
 
 
 def mention_table(folder: Path) -> Table:
-    """Subtask 2's annotations repeat subtask 1's with codes."""
+    """Return a corpus's mentions, from subtask 2 if it is there, since that adds the codes."""
     return read_brat(folder) if is_brat(folder) else _table(folder, "subtask2", "subtask1")
 
 

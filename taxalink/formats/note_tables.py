@@ -36,9 +36,9 @@ _NO_VALUE = "is an error, or a formula with no stored value. Open the workbook a
 class NoteTable(NamedTuple):
     file: File | Frame
     suffix: str
-    """That of its format, which its name may lack."""
+    """The usual suffix of its format, which the file's name may lack."""
     origin: str
-    """The input that it is, or is in."""
+    """The file or folder that the user gave."""
 
 
 class _Row(NamedTuple):
@@ -46,12 +46,12 @@ class _Row(NamedTuple):
     id: object
     text: object
     columns: str
-    """Those that were read, in words."""
+    """A description of the columns that were read, for the log."""
     metadata: Metadata
 
 
 class _Columns(NamedTuple):
-    """Those that are read, by position."""
+    """The positions of the columns that are read."""
 
     text: int
     id: int | None
@@ -69,6 +69,7 @@ class _Columns(NamedTuple):
 
 
 def table_sources(table: NoteTable, options: TableOptions, tally: Tally) -> Iterator[Source]:
+    """Yield a note for each row of a table."""
     file, suffix = table.file, table.suffix
     if isinstance(file, Frame):
         rows = _frame(file, options)
@@ -85,6 +86,7 @@ def table_sources(table: NoteTable, options: TableOptions, tally: Tally) -> Iter
 
 
 def row_source(place: str, name: object, text: object) -> Source:
+    """Return the note in a row. If the row is unusable, reading the note raises the reason."""
     if text is _ABSENT:
         return Source("", place, "", "not a JSON object with the note's text. Correct that line.")
     if isinstance(name, NoValue) or isinstance(text, NoValue):
@@ -103,7 +105,7 @@ def row_source(place: str, name: object, text: object) -> Source:
 
 
 def metadata_text(value: object) -> str | None:
-    """A kept cell, alike from every kind of table. An empty one is None."""
+    """Return a kept cell as text, the same from every kind of table, or None if it is empty."""
     if isinstance(value, NoValue) or (isinstance(value, float) and isnan(value)):
         return None
     if isinstance(value, bytes):
@@ -127,7 +129,7 @@ def _chosen(
 
 
 def _frame(frame: Frame, options: TableOptions) -> Iterator[_Row]:
-    """With no column of ids, the index gives them."""
+    """Yield a DataFrame's rows. If it has no column of ids, the index gives them."""
     header, by_index = frame.headings, not options.has_id(frame.headings)
     sample = list(frame.cells(range(len(header)), MOST_TITLE_ROWS))
     columns = _chosen(replace(options, id=BY_ROW) if by_index else options, header, sample, frame)
@@ -161,7 +163,7 @@ def _cells(file: File, options: TableOptions, tally: Tally) -> Iterator[_Row]:
         cells = fitted(reading, line, header)
         for at in columns.kept.values() if reading.sheet else ():
             if isinstance(cells[at], NoValue):
-                tally.add("Kept cells left empty, having an error or no stored value", place)
+                tally.add("Kept cells left empty because of an error or a missing value", place)
             elif at not in (columns.text, columns.id) and _MIDNIGHT.fullmatch(cells[at]):
                 cells[at] = cells[at].partition(" ")[0]  # a workbook stores a date as a time
         yield columns.row(place, cells)

@@ -38,7 +38,10 @@ class _Folder(NamedTuple):
 
 
 class Notes:
-    """In the order given, and by path within a folder. Each pass reads the tables anew."""
+    """The notes of some inputs, in the order given and by path within a folder.
+
+    Each pass over them reads the tables again.
+    """
 
     def __init__(
         self, inputs: Iterable[Path | Frame | Source], options: TableOptions | None = None
@@ -62,7 +65,7 @@ class Notes:
         return self._sources(Tally())
 
     def files(self) -> Iterator[Path]:
-        """Those that hold the notes."""
+        """Yield the files that hold the notes."""
         for part in self._parts:
             if isinstance(part, _Folder):
                 yield from (part.path / name for name in part.names)
@@ -72,13 +75,13 @@ class Notes:
                 yield part.file
 
     def distinct(self, *, named: bool = True) -> Iterator[Source]:
-        """The first pass, which counts them and says what was read.
+        """Yield the notes in a first pass, which counts them and logs what was read.
 
-        It is an error if tables have no text, or if two notes that are to be `named` have one name.
+        It is an error if the tables have no text or, with `named`, if two notes have the same name.
         """
         tables = [part for part in self._parts if isinstance(part, NoteTable)]
         blank = len(tables) == len(self._parts) and not self.in_memory
-        # A nameless database spills to disk, so that memory stays flat.
+        # A temporary database spills to disk, so memory does not grow with the input.
         with closing(sqlite3.connect("")) as seen:
             seen.execute("CREATE TABLE notes (name BLOB PRIMARY KEY, place BLOB) WITHOUT ROWID")
             for source in self._sources(self._tally):
@@ -101,7 +104,7 @@ class Notes:
         return list(self.documents(list(self.distinct())))
 
     def documents(self, sources: Iterable[Source]) -> Iterator[Document]:
-        """After the first pass. A file of a kind that is not read is skipped, but no other."""
+        """Read notes after the first pass. Skip unsupported kinds of file; raise other errors."""
         for source in sources:
             try:
                 yield self.done(source.read())
@@ -113,6 +116,7 @@ class Notes:
                     raise TaxalinkError("no note could be read, so nothing was written.") from None
 
     def done(self, note: Document) -> Document:
+        """Count a finished note's repairs and damage for `finish`, and return the note."""
         self._extracted += note.stored is not None
         if is_damaged(note.text):
             self._later.add(_DAMAGED, note.name)
@@ -123,7 +127,7 @@ class Notes:
         log.warning("Skipped %s", message)
 
     def finish(self) -> None:
-        """Log what became of the notes."""
+        """Log how many notes were damaged, repaired or skipped."""
         self._later.log()
         if self._extracted:
             log.warning(
@@ -143,7 +147,7 @@ class Notes:
             if isinstance(part, NoteTable):
                 yield from table_sources(part, self._options, tally)
             elif isinstance(part, _Folder):
-                # Of a plain folder, read whole, there is nothing to tell.
+                # A flat folder that was read whole needs no log message.
                 if tally.has_news() or any("/" in name for name in part.names):
                     tally.notes[f"the folder {part.path}"] += len(part.names)
                 named = unescaped if is_brat(part.path) else str
@@ -182,7 +186,7 @@ class Notes:
         return Source(name, name, decode(data, name))
 
     def _table_suffix(self, start: bytes) -> str:
-        """Empty for a note. Excel saves a table as .txt too."""
+        """Return the suffix of the table in some bytes, or "" for a note. A .txt may be a table."""
         text = start.decode(encoding_of(sample_of(io.BytesIO(start))), "replace")
         return table_suffix(text) or ".csv" * bool(self._options.text)
 
@@ -192,7 +196,7 @@ def read_notes(inputs: Iterable[Path], options: TableOptions | None = None) -> l
 
 
 def note_name(filename: str) -> str:
-    """What results call a note: its file name without `.txt`."""
+    """Return a note's name in the results: its file name without `.txt`."""
     return filename[:-4] if filename.lower().endswith(".txt") else filename
 
 

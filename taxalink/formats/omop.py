@@ -47,7 +47,7 @@ _TEMPORAL = (Status.PRESENT, Status.PAST)
 def note_id(name: str, place: str) -> int:
     if not _NOTE_ID.fullmatch(name):
         raise TaxalinkError(
-            f"{place}: the note's id is no whole number, as OMOP's note_id must be. Give the NOTE "
+            f"{place}: the note's id is not a whole number, as OMOP's note_id must be. Give the NOTE "
             "table, or --id-column."
         )
     return int(name)
@@ -59,7 +59,7 @@ def check_id(number: int) -> None:
 
 
 class NoteNlp:
-    """Makes the rows of one run."""
+    """A maker of the NOTE_NLP rows of one run."""
 
     def __init__(
         self,
@@ -122,7 +122,7 @@ class NoteNlp:
 
 
 def write_note_nlp(rows: Iterable[Iterable[object]], file: TextIO, separator: str = ",") -> None:
-    """For a database's loader: with no BOM, and with NULL as an empty cell."""
+    """Write the rows for a database's loader: with no BOM, and with NULL as an empty cell."""
     writer = csv.writer(file, delimiter=separator)
     writer.writerow(COLUMNS)
     for row in rows:
@@ -138,7 +138,7 @@ def _was_read(mention: Mention) -> bool:
 
 
 def _exists(mention: Mention) -> str | None:
-    """Whether the patient has or had it. It is None for a person, and for what was not read."""
+    """Return Y if the patient has or had it, else N; or None if its context was not read."""
     if not _was_read(mention):
         return None
     affirmed = mention.assertion == Assertion.AFFIRMED
@@ -151,7 +151,7 @@ def _word(value: object) -> str:
 
 
 def _snippet(text: str, mention: Mention) -> str:
-    """Whole words around it. It stops where a spreadsheet could see a formula begin."""
+    """Return a mention with the whole words around it, cut where a formula could begin."""
     reach = max(0, min(_AROUND, (_LONGEST_TEXT - len(mention.text)) // 2))
     start, end = max(0, mention.start - reach), mention.end + reach
     before, after = text[start : mention.start], text[mention.end : end]
@@ -166,12 +166,12 @@ def _snippet(text: str, mention: Mention) -> str:
 
 
 def _storable(text: str) -> str:
-    """PostgreSQL stores no NUL, and ends a COPY at a line that is a backslash and a stop."""
+    """Return text that PostgreSQL can COPY: no NUL, and no line of a backslash and a stop."""
     return text[:_LONGEST_TEXT].replace("\0", " ").replace("\n\\.", "\n .")
 
 
 def _stored_offsets(note: Document) -> dict[tuple[int, str], str]:
-    """Where mentions start in note_text, from which the plain text may have been extracted."""
+    """Return where each mention starts in note_text as stored, which may have markup."""
     if note.stored is None:
         return {(m.start, m.text): str(m.start) for m in note.mentions}
     offsets: dict[tuple[int, str], str] = {}

@@ -43,14 +43,14 @@ def write_parquet(rows: Rows, columns: Columns, path: Path) -> None:
 
 
 def read_parquet(path: Path) -> Table:
-    """A file, or the folder of them that Spark writes."""
+    """Read a Parquet file, or a folder of them as Spark writes it."""
     with reading_parquet(path):
         table = parquet.read_table(path, partitioning=_partitions(path))
     return Table.of(path, _headings(table.schema), _cells(table))
 
 
 def open_parquet(path: Path) -> tuple[Table, Iterator[Row]]:
-    """An empty table, and the rows of a file."""
+    """Return a file's table without its rows, and the rows as a stream."""
     with reading_parquet(path):
         headings = _headings(parquet.read_schema(path))
 
@@ -85,7 +85,7 @@ def _cells(table: Any) -> Rows:
 
 
 def _partitions(path: Path) -> Any:
-    """Those of a folder, as text: in "ward=007" pyarrow would see the number 7."""
+    """Return a folder's partitioning as text, or pyarrow would read "ward=007" as the number 7."""
     from pyarrow import dataset
 
     first = next(path.rglob("*.parquet"), path) if path.is_dir() else path

@@ -22,19 +22,19 @@ _LARGE = 100_000  # bytes
 
 
 class NotInPartsError(Exception):
-    """The file has to be read whole, as when it was sorted so that a note's rows lie apart."""
+    """A sign that the file must be read whole, as when a note's rows are not together."""
 
 
 class Parts:
-    """Each part has whole notes, and all have one layout. Call `survey` before iterating."""
+    """Results in parts of whole notes, all with one layout. Call `survey` before iterating."""
 
     def __init__(self, source: MentionSource, **keywords: bool) -> None:
-        """The keywords are those of `read_mentions`."""
+        """Open nothing yet. The keywords are passed to `read_mentions`."""
         self._source, self._keywords = source, keywords
         self._whole: list[Results] = []
 
     def survey(self, look: Callable[[Iterable[Results]], T]) -> T:
-        """The first pass. If it raises `NotInPartsError`, it is made again on one whole part."""
+        """Return `look(parts)`. If the file cannot be read in parts, repeat that on the whole."""
         try:
             return look(_checked(self._read()))
         except NotInPartsError:

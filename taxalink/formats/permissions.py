@@ -1,4 +1,4 @@
-"""An output is no more readable than the notes that it quotes."""
+"""File permissions that make an output no more readable than the notes that it quotes."""
 
 import os
 import stat
@@ -14,9 +14,9 @@ _GROUP, _OTHERS = stat.S_IRWXG, stat.S_IRWXO
 
 
 def permissions(output: Path, *read: Notes, table: Path | None = None) -> int:
-    """The most that the output may have: none for those who cannot read every note.
+    """Return the widest mode for the output that lets in only those who can read every note.
 
-    Notes that came from memory count as private. `table` is one of mentions, which quotes them too.
+    Notes from memory count as private. `table` is a file of mentions, which also quotes notes.
     """
     if any(notes.in_memory for notes in read):
         return PRIVATE
@@ -47,6 +47,7 @@ def stdin_status() -> os.stat_result | None:
 
 
 def _shared(status: os.stat_result | None, group: int, access: int) -> int:
+    """Return a mode for the owner, and for the group and others if they have this `access`."""
     if not status:
         return PRIVATE
     others, members = status.st_mode & access, status.st_mode & access << 3

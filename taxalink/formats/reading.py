@@ -28,7 +28,7 @@ _NOT_READ = (".html", ".htm", ".conll")
 def read_mentions(
     source: MentionSource, *, strict_codes: bool = False, attributes: bool = False
 ) -> Results:
-    """The keywords are those of `table_results`."""
+    """Read mentions from a path or a Python object. `table_results` explains the keywords."""
     found = source if isinstance(source, Table | Results) else open_results(source)
     if isinstance(found, Results):
         return found
@@ -36,7 +36,7 @@ def read_mentions(
 
 
 def open_results(source: MentionSource) -> Table | Results:
-    """A table is left as it is, since it may be one of clinical impact."""
+    """Open results. A table is returned unparsed, since it may hold clinical impact."""
     if isinstance(source, str | PathLike):
         return _open_path(require(Path(source)))
     if frame := as_frame(source):

@@ -71,19 +71,21 @@ def is_reserved(name: str) -> bool:
 
 
 class RecordLayout:
+    """The fields of a record and the columns of a row, for a run's attributes and kept columns."""
+
     def __init__(self, own: Iterable[Attribute[Any]] = (), kept: Iterable[str] = ()) -> None:
-        """With the user's own attributes, and the names of the notes' metadata."""
+        """Lay out the user's `own` attributes and the `kept` metadata beside the built-in ones."""
         self.own = tuple(own)
         self.attributes = (*BUILT_IN_ATTRIBUTES, *self.own)
         self._unset = {attribute.name: attribute.default for attribute in self.attributes}
         self._keyed = [a.name for a in self.attributes if isinstance(a, KeyedAttribute)]
         self.in_columns = [attribute for attribute in self.attributes if attribute.column]
         self.findings = [a for a in self.in_columns if a.name not in ("sentence", "resistance_cue")]
-        """Those, less the two that quote the note as evidence."""
+        """The attributes that have a column, except the two that quote the note as evidence."""
         self._early = [a for a in self.in_columns if a in _EARLY or a in self.own]
         self._late = [a for a in self.in_columns if a not in self._early]
         self.kept: dict[str, str] = {}
-        """Each with its heading in a table, which must not be that of another column."""
+        """For each kept name, its heading in a table, prefixed if it would repeat another."""
         taken = {*_RESERVED, *(heading_key(attribute.name) for attribute in self.own)}
         for name in kept:
             heading = unused_heading(name, taken, "note_")
@@ -102,10 +104,10 @@ class RecordLayout:
 
     @classmethod
     def of_columns(cls, columns: Mapping[str, type], by_mention: Container[str] = ()) -> Self:
-        """The layout of a table with these headings and types.
+        """Return the layout of a table with these headings and types.
 
-        A column of the user's is an attribute if it is where ours are, or if it is `by_mention`.
-        Any other was kept from the notes.
+        A user's column is an attribute if it lies between `taxon` and `probability`, or is in
+        `by_mention`. Any other was kept from the notes.
         """
         keys = list(map(heading_key, columns))
         edges = [keys.index(key) for key in ("taxon", "probability") if key in keys]
@@ -144,7 +146,7 @@ class RecordLayout:
         return record
 
     def mention(self, record: Mapping[str, Any]) -> Mention:
-        """A record that is not one gives a ValueError, a TypeError, a KeyError or our own error."""
+        """Parse a record. A bad one raises ValueError, TypeError, KeyError or TaxalinkError."""
         values = {k: parse(v) for k, parse in _FIELDS.items() if (v := record.get(k)) is not None}
         if "code" in values:
             values["label"] = _label(record["label"], linked=True)
@@ -152,7 +154,7 @@ class RecordLayout:
         return Mention(**values, attributes={k: v for k, v in parsed if v not in EMPTY})
 
     def metadata(self, note: Document) -> dict[str, str | None]:
-        """A note's, with every kept name. One that it lacks is None."""
+        """Return a note's value for every kept name, with None for one that it lacks."""
         return {name: note.metadata.get(name) for name in self.kept}
 
     def rows(self, entries: Iterable[Entry], describe: Describe) -> Iterator[tuple[object, ...]]:
@@ -177,7 +179,7 @@ def entries_of(documents: Iterable[Document]) -> Iterator[Entry]:
 
 
 def with_entries(notes: Iterable[Document], entries: Iterable[Entry]) -> list[Document]:
-    """The notes, each with its entries as its mentions."""
+    """Return the notes, each with the mentions of its entries."""
     mentions: dict[str, list[Mention]] = {}
     for entry in entries:
         mentions.setdefault(entry.filename, []).append(entry.mention)
@@ -185,7 +187,7 @@ def with_entries(notes: Iterable[Document], entries: Iterable[Entry]) -> list[Do
 
 
 def own_attributes(records: Iterable[Mapping[str, Any]]) -> list[Attribute[Any]]:
-    """Those that some records have beyond ours, each with the type of its values."""
+    """Return the user's attributes that occur in some records, typed by their values."""
     found: dict[str, list[Any]] = {}
     for record in records:
         for name in record:

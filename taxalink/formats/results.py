@@ -1,4 +1,4 @@
-"""Mentions that were read back from a file, and their match to the notes that they are in."""
+"""Mentions that were read back from a file, and matching them to their notes."""
 
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -20,18 +20,18 @@ class Results:
     entries: Sequence[Entry]
     layout: RecordLayout
     notes: Collection[str] = ()
-    """The names that it is known to have as they stand, those with no mention included."""
+    """The exact names of its notes where known, including those with no mention."""
     lacks: Collection[str] = ()
-    """Of "code" and the attributes, those that it has no place for."""
+    """The names of the attributes, and "code", that the file has no column for."""
     unguard: Callable[[str], str] = str
     metadata: Mapping[str, Metadata] = field(default_factory=dict, repr=False)
-    """By note, if it has a record for each. A note with no mention is in no entry."""
+    """Each note's metadata, if the file has a record even for a note with no mention."""
 
     @classmethod
     def of(
         cls, source: Path | str, documents: Sequence[Document], layout: RecordLayout, first: int = 1
     ) -> Self:
-        """`first` is the number in the file of the first of these notes."""
+        """Return the results in some documents, which messages number from `first`."""
         entries = [
             replace(entry, place=f"{source}, note {number}")
             for number, note in enumerate(documents, first)
@@ -45,7 +45,7 @@ class Results:
         return {entry.mention.label for entry in self.entries}
 
     def named(self, notes: Collection[str] = ()) -> list[Entry]:
-        """The entries, each with its note's name among `notes` or else among the file's own."""
+        """Return the entries, with their filenames matched to `notes` or else to the file's own."""
         names = filenames([e.filename for e in self.entries], notes or self.notes, self.unguard)
         return [
             entry if name == entry.filename else replace(entry, filename=name)
@@ -53,7 +53,7 @@ class Results:
         ]
 
     def documents(self) -> list[Document]:
-        """The notes that have a mention, without their text.
+        """Return the notes that have a mention, without their text.
 
         In files that were joined, two notes may have one name. Each keeps its own metadata.
         """
@@ -64,10 +64,10 @@ class Results:
         return [Document(e.filename, "", mentions, metadata=e.metadata) for e, mentions in grouped]
 
     def attach(self, notes: Iterable[Document]) -> tuple[list[Document], list[Entry]]:
-        """The notes with their spans, labels and codes; and the same mentions in the file's order.
+        """Return the notes with their mentions, and the same mentions in the file's order.
 
-        Each is checked against its note. A note is taken as stored if that is what its
-        annotations count, and not its plain text.
+        Only spans, labels and codes are taken, and each span is checked against its note. If a
+        note's offsets count its stored text and not the extracted text, the stored text is used.
         """
         named = {note.name: note for note in notes}
         listed, entries = self.named(named), []
@@ -95,7 +95,7 @@ class Results:
 def filenames(
     written: Sequence[str], notes: Collection[str], unguard: Callable[[str], str]
 ) -> list[str]:
-    """Each row's note. "x.txt" is the note x, unless that is another note's name as it stands."""
+    """Return the note that each filename means: x for "x.txt", unless a note is called "x.txt"."""
     pairs = zip(written, map(unguard, written), strict=True)
     typed = [raw if raw in notes and bare not in notes else bare for raw, bare in pairs]
     known = {*notes, *(name for name in set(typed) if note_name(name) == name)}

@@ -55,7 +55,7 @@ class Reading:
     separator: str | None = None
 
     def lines(self, *, blank: bool = False) -> Iterator[Line]:
-        """The rows that are not empty; with `blank`, all."""
+        """Yield the rows that are not empty or, with `blank`, all rows."""
         return (Line(*row) for row in self._rows() if blank or any(map(str.strip, row[1])))
 
     def place(self, line: Line | None = None) -> str:
@@ -64,6 +64,7 @@ class Reading:
 
 
 def readings(file: File, dialect: Dialect) -> list[Reading]:
+    """Return the ways to read a file: one for each sheet, or for each possible separator."""
     if file.suffix.lower() in (".xls", ".ods"):
         raise TaxalinkError(f"{file}: {file.suffix} files are not read. Save it as .xlsx or CSV.")
     if file.suffix.lower() not in WORKBOOKS:
@@ -81,7 +82,7 @@ def readings(file: File, dialect: Dialect) -> list[Reading]:
 
 
 def same_kind(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether in some column they all have an id or a date of one shape, as a table's rows do."""
+    """Return whether the rows have ids or dates of one shape in some column, as a table's do."""
     for column in zip(*rows, strict=False):
         cells = [cell.strip() for cell in column]
         if all(map(_ID.fullmatch, cells)):
@@ -126,7 +127,7 @@ def _separated(
 
 
 def _are_rows(lines: list[str], separator: str, width: int) -> bool:
-    """Whether the lines of one record would each be a row, were a stray quotation mark gone."""
+    """Return whether the lines of one record look like rows that a stray quotation mark joined."""
     rows = [line.rstrip("\r\n").split(separator) for line in lines if line.strip()]
     if width < 2 or any(len(row) < width for row in rows):
         return False

@@ -25,11 +25,11 @@ _UNWRITABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 
 
 class UnreadableNoteError(TaxalinkError):
-    """A fault of one note, which leaves the others sound."""
+    """An error in one note, which does not affect the others."""
 
 
 class UnreadKindError(UnreadableNoteError):
-    """A file of a kind that is not read."""
+    """The error for a file of an unsupported kind."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Source:
     place: str
     """For messages: the file, and the row if it is a table."""
     text: str | None = field(default=None, repr=False)
-    """None if `place` is a file of its own."""
+    """The note's text, or None if it must be read from the file `place`."""
     problem: str = ""
     metadata: Metadata = field(default_factory=dict, repr=False)
 
@@ -60,7 +60,7 @@ class Source:
         )
 
     def _texts(self) -> tuple[str, str]:
-        """As stored, and as plain text."""
+        """Return the note as stored, and as plain text."""
         if self.text is not None:
             return self.text, plain_text(self.text) if len(self.text) <= LONGEST_NOTE else self.text
         suffix = os.path.splitext(self.place)[1].lower()  # noqa: PTH122
@@ -81,7 +81,7 @@ class Source:
         return stored, plain_text(stored)
 
     def digest(self) -> bytes:
-        """It changes if the note does."""
+        """Return a hash of the note's name and content."""
         try:
             content = self._bytes() if self.text is None else self.text.encode()
         except UnreadableNoteError:

@@ -24,18 +24,18 @@ from taxalink.support.spreadsheet import tsv_cell
 
 _CODE_COLUMNS = ("NCBITax", "code")
 _PROBABILITY = re.compile(r"[01]([.,][0-9]+)?")
-_OF_THE_CODE = ("ish", "isn", "iscomplex")  # LivingNER's columns that only repeat what it says
+_OF_THE_CODE = ("ish", "isn", "iscomplex")  # LivingNER's columns that only repeat the code
 
 
 def write_tsv(entries: Iterable[Entry], layout: RecordLayout, file: TextIO) -> None:
-    """LivingNER's columns, then those that were kept."""
+    """Write LivingNER's columns, then the kept ones."""
     rows = ((*e.submission_cells(), *map(e.metadata.get, layout.kept)) for e in entries)
     for row in chain([(*SUBMISSION_COLUMNS, *layout.kept.values())], rows):
         file.write("\t".join(tsv_cell(cell_text(cell)) for cell in row) + "\n")
 
 
 def table_results(table: Table, *, strict_codes: bool = False, attributes: bool = False) -> Results:
-    """A code that does not parse is None, or an error with `strict_codes`.
+    """Parse a table's mentions. An invalid code becomes None, or an error with `strict_codes`.
 
     Without `attributes` only spans, labels and codes are read, so other columns may hold anything.
     """
@@ -54,7 +54,7 @@ def table_results(table: Table, *, strict_codes: bool = False, attributes: bool 
         metadata = {name: table.unguard(row[name]) or None for name in layout.kept}
         mark = row["mark"] if marked else f"T{number}"
         entries.append(Entry(row["filename"], mark, mention, metadata, row.place))
-    # In our own tables a name stands as it is. In LivingNER's it may be the note's file.
+    # In our own tables a filename is the note's exact name. In LivingNER's it may end in .txt.
     names = (table.unguard(entry.filename) for entry in entries)
     notes = dict.fromkeys(names if table.has("taxon") else ())
     lacks = [a.name for a in layout.attributes if a not in present] + ["code"] * (not code)
@@ -85,7 +85,7 @@ def _value(table: Table, row: Row, attribute: Attribute[Any]) -> object:
 
 
 def _layout(table: Table) -> RecordLayout:
-    """A column that differs within a note is none of that note's metadata."""
+    """Return a table's layout. A column that varies within a note is an attribute, not metadata."""
     notes = len({row["filename"] for row in table.rows})
     headings = {h: kind for h, kind in table.headings.items() if heading_key(h) not in _OF_THE_CODE}
     own = (name for name in headings if not is_reserved(name))

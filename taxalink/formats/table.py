@@ -1,4 +1,4 @@
-"""Tables with a header, as TSV, CSV or xlsx, read so that every fault can name its line."""
+"""Reading TSV, CSV and xlsx tables with a header, so that every error can name its line."""
 
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
@@ -20,7 +20,7 @@ from taxalink.support.errors import TaxalinkError
 from taxalink.support.spreadsheet import unguarded
 
 Headings = Mapping[str, Sequence[str]]
-"""The columns that make a header, each with its folded headings, the surest first."""
+"""The columns that a header must have, each with its possible headings, the best first."""
 
 _NOT_RESULTS = " If this holds notes, run 'annotate' first, and give what that writes."
 _BY_NOTE: Headings = {"filename": ("filename",)}
@@ -46,16 +46,16 @@ class Row:
 class Table:
     path: Path | str
     headings: Mapping[str, type]
-    """As they are written, each with the type that its cells had before they became text."""
+    """The headings as written, each with the type that its cells had before they became text."""
     rows: tuple[Row, ...]
     unguard: Callable[[str], str] = str
-    """It takes off the apostrophes that kept a cell from being a formula."""
+    """A function that removes the apostrophes that kept a cell from being a formula."""
 
     @classmethod
     def of(
         cls, path: Path | str, headings: Mapping[str, type], rows: Iterable[Iterable[object]]
     ) -> Self:
-        """From typed cells, such as those of Parquet or a DataFrame."""
+        """Return a table of typed cells, such as those of Parquet or a DataFrame."""
         return cls(path, headings, tuple(typed_rows(path, headings, rows)))
 
     def has(self, column: str) -> bool:
@@ -78,7 +78,7 @@ def typed_rows(
 
 
 def read_table(path: Path, headings: Headings = _BY_NOTE, **keywords: Any) -> Table:
-    """The keywords are those of `open_table`."""
+    """Read a whole table. `open_table` explains the arguments."""
     table, rows = open_table(path, headings, **keywords)
     return replace(table, rows=tuple(rows))
 
@@ -91,10 +91,11 @@ def open_table(
     ragged: bool = False,
     quiet: bool = False,
 ) -> tuple[Table, Iterator[Row]]:
-    """An empty table, and the rows under the header: the first line with all of `headings`.
+    """Return a table without its rows, and the rows as a stream.
 
-    If there is none, `headless` may name the columns from the first row. Unless `ragged`, a row
-    must fit the header and fill its first heading. Unless `quiet`, what was left out is logged.
+    The header is the first line with all of `headings`. If there is none, `headless` may name the
+    columns from the first row. Unless `ragged`, a row must fit the header and have a value under
+    the first of `headings`. Unless `quiet`, the lines that were left out are logged.
     """
     tally = Tally()
 
@@ -137,7 +138,7 @@ def open_table(
 
 
 def fitted(reading: Reading, line: Line, header: Sequence[str]) -> list[str]:
-    """A cell for each column. In text, a row of another length was cut in the wrong places."""
+    """Return one cell for each column. In a text file, a row of another length is an error."""
     cells = line.cells
     odd = "".join([*cells[len(header) :], *header[len(cells) :]]).strip()
     if odd and reading.sheet is None:
@@ -149,7 +150,7 @@ def fitted(reading: Reading, line: Line, header: Sequence[str]) -> list[str]:
 
 
 def whole_number(cell: str) -> int | None:
-    """As pandas and spreadsheets save one too: 12.0, or 1.20E+01 if no digit was lost."""
+    """Parse a whole number, or return None. Accept 12.0, and 1.20E+01 if no digit was lost."""
     if _SCIENTIFIC.fullmatch(cell):
         number = Decimal(cell.replace(",", "."))
         exact = number == int(number) and int(number.as_tuple().exponent) <= 0
@@ -159,12 +160,12 @@ def whole_number(cell: str) -> int | None:
 
 @lru_cache(1000)
 def heading_key(heading: str) -> str:
-    """Folded, and without spaces."""
+    """Return a heading folded and without spaces, for comparison."""
     return name_key(repaired(heading[:200])).replace(" ", "")
 
 
 def unused_heading(heading: str, taken: Container[str], prefix: str) -> str:
-    """With the prefix, as often as it takes for its key not to be `taken`."""
+    """Return the heading, prefixed as often as it takes for its key not to be `taken`."""
     while heading_key(heading) in taken:
         heading = prefix + heading
     return heading
@@ -173,7 +174,7 @@ def unused_heading(heading: str, taken: Container[str], prefix: str) -> str:
 def _headless(
     path: Path, columns_of: Callable[[list[str]], tuple[str, ...]]
 ) -> tuple[list[Part], tuple[str, ...]]:
-    """The readings whose first row tells its columns, and those."""
+    """Return the parts of a table with no header, and the columns that its first row implies."""
     found: dict[Reading, tuple[str, ...]] = {}
     for reading in readings(path, Dialect()):
         with suppress(BrokenQuotesError):  # by the wrong separator
@@ -186,7 +187,7 @@ def _headless(
 
 
 def _header(cells: list[str], headings: Headings) -> tuple[str, ...]:
-    """The folded column names, if this row has every heading."""
+    """Return the folded column names if this row has every heading, and otherwise ()."""
     keys = list(map(heading_key, cells))
     for column, spellings in headings.items():
         if not (found := next((key for key in map(heading_key, spellings) if key in keys), None)):

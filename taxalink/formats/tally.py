@@ -1,4 +1,4 @@
-"""What a reader tells of its input, so that nothing is chosen or left out in silence."""
+"""Counts of what a reader read and left out, for the log."""
 
 import logging
 from collections import Counter
@@ -11,12 +11,12 @@ _NAMED = 3  # places named for one cause
 class Tally:
     def __init__(self) -> None:
         self.notes = Counter[str]()
-        """By where they were read from."""
+        """The number of notes from each input."""
         self._counts = Counter[str]()
         self._places: dict[str, list[str]] = {}
 
     def add(self, what: str, place: object) -> None:
-        """`what` is a plural that takes a count after it: "Rows left out"."""
+        """Count one case of `what`, which is a plural such as "Rows left out"."""
         self._counts[what] += 1
         if len(places := self._places.setdefault(what, [])) < _NAMED:
             places.append(text if (text := str(place)).isprintable() else repr(text))

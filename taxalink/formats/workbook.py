@@ -26,7 +26,7 @@ NO_VALUE = NoValue("#N/A")
 
 
 def sheets(file: File) -> list[tuple[str, Callable[[], _Rows]]]:
-    """Each sheet's name, and a function that yields its numbered rows."""
+    """Return each sheet's name, with a function that yields its numbered rows."""
     import openpyxl
 
     @cache
@@ -76,7 +76,7 @@ def _rows(file: File, worksheets: Callable[[bool], list[Any]], sheet: int) -> _R
 
 
 def _shown(cell: Any) -> str:
-    """A cell's displayed text: a 7 with the format 000 is 007."""
+    """Return a cell's displayed text: a 7 with the format 000 is 007."""
     if cell.data_type == "e":
         return NO_VALUE
     text = cell_text(cell.value)

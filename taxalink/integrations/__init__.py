@@ -1,1 +1,1 @@
-"""taxalink inside other tools. Each module imports its tool."""
+"""Adapters that run taxalink in spaCy, in Spark and over HTTP. Each imports its own tool."""

@@ -25,7 +25,16 @@ _MODEL, _KB = "model", "kb.sqlite"
     retokenizes=True,
 )
 class Component:
-    """Puts the mentions in `doc.spans`, each with its label, and its code as `kb_id_`."""
+    """A component that puts mentions in `doc.spans`, with their codes as `kb_id_`.
+
+    Args:
+        nlp, name: The spaCy pipeline and the component's name in it, which spaCy passes.
+        model: A model folder. Default: rules alone.
+        kb: A KB file. Default: yours if you have one, or the core.
+        lfs: A Python file of your own labeling functions.
+        language: The notes' language, such as "es". Default: each note's own.
+        spans_key: The key in `doc.spans` under which to put the mentions.
+    """
 
     def __init__(
         self,
@@ -56,7 +65,12 @@ class Component:
         return vars(self) | {"_pipelines": {}}
 
     def to_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> None:
-        """The model and KB that were named are copied in. Functions are code, and stay outside."""
+        """Copy in the model and the KB, but not the labeling functions, which are code.
+
+        Args:
+            path: The folder to write.
+            exclude: Ignored; spaCy passes it.
+        """
         with replacing(Path(path), folder=True) as draft:
             draft.mkdir()
             if self._model:
@@ -65,6 +79,12 @@ class Component:
                 shutil.copyfile(self._kb, draft / _KB)
 
     def from_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> Self:
+        """Use the model and the KB that `to_disk` saved.
+
+        Args:
+            path: The folder that `to_disk` wrote.
+            exclude: Ignored; spaCy passes it.
+        """
         self._model = self._model and str(Path(path, _MODEL).resolve())
         self._kb = self._kb and str(Path(path, _KB).resolve())
         self._pipelines = {}

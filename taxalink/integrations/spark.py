@@ -40,10 +40,20 @@ def annotate(
     labels: LabelNames = None,
     keep: Iterable[str] | str = (),
 ) -> DataFrame:
-    """A row for each mention, in the columns of `taxalink annotate -o FILE.parquet`.
+    """Return a row for each mention, in the columns of `taxalink annotate -o FILE.parquet`.
 
     Each path is one that every worker has, or the name of a file or archive shipped by Spark.
-    The columns to `keep` come last, with their types.
+
+    Args:
+        notes: A DataFrame with a note in each row.
+        text_column: The column of the notes' text.
+        id_column: The column of their ids.
+        model: A model folder. Default: rules alone.
+        kb: A KB file. Default: the worker's own if it has one, or the core.
+        lfs: A Python file of your own labeling functions.
+        language: The notes' language, such as "es". Default: each note's own.
+        labels: Keep only these labels.
+        keep: Columns to copy, with their types, to the end of each row.
     """
     kept = kept_names(keep)
     ids, texts, *others = _columns(notes, id_column, text_column, *kept)
@@ -69,9 +79,15 @@ def note_nlp(
     language: str | None = None,
     labels: LabelNames = None,
 ) -> DataFrame:
-    """OMOP's NOTE_NLP from its NOTE table, as `taxalink annotate --format omop` gives it.
+    """Return OMOP's NOTE_NLP table, as `taxalink annotate --format omop` writes it.
 
     The rows are cached, since numbering them reads them twice.
+
+    Args:
+        notes: OMOP's NOTE table, with the columns `note_id` and `note_text`.
+        concepts: A file that maps each taxid to a concept_id.
+        first_id: The first note_nlp_id.
+        model, kb, lfs, language, labels: As for `annotate`.
     """
     ids, texts = _columns(notes, "note_id", "note_text")
     read = notes.select(ids.cast("string").alias("id"), texts.cast("string").alias("text"))
@@ -81,7 +97,7 @@ def note_nlp(
 
 
 def _numbered(rows: DataFrame, first_id: int) -> DataFrame:
-    """Each part is numbered by itself, from where those before it end, so no task holds all."""
+    """Number the rows in parts, each from where the last ends, so that no task holds them all."""
     rows = rows.withColumn("part", functions.pmod(functions.hash("note_id"), _PARTS)).cache()
     end = functions.sum("count").over(Window.partitionBy(functions.lit(0)).orderBy("part"))
     starts = rows.groupBy("part").count().withColumn("start", end - functions.col("count"))
@@ -93,7 +109,7 @@ def _numbered(rows: DataFrame, first_id: int) -> DataFrame:
 
 
 def _columns(notes: DataFrame, *names: str) -> list[Column]:
-    """In any case, as Spark takes a name."""
+    """Return the named columns, ignoring letter case as Spark does."""
     present = {name.lower() for name in notes.columns}
     if missing := [name for name in names if name.lower() not in present]:
         raise TaxalinkError(
@@ -104,7 +120,7 @@ def _columns(notes: DataFrame, *names: str) -> list[Column]:
 
 class _Setup(NamedTuple):
     call: str
-    """It differs for each call, since a later one may mean other files by the same paths."""
+    """A unique id, so that a later call with the same paths loads the files again."""
     paths: tuple[str | None, ...]
     language: str | None
     labels: frozenset[Label] | None
@@ -118,7 +134,7 @@ class _Setup(NamedTuple):
 
 
 def _own_columns(notes: DataFrame, setup: _Setup) -> RecordLayout:
-    """With the attributes that `lfs` declares. The driver may lack it, so a worker says."""
+    """Return the layout with the attributes of `lfs`. Ask a worker, as the driver may lack it."""
 
     def ask(batches: Iterable[Any]) -> Iterator[Any]:
         list(batches)  # Spark keeps a worker, and so its pipeline, only if it read all its input
@@ -161,7 +177,7 @@ def _note_nlp(
 
 @lru_cache(1)
 def _pipeline(setup: _Setup) -> Pipeline:
-    """Once for each worker process and call."""
+    """Load the pipeline, once for each worker process and call."""
     model, kb, lfs = (path and _shipped(path) for path in setup.paths)
     return load(model, kb, lfs, language=setup.language, labels=setup.labels)
 

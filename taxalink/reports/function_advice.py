@@ -15,9 +15,9 @@ from taxalink.reports.function_examples import Group, Listing
 from taxalink.reports.function_lists import NO_VOTE, Heading
 from taxalink.reports.function_table import Row
 
-_WORDINGS = 3
+_FORMS = 3
 _REMEDIES = {
-    Verdict.NO_GOLD_MENTION: "Narrow it, or veto its wrong wordings.",
+    Verdict.NO_GOLD_MENTION: "Narrow it, or veto its wrong surface forms.",
     Verdict.WRONG_BOUNDARY: "Move the ends of its spans, or add a function for the gold's.",
     Verdict.WRONG_LABEL: "Give those spans the gold's label.",
     Verdict.TOUCHES_GOLD: "Narrow it: it removes gold mentions.",
@@ -31,8 +31,8 @@ _READERS_OF_ADDED_NAMES = {Label.SPECIES: common_name.name, Label.HUMAN: person.
 
 class Advice(NamedTuple):
     text: str
-    wordings: Sequence[Group]
-    """The commonest of those that it is about."""
+    forms: Sequence[Group]
+    """The commonest surface forms that the advice is about."""
     urgent: bool = False
     """Whether the function lowers F1 or should be dropped."""
 
@@ -94,14 +94,14 @@ def _dropping(function: LabelingFunction, row: Row, listings: Sequence[Listing])
     if (change := round(row["f1_without"], 4)) > 0:
         told += f" F1 would rise by {change:.4f} without it."
     elif change < 0 and row["precision"]:
-        told += f" It adds {-change:.4f} to F1, so put its right wordings in a word list."
+        told += f" It adds {-change:.4f} to F1, so put its right surface forms in a word list."
         quoted = (Heading.RIGHT, Heading.CODES)
     cases = [case for listing in listings if listing.title in quoted for case in listing.cases]
     return _advice(told, Listing("", cases), urgent=True)
 
 
 def _advice(text: str, listing: Listing, *, urgent: bool = False) -> Advice:
-    return Advice(text, listing.groups()[:_WORDINGS], urgent)
+    return Advice(text, listing.groups()[:_FORMS], urgent)
 
 
 def _count(listing: Listing, noun: str) -> str:

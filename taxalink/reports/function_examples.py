@@ -1,4 +1,4 @@
-"""Lists of examples for the report on labeling functions, grouped by wording."""
+"""Lists of examples for the report on labeling functions, grouped by surface form."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -17,17 +17,17 @@ _LONGEST_QUOTE = 200
 
 
 class Case(NamedTuple):
-    """A vote or a mention, with what its list says of it."""
+    """A vote or a mention in a list, with the tag that the list shows for it."""
 
     note: JudgedNote
     item: Marked
     tag: str
     good: bool | None = None
-    """None if the gold does not say."""
+    """Whether it is right, or None if the gold does not say."""
 
 
 class Group(NamedTuple):
-    wording: str
+    form: str
     cases: list[Case]
 
 
@@ -36,52 +36,54 @@ class Listing(NamedTuple):
     cases: Sequence[Case]
 
     def groups(self) -> list[Group]:
-        """The cases with one wording, label and tag, commonest first. Capitals do not count."""
+        """Group the cases by surface form (ignoring capitals), label and tag, commonest first."""
         found: dict[tuple[str, ...], list[Case]] = {}
         for case in self.cases:
-            key = _wording(case.note, case.item).casefold(), case.item.label, case.tag
+            key = _surface_form(case.note, case.item).casefold(), case.item.label, case.tag
             found.setdefault(key, []).append(case)
         return [
-            Group(_clipped(_commonest(_wording(case.note, case.item) for case in cases)), cases)
+            Group(
+                _clipped(_commonest(_surface_form(case.note, case.item) for case in cases)), cases
+            )
             for _, cases in sorted(found.items(), key=lambda pair: (-len(pair[1]), pair[0]))
         ]
 
     def data(self, kb: Store) -> dict[str, Any]:
-        """What the page's script draws. The counts are of all, whatever the bound leaves out."""
+        """Return the list for the page's script. The counts include examples that are left out."""
         groups = self.groups()
         quotas = _quotas([len(group.cases) for group in groups])
         return {
-            "wordings": len(groups),
+            "forms": len(groups),
             "groups": [
                 {
-                    "wording": wording,
+                    "form": form,
                     "tag": cases[0].tag,
                     "good": cases[0].good,
                     "count": len(cases),
                     "examples": [_example(case, kb) for case in cases[:quota]],
                 }
-                for (wording, cases), quota in zip(groups, quotas, strict=True)
+                for (form, cases), quota in zip(groups, quotas, strict=True)
                 if quota
             ],
         }
 
 
 def told_outcome(note: JudgedNote, vote: Vote) -> str:
-    """Such as 'kept' or 'vetoed by surname'."""
+    """Describe a vote's outcome, such as 'kept' or 'vetoed by surname'."""
     if not (others := note.stopped_by(vote)):
         return note.outcome(vote)
     return f"{note.outcome(vote)} by {', '.join(sorted({v.function.name for v in others}))}"
 
 
 def _quotas(sizes: Sequence[int]) -> list[int]:
-    """How many examples of each group fit. Every group has one before any has two."""
+    """Return how many examples of each group to show. Every group gets one before any gets two."""
     turns = sorted((turn, group) for group, size in enumerate(sizes) for turn in range(size))
     taken = Counter(group for _, group in turns[:MOST_EXAMPLES])
     return [taken[group] for group in range(len(sizes))]
 
 
 def _example(case: Case, kb: Store) -> dict[str, Any]:
-    """The span in its context, and rows of votes, gold mentions and final mentions at it."""
+    """Return a span in its context, with the votes, gold mentions and final mentions there."""
     note, item, text = case.note, case.item, case.note.note.text
 
     def row(each: Marked) -> list[str]:
@@ -124,7 +126,7 @@ def _described(kb: Store, code: Code) -> str:
     return f"{code} {kb.describe(code) if code in kb else '(not in this KB)'}"
 
 
-def _wording(note: JudgedNote, item: Marked) -> str:
+def _surface_form(note: JudgedNote, item: Marked) -> str:
     return " ".join(note.note.text[item.start : item.end].split())
 
 
@@ -133,7 +135,7 @@ def _commonest(spellings: Iterable[str]) -> str:
 
 
 def _visible(quote: str) -> str:
-    """Two spans may differ only by a byte order mark, or by a space at an end."""
+    """Spell out invisible characters, since two spans may differ only by a BOM or a space."""
     if quote.isprintable() and quote == quote.strip():
         return quote
     inner = range(1, len(quote) - 1)

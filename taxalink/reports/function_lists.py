@@ -13,7 +13,7 @@ NO_VOTE = "no vote"
 
 
 class Heading(StrEnum):
-    """A function's lists in the page's order. The first four are by the gold."""
+    """The titles of a function's lists, in the page's order. The first four need gold."""
 
     ERRORS = "Wrong, and did harm"
     CODES = "Right span, wrong code"
@@ -26,7 +26,7 @@ class Heading(StrEnum):
 
 
 def by_function(notes: Sequence[JudgedNote]) -> dict[str, list[Listing]]:
-    """Each of a function's votes is in one of its lists."""
+    """Return each function's lists by its name. Every vote is in exactly one list."""
     found: dict[str, dict[Heading, list[Case]]] = {}
     for note in notes:
         for vote in note.cast:
@@ -44,7 +44,7 @@ def misses(notes: Sequence[JudgedNote]) -> Listing:
 
 
 def wrong_codes(notes: Sequence[JudgedNote]) -> Listing:
-    """The final mentions, whether a function or the linker gave the code."""
+    """List the final mentions with a wrong code, whether a function or the linker gave it."""
     cases = [
         Case(note, mention, Verdict.WRONG_CODE, False)
         for note in notes
@@ -82,7 +82,7 @@ def _filed(note: JudgedNote, vote: Vote) -> tuple[Heading, Case]:
 
 
 def _why_missed(note: JudgedNote, gold: Mention) -> str:
-    """What became of the vote that came closest."""
+    """Say what became of the vote that came closest to a missed gold mention."""
     votes = [vote for vote in note.votes.rivals(gold) if not vote.span.is_negative]
     if exact := [vote for vote in votes if same_place(vote, gold)]:
         return told_outcome(note, exact[0])
@@ -92,7 +92,7 @@ def _why_missed(note: JudgedNote, gold: Mention) -> str:
 
 
 def _changed(note: JudgedNote, mention: Mention, gained: bool) -> Case:
-    """It is good to gain a right mention, and to lose a wrong one."""
+    """Return a gained or lost mention as a case: good if a right one came, or a wrong one went."""
     if not (verdict := note.verdict(mention)):
         return Case(note, mention, "gained" if gained else "lost")
     tag = verdict if gained else f"was: {verdict}"

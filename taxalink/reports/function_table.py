@@ -47,19 +47,19 @@ def has_gold(figures: Figures) -> bool:
 
 
 def ranked(figures: Figures) -> list[Row]:
-    """The most harmful function first."""
+    """Return the functions' rows, the most harmful first."""
     return sorted(figures["functions"], key=itemgetter("rank"))
 
 
 def columns(figures: Figures) -> list[Column]:
-    """Those that some function has a figure for. Votes against are left out if there are none."""
+    """Return the columns that have a figure. `against` is left out if it is all zeros."""
     rows = figures["functions"]
     filled = [column for column in _COLUMNS if any(row[column.key] is not None for row in rows)]
     return [c for c in filled if c.key != "against" or any(row["against"] for row in rows)]
 
 
 def table(figures: Figures) -> list[list[str]]:
-    """The headings, then a row for each function. A terminal has no room for every column."""
+    """Return the headings and a row for each function, in the columns that fit a terminal."""
     left_out = ("rejected", "wrong_code") if has_gold(figures) else ()
     shown = [column for column in columns(figures) if column.key not in left_out]
     return [[c.heading for c in shown], *([c.cell(row) for c in shown] for row in ranked(figures))]

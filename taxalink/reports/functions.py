@@ -48,7 +48,7 @@ class FunctionReport:
         chosen: Collection[Label] | None,
         kb: KnowledgeBase,
     ) -> Self:
-        """On the `chosen` labels, beside the last report on the same notes."""
+        """Return the report on the `chosen` labels, compared with the last on the same notes."""
         return cls(
             labels.with_labels(chosen),
             [function for function in functions if function.may_vote_for(chosen)],
@@ -58,7 +58,7 @@ class FunctionReport:
         )
 
     def figures(self) -> Figures:
-        """All that can be told without quoting a note."""
+        """Return the report's figures, which quote no note."""
         measured = contributions(self.labels, self.functions, self.gold, self._judged)
         rows = list(map(asdict, measured))
         figures: Figures = {"notes": len(self.labels.documents), "functions": rows}

@@ -1,4 +1,4 @@
-"""The page of annotated notes. What `find` would decide is decided here, and goes in as data."""
+"""The HTML page of annotated notes. Its filters use data that `find`'s code computes here."""
 
 import csv
 import io
@@ -34,7 +34,7 @@ from taxalink.support.spreadsheet import csv_cell
 
 
 def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: KnowledgeBase) -> str:
-    """Mentions repeat each other, so each is a list of indexes into tables of distinct values."""
+    """Return the page. To keep it small, each mention is a list of indexes into shared tables."""
     mentions = [mention for note in documents for mention in note.mentions]
     tree = Tree(kb, ((m.code, m.text) for m in mentions if m.code))
     names, kinds, facts, export = _Table(), _Table(), _Table(), _Export(layout, kb)
@@ -76,7 +76,7 @@ def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: Knowledg
 
 
 class _Table(dict[Any, int]):
-    """Gives each distinct value the next index."""
+    """A dict that gives each new key the next index."""
 
     def __missing__(self, value: Hashable) -> int:
         return self.setdefault(value, len(self))
@@ -114,7 +114,7 @@ def _as_csv(*cells: object) -> str:
 
 
 def _kinds(note: Document, kb: KnowledgeBase) -> Iterator[tuple[tuple[str, object], ...]]:
-    """For each mention, its facets, its label, and whether it is listed without a label asked."""
+    """Yield each mention's values for the page's filters, and whether it is listed by default."""
     plain, under = ({*map(id, listed(note, None, taxa=taxa))} for taxa in (False, True))
     for m in note.mentions:
         yield (
@@ -138,7 +138,7 @@ def _unsaid(mention: Mention, kb: KnowledgeBase) -> tuple[str, ...]:
 
 
 def _facts(mention: Mention, layout: RecordLayout) -> tuple[tuple[str, str], ...]:
-    """What the page says of a mention, beside its taxon."""
+    """Return the names and values that the page shows for a mention, beside its taxon."""
     facts = [] if mention.confidence is None else [("confidence", f"{mention.confidence:.2f}")]
     for name, said in facts_of(mention, layout).items():
         if said:

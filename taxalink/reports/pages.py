@@ -1,4 +1,4 @@
-"""Filling the templates. Whatever comes from a note or a user is escaped, and stays text."""
+"""What the HTML pages share. The templates escape whatever comes from a note or a user."""
 
 import jinja2
 

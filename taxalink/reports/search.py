@@ -1,4 +1,4 @@
-"""A search of the KB as records, which the command line and the service both give."""
+"""The hits of a KB search as records, for the command line and the service."""
 
 from taxalink.core import Code
 from taxalink.formats.record import Record

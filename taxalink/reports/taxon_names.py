@@ -70,7 +70,7 @@ class TaxonNames:
                 yield name
 
     def _speaks_of_resistance(self, name: StoredName) -> bool:
-        """Rule out most names cheaply, since `strain_called` reads a name in every language."""
+        """Return whether a name may state a resistance. `strain_called` is too slow for all names."""
         if not (name.code.narrower and self._kb.drift.holds(BACTERIA, name.code)):
             return False
         read = read_alone(self._kb.in_language(name.kind.language), name.text, name.code)
@@ -104,7 +104,7 @@ class TaxonNames:
         return group
 
     def _add_plurals(self, name: StoredName) -> None:
-        """A plural means what its singular does, unless that has other meanings too."""
+        """Add a name's plurals. Each means what the singular does, unless that is ambiguous."""
         kb, key = self._kb, name_key(name.text)
         if not name.in_lexicon or len(key.split()) > _LONGEST_PLURAL:
             return

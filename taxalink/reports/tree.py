@@ -22,7 +22,7 @@ _FUNGI = 4751
 
 
 class Tree:
-    """Its nodes are taxids. A species that notes call by another genus stands under that one."""
+    """A tree of taxids. A species that the notes call by another genus stands under that genus."""
 
     def __init__(self, kb: Resolver, names: Iterable[Name]) -> None:
         self._kb = kb
@@ -48,16 +48,16 @@ class Tree:
         self.held = {node: self.under(Code.of(node)) for node in nodes}
         """For each node, the names that it holds."""
         self.parents: dict[int, list[int]] = {}
-        """For each node that is shown. A root has none."""
+        """The parents of each node that is shown. A root has none."""
         self._place_all()
 
     def path(self, taxid: int) -> list[int]:
-        """The main ranks above a taxon, then itself."""
+        """Return a taxon's ancestors at the main ranks, then the taxon itself."""
         above = [taxon.taxid for taxon in self._lineage(taxid)[:-1] if taxon.rank in _SHOWN_RANKS]
         return [*above, taxid]
 
     def words(self, node: int) -> list[str]:
-        """How the notes write this taxon, without variants of case and accents."""
+        """Return how the notes write this taxon, without variants of case and accents."""
         written = self._written.get(node, ())
         return list({name_key(text): " ".join(text.split()) for text in written}.values())
 
@@ -76,7 +76,7 @@ class Tree:
         }
 
     def _find_coded(self, code: Code) -> list[int]:
-        """The taxa that a code names. A vague one, as of "gripe", names their common ancestor."""
+        """Return the taxa that a code names. A vague one, as of "gripe", names their ancestor."""
         found = []
         for member in members(self._kb, code):
             levels = zip(*map(self._lineage, member.taxids), strict=False)
@@ -88,12 +88,12 @@ class Tree:
         return {key[0] for key in keys if key[1:]}
 
     def _find_genus(self, word: str) -> int | None:
-        """The genus that a word in a note means."""
+        """Return the genus that a word in a note means, if any."""
         codes = [self._kb.current(name.code) for name in self._kb.written_as(word)]
         return codes[0].taxid if codes and self._kb.rank(codes[0]) == "genus" else None
 
     def _other_genera(self, taxid: int, mention: Mention) -> Iterator[int]:
-        """Those outside its lineage that hold a taxon as it is written: Candida for "C. krusei"."""
+        """Yield the former genera by which a mention calls a taxon: Candida for "C. krusei"."""
         written = name_key(mention.text).split()
         species = any(taxon.rank == "species" for taxon in self._lineage(taxid))
         for word in self._first_words(taxid) if species and written[1:] else ():
@@ -102,7 +102,7 @@ class Tree:
                 yield genus
 
     def _namesakes(self, taxid: int) -> list[int]:
-        """The genus that notes mean by the name of a taxon's own. NCBI has had two Candidas."""
+        """Return the genera that notes mean by the name of a taxon's genus. NCBI had two Candidas."""
         own = [taxon.name for taxon in self._lineage(taxid) if taxon.rank == "genus"]
         meant = filter(None, (self._genus(name_key(name)) for name in own))
         return [genus for genus in meant if self._kb.describe(genus) in own]
@@ -111,7 +111,7 @@ class Tree:
         return any(taxon.has(mention) for taxon in self._taxa(Code.of(node)))
 
     def _find_kin(self, taxid: int) -> tuple[set[int], set[int]]:
-        """A taxon's ancestors on the core's tree and the KB's, and their orders and families."""
+        """Return a taxon's ancestors on both trees, and the orders and families among them."""
         own = self._kb.lineage(taxid) if self._kb.find(taxid) else []
         lineage = [*self._lineage(taxid), *own]
         return {t.taxid for t in lineage}, {t.taxid for t in lineage if t.rank in _KIN_RANKS}
@@ -121,7 +121,7 @@ class Tree:
         return one in above_other or other in above or not groups.isdisjoint(groups_other)
 
     def _place_all(self) -> None:
-        """A species stays in its own genus too, if the tree has that genus for another reason."""
+        """Give each node its parents. A species is also under its own genus, if that is shown."""
         for node in self._written:
             self._place(node)
         for node, parents in self.parents.items():
@@ -136,7 +136,7 @@ class Tree:
                 self._place(parent)
 
     def _parent(self, node: int) -> int | None:
-        """The nearest ancestor that holds all that it does. Fungi stand beside Bacteria."""
+        """Return the nearest ancestor that holds all of a node's names. Fungi is a root."""
         above: list[int] = []
         for taxon in self._lineage(node) if node != _FUNGI else ():
             above += [taxon.taxid, *(self._namesakes(node) if taxon.rank == "genus" else ())]

@@ -5,11 +5,11 @@ from taxalink.formats.lists import Records
 from taxalink.labeling.votes import not_vetoed, opponents
 from taxalink.pipeline.annotating import Pipeline
 
-MENTION_ROW = "=> mention"  # the one cell of ours that begins as a formula does
+MENTION_ROW = "=> mention"  # the only cell of ours that begins like a formula
 
 
 def explain(pipeline: Pipeline, text: str) -> Records:
-    """A row for each vote with its outcome, then one for each mention with its taxon."""
+    """Return a row for each vote with its outcome, then one for each mention with its taxon."""
     _, votes = pipeline.functions.vote(Document("", text), pipeline.kb)
     mentions, unvetoed = pipeline.annotate(text), set(not_vetoed(votes))
     opposed = opponents(votes)

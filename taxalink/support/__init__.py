@@ -1,1 +1,1 @@
-"""What any part may need: errors, files, threads, signals, progress and downloads."""
+"""Utilities for every package: errors, files, threads, signals, progress and downloads."""

@@ -53,21 +53,21 @@ def _matches(path: Path, checksum: str) -> bool:
 
 def _decompress(path: Path, url: str) -> None:
     packed = path.rename(path.with_name("packed"))
-    damaged = suppress(gzip.BadGzipFile, EOFError, zlib.error)  # the checksum will tell
+    damaged = suppress(gzip.BadGzipFile, EOFError, zlib.error)  # the checksum will then fail
     with path.open("wb") as file, damaged, gzip.open(packed) as source:
         while file.write(source.read(_CHUNK)):
             check_unpacked(url, file.tell())
 
 
 def fetch_zip(url: str, folder: Path, checksum: str) -> None:
-    """Unpack a zip archive as a new folder. If all of it is in one folder, that is the new one."""
+    """Download a zip archive and unpack it as `folder`, dropping a single top-level folder."""
     with replacing(folder, folder=True, empty=True) as draft:
         unpacked = draft.with_name("unpacked")
         try:
             with ZipFile(fetch(url, draft.with_name("archive.zip"), checksum)) as archive:
                 members = [m for m in archive.infolist() if not m.filename.startswith("__MACOSX")]
                 check_unpacked(url, sum(member.file_size for member in members))
-                archive.extractall(unpacked, members)  # it writes no link, and nothing outside
+                archive.extractall(unpacked, members)  # this writes no links, and nothing outside
         except (BadZipFile, zlib.error):
             raise TaxalinkError(f"{url}: this is not a zip archive. Check the address.") from None
         inside = list(unpacked.iterdir())

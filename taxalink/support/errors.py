@@ -1,8 +1,8 @@
-"""The base exception, and those of users' code."""
+"""The exceptions that users may see."""
 
 
 class TaxalinkError(Exception):
-    """A fault that the user can correct.
+    """An error that the user can correct.
 
     The message names the file, the cause and the remedy. It never quotes patient text.
     """
@@ -13,8 +13,8 @@ class UsageError(TaxalinkError):
 
 
 class FunctionError(TaxalinkError):
-    """A labeling function or an attribute is at fault. The message gives its file and line."""
+    """An error in a labeling function or an attribute. The message gives its file and line."""
 
 
 class ResourceError(FunctionError):
-    """A function lacked memory or a file, so the same function may work on the next run."""
+    """A function's failure for lack of memory or a file. The next run may succeed."""

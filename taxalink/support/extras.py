@@ -1,4 +1,4 @@
-"""What only an extra installs."""
+"""Checks that the packages of an optional extra are installed."""
 
 from importlib.util import find_spec
 

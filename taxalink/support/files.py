@@ -1,4 +1,4 @@
-"""Reading text as users save it, and writing without leaving half a result."""
+"""Reading text in any supported encoding, and writing files atomically."""
 
 import io
 import os
@@ -75,7 +75,7 @@ def sample_of(file: BinaryIO) -> bytes:
 
 
 def require(path: AnyFile) -> AnyFile:
-    """Return the path, which must exist."""
+    """Return the path, or raise an error if it does not exist."""
     if isinstance(path, Path) and not path.exists():
         raise TaxalinkError(f"{path}: no such file or folder. Check the path.")
     return path
@@ -86,7 +86,7 @@ def read_text(path: Path) -> str:
 
 
 def read_settings(path: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
-    """A TOML file, if it exists, laid over the defaults."""
+    """Return the defaults, updated from a TOML file if that exists."""
     try:
         own = tomllib.loads(read_text(path).removeprefix("\ufeff")) if path.exists() else {}
     except tomllib.TOMLDecodeError as error:
@@ -97,7 +97,7 @@ def read_settings(path: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
 def overlaid(
     defaults: Mapping[str, Any], own: Mapping[str, Any], path: Path | str
 ) -> dict[str, Any]:
-    """The defaults updated with `own`. A key that the defaults lack is an error."""
+    """Return the defaults updated with `own`. A key that the defaults lack is an error."""
     if unknown := own.keys() - defaults.keys():
         raise TaxalinkError(
             f"{path}: '{min(unknown)}' is not a setting. Use: {', '.join(defaults)}."
@@ -106,7 +106,7 @@ def overlaid(
 
 
 def read_lines(path: File) -> Iterator[str]:
-    """The lines of a file of any size, with their ends and without a BOM."""
+    """Yield the lines of a file of any size, with their line ends and without a BOM."""
     with _file(path).open("rb") as file:
         decode(sample := sample_of(file), path)  # to refuse a binary file
     try:
@@ -128,6 +128,7 @@ def _file(path: AnyFile) -> AnyFile:
 
 
 def check_unpacked(archive: File | str, size: int, limit: int = LARGEST_ARCHIVE) -> None:
+    """Refuse an archive whose unpacked size is over the limit."""
     if size > limit:
         raise TaxalinkError(
             f"{archive}: this unpacks to more than the limit of {limit // 10**9} GB. "
@@ -184,7 +185,7 @@ def replacing(
 
 @contextmanager
 def _scratch(folder: Path, target: Path) -> Iterator[Path]:
-    """A private temporary folder, locked in use so that later runs can delete abandoned ones."""
+    """Yield a private temporary folder. It is locked, so later runs can tell if it is abandoned."""
     from filelock import FileLock, Timeout
 
     for marker in folder.glob(f"{_SCRATCH}*/{_IN_USE}"):

@@ -1,4 +1,4 @@
-"""How long work tells of its progress. The library draws nothing; the command line draws bars."""
+"""Progress reports. The library draws nothing itself; the command line sets a tracker."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator

@@ -14,7 +14,7 @@ from zipfile import ZipFile
 
 from taxalink.support.errors import TaxalinkError
 
-# After a separator too, since a spreadsheet that expects another one begins a cell there.
+# A formula may also follow a separator, if the spreadsheet splits cells there.
 _START = r"(?:^|(?<=[;,]))"
 _FORMULA = r"""(?=['"\s]*[-+=@\uff0b\uff0d\uff1d\uff20])"""
 _UNGUARDED, _GUARDED = re.compile(_START + _FORMULA), re.compile(f"{_START}'{_FORMULA}")
@@ -29,7 +29,7 @@ _WIDEST_COLUMN = 90  # characters
 
 
 class DateText(str):
-    """A date as it was written. A workbook stores it as a date, and all else as this text."""
+    """A date as it was written. A workbook stores it as a date, and other formats as text."""
 
     value: date
 
@@ -46,7 +46,7 @@ def write_csv(rows: Iterable[Iterable[object]], file: TextIO, separator: str = "
 
 
 def write_xlsx(rows: Sequence[Sequence[object]], path: Path) -> None:
-    """The first row has the headings. Text is stored as text, so "007" keeps its zeros."""
+    """Write rows under their headings. Text is stored as text, so "007" keeps its zeros."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
@@ -103,6 +103,7 @@ def _width(value: object) -> int:
 
 
 def tsv_cell(text: str) -> str:
+    """Return the text on one line, with an apostrophe before it if it could be a formula."""
     text = _BLANK.sub(" ", text)  # one row a line, and a span keeps its length
     if not _NUMBER.fullmatch(text):
         text = _TSV_UNGUARDED.sub("'", text)
@@ -111,13 +112,14 @@ def tsv_cell(text: str) -> str:
 
 
 def unguarded(cell: str, path: Path) -> str:
-    """Without the apostrophes that were put in when such a file was written."""
+    """Return a cell without the apostrophes that `csv_cell` or `tsv_cell` added."""
     if "'" not in cell:
         return cell
     return (_GUARDED if path.suffix.lower() == ".csv" else _TSV_GUARDED).sub("", cell)
 
 
 def csv_cell(cell: object) -> object:
+    """Return a cell on one line, with an apostrophe wherever a formula could begin."""
     if not isinstance(cell, str):
         return cell
     return _UNGUARDED.sub("'", _BLANK.sub(" ", cell))

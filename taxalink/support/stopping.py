@@ -13,11 +13,11 @@ _received: list[int] = []
 
 
 class Stopped(BaseException):
-    """The process was told to end. Like `KeyboardInterrupt`, this is no error of the code's."""
+    """The exception for SIGTERM and SIGHUP, as `KeyboardInterrupt` is for Ctrl-C."""
 
 
 def check_not_stopped() -> None:
-    """Raise the stop again if a signal has come. Call this before trusting work that it cut."""
+    """Raise again if a signal has come. Call this before keeping work that it may have cut short."""
     if _received:
         raise KeyboardInterrupt if _received[0] == signal.SIGINT else Stopped
 

@@ -15,7 +15,7 @@ _registry = RLock()
 
 
 def fork_safe_lock() -> RLock:
-    """A lock that a fork waits for, so that no child process inherits it while it is held."""
+    """Return a lock that a fork waits for, so that no child inherits it while it is held."""
     with _registry:
         _locks.add(lock := RLock())
     return lock
@@ -70,7 +70,7 @@ _routers: dict[int, _ByThread] = {}
 
 @contextmanager
 def printing_to(stream: TextIO, name: str = "stdout") -> Iterator[None]:
-    """As `contextlib.redirect_stdout`, for this thread alone."""
+    """Redirect stdout, or the stream called `name`, for this thread alone."""
     with _streams_lock:
         current: Any = getattr(sys, name)
         if not isinstance(current, _ByThread):

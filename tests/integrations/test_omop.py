@@ -183,7 +183,7 @@ def test_what_note_nlp_cannot_hold_is_refused_before_any_work(refused):
     write_notes(["Listeria"])
     Path("named.csv").write_text("id,text\n1,Listeria\nsecreto,VIH\n")
     message = refused("annotate", "named.csv", "--format", "omop")
-    assert "line 3: the note's id is no whole number" in message
+    assert "line 3: the note's id is not a whole number" in message
     assert "secreto" not in message
     omop = ("annotate", "NOTE.csv", "--format", "omop")
     assert "--keep" in refused(*omop, "--keep", "person_id")

@@ -96,9 +96,9 @@ def groups(page, within):
     return [" ".join(text.replace("\N{MULTIPLICATION SIGN}", "x").split()) for text in headings]
 
 
-def sides(page, within, wording):
-    """The vote, the gold and the final mentions of a wording's first example."""
-    group = page.locator(f"{within} .group:has(.wording:text-is('{wording}'))")
+def sides(page, within, form):
+    """The vote, the gold and the final mentions of a surface form's first example."""
+    group = page.locator(f"{within} .group:has(.form:text-is('{form}'))")
     return [
         [text.strip() for text in group.locator(f"dd.{side}").all_inner_texts()]
         for side in ("vote", "gold", "final")
@@ -206,7 +206,7 @@ def test_a_function_that_is_seldom_right_is_dropped_even_if_it_adds_a_little(rep
     ]
     poor, fair, _ = advice(report({"a": (text, gold)}, functions))
     assert poor.startswith("poor: Drop it: only 14% of its spans are right.")
-    assert "put its right wordings in a word list" in poor
+    assert "put its right surface forms in a word list" in poor
     assert fair.startswith("fair: It makes 1 error (wrong boundary: 1). Move the ends")
 
 
@@ -252,7 +252,7 @@ def test_a_miss_says_what_became_of_the_votes_there(show):
         "longer = word_list('SPECIES', ['vaca lechera'])\nweak = word_list('SPECIES', ['perro'])"
     )
     page = show(functions=functions, model=weighted(pets=0.2, weak=0.1))
-    page.click("#missed button:text-is('Show all wordings')")
+    page.click("#missed button:text-is('Show all surface forms')")
     assert groups(page, "#missed") == [
         "Candida albicans x1 voted with another boundary",
         "gato x1 too unlikely",
@@ -340,12 +340,12 @@ def test_a_list_says_how_much_it_shows_and_the_rest_can_be_reached(show):
     pager, first = page.locator(".function .listing > .pager"), page.locator(".group").first
     assert page.inner_text(".function summary") == "Wrong, and did harm: 59"
     assert groups(page, ".function")[0] == f"{WORDS[-1]} x30 no gold mention"
-    for button, count in (("Show 20 more wordings", 25), ("Show all wordings", 30)):
+    for button, count in (("Show 20 more surface forms", 25), ("Show all surface forms", 30)):
         pager.get_by_text(button).press("Enter")
-        assert pager.locator(".shown").inner_text() == f"Showing {count} of 30 wordings."
+        assert pager.locator(".shown").inner_text() == f"Showing {count} of 30 surface forms."
         assert len(groups(page, ".function")) == count
     assert pager.locator("button:visible").count() == 0
-    assert page.inner_text(":focus") == "Showing 30 of 30 wordings."
+    assert page.inner_text(":focus") == "Showing 30 of 30 surface forms."
     assert first.locator(".shown").inner_text() == "Showing 1 of 30 examples."
     first.get_by_text("Show all examples").click()
     assert len(set(first.locator("cite").all_inner_texts())) == 30
@@ -354,11 +354,11 @@ def test_a_list_says_how_much_it_shows_and_the_rest_can_be_reached(show):
 def test_a_list_past_the_bound_says_so_and_keeps_its_counts(show, monkeypatch):
     monkeypatch.setattr(function_examples, "MOST_EXAMPLES", 8)
     page = show(MANY, [word_list("SPECIES", WORDS, name="many")])
-    page.click(".function button:text-is('Show all wordings')")
+    page.click(".function button:text-is('Show all surface forms')")
     told = page.locator(".function .shown").all_inner_texts()
     assert [line.split(":")[0] for line in told] == [
         "Showing 1 of 30 examples. The page holds 1",
-        "Showing 8 of 30 wordings. The page holds 8",
+        "Showing 8 of 30 surface forms. The page holds 8",
     ]
 
 

@@ -1,4 +1,4 @@
-"""The routes."""
+"""The routes of the HTTP service."""
 
 import asyncio
 import logging
@@ -37,6 +37,13 @@ _Name = Query(min_length=1, max_length=LONGEST_QUERY)
 
 
 def create_app(workers: Workers, *, token: bool) -> FastAPI:
+    """Return the ASGI application.
+
+    Args:
+        workers: The processes that answer its requests.
+        token: Whether requests need a token, which the OpenAPI schema and the page then say.
+    """
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         watching = asyncio.create_task(workers.watch())
@@ -99,7 +106,7 @@ def _problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 async def _invalid(_: Request, error: RequestValidationError) -> Response:
-    """FastAPI's own answer quotes the input, and an unknown field's name."""
+    """Answer an invalid request. FastAPI's own answer would quote the input."""
     first = error.errors()[0]
     if first["type"] == "json_invalid":
         return JSONResponse({"detail": "the body is not JSON."}, 400)

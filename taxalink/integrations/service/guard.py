@@ -1,4 +1,4 @@
-"""What every request passes first: its host, token and size, and room in the queue."""
+"""The checks on every request: its host, token and size, and room in the queue."""
 
 import asyncio
 import hmac
@@ -36,8 +36,16 @@ _BY_STATUS = {
 
 
 class Guard:
+    """ASGI middleware that refuses a request before the application sees it.
+
+    Args:
+        app: The application.
+        hosts: The names that the Host header may give, besides localhost and loopback addresses.
+        token: The bearer token, or "" for none. With one, Host may be any IP address.
+        queue: The most requests to hold at once.
+    """
+
     def __init__(self, app: ASGIApp, hosts: Collection[str], token: str, queue: int) -> None:
-        """Beside `hosts`, a request may name a loopback address or, with a `token`, any address."""
         self._app, self._token, self._room = app, token, queue
         self._hosts = {"localhost", *(host.lower() for host in hosts)}
 
@@ -90,7 +98,7 @@ class Guard:
             self._room += 1
 
     def _is_ours(self, header: str) -> bool:
-        """A name could be another site's that now points here. An address cannot."""
+        """Check a Host header. An unknown name could be another site's, rebound to this address."""
         if not (found := _HOST.fullmatch(header)):
             return False
         host = (found[1] or found[2]).lower()

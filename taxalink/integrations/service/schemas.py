@@ -87,7 +87,7 @@ class Hits(BaseModel):
 class Health(BaseModel):
     status: Literal["ok"]
     version: str
-    workers: int = Field(description="Those that are ready.")
+    workers: int = Field(description="How many workers are ready.")
 
 
 class Problem(BaseModel):

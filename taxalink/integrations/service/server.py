@@ -1,4 +1,4 @@
-"""Listening, until a signal ends it."""
+"""Running the HTTP service until a signal ends it."""
 
 import logging
 import os
@@ -23,7 +23,15 @@ TOKEN = "TAXALINK_TOKEN"
 
 
 def serve(setup: Setup, host: str, port: int, jobs: int, queue: int, hosts: Sequence[str]) -> None:
-    """`hosts` are further names by which clients reach it."""
+    """Start the workers, and answer requests until SIGTERM or Ctrl-C.
+
+    Args:
+        setup: What each worker loads its pipeline from.
+        host, port: The address to listen on. Port 0 takes a free one.
+        jobs: The number of worker processes.
+        queue: The most requests to hold at once.
+        hosts: Further names by which clients reach the service.
+    """
     token = os.environ.get(TOKEN, "").strip()
     with _bound(host, port, shared=bool(hosts), token=token) as listener:
         address, port, *_ = listener.getsockname()
@@ -50,7 +58,7 @@ def _bound(host: str, port: int, *, shared: bool, token: str) -> socket.socket:
             host.strip("[]") or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
         )
     except (OSError, UnicodeError):
-        raise TaxalinkError(f"--host {host!r} is no address, and no name of one.") from None
+        raise TaxalinkError(f"--host {host!r} is not an address or a known host name.") from None
     family, kind, protocol, _, address = min(found)  # IPv4 first
     if not token and (shared or not ip_address(address[0]).is_loopback):
         raise TaxalinkError(

@@ -22,7 +22,7 @@ from taxalink.support.errors import TaxalinkError
 
 T = TypeVar("T")
 Note = tuple[int, str | int, str]
-"""Its position in the request, its id and its text."""
+"""A note's position in the request, its id and its text."""
 
 
 class RequestError(Exception):
@@ -39,6 +39,7 @@ def start() -> None:
 
 
 def guarded(setup: Setup, task: Callable[..., T], *arguments: Any) -> T:
+    """Call `task` with the pipeline of `setup` and the `arguments`, raising only `RequestError`."""
     pipeline = loaded_once(setup)
     try:
         return task(pipeline, *arguments)
@@ -53,7 +54,7 @@ def guarded(setup: Setup, task: Callable[..., T], *arguments: Any) -> T:
 
 
 def load(setup: Setup) -> dict[str, str]:
-    """Get ready for the first note, and give the fingerprints of what was loaded."""
+    """Load and warm up the pipeline of `setup`, and return the fingerprints of its parts."""
     pipeline = loaded_once(setup)
     pipeline.annotate("Paciente con Escherichia coli y Klebsiela.")
     logging.getLogger("taxalink").setLevel(logging.ERROR)  # a search's warnings quote its query
@@ -61,13 +62,13 @@ def load(setup: Setup) -> dict[str, str]:
 
 
 def annotate(pipeline: Pipeline, notes: list[Note]) -> bytes:
-    """The notes' records, with commas between."""
+    """Run the `pipeline` on the `notes`, and return their JSON records joined by commas."""
     lines = (jsonl_line(_annotated(pipeline, note), pipeline.layout) for note in notes)
     return ",".join(lines).encode(errors="backslashreplace")
 
 
 def preview(pipeline: Pipeline, note: Note) -> str:
-    """Return the note as HTML, with a table of its mentions that has no empty column."""
+    """Run the `pipeline` on a `note`, and return it as HTML with a table of its mentions."""
     document = _annotated(pipeline, note)
     rows = [
         {
@@ -91,13 +92,14 @@ def preview(pipeline: Pipeline, note: Note) -> str:
 def search(
     pipeline: Pipeline, query: str, under: str | None, rank: str | None, limit: int
 ) -> list[Record]:
+    """Return the hits of `taxalink kb search` for `query`, with the options of the same names."""
     kb = pipeline.kb
     try:
         ancestor = None if under is None else kb.resolve(under)
         if rank is not None:
             checked_ranks([rank], kb.ranks())
     except TaxalinkError:
-        raise RequestError(404, "'under' is no taxon of the KB, or 'rank' no rank.") from None
+        raise RequestError(404, "the KB lacks that 'under' taxon, or that 'rank'.") from None
     try:
         return search_records(kb, query, ancestor, rank, limit)
     except NotInKbError:

@@ -22,7 +22,7 @@ _SECONDS_A_CHECK = 1
 
 
 class _Worker:
-    """One process. It has a pool to itself, since a death breaks a whole pool."""
+    """One process, in a pool of its own, since one death breaks a whole pool."""
 
     def __init__(self, setup: Setup) -> None:
         self.pool, self.busy = process_pool(1, tasks.start), 0
@@ -39,7 +39,7 @@ class _Worker:
 
 class Workers:
     def __init__(self, setup: Setup, jobs: int) -> None:
-        """Start them, and wait until each has loaded the pipeline."""
+        """Start `jobs` workers, and wait until each has loaded the pipeline of `setup`."""
         self._setup = setup
         self._slots = asyncio.Semaphore(jobs * _TASKS_A_WORKER)
         self._all = [_Worker(setup) for _ in range(jobs)]
@@ -53,17 +53,17 @@ class Workers:
         return sum(worker.ready for worker in self._all)
 
     async def run(self, task: Callable[..., T], *arguments: Any) -> T:
-        """If its worker dies, a task is tried once more, on the one that takes its place."""
+        """Run `task` with the `arguments` on a worker. If that dies, retry once on its successor."""
         async with self._slots:
             place = self._all.index(min(self._all, key=lambda w: (w.failed, not w.ready, w.busy)))
             for _ in range(2):
                 with suppress(BrokenProcessPool):
                     worker = self._all[place]
                     return await self._call(worker, tasks.guarded, self._setup, task, *arguments)
-        raise RequestError(503, "two workers died on this request, perhaps for want of memory.")
+        raise RequestError(503, "two workers died on this request, perhaps for lack of memory.")
 
     async def map(self, task: Callable[..., T], parts: Iterable[Any]) -> list[T]:
-        """A few parts at a time, so that other requests get their turn in between."""
+        """Run `task` on each of the `parts`, a few at a time so that other requests get a turn."""
         pending, results = enumerate(parts), dict[int, T]()
 
         async def work() -> None:
@@ -79,7 +79,7 @@ class Workers:
         return [results[number] for number in range(len(results))]
 
     async def watch(self) -> None:
-        """Replace those that die while idle or fail to load, and keep all on the same files."""
+        """Replace workers that die while idle or fail to load, and keep all on the same files."""
         while True:
             await asyncio.sleep(_SECONDS_A_CHECK)
             for worker in list(self._all):
@@ -114,7 +114,7 @@ class Workers:
             worker.busy -= 1
 
     def _align(self) -> None:
-        """A new worker reads the files as they are now. If they changed, the others follow."""
+        """If a new worker found the KB, model or functions changed, restart the other workers."""
         ready = [worker for worker in self._all if worker.ready]
         if newer := next((w for w in ready if w.loaded.result() != self._fingerprints), None):
             self._fingerprints = newer.loaded.result()

@@ -1,7 +1,7 @@
 // The lists of examples. Each is drawn when it is opened, from its own JSON and as text nodes.
 
 const { language, mostExamples } = document.querySelector("main").dataset;
-const FIRST_WORDINGS = 5;
+const FIRST_FORMS = 5;
 const STEP = 20;
 
 const number = (value) => Number(value).toLocaleString("en");
@@ -53,9 +53,9 @@ function drawExample({ note, before, text, after, sides }) {
     make("dl", {}, ...sides.flatMap(drawSide)));
 }
 
-function drawGroup({ wording, tag, good, count, examples }) {
+function drawGroup({ form, tag, good, count, examples }) {
   const heading = make("h3", {},
-    make("span", { className: "wording", lang: language }, wording), " ",
+    make("span", { className: "form", lang: language }, form), " ",
     make("span", { className: "count" }, `×${number(count)}`), " ",
     make("span", { className: "tag" }, tag));
   const shown = count > 1 ? paged(examples, count, 1, "example", drawExample) : examples.map(drawExample);
@@ -66,8 +66,8 @@ function drawGroup({ wording, tag, good, count, examples }) {
 function drawListing(listing) {
   const data = listing.querySelector("script");
   if (!listing.open || !data) return;
-  const { groups, wordings } = JSON.parse(data.textContent);
-  data.replaceWith(...paged(groups, wordings, FIRST_WORDINGS, "wording", drawGroup));
+  const { groups, forms } = JSON.parse(data.textContent);
+  data.replaceWith(...paged(groups, forms, FIRST_FORMS, "surface form", drawGroup));
 }
 
 for (const listing of document.querySelectorAll(".listing")) {
