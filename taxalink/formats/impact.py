@@ -1,6 +1,5 @@
 """LivingNER's TSV of clinical impact (subtask 3)."""
 
-import json
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import TextIO
 from taxalink.core.code import Code, InvalidCodeError
 from taxalink.core.document import AXES, Document, Mention
 from taxalink.core.tokens import Tokens
-from taxalink.formats.jsonl import note_record
+from taxalink.formats.jsonl import as_json, note_record
 from taxalink.formats.record import RecordLayout
 from taxalink.formats.results import filenames
 from taxalink.formats.table import Row, Table
@@ -25,16 +24,16 @@ class Finding:
 
     axis: str
     codes: frozenset[Code] | None
-    """None if they do not parse."""
+    """The codes, or None if they do not parse."""
 
 
 def is_impact(table: Table) -> bool:
-    """False for the corpus's enriched file too, which has a row for each mention."""
+    """Return whether a table has each note's impact. The corpus's enriched file does not count."""
     return any(table.has(f"is{axis}") for axis in AXES) and not table.has("off0")
 
 
 def read_findings(table: Table, names: Collection[str] = ()) -> dict[str, list[Finding]]:
-    """The findings of each note. Of rows with one filename, the first counts."""
+    """Return the findings of each note. If rows share a filename, the first counts."""
     table.require(_COLUMNS)
     notes: dict[str, list[Finding]] = {}
     written = [row["filename"] for row in table.rows]
@@ -45,13 +44,13 @@ def read_findings(table: Table, names: Collection[str] = ()) -> dict[str, list[F
 
 
 def findings_of(note: Document) -> list[Finding]:
-    """Those that its mentions support."""
+    """Return the findings that a note's mentions support."""
     codes = {a: frozenset(m.code for m in note.mentions if m.code and a in m.impact) for a in AXES}
     return [Finding(axis, found) for axis, found in codes.items() if found]
 
 
 def impact_rows(documents: Iterable[Document], layout: RecordLayout) -> Iterator[list[str]]:
-    """The headings, then a row for each note."""
+    """Yield the headings, then a row for each note."""
     yield ["filename", *_COLUMNS, *layout.kept.values()]
     for note in documents:
         codes = {f.axis: "+".join(sorted(map(str, f.codes or ()))) for f in findings_of(note)}
@@ -76,19 +75,18 @@ def write_impact_jsonl(documents: Iterable[Document], layout: RecordLayout, file
                 "yes": bool(behind),
                 "codes": sorted({str(mention.code) for mention in behind}),
                 "mentions": [
-                    layout.record(m) | {"sentence": note.text[slice(*_around(sentences, m))]}
+                    layout.record(m) | {"sentence": note.text[_around(sentences, m)]}
                     for m in behind
                 ],
             }
-        print(json.dumps(note_record(note, layout, record), ensure_ascii=False), file=file)
+        print(as_json(note_record(note, layout, record)), file=file)
 
 
-def _around(sentences: list[tuple[int, int]], mention: Mention) -> tuple[int, int]:
-    """Its sentence, but no more of a very long one than is worth reading."""
+def _around(sentences: list[tuple[int, int]], mention: Mention) -> slice:
+    """Return where the mention's sentence is, cut short if it is very long."""
     start, end = sentences[bisect_left(sentences, mention.end, key=lambda edges: edges[1])]
-    return max(min(start, mention.start), mention.start - _MOST_AROUND), min(
-        end, mention.end + _MOST_AROUND
-    )
+    start = max(min(start, mention.start), mention.start - _MOST_AROUND)
+    return slice(start, min(end, mention.end + _MOST_AROUND))
 
 
 def _yes(row: Row, axis: str) -> bool:

@@ -6,21 +6,15 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from taxalink.core import Document
-from taxalink.formats.record import Record, RecordLayout, own_attributes
+from taxalink.formats.record import SUSCEPTIBILITIES, Record, RecordLayout, own_attributes
 from taxalink.formats.results import Results
 from taxalink.formats.workbook import cell_text
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import read_lines
 
-_FAULTS = (
-    ValueError,
-    KeyError,
-    TypeError,
-    AttributeError,
-    OverflowError,
-    RecursionError,
-    TaxalinkError,
-)
+_FAULTS = (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError)
+
+as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def write_jsonl(documents: Iterable[Document], layout: RecordLayout, file: TextIO) -> None:
@@ -30,11 +24,11 @@ def write_jsonl(documents: Iterable[Document], layout: RecordLayout, file: TextI
 
 def jsonl_line(note: Document, layout: RecordLayout) -> str:
     body = {"mentions": list(map(layout.record, note.mentions))}
-    return json.dumps(note_record(note, layout, body), ensure_ascii=False)
+    return as_json(note_record(note, layout, body))
 
 
 def note_record(note: Document, layout: RecordLayout, body: Mapping[str, Any]) -> Record:
-    """With the kept columns, and the text that offsets count where that is not the file's."""
+    """Return a note's record. It includes the text if that was extracted or repaired."""
     record: Record = {"filename": note.name, **body}
     if note.language:
         record["language"] = note.language
@@ -44,7 +38,7 @@ def note_record(note: Document, layout: RecordLayout, body: Mapping[str, Any]) -
 
 
 def jsonl_records(path: Path) -> Iterator[tuple[str, Any]]:
-    """Each with its place for a message."""
+    """Yield each line's place, for messages, and its parsed JSON."""
     for number, line in enumerate(read_lines(path), 1):
         if line.strip():
             place = f"{path}, line {number}"
@@ -61,11 +55,14 @@ def read_jsonl(path: Path) -> Results:
 
 
 def results_of_records(source: Path, records: Sequence[tuple[str, Any]], first: int = 1) -> Results:
-    """From notes' records, each with its place for a message."""
+    """Build results from pairs of a place and a note's record, numbering the notes from `first`."""
     for place, record in records:
         mentions = record.get("mentions") if isinstance(record, dict) else None
         if not isinstance(mentions, list | tuple) or not all(isinstance(m, dict) for m in mentions):
             raise _not_results(place)
+        for mention in mentions:
+            if not isinstance(mention.get(SUSCEPTIBILITIES), dict | None):
+                mention[f"own_{SUSCEPTIBILITIES}"] = mention.pop(SUSCEPTIBILITIES)
     layout = RecordLayout(own_attributes(m for _, record in records for m in record["mentions"]))
     documents = []
     for place, record in records:
@@ -73,7 +70,7 @@ def results_of_records(source: Path, records: Sequence[tuple[str, Any]], first: 
             kept = {k: cell_text(v) or None for k, v in (record.get("metadata") or {}).items()}
             mentions = tuple(map(layout.mention, record["mentions"]))
             documents.append(Document(str(record["filename"]), "", mentions, metadata=kept))
-        except _FAULTS:
+        except (*_FAULTS, TaxalinkError):
             raise _not_results(place) from None
     names = dict.fromkeys(name for note in documents for name in note.metadata)
     return Results.of(source, documents, layout.keeping(names), first)

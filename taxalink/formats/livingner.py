@@ -4,8 +4,7 @@ from pathlib import Path
 
 from taxalink.core.document import Document
 from taxalink.formats.brat import read_brat
-from taxalink.formats.brat_names import is_brat, unescaped
-from taxalink.formats.folders import TEXT_FOLDER, list_folder
+from taxalink.formats.folders import TEXT_FOLDER, is_brat, list_folder, unescaped
 from taxalink.formats.impact import Finding, read_findings
 from taxalink.formats.notes import Notes, note_name
 from taxalink.formats.submission import table_results
@@ -22,7 +21,7 @@ SHA256 = "07661ea90ea4c407c60b2dfce8f01b2e773a0cec590680d205cd5cced1d75bd4"  # o
 
 
 def read_corpus(folder: Path, notes: Notes | None = None) -> list[Document]:
-    """The notes with their annotations, each checked against its text."""
+    """Return the notes with their annotations, each of which is checked against the text."""
     if not (require(folder) / TEXT_FOLDER).is_dir() and not is_brat(folder):
         raise TaxalinkError(
             f"{folder}: no {TEXT_FOLDER}/ and no .ann file inside. Give a brat folder, or one in "
@@ -33,13 +32,11 @@ def read_corpus(folder: Path, notes: Notes | None = None) -> list[Document]:
 
 
 def note_names(corpus: Path) -> list[str]:
-    """Those of a corpus folder's notes. A table, or a folder of annotations alone, has none."""
+    """Return the names of a corpus's notes. A table, or annotations without texts, has none."""
     if (corpus / TEXT_FOLDER).is_dir():
         return list(map(note_name, list_folder(corpus / TEXT_FOLDER, Tally()).notes))
-    brat = corpus.is_dir() and is_brat(corpus)
-    return (
-        [unescaped(note_name(name)) for name in list_folder(corpus, Tally()).notes] if brat else []
-    )
+    names = list_folder(corpus, Tally()).notes if corpus.is_dir() and is_brat(corpus) else []
+    return [unescaped(note_name(name)) for name in names]
 
 
 def is_annotated(folder: Path) -> bool:
@@ -47,12 +44,12 @@ def is_annotated(folder: Path) -> bool:
 
 
 def read_impact(folder: Path) -> dict[str, list[Finding]]:
-    """The findings of the notes that have impact labels, which may be none."""
+    """Return the findings of the notes that have impact labels, if there are any."""
     return read_findings(impact_table(folder)) if any(folder.glob("subtask3*/")) else {}
 
 
 def mention_table(folder: Path) -> Table:
-    """Subtask 2's annotations repeat subtask 1's with codes."""
+    """Return a corpus's mentions, from subtask 2 if it is there, since that adds the codes."""
     return read_brat(folder) if is_brat(folder) else _table(folder, "subtask2", "subtask1")
 
 

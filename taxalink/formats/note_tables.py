@@ -36,9 +36,9 @@ _NO_VALUE = "is an error, or a formula with no stored value. Open the workbook a
 class NoteTable(NamedTuple):
     file: File | Frame
     suffix: str
-    """That of its format, which its name may lack."""
+    """The usual suffix of its format, which the file's name may lack."""
     origin: str
-    """The input that it is, or is in."""
+    """The file or folder that the user gave."""
 
 
 class _Row(NamedTuple):
@@ -46,12 +46,12 @@ class _Row(NamedTuple):
     id: object
     text: object
     columns: str
-    """Those that were read, in words."""
+    """A description of the columns that were read, for the log."""
     metadata: Metadata
 
 
 class _Columns(NamedTuple):
-    """Those that are read, by position."""
+    """The positions of the columns that are read."""
 
     text: int
     id: int | None
@@ -69,6 +69,7 @@ class _Columns(NamedTuple):
 
 
 def table_sources(table: NoteTable, options: TableOptions, tally: Tally) -> Iterator[Source]:
+    """Yield a note for each row of a table."""
     file, suffix = table.file, table.suffix
     if isinstance(file, Frame):
         rows = _frame(file, options)
@@ -77,15 +78,15 @@ def table_sources(table: NoteTable, options: TableOptions, tally: Tally) -> Iter
         rows = read(file, options, tally)
     for number, row in enumerate(rows, 1):
         tally.notes[f"{table.origin}: {row.columns}"] += 1
-        source = row_source(
-            row.place, f"{file.stem}-{number}" if row.id is _BY_ROW else row.id, row.text
-        )
+        name = f"{file.stem}-{number}" if row.id is _BY_ROW else row.id
+        source = row_source(row.place, name, row.text)
         if not source.problem and not (source.text or "").strip():
             tally.add("Notes with no text", row.place)
         yield replace(source, metadata=row.metadata) if row.metadata else source
 
 
 def row_source(place: str, name: object, text: object) -> Source:
+    """Return the note in a row. If the row is unusable, reading the note raises the reason."""
     if text is _ABSENT:
         return Source("", place, "", "not a JSON object with the note's text. Correct that line.")
     if isinstance(name, NoValue) or isinstance(text, NoValue):
@@ -104,7 +105,7 @@ def row_source(place: str, name: object, text: object) -> Source:
 
 
 def metadata_text(value: object) -> str | None:
-    """A kept cell, alike from every kind of table. An empty one is None."""
+    """Return a kept cell as text, the same from every kind of table, or None if it is empty."""
     if isinstance(value, NoValue) or (isinstance(value, float) and isnan(value)):
         return None
     if isinstance(value, bytes):
@@ -128,14 +129,13 @@ def _chosen(
 
 
 def _frame(frame: Frame, options: TableOptions) -> Iterator[_Row]:
-    """With no column of ids, the index gives them."""
+    """Yield a DataFrame's rows. If it has no column of ids, the index gives them."""
     header, by_index = frame.headings, not options.has_id(frame.headings)
     sample = list(frame.cells(range(len(header)), MOST_TITLE_ROWS))
     columns = _chosen(replace(options, id=BY_ROW) if by_index else options, header, sample, frame)
     if by_index:
-        columns = columns._replace(
-            in_words=columns.in_words.replace("numbered by row", "id in the index")
-        )
+        in_words = columns.in_words.replace("numbered by row", "id in the index")
+        columns = columns._replace(in_words=in_words)
     rows = zip(frame.data.index, frame.cells(columns.wanted), strict=True)
     for number, (index, cells) in enumerate(rows, 1):
         row = columns.row(f"{frame}, row {number}", dict(zip(columns.wanted, cells, strict=True)))
@@ -154,22 +154,19 @@ def _cells(file: File, options: TableOptions, tally: Tally) -> Iterator[_Row]:
     first = list(islice(lines, MOST_TITLE_ROWS))
     columns = _chosen(options, header, [line.cells for _, line in first], file)
     for reading, line in chain(first, lines):
+        place = reading.place(line)
         if line.filled == 1 < len(header) and _FOOTER.fullmatch(line.cells[0].strip()):
-            tally.add("Lines left out that count the rows", reading.place(line))
+            tally.add("Lines left out that count the rows", place)
             continue
         if reading.sheet and any(cell.strip() for cell in line.cells[len(header) :]):
-            tally.add(
-                "Rows with cells beyond the last heading, which are not read", reading.place(line)
-            )
+            tally.add("Rows with cells beyond the last heading, which are not read", place)
         cells = fitted(reading, line, header)
         for at in columns.kept.values() if reading.sheet else ():
             if isinstance(cells[at], NoValue):
-                tally.add(
-                    "Kept cells left empty, having an error or no stored value", reading.place(line)
-                )
+                tally.add("Kept cells left empty because of an error or a missing value", place)
             elif at not in (columns.text, columns.id) and _MIDNIGHT.fullmatch(cells[at]):
                 cells[at] = cells[at].partition(" ")[0]  # a workbook stores a date as a time
-        yield columns.row(reading.place(line), cells)
+        yield columns.row(place, cells)
 
 
 def _json_lines(file: File, options: TableOptions, tally: Tally) -> Iterator[_Row]:
@@ -195,25 +192,19 @@ def _records(file: File) -> Iterator[tuple[int, dict[str, object]]]:
 
 
 def _parquet(file: File, options: TableOptions, tally: Tally) -> Iterator[_Row]:
-    import pyarrow
     from pyarrow import parquet
 
-    try:
-        with file.open("rb") as stream:
-            table = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-            keys = table.schema_arrow.names
-            strings = [f.name for f in table.schema_arrow if str(f.type).endswith("string")]
-            top = islice(table.iter_batches(MOST_TITLE_ROWS, columns=strings, use_threads=False), 1)
-            sample = [list(map(row.get, keys)) for batch in top for row in batch.to_pylist()]
-            columns = _chosen(options, keys, sample, file)
-            wanted = [keys[at] for at in columns.wanted]
-            batches = table.iter_batches(256, columns=wanted, use_threads=False)
-            for number, row in enumerate((row for b in batches for row in b.to_pylist()), 1):
-                cells = {at: row[keys[at]] for at in columns.wanted}
-                yield columns.row(f"{file}, row {number}", cells)
-    except PermissionError:
-        raise
-    except (pyarrow.ArrowException, OSError, UnicodeDecodeError):
-        raise TaxalinkError(
-            f"{file}: not a Parquet file, or a damaged one. Copy it again."
-        ) from None
+    from taxalink.formats.parquet import reading_parquet
+
+    with reading_parquet(file), file.open("rb") as stream:
+        table = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        keys = table.schema_arrow.names
+        strings = [f.name for f in table.schema_arrow if str(f.type).endswith("string")]
+        top = islice(table.iter_batches(MOST_TITLE_ROWS, columns=strings, use_threads=False), 1)
+        sample = [list(map(row.get, keys)) for batch in top for row in batch.to_pylist()]
+        columns = _chosen(options, keys, sample, file)
+        wanted = [keys[at] for at in columns.wanted]
+        batches = table.iter_batches(256, columns=wanted, use_threads=False)
+        for number, row in enumerate((row for b in batches for row in b.to_pylist()), 1):
+            cells = {at: row[keys[at]] for at in columns.wanted}
+            yield columns.row(f"{file}, row {number}", cells)

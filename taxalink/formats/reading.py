@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from taxalink.core import Document
-from taxalink.formats.brat_names import is_brat
 from taxalink.formats.dataframes import as_frame
-from taxalink.formats.folders import TEXT_FOLDER
+from taxalink.formats.folders import TEXT_FOLDER, is_brat
 from taxalink.formats.jsonl import read_jsonl
 from taxalink.formats.lists import Documents
 from taxalink.formats.livingner import mention_table
@@ -29,7 +28,7 @@ _NOT_READ = (".html", ".htm", ".conll")
 def read_mentions(
     source: MentionSource, *, strict_codes: bool = False, attributes: bool = False
 ) -> Results:
-    """The keywords are those of `table_results`."""
+    """Read mentions from a path or a Python object. `table_results` explains the keywords."""
     found = source if isinstance(source, Table | Results) else open_results(source)
     if isinstance(found, Results):
         return found
@@ -37,7 +36,7 @@ def read_mentions(
 
 
 def open_results(source: MentionSource) -> Table | Results:
-    """A table is left as it is, since it may be one of clinical impact."""
+    """Open results. A table is returned unparsed, since it may hold clinical impact."""
     if isinstance(source, str | PathLike):
         return _open_path(require(Path(source)))
     if frame := as_frame(source):

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -19,18 +20,21 @@ _MODEL, _KB = "model", "kb.sqlite"
 
 @Language.factory(
     "taxalink",
-    default_config={
-        "model": None,
-        "kb": None,
-        "lfs": None,
-        "language": None,
-        "spans_key": SPANS_KEY,
-    },
+    default_config=dict.fromkeys(("model", "kb", "lfs", "language")) | {"spans_key": SPANS_KEY},
     assigns=["doc.spans"],
     retokenizes=True,
 )
 class Component:
-    """Puts the mentions in `doc.spans`, each with its label, and its code as `kb_id_`."""
+    """A component that puts mentions in `doc.spans`, with their codes as `kb_id_`.
+
+    Args:
+        nlp, name: The spaCy pipeline and the component's name in it, which spaCy passes.
+        model: A model folder. Default: rules alone.
+        kb: A KB file. Default: yours if you have one, or the core.
+        lfs: A Python file of your own labeling functions.
+        language: The notes' language, such as "es". Default: each note's own.
+        spans_key: The key in `doc.spans` under which to put the mentions.
+    """
 
     def __init__(
         self,
@@ -42,17 +46,15 @@ class Component:
         language: str | None,
         spans_key: str,
     ) -> None:
-        self._model, self._kb, self._lfs, self._key = model, kb, lfs, spans_key
-        self._language = language
+        self._model, self._kb, self._key = model, kb, spans_key
+        self._load = partial(load, lfs=lfs, language=language)
         # Loaded late, since `from_disk` may bring other paths; and by process, since `nlp.pipe`
         # forks, and an SQLite connection must not cross a fork.
         self._pipelines: dict[int, Pipeline] = {}
 
     def __call__(self, doc: Doc) -> Doc:
         if (process := os.getpid()) not in self._pipelines:
-            self._pipelines[process] = load(
-                self._model, self._kb, self._lfs, language=self._language
-            )
+            self._pipelines[process] = self._load(self._model, self._kb)
         mentions = (pipeline := self._pipelines[process]).annotate(doc.text)
         _split_at(doc, {edge for mention in mentions for edge in (mention.start, mention.end)})
         mark(doc, mentions, pipeline.layout, self._key)
@@ -63,7 +65,12 @@ class Component:
         return vars(self) | {"_pipelines": {}}
 
     def to_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> None:
-        """The model and KB that were named are copied in. Functions are code, and stay outside."""
+        """Copy in the model and the KB, but not the labeling functions, which are code.
+
+        Args:
+            path: The folder to write.
+            exclude: Ignored; spaCy passes it.
+        """
         with replacing(Path(path), folder=True) as draft:
             draft.mkdir()
             if self._model:
@@ -72,6 +79,12 @@ class Component:
                 shutil.copyfile(self._kb, draft / _KB)
 
     def from_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> Self:
+        """Use the model and the KB that `to_disk` saved.
+
+        Args:
+            path: The folder that `to_disk` wrote.
+            exclude: Ignored; spaCy passes it.
+        """
         self._model = self._model and str(Path(path, _MODEL).resolve())
         self._kb = self._kb and str(Path(path, _KB).resolve())
         self._pipelines = {}
