@@ -1,4 +1,4 @@
-"""What the cells around a subject say of it: a test's results, or a drug's interpretations."""
+"""Reading a test's results, or a drug's interpretations, from the cells around it."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ from taxalink.clinical.lab.sheet import Cell, Kind, Subject, Value
 from taxalink.clinical.lab.subjects import is_infectious, may_be_isolated
 from taxalink.core import Assertion, Susceptibility
 
-_MOST_CYCLES = 40  # of a positive PCR
+_MOST_CYCLES = 40  # the threshold cycle of a positive PCR is below this
 _OF_A_DRUG = ("mic", "susceptible", "intermediate", "resistant", "mark")
 
 
@@ -37,12 +37,13 @@ def interpretations(drug: Subject, headings: Headings) -> list[Value]:
 
 
 def results(subject: Subject, headings: Headings, *, undecided: bool) -> list[Value]:
-    """Return the results that the layout gives a test. With none, the context rules decide.
+    """Return the results that the layout gives a test. If there are none, context rules decide.
 
-    If those leave it `undecided`, a value in its own cell or in the rows below it counts too.
+    `undecided` means that those rules gave no answer. A value in the test's own cell or in the rows
+    below it then counts too.
     """
     if headings.role(subject.cell) in (Role.RESULT, Role.SUBJECT):
-        return []  # it is itself what was found
+        return []  # the cell is itself a result, not a test
     cells = beside(subject, headings)
     parts = [*tail(subject), *in_cells(subject, cells, headings)]
     own = measured(parts)
@@ -53,7 +54,7 @@ def results(subject: Subject, headings: Headings, *, undecided: bool) -> list[Va
         parts += in_further_rows(subject, headings, answered=answered)
     read = measured(parts)
     only_own_words = all(part.cell is subject.cell for part in parts) and not read.references
-    # The number after a food, or after a label of the user's own, is a level and decides nothing.
+    # A number after a food, or after a mention with a custom label, is a level, not a result.
     is_test = subject.kind != Kind.MENTION or is_infectious(subject)
     # The first of these readings that gives anything decides.
     for found in (
@@ -73,14 +74,14 @@ def results(subject: Subject, headings: Headings, *, undecided: bool) -> list[Va
 
 
 def _yes_or_no(subject: Subject, parts: Sequence[Part]) -> list[Value]:
-    """Return the answers to a checklist's question, if a yes or a no follows it or is under it."""
+    """Return the yes or no answers beside or under a checklist's question."""
     cells = [p.cell for p in parts if p.cell is not subject.cell and not p.is_reference]
-    cells = [cell for cell in cells if cell.answer or not cell.has_box]  # less the unticked
+    cells = [cell for cell in cells if cell.answer or not cell.has_box]  # skip unticked boxes
     below = [cell for cell in cells if cell.row is not subject.row]
     follows = bool(cells and cells[0].answer and not cells[0].values)
-    if follows and subject.cell.find("done"):  # that it was tested says nothing of the result
+    if follows and subject.cell.find("done"):  # "done: yes" does not give the result
         return [Value(Assertion.UNKNOWN, cells[0].tokens, cells[0])]
-    # Under a test, an organism's name is a yes.
+    # An organism's name under a test counts as a positive result.
     grown = {cell for cell in below if cell.has_organism and not cell.values}
     if not (follows or grown or any(cell.answer and not cell.values for cell in below)):
         return []
@@ -89,7 +90,7 @@ def _yes_or_no(subject: Subject, parts: Sequence[Part]) -> list[Value]:
 
 
 def _marked(subject: Subject, cells: Sequence[Cell], headings: Headings) -> list[Value]:
-    """Return the heading over a cross, or for a drug over the only cell that is filled."""
+    """Return the value that heads a ticked cell or, for a drug, the only filled cell."""
     chosen = [(cell, value) for cell in cells if (value := headings.choice(cell))]
     if subject.kind != Kind.DRUG or chosen[1:]:
         chosen = [(cell, value) for cell, value in chosen if cell.find("mark")]
@@ -97,7 +98,7 @@ def _marked(subject: Subject, cells: Sequence[Cell], headings: Headings) -> list
 
 
 def _over(subject: Subject, headings: Headings) -> list[Value]:
-    """Return the value that heads the list in which the subject stands."""
+    """Return the value that heads the subject's column, if that column is a list."""
     is_list = subject.kind == Kind.DRUG or all(cell.subjects for cell in subject.row.cells)
     value = headings.choice(subject.cell) if is_list else None
     return [value._replace(cell=subject.cell)] if value else []
@@ -118,16 +119,16 @@ def _shared(marker: Subject) -> list[Value]:
 
 
 def _listed(subject: Subject, headings: Headings) -> list[Value]:
-    """Return the result that the title of its list gives: "No detectados:"."""
+    """Return the result that the title of the subject's list gives: "No detectados:"."""
     title = headings.titles.get(subject.row)
     value = result_of_list(title) if title else None
-    # A tick says what was asked for, but not which result each has.
+    # A tick shows that a test was ordered, but not what its result was.
     ticked = subject.cell.has_box and value and value.meaning != Assertion.UNCERTAIN
     return [value._replace(cell=subject.cell)] if value and not ticked else []
 
 
 def _ticked(subject: Subject) -> list[Value]:
-    """Return the state of the box that shares a table's cell with the subject alone."""
+    """Return the result of a check box, if it is the only one and is next to the subject."""
     cell = subject.cell
     boxes = [*cell.find("box"), *cell.find("mark")] if cell.row.is_split else []
     if len(boxes) != 1 or cell.values or cell.find("yes") or cell.find("no"):
@@ -138,7 +139,7 @@ def _ticked(subject: Subject) -> list[Value]:
 
 
 def _loads(subject: Subject, parts: Sequence[Part]) -> list[Value]:
-    """A viral load is positive wherever it was counted, though another date's was undetectable."""
+    """Return a positive result for each measured viral load, even if another was undetectable."""
     own = (part for part in parts if not part.is_reference and part.cell is not subject.cell)
     counts = [measured([part]) for part in own] if subject.cell.find("load") else []
     firsts = (read.numbers[0] for read in counts if read.numbers and not read.results)
@@ -147,7 +148,7 @@ def _loads(subject: Subject, parts: Sequence[Part]) -> list[Value]:
 
 
 def _amplified(read: Measurement, parts: Sequence[Part]) -> list[Value]:
-    """A PCR that has a threshold cycle is positive: "Ct 19,4"."""
+    """Return a positive result for a PCR that has a threshold cycle: "Ct 19,4"."""
     if not any(part.find("cycle") for part in parts if not part.is_reference):
         return []
     cycles = (n for n in read.numbers[:1] if not n.is_bound and 0 < n.value < _MOST_CYCLES)
@@ -155,7 +156,7 @@ def _amplified(read: Measurement, parts: Sequence[Part]) -> list[Value]:
 
 
 def _growth(read: Measurement, parts: Sequence[Part]) -> list[Value]:
-    """An amount of growth in a table is a positive result: "Abundante", "10^5 UFC/mL"."""
+    """Return a positive result for each amount of growth in a table: "Abundante", "10^5 UFC/mL"."""
     if read.limits or any(number.is_below for number in read.numbers):
         return []
     own = (part for part in parts if part.cell.row.is_split and not part.is_reference)
@@ -165,11 +166,11 @@ def _growth(read: Measurement, parts: Sequence[Part]) -> list[Value]:
 def _unread(
     subject: Subject, read: Measurement, parts: Sequence[Part], headings: Headings
 ) -> list[Value]:
-    """A test is `unknown` if its value is there, or should be, and was not understood."""
+    """Return `unknown` for a test whose value is present or expected, but was not understood."""
     if read.results or any(p.find("growth") or "%" in p.keys or p.cell.has_box for p in parts):
         return []
     is_test = headings.role(subject.cell) == Role.TEST or not may_be_isolated(subject)
-    # From 1 up, the number after a bacterium may be the score of its identification.
+    # A number of 1 or more after a bacterium may be its identification score.
     any_size = is_test or subject.cell.find("assay")
     has_index = any(number.is_index and (any_size or number.value < 1) for number in read.numbers)
     unread = read.references or (has_index and all(map(_is_bare, parts)))
@@ -179,7 +180,7 @@ def _unread(
 
 
 def _is_bare(part: Part) -> bool:
-    """Whether a part has only a test's words and numbers, with no unit of a dose after them."""
+    """Return whether a part has only test words and numbers, and no dose unit follows."""
     cell, stop = part.cell, part.tokens.stop
     is_dose = cell.words(stop, stop + 1) and cell.row.sheet.keys[stop - 1].isdigit()
     return not is_dose and cell.only(*OF_A_TEST, start=part.tokens.start, stop=stop)
@@ -188,7 +189,7 @@ def _is_bare(part: Part) -> bool:
 def _lacks_its_result(
     subject: Subject, parts: Sequence[Part], headings: Headings, *, is_test: bool
 ) -> bool:
-    """Whether the table has a place for the subject's result, in which none was understood."""
+    """Return whether the table has a place for the subject's result, but none was understood."""
     row = subject.row
     # A virus that heads a column is a test, while a bacterium may head its own antibiogram.
     is_strain = not (subject.cell.has_organism or any(part.values for part in parts))

@@ -1,4 +1,4 @@
-"""The parts of a report that are no findings: titles, requests, controls and advice."""
+"""Recognising the parts of a report that are not findings: titles, requests, controls, advice."""
 
 from collections.abc import Mapping
 
@@ -11,7 +11,7 @@ from taxalink.core import Assertion, Code
 from taxalink.support.threads import cached_property
 
 _FEWEST_LINES = 3  # in a report
-_MOST_PROSE = 0.5  # of the rows of a report with no title
+_MOST_PROSE = 0.5  # the largest share of prose rows in a report with no title
 _TITLE_ROWS = 2
 _FEWEST_IN_ADVICE = 6  # words
 _MOST_OTHER_WORDS = 3  # before an isolate in the row that reports it
@@ -27,7 +27,7 @@ class Asides:
 
     @cached_property
     def is_report(self) -> bool:
-        """Whether the note is a laboratory's own report, and no clinician's note."""
+        """Whether the note is a laboratory report rather than a clinician's note."""
         rows = self._sheet.rows
         if not self._organisms or sum(row.begins_line for row in rows) < _FEWEST_LINES:
             return False
@@ -43,7 +43,7 @@ class Asides:
         return titled or any(map(_is_a_row_of_results, rows))
 
     def is_general(self, mention: Subject, read: Outcome) -> bool:
-        """Whether a mention is in a legend, a laboratory's name, a control or a piece of advice."""
+        """Return whether a mention is in a legend, a laboratory's name, a control or advice."""
         row, cell = mention.row, mention.cell
         is_discipline = len(mention.tokens) == 1 and cell.lists("discipline", mention.tokens.start)
         if row in self.legends or is_discipline or _is_a_drugs_code(mention):
@@ -62,14 +62,14 @@ class Asides:
         return any(c.find("control_strain") for c in row.cells) or (is_advice and not read.values)
 
     def is_advice(self, subject: Subject) -> bool:
-        """Whether a report's sentence speaks of the subject after a word such as "should"."""
+        """Return whether the subject follows a word such as "should" in a report's sentence."""
         cell = subject.cell
         advice = cell.find("advice") if self.is_report else []
         is_after = advice and advice[0].start < subject.tokens.start
         return bool(is_after) and len(cell.words()) >= _FEWEST_IN_ADVICE
 
     def unsupported(self, outcomes: Mapping[Subject, Outcome]) -> set[Subject]:
-        """Return a report's mentions that have no result, and do not stand as an isolate does."""
+        """Return a report's mentions that have no result and are not laid out as isolates."""
         if not self.is_report:
             return set()
         requests = {mention for mention, read in outcomes.items() if _is_request(mention, read)}
@@ -85,13 +85,13 @@ class Asides:
         }
         affirmed = (m for m, read in outcomes.items() if read.assertion == Assertion.AFFIRMED)
         found.update(filter(self.is_closing_remark, affirmed))
-        # Where nothing else is reported, they may be all that the report has to say.
+        # If the report states nothing else, these mentions may be its only findings.
         stated = any(mention.cell.has_organism for mention in outcomes.keys() - found)
         results = (value.meaning for row in self._sheet.rows for value in row.values)
         return found if stated or Assertion.NEGATED in results else found & requests
 
     def is_closing_remark(self, mention: Subject) -> bool:
-        """Whether it is in a sentence below the last row of results, with no result or count."""
+        """Return whether a mention is in a sentence with no result or count, below all results."""
         cell, row = mention.cell, mention.row
         has_result = any(isinstance(value.meaning, Assertion) for value in row.values)
         if not _is_comment(row) or has_result or cell.has_digit or cell.find("growth"):
@@ -107,7 +107,7 @@ class Asides:
 
     @cached_property
     def _remarks(self) -> set[Row]:
-        """The sentences below a result that give advice about some organism that was not found."""
+        """The sentences below a result that give advice about an organism not named before."""
         remarks, seen, answered = set(), set[frozenset[int]](), False
         for row in self._sheet.rows:
             cell = row.cells[0]
@@ -121,9 +121,9 @@ class Asides:
 
 
 def is_title(mention: Subject) -> bool:
-    """Whether the mention is in the name of a test or a request: "Prueba: cribado de SARM".
+    """Return whether the mention is in a test's or request's name: "Prueba: cribado de SARM".
 
-    After the name of a culture it is that culture's result: "Estudio de orina: E. coli".
+    A mention after the name of a culture is that culture's result: "Estudio de orina: E. coli".
     """
     cell, cells = mention.cell, mention.row.cells
     if not mention.row.begins_line and mention.row.first_of_line.cells[0].begins("request_label"):
@@ -144,7 +144,7 @@ def _is_a_row_of_results(row: Row) -> bool:
 
 
 def _is_a_reference(mention: Subject) -> bool:
-    """Whether it is in a field that says what is normal: "Límite de detección de VHB: 10 UI"."""
+    """Return whether a mention is in a reference field: "Límite de detección de VHB: 10 UI"."""
     cell = mention.cell
     if cell.colon is None or not cell.begins("reference_label"):
         return False
@@ -155,7 +155,7 @@ def _is_a_reference(mention: Subject) -> bool:
 
 
 def _is_a_drugs_code(mention: Subject) -> bool:
-    """Whether it is "NIT" or the like, in a row of such codes."""
+    """Return whether a mention is a drug code such as "NIT", in a row of such codes."""
     drugs = mention.cell.of(Kind.DRUG)
     return len(drugs) + len(mention.row.cells) > 3 and any(
         d.tokens == mention.tokens for d in drugs
@@ -163,25 +163,25 @@ def _is_a_drugs_code(mention: Subject) -> bool:
 
 
 def _is_request(mention: Subject, read: Outcome) -> bool:
-    """Whether it is only in the words of whoever sent the sample: "Motivo: ITU por E. coli"."""
+    """Return whether a mention is only in the reason for the request: "Motivo: ITU por E. coli"."""
     has_result = read.assertion != Assertion.AFFIRMED or read.values or mention.row.values
     return not has_result and bool(mention.cell.begins("request_label"))
 
 
 def _is_comment(row: Row) -> bool:
-    """Whether a row is a sentence, and no label says that it gives a result."""
+    """Return whether a row is a sentence with no label that marks it as a result."""
     cell = row.cells[0]
     is_result = cell.colon and cell.begins("result_label", "organism_label", "sampled")
     return not (row.is_split or is_result) and (row.is_prose or row.keys[-1] == ".")
 
 
 def _is_subheading(mention: Subject) -> bool:
-    """Whether it is a virus or a parasite with a line to itself, above its tests."""
+    """Return whether a mention is a virus or parasite alone on its line, heading its tests."""
     return not (mention.row.is_split or may_be_isolated(mention)) and mention.row.has_only_names
 
 
 def _stands_as_isolate(mention: Subject) -> bool:
-    """Whether it is where a culture's result would be, with little but a label or a count."""
+    """Return whether a mention is laid out as a culture's result, with few other words."""
     cell, row, start = mention.cell, mention.row, mention.tokens.start
     before = range(start - 1, cell.tokens.start - 1, -1)
     colon = next((at for at in before if row.sheet.keys[at] == ":"), None)
@@ -193,7 +193,7 @@ def _stands_as_isolate(mention: Subject) -> bool:
         return False  # it is in the label of a test: "MRSA culture: MRSA not isolated"
     if colon is not None or cell.number:
         return True
-    # What begins a row may be a test with no result, or the title of the report or of a section.
+    # A mention that begins a row may be a test with no result, or a report or section title.
     is_group = not row.cells[1:] and row.sheet.note.kb.rank(Code(taxa_of(mention))) in _GROUPS
     is_advice = row.is_prose and cell.find("advice")
     heads_report = row.number < _TITLE_ROWS and _other_words(mention, 0, cell.tokens.stop)
@@ -202,7 +202,7 @@ def _stands_as_isolate(mention: Subject) -> bool:
 
 
 def _other_words(mention: Subject, start: int, stop: int) -> list[int]:
-    """Return the words of its cell, within these bounds, that an isolate's row would not have."""
+    """Return the cell's words in this range that are not typical of a row reporting an isolate."""
     cell = mention.cell
     taken = {at for subject in cell.subjects for at in subject.tokens}
     taken.update(at for value in cell.values for at in value.tokens)

@@ -1,4 +1,4 @@
-"""Telling a test's value from its reference range, and deciding the test by the two."""
+"""Separating a test's value from its reference range, and comparing them to get the result."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,12 +23,12 @@ _SMALLEST_COUNT = 10  # from this cut-off up, "18.420" has a thousands mark and 
 
 
 class Part(NamedTuple):
-    """The tokens of one cell that may speak of a test."""
+    """A span of one cell that may hold a test's result or reference."""
 
     cell: Cell
     tokens: range
     is_reference: bool = False
-    """Whether a heading says so."""
+    """Whether a heading or label marks it as a reference value."""
 
     @property
     def keys(self) -> list[str]:
@@ -48,7 +48,7 @@ class Quantity(NamedTuple):
     sign: str
     digits: str
     upper: str | None
-    """The end of a range."""
+    """The upper end, if this is a range."""
 
     @property
     def is_bound(self) -> bool:
@@ -60,7 +60,7 @@ class Quantity(NamedTuple):
 
     @property
     def is_index(self) -> bool:
-        """Whether it has one or two decimals, as a signal does and a count of colonies does not."""
+        """Whether it has one or two decimals, like a signal index and unlike a colony count."""
         return self.digits.count("·") == 1 and len(self.digits.partition("·")[2]) < 3
 
     @property
@@ -69,7 +69,7 @@ class Quantity(NamedTuple):
 
 
 class _Limit(NamedTuple):
-    """The values for which a reference gives a meaning."""
+    """A cut-off or reference range, and the result that it implies."""
 
     quantity: Quantity
     meaning: Assertion
@@ -85,7 +85,7 @@ class _Limit(NamedTuple):
 
 @dataclass
 class Measurement:
-    """What some cells say of one test, with the references set apart."""
+    """A test's results and numbers, separated from its reference values."""
 
     results: list[Value] = field(default_factory=list)
     numbers: list[Quantity] = field(default_factory=list)
@@ -93,7 +93,7 @@ class Measurement:
     references: list[range] = field(default_factory=list)
 
     def decided(self) -> list[Value]:
-        """Return the result that the number gives beside its cut-offs, if there are both."""
+        """Return the result of comparing the test's number with its cut-offs, if it has both."""
         if not (self.numbers and self.limits):
             return []
         # The value has a cell to itself, or is the last number before the reference: "VIH 1/2 0,2".
@@ -115,7 +115,7 @@ class Measurement:
 
 
 def measured(parts: Sequence[Part]) -> Measurement:
-    """Sort the results and numbers in these parts into those of the test and of its reference."""
+    """Separate these parts' results and numbers into the test's own and its reference values."""
     read = Measurement()
     items = [(part, item) for part in parts for item in _items(part)]
     several_pairs = sum(bool(result and quantity) for _, (result, quantity) in items) > 1
@@ -147,7 +147,7 @@ def measured(parts: Sequence[Part]) -> Measurement:
 
 
 def is_limit(cell: Cell) -> bool:
-    """Whether a cell opens with a result and its bound, as a line of cut-offs does."""
+    """Return whether a cell begins with a result and its bound, as a line of cut-offs does."""
     result, quantity = next(_items(Part(cell, cell.tokens)), (None, None))
     if not (result and quantity):
         return False
@@ -155,7 +155,7 @@ def is_limit(cell: Cell) -> bool:
 
 
 def _quantities(part: Part) -> Iterator[Quantity]:
-    """Yield the part's numbers, but for dates and those in a name, such as "p24"."""
+    """Yield the part's numbers, except dates and digits in a name such as "p24"."""
     sheet = part.cell.row.sheet
     starts, ends = sheet.note.tokens.starts, sheet.note.tokens.ends
     for tokens in part.find(_QUANTITY):
@@ -203,7 +203,7 @@ def _items(part: Part) -> Iterator[tuple[Value | None, Quantity | None]]:
 
 
 def _is_labelled(part: Part, at: int) -> bool:
-    """Whether a label such as "VR:" comes before this token, within the same brackets."""
+    """Return whether a label such as "VR:" comes before this token, within the same brackets."""
     keys = part.cell.row.sheet.keys
     labels = part.find("reference_label")
     return any(label.stop <= at and ")" not in keys[label.stop : at] for label in labels)
@@ -215,7 +215,7 @@ def _is_bracketed(part: Part, at: int) -> bool:
 
 
 def _number(digits: str, *, counted: bool) -> float:
-    """Read digits in which "·" was a comma or a point. A `counted` one may have thousands marks."""
+    """Parse digits in which "·" was a comma or point. If `counted`, it may separate thousands."""
     if counted and _THOUSANDS.fullmatch(digits):
         return float(digits.replace("·", ""))
     whole, _, fraction = digits.rpartition("·")

@@ -14,11 +14,11 @@ _DOSE = Phrase(r"\d+( · \d+)? (g|gr|mg|mu|mui)(?! / m?l(\s|$))")
 _LIST_MARKS = frozenset(",;/-+")
 _LONGEST_GAP = 24  # tokens between two drugs of a list
 _LONGEST_TITLE = 8  # tokens of a line that only opens a list
-_MOST_UNKNOWN = 3  # words in a list that may be the name of a drug that we lack
+_MOST_UNKNOWN = 3  # words in a list that may name a drug missing from `drugs.tsv`
 
 
 class DrugLists:
-    """Reads cells in the note's order, since a list may go on from one line to the next."""
+    """A reader that takes cells in the note's order, since a list may continue on the next line."""
 
     def __init__(self) -> None:
         self._open: Value | None = None
@@ -35,7 +35,7 @@ class DrugLists:
             return {}
         given: dict[Subject, list[Value]] = {}
         waiting: list[Subject] = []
-        """The last drugs, which an interpretation may yet follow."""
+        """The most recent drugs, to which a following interpretation would apply."""
         end = cell.tokens.start
         items: list[Subject | Value] = [*drugs, *_interpretations(cell)]
         items.sort(key=lambda item: item.tokens.start)
@@ -65,7 +65,7 @@ class DrugLists:
 
 
 def _interpretations(cell: Cell) -> list[Value]:
-    """Return them with the noun of "resistencia a oxacilina", which the note may yet deny."""
+    """Return a cell's interpretations, counting "resistencia a" as R, though it may be negated."""
     values = [value for value in cell.values if isinstance(value.meaning, Susceptibility)]
     taken = {at for value in values for at in value.tokens}
     nouns = [] if cell.find("induced") else cell.find("resistance")
@@ -93,7 +93,7 @@ def _start_of_list(cell: Cell, value: Value, following: Subject | Value | None) 
 
 
 def _continues_list(cell: Cell, start: int, drug: Subject) -> bool:
-    """Whether the words before a drug only join it to the last, and no dose comes after it."""
+    """Return whether only list words join a drug to the previous one, and no dose follows it."""
     sheet = cell.row.sheet
     keys = sheet.keys[start : drug.tokens.start]
     if len(keys) > _LONGEST_GAP or cell.lists(_DOSE, drug.tokens.stop):
@@ -113,13 +113,13 @@ def _continues_list(cell: Cell, start: int, drug: Subject) -> bool:
 
 
 def _is_bare(cell: Cell, start: int, stop: int) -> bool:
-    """Whether only a measurement, punctuation or a verb such as "es" is between these tokens."""
+    """Return whether the range has only a measurement, punctuation or a verb such as "es"."""
     words = ("mic", "between", "screen", "mark", "susceptible", "intermediate", "resistant")
     return stop - start <= _LONGEST_GAP and cell.only(*words, start=start, stop=stop)
 
 
 def _closes(cell: Cell, value: Value, following: Subject | Value | None) -> bool:
-    """A single letter is an interpretation only if no ordinary word comes straight after it."""
+    """Return whether an interpretation can end a list. A single letter before a word cannot."""
     stop = value.tokens.stop
     if len(cell.row.sheet.keys[stop - 1]) > 1 or (following and following.tokens.start == stop):
         return True

@@ -34,7 +34,7 @@ _MOST_TOKENS = 9  # in a name
 class Drug(NamedTuple):
     name: str
     group: str
-    """Its class."""
+    """The drug class."""
 
     @property
     def is_antifungal(self) -> bool:
@@ -44,11 +44,11 @@ class Drug(NamedTuple):
 class _Index(NamedTuple):
     by_code: dict[str, Drug]
     by_first_word: dict[str, list[tuple[list[str], Drug]]]
-    """The remaining words of each name, under every clipping of its first. Longer names lead."""
+    """Each name's remaining words, keyed by every clipping of its first. Longest names first."""
 
 
 def drugs_in(tokens: Tokens, edges: Sequence[int]) -> Iterator[tuple[range, Drug]]:
-    """Yield the tokens of each drug's name, clipped name or code. None crosses one of the edges."""
+    """Yield the tokens of each drug's name, clipped name or code that crosses none of `edges`."""
     codes, stop = _index().by_code, 0
     for at in among(tokens.texts, _MAY_BEGIN_A_DRUG.among(tokens.distinct)):
         if at < stop:
@@ -98,7 +98,7 @@ def _index() -> _Index:
             names.append(([_spelling(word) for word in words], drug))
     firsts = {words[0]: drug.name.split("-")[0] for words, drug in reversed(names)}
     for (first, *rest), drug in sorted(names, key=lambda name: -len(name[0])):
-        # The first part of a combination may be written in any way that it is by itself.
+        # The first drug of a combination may be written in any form that it has alone.
         wholes = [w[0] for w, d in names if not w[1:] and d.name == firsts[first]] if rest else []
         for written in {form for whole in (first, *wholes) for form in _clippings(whole, firsts)}:
             index.by_first_word.setdefault(written, []).append((rest, drug))
@@ -106,7 +106,7 @@ def _index() -> _Index:
 
 
 def _clippings(word: str, drugs: Mapping[str, str]) -> Iterator[str]:
-    """Yield the word, and each start of it that no other drug shares: "cipro", but not "ceft"."""
+    """Yield the word, and each prefix of it that no other drug shares: "cipro", but not "ceft"."""
     yield word
     for length in range(len(word) - 1, _SHORTEST_CLIPPED - 1, -1):
         start = word[:length]

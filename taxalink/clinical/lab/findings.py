@@ -1,4 +1,4 @@
-"""What a note says of resistance, before it is known of which isolate."""
+"""Collecting a note's statements about resistance, before they are assigned to isolates."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile
@@ -28,16 +28,16 @@ _NEAR = 4  # tokens
 
 
 class Finding(NamedTuple):
-    """A drug's interpretation, or a marker that is there (R) or is not (S)."""
+    """A drug's interpretation, or a resistance marker that is present (R) or absent (S)."""
 
     subject: Subject
     value: Susceptibility | None
-    """None for what was only suspected, ordered or not done."""
+    """None if the test was not done, or the finding is only suspected or ordered."""
     cell: Cell
-    """Where the value is, which says whose it is."""
+    """The cell that holds the value, which determines the isolate that owns it."""
     place: int = 0
     among: int = 1
-    """Its place among the values that its row gives the subject."""
+    """The row gives the subject `among` values, and `place` is this one's index."""
 
     @property
     def is_of_a_drug(self) -> bool:
@@ -66,7 +66,7 @@ class Findings:
 
     @cached_property
     def marker_reader(self) -> Reader:
-        """The context rules, as they see the note when its markers are the mentions."""
+        """The context reader that treats the note's resistance markers as its mentions."""
         return self._reader(Kind.MARKER)
 
     @cached_property
@@ -86,7 +86,7 @@ class Findings:
             return []
         if not read.values and self.headings.labels_row(marker.cell):
             return []  # it labels a row, whose cells name each isolate's enzyme
-        # "Productoras de BLEE:" is said of each organism in the list below it.
+        # "Productoras de BLEE:" applies to each organism in the list below it.
         items = takewhile(
             lambda row: self.headings.titles.get(row) is marker.cell, marker.row.below()
         )
@@ -120,7 +120,7 @@ class Findings:
         return []
 
     def _is_denied(self, drug: Subject) -> bool:
-        """Whether a form says no to what it asks: "Resistente a meticilina: No"."""
+        """Return whether a form answers no to the interpretation: "Resistente a meticilina: No"."""
         following = self.sheet.keys[
             drug.tokens.stop : drug.tokens.stop + 2 + 2 * ("?" in drug.cell.keys)
         ]
@@ -146,7 +146,7 @@ def _placed(subject: Subject, values: Sequence[Value]) -> list[Finding]:
 
 
 def _names_the_method(marker: Subject) -> bool:
-    """Whether it follows a result for its own mechanism: "carbapenemase not detected by mCIM"."""
+    """Return whether a marker only names the method: "carbapenemase not detected by mCIM"."""
     cell, kind = marker.cell, marker.about.rule.category
     same = (each for each in cell.of(Kind.MARKER) if each.about.rule.category == kind)
     between = range(next(same).tokens.stop, marker.tokens.start)
@@ -155,7 +155,7 @@ def _names_the_method(marker: Subject) -> bool:
 
 
 def _is_screened(drug: Subject) -> bool:
-    """Whether a positive or a negative after the drug is that of a test for resistance to it."""
+    """Return whether a positive or negative after the drug is the result of a resistance test."""
     cell, near = drug.cell, range(drug.tokens.start - _NEAR, drug.tokens.stop + 2)
     if drug.about.name == "cefoxitin" and not drug.row.is_prose:
         return True
@@ -164,7 +164,7 @@ def _is_screened(drug: Subject) -> bool:
 
 
 def _is_among_enzymes(marker: Subject) -> bool:
-    """Whether the words around "IMP" show that it is the enzyme, and no impression."""
+    """Return whether the words around "IMP" show that it means the enzyme, not "impression"."""
     cell, near = marker.cell, range(marker.tokens.start - _NEAR, marker.tokens.stop + _NEAR)
     others = (
         each for each in marker.row.subjects_between(near.start, near.stop) if each is not marker

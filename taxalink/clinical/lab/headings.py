@@ -1,4 +1,4 @@
-"""The headings over a note's rows: what each column holds, and what a list is a list of."""
+"""Reading the headings above a note's rows: the role of each column and the title of each list."""
 
 from enum import Enum, auto
 from itertools import groupby
@@ -28,7 +28,7 @@ _SIGNS = frozenset("<>≤≥")
 
 class Role(Enum):
     CONTROL = auto()
-    """A date, a control or an earlier result, none of which answers the test."""
+    """A date, a control or an earlier result, none of which is the test's result."""
     REFERENCE = auto()
     RESULT = auto()
     ORGANISM = auto()
@@ -38,7 +38,7 @@ class Role(Enum):
     """The results of the organism, drug or marker that heads the column."""
 
 
-# The `[lab]` words for each role. A heading with words of several has the first.
+# The `[lab]` word list for each role. A heading that matches several takes the first role.
 _LABELS = {
     Role.CONTROL: "control_label",
     Role.REFERENCE: "reference_label",
@@ -52,11 +52,11 @@ _LABELS = {
 class Headings:
     def __init__(self, sheet: Sheet) -> None:
         self.rows: set[Row] = set()
-        """The rows that are headings of columns."""
+        """The rows that hold column headings."""
         self.transposed: dict[Row, Cell] = {}
-        """The rows of tables that have a column for each sample, each with the first's heading."""
+        """For each row of a table with a column per sample, the first sample's heading."""
         self.titles: dict[Row, Cell] = {}
-        """By each row of a list, the line above the list: "No detectados:"."""
+        """For each row of a list, the list's title: "No detectados:"."""
         self._roles: dict[Cell, Role | None] = {}
         self._above: dict[Row, list[Row]] = {}
         self._carried: dict[Cell, Role | None] = {}
@@ -67,29 +67,29 @@ class Headings:
         self._read_lists(sheet.rows)
 
     def role(self, cell: Cell) -> Role | None:
-        """Return what the cell's column holds, as the lowest heading over it says."""
+        """Return the role of the cell's column, according to the nearest heading above it."""
         own = (over(cell, tier.cells) for tier in reversed(self._above.get(cell.row, ())))
         return next((self._roles[heading] for heading in own if heading), self._carried.get(cell))
 
     def roles(self, row: Row) -> set[Role | None]:
-        """Return those of all the columns over a row."""
+        """Return the roles of all the column headings above a row."""
         return {self._roles[cell] for tier in self._above.get(row, ()) for cell in tier.cells}
 
     def awaits_result(self, cell: Cell) -> bool:
-        """Whether a column to the right of the cell is headed as that of the results."""
+        """Return whether there is a results column to the right of the cell."""
         headings = (each for tier in self._above.get(cell.row, ()) for each in tier.cells)
         return any(
             self._roles[each] == Role.RESULT and each.left >= cell.right for each in headings
         )
 
     def is_double(self, row: Row) -> bool:
-        """Whether the row is of two lists side by side, each with its own column of results."""
+        """Return whether the row spans two lists side by side, each with a results column."""
         tier = self._above.get(row, [])[-1:]
         roles = [self._roles[cell] for heading in tier for cell in heading.cells]
         return roles.count(Role.RESULT) == 2 and roles[1::2] == [Role.RESULT] * 2
 
     def is_own_column(self, cell: Cell) -> bool:
-        """Whether a cell is itself a result, of which the row's other cells say nothing."""
+        """Return whether a cell is itself a result, to which the row's other cells do not apply."""
         first = self.transposed.get(cell.row)
         in_transposed = (
             first and cell.number and cell.right > first.left and not cell.has(Kind.DRUG)
@@ -97,7 +97,7 @@ class Headings:
         return bool(in_transposed) or self.role(cell) in (Role.RESULT, Role.SUBJECT)
 
     def labels_row(self, cell: Cell) -> bool:
-        """Whether a cell is the label of a row that has a value for each sample."""
+        """Return whether a cell is the label of a row that has a value for each sample."""
         first = self.transposed.get(cell.row)
         return bool(first and cell.right <= first.left and cell is not cell.row.cells[-1])
 
@@ -109,7 +109,7 @@ class Headings:
 
     def _read_table(self, rows: list[Row]) -> None:
         tiers, choices, previous = list[Row](), list[Value](), None
-        # If each column is a sample's: the first one's heading, and the most cells in a row.
+        # For a table with a column per sample: the first sample's heading, and the widest row.
         first, width = None, 0
         for row, following in zip(rows, [*rows[1:], None], strict=True):
             found = _choices(row, previous) if row.is_split else []
@@ -133,9 +133,9 @@ class Headings:
             previous = row
 
     def _carry_references(self, rows: list[Row]) -> None:
-        """A report heads its columns once, and its later sections keep the reference values.
+        """Carry column roles into later sections, which keep the reference column but no heading.
 
-        A field such as "Germen | E. coli | Sin desarrollo" shows that they are the same columns.
+        A field such as "Germen | E. coli | Sin desarrollo" shows that the columns are the same.
         """
         roles: list[Role | None] = []
         for row in rows:
@@ -161,7 +161,7 @@ class Headings:
 
 
 def _titles_results(cell: Cell) -> bool:
-    """Whether a line with no colon is a title: "PATHOGENS NOT DETECTED"."""
+    """Return whether a line with no colon is a title: "PATHOGENS NOT DETECTED"."""
     if ":" in cell.keys or len(cell.words()) > _LONGEST_HEADING:
         return False
     opens = cell.row.follows_blank_line or cell.begins("organism_label", "listed", "resistance")
@@ -169,7 +169,7 @@ def _titles_results(cell: Cell) -> bool:
 
 
 def result_of_list(title: Cell) -> Value | None:
-    """Return the result that a title gives its list. A list of what was asked for has none yet."""
+    """Return the result that a title gives its list. A list of ordered tests is `uncertain`."""
     if len(title.values) == 1 and title.only(*_OF_A_TITLE):
         return title.values[0]
     asked = [*title.find("ordered"), *title.find("advice")]
@@ -177,13 +177,13 @@ def result_of_list(title: Cell) -> Value | None:
 
 
 def reports_an_isolate(row: Row) -> bool:
-    """Whether a row has an organism beside its date, its specimen or its drugs."""
+    """Return whether a row has an organism beside its date, its specimen or its drugs."""
     has_drugs = any(cell.has(Kind.DRUG) and not cell.has_organism for cell in row.cells)
     return row.has_organism and (has_drugs or row.begins_with_date or any(samples_in(row)))
 
 
 def _asks_across(row: Row, below: Row | None) -> bool:
-    """Whether a row names tests, one a column, that the next row answers: "Fecha | VIH | VHC"."""
+    """Return whether a row has a test per column, answered in the next row: "Fecha | VIH | VHC"."""
     if not (below and below.is_split and row.has_organism) or reports_an_isolate(row):
         return False
     corner, label = _role(row.cells[0]), below.cells[0]
@@ -197,7 +197,7 @@ def _asks_across(row: Row, below: Row | None) -> bool:
 
 
 def _is_heading(row: Row, choices: list[Value]) -> bool:
-    """Whether a row's cells are labels, drugs or markers, with no data among them."""
+    """Return whether a row's cells are labels, drugs or markers, with no data among them."""
     roles = [_role(cell) for cell in row.cells]
     unlabelled = (cell for cell, role in zip(row.cells, roles, strict=True) if not role)
     has_answer = not choices and any(cell.answer for cell in unlabelled)
@@ -216,7 +216,7 @@ def _is_heading(row: Row, choices: list[Value]) -> bool:
 
 
 def _first_sample(row: Row) -> Cell | None:
-    """Return the first, if a row has a cell for each sample: "Muestra | Orina | Sangre"."""
+    """Return the first sample's cell, if a row has one per sample: "Muestra | Orina | Sangre"."""
     corner, *others = row.cells
     isolates = [cell for cell in row.cells if cell.has_organism]
     if isolates[1:]:
@@ -250,7 +250,7 @@ def _role(cell: Cell) -> Role | None:
 
 
 def _choices(row: Row, above: Row | None) -> list[Value]:
-    """Return a row's values if they head its columns, and are not the answers to the row above."""
+    """Return a row's values if they are column headings rather than answers to the row above."""
     plain = (cell for cell in row.cells if _SIGNS.isdisjoint(cell.keys) and not cell.has_box)
     values = [
         cell.answer or cell.values[0]
@@ -264,6 +264,6 @@ def _choices(row: Row, above: Row | None) -> list[Value]:
 
 
 def _leads_a_list(cell: Cell) -> bool:
-    """Whether a cell is a value and a preposition: "Sensible a"."""
+    """Return whether a cell is a value and a preposition: "Sensible a"."""
     value = cell.values[0].tokens
     return value.start == cell.tokens.start and cell.only("link", start=value.stop)

@@ -29,20 +29,20 @@ class Isolate:
     status: Status
     specimen: Specimen | None
     section: Sample | None
-    """The heading under which it is reported."""
+    """The specimen heading under which it is reported."""
     supported: bool
     """False if it is in a report's title or comment, with no result."""
     findings: list[Finding] = field(default_factory=list)
     restates: "Isolate | None" = None
     """An earlier mention of the same isolate."""
     carrier: "Isolate | None" = None
-    """For the mention of an enzyme, the isolate that has it."""
+    """If this mention is an enzyme, the isolate that carries it."""
     heads_results: bool = False
     """Whether it is a marker that only heads a column of other isolates' results."""
 
     @property
     def found(self) -> bool:
-        """False if the note denies it."""
+        """Whether the mention is not negated."""
         return self.assertion != Assertion.NEGATED
 
     @cached_property
@@ -60,7 +60,7 @@ class Isolate:
 
     @cached_property
     def marker(self) -> Subject | None:
-        """The enzyme or the strain's name that the mention is, as "KPC" and "SARM" are."""
+        """The marker that this mention is, if it is an enzyme ("KPC") or a strain name ("SARM")."""
         own = self.mention.tokens
         for marker in self.mention.row.subjects_between(own.start, own.start + 1):
             is_whole = marker.tokens.stop >= own.stop
@@ -79,7 +79,7 @@ class Isolate:
 
     @cached_property
     def is_vague(self) -> bool:
-        """Whether it names no organism of its own, as an enzyme or the word "cepa" does not."""
+        """Whether it names no specific organism, as with an enzyme or the word "cepa"."""
         return self.is_enzyme or all(map(self.mention.row.sheet.note.kb.is_broad, self.code.taxids))
 
     @cached_property
@@ -99,7 +99,7 @@ class Isolate:
 
     @cached_property
     def footnote(self) -> str | None:
-        """The mark after it that a footnote may begin with: "(a)", "*"."""
+        """The footnote mark after the mention: "(a)", "*"."""
         return footnote_at(self.mention.cell, self.mention.tokens.stop)
 
     @property
@@ -114,7 +114,7 @@ class Isolate:
 
     @property
     def stated(self) -> list[Finding]:
-        """Its findings that have a value. A marker in its name shares the mention's assertion."""
+        """Its findings that have a value. A marker in its name always counts as present."""
         present = Susceptibility.RESISTANT
         own = (
             f._replace(value=present) if not f.is_of_a_drug and self.holds(f) else f
@@ -123,7 +123,7 @@ class Isolate:
         return [finding for finding in own if finding.value]
 
     def holds(self, finding: Finding) -> bool:
-        """Whether the finding's words are part of this mention."""
+        """Return whether the finding's words are part of this mention."""
         own, words = self.mention.tokens, finding.subject.tokens
         return own.start < words.stop and words.start < own.stop
 
@@ -138,7 +138,7 @@ class Isolate:
 
 
 def most_specific(isolates: list[Isolate]) -> list[Isolate]:
-    """Leave out a genus or a group that is reported beside one of its species, as in a panel."""
+    """Return the isolates, less any genus or group that is reported beside one of its species."""
     return [
         each
         for each in isolates

@@ -22,14 +22,14 @@ def legends(sheet: Sheet) -> set[Row]:
         if row.is_split:
             tabled.update(sheet.text(subject.tokens) for subject in row.subjects)
         if not row.is_prose and any(cell.values or cell.answer for cell in row.cells):
-            signs = {"=", ":"}  # above the results, a colon is that of a field
+            signs = {"=", ":"}  # colons define only below the results; above, they mark fields
     return found
 
 
 def _defines(cell: Cell, signs: set[str], tabled: Container[str]) -> bool:
-    """Whether a cell has an abbreviation, one of the signs, and then the same thing in words.
+    """Return whether a cell has an abbreviation, one of `signs`, and then its expansion.
 
-    A colon will always do for an abbreviation that a table above has used.
+    A colon always counts as a sign if a table above has used the abbreviation.
     """
     if {"=", ":"}.isdisjoint(cell.keys):
         return False
@@ -48,9 +48,9 @@ def _defines(cell: Cell, signs: set[str], tabled: Container[str]) -> bool:
 
 
 def _glosses(cell: Cell, tabled: Container[str]) -> bool:
-    """Whether a marker is explained in words that we do not know, which hold no answer.
+    """Return whether a marker is followed by an unrecognised explanation that holds no result.
 
-    A colon explains only one that a table above has used.
+    A colon introduces an explanation only if a table above has used the marker.
     """
     sheet = cell.row.sheet
     for marker in cell.of(Kind.MARKER):
@@ -67,7 +67,7 @@ def _glosses(cell: Cell, tabled: Container[str]) -> bool:
 
 
 def _gives_result(cell: Cell, label: range) -> bool:
-    """A colon may lead to a result instead: "EPC: Klebsiella productora de carbapenemasa"."""
+    """Return whether a colon introduces a result: "EPC: Klebsiella productora de carbapenemasa"."""
     taxa = {m.target.code.taxids for m in cell.of(Kind.MENTION) if m.target.code}
     of_marker = any(marker.tokens.start == label.start for marker in cell.of(Kind.MARKER))
     return _has_worded_result(cell) or (of_marker and len(taxa) > 1)
@@ -78,11 +78,11 @@ def _has_worded_result(cell: Cell) -> bool:
 
 
 def _terms(cell: Cell) -> Iterator[tuple[range, object]]:
-    """Yield the words that may be defined or may define, each with what it means."""
+    """Yield each span that may be an abbreviation or a definition, with its meaning."""
     for marker in cell.of(Kind.MARKER):
         if marker.about.table != "enzyme":
             yield marker.tokens, marker.about.rule.category
-    for drug in cell.of(Kind.DRUG):  # "SARM" is defined by a drug, which names its kind
+    for drug in cell.of(Kind.DRUG):  # "SARM" is defined by a drug: methicillin
         yield drug.tokens, drug.about.name if drug.about.name in set(Resistance) else drug.about
     if not cell.has(Kind.DRUG):
         verdicts = (value for value in cell.values if isinstance(value.meaning, Susceptibility))
@@ -90,7 +90,7 @@ def _terms(cell: Cell) -> Iterator[tuple[range, object]]:
 
 
 def _gives_limits(row: Row) -> bool:
-    """Whether a row has a test's cut-offs and no value: "VHC: negativo <0,8; positivo >1"."""
+    """Return whether a row has cut-offs and no value: "VHC: negativo <0,8; positivo >1"."""
     if {"<", ">", "≤", "≥"}.isdisjoint(row.keys):
         return False
     read = measured([Part(cell, cell.tokens) for cell in row.cells])

@@ -1,4 +1,4 @@
-"""Which isolates a row may speak of: those listed above it, or at the head of its columns."""
+"""Tracking the isolates that a row may refer to: those listed above it or heading its columns."""
 
 from collections.abc import Sequence
 
@@ -13,32 +13,32 @@ _MOST_LISTED = 12  # isolates in one list
 
 
 class Listing:
-    """It is told each row in turn, from the top."""
+    """The isolates in scope, updated as the rows are read from the top."""
 
     def __init__(self, findings: Findings, isolates: Sequence[Isolate]) -> None:
         self._headings = findings.headings
         self._full_rows: dict[tuple[int | None, int], list[Cell]] = {}
-        """By table and by count, the cells of the first row that gives so many values."""
+        """By table and number of values, the value cells of the first row with that many."""
         for finding in (each for each in findings.all if each.among > 1 and each.cell.row.is_split):
             cells = self._full_rows.setdefault((finding.cell.row.table, finding.among), [])
             cells += [finding.cell] * (len(cells) < finding.among)
         self.current: list[Isolate] = []
-        """Those that the next result may be of."""
+        """The isolates to which the next result may belong."""
         self.columns: dict[Cell, Isolate] = {}
-        """By its heading, the isolate of each column."""
+        """The isolate of each column, keyed by the heading cell."""
         self.answered = False
-        """Whether they have had a result, after which the next isolate begins a new list."""
+        """Whether the current isolates have a result, so that the next one begins a new list."""
         self.distance = 0
-        """In rows, since they were listed or had a result."""
+        """The number of rows since the current isolates were listed or had a result."""
         self._sentences = 0
         self._listed: list[Isolate] = []
         named = [each for each in reversed(isolates) if each.found and not each.is_vague]
         self._by_label = {each.label: each for each in named if each.label}
-        """A table may come before the list that says which isolate each number is."""
+        """Filled in advance, since a table may precede the list that numbers its isolates."""
         self._by_footnote: dict[str | None, Isolate] = {}
 
     def enter(self, row: Row) -> None:
-        """Forget the isolates if they are now too far above."""
+        """Advance to a row, and forget the current isolates if they are now too far above."""
         self.distance += 1
         self._sentences += row.is_prose or (row.keys[-1] == "." and not row.is_split)
         far = self.distance > _MOST_ROWS or self._sentences > _MOST_SENTENCES
@@ -46,7 +46,7 @@ class Listing:
             self.current, self.columns = [], {}
 
     def refer(self, row: Row, named: Sequence[Isolate], findings: Sequence[Finding]) -> None:
-        """Follow a row that heads columns, or that names an isolate by its number."""
+        """Update the current isolates if a row heads columns, or cites an isolate by its label."""
         if columns := self._heads(row, named, findings):
             self._listed = list(columns.values())
             self._take(self._listed)
@@ -67,7 +67,7 @@ class Listing:
         return any(cell.row is row is each.mention.row for cell, each in self.columns.items())
 
     def add(self, found: list[Isolate], row: Row) -> None:
-        """List a row's isolates, after those above it if nothing has come between."""
+        """Make a row's isolates current, extending the list above if nothing came between."""
         last = self._listed[-1] if self.current and not self.answered else None
         goes_on = last and last.specimen == found[0].specimen
         goes_on = last and goes_on and not (row.is_prose or last.mention.row.is_prose)

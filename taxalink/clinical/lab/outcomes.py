@@ -1,4 +1,4 @@
-"""A test's outcome: from the layout where that gives one, and otherwise from the context rules."""
+"""Deciding a test's outcome: from the layout if possible, otherwise from the context rules."""
 
 from functools import partial
 from typing import NamedTuple
@@ -11,20 +11,20 @@ from taxalink.clinical.lab.parts import tail
 from taxalink.clinical.lab.sheet import Cell, Kind, Subject, Value
 from taxalink.core import Assertion
 
-# Of several results for one test, as on several dates, the earliest here decides.
+# If a test has several results, as on several dates, the first in this order wins.
 _PRECEDENCE = (Assertion.AFFIRMED, Assertion.UNCERTAIN, Assertion.NEGATED, Assertion.UNKNOWN)
 _NOT_RESULTS = (Role.CONTROL, Role.REFERENCE, Role.SUBJECT)
 _OF_A_LABEL = ("negative", "pending", "test_label", "result_label", "organism_label", "filler")
 _MOST_LINES = 6  # over which a list is wrapped
-_MOST_BETWEEN = 2  # tokens from a marker to its result that may be words
+_MOST_BETWEEN = 2  # the most tokens between a marker and its result that may be words
 
 
 class Outcome(NamedTuple):
     assertion: Assertion
     words: str | None = None
-    """Those that decided it. With none, it is affirmed because nothing says otherwise."""
+    """The words that decided the assertion, if any. With no evidence, it is affirmed."""
     values: tuple[Value, ...] = ()
-    """All that the layout gave, in order."""
+    """All the values that the layout gave, in order."""
     cue: Cue | None = None
 
 
@@ -48,7 +48,7 @@ def outcome(subject: Subject, reader: Reader, headings: Headings) -> Outcome:
 
 
 def is_attached(marker: Subject) -> bool:
-    """Whether a marker is written as part of an organism's name: "Klebsiella pneumoniae KPC"."""
+    """Return whether a marker is written as part of a name: "Klebsiella pneumoniae KPC"."""
     start, keys = marker.tokens.start, marker.row.sheet.keys
     before = (m.tokens for m in marker.cell.of(Kind.MENTION) if m.tokens.start < start)
     return marker.cell.has_organism and any(
@@ -57,7 +57,7 @@ def is_attached(marker: Subject) -> bool:
 
 
 def _label_of_a_request(subject: Subject) -> range | None:
-    """Return the word by which a field lists what was looked for: "Genes tested: KPC, NDM"."""
+    """Return the label of a field that lists what was tested for: "Genes tested: KPC, NDM"."""
     cell, keys = subject.cell, subject.row.sheet.keys
     labels = (
         at for at in cell.find("ordered") if at.stop < subject.tokens.start and keys[at.stop] == ":"
@@ -66,7 +66,7 @@ def _label_of_a_request(subject: Subject) -> range | None:
 
 
 def _result_in_label(subject: Subject) -> Value | None:
-    """Return the result that a field gives all of its list: "Pending tests: HIV; HCV"."""
+    """Return the result that a field's label gives its whole list: "Pending tests: HIV; HCV"."""
     sheet, number = subject.row.sheet, subject.row.number
     rows = reversed(sheet.rows[max(0, number - _MOST_LINES) : number + 1])
     heads = (row for row in rows if sheet.keys[row.tokens.start - 1] not in (",", ";"))
@@ -79,7 +79,7 @@ def _result_in_label(subject: Subject) -> Value | None:
 
 
 def _is_anothers(subject: Subject, headings: Headings, cue: range) -> bool:
-    """Whether the layout shows that a cue is a reference value, or the result of something else."""
+    """Return whether the layout shows that a cue is a reference value or another test's result."""
     row, cell = subject.row, subject.row.sheet.cell_at(cue.stop - 1)
     is_before = cue.start < subject.tokens.stop
     if cell.row is not row:
@@ -89,7 +89,7 @@ def _is_anothers(subject: Subject, headings: Headings, cue: range) -> bool:
             return True
         if headings.is_own_column(subject.cell) and (cell.number or cell.answer):
             return True
-        if is_before:  # the last test's answer does not lead this one
+        if is_before:  # the previous test's result does not apply to this one
             return bool(cell.answer and row.subjects_between(row.tokens.start, cell.tokens.start))
         if row.has_interpretation:
             return subject.kind == Kind.MENTION  # the rest of its row is its antibiogram
@@ -103,7 +103,7 @@ def _is_anothers(subject: Subject, headings: Headings, cue: range) -> bool:
 
 
 def _joins_two_assays(cell: Cell, cue: range) -> bool:
-    """Whether a plus sign is part of a test's name, as in "Ag p24 + Ac", and not its result."""
+    """Return whether a plus sign is part of a test's name ("Ag p24 + Ac"), not its result."""
     keys = cell.row.sheet.keys
     if keys[cue.start : cue.stop] != ["+"] or {"+", "-"} & {*keys[cue.stop : cell.tokens.stop]}:
         return False  # in "IgG + IgM -", each sign is a result
@@ -111,9 +111,9 @@ def _joins_two_assays(cell: Cell, cue: range) -> bool:
 
 
 def _follows_a_marker(subject: Subject, cue: range) -> bool:
-    """Whether a result is that of a later marker, as in "E. coli BLEE (KPC negativo)".
+    """Return whether a result belongs to a later marker, as in "E. coli BLEE (KPC negativo)".
 
-    It is the subject's too if they make one list: "Acinetobacter, BLEE y KPC negativos".
+    It applies to the subject too if they form one list: "Acinetobacter, BLEE y KPC negativos".
     """
     sheet, end = subject.row.sheet, subject.tokens.stop
     tested = [

@@ -1,8 +1,8 @@
-"""Which isolate a result belongs to. The note's structure says, or the result has no owner.
+"""Assigning results to isolates by the note's structure. If that is unclear, a result has no owner.
 
-In order, a result belongs to: the name that holds it; an isolate in its own row; the one that heads
-its column; or the one above it. It never moves on to an earlier isolate because the right one could
-not have it. What is said of several isolates together is of the only one that it can be of.
+In order, a result belongs to: the name that contains it; an isolate in its own row; the one that
+heads its column; or the one above it. If that isolate cannot have the result, it does not pass to
+an earlier one. A result given for several isolates goes to the only one that can have it.
 """
 
 from bisect import bisect_left
@@ -20,7 +20,7 @@ from taxalink.lexicon.lists import list_marks
 from taxalink.lexicon.span import Span
 
 _MOST_BETWEEN = 6  # tokens from a marker to an organism after it
-_MOST_IN_A_ROW = 12  # isolates before a result that are thought of
+_MOST_IN_A_ROW = 12  # isolates before a result that are considered
 _MOST_IN_A_PANEL = 60  # organisms
 _LEADING_CUES = ("leading_qualifier", "leading_resistance")
 
@@ -50,9 +50,9 @@ def give_findings(
 def _without_asides(
     row: Row, isolates: list[Isolate], findings: list[Finding], asides: Asides
 ) -> tuple[list[Isolate], list[Finding]]:
-    """Return those of a row's isolates and findings that are about the patient's samples.
+    """Return the row's isolates and findings that are about the patient's samples.
 
-    A name in a legend, a remark or a test's title keeps what its own words say, and no more.
+    A name in a legend, a remark or a test's title gets only the findings within that name.
     """
     is_remark = any(each.status == Status.GENERAL and not each.is_vague for each in isolates)
     is_aside = row in asides.legends or (asides.is_report and is_remark)
@@ -72,7 +72,7 @@ def _without_asides(
 
 
 def _is_only_a_title(isolate: Isolate) -> bool:
-    """Whether it is the "SARM" or the "KPC" of a test's name, or a comment's "SARM"."""
+    """Return whether a mention is just "SARM" or "KPC" in a test's name, or "SARM" in a comment."""
     if isolate.supported:
         return False
     return is_title(isolate.mention) if isolate.is_enzyme else bool(isolate.marker)
@@ -101,7 +101,7 @@ class _Owners:
         for finding in findings:
             holders = _holders(finding, isolates)
             if named and self._findings.headings.is_double(row) and set(named).isdisjoint(holders):
-                self.early.append(finding)  # the organism beside it is of another list
+                self.early.append(finding)  # the organism beside it belongs to another list
                 self._give(finding, holders, [])
                 continue
             owners = self._owners(finding, holders, isolates, named)
@@ -115,7 +115,7 @@ class _Owners:
             listing.note_result()
 
     def give_to_only(self, finding: Finding) -> None:
-        """Give a finding to the only isolate below it in its panel that it can be of."""
+        """Give a finding to an isolate below it in its panel, if exactly one can have it."""
         section = self._specimens.section(finding.cell.row)
         later = [
             each
@@ -147,7 +147,7 @@ class _Owners:
                 enzyme.carrier = carrier
 
     def _restated(self, isolate: Isolate, in_row: Sequence[Isolate]) -> Isolate | None:
-        """A strain's name may say again what was just named: "Enterococcus faecium (ERV)"."""
+        """Return the isolate that a strain name repeats, if any: "Enterococcus faecium (ERV)"."""
         if not isolate.marker or isolate.is_vague:
             return None
         mention, row, listing = isolate.mention, isolate.mention.row, self._listing
@@ -186,7 +186,7 @@ class _Owners:
             owners = self._above(finding)
         owners = [each for each in owners if not self._is_apart(finding, each)]
         owners = owners or self._of_specimen(finding)
-        # With no organism to give it to, it is of a word such as "cepa" in its row.
+        # With no organism to own it, the finding goes to a word such as "cepa" in its row.
         if owners or named:
             return owners
         near = (
@@ -219,7 +219,7 @@ class _Owners:
         return after if row.is_split or ((is_near or is_label) and not in_list) else []
 
     def _in_column(self, finding: Finding) -> list[Isolate] | None:
-        """Return None if the finding is not in a table that has a column for each isolate."""
+        """Return the isolates of the finding's column, or None if isolates have no columns."""
         current, columns = self._listing.current, self._listing.columns
         cells, cell, row = list(columns), finding.cell, finding.cell.row
         if finding.among == len(current) > 1:
@@ -234,7 +234,7 @@ class _Owners:
         return [] if finding.is_of_a_drug else None
 
     def _of_specimen(self, finding: Finding) -> list[Isolate]:
-        """Return the only isolate of the specimen that the finding's own row of a table names."""
+        """Return the only isolate from the specimen that is named in the finding's table row."""
         sample = self._specimens.beside(finding.cell)
         if not (sample and sample.kinds and sample.cell.row is finding.cell.row):
             return []
@@ -251,12 +251,12 @@ class _Owners:
         if len({(each.code, each.label) for each in current}) <= 1 or finding.cell.begins("every"):
             return current
         listing, last, row = self._listing, current[-1], finding.cell.row
-        # A sentence, a table's columns and a panel of tests each speak of all their isolates.
+        # A sentence, a table's columns and a panel of tests each apply to all their isolates.
         is_panel = row.is_split and last.mention.row.is_split and last.mention.row.values
         is_shared = listing.columns or is_panel or last.mention.row is current[-2].mention.row
         is_next = not (is_shared or listing.answered) and listing.distance == 1
         if is_next and (last.label or last.can_have(finding)):
-            listing.current = [last]  # the results go on straight from its line
+            listing.current = [last]  # the results directly follow its line
             return [last]
         possible = [each for each in current if each.can_have(finding)]
         if len({(each.code, each.label) for each in possible}) == 1:
@@ -264,7 +264,7 @@ class _Owners:
         return [] if is_shared or (listing.answered and not last.findings) else [last]
 
     def _is_apart(self, finding: Finding, isolate: Isolate) -> bool:
-        """Whether a result is of another specimen or time, or a finding of its own."""
+        """Return whether a finding is from another specimen or time, or is a separate finding."""
         subject, elsewhere = finding.subject, isolate.mention.row is not finding.cell.row
         specimen = self._specimens.kind_at(finding.cell) if elsewhere else None
         if subject.kind == Kind.MARKER and not subject.row.is_split:
@@ -300,7 +300,7 @@ def _start(isolate: Isolate) -> int:
 
 
 def _leads(subject: Subject, mention: Subject) -> bool:
-    """Whether it qualifies the name straight after it: "vancomycin-resistant E. faecium"."""
+    """Return whether a subject qualifies the name after it: "vancomycin-resistant E. faecium"."""
     note, name = subject.row.sheet.note, Span(mention.tokens.start, mention.tokens.stop)
     leads = (note.before(name, note.cues[kind]) for kind in _LEADING_CUES)
     in_one_cell = subject.cell is mention.cell
@@ -308,13 +308,13 @@ def _leads(subject: Subject, mention: Subject) -> bool:
 
 
 def _is_carried(marker: Subject, organism: Subject, *, in_report: bool) -> bool:
-    """Whether the patient carries a marker ("portador de KPC"), and not the organism before it."""
+    """Return whether a marker's carrier is the patient ("portador de KPC"), not the organism."""
     cell = marker.cell
     start = organism.tokens.stop if organism.cell is cell else cell.tokens.start
     between = range(start, marker.tokens.start)
     carriers = [tokens for tokens in cell.find("carrier") if tokens.start in between]
     if not carriers or any(tokens.start in between for tokens in cell.find("strain")):
         return False
-    # With no subject of its own, it goes on from a name in its sentence or above it in a report.
+    # With no subject, "portador" refers to a name in its sentence, or above it in a report.
     words = [at for at in cell.words(start, carriers[0].start) if len(cell.row.sheet.keys[at]) > 1]
     return bool(words) or (organism.cell is not cell and not in_report)

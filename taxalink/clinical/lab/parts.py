@@ -1,4 +1,4 @@
-"""The cells that speak of a subject: after it, beside it or under it, as its table runs."""
+"""Finding the cells that may hold a subject's result: after it, beside it or under it."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -27,12 +27,12 @@ _BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
 
 
 def tail(subject: Subject) -> list[Part]:
-    """Return the words after a subject in its cell, for as long as they speak of its value."""
+    """Return the words after a subject in its cell, as far as they describe its value."""
     cell, keys, start = subject.cell, subject.row.sheet.keys, subject.tokens.stop
     later = cell.row.subjects_between(start, start + _FURTHEST)
     stop = min(later[0].tokens.start if later else start + _FURTHEST, cell.tokens.stop)
     if cell.row.is_prose:
-        # The context rules read a worded result in prose.
+        # In prose, a result in words is left to the context rules.
         if subject.kind != Kind.DRUG and not any(map(str.isdigit, keys[start:stop])):
             return []
     elif cell.colon is not None and start <= cell.colon < min(stop, start + _LONGEST_NAME):
@@ -47,7 +47,7 @@ def tail(subject: Subject) -> list[Part]:
 
 
 def beside(subject: Subject, headings: Headings) -> list[Cell]:
-    """Return the cells of its row that are the subject's, up to the next subject."""
+    """Return the cells of the subject's row that belong to it, up to the next subject."""
     cells, at = subject.row.cells, subject.cell.number
     if headings.is_own_column(subject.cell):
         return []
@@ -66,8 +66,8 @@ def beside(subject: Subject, headings: Headings) -> list[Cell]:
 
 
 def in_cells(subject: Subject, cells: Sequence[Cell], headings: Headings) -> Iterator[Part]:
-    """Yield those of a row's cells that may hold the subject's result or its reference."""
-    # In a list of isolates, a column such as "Contaminante" is no test of the organism.
+    """Yield the parts of these cells that may hold the subject's result or its reference."""
+    # In a list of isolates, a column such as "Contaminante" is not the organism's result.
     is_isolate = headings.role(subject.cell) == Role.ORGANISM
     is_isolate &= Role.TEST not in headings.roles(subject.row)
     has_antibiogram = subject.kind == Kind.MENTION and subject.row.has_interpretation
@@ -88,7 +88,7 @@ def in_cells(subject: Subject, cells: Sequence[Cell], headings: Headings) -> Ite
 
 
 def in_further_rows(subject: Subject, headings: Headings, *, answered: bool) -> Iterator[Part]:
-    """Yield the parts of the rows that go on with a test: "IgM  Negativo", "Resultado: …"."""
+    """Yield the parts of the rows that continue a test: "IgM  Negativo", "Resultado: …"."""
     own = subject.row
     for row in islice(own.below(), _MOST_FURTHER_ROWS):
         if row.is_prose or any(cell.is_tested for cell in row.cells):
@@ -108,7 +108,7 @@ def in_further_rows(subject: Subject, headings: Headings, *, answered: bool) -> 
 
 
 def in_column(subject: Subject, headings: Headings) -> Iterator[Part]:
-    """Yield what stands under a subject that heads a column."""
+    """Yield the parts in the column under a subject, if it heads one."""
     own = subject.row
     peers = _peers(subject) if _heads_a_column(subject, headings) else []
     if len(peers) < (1 if own in headings.rows else 2):
@@ -133,7 +133,7 @@ def in_column(subject: Subject, headings: Headings) -> Iterator[Part]:
 
 
 def _heads_a_column(subject: Subject, headings: Headings) -> bool:
-    """Whether the subject's row names things and answers none, so that the rows below may."""
+    """Return whether the subject's row has names but no results, so rows below may hold them."""
     row = subject.row
     if row in headings.rows:
         return True
@@ -149,7 +149,7 @@ def _heads_a_column(subject: Subject, headings: Headings) -> bool:
 
 
 def _peers(subject: Subject) -> list[int]:
-    """Return where each of the subjects that head the columns of its row starts."""
+    """Return the first token of each subject that heads a column in this subject's row."""
     row, starts = subject.row, {subject.tokens.start}
     for cell in row.cells:
         codes = {each.tokens.start for each in cell.of(Kind.MARKER, Kind.DRUG)}
@@ -164,7 +164,10 @@ def _peers(subject: Subject) -> list[int]:
 
 
 def _ends_column(subject: Subject, row: Row, headings: Headings) -> bool:
-    """Whether a row has subjects of its own. An isolate may label a row of drugs or markers."""
+    """Return whether a row ends the subject's column by having subjects of its own.
+
+    An isolate that labels a row does not end a column of drugs or markers.
+    """
     if row in headings.rows:
         return row.number > subject.row.number + 1  # and is not the heading's second tier
     # Under a heading, an organism past the first cell is the result of a test.

@@ -1,4 +1,4 @@
-"""An isolate's record: its findings, as the attributes of each of its mentions."""
+"""Turning an isolate's findings into the attributes of each of its mentions."""
 
 import tomllib
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ _WORST_FIRST = (Susceptibility.RESISTANT, Susceptibility.INTERMEDIATE, Susceptib
 
 
 class _Entry(NamedTuple):
-    """One of `resistance.toml`."""
+    """An entry of `resistance.toml`."""
 
     kind: Resistance
     under: Code
@@ -65,7 +65,7 @@ def _attributes(
 
 
 def kind_shown(isolate: Isolate, finding: Finding) -> tuple[Resistance, bool] | None:
-    """Return the kind of resistance that a finding shows or rules out, and which of the two."""
+    """Return the kind of resistance that a finding is about, and whether it is present."""
     about, present = finding.subject.about, finding.value == Susceptibility.RESISTANT
     if finding.is_of_a_drug:
         markers = (each for each in _data("marker") if about.name in each.drugs)
@@ -109,7 +109,7 @@ def _data(table: str) -> list[_Entry]:
 
 
 def with_named_strain(mention: Subject, record: dict[str, Any]) -> dict[str, Any]:
-    """Return the record with what `kb add` stored for a name in the mention, such as "Kp48"."""
+    """Return the record plus the resistance that `kb add` stored for a strain such as "Kp48"."""
     name = Span(mention.tokens.start, mention.tokens.stop)
     if not (strain := named_strain(mention.row.sheet.note, name)):
         return record

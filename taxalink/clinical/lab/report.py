@@ -1,4 +1,4 @@
-"""Joining what the layout and the context rules say of each mention."""
+"""Combining the layout and the context rules into each mention's attributes."""
 
 from collections.abc import Collection
 from itertools import pairwise
@@ -30,7 +30,7 @@ Values = dict[str, Any]
 
 
 class Report:
-    """One note, as read for one label's mentions."""
+    """One note's layout, read for one group of mentions."""
 
     def __init__(self, reader: Reader, targets: Collection[Target]) -> None:
         self._reader, self._sheet = reader, Sheet(reader.segments, targets)
@@ -46,7 +46,7 @@ class Report:
         )
 
     def attributes(self) -> dict[Target, Values]:
-        """Return each mention's attributes, with a `code` where its isolate corrects that."""
+        """Return each mention's attributes, including a `code` if its isolate corrects the code."""
         outcomes = {m: outcome(m, self._reader, self._headings) for m in self._mentions}
         values = {mention: self._of_mention(mention, read) for mention, read in outcomes.items()}
         _share_specimens(values)
@@ -72,14 +72,14 @@ class Report:
             return Status.PREVENTION, words
         if not (cue := self._reader.decide("status", mention.target)):
             return Status.PRESENT, None
-        # A test that has a result is no vaccine, whatever heading is above it.
+        # A test with a result is not a vaccination, whatever heading is above it.
         is_tested = read.values and mention.cell.find("assay")
         if is_tested and cue.category == Status.PREVENTION and not cue.is_in_segment:
             return Status.PRESENT, None
         return cue.category, self._reader.written(cue)
 
     def _vaccine_words(self, mention: Subject) -> str | None:
-        """Return the words by which a test's row puts its result down to a vaccine."""
+        """Return the words in a test's row that attribute its result to a vaccine."""
         cell = mention.cell
         if not (mention.row.is_split or (cell.colon and cell.find("serology"))):
             return None
@@ -96,7 +96,7 @@ class Report:
         return self._sheet.text(found[0]) if found else None
 
     def _is_sampled(self, mention: Subject, read: Outcome) -> bool:
-        """Whether a sentence says where it was found: "Foley urine with C. albicans"."""
+        """Return whether a sentence gives the specimen: "Foley urine with C. albicans"."""
         is_finding = mention.row.is_prose and may_be_isolated(mention) and not is_title(mention)
         is_remark = not read.words and self._asides.is_closing_remark(mention)
         return is_finding and not is_remark and self._sampling.is_stated(mention)
@@ -135,12 +135,12 @@ class Report:
 
 
 def _settle(values: dict[Subject, Values], unsupported: set[Subject], owning: set[Subject]) -> None:
-    """Keep a report's titles and comments from adding to its results.
+    """Keep the mentions in a report's titles and comments from adding to its results.
 
-    Such a mention takes the result that the report gives its taxon, and is `unknown` with none.
+    Such a mention takes the result that the report gives its taxon, or else is `unknown`.
     """
     supported = (mention for mention in values if mention not in unsupported)
-    # Of several results for a taxon, a finding comes last and so is the one that is kept.
+    # If a taxon has several results, a positive one sorts last and so is kept.
     stated = {m.target.code: m for m in sorted(supported, key=lambda m: _is_found(values[m]))}
     for mention in unsupported - owning:
         own = values[mention]
@@ -150,7 +150,7 @@ def _settle(values: dict[Subject, Values], unsupported: set[Subject], owning: se
 
 
 def _share_specimens(values: dict[Subject, Values]) -> None:
-    """In "la cepa del urocultivo se identifica como Proteus", the two mentions are one isolate."""
+    """Give a name its strain's specimen: "la cepa del urocultivo se identifica como Proteus"."""
     for strain, mention in pairwise(values):
         lacks_one = _is_found(values[mention]) and not values[mention].get("specimen")
         if (

@@ -1,4 +1,4 @@
-"""Which mentions are of one isolate, as a column's heading is of the one that a list has named."""
+"""Joining mentions of the same isolate, such as an entry in a list and a column's heading."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _MOST_FIELDS = 4  # rows from a test's title to its result
 
 
 def join_restatements(isolates: Sequence[Isolate], *, is_report: bool) -> None:
-    """Set each mention's `restates`, if an earlier one is of the same isolate."""
+    """Set each mention's `restates` to an earlier mention of the same isolate, if there is one."""
     members: dict[Isolate, list[Isolate]] = {}
     with_results = Counter(each.code for each in isolates if each.has_results)
     for isolate in isolates:
@@ -56,14 +56,14 @@ def _is_same(members: Sequence[Isolate], later: Isolate, is_report: bool) -> boo
 
 
 def _is_in_its_title(first: Isolate, later: Isolate) -> bool:
-    """Whether the first mention only names the test, whose fields and result come just below."""
+    """Return whether the first mention only names a test whose result comes just below."""
     row = first.mention.row
     is_title = not (first.findings or row.values or row.is_split or row.is_prose or ":" in row.keys)
     return is_title and later.mention.row.number - row.number <= _MOST_FIELDS
 
 
 def _is_heading(isolate: Isolate) -> bool:
-    """Whether it heads a column, or has a line to itself above its results."""
+    """Return whether an isolate heads a column, or has a line to itself above its results."""
     row = isolate.mention.row
     if row.is_split and sum(cell.has_organism for cell in row.cells) > 1:
         return not any(cell.answer for cell in row.cells)
@@ -71,14 +71,14 @@ def _is_heading(isolate: Isolate) -> bool:
 
 
 def _sample(isolate: Isolate) -> list[str]:
-    """Return the date or the number with which its row of a table begins."""
+    """Return the date or sample number that begins the isolate's table row."""
     row, cell = isolate.mention.row, isolate.mention.cell
     numbers = [key for key in row.cells[0].keys if key.isdigit()] if cell.number else []
     return numbers[:2] if row.begins_with_date else [n for n in numbers if len(n) > 2]
 
 
 def _are_two_strains(members: Sequence[Isolate], later: Isolate) -> bool:
-    """Whether their findings conflict, or each has an antibiogram of its own."""
+    """Return whether two isolates' findings conflict, or each has its own antibiogram."""
     first = members[0]
     earlier = [finding for each in members for finding in each.stated]
     named = _named_with(first), _named_with(later)
@@ -100,7 +100,7 @@ def _are_two_strains(members: Sequence[Isolate], later: Isolate) -> bool:
 
 
 def _named_with(isolate: Isolate) -> set[str]:
-    """Return the drugs and kinds of resistance in its name, or named in other cells of its row."""
+    """Return the drugs and kinds of resistance in an isolate's name or other cells of its row."""
     mention, names = isolate.mention, set()
     for finding in isolate.findings:
         subject, about = finding.subject, finding.subject.about

@@ -1,4 +1,4 @@
-"""The words in a row that name its specimen: a field's value, a title, or a table's cell."""
+"""Finding the words that name a row's specimen: a field's value, a title or a table cell."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -7,14 +7,14 @@ from taxalink.clinical.lab.sheet import Cell, Kind, Row
 from taxalink.core import Specimen
 from taxalink.core.overlaps import longest
 
-_NONE = "none"  # the list of `[specimens]` for a serum and the like
+_NONE = "none"  # the `[specimens]` list for serum and the like, which have no specimen kind
 _LONGEST_TITLE = 12  # words
 _MOST_IN_A_CELL = 2  # words beside the name of a specimen
 _LONGEST_LABEL = 8  # words before a colon
 
 
 class Sample(NamedTuple):
-    """Words that name a specimen. `kinds` is empty for a serum, which has none."""
+    """Words that name a specimen. `kinds` is empty for serum, which has no specimen kind."""
 
     kinds: tuple[Specimen, ...]
     tokens: range
@@ -28,7 +28,7 @@ class Sample(NamedTuple):
 
 
 def samples_in(row: Row) -> Iterator[Sample]:
-    """Yield at most one for each cell. The context rules read prose, so that has none."""
+    """Yield at most one sample for each cell of a row. Prose is left to the context rules."""
     labelled = False
     for cell in () if row.is_prose else row.cells:
         label = next((at for at in cell.find("specimen_label") if _is_label(cell, at)), None)
@@ -51,13 +51,13 @@ def mentioned_in(rows: Iterable[Row]) -> Iterator[Sample]:
 
 
 def names_organism(row: Row) -> bool:
-    """Whether a row names an organism, or a resistant strain such as "SARM"."""
+    """Return whether a row names an organism, or a resistant strain such as "SARM"."""
     markers = (subject.about for subject in row.subjects if subject.kind == Kind.MARKER)
     return row.has_organism or any(marker.names_a_strain for marker in markers)
 
 
 def _is_label(cell: Cell, label: range) -> bool:
-    """Whether a word labels a field: it fills its cell, or a colon soon follows."""
+    """Return whether a word labels a field: it fills its cell, or a colon soon follows."""
     following = cell.keys[label.stop - cell.tokens.start :][:3]
     if cell.row.is_split and all(at in label for at in cell.words()):
         return True
@@ -69,7 +69,7 @@ def _is_a_culture(cell: Cell) -> bool:
 
 
 def _end_of_title(cell: Cell) -> int:
-    """Return how much of a cell may be a title: its label if it has one, or all of a short one."""
+    """Return where a cell's title may end: at its label's colon, or at the end of a short cell."""
     keys, tokens = cell.row.sheet.keys, cell.tokens
     is_colon = (at for at in tokens if keys[at] == ":")
     times = {at for at in tokens[1:-1] if keys[at - 1].isdigit() and keys[at + 1].isdigit()}
@@ -80,7 +80,7 @@ def _end_of_title(cell: Cell) -> int:
 
 
 def _names(cell: Cell, within: range) -> list[tuple[range, str]]:
-    """Return the names of specimens among these tokens, but none in an organism's name."""
+    """Return the specimen names among these tokens, except those inside an organism's name."""
     lists = cell.row.sheet.note.language.context.specimens if within else {}
     taken = {at for subject in cell.subjects if subject.tokens[1:] for at in subject.tokens}
     found = [
@@ -94,7 +94,7 @@ def _names(cell: Cell, within: range) -> list[tuple[range, str]]:
 
 
 def _is_title(cell: Cell, found: Sequence[tuple[range, str]]) -> bool:
-    """Words such as "piel" or "sangre" are a title only where they speak of a sample."""
+    """Return whether words such as "piel" or "sangre" are the title of a sample here."""
     row = cell.row
     labels_organism = (row.is_split or ":" in cell.keys) and names_organism(row)
     if cell.find("sampled") or labels_organism:
@@ -109,7 +109,7 @@ def _is_title(cell: Cell, found: Sequence[tuple[range, str]]) -> bool:
 
 
 def _sample(cell: Cell, found: Sequence[tuple[range, str]], labelled: bool) -> Sample:
-    """Words for several kinds describe one sample, unless they are a list: "sangre y orina"."""
+    """Return one sample for the names. It has several kinds only in a list: "sangre y orina"."""
     note, keys = cell.row.sheet.note, cell.row.sheet.keys
     order = list(note.language.context.specimens)
     tokens, kind = min(found, key=lambda each: order.index(each[1]))

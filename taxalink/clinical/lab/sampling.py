@@ -1,4 +1,4 @@
-"""A mention's specimen: from its own words, its row or its column, or the heading above it."""
+"""Deciding a mention's specimen from its own words, its row or column, or the heading above."""
 
 from typing import Any
 
@@ -24,7 +24,7 @@ class Sampling:
         self._reader, self._specimens, self._is_report = reader, specimens, is_report
 
     def attributes(self, mention: Subject, read: Outcome, *, is_present: bool) -> dict[str, Any]:
-        """Return the `ATTRIBUTES`. A heading reaches only a mention whose status `is_present`."""
+        """Return the specimen `ATTRIBUTES`. A heading applies only if the mention `is_present`."""
         reader, code = self._reader, mention.target.code
         if not reader.organisms or is_among(reader.note.kb, _NEVER_ISOLATED, code):
             return {}
@@ -47,14 +47,14 @@ class Sampling:
         return dict(zip(ATTRIBUTES, (first, tuple(others), words), strict=True))
 
     def is_stated(self, mention: Subject) -> bool:
-        """Whether the mention's own sentence names its specimen."""
+        """Return whether the mention's own sentence names its specimen."""
         return _names_a_specimen(self._reader.decide("specimen", mention.target))
 
     def _samples(
         self, mention: Subject, read: Outcome, cue: Cue | None, is_present: bool
     ) -> list[Sample]:
-        """Return what the layout gives, or nothing where the context rules are to decide."""
-        # A test whose results run across or down is of the specimens that gave its outcome.
+        """Return the samples that the layout gives, or none if the context rules should decide."""
+        # A test with several results takes the specimens of those that match its outcome.
         cells = [value.cell for value in read.values if value.meaning == read.assertion]
         samples = list(filter(None, map(self._specimens.beside, cells or [mention.cell])))
         if cue and _names_a_specimen(cue):
@@ -77,7 +77,7 @@ def _names_a_specimen(cue: Cue | None) -> bool:
 
 
 def _reaches(heading: Sample, mention: Subject, read: Outcome) -> bool:
-    """In a clinician's note, a heading reaches only what is plainly a result."""
+    """Return whether a heading in a clinician's note applies: only to what is clearly a result."""
     row, title, cultured = mention.row, heading.cell.row, may_be_isolated(mention)
     if _is_a_serology(mention):
         return False
@@ -98,7 +98,7 @@ def _reaches(heading: Sample, mention: Subject, read: Outcome) -> bool:
 
 
 def _kinds(mention: Subject, sample: Sample) -> tuple[Specimen, ...]:
-    """A serology has no specimen, though its report says that blood was drawn."""
+    """Return the sample's kinds, or none for a serology whose report says that blood was drawn."""
     drawn = {Specimen.BLOOD, Specimen.SCREENING}.intersection(sample.kinds)
     return () if drawn and _is_a_serology(mention) else sample.kinds
 

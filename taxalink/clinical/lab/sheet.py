@@ -1,4 +1,4 @@
-"""A note as rows of cells. A table's line is a row; so is any other sentence, with one cell."""
+"""A note as rows of cells. Each table line is a row, and any other sentence is a one-cell row."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,7 +15,7 @@ from taxalink.core.phrase import Phrase
 from taxalink.core.tables import TableRow
 from taxalink.support.threads import cached_property
 
-# What each list of the `[lab]` words says. A trait only hides the result within it.
+# The meaning of each `[lab]` word list. A trait only masks a result word inside it.
 _MEANINGS: Mapping[str, Assertion | Susceptibility | None] = {
     "trait": None,
     "susceptible": Susceptibility.SUSCEPTIBLE,
@@ -44,7 +44,7 @@ class Kind(Enum):
 
 @dataclass(eq=False)
 class Subject:
-    """Something of which a result may be given."""
+    """A mention, marker or drug for which a result may be given."""
 
     kind: Kind
     target: Target
@@ -73,11 +73,11 @@ class Value(NamedTuple):
 class Cell:
     row: "Row"
     number: int
-    """Its place among the cells of its row that are not empty."""
+    """Its index among the non-empty cells of its row."""
     tokens: range
     left: int
     right: int
-    """Its extent across the line, which can be compared within one table."""
+    """Its horizontal extent, from `left` to `right`, comparable within one table."""
     subjects: list[Subject] = field(default_factory=list)
     _found: dict[str | Phrase, list[range]] = field(default_factory=dict)
 
@@ -102,11 +102,11 @@ class Cell:
         return next((tokens for tokens in firsts if not self.words(stop=tokens.start)), None)
 
     def only(self, *lists: str, start: int = 0, stop: int | None = None) -> bool:
-        """Whether every word of the cell, or of a part of it, is in one of these lists."""
+        """Return whether every word of the cell, or of a part of it, is in one of these lists."""
         return all(any(self.lists(name, at) for name in lists) for at in self.words(start, stop))
 
     def lists(self, name: str | Phrase, token: int) -> bool:
-        """Whether the token is part of a match of this list."""
+        """Return whether the token is part of a match of this list."""
         found = self.find(name)
         at = bisect_right(found, token, key=lambda tokens: tokens.start)
         return bool(at) and token in found[at - 1]
@@ -125,7 +125,7 @@ class Cell:
 
     @cached_property
     def has_organism(self) -> bool:
-        """Whether it has a mention that is not just a marker, or a label such as "germen"."""
+        """Whether it has a mention other than a marker or a label such as "germen"."""
         marked = {at for marker in self.of(Kind.MARKER) for at in marker.tokens}
         marked.update(
             drug.tokens.start for drug in self.of(Kind.DRUG) if drug.tokens == self.tokens
@@ -155,7 +155,7 @@ class Cell:
 
     @cached_property
     def values(self) -> list[Value]:
-        """Its results and interpretations, but for those of a form that are not ticked."""
+        """Its results and interpretations, except a form's unticked options."""
         if self.keys == ["-"]:
             return [Value(Assertion.NEGATED, self.tokens, self)]
         found = [(tokens, name) for name in _MEANINGS for tokens in self.find(name)]
@@ -168,7 +168,7 @@ class Cell:
 
     @cached_property
     def answer(self) -> Value | None:
-        """The value, the yes or the no that is all that the cell says."""
+        """The result, interpretation, yes or no that is the cell's only content."""
         ticks = {at for tick in self.find("mark") for at in tick}
         words = [at for at in self.words() if at not in ticks]
         if len(self.values) == 1 and set(self.values[0].tokens).issuperset(words):
@@ -180,7 +180,7 @@ class Cell:
         return None
 
     def _is_value(self, tokens: range) -> bool:
-        """A sign or a letter is not one in "Ag+Ac", "S. aureus", "R/O", "S25-4031" or "it's"."""
+        """Reject signs and letters as in "Ag+Ac", "S. aureus", "R/O", "S25-4031" and "it's"."""
         note, keys, last = self.row.sheet.note, self.row.sheet.keys, tokens.stop - 1
         mark, word = [*keys[tokens.stop : min(tokens.stop + 2, self.tokens.stop)], "", ""][:2]
         if keys[last] == "+":
@@ -202,12 +202,12 @@ class Cell:
 
 @dataclass(eq=False)
 class Row:
-    """What it caches is first asked for after the subjects have been placed in its cells."""
+    """A table line or a sentence. Place its subjects before reading its cached properties."""
 
     sheet: "Sheet"
     number: int
     table: int | None = None
-    """Its table, if it is a row of one or a short line straight below a row."""
+    """Its table's number, if it is a table row or a short line directly below one."""
     is_split: bool = False
     """Whether it is laid out in cells."""
     aligned: bool = True
@@ -254,7 +254,7 @@ class Row:
 
     @property
     def first_of_line(self) -> "Row":
-        """The sentence that begins this one's line, or one that is a few before it."""
+        """The sentence that begins this row's line, looking only a few sentences back."""
         near = self.sheet.rows[max(0, self.number - _MOST_IN_A_FIELD) : self.number + 1]
         return next((row for row in reversed(near) if row.begins_line), near[0])
 
@@ -280,7 +280,7 @@ class Row:
         return day.isdigit() and mark in ("/", "-") and month.isdigit()
 
     def subjects_between(self, start: int, stop: int) -> list[Subject]:
-        """Return those that begin within these tokens."""
+        """Return the row's subjects that begin within this range of tokens."""
         first, last = (bisect_left(self.subjects, at, key=_start) for at in (start, stop))
         return self.subjects[first:last]
 
@@ -292,7 +292,7 @@ class Row:
         return self.table is not None and self.table == other.table
 
     def is_unticked(self, tokens: range) -> bool:
-        """Whether these words have an empty box.
+        """Return whether these words have an empty check box.
 
         A box comes before its words, unless the row ends in one.
         """
@@ -313,7 +313,7 @@ class Sheet:
         self.words = self.note.language.context.lab
         self.rows: list[Row] = []
         tables = {row.tokens.start: row for row in segments.table_rows}
-        # A sentence with no end in sight is cut, so that the work on a row stays small.
+        # Very long sentences are cut, so that the work on a row stays small.
         cuts = (range(a, b, _LONGEST_ROW) for a, b in pairwise(segments.starts))
         inside = {at for each in mentions for at in range(each.start + 1, each.stop)}
         starts = {at for each in cuts for at in each} - (inside - tables.keys())
@@ -361,9 +361,9 @@ class Sheet:
 
 
 def over(cell: Cell, headings: Sequence[Cell], *, merged: bool = False) -> Cell | None:
-    """Return the one of these cells, from a row of the same table, that is in this cell's column.
+    """Return the one of `headings`, from a row of the same table, that is in the cell's column.
 
-    A `merged` heading also covers the columns to its right, up to the next of them.
+    With `merged`, a heading also covers the columns to its right, up to the next heading.
     """
     if not headings or not headings[0].row.shares_table(cell.row):
         return None

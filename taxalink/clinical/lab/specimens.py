@@ -1,4 +1,4 @@
-"""The specimen that a report's layout gives a row: from a cell, a field or a heading above."""
+"""Finding each row's specimen in a report's layout: in a cell, a field or a heading above."""
 
 from collections.abc import Sequence
 from itertools import islice, takewhile
@@ -25,7 +25,7 @@ class Specimens:
         self._answered = False
         """Whether the current heading has had its result."""
         self._without: list[Row] = []
-        """The last rows whose organism may have its specimen below it."""
+        """The recent rows with an organism whose specimen may yet be given below."""
         self._fields_follow = False
         self._last: dict[Row, Sample | None] = {}
         self._latest: Sample | None = None
@@ -50,13 +50,13 @@ class Specimens:
         return self._above.get(row)
 
     def section(self, row: Row) -> Sample | None:
-        """Return the last heading before the row, whatever came between."""
+        """Return the last specimen heading before the row, even if its scope has ended."""
         return self._last[row]
 
     def throughout(self, row: Row, *, cultured: bool) -> Sample | None:
-        """Return the heading of a report's row, or else the report's only specimen.
+        """Return the specimen heading of a report's row, or else the report's only specimen.
 
-        What is `cultured` came from some specimen, so with no heading any word for one will do.
+        A `cultured` organism must have a specimen, so with no heading, any mention of one counts.
         """
         if sample := self.section(row):
             return sample
@@ -103,7 +103,7 @@ class Specimens:
         self._current = self._latest = None
 
     def _take_heading(self, sample: Sample, *, is_footer: bool) -> None:
-        """A field may also be that of an organism just above it, which has had none."""
+        """Make a sample the current heading. A footer also covers rows just above that had none."""
         row = sample.cell.row
         near = [each for each in self._without if row.number - each.number <= _NEAREST_FOOTER]
         if is_footer and near:
@@ -112,7 +112,7 @@ class Specimens:
         self._current, self._answered, self._without = sample, False, []
 
     def _is_one_of_several(self, sample: Sample) -> bool:
-        """Whether it is only the last row's in a table of several specimens."""
+        """Return whether a sample applies only to its own row, in a table of several specimens."""
         row = sample.cell.row
         return row.is_split and not sample.labelled and len(self._kinds_in_table[row.table]) > 1
 
@@ -132,7 +132,7 @@ class Specimens:
 
 
 def _ends_scope(row: Row, heading: Sample) -> bool:
-    """A clinician's words end a report, and the next entry ends one in a list by date."""
+    """Return whether a row ends a heading's scope, as a clinical section or the next date does."""
     if row.begins_clinical_section:
         return True
     if heading.labelled:
@@ -150,7 +150,7 @@ def _ends_scope(row: Row, heading: Sample) -> bool:
 
 
 def _opens(row: Row) -> bool:
-    """Whether a row is the title of a new test, whose own fields come below it."""
+    """Return whether a row is the title of a new test, whose own fields come below it."""
     is_alone = row.follows_blank_line and not (row.is_split or row.is_prose or row.values)
     return is_alone and bool(row.cells[0].find("assay"))
 
@@ -163,7 +163,7 @@ def _heads_indented_rows(row: Row) -> bool:
 
 
 def _heads_columns(row: Row, samples: Sequence[Sample]) -> bool:
-    """Whether each specimen has a column, as opposed to one sample described in several cells."""
+    """Return whether each specimen has a column, rather than one sample filling several cells."""
     if not row.is_split or row.values or len({each.kinds for each in samples}) < 2:
         return False
     labels = (cell for cell in row.cells[1:] if cell.colon or not cell.has_digit)
@@ -178,5 +178,5 @@ def _is_letterhead(row: Row) -> bool:
 
 
 def _best(samples: Sequence[Sample]) -> Sample:
-    """Return the one that says the most: a kind before "other", and a field before a title."""
+    """Return the most informative sample: a specific kind over "other", a field over a title."""
     return min(samples, key=lambda sample: (sample.is_vague, not sample.labelled))

@@ -1,4 +1,4 @@
-"""Finding what a note's rows give results for: mentions, markers of resistance, and drugs."""
+"""Finding the subjects of a note's results: mentions, resistance markers and drugs."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -36,7 +36,7 @@ def place_mentions(sheet: Sheet, targets: Iterable[Target]) -> list[Subject]:
 
 
 def place_markers_and_drugs(sheet: Sheet) -> None:
-    """Put them in their cells, also where they are part of a mention."""
+    """Put each marker and drug in its cell, even if it is part of a mention."""
     plain = MaskedText(sheet.segments)
     found = [
         (plain.span(*match).tokens, Marker(table, rule))
@@ -47,7 +47,7 @@ def place_markers_and_drugs(sheet: Sheet) -> None:
     enzymes = set[int]()
     for tokens, marker in longest(found, lambda each: each[0]):
         _placed(sheet, Kind.MARKER, Target(tokens.start, tokens.stop), marker)
-        # "CTX-M" and "OXA-48" are no drugs, but only its result tells what "IMP" is.
+        # "CTX-M" and "OXA-48" are not drugs. "IMP" may be either, and its result decides.
         if marker.table == "enzyme" and not is_also_a_drug(sheet, tokens):
             enzymes.update(tokens)
     edges = [*(cell.tokens.start for cell in sheet.cells), len(sheet.keys)]
@@ -59,13 +59,13 @@ def place_markers_and_drugs(sheet: Sheet) -> None:
 
 
 def is_also_a_drug(sheet: Sheet, tokens: range) -> bool:
-    """Whether an enzyme is written as imipenem's code may be: "IMP", "IMI 2", but not "IMP-1"."""
+    """Return whether an enzyme could be imipenem's code: "IMP", "IMI 2", but not "IMP-1"."""
     keys = sheet.keys[tokens.start : tokens.stop]
     return keys[0] in ("imp", "imi") and "-" not in keys
 
 
 def may_be_isolated(mention: Subject) -> bool:
-    """Whether it is or may be a bacterium or a fungus, and so can have an antibiogram."""
+    """Return whether a mention may be a bacterium or fungus, and so can have an antibiogram."""
     code, kb = mention.target.code, mention.row.sheet.note.kb
     if not (code and code.taxids):
         return False
@@ -73,7 +73,7 @@ def may_be_isolated(mention: Subject) -> bool:
 
 
 def is_infectious(mention: Subject) -> bool:
-    """Whether it is an organism that a laboratory tests for, and no food, pet or insect."""
+    """Return whether a laboratory would test for the organism, unlike a food, pet or insect."""
     code, kb = mention.target.code, mention.row.sheet.note.kb
     return bool(code and code.taxids) and not is_among(kb, _NOT_TESTED_FOR, code)
 
@@ -83,12 +83,12 @@ def taxa_of(mention: Subject) -> frozenset[int]:
 
 
 def is_in_a_name(subject: Subject) -> bool:
-    """Whether a marker or a drug is part of a mention."""
+    """Return whether a marker or a drug is part of a mention."""
     return any(subject.tokens.start in mention.tokens for mention in subject.cell.of(Kind.MENTION))
 
 
 def _may_be_a_drug(cell: Cell, tokens: range) -> bool:
-    """Neither "E" nor "coli" is one in "E. coli", nor "AND" in a list that is in capitals."""
+    """Return whether a match can be a drug, unlike either word of "E. coli", or a list's "AND"."""
     sheet = cell.row.sheet
     word = sheet.keys[tokens.start]
     if len(word) == 1 or cell.lists("between", tokens.start):
