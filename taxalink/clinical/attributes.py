@@ -1,4 +1,4 @@
-"""What a note says of each mention: its assertion, status, specimen and resistance.
+"""Reading each mention's attributes from its note: assertion, status, specimen and resistance.
 
 The context rules read prose, and `lab/` reads the layout. Where the layout answers, it wins.
 """
@@ -17,18 +17,19 @@ from taxalink.lexicon.note import Note
 
 
 def with_context(note: Note, mentions: Sequence[Mention]) -> list[Mention]:
-    """Return the mentions, each but the people with its attributes and the cues that decided them.
+    """Return the mentions with their attributes and the cues that decided them. People get none.
 
-    In a note that mixes languages, a mention has those that its own stretch's rules give.
+    In a note that mixes languages, each mention is read with the rules of its own passage.
     """
     read = {reading: _in_one_language(reading, mentions) for reading in note.readings}
     return [read[note.reading_at(m.start)][number] for number, m in enumerate(mentions)]
 
 
 def _in_one_language(note: Note, mentions: Sequence[Mention]) -> list[Mention]:
-    """Organisms and diagnoses are read together, and each other label by itself.
+    """Return the mentions with the attributes that one language's rules give them.
 
-    A label of the user's own so changes no other's attributes.
+    Organisms and diagnoses are read together and each other label separately, so that a custom
+    label does not change the attributes of other mentions.
     """
     groups: dict[Label, dict[Mention, Target]] = {}
     for m in mentions:

@@ -1,4 +1,4 @@
-"""Keeping a diagnosis only where no organism's mention says the same."""
+"""Dropping diagnoses that only repeat the mention of an organism."""
 
 from collections.abc import Sequence
 
@@ -6,9 +6,10 @@ from taxalink.core import Label, Mention
 
 
 def without_repeats(mentions: Sequence[Mention]) -> list[Mention]:
-    """In "serología de sífilis" the name stands for the organism, and is no diagnosis as well.
+    """Return the mentions, without the diagnoses that repeat an organism's mention.
 
-    In "enfermedad por arañazo de gato" the cat is another organism, and both stay.
+    In "serología de sífilis" the name stands for the organism, so it is not also a diagnosis. In
+    "enfermedad por arañazo de gato" the cat is a different organism, so both stay.
     """
     organisms = (m for m in mentions if m.label == Label.SPECIES)
     codes = {at: m.code for m in organisms for at in range(m.start, m.end)}

@@ -5,7 +5,7 @@ from taxalink.kb import Store
 from taxalink.kb.records import BACTERIA
 from taxalink.kb.store import per_kb
 
-# By taxid on the core's tree, since NCBI renames and splits them.
+# The groups are given as taxids of the core's tree, since NCBI renames and splits taxa.
 _GROUPS = {
     "animal": Code.of(33208),
     "vertebrate": Code.of(7742),
@@ -40,7 +40,7 @@ _GROUPS = {
 # Bivalvia, Cephalopoda
 _EATEN = Code.of(9788, 9895, 9821, 9850, 9979, 8976, 8830, 7898, 6683, 6544, 6605)
 FOOD_TOPICS = ("foods", "seafood")
-# Groups of one code: LivingNER's for livestock, then shellfish and the rose family.
+# Groups that match an exact code: LivingNER's for livestock, shellfish and the rose family.
 _BY_CODE = {
     Code.parse("7711|H"): "livestock",
     Code.of(6447, 6657): "food_class",

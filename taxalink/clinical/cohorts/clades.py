@@ -25,9 +25,10 @@ _SECOND_IDS = {1314: 36470, 1311: 1319, 1328: 33040, 11250: 12814}
 
 
 def members(kb: Store, code: Code) -> list[Code]:
-    """A code's taxa, one by one: two for "hepatitis B y C".
+    """Return a separate code for each of a code's taxa: two for "hepatitis B y C".
 
-    One name for several, as "germen" or "hepatitis" is, means any of them and stays whole.
+    A single name for several taxa, such as "germen" or "hepatitis", means any of them and stays
+    whole.
     """
     code = kb.current(code)
     each = [Code(frozenset([taxid]), code.narrower) for taxid in sorted(code.taxids)]
@@ -50,7 +51,7 @@ class Clade:
         self.holds = cache(self._holds)
 
     def has(self, mention: Mention) -> bool:
-        """Whether a mention is in the clade, by its code or by the genus that the note writes.
+        """Return whether a mention is in the clade, by its code or by the genus as written.
 
         "Candida krusei" counts as a Candida, though NCBI files it under Pichia.
         """
@@ -73,7 +74,7 @@ class Clade:
         )
 
     def _on_each_tree(self, code: Code) -> Iterator[tuple["_Namesakes", Code]]:
-        """Each tree's namesakes, with the code in that tree's ids. The core's come first."""
+        """Yield each tree's namesakes, with the code in that tree's ids. The core's come first."""
         if self._in_core and (same := self._drift.in_core(code)):
             yield self._in_core, same
         if self._namesakes:
@@ -81,7 +82,7 @@ class Clade:
 
 
 class _Namesakes:
-    """The taxa that go by a taxon's name on one tree, though NCBI files them elsewhere."""
+    """The taxa that share a taxon's name in one taxonomy, though NCBI files them elsewhere."""
 
     def __init__(self, kb: NameIndex, code: Code) -> None:
         self._kb, self._code = kb, code
@@ -105,25 +106,25 @@ class _Namesakes:
         self._keys = cache(self._keys_if_related)
 
     def has(self, code: Code) -> bool:
-        """Whether it is an alias, a type of this virus, or a species split from this genus."""
+        """Return whether a code is an alias, a type of this virus, or split from this genus."""
         if code.taxids in self._aliases:
             return True
         keys = self._keys(code) if self._genus or self._stems else []
         if any(key.rpartition(" ")[0] in self._stems for key in keys):  # "VIH 1"
             return True
-        # Mycobacteroides abscessus is still a mycobacterium. Enterococcus is no streptococcus.
+        # Mycobacteroides abscessus is still a mycobacterium. Enterococcus is not a streptococcus.
         split = self._genus and name_key(self._kb.describe(code))[:4] == self._genus[:4]
         return bool(split) and any(key.startswith(f"{self._genus} ") for key in keys)
 
     def is_called(self, code: Code, written: list[str], grammar: Grammar) -> bool:
-        """Whether a species is written with this genus, in full or as "C. krusei"."""
+        """Return whether a species is written with this genus, in full or as "C. krusei"."""
         if not (self._genus and written[1:] and (keys := self._keys(code))):
             return False
         short = shortens(grammar, written[0], self._genus) and f"{self._genus} {written[1]}" in keys
         return written[0] == self._genus or (short and not shortens(grammar, written[0], keys[0]))
 
     def _keys_if_related(self, code: Code) -> list[str]:
-        """A code's keys, the scientific name first; empty if it is of another order and family."""
+        """Return a code's name keys, scientific first; none if its order and family both differ."""
         names = self._kb.names_of(Code(code.taxids)) if self._kb.are_kin(code, self._code) else []
         names.sort(key=lambda name: not name.is_scientific)
         return [name_key(name.text) for name in names if name.kind.name not in NOT_NAMES]
@@ -132,7 +133,7 @@ class _Namesakes:
 def counts(
     kb: Store, found: Iterable[Document], rank: str, clades: Collection[Clade]
 ) -> list[tuple[Code, int, int]]:
-    """Note and mention counts by taxon, highest first. A code above `rank` has its own row."""
+    """Count notes and mentions by taxon, highest first. A code above `rank` has its own row."""
 
     @cache
     def taxa(code: Code | None) -> set[Code]:
@@ -149,7 +150,7 @@ def counts(
 
 
 def _at_rank(kb: Store, code: Code, rank: str) -> Code:
-    """A code's ancestor at `rank`, by the core's tree where possible, to keep counts stable."""
+    """Return a code's ancestor at `rank`, from the core's tree if possible for stable counts."""
     stable = [kb.drift.lineage(taxid) for taxid in code.taxids]
     if len(stable) == 1 and rank in kb.drift.core.ranks():
         lineage = stable[0]

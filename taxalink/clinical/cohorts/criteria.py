@@ -1,4 +1,4 @@
-"""What `find` asks of a mention. The page of notes asks the same."""
+"""The criteria by which `find` selects mentions. The page of notes uses them too."""
 
 import logging
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -43,11 +43,11 @@ HAS_OR_HAD: dict[str, Sequence[str]] = {
     "assertion": [Assertion.AFFIRMED],
     "status": [Status.PRESENT, Status.PAST],
 }
-"""The defaults. They do not hold for impact, where a food counts even if it was not eaten."""
+"""The default criteria. They do not apply to impact, where a food counts even if not eaten."""
 
 
 def facets(mention: Mention) -> dict[str, Sequence[str]]:
-    """Its values of each of the `CHOICES`."""
+    """Return the mention's values for each of the `CHOICES`."""
     return {
         "assertion": [mention.assertion or Assertion.AFFIRMED],
         "status": [mention.status or Status.PRESENT],
@@ -58,11 +58,11 @@ def facets(mention: Mention) -> dict[str, Sequence[str]]:
 
 
 def listed(note: Document, labels: Collection[Label] | None, *, taxa: bool) -> Iterator[Mention]:
-    """A note's mentions with these labels; by default its organisms and their diagnoses.
+    """Yield a note's mentions with these labels, by default its organisms and their diagnoses.
 
-    With `taxa`, any that a taxon may hold.
+    With `taxa` and no `labels`, yield the mentions of every label, for a taxon to filter.
     """
-    # A linked label of the user's own may repeat a built-in mention, which is listed once.
+    # A linked custom label may duplicate a built-in mention, which is then listed only once.
     ours = {(m.start, m.end, m.code) for m in note.mentions if m.label.built_in and not labels}
     for m in note.mentions:
         if m.label.built_in or (m.start, m.end, m.code) not in ours:
@@ -72,7 +72,7 @@ def listed(note: Document, labels: Collection[Label] | None, *, taxa: bool) -> I
 
 
 def enzymes_of(mention: Mention) -> list[str]:
-    """Each as it is, and by its family: KPC for KPC-3, and MBL for the metallo-enzymes."""
+    """Return a mention's enzymes and their families: KPC for KPC-3, MBL for metallo-enzymes."""
     names = {name for each in mention.enzymes for name in (each, each.partition("-")[0])}
     return sorted(names | ({"MBL"} if names & _METALLO else set()))
 
@@ -106,7 +106,7 @@ class Taxon:
 class Criteria:
     taxa: Sequence[Taxon]
     asked: dict[str, Sequence[str]]
-    """For each of the `CHOICES` that was given, the values of which a mention needs one."""
+    """For each of the `CHOICES` that was given, the values that a mention may have."""
     labels: Collection[Label] | None = None
 
     @classmethod
@@ -123,19 +123,19 @@ class Criteria:
 
     @property
     def defaults(self) -> dict[str, Sequence[str]]:
-        """Those that apply."""
+        """The default criteria that the user has not overridden."""
         unasked = {name: values for name, values in HAS_OR_HAD.items() if name not in self.asked}
         return {} if "impact" in self.asked else unasked
 
 
 def unmet(mention: Mention, wanted: dict[str, Sequence[str]]) -> dict[str, Sequence[str]]:
-    """The mention's values of those facets in which it has none that is wanted."""
+    """Return the mention's values for each facet in which it has none of the wanted values."""
     own = facets(mention) if wanted else {}
     return {name: own[name] for name, values in wanted.items() if not {*values} & {*own[name]}}
 
 
 def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
-    """NCBI's taxon of that name, and the one by which the lexicon codes its mentions."""
+    """Return NCBI's taxon of this name, and the one that the lexicon gives its mentions."""
     query = taxon if isinstance(taxon, str) else str(kb[taxon])
     if strain := strain_called(kb, query):
         has = [*strain.resistance, *strain.enzymes, *(f"no {kind}" for kind in strain.susceptible)]
@@ -145,7 +145,7 @@ def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
         code = kb.resolve(query)
     except NotInKbError:
         if not kb.is_core and not kb.is_removed(name_key(query)):
-            with suppress(NotInKbError):  # a group that NCBI has since dropped is still the core's
+            with suppress(NotInKbError):  # the core may have a group that NCBI has dropped
                 return [Taxon(Clade(kb, Resolver(CORE, kb.language).resolve(query)))]
         raise
     if code.narrower:
@@ -161,13 +161,13 @@ def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
 
 @per_kb
 def read_alone(kb: Resolver, text: str, code: Code | None) -> Mention:
-    """A mention with the attributes that its own words give."""
+    """Return a mention of the text, with the attributes that it has without any context."""
     whole = Mention(0, len(text), Label.SPECIES, text, code)
     return with_context(Note(Document("", text), kb), [whole])[0] if name_key(text) else whole
 
 
 def strain_called(kb: Resolver, query: str) -> Strain | None:
-    """None for a name that speaks of no resistance. One that says more than that is refused."""
+    """Return the strain that a query names, if any. Raise an error if it says more than that."""
     own, *others = kb.in_each_language()
     if Code.is_valid(query) or own.named(name_key(query)):
         return _strain_in_language(own, query)
@@ -175,12 +175,12 @@ def strain_called(kb: Resolver, query: str) -> Strain | None:
         with suppress(TaxalinkError):
             if strain := _strain_in_language(each, query):
                 return strain
-    return _strain_in_language(own, query)  # which refuses it, if it is more than a name
+    return _strain_in_language(own, query)  # raises if the query is more than a name
 
 
 def _strain_in_language(kb: Resolver, query: str) -> Strain | None:
     key, rules = name_key(query), kb.language.context
-    # An enzyme by itself is of whatever bacterium carries it.
+    # An enzyme alone stands for any bacterium that carries it.
     listed_enzyme = any(name.kind.name == RESISTANCE for name in kb.named(key))
     if listed_enzyme or any(r.cues.fills(key) for r in (*rules["enzyme"], *rules["mechanism"])):
         code, guessed = BACTERIA, False

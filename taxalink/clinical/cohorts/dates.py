@@ -1,4 +1,4 @@
-"""The dates of notes, from a kept column, and periods to hold them against."""
+"""Parsing the notes' dates from a kept column, and the periods to filter them by."""
 
 import logging
 import re
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 _LONGEST = 60  # characters
 _A_DAY = 86_400  # seconds
-_EARLIEST, _LATEST = datetime(4, 1, 1), datetime(4, 12, 31)  # for what a date leaves out
+_EARLIEST, _LATEST = datetime(4, 1, 1), datetime(4, 12, 31)  # defaults for a date's missing parts
 _YEARS = range(1900, 2200)
 _HEADING = re.compile(r"fecha|date|^data$|^dia$")
 _BIRTH = re.compile(r"nac|birth|naix")
@@ -41,7 +41,7 @@ class Period(NamedTuple):
 
 
 class DateColumn:
-    """One column's dates. Whether the day or the month is first is settled for it as a whole."""
+    """One column's dates. The order of day and month is decided once for the whole column."""
 
     def __init__(self, name: str, cells: Collection[str], grammars: Sequence[Grammar]) -> None:
         class Words(parserinfo):
@@ -57,20 +57,20 @@ class DateColumn:
         pairs = [found.groups() for cell in cells if (found := _TWO_NUMBERS.match(cell.strip()))]
         day_first, month_first = (sum(int(pair[at]) > 12 for pair in pairs) for at in (0, 1))
         self.day_first = not month_first
-        # One date is too little to turn the others round, since it may be mistyped.
+        # A single month-first date may be a typo, so it does not set the order of the others.
         self.mixed = bool(month_first and (day_first or (month_first == 1 and len(pairs) > 2)))
         self.guessed = not day_first and any(int(a) != int(b) for a, b in pairs)
 
     @cached_property
     def dates(self) -> dict[str, date]:
-        """The day of each cell that has one."""
+        """The date of each cell that has one."""
         return {cell: day for cell in self._cells if (day := self._day(cell))}
 
     @classmethod
     def among(
         cls, columns: Mapping[str, Collection[str]], grammars: Sequence[Grammar], *, needed: bool
     ) -> Self | None:
-        """The one that has the notes' dates. Bare numbers are dates only under such a heading."""
+        """Return the column of the notes' dates. Bare numbers count only under a date heading."""
         found = []
         for name, cells in columns.items():
             headed = _HEADING.search(name_key(name))
@@ -93,7 +93,7 @@ class DateColumn:
         return None
 
     def check(self) -> None:
-        """Say how it is read, and refuse what would be read wrongly."""
+        """Log the order of day and month. Raise an error if there are no dates or mixed orders."""
         if self._cells and not self.dates:
             raise TaxalinkError(f"the column {self.name} has no dates. Give another --date-column.")
         if self.mixed:
@@ -109,10 +109,10 @@ class DateColumn:
             log.info("The dates in %s are read with the %s first.", self.name, order)
 
     def moment(self, cell: str, *, sure: bool) -> date | None:
-        """Return a cell's date with any time, or None if that would not be all that it says.
+        """Return a cell's date, with its time if any, or None if that would lose part of the cell.
 
-        Unless the column is `sure` to hold the notes' dates, a cell needs a year of four digits:
-        a bed's number may look like a short date, and a date of birth be of either century.
+        Unless the column is `sure` to hold the notes' dates, a cell needs a four-digit year: a bed
+        number may look like a short date, and a date of birth may be in either century.
         """
         key, text = name_key(self.name), cell.strip().lower()
         sure = sure or bool(_HEADING.search(key) and not _BIRTH.search(key))
@@ -135,7 +135,7 @@ class DateColumn:
         return period.first if period and period.first == period.last else None
 
     def period(self, text: str) -> Period | None:
-        """The days that a date, a month, a quarter or a year covers. A time is ignored."""
+        """Return the days that a date, month, quarter or year covers. A time is ignored."""
         text = _without_clock(text)
         if serial := _serial(text):
             return Period(serial.date(), serial.date())

@@ -1,4 +1,4 @@
-"""The mentions that `find` leaves out though they nearly match, and how it tells of them."""
+"""Counting and reporting the near matches that `find` leaves out."""
 
 import logging
 from collections import Counter
@@ -53,7 +53,7 @@ def _may_be(kb: Store, mention: Mention, strain: Strain) -> bool:
 
 
 class LeftOut:
-    """It counts the mentions that fail only a default, or only because the note does not say."""
+    """Counts of the mentions that fail only a default, or only because the note does not say."""
 
     def __init__(self, defaults: dict[str, Sequence[str]]) -> None:
         self._defaults = defaults
@@ -61,7 +61,7 @@ class LeftOut:
         self._unsaid, self._unread = Counter[str](), Counter[str]()
 
     def passes(self, mention: Mention, lacking: Sequence[str] | None) -> bool:
-        """Return whether a mention is listed, given what `unsaid` gave for it."""
+        """Return whether to list a mention, and count it if not. `lacking` is from `unsaid`."""
         failed, unread = unmet(mention, self._defaults), mention.assertion == Assertion.UNKNOWN
         if lacking and (unread or not failed):
             self._unsaid.update(lacking)

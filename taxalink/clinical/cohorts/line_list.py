@@ -1,4 +1,4 @@
-"""The answers of `find`: a row for each mention, note, group of notes or taxon."""
+"""The output of `find`: a row for each mention, note, group of notes or taxon."""
 
 import logging
 from collections import defaultdict
@@ -50,12 +50,12 @@ def mention_rows(
 
 @dataclass(slots=True)
 class _Group:
-    """What a row says of some notes."""
+    """The totals and values of the notes that share one output row."""
 
     notes: int = 0
     mentions: int = 0
     values: set[tuple[str, str]] = field(default_factory=set)
-    """Each with the column that lists it."""
+    """Pairs of a column name and a value to list in that column."""
     days: tuple[date, date] | None = None
     quotes: list[str] = field(default_factory=list)
     quoted: set[int] = field(default_factory=set)
@@ -77,7 +77,7 @@ class _Group:
 
 class LineList:
     def __init__(self, search: Search, *, evidence: bool) -> None:
-        """With `evidence`, each row ends with the sentences behind it."""
+        """Prepare a search's rows. With `evidence`, each ends with its supporting sentences."""
         self._search, self._layout, self._evidence = search, search.layout, evidence
         self._describe: Callable[[Code], str] = cache(search.kb.describe)
 
@@ -103,7 +103,7 @@ class LineList:
         return Rows(columns, map(row, self._found()))
 
     def by_columns(self, names: Sequence[str]) -> Rows:
-        """Each other kept column lists the values that a group has of it."""
+        """Return a row per group of notes. Other kept columns list the group's distinct values."""
         dates, headings = self._search.dates, self._layout.kept
         others = [n for n in headings if n not in names and not (dates and n == dates.name)]
         widened = (name for name in HAS_OR_HAD if name not in self._search.criteria.defaults)
@@ -185,7 +185,7 @@ class LineList:
 
 
 def _sentence(mention: Mention) -> str | None:
-    """With the row or sentence that gave its resistance, if that is another."""
+    """Return the mention's sentence, plus the row or sentence that gave its resistance."""
     sentence, cue = mention.sentence, mention.resistance_cue
     whole = f"{sentence} […] {cue}" if sentence and cue and cue not in sentence else sentence
     return whole and " ".join(whole.split())

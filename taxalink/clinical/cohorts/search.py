@@ -1,4 +1,4 @@
-"""Searching results: which mentions `find` gives, and what it says of the others."""
+"""Searching results for the mentions that `find` lists, and reporting those left out."""
 
 import logging
 from collections import defaultdict
@@ -32,7 +32,7 @@ class _Survey:
         self.ids, self.labels, self.unlinked = set[int](), set[Label](), set[Label]()
         self.cells: defaultdict[str, set[str]] = defaultdict(set)
         self.any = self.no_assertion = self.no_status = False
-        """Of the mentions that are not people."""
+        """These three flags ignore mentions of people."""
         held: list[Document] | None = []
         room = _MOST_HELD
         for number, part in enumerate(parts):
@@ -82,7 +82,7 @@ class Search:
             )
 
     def kept(self, heading: str) -> str:
-        """The name of the kept column that the user means."""
+        """Return the name of the kept column that a heading typed by the user refers to."""
         for name, shown in self.layout.kept.items():
             if heading_key(heading) in (heading_key(name), heading_key(shown)):
                 return name
@@ -93,7 +93,7 @@ class Search:
         )
 
     def read_dates(self, heading: str | None, since: str | None, until: str | None) -> None:
-        """Find the notes' dates, and from now on keep to the period, if there is one."""
+        """Find the column of the notes' dates, and limit the search to the period, if given."""
         columns = {
             name: self._survey.cells[name]
             for name in ([self.kept(heading)] if heading else self.layout.kept)
@@ -132,7 +132,7 @@ class Search:
         return DateText.of(cell, moment)
 
     def found(self) -> Iterator[Document]:
-        """Notes with the mentions that meet the criteria. The log counts the near misses."""
+        """Yield the notes with their matching mentions, then log the counts of near misses."""
         matched, left_out = False, LeftOut(self.criteria.defaults)
         for note in self._in_period():
             if kept := [m for m in note.mentions if left_out.passes(m, self._unsaid(m))]:

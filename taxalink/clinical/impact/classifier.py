@@ -1,4 +1,4 @@
-"""Pets, animal injuries, food and hospital infections, from a note's linked mentions."""
+"""Classifying linked mentions as pets, causes of injury, foods or hospital infections."""
 
 import json
 import tomllib
@@ -42,7 +42,7 @@ class _Organism(NamedTuple):
 
 
 def features(note: Note, mentions: Sequence[Mention]) -> dict[Mention, Features]:
-    """The features of each organism mention, from its lineage, context and attributes.
+    """Return the features of each organism mention, from its lineage, context and attributes.
 
     Stored models hold weights by feature name, so a name keeps its meaning.
     """
@@ -70,7 +70,7 @@ def features(note: Note, mentions: Sequence[Mention]) -> dict[Mention, Features]
 
 
 def _organism(note: Note, mention: Mention, code: Code) -> _Organism:
-    """With the features that depend on no other mention."""
+    """Return an organism with the features that do not depend on other mentions."""
     span = note.span(mention.start, mention.end)
     values = dict.fromkeys(("bias", *groups(note.kb, code)), 1.0) | _near(note, span, _WINDOWS)
     values["negated"] = mention.assertion == Assertion.NEGATED
@@ -94,13 +94,13 @@ def _near(note: Note, span: Span, windows: Mapping[str, tuple[int, int]]) -> Fea
 
 
 def _starts(note: Note, cue: str, organisms: Sequence[_Organism]) -> list[int]:
-    """Where a cue is, as far as the end of the last sentence that has one of the organisms."""
+    """Return the start of each match of a cue, up to the end of the last organism's sentence."""
     stop = note.sentence_at(max(each.span.start for each in organisms)).stop
     return [span.start for span in note.find(note.cues[cue], range(stop))]
 
 
 def _mark_lists(note: Note, organisms: Sequence[_Organism]) -> None:
-    """A sentence that names many organisms is seldom about what the patient has."""
+    """Mark the organisms in a sentence that names many, which is seldom about the patient."""
     for _, in_sentence in groupby(organisms, lambda o: note.sentence_at(o.span.start)):
         listed = list(in_sentence)
         if len({o.code for o in listed}) >= _LONG_LIST:
@@ -109,7 +109,7 @@ def _mark_lists(note: Note, organisms: Sequence[_Organism]) -> None:
 
 
 def _mark_differential(note: Note, organisms: Sequence[_Organism]) -> None:
-    """The section of differential diagnosis recites causes. It counts only if a heading ends it."""
+    """Mark the organisms that a differential diagnosis only recites, if a heading ends it."""
 
     def headings(cue: str) -> list[int]:
         return [s.start for s in note.find(note.cues[cue]) if note.starts_sentence(s)]
@@ -124,7 +124,7 @@ def _mark_differential(note: Note, organisms: Sequence[_Organism]) -> None:
 
 
 def _mark_animals(note: Note, animals: Sequence[_Organism]) -> None:
-    """Which animal caused an injury, and which was only named before it in the sentence."""
+    """Mark the animal that caused an injury, and those only named before it in the sentence."""
     cues, blamed_in = note.cues, None
     for _, _, span, values in reversed(animals):
         values |= _near(note, span, _ANIMAL_WINDOWS)
@@ -137,7 +137,7 @@ def _mark_animals(note: Note, animals: Sequence[_Organism]) -> None:
 
 
 def _mark_foods(note: Note, foods: Sequence[_Organism]) -> None:
-    """Which names are too vague to list as foods."""
+    """Mark the names that are too vague to list as foods."""
     if not foods:
         return
     has_species = any("food_class" not in each.values for each in foods)
@@ -149,13 +149,13 @@ def _mark_foods(note: Note, foods: Sequence[_Organism]) -> None:
 
 
 def _mark_cereals(note: Note, grasses: Sequence[_Organism]) -> None:
-    """The grass family is a food where it is named as one, and not for its pollen."""
+    """Mark the grasses that are named as a food rather than for their pollen."""
     for _, _, span, values in grasses:
         values["cereal"] = any(name.overlaps(span) for name in note.names(*FOOD_TOPICS))
 
 
 def _mark_microbes(note: Note, microbes: Sequence[_Organism]) -> None:
-    """Whether a microbe was cultured, and after what."""
+    """Mark whether each microbe was cultured, and whether a cue of acquisition came before."""
     if not microbes:
         return
     acquired = _starts(note, "acquired", microbes)
@@ -172,7 +172,7 @@ def _mark_microbes(note: Note, microbes: Sequence[_Organism]) -> None:
 
 
 def open_axes(mention: Mention) -> Sequence[str]:
-    """Return the axes that a mention may support. Only a food counts even if it is denied."""
+    """Return the axes that a mention may support: only Food if its assertion is unknown."""
     return ("Food",) if mention.assertion == Assertion.UNKNOWN else AXES
 
 
@@ -194,7 +194,7 @@ class Classifier:
         return float(linear.score(self.weights[axis], values))
 
     def classify(self, note: Note, mentions: Sequence[Mention]) -> list[Mention]:
-        """The mentions, each with the axes that it supports."""
+        """Return the mentions, each with the impact axes that it supports."""
         found = features(note, mentions)
         return [
             m.with_attributes(

@@ -1,4 +1,4 @@
-"""FLERT-Matcher's way to impact: a tagger for each axis, joined with the linked species."""
+"""FLERT-Matcher's method for impact: a tagger for each axis, joined with the linked species."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ class AxisTaggers:
         self._taggers = {axis: Tagger(folder / axis) for axis in AXES}
 
     def classify(self, note: Note, mentions: Sequence[Mention]) -> list[Mention]:
-        """The mentions, each with the axes whose tagger marks the same span."""
+        """Return the mentions, each with the axes whose tagger marks the same span."""
         species = [m for m in mentions if m.label.is_organism]
         starts = {note.span(mention.start, mention.end).start for mention in species}
         marked = {

@@ -1,4 +1,4 @@
-"""Training clinical impact, from notes that are labelled as wholes."""
+"""Training the clinical impact models from note-level labels."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -17,19 +17,19 @@ from taxalink.models.recipe import Recipe
 log = logging.getLogger(__name__)
 
 Findings = Mapping[str, Sequence[Finding]]
-"""By note. Those that it lacks are unlabelled."""
+"""The gold findings by note name. A note that is missing is unlabelled."""
 Case = tuple[Mapping[Mention, Features], Sequence[Finding]]
-"""A note's organisms with their features, and its gold."""
+"""A note's organisms with their features, and its gold findings."""
 
 _FOLDS = 5
 _REGULARISATION = 20.0
-_YES_WEIGHT = 2.0  # there are few, and F1 gains from erring towards them
+_YES_WEIGHT = 2.0  # positives are rare, and F1 gains from erring towards them
 
 
 def fit_classifier(cases: Sequence[Case]) -> Classifier:
-    """The rules, with a trained correction on each axis where it beats them on held-out notes.
+    """Return the rule weights, refitted on each axis where that wins on held-out notes.
 
-    It must gain both on Yes or No and with codes, each with a 95% interval above zero.
+    F1 must improve both for Yes or No and with codes, each with a 95% interval above zero.
     """
     weights = dict(RULES)
     for axis in AXES:
@@ -48,7 +48,7 @@ def fit_classifier(cases: Sequence[Case]) -> Classifier:
 
 
 def _held_out_gains(cases: Sequence[Case], axis: str) -> list[Comparison]:
-    """Training's gain in F1 over the rules, by cross-validation: for Yes or No, then with codes."""
+    """Return the cross-validated F1 gain over the rules: for Yes or No, then with codes."""
     rules, trained, untrained = Classifier(), [], []
     for fold in range(_FOLDS):
         rest = [case for n, case in enumerate(cases) if n % _FOLDS != fold]
@@ -59,7 +59,7 @@ def _held_out_gains(cases: Sequence[Case], axis: str) -> list[Comparison]:
 
 
 def _counts(classifier: Classifier, axis: str, case: Case) -> list[tuple[int, int, int]]:
-    """A note's correct, predicted and gold answers: for Yes or No, then with codes."""
+    """Count a note's correct, predicted and gold answers: for Yes or No, then with codes."""
     organisms, gold = case
     codes = frozenset(
         m.code for m, v in organisms.items() if m.code and classifier.score(axis, v) > 0
@@ -70,7 +70,7 @@ def _counts(classifier: Classifier, axis: str, case: Case) -> list[tuple[int, in
 
 
 def _corrected(cases: Sequence[Case], axis: str) -> Features:
-    """An axis's fitted weights. The gold names codes, so each stands for its likeliest mention."""
+    """Fit an axis's weights. The gold has only codes, so each uses its best-scoring mention."""
     rules, rows, labels = Classifier(), [], []
     for organisms, findings in cases:
         ranked = sorted(organisms.items(), key=lambda pair: rules.score(axis, pair[1]))
