@@ -21,7 +21,7 @@ _Counts = dict[str, Counter[Code]]
 
 
 def coded_organisms(document: Document) -> Iterator[tuple[str, Mention, Code]]:
-    """The note's organisms that have a word and a code, with their keys."""
+    """Yield the key, mention and code of each organism mention that has a word and a code."""
     for mention in document.mentions:
         if mention.label.is_organism and mention.code and (key := name_key(mention.text)):
             yield key, mention, mention.code
@@ -29,9 +29,9 @@ def coded_organisms(document: Document) -> Iterator[tuple[str, Mention, Code]]:
 
 @per_kb
 def may_set(kb: Store, key: str, code: Code) -> bool:
-    """Whether an annotation may give a name this code.
+    """Return whether an annotation may give a name this code.
 
-    It may narrow or broaden a lexicon's name. Only the user's edits move one to another kingdom.
+    It may narrow or broaden a lexicon name's code. Only a KB edit moves a name to another kingdom.
     """
     if kb.is_removed(key):
         return False
@@ -44,7 +44,7 @@ def may_set(kb: Store, key: str, code: Code) -> bool:
 
 
 def _kingdoms(kb: Store, code: Code) -> set[int]:
-    """The kingdom of each of the code's taxids, skipping ids that the KB lacks."""
+    """Return the kingdom of each of the code's taxids, skipping ids that the KB lacks."""
     lineages = ([taxon.taxid for taxon in kb.drift.lineage(taxid)] for taxid in code.taxids)
     return {next((k for k in _KINGDOMS if k in taxids), 0) for taxids in lineages if taxids}
 
@@ -52,7 +52,7 @@ def _kingdoms(kb: Store, code: Code) -> set[int]:
 @dataclass(frozen=True)
 class Annotations:
     counts: _Counts = field(default_factory=dict, repr=False)
-    """By folded name, how many notes gave it each code."""
+    """For each folded name, the number of notes that gave it each code."""
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> Self:
@@ -72,7 +72,7 @@ class Annotations:
 
     @cached_property
     def by_word(self) -> Counter[tuple[str, bool]]:
-        """How many names of several words have each word, with and without `|H`."""
+        """How many names have each stem after their first word, with and without `|H`."""
         return Counter(
             (word[:_STEM], code.narrower)
             for key, codes in self.counts.items()
@@ -83,7 +83,7 @@ class Annotations:
 
 @dataclass(frozen=True)
 class GoldLookup:
-    """Look-ups in the annotations, less those in `hidden` and those that the KB forbids."""
+    """Look-ups in the annotations, excluding those in `hidden` and those that the KB forbids."""
 
     annotations: Annotations
     kb: Store
@@ -103,7 +103,7 @@ class GoldLookup:
         return self.annotations.by_code[code] - self.hidden.by_code[code]
 
     def narrows(self, word: str) -> float:
-        """From -1 to 1, how strongly the word predicts that a name's code has `|H`."""
+        """Return how strongly a word predicts that a name's code has `|H`, from -1 to 1."""
         yes, no = (
             max(
                 0,

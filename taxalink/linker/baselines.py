@@ -61,7 +61,7 @@ class Baseline:
 
     def _nearest(self, key: str) -> tuple[Code, str]:
         annotated = process.extractOne(key, list(self._annotated), scorer=Levenshtein.distance)
-        # The paper does not say how ties fall. Here they go to the annotations.
+        # The paper does not say how ties are broken. Here the annotations win.
         if not annotated or annotated[1]:
             cutoff = int(annotated[1]) - 1 if annotated else None
             scorer = Levenshtein.distance
@@ -71,7 +71,7 @@ class Baseline:
         return self._annotated[annotated[0]].most_common(1)[0][0], "levenshtein"
 
     def _named(self, key: str) -> Code:
-        """The keys are those of every language."""
+        """Return a key's code. The key may come from any language, so fall back on all of them."""
         return (self._kb.named(key) or self._kb.everywhere.named(key))[0].code
 
     @cached_property

@@ -25,7 +25,7 @@ def with_features(
         if len(found) > 1:
             evidence["relative_in_note"] = context.in_note.has_relative(code, context.span)
         if _KNOWN.isdisjoint(evidence):
-            # Any word is near some frequent code, so frequency does not support a meaning alone.
+            # Any word is close in meaning to some frequent code, so the prior is ignored for those.
             meant_only = proposed <= meaning.FEATURES
             evidence |= _approximate_features(
                 context, code, 0 if meant_only else priors.get(code, 0)
@@ -51,7 +51,7 @@ def _approximate_features(context: MentionContext, code: Code, notes: int) -> Ev
 
 
 def _correction_features(context: MentionContext, evidence: Evidence) -> Evidence:
-    """Features against a spelling correction: signs that the mention is spelt as meant."""
+    """Return the features against a spelling correction: signs that the mention is not a typo."""
     close = any(map(evidence.get, ("one_slip", "sounds_alike", "inflected", "shared_root")))
     return {
         "respelt_loosely": not close and len(context.positions) == 1,

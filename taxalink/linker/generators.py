@@ -1,4 +1,4 @@
-"""The codes that a mention may have, each with the evidence for it.
+"""Generating the candidate codes of a mention, each with the evidence for it.
 
 No feature names a labeling function, so a trained model stays valid when functions change.
 """
@@ -25,7 +25,7 @@ def annotations(context: MentionContext) -> Iterator[Candidate]:
     codes = context.gold.codes(context.key)
     genus = context.genus_spelt_out if codes else None
     for code, count in codes.items():
-        # What "E. coli" meant in other notes says nothing once this one has written "Entamoeba".
+        # If this note spells out "Entamoeba", ignore what "E. coli" meant in other notes.
         if not genus or name_key(context.kb.describe(code)).startswith(genus):
             yield code, {"annotated": count / codes.total(), "annotated_often": 1 - 1 / count}
 
@@ -51,7 +51,7 @@ def votes(context: MentionContext) -> Iterator[Candidate]:
 
 
 def names(context: MentionContext) -> Iterator[Candidate]:
-    """The KB's names that match the mention exactly, folded or as a plural."""
+    """Yield the codes of the KB's names that match the mention exactly, folded or as a plural."""
     found = organisms(context.kb, context.key)
     for name in found:
         source, first = name.kind.source, name.code == found[0].code
@@ -76,11 +76,11 @@ def inflections(context: MentionContext) -> Iterator[Candidate]:
 
 
 def patterns(context: MentionContext) -> Iterator[Candidate]:
-    """Abbreviated genera, 'X spp' and 'virus de X'."""
+    """Yield the codes for an abbreviated genus, 'X spp' or 'virus de X'."""
     first, _, rest = context.key.partition(" ")
     if (
         len(first) < 3 and context.grammar.frequency(rest) > zipf.EPITHET
-    ):  # slow to expand, and no epithet
+    ):  # too common to be an epithet, and slow to expand
         return
     found = list(by_pattern(context.kb, context.key))
     for number, name in enumerate(found[:4]):
@@ -88,7 +88,7 @@ def patterns(context: MentionContext) -> Iterator[Candidate]:
 
 
 def epithets(context: MentionContext) -> Iterator[Candidate]:
-    """A species by its epithet, when its genus is another or is left out."""
+    """Yield species with the mention's epithet, for when its genus is different or omitted."""
     kb, words = context.kb, context.key.split()
     if (
         len(words) > 2
@@ -120,7 +120,7 @@ def edit_distance(context: MentionContext) -> Iterator[Candidate]:
         for key, similarity in index.by_edits(context.key):
             close |= similarity > VERY_CLOSE and key != context.key
             yield from _codes_of(context, key, index, _similar(context, similarity))
-    # NCBI's millions are slow to search, and hold Latin names only.
+    # NCBI's millions of names are slow to search, and help only with Latin mentions.
     if not close and context.searches_ncbi and context.may_be_latin:
         for hit in context.kb.similar(context.key, limit=3):
             alike = _alike_beyond_virus(context, name_key(hit.name.text))
@@ -138,7 +138,7 @@ def ngrams(context: MentionContext) -> Iterator[Candidate]:
 
 
 def roots(context: MentionContext) -> Iterator[Candidate]:
-    """A name from which the first word may be derived: 'conidiación'."""
+    """Yield the codes of names from which the first word may be derived: 'conidiación'."""
     word = context.key.partition(" ")[0]
     for index in _indexes(context) if not parts.has_parts(context) else ():
         for key, share in index.by_root(context.grammar.without_prefix(word)):
@@ -146,10 +146,10 @@ def roots(context: MentionContext) -> Iterator[Candidate]:
 
 
 def cognates(context: MentionContext) -> Iterator[Candidate]:
-    """In a note of another language, the names that sound most like it: 'formigas', 'xermes'."""
+    """Yield similar-sounding names, for a language with no pack: 'formigas', 'xermes'."""
     if (language := context.note.language).has_pack:
         return
-    # A name that is too short or ordinary to be looked for still gives a code to a mention: "gato".
+    # A name too short or ordinary to search notes for can still link a given mention: "gato".
     lent = (organisms(context.kb.in_language(each.code), context.key) for each in language.lenders)
     same = next((name for names in lent for name in names if name.in_lexicon), None)
     if same and not any(name.in_lexicon for name in context.kb.named(context.key)):
@@ -164,7 +164,7 @@ def cognates(context: MentionContext) -> Iterator[Candidate]:
 
 
 def the_note(context: MentionContext) -> Iterator[Candidate]:
-    """A name elsewhere in the note, of which this is the initials, a word or a misspelling."""
+    """Yield the codes of names elsewhere in the note that the mention shortens or misspells."""
     in_note, key = context.in_note, context.key
     for code in in_note.shortened_to(key, context.span) if len(context.positions) < 3 else ():
         yield code, {"short_for_name_in_note": 1.0}
@@ -173,7 +173,7 @@ def the_note(context: MentionContext) -> Iterator[Candidate]:
 
 
 _Generator = Callable[[MentionContext], Iterator[Candidate]]
-# The exact generators look up the whole mention. The approximate run if no result is sure.
+# Exact generators look up the whole mention. Approximate ones run if no candidate is certain.
 EXACT: tuple[_Generator, ...] = (annotations, votes, names)
 APPROXIMATE: tuple[_Generator, ...] = (
     *(inflections, patterns, epithets, latin_by_ear, edit_distance, ngrams, roots, the_note),
@@ -205,13 +205,13 @@ def candidates(
 
 
 def _is_known(evidence: Evidence) -> bool:
-    """Whether a function coded the mention or it is a Latin name, so that it is not embedded."""
+    """Return whether the mention has a voted code or is a Latin name, so needs no embedding."""
     latin = "named" in evidence and not evidence.get("ncbi_everyday")
     return latin or "voted" in evidence
 
 
 def _is_sure(evidence: Evidence) -> bool:
-    """Whether exact evidence is enough. An NCBI name alone is not, nor is a composed `|H`."""
+    """Return whether exact evidence suffices. An NCBI name alone or a composed `|H` does not."""
     backed = evidence.get("voted") and not evidence["voted_narrower"]
     return bool(backed or any(map(evidence.get, ("annotated", "in_lexicon", "users_own"))))
 
@@ -223,7 +223,7 @@ def _indexes(context: MentionContext) -> tuple[FuzzyIndex, FuzzyIndex]:
 def _codes_of(
     context: MentionContext, key: str, index: FuzzyIndex, features: Evidence
 ) -> Iterator[Candidate]:
-    """The codes of a name like the mention's."""
+    """Yield the codes of `key`, a name that resembles the mention."""
     ours, theirs = set(context.key.split()), set(key.split())
     # Names inside the mention are left to `heads`, and "herpes 1" is no typo of "herpes 6".
     ours_short, theirs_short = ({word for word in side if len(word) < 2} for side in (ours, theirs))
@@ -242,7 +242,7 @@ def _codes_of(
 
 
 def _alike_beyond_virus(context: MentionContext, other: str) -> bool:
-    """False if only "-virus" makes the mention like a name: "zorbavirus", "bornavirus"."""
+    """Return whether two names are alike apart from "-virus", unlike "zorbavirus", "bornavirus"."""
     one, sound = context.key, context.grammar.sound
     if " " in one or not (one.endswith("virus") and other.endswith("virus")):
         return True

@@ -13,7 +13,7 @@ from taxalink.linker import parts
 from taxalink.linker.mention_context import LONGEST_MENTION, Candidate, MentionContext
 
 Nearest = Callable[[str, int, frozenset[str]], list[tuple[str, float]]]
-"""So many names nearest to a text, with their cosines: of those stored, and of some more."""
+"""Returns the n names nearest to a text, with cosines, among the stored and the extra names."""
 
 FEATURES = frozenset(
     {"meant", "meant_real_word", "meant_beside_parts", "meant_foreign", "meant_by_ncbi_alone"}
@@ -24,14 +24,14 @@ _NEIGHBOURS = 30
 _MOST_CODES = 4
 _LEAST_MARGIN = 0.02
 _CLOSE = 0.7  # as a cosine
-_MOST_WORDS = 3  # of a phrase, that are looked up by themselves
+_MOST_WORDS = 3  # the most words of a phrase that are looked up separately
 _SHORTEST_WORD = 4  # letters
 
 
 class _Neighbour(NamedTuple):
     cosine: float
     margin: float
-    """Over the cosine of the last neighbour."""
+    """How far the cosine exceeds that of the last neighbour."""
     by_ncbi: bool
 
 
@@ -40,7 +40,7 @@ def as_embedded(text: str) -> str:
 
 
 def has_meaning(name: Name) -> bool:
-    """Whether it is a vernacular name of an organism. Latin ones are found by their spelling."""
+    """Return whether a name is an organism's common name. Latin names are matched by spelling."""
     if name.kind.source == NCBI:
         return bool(name.kind.language)
     latin = name.kind.name in (GENERA, SPECIES)
@@ -48,7 +48,7 @@ def has_meaning(name: Name) -> bool:
 
 
 def meanings(context: MentionContext, nearest: Nearest) -> Iterator[Candidate]:
-    """Names that mean what the mention does, or what a word of it does if it has no known part."""
+    """Yield codes of names close in meaning to the mention or, with no known part, to its words."""
     refused = context.kb.is_removed(context.key) or context.kb.is_rejected(context.key)
     if refused or context.follows_title or context.may_be_drug_or_surname:
         return
@@ -70,7 +70,7 @@ def meanings(context: MentionContext, nearest: Nearest) -> Iterator[Candidate]:
 
 
 def _near(context: MentionContext, text: str, nearest: Nearest) -> list[Candidate]:
-    """The codes of the names nearest to a text, in order."""
+    """Return the codes of the names nearest to a text, nearest first."""
     found = nearest(as_embedded(text), _NEIGHBOURS, _users_names(context.kb))
     stem, last = context.grammar.stem, found[-1][1]
     by_code: dict[Code, list[_Neighbour]] = {}
@@ -92,7 +92,7 @@ def _features(neighbours: list[_Neighbour]) -> dict[str, float]:
 
 
 def _codes(context: MentionContext, text: str) -> list[tuple[Code, bool]]:
-    """What an embedded name stands for now, the likeliest first, and whether NCBI says so."""
+    """Return an embedded name's current codes, likeliest first, each with whether it is NCBI's."""
     names = _named(context.kb, text)
     own = [(name.code, False) for name in names if name.kind.source == USER]
     annotated = [(code, False) for code, _ in context.gold.codes(name_key(text)).most_common(1)]

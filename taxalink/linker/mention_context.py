@@ -68,7 +68,7 @@ class MentionContext:
 
     @cached_property
     def key(self) -> str:
-        """The folded words: from the note's tokens if the mention aligns with them, else its text.
+        """The mention's folded words, from the note's tokens if it aligns with them, or its text.
 
         The note's tokens rejoin a word that is hyphenated at the end of a line.
         """
@@ -108,7 +108,7 @@ class MentionContext:
 
     @property
     def is_capitalised_word(self) -> bool:
-        """Whether it is a common word with a capital, which no function took for an organism."""
+        """Whether it is a capitalised common word that no function labelled as an organism."""
         text = self.mention.text
         common = text.istitle() and self.grammar.frequency(text) >= zipf.SURNAME
         return common and not self.in_note.votes_within(self.span)

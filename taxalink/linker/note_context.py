@@ -21,7 +21,7 @@ _MOST_MEANINGS = 10  # of one short form
 
 
 class _Named(NamedTuple):
-    """Where the functions first found a name."""
+    """A name that the labeling functions found, at its first occurrence."""
 
     start: int
     key: str
@@ -46,23 +46,23 @@ class NoteContext:
         return self._elsewhere(_code, code, besides)
 
     def has_genus(self, genus: str, besides: Span) -> bool:
-        """Whether a name elsewhere in the note begins with this word."""
+        """Return whether a name elsewhere in the note begins with this word."""
         return self._elsewhere(_first_word, genus, besides)
 
     def has_relative(self, code: Code, besides: Span) -> bool:
-        """Whether the functions found another taxon of its order elsewhere in the note."""
+        """Return whether the functions found another taxon of its order elsewhere in the note."""
         order = _order(self.kb, code)
         return bool(order) and self._elsewhere(_order_of, order, besides)
 
     def shortened_to(self, key: str, besides: Span) -> list[Code]:
-        """The codes of names elsewhere that have `key` as initials, abbreviation or last word."""
+        """Return the codes of other names whose initials, abbreviation or last word is `key`."""
         found = self._short_forms.get(key.replace(" ", ""), ())
         return [
             n.code for n in found if n.key != key and not besides.start <= n.start < besides.stop
         ]
 
     def most_like(self, key: str, besides: Span) -> list[Code]:
-        """The code of the name elsewhere in the note of which `key` may be a misspelling."""
+        """Return the code of the name elsewhere in the note that `key` may be a misspelling of."""
         first, last = self._first_found_in(besides)
         around = self._named[max(0, first - _NEIGHBOURS) : first]
         around += self._named[last : last + _NEIGHBOURS]

@@ -38,7 +38,7 @@ class _Part(NamedTuple):
 
 
 def heads(context: MentionContext) -> Iterator[Candidate]:
-    """For each known name inside the mention, its code and the `|H` of that code."""
+    """Yield the code of each known name inside the mention, with and without `|H`."""
     parts = _parts(context)
     keys, texts = context.note.keys, context.note.tokens.texts
     specific = [part for part in parts if part.specific]
@@ -50,7 +50,7 @@ def heads(context: MentionContext) -> Iterator[Candidate]:
             "head_has_rivals": part.specific and len({p.code for p in specific}) > 1,
             "head_leads": len(specific) > 1 and part == specific[0],
             "head_in_brackets": brackets.count("(") > brackets.count(")"),
-            # What follows a genus and is no everyday word is an epithet.
+            # An unusual word after a genus is taken as an epithet.
             "head_lacks_epithet": context.kb.rank(part.code) == "genus"
             and part.span.stop in part.after
             and context.grammar.is_unusual(texts[part.span.stop]),
@@ -78,7 +78,7 @@ def heads(context: MentionContext) -> Iterator[Candidate]:
 
 
 def lists(context: MentionContext) -> Iterator[Candidate]:
-    """Several names, or epithets of one genus, give the set of their codes."""
+    """Yield the combined code of several names, or of several epithets of one genus."""
     kb, keys = context.kb, context.note.keys
     members = [part for part in _parts(context) if part.specific]
     codes = {part.code for part in members}
@@ -96,7 +96,7 @@ def lists(context: MentionContext) -> Iterator[Candidate]:
 
 
 def types(context: MentionContext) -> Iterator[Candidate]:
-    """A name with types or an epithet after it: 'herpes 6, 7 y 8', 'S. equi zooepidemicus'."""
+    """Yield codes for a name with types or an epithet: 'herpes 6 y 7', 'S. equi zooepidemicus'."""
     kb, note = context.kb, context.note
     for part in (part for part in _parts(context) if part.specific and part.code.taxids):
         texts = (note.tokens.texts[at] for at in part.after)
@@ -122,7 +122,7 @@ def has_parts(context: MentionContext) -> bool:
 
 
 def is_covered(context: MentionContext) -> bool:
-    """Whether shorter known names account for every word that could be misspelt."""
+    """Return whether shorter known names account for every word that could be misspelt."""
     parts, texts = _parts(context), context.note.tokens.texts
     free = (i for i in context.positions if not any(p.span.start <= i < p.span.stop for p in parts))
     return bool(parts) and all(context.grammar.frequency(texts[i]) > zipf.COMMON for i in free)
@@ -186,7 +186,7 @@ def _known_inside(context: MentionContext) -> Iterator[Span]:
 
 
 def _corrections(context: MentionContext, key: str, *, first: bool) -> list[str]:
-    """The lexicon's names that a word or two of the mention may be a form or a misspelling of."""
+    """Return the lexicon names that a word or two of the mention may inflect or misspell."""
     names = lexicon_index(context.kb)
     if context.grammar.frequency(key.partition(" ")[0]) >= zipf.REAL_WORD:
         return names.by_stem(key) if first and len(key) > 5 else []  # "colonia amarilla"
@@ -202,5 +202,5 @@ def _is_latin(context: MentionContext, key: str) -> bool:
 
 
 def _is_broad(kb: Resolver, code: Code) -> bool:
-    """Whether all of a code's taxa are domains or kingdoms, as for 'hongo' or 'cepa'."""
+    """Return whether all of a code's taxa are domains or kingdoms, as for 'hongo' or 'cepa'."""
     return all(map(kb.is_broad, code.taxids))

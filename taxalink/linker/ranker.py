@@ -19,7 +19,7 @@ from taxalink.linker.meaning import Nearest
 from taxalink.linker.mention_context import MentionContext
 from taxalink.linker.note_context import NoteContext
 
-# The weights of the rules level, and the starting point of training.
+# The weights used without a trained model, and the starting point of training.
 DEFAULT_WEIGHTS: dict[str, float] = tomllib.loads(
     Path(__file__).with_name("weights.toml").read_text("utf-8")
 )
@@ -44,7 +44,7 @@ class Ranker:
     calibration: tuple[float, float] = (1.0, 0.0)
     """Platt scaling: the slope and intercept applied to the top candidate's log-odds."""
     by_meaning: Nearest | None = None
-    """Finds names by their vectors, if the model has them."""
+    """The search for names by embedding, if the model has name vectors."""
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -65,7 +65,7 @@ class Ranker:
         path.write_text(json.dumps(stored, indent=1, sort_keys=True) + "\n", "utf-8")
 
     def link(self, note: Note, votes: Sequence[Vote], mentions: Iterable[Mention]) -> list[Mention]:
-        """The mentions, in order, each with its best code."""
+        """Return the mentions, in order, each with its best code."""
         in_note = NoteContext(note, votes, GoldLookup(self.annotations, note.kb))
         cached: dict[object, dict[Code, Evidence]] = {}
         linked = []
@@ -86,14 +86,14 @@ class Ranker:
     def candidates(
         self, context: MentionContext, without: Collection[str] = ()
     ) -> dict[Code, Evidence]:
-        """What the generators propose, with the features of taxonomy, prior and context added.
+        """Return the generators' candidates, with taxonomy, prior and context features added.
 
         `without` names generators to skip.
         """
         return with_features(context, candidates(context, without, self.by_meaning), self.priors)
 
     def probabilities(self, found: Mapping[Code, Evidence]) -> list[tuple[Code, float]]:
-        """Each candidate's probability, highest first. The remainder is that none is right."""
+        """Return each candidate's probability, highest first. The rest is that of no code."""
         odds = {code: exp(linear.score(self.weights, each)) for code, each in found.items()}
         total = 1 + sum(odds.values())
         return sorted(((c, o / total) for c, o in odds.items()), key=lambda p: (-p[1], str(p[0])))
@@ -121,14 +121,14 @@ class Ranker:
 
 
 def _as_voted(note: Note, votes: Sequence[Vote], diagnosis: Mention) -> Mention:
-    """Spelling says nothing of a diagnosis's agent, so only a name in the KB gives it a code."""
+    """Give a diagnosis its voted code, if any. Similar spelling says nothing about its agent."""
     span = note.span(diagnosis.start, diagnosis.end)
     named = (v.code for v in votes if v.label == Label.DISEASE and v.span.overlaps(span))
     return replace(diagnosis, code=next(filter(None, named), NO_CODE), reason="voted")
 
 
 def by_label(mention: Mention) -> Mention:
-    """A mention that is no organism, with its label's one code if there is one."""
+    """Return a non-organism mention with its label's fixed code, if the label has one."""
     if not (code := mention.label.code):
         return mention
     return replace(mention, code=code, reason=mention.label.lower(), confidence=1.0)

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 _MOST_WEAK_NAMES = 3000
 _MOST_NEGATIVES = 600
 _WORD = re.compile(r"[^\W\d_]{5,}")
-_FEWEST_TO_CALIBRATE = 10  # wrong links, and right ones
+_FEWEST_TO_CALIBRATE = 10  # the fewest wrong links, and the fewest right ones
 _REGULARISATION = 10.0
 _REAL_WORD = {
     "respelt_loosely",
@@ -39,7 +39,7 @@ _REAL_WORD = {
     "respelt_drug_or_surname",
     "ncbi_everyday",
 }
-# Fixed while fitting to weak labels, which come from the votes and names and so cannot rate them.
+# These stay fixed on weak labels, which come from the votes and names and so cannot rate them.
 _KNOWN = (
     *("bias", "annotated", "annotated_often", "not_annotated", "code_annotated", "users_own"),
     *("voted", "voted_and_named", "voted_narrower", "outvoted"),
@@ -70,14 +70,14 @@ class RankerTraining:
             annotations=Annotations.of(gold), priors=priors, by_meaning=by_meaning
         )
         rng = random.Random(seed)
-        # Words are taken out of their notes, so all are from one language, and are read in it.
+        # Examples are words out of context, so all come from the language with the most notes.
         packs = by_language(
             n for n in [*weak, *gold] if kb.in_language(n.language).language.has_pack
         )
         main, notes = max(packs.items(), key=lambda each: len(each[1]), default=(None, []))
         kb, weak = kb.in_language(main), [note for note in weak if note.language == main]
         self._negatives = list(_negatives(self.unfitted, notes, kb, functions, rng))
-        # Misspellings say nothing of how far to trust a meaning.
+        # Misspelt examples cannot show how far to trust the embeddings.
         by_spelling = replace(self.unfitted, by_meaning=None)
         self.weak_choices = list(_weak_choices(by_spelling, weak, kb, functions, rng))
         self._started = _refit(self.unfitted, self.weak_choices, _KNOWN)
@@ -93,7 +93,7 @@ class RankerTraining:
 def gold_choices(
     ranker: Ranker, same: Sequence[Document], kb: Resolver, functions: FunctionSet
 ) -> Iterator[Choice]:
-    """Yield a choice for each name of one note. `same` has that note, and any copies of it."""
+    """Yield a training choice for each name in a note. `same` is the note and any copies of it."""
     # With a note's own annotations in view, the ranker would learn only to look them up.
     note, votes = functions.vote(same[0], kb)
     context = NoteContext(note, votes, _lookup(ranker, same, note.kb))
@@ -104,7 +104,7 @@ def gold_choices(
 def hidden_choices(
     ranker: Ranker, same: Sequence[Document], kb: Resolver, functions: FunctionSet
 ) -> Iterator[Choice]:
-    """Vernacular names that one note has, as if the lexicon lacked them, as it will lack others."""
+    """Yield choices for common names only this note has, linked as if the lexicon lacked them."""
     own = kb.in_language(same[0].language)
     lookup = _lookup(ranker, same, own)
     rare = {
@@ -122,7 +122,7 @@ def hidden_choices(
 
 
 def _lookup(ranker: Ranker, same: Sequence[Document], kb: Store) -> GoldLookup:
-    """Return the ranker's annotations, if it has any, less those of one note and its copies."""
+    """Return a look-up in the ranker's annotations that hides those of a note and its copies."""
     return GoldLookup(
         ranker.annotations, kb, Annotations.of(same if ranker.annotations.counts else ())
     )
@@ -135,7 +135,7 @@ def _weak_choices(
     functions: FunctionSet,
     rng: random.Random,
 ) -> Iterator[Choice]:
-    """Examples of names misspelt or hidden from the KB. Intact ones only teach to copy votes."""
+    """Yield examples of names misspelt or hidden from the KB. Intact ones only teach copying."""
     examples = {key: (m, code) for note in documents for key, m, code in coded_organisms(note)}
     chosen = rng.sample(sorted(examples), min(len(examples), _MOST_WEAK_NAMES))
     for key in progress(chosen, "Candidates for weak labels"):
@@ -158,7 +158,7 @@ def _negatives(
     functions: FunctionSet,
     rng: random.Random,
 ) -> Iterator[Choice]:
-    """Examples with no code: words outside every mention, and non-words spliced from two."""
+    """Yield examples with no code: words outside every mention, and non-words spliced from two."""
     words = {word for note in documents for word in _WORD.findall(note.text)}
     named = {w for note in documents for m in note.mentions for w in name_key(m.text).split()}
     real = sorted(w for w in words if kb.grammar.frequency(w) and name_key(w) not in named)
@@ -189,7 +189,7 @@ def _refit(prior: Ranker, choices: Sequence[Choice], fixed: Collection[str] = ()
 
 
 def calibrated(ranker: Ranker, choices: list[Choice]) -> Ranker:
-    """Platt scaling of the winner's probability."""
+    """Return the ranker with Platt scaling fitted to its top candidates' probabilities."""
     winners = [(w[0], c.right) for c in choices if (w := ranker.probabilities(c.found))]
     right = [code == wanted for (code, _), wanted in winners]
     if min(right.count(True), right.count(False)) < _FEWEST_TO_CALIBRATE:
@@ -200,7 +200,7 @@ def calibrated(ranker: Ranker, choices: list[Choice]) -> Ranker:
 
 
 def tell_contradictions(gold: Sequence[Document], kb: Store) -> None:
-    """Log each name as the KB writes it, so that no note is quoted."""
+    """Log where the gold contradicts the KB, in the KB's spelling so that no note is quoted."""
     counts = Counter(
         (known[0], code, may_set(kb, key, code))
         for note in gold
