@@ -1,4 +1,4 @@
-"""The taxon that one cell of a table names, as in a laboratory's list of isolates."""
+"""Identifying the taxon that one table cell names, as in a laboratory's list of isolates."""
 
 import operator
 import re
@@ -21,10 +21,10 @@ from taxalink.lexicon.patterns import by_pattern
 from taxalink.lexicon.search import LONGEST_QUERY
 
 Reader = Callable[[str], tuple[Note, list[Mention]]]
-"""Reads a text as a note, as `Pipeline.read` does."""
+"""A function that reads a text as a note, as `Pipeline.read` does."""
 
 _GUESSES = 3
-_METAGENOMES = Code.of(408169)  # by which the lexicon codes "flora"
+_METAGENOMES = Code.of(408169)  # the lexicon's code for "flora"
 # The names of NCBI's nodes for members of a genus that nobody has identified.
 _PLACEHOLDER = re.compile(r"(unclassified|unidentified) .+|\S+ sp\.( \(in: .+\)| (?P<group>'.+'))?")
 
@@ -47,7 +47,7 @@ class Match(StrEnum):
 
 class Identification(NamedTuple):
     code: Code | None
-    """In current ids."""
+    """The code, with merged taxids replaced by current ones."""
     match: Match
 
 
@@ -76,7 +76,7 @@ def identify(kb: Resolver, read: Reader, text: str) -> Identification:
 def _as_reported(kb: Resolver, found: Identification, text: str) -> Identification:
     """Return what a laboratory means by a name whose code is only a convention of NCBI's.
 
-    "Salmonella species" is the genus and no species, and "mixed flora" is no taxon.
+    "Salmonella species" means the genus rather than a species, and "mixed flora" is not a taxon.
     """
     if not found.code:
         return found
@@ -86,7 +86,7 @@ def _as_reported(kb: Resolver, found: Identification, text: str) -> Identificati
 
 
 def _is_unspecific(kb: Resolver, code: Code) -> bool:
-    """Whether the code is that of a flora, or of a word for any microbe, such as "cepa"."""
+    """Return whether a code stands for a flora, or for any microbe, as that of "cepa" does."""
     domains = len(code.taxids) > 1 and all(map(kb.is_broad, code.taxids))
     return domains or kb.is_under(Code(code.taxids), _METAGENOMES)
 
@@ -111,7 +111,7 @@ def _stored(kb: Resolver, text: str) -> Identification | None:
     first, *others = names
     latin = not first.in_lexicon or first.kind.name in LATIN_TOPICS
     rivals = [name for name in others if name.in_lexicon or (latin and name.is_scientific)]
-    # NCBI has genera such as Anemia, which a note does not take for one.
+    # NCBI has genera such as Anemia, which in a note are ordinary words.
     everyday = not any(name.in_lexicon for name in names) and (
         kb.grammar.frequency(text) >= zipf.NCBI_HOMONYM
     )
@@ -138,7 +138,7 @@ def _as_a_note(kb: Resolver, read: Reader, text: str) -> Identification | None:
 
 
 def _only_describes(note: Note, mention: Mention, found: Sequence[Mention]) -> bool:
-    """Whether a mention adds no organism to the others: "E. coli (cepa 1)", "Yeast: Candida".
+    """Return whether a mention adds no organism to the rest: "E. coli (cepa 1)", "Yeast: Candida".
 
     A broader name counts as an organism of its own where a list joins it to the narrower.
     """
@@ -157,7 +157,7 @@ def _only_describes(note: Note, mention: Mention, found: Sequence[Mention]) -> b
 
 
 def _spelling(kb: Resolver, mention: Mention, code: Code, text: str) -> Match:
-    """Whether the cell has the taxon's name as it is spelt, and no more than that."""
+    """Return how the cell matches the taxon's name: whole, in part, ambiguously or misspelt."""
     if laboratory_group.name in mention.voters:
         return Match.PATTERN if name_key(mention.text) == name_key(text) else Match.PARTIAL
     words, taxids = name_key(mention.text).split(), kb.current(code).taxids
@@ -173,7 +173,7 @@ def _spelling(kb: Resolver, mention: Mention, code: Code, text: str) -> Match:
 
 
 def _guessed(kb: Resolver, text: str) -> Identification:
-    """A name that is too rare to be looked for in a note, abbreviated or misspelt."""
+    """Identify a name that reading it as a note missed: a rare one, abbreviated or misspelt."""
     if names := list(by_pattern(kb, key := name_key(text))):
         several = _abbreviates_several(kb, names[0], names)
         return Identification(names[0].code, Match.AMBIGUOUS if several else Match.PATTERN)
@@ -188,13 +188,16 @@ def _guessed(kb: Resolver, text: str) -> Identification:
 
 
 def _abbreviates_several(kb: Resolver, chosen: Name, names: Sequence[Name]) -> bool:
-    """The lexicon's species has no rival outside it: "S. aureus" is also a Streptomyces."""
+    """Return whether an abbreviation fits unrelated taxa.
+
+    A species in the lexicon has no rivals outside it, though "S. aureus" is also a Streptomyces.
+    """
     listed = any(name.in_lexicon and name.code == chosen.code for name in names)
     return _differ(kb, chosen, [n for n in names if n.in_lexicon or (n.is_scientific > listed)])
 
 
 def _differ(kb: Resolver, chosen: Name, rivals: Sequence[Name]) -> bool:
-    """Whether some rival is neither above nor under the chosen taxon."""
+    """Return whether some rival is neither above nor under the chosen taxon."""
     ours = Code(chosen.code.taxids)
     theirs = (Code(rival.code.taxids) for rival in rivals if rival.code.taxids)
     return not all(kb.is_under(ours, other) or kb.is_under(other, ours) for other in theirs)

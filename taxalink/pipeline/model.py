@@ -23,10 +23,10 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Model:
-    """The stages. With no argument, those of the rules level."""
+    """A model's stages. The defaults are the rule-based stages, which need no training."""
 
     weights: Weights | None = None
-    """None for those of the language."""
+    """The labeling functions' weights, or None for the language's defaults."""
     tagger: "Tagger | None" = None
     ranker: Ranker = field(default_factory=Ranker)
     impact: "Classifier | AxisTaggers" = field(default_factory=Classifier)
@@ -34,9 +34,9 @@ class Model:
     """The user's functions that it was trained with."""
     disabled: frozenset[str] = frozenset()
     labels: tuple[Label, ...] = ()
-    """The user's own that it was trained with."""
+    """The custom labels that it was trained with."""
     language: str | None = None
-    """The code of the one that it was trained in, unless that was detected for each note."""
+    """The code of its training language, or None if that was detected for each note."""
     tagged: frozenset[str] = frozenset()
     """The languages of the notes that its tagger is run on."""
     names: LearnedNames = field(default_factory=LearnedNames)
@@ -45,7 +45,7 @@ class Model:
 
 
 def load_model(path: Path | str | None, *, tagger: bool = True) -> Model:
-    """Stages that the folder lacks, or all with no folder, are those of the rules level."""
+    """Load a model folder. Missing stages, or all if `path` is None, are the rule-based ones."""
     rules = Model()
     if path is None:
         return rules

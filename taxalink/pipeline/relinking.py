@@ -23,8 +23,8 @@ from taxalink.support.progress import progress
 
 log = logging.getLogger(__name__)
 
-_ALL = 2**30  # the place of a name that has none, so that all the notes are looked through
-_NOTES_A_BATCH = 200  # of those after the last mention
+_ALL = 2**30  # the position of an unknown note name, so that all the notes are searched
+_NOTES_A_BATCH = 200  # for the notes after the last one with a mention
 
 
 class Relinker:
@@ -34,12 +34,12 @@ class Relinker:
         self._pipeline, self._method, self._chosen = pipeline, method, chosen
         self._baseline = Baseline(method, pipeline.kb, pipeline.model.ranker.annotations)
         self.layout = RecordLayout()
-        """The result's, once `batches` is called: the file's, with the notes' kept columns."""
+        """The output layout, set by `batches`: the mention file's, plus the notes' kept columns."""
 
     def batches(self, mentions: MentionSource, notes: Notes) -> Iterator[Documents]:
-        """The notes with their mentions. The rows keep their order.
+        """Return the notes with their linked mentions, in batches. The rows keep their order.
 
-        If that is the notes' order too, neither is held in memory.
+        If the rows are in the notes' order, neither rows nor notes are all held in memory.
         """
         places = {note_name(source.name): at for at, source in enumerate(notes.distinct())}
         if len(places) < notes.count:  # as with the notes "a" and "a.txt"
@@ -54,7 +54,7 @@ class Relinker:
     def _survey(
         self, places: dict[str, int], parts: Iterable[Results]
     ) -> tuple[list[int], RecordLayout]:
-        """Check the labels. Return how many notes there are to each part's end, and the layout."""
+        """Check the labels. Return the number of notes up to each part's end, and the layout."""
         ends, coded, known = list[int](), dict[Label, bool](), self._pipeline.labels
         for part in parts:
             at = [places.get(note_name(part.unguard(e.filename)), _ALL) for e in part.entries]

@@ -1,4 +1,4 @@
-"""Annotating any number of notes: as a stream, on several cores, and on from where it stopped."""
+"""Annotating any number of notes as a stream, on several cores, with resumable runs."""
 
 from taxalink.pipeline.batch.run import Run
 from taxalink.pipeline.batch.workers import Setup

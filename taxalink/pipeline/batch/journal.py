@@ -16,11 +16,11 @@ _LINES, _LOCK, _DRAFTS = "journal", "lock", "drafts"
 
 
 class Journal:
-    """An append-only file: a line of fingerprints, then one a note, each ending in a checksum."""
+    """An append-only file: a line of fingerprints, then a line per note, each with a checksum."""
 
     def __init__(self, folder: Path, file: BinaryIO, fingerprints: Mapping[str, str]) -> None:
         self.drafts = folder / _DRAFTS
-        """Where the output is written until it is whole."""
+        """The folder where the output is written until it is complete."""
         self._file = file
         lines = self._whole_lines()
         first, self.done = next(lines, "{}"), sum(1 for _ in lines)
@@ -38,7 +38,7 @@ class Journal:
         self.drafts.mkdir()
 
     def earlier(self) -> Iterator[str]:
-        """The results of earlier runs. Read them before adding any."""
+        """Return the results of earlier runs. Read them all before adding any."""
         lines = self._whole_lines()
         next(lines)
         return lines
@@ -71,7 +71,7 @@ def _with_checksum(line: bytes) -> bytes:
 
 @contextmanager
 def journal_for(output: Path, fingerprints: Mapping[str, str]) -> Iterator[Journal]:
-    """Open an output's journal. Its folder is kept only if the block fails with notes done."""
+    """Open an output's journal. Its folder is kept only if the block fails after some results."""
     folder = Path(f"{output.resolve()}.partial")
     folder.mkdir(0o700, exist_ok=True)
     if {path.name for path in folder.iterdir()} - {_LINES, _LOCK, _DRAFTS}:

@@ -1,4 +1,4 @@
-"""A note's result as one line, which holds offsets and codes and none of its text."""
+"""Serialising a note's result as one line, with offsets and codes but none of its text."""
 
 import json
 import zlib
@@ -16,7 +16,7 @@ from taxalink.support.stopping import check_not_stopped
 Outcome = Document | str
 """A note with its mentions, or the message that says why it has none."""
 
-_NEAR = 2000  # characters from a mention, in which to look first for what it quotes
+_NEAR = 2000  # characters around a mention in which to look first for text that it quotes
 _EXACT = 400  # digits, so many that no float is rounded
 
 
@@ -73,7 +73,7 @@ def restored(source: Source, result: str, layout: RecordLayout) -> Outcome:
 
 
 def _convert(record: Record, layout: RecordLayout, convert: Callable[[Any], Any]) -> None:
-    """Each value of the attributes that may quote the note."""
+    """Apply `convert`, in place, to each attribute value that may quote the note."""
     for attribute in layout.attributes:
         if not attribute.values and (value := record[attribute.name]):
             record[attribute.name] = (

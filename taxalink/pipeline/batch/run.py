@@ -20,16 +20,16 @@ from taxalink.support.stopping import check_not_stopped
 log = logging.getLogger(__name__)
 
 Writer = Callable[[Iterable[Document], Path | None], None]
-"""It takes the annotated notes, and a folder for its draft."""
+"""A function that writes the annotated notes, given a folder for its draft."""
 
 
 class Run:
-    """Making one reads the inputs through, so that a fault of a whole table shows at once."""
+    """A batch run. The constructor reads all the input, so that a faulty table fails at once."""
 
     def __init__(
         self, notes: Notes, setup: Setup, jobs: int = 1, check: Callable[[Source], object] = bool
     ) -> None:
-        """`check` sees each note in that first pass, and may refuse the run."""
+        """Load the pipeline and scan the input. `check` sees each note, and may raise an error."""
         self._pipeline = setup.load()
         self._notes, self._setup, self._jobs = notes, setup, jobs
         self.kb, self.layout = self._pipeline.kb, self._pipeline.layout.keeping(notes.kept)
@@ -38,10 +38,10 @@ class Run:
             check(source)
             self._inputs.update(source.digest())
         if self._notes.count == 1:
-            source.read()  # its fault is the run's
+            source.read()  # an unreadable note fails the run if it is the only one
 
     def write(self, writer: Writer, output: Path | None) -> None:
-        """With an `output`, a run that was broken off goes on, and gives the same bytes."""
+        """Annotate and write the notes. With an `output`, resume any interrupted run exactly."""
         fingerprints = {"input": self._inputs.hexdigest()}
         if output:
             fingerprints |= self._setup.fingerprints(self._pipeline)
@@ -51,7 +51,7 @@ class Run:
                     writer(self._documents(results, journal), journal.drafts if journal else None)
             except FunctionError as error:
                 if journal and not isinstance(error, ResourceError):
-                    journal.forget()  # the function has to change
+                    journal.forget()  # fixing the function will invalidate these results
                 raise
         self._notes.finish()
 

@@ -1,4 +1,4 @@
-"""Notes' results from several processes, in the notes' order."""
+"""Annotating notes in several processes, with the results in the notes' order."""
 
 import gc
 import multiprocessing
@@ -24,7 +24,7 @@ from taxalink.support.stopping import STOP_SIGNALS
 
 
 class Setup(NamedTuple):
-    """What each process loads its pipeline from."""
+    """The settings from which each process loads its pipeline."""
 
     model: Path | None = None
     kb: Path | None = None
@@ -32,13 +32,13 @@ class Setup(NamedTuple):
     language: str | None = None
     labels: str | None = None
     attributes: bool = True
-    """False if the output has no room for them, so that their stages are skipped."""
+    """False if the output format cannot hold attributes, so that their stages are skipped."""
 
     def load(self) -> Pipeline:
         return load(self.model, self.kb, self.lfs, language=self.language, labels=self.labels)
 
     def fingerprints(self, loaded: Pipeline) -> dict[str, str]:
-        """Of all that a note's result depends on, beside the note."""
+        """Return fingerprints of all that a note's result depends on, apart from the note."""
         return {
             "model": model_fingerprint(self.model),
             "KB": loaded.kb.facts["fingerprint"],
@@ -58,7 +58,7 @@ loaded_once = cache(Setup.load)
 def in_parallel(
     sources: Iterable[Source], setup: Setup, kb: str, jobs: int
 ) -> Generator[tuple[Source, str], None, None]:
-    """`kb` is the fingerprint that each worker must find."""
+    """Yield each source with its result, in order. Each worker's KB must have fingerprint `kb`."""
     os.environ["OMP_NUM_THREADS"] = "1"  # for the workers: each has one core
     pool = process_pool(jobs, start_worker)
     stream, pending = iter(sources), deque[tuple[list[Source], Future[list[str]]]]()
@@ -81,7 +81,7 @@ def in_parallel(
 
 
 def process_pool(jobs: int, start: Callable[[], None]) -> ProcessPoolExecutor:
-    """Spawned, because an SQLite connection must not cross a fork."""
+    """Return a pool of spawned processes, because an SQLite connection must not cross a fork."""
     return ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), start)
 
 
@@ -92,12 +92,12 @@ def start_worker() -> None:
             os._exit(1)
 
     def end_soon(*_: object) -> None:
-        """Not at once, since the pool would wait for ever for a result that was half sent."""
+        """Exit after a delay, or the pool could wait for ever for a half-sent result."""
         timer = Timer(_GRACE, os._exit, [1])
         timer.daemon = True
         timer.start()
 
-    # The parent answers a signal to the whole group. The pool sends SIGTERM too, once it is broken.
+    # The parent handles signals sent to the process group. A broken pool also sends SIGTERM.
     for each in STOP_SIGNALS:
         signal.signal(each, end_soon if each == signal.SIGTERM else signal.SIG_IGN)
     gc.set_threshold(ALLOCATIONS_A_COLLECTION)

@@ -1,4 +1,4 @@
-"""Comparing predictions with the gold, whatever holds them."""
+"""Comparing predictions with the gold, in any supported format."""
 
 import logging
 from collections.abc import Collection
@@ -24,7 +24,7 @@ from taxalink.support.errors import TaxalinkError
 log = logging.getLogger(__name__)
 
 ANALYSES = ("errors", "f1_intervals", "f1_minus_other")
-"""The keys of the figures that are no task's."""
+"""The keys of `Figures` that hold analyses rather than a task's scores."""
 
 Figures = dict[str, dict[str, dict[str, Any]]]
 
@@ -32,7 +32,7 @@ Figures = dict[str, dict[str, dict[str, Any]]]
 def compare(
     gold: MentionSource, predicted: MentionSource, labels: Collection[Label] | None = None
 ) -> "MentionComparison | scores.Report":
-    """The predictions' columns say whether they are mentions or clinical impact."""
+    """Score predictions against the gold, as mentions or as impact according to their columns."""
     path = Path(gold) if isinstance(gold, str | PathLike) else None
     answers = open_results(predicted)
     impact = _is_impact(answers)
@@ -66,9 +66,9 @@ class MentionComparison:
         notes: Collection[str],
         labels: Collection[Label] | None,
     ) -> None:
-        """With no `labels`, those that the gold speaks of are scored."""
+        """Score the predicted mentions. With no `labels`, score those that the gold covers."""
         check_labels(labels, gold.labels | predicted.labels)
-        # A label of the user's own counts in Norm if both sides give it taxids.
+        # A custom label counts in Norm if both sides give it taxids.
         linked = [
             {e.mention.label for e in r.entries if e.mention.label.linked}
             for r in (gold, predicted)
@@ -106,7 +106,7 @@ class MentionComparison:
     def analyse(
         self, kb: Store, seen: MentionSource = None, against: MentionSource = None
     ) -> Figures:
-        """Mistakes by kind, an interval for each F1, and the difference from another system."""
+        """Return mistakes by kind, an interval for each F1, and the gap to the system `against`."""
         tasks, keys = list(self.report.scores), None
         if seen is not None:
             keys = {name_key(entry.mention.text) for entry in read_mentions(seen).entries}

@@ -16,7 +16,7 @@ KINDS = (
 
 
 class Outcome(NamedTuple):
-    """What became of a gold mention, or a prediction that answers to none."""
+    """The outcome of a gold mention, or of a prediction that matches no gold mention."""
 
     note: str
     kind: str
@@ -32,7 +32,10 @@ def outcomes(
     linked: Collection[Label],
     notes: Iterable[str] = (),
 ) -> list[Outcome]:
-    """Only the `linked` labels' codes are compared. `notes` are gold even if they have no row."""
+    """Return the outcome of each gold mention and of each unmatched prediction.
+
+    Codes are compared only for the `linked` labels. `notes` count as gold even with no mentions.
+    """
     truth, answers = {name: list[Mention]() for name in notes} | _by_note(gold), _by_note(predicted)
     return [
         o for note in truth for o in _outcomes(note, truth[note], answers.get(note, []), kb, linked)
@@ -40,7 +43,7 @@ def outcomes(
 
 
 def tally(found: Iterable[Outcome], seen: Collection[str] | None) -> dict[str, dict[str, int]]:
-    """By kind, how many in all and, given the keys that training saw, how many of each sort."""
+    """Count outcomes by kind, also split into seen and unseen if given training's `seen` keys."""
     counts = Counter[tuple[str, str]]()
     for outcome in found:
         counts[outcome.kind, "all"] += 1

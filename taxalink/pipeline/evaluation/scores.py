@@ -30,7 +30,10 @@ def score_mentions(
     notes: Iterable[str] = (),
     labels: Collection[Label] = BUILT_IN_LABELS,
 ) -> Report:
-    """`notes` are gold even if they have no row. Norm has those of the `labels` that are linked."""
+    """Return the NER scores and, if `coded`, the Norm scores for the linked `labels`.
+
+    `notes` count as gold even with no mentions.
+    """
     truth, proposed = _first_at_each_place(gold), _first_at_each_place(predicted)
     files = {*notes, *(filename for filename, *_ in truth)}
     answers = {place: code for place, code in proposed.items() if place[0] in files}
@@ -52,7 +55,7 @@ def counts_by_note(
     names: Iterable[str] = (),
     labels: Collection[Label] = BUILT_IN_LABELS,
 ) -> list[tuple[int, int, int]]:
-    """For each note of the gold, how many mentions are correct, predicted and in the gold."""
+    """Return each gold note's counts of correct, predicted and gold mentions."""
     notes: dict[str, tuple[list[Entry], list[Entry]]] = {name: ([], []) for name in names}
     for entry in gold:
         notes.setdefault(entry.filename, ([], []))[0].append(entry)
@@ -68,7 +71,7 @@ def counts_by_note(
 
 
 def score_impact(gold: dict[str, list[Finding]], predicted: dict[str, list[Finding]]) -> Report:
-    """A Yes in a note that the gold lacks is false."""
+    """Return the impact scores by axis. A Yes in a note that the gold lacks is a false positive."""
     flags, coded = {}, {}
     for axis in AXES:
         truth, found = (
