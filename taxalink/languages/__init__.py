@@ -1,7 +1,7 @@
-"""The registry of languages. Nothing else imports one.
+"""The registry of languages. No other module imports a language directly.
 
-A language is a package in this folder with a `LANGUAGE`, or one that another distribution offers
-as an entry point in the group `taxalink.languages`. Any other that can be detected is read with no
+A language is a package in this folder with a `LANGUAGE`, or one that another distribution offers as
+an entry point in the group `taxalink.languages`. Any other detectable language is read without a
 pack.
 """
 
@@ -29,25 +29,25 @@ def bundled_codes() -> list[str]:
 
 
 def known_codes() -> set[str]:
-    """Those that `get_language` takes."""
+    """Return the language codes that `get_language` accepts."""
     return {*bundled_codes(), *_offered().names, *detectable()}
 
 
 def detect(text: str) -> tuple[Language, list[tuple[int, Language]]]:
-    """A note's language and, if it mixes several, the offset and language of each stretch."""
+    """Return a note's language and, if it mixes several, each passage's offset and language."""
     main, stretches = _detector()(text)
     return _built_in(main), [(start, _built_in(code)) for start, code in stretches]
 
 
 def with_lexicons(codes: Iterable[str] = ()) -> list[Language]:
-    """What the core KB is compiled from: Latin, and these languages or else every bundled one."""
+    """Return the languages to compile the core KB from: Latin, and these or all bundled ones."""
     chosen = [get_language(code) for code in codes or bundled_codes()]
     languages = {each for language in chosen for each in (language, *language.bases)}
     return [Language(LATIN), *sorted(languages, key=lambda language: language.code)]
 
 
 def get_language(wanted: Language | str | None = None) -> Language:
-    """By its code, in any case; with none, the default."""
+    """Return the language with this code, in upper or lower case, or the default for None."""
     if isinstance(wanted, Language):
         return wanted
     code = (wanted or DEFAULT).strip().lower()

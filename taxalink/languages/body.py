@@ -1,6 +1,6 @@
-"""Parting a note's own words from its names, letterheads and headings.
+"""Separating a note's body from its personal names, letterheads and headings.
 
-Those come from a register or a template, and so may be in another language than the note.
+Those come from a register or a template, and so may be in a different language from the body.
 """
 
 import re
@@ -34,13 +34,13 @@ _ANY_WORD = re.compile(r"\S+")
 
 class Parted(NamedTuple):
     body: str
-    """The note with spaces for what was taken out, so that its offsets hold."""
+    """The note with the removed text replaced by spaces, so that offsets are unchanged."""
     headings: list[str]
-    """What was taken out, less the names that are labelled as a person's."""
+    """The removed text, except names that are labelled as a person's."""
 
 
 def parted(text: str) -> Parted:
-    """Take the names, letterheads and headings out of a note, but leave the markers in them."""
+    """Separate a note's body from its names, letterheads and headings. Language markers stay."""
     headings = []
 
     def heading(match: re.Match[str]) -> str:

@@ -34,17 +34,17 @@ _CUED = {cue: code for code, cues in CUES.items() for cue in cues}
 _FIRST_WORDS = frozenset(cue.split()[0] for cue in _CUED)
 # Not beside a number or as an abbreviation: "32 sem" counts weeks.
 _CUE = re.compile(rf"\b(?<!\d )(?<![-/.])(?i:{'|'.join(_CUED)})\b(?! ?\d|/|(?<=\b...)\.)")
-_OTHER_LETTER = re.compile("[ãõâêôäöåøæßðþ\u0100-\u013f\u0141-\u024f]")  # than the packs' own
+_OTHER_LETTER = re.compile("[ãõâêôäöåøæßðþ\u0100-\u013f\u0141-\u024f]")  # not in any pack
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]{3}")
 
-_TELLING = 1.0  # a word that is ten times as common in one language tells for it
+_TELLING = 1.0  # a word ten times as common in one language is evidence for it
 _FOREIGN, _NEITHER, _OF_THE_PACK = range(3)
 _FEWEST_FOREIGN, _FOREIGN_SHARE = 2, 0.03
-_NATIVE, _NATIVE_IF_GUESSED = 1.5, 1.0  # how many foreign words one of the pack's outweighs
-_CUE_WEIGHT = 0.4  # beyond that of any word, so that one word of the pack outweighs a lone cue
+_NATIVE, _NATIVE_IF_GUESSED = 1.5, 1.0  # how many foreign words each pack word cancels
+_CUE_WEIGHT = 0.4  # a cue's extra weight, so small that one pack word outweighs a lone cue
 # A word of so few letters may be an abbreviation, unless it is this common in the language.
 _ABBREVIATION, _FUNCTION_WORD = 4, 5.3
-# For a language with no list: CLD2's score of how typical the note is, and letters in rare words.
+# For a language with no word list: minimum CLD2 score, and count and share of rare-word letters.
 _TYPICAL, _FEWEST_RARE, _RARE_SHARE = 700, 20, 0.7
 
 
@@ -79,7 +79,7 @@ class Foreign:
         return guess if guessed and self._are_alien(words, typical) else None
 
     def _lead(self, words: list[str], code: str, pack: str, cued: bool, guessed: bool) -> float:
-        """Return by how many words a language leads the pack, or 0 if too few are its own."""
+        """Return by how many words a language leads the pack, or 0 if it has too few words."""
         sides = list(map(self._sides(code, pack), words))
         foreign = sides.count(_FOREIGN)
         if not cued and (
@@ -88,12 +88,12 @@ class Foreign:
         ):
             return 0
         weight = _NATIVE_IF_GUESSED if guessed else _NATIVE
-        if guessed and code in NEAREST_LISTS:  # the list lacks much that it shares with the pack
+        if guessed and code in NEAREST_LISTS:  # the stand-in list lacks many shared words
             weight /= 10
         return max(foreign, cued) + _CUE_WEIGHT * cued - weight * sides.count(_OF_THE_PACK)
 
     def _side(self, code: str, pack: str, word: str) -> int:
-        """Return which of a language and a pack a word tells for, if either."""
+        """Return whether a word is evidence for the language, for the pack, or for neither."""
         if word in OWN_WORDS.get(code, ()) or _OTHER_LETTER.search(word):
             return _FOREIGN
         there = zipf(word, NEAREST_LISTS.get(code) or WORD_LISTS.get(code, code))
@@ -104,12 +104,12 @@ class Foreign:
         return _FOREIGN if there - self._in_packs(word) >= _TELLING else _NEITHER
 
     def _greatest_frequency(self, word: str) -> float:
-        """Return a word's frequency in the pack that has it most, allowing for a lost accent."""
+        """Return a word's highest frequency in any pack, allowing for a missing accent."""
         bare = self._default.grammar.bare_frequency(word)
         return max(bare, *(zipf(word, code) for code in self._packs))
 
     def _are_alien(self, words: Sequence[str], typical: float) -> bool:
-        """Return whether the words are of no pack, for a language whose own are not listed."""
+        """Return whether the words fit no pack. This serves for languages with no word list."""
         if any(map(packs_with, words)):
             return False
         rare = [word for word in words if self._in_packs(word) <= UNLISTED]
@@ -122,14 +122,14 @@ class Foreign:
 
 @cache
 def detectable() -> frozenset[str]:
-    """The languages' codes. Latin is left out, as its names are in notes of every language."""
+    """Return the codes that CLD2 detects, except Latin, whose names occur in every language."""
     detected = set(pycld2.DETECTED_LANGUAGES)
     codes = (code.partition("-")[0] for name, code in pycld2.LANGUAGES if name in detected)
     return frozenset(code for code in codes if len(code) == 2) - {"xx", "un", "la"}
 
 
 def words_in(chunk: str) -> list[str]:
-    """Return the words in some text that has no space."""
+    """Return the words in a chunk of text that contains no spaces."""
     plain = chunk.islower() and chunk.isalpha() and 1 < len(chunk) <= 30  # as most chunks are
     return [chunk] if plain else _WORD.findall(chunk)
 

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 LATIN = Path(__file__).with_name("la")
-"""The folder of the names that every language sees. No note is read in it."""
+"""The folder of the Latin names, which every language shares. No note is read as Latin."""
 
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 PARTICLES, PEOPLE, PLACES = (_LISTS[name].split() for name in ("particles", "people", "places"))

@@ -11,7 +11,7 @@ from taxalink.languages.foreign import NEAREST_LISTS, WORD_LISTS
 
 
 class WithoutPack(Language):
-    """It has the packs' unambiguous names, and none of their cues, homonyms or context rules."""
+    """A language with the packs' unambiguous names, but no cues, homonyms or context rules."""
 
     has_pack = False
 
