@@ -58,8 +58,8 @@ def get_language(wanted: Language | str | None = None) -> Language:
     if code not in detectable():
         packs = ", ".join(sorted({*bundled_codes(), *_offered().names}))
         raise TaxalinkError(
-            f"no language has the code {code!r}. Use one of: {packs}; or another's two letters, as "
-            "pt. In Python, language= also takes a Language."
+            f"no language has the code {code!r}. Use one of: {packs}; or another language's "
+            "two-letter code, such as pt. In Python, language= also takes a Language."
         )
     return _built_in(code)
 

@@ -208,7 +208,7 @@ def tell_contradictions(gold: Sequence[Document], kb: Store) -> None:
         if (known := kb.named(key)) and all(kb.current(n.code) != kb.current(code) for n in known)
     )
     if counts:
-        log.info(f"The gold contradicts the KB on {len(counts)} names, and sets the convention:")
+        log.info(f"The gold contradicts the KB on {len(counts)} names, and takes precedence:")
     for (name, code, followed), count in counts.most_common():
         theirs, ours = (f"{c} {kb.describe(c)}".strip() for c in (code, name.code))
         kept = "" if followed else " (not followed: only 'kb add' changes a name's kingdom)"

@@ -149,9 +149,7 @@ def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
                 return [Taxon(Clade(kb, Resolver(CORE, kb.language).resolve(query)))]
         raise
     if code.narrower:
-        log.warning(
-            "NCBI has no %r: this finds mentions with the code %s, and no members.", query, code
-        )
+        log.warning("NCBI has no %r: only mentions with the exact code %s are found.", query, code)
     elif name_key(kb.describe(code)) != name_key(query) and not Code.is_valid(query):
         log.info("%r is %s.", query, kb.describe(code))
     named = kb.named(key := name_key(query)) or kb.everywhere.named(key)
@@ -195,7 +193,7 @@ def _strain_in_language(kb: Resolver, query: str) -> Strain | None:
         return Strain(code, read.resistance, read.susceptible, read.enzymes)
     if kinds or guessed:
         raise TaxalinkError(
-            f"{query!r} says more than --under reads: one taxon, with at most one resistance. "
+            f"{query!r} is too complex: --under takes one taxon, with at most one resistance. "
             f"Repeat --under, or add --specimen or --resistance {', '.join(Resistance)}."
         )
     return None

@@ -99,7 +99,7 @@ class DateColumn:
         if self.mixed:
             raise TaxalinkError(
                 f"the column {self.name} seems to have the day first in some dates and the month "
-                "in others. Correct any slip, or write them as 2025-03-31."
+                "in others. Correct any typo, or write them as 2025-03-31."
             )
         self.tell_order()
 

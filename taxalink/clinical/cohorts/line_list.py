@@ -121,7 +121,7 @@ class LineList:
                 group.days = min(days), max(days)
         if blank := sum(group.mentions for key, group in groups.items() if not all(key)):
             log.warning(
-                "Mentions whose cell to group by is empty, and which share a row: %d.", blank
+                "Mentions grouped together because a column to group by is empty: %d.", blank
             )
 
         def row(key: tuple[str | None, ...], group: _Group) -> Iterable[object]:

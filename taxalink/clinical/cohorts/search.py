@@ -113,7 +113,7 @@ class Search:
                     "2025-03-31, 2025-03, 2025-Q1 or 2025."
                 )
             if start.first > end.last:
-                raise TaxalinkError("--since is after --until. Exchange them.")
+                raise TaxalinkError("--since is after --until. Swap them.")
             self._period = Period(start.first, end.last)
 
     def date_of(self, note: Document) -> date | None:
@@ -174,7 +174,7 @@ class Search:
             log.warning(
                 "Mentions with no readable date in %s, which %s: %d, the first in the note %s.",
                 self.dates.name,
-                "are left out" if self._period else "date no group",
+                "are left out" if self._period else "do not count in a group's dates",
                 undated,
                 first,
             )

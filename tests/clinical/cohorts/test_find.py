@@ -291,7 +291,7 @@ def test_a_columns_dates_have_one_order(rules):
     assert (row["first_date"], row["last_date"]) == ("2025-03-04", "2025-03-25")
     with pytest.raises(TaxalinkError, match="the day first in some"):
         taxalink.find(dated(rules, "25/03/2025", "03/25/2025"), by="patient")
-    with pytest.raises(TaxalinkError, match="any slip"):
+    with pytest.raises(TaxalinkError, match="any typo"):
         taxalink.find(dated(rules, "02/10/2025", "05/11/2025", "03/13/2025"), by="patient")
 
 
