@@ -47,8 +47,8 @@ _TEMPORAL = (Status.PRESENT, Status.PAST)
 def note_id(name: str, place: str) -> int:
     if not _NOTE_ID.fullmatch(name):
         raise TaxalinkError(
-            f"{place}: the note's id is not a whole number, as OMOP's note_id must be. Give the NOTE "
-            "table, or --id-column."
+            f"{place}: the note's id is not a whole number, as OMOP's note_id must be. Give the "
+            "NOTE table, or --id-column."
         )
     return int(name)
 

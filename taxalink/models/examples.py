@@ -39,7 +39,7 @@ class Example:
     """For each token that the window tags: a probability for each tag, then for a nested end."""
     weights: NDArray[np.float32]
     notable: NDArray[np.bool_]
-    """For each token that the window tags: whether its vote is wrong or uncertain, or it is rare."""
+    """For each token that the window tags: whether it is rare, or its vote wrong or uncertain."""
     tag_set: TagSet
 
     @cached_property

@@ -70,7 +70,7 @@ class TaxonNames:
                 yield name
 
     def _speaks_of_resistance(self, name: StoredName) -> bool:
-        """Return whether a name may state a resistance. `strain_called` is too slow for all names."""
+        """Return whether a name may state a resistance. `strain_called` is too slow for all."""
         if not (name.code.narrower and self._kb.drift.holds(BACTERIA, name.code)):
             return False
         read = read_alone(self._kb.in_language(name.kind.language), name.text, name.code)

@@ -102,7 +102,7 @@ class Tree:
                 yield genus
 
     def _namesakes(self, taxid: int) -> list[int]:
-        """Return the genera that notes mean by the name of a taxon's genus. NCBI had two Candidas."""
+        """Return the genera that notes mean by a taxon's genus name. NCBI had two Candidas."""
         own = [taxon.name for taxon in self._lineage(taxid) if taxon.rank == "genus"]
         meant = filter(None, (self._genus(name_key(name)) for name in own))
         return [genus for genus in meant if self._kb.describe(genus) in own]

@@ -17,7 +17,7 @@ class Stopped(BaseException):
 
 
 def check_not_stopped() -> None:
-    """Raise again if a signal has come. Call this before keeping work that it may have cut short."""
+    """Raise again if a signal has come. Call this before keeping work that may be cut short."""
     if _received:
         raise KeyboardInterrupt if _received[0] == signal.SIGINT else Stopped
 

@@ -53,7 +53,7 @@ class Workers:
         return sum(worker.ready for worker in self._all)
 
     async def run(self, task: Callable[..., T], *arguments: Any) -> T:
-        """Run `task` with the `arguments` on a worker. If that dies, retry once on its successor."""
+        """Run `task` with the `arguments` on a worker. If that dies, retry once on a new one."""
         async with self._slots:
             place = self._all.index(min(self._all, key=lambda w: (w.failed, not w.ready, w.busy)))
             for _ in range(2):
