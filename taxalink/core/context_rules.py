@@ -122,9 +122,8 @@ class ContextRules:
 
     @cached_property
     def index(self) -> PhraseIndex:
-        """The cues of every rule, and the lists of `[lab]` and `[specimens]`."""
-        cues = (rule.cues for rules in self._rules.values() for rule in rules)
-        return PhraseIndex([*cues, *self.lab.values(), *self.specimens.values()])
+        """The cues of every rule, by their triggers."""
+        return PhraseIndex(rule.cues for rules in self._rules.values() for rule in rules)
 
     def _define(
         self,

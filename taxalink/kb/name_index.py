@@ -9,7 +9,6 @@ from taxalink.core import Code
 from taxalink.core.tokens import name_key
 from taxalink.kb.database import Database, each_of
 from taxalink.kb.key_index import KeyIndex
-from taxalink.kb.lineages import Lineages
 from taxalink.kb.records import (
     BUNDLED,
     IMPORTED,
@@ -21,7 +20,7 @@ from taxalink.kb.records import (
     Kind,
     Name,
 )
-from taxalink.kb.taxonomy import Query
+from taxalink.kb.taxonomy import Query, Taxonomy
 from taxalink.support.memo import memoized
 from taxalink.support.threads import cached_property
 
@@ -60,7 +59,7 @@ _GENUS_LENGTHS = json.dumps(list(range(3, 40)))
 _MOST_BETWEEN = 26  # characters: " subsp enterica serovar "
 
 
-class NameIndex(Lineages):
+class NameIndex(Taxonomy):
     def __init__(self, database: Database, languages: Collection[str] | None = None) -> None:
         """With `languages`, the bundled names of others are hidden, except the Latin ones."""
         super().__init__(database)
@@ -80,7 +79,9 @@ class NameIndex(Lineages):
 
     def look_up(self, key: str) -> tuple[Name, ...]:
         """Every name with this key, likeliest meaning first. `named` caches it."""
-        if "keys" in vars(self) and key not in self.keys:  # one look-up is not worth compiling them
+        # One look-up is not worth compiling the keys, and during an edit they may be out of date.
+        is_compiled = "keys" in vars(self) and not self.database.connection.in_transaction
+        if is_compiled and key not in self.keys:
             return ()
         found = _names(self._run(_NAMED, key=key))
         if len(found) > 1:

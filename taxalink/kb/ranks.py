@@ -1,8 +1,11 @@
 """NCBI's ranks, as users ask for them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
+from taxalink.kb.records import Taxon
 from taxalink.support.errors import TaxalinkError
+
+Ranks = Iterable[str] | str
 
 MAIN_RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
 # In 2025 NCBI renamed the superkingdoms to domains, and that of the viruses to "acellular root".
@@ -18,7 +21,7 @@ def stored_as(rank: str) -> tuple[str, ...]:
     return TOP_RANKS if (rank := rank.lower()) in TOP_RANKS[:2] else (rank,)
 
 
-def checked_ranks(asked: Iterable[str] | str, stored: Collection[str]) -> list[str]:
+def checked_ranks(asked: Ranks, stored: Collection[str]) -> list[str]:
     """Return the ranks in a list or in text such as "genus,species". Unknown ones are refused."""
     listed = asked.replace(";", ",").split(",") if isinstance(asked, str) else asked
     ranks = list(dict.fromkeys(filter(None, (" ".join(rank.lower().split()) for rank in listed))))
@@ -28,3 +31,16 @@ def checked_ranks(asked: Iterable[str] | str, stored: Collection[str]) -> list[s
             f"no taxon has the rank {unknown[0]!r}. Use one of: {', '.join(known)}."
         )
     return ranks
+
+
+def at_ranks(lineage: Sequence[Taxon], ranks: Iterable[str]) -> dict[str, Taxon | None]:
+    """Of a rank that repeats, as "clade" does, the lowest taxon."""
+    found = {taxon.rank: taxon for taxon in lineage}
+    return {rank: next(filter(None, map(found.get, stored_as(rank))), None) for rank in ranks}
+
+
+def cells_at_ranks(
+    lineage: Sequence[Taxon], ranks: Iterable[str], *, taxids: bool
+) -> dict[str, str | None]:
+    found = at_ranks(lineage, ranks).items()
+    return {rank: taxon and (str(taxon.taxid) if taxids else taxon.name) for rank, taxon in found}

@@ -1,17 +1,30 @@
 """The tree: taxa, their lineages, and the composite and `|H` codes built from them."""
 
 import json
+import logging
 import operator
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from typing import SupportsIndex
+from itertools import islice
+from typing import SupportsIndex, TypeVar
 
 from taxalink.core import Code
 from taxalink.kb.database import Database, each_of
-from taxalink.kb.ranks import BROAD_RANKS, TOP_RANKS
+from taxalink.kb.ranks import (
+    BROAD_RANKS,
+    MAIN_RANKS,
+    TOP_RANKS,
+    Ranks,
+    at_ranks,
+    checked_ranks,
+    stored_as,
+)
 from taxalink.kb.records import ROOT, SCIENTIFIC_NAME, NotInKbError, Taxon
 from taxalink.support.errors import TaxalinkError
 
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 Query = Code | SupportsIndex | str
 """A code, a taxid as any kind of integer, or text that is either of those or a name."""
 
@@ -48,6 +61,7 @@ _CLADE = f"""
     {_TAXA.format("under")} WHERE :ranks = '[]' OR rank IN {each_of("ranks")}
 """
 _DEEPEST = 500
+_BATCH = 100_000
 _MOST_CACHED = 400_000
 
 
@@ -129,6 +143,46 @@ class Taxonomy:
             raise NotInKbError(f"{code} has no place in NCBI Taxonomy.")
         levels = zip(*map(self.lineage, sorted(code.taxids)), strict=False)
         return [level[0] for level in levels if len(set(level)) == 1]
+
+    def lineages(self, queries: Iterable[Query]) -> list[list[Taxon]]:
+        """Each query's lineage, in order. One that the KB lacks has an empty one."""
+        found: list[list[Taxon]] = []
+        for query in self.prefetched(queries):
+            try:
+                found.append(self.lineage(query))
+            except NotInKbError:
+                found.append([])
+        if unknown := found.count([]):
+            log.warning("Queries that are not in the KB, and have no lineage: %d.", unknown)
+        return found
+
+    def ranked_lineage(self, query: Query, ranks: Ranks = MAIN_RANKS) -> dict[str, Taxon | None]:
+        """The taxon at each of the ranks, or None."""
+        return at_ranks(self.lineage(query), checked_ranks(ranks, self.ranks()))
+
+    def ranked_lineages(
+        self, queries: Iterable[Query], ranks: Ranks = MAIN_RANKS
+    ) -> list[dict[str, Taxon | None]]:
+        asked = checked_ranks(ranks, self.ranks())
+        return [at_ranks(lineage, asked) for lineage in self.lineages(queries)]
+
+    def descendants(self, *queries: Query, rank: Ranks | None = None) -> Iterator[Taxon]:
+        """A stream of these taxa and all under them, each once and after its parent."""
+        asked = () if rank is None else checked_ranks(rank, self.ranks())
+        ranks = [stored for each in asked for stored in stored_as(each)]
+        codes = [code for code in map(self.current, queries) if not code.narrower]
+        tops = dict.fromkeys(self.taxon(taxid) for code in codes for taxid in sorted(code.taxids))
+        apart = [top for top in tops if tops.keys().isdisjoint(self.lineage(top.taxid)[:-1])]
+        return (taxon for top in apart for taxon in self.clade(top.taxid, ranks))
+
+    def prefetched(self, queries: Iterable[T]) -> Iterator[T]:
+        """The queries, with the taxa of those that are ids read in batches."""
+        if isinstance(queries, str):
+            raise TaxalinkError("this takes many names or ids. Put one in a list.")
+        stream = iter(queries)
+        while batch := list(islice(stream, _BATCH)):
+            self.prefetch(int(text) for text in map(str, batch) if is_taxid(text))
+            yield from batch
 
     def _ancestry(self, taxid: int, depth: int = 0) -> tuple[Taxon, ...]:
         if not (path := self._ancestries.get(taxid)):
@@ -242,3 +296,7 @@ class Taxonomy:
 
     def _name(self, taxid: int) -> str:
         return taxon.name if (taxon := self.find(taxid)) else str(taxid)
+
+
+def is_taxid(query: str) -> bool:
+    return query.isascii() and query.isdecimal() and len(query) <= 18

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import inf
+from typing import TypeVar
 
 from taxalink.core import Code
 from taxalink.core.grammar import Grammar
@@ -21,6 +22,9 @@ _LONGEST_GENUS = 20
 _MOST_DROPPED = 4  # letters of a genus that a short form leaves out
 _COMMONEST = 100  # only the lexicon's first species are recognised by a clipped epithet
 _OPEN_SPECIES = ("spp", "ssp")
+
+T = TypeVar("T")
+_Genera = dict[str, list[tuple[str, T]]]
 
 
 def is_binomial(name: Name) -> bool:
@@ -152,8 +156,9 @@ class Binomials:
     def _genera_for(self, short: str) -> list[str]:
         """Return the lexicon's genera that these letters may stand for."""
         by_letters, by_sounds = self._by_start
-        sounds = self._grammar.sound(short)[:2] if len(short) > 3 else ""
-        alike = {*by_letters.get(short[:2], ()), *by_sounds.get(sounds, ())}
+        letters, sound = set(short), self._grammar.sound(short) if len(short) > 3 else ""
+        alike = {genus for genus, has in by_letters.get(short[:2], ()) if letters <= has}
+        alike.update(genus for genus, its in by_sounds.get(sound[:2], ()) if its.startswith(sound))
         return sorted(genus for genus in alike if shortens(self._grammar, short, genus))
 
     def _genera_by_epithet(self, short: str) -> dict[str, tuple[str, ...]]:
@@ -189,14 +194,15 @@ class Binomials:
         return dict.fromkeys(sorted(words[0] for words, _ in self._latin))
 
     @cached_property
-    def _by_start(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-        """The genera by the letters with which a short form may begin, and by two sounds."""
-        by_letters: dict[str, list[str]] = {}
-        by_sounds: dict[str, list[str]] = {}
+    def _by_start(self) -> tuple[_Genera[set[str]], _Genera[str]]:
+        """The genera by a short form's first two letters, and by its first two sounds."""
+        by_letters: _Genera[set[str]] = {}
+        by_sounds: _Genera[str] = {}
         for genus in self._genera:
+            letters, sound = set(genus), self._grammar.sound(genus)
             for second in {"", *genus[1 : 2 + _MOST_DROPPED]}:
-                by_letters.setdefault(genus[0] + second, []).append(genus)
-            by_sounds.setdefault(self._grammar.sound(genus)[:2], []).append(genus)
+                by_letters.setdefault(genus[0] + second, []).append((genus, letters))
+            by_sounds.setdefault(sound[:2], []).append((genus, sound))
         return by_letters, by_sounds
 
     @cached_property

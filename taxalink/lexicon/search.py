@@ -1,5 +1,6 @@
 """Finding names: exact, then folded, then by pattern, then fuzzy."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
@@ -27,15 +28,15 @@ class Hit:
         return self.name.code
 
 
-class Resolver(Store):
-    """A KB that also knows names by their regular forms and their misspellings."""
+class Resolver(Store, ABC):
+    """What the stages may ask of a KB: its names, by their regular forms and misspellings too.
 
+    `KnowledgeBase` is the one implementation. It adds language detection and the linker.
+    """
+
+    @abstractmethod
     def readers(self, text: str) -> tuple[Self, Sequence[tuple[int, Self]]]:
-        """This KB in a text's language and, if it mixes several, by each stretch's offset.
-
-        Here that is its own, but `KnowledgeBase` detects.
-        """
-        return self, ()
+        """Return this KB in a text's main language, and in that of each stretch of a mixed one."""
 
     def written_as(self, query: str) -> list[Name]:
         return super().written_as(query) or list(by_pattern(self, _key(query)))
@@ -85,9 +86,9 @@ class Resolver(Store):
         ]
         return sorted(hits, key=lambda h: (-h.similarity, h.name.kind.source in (NCBI, IMPORTED)))
 
+    @abstractmethod
     def linked(self, text: str) -> Iterator[Hit]:
-        """The linker's hits for the text as a mention: none here, but `KnowledgeBase` links."""
-        return iter(())
+        """Yield the code that the linker gives to the text as a mention, if it gives one."""
 
 
 def _key(query: str) -> str:

@@ -12,8 +12,7 @@ from taxalink.formats.lists import Records
 from taxalink.formats.note_tables import metadata_text
 from taxalink.kb import Name
 from taxalink.kb.database import Database
-from taxalink.kb.lineages import Ranks, cells_at_ranks
-from taxalink.kb.ranks import MAIN_RANKS, checked_ranks
+from taxalink.kb.ranks import MAIN_RANKS, Ranks, cells_at_ranks, checked_ranks
 from taxalink.kb.records import NCBI, SCIENTIFIC_NAME, Kind
 from taxalink.kb.taxonomy import Query
 from taxalink.labeling.function_set import FunctionSet

@@ -1,10 +1,10 @@
-"""Deciding once for each distinct word.
+"""A cache for functions that are called for every token.
 
-`lru_cache` reorders a list on every call, which shows when it is called for every token. These
-are a plain dict and plain sets, which are emptied when they are full.
+`lru_cache` reorders a list on every call, which shows at that rate. This is a plain dict, which is
+emptied when it is full.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from sys import getsizeof
 from typing import Generic, TypeVar
 
@@ -32,34 +32,3 @@ class _Memo(dict[K, V], Generic[K, V]):
 
 def memoized(function: Callable[[K], V]) -> Callable[[K], V]:
     return _Memo(function).__getitem__
-
-
-class Sieve:
-    """A test of words that takes all of a note's at once, and tries only the new ones."""
-
-    def __init__(self, select: Callable[[set[str]], Iterable[str]]) -> None:
-        """`select` gives those of some words that pass."""
-        self._select = select
-        self._known: tuple[set[str], set[str]] = set(), set()
-
-    @classmethod
-    def of(cls, test: Callable[[str], object]) -> "Sieve":
-        return cls(lambda words: filter(test, words))
-
-    def among(self, words: set[str]) -> set[str]:
-        tried, passed = self._known
-        if new := words - tried:
-            passed.update(list(self._select(new)))
-            tried |= new  # second, for the sake of other threads
-            if len(tried) > _MOST:
-                self._known = set(), set()
-        return passed.intersection(words)
-
-    def has_failed(self, word: str) -> bool:
-        """Whether it is already known not to pass."""
-        tried, passed = self._known
-        return word in tried and word not in passed
-
-    def __call__(self, word: str) -> bool:
-        tried, passed = self._known
-        return word in passed if word in tried else bool(self.among({word}))

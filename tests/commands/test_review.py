@@ -39,7 +39,7 @@ def review(cli, monkeypatch):
     def run(*lines, ranked=RANKED, options=()):
         monkeypatch.setattr(
             "taxalink.models.discovery.suggestions.suggest",
-            lambda _, kb, *more: [s for s in ranked if kb.is_open(name_key(s.name))],
+            lambda _, kb, *more, **options: [s for s in ranked if kb.is_open(name_key(s.name))],
         )
         return cli("review", "notes", *options, stdin="".join(f"{x}\n" for x in lines).encode())
 

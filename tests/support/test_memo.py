@@ -5,15 +5,12 @@ import taxalink
 from taxalink.support import memo
 
 
-def test_a_sieve_tries_each_word_once_and_is_right_after_it_is_emptied(monkeypatch):
-    monkeypatch.setattr(memo, "_MOST", 3)
-    tried = []
-    sieve = memo.Sieve.of(lambda word: tried.append(word) or word.isupper())
-    assert [sieve.among({"A", "b"}), sieve.among({"A", "c"})] == [{"A"}, {"A"}]
-    assert sorted(tried) == ["A", "b", "c"]
-    assert [sieve.has_failed(word) for word in "Abz"] == [False, True, False]
-    assert sieve.among({"A", "D", "b"}) == {"A", "D"}
-    assert (sieve.has_failed("b"), sieve("A"), sieve("b")) == (False, True, False)
+def test_a_full_cache_is_emptied(monkeypatch):
+    monkeypatch.setattr(memo, "_MOST", 2)
+    asked = []
+    upper = memo.memoized(lambda word: asked.append(word) or word.upper())
+    assert "".join(map(upper, "abacca")) == "ABACCA"
+    assert "".join(asked) == "abca"
 
 
 def test_a_word_is_remembered_and_a_blob_is_not():

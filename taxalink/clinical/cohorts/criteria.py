@@ -146,7 +146,7 @@ def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
     except NotInKbError:
         if not kb.is_core and not kb.is_removed(name_key(query)):
             with suppress(NotInKbError):  # the core may have a group that NCBI has dropped
-                return [Taxon(Clade(kb, Resolver(CORE, kb.language).resolve(query)))]
+                return [Taxon(Clade(kb, type(kb)(CORE, kb.language).resolve(query)))]
         raise
     if code.narrower:
         log.warning("NCBI has no %r: only mentions with the exact code %s are found.", query, code)

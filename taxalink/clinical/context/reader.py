@@ -63,7 +63,7 @@ class Reader:
         self._masked = MaskedText(segments, targets)
         self._text = self._masked.text
         self._cues, self._headings = cache(self._find_cues), cache(self._find_headings)
-        self._ends = cache(self._find_ends)
+        self._ends, self._triggered = cache(self._find_ends), cache(self._find_triggered)
 
     def decide(
         self, attribute: str, target: Target, ignoring: Callable[[range], bool] | None = None
@@ -209,15 +209,21 @@ class Reader:
     def _find_ends(self, ends: Phrase, where: tuple[int, int] | None) -> list[int]:
         return [start for start, _ in ends.spans(self._text, *where or ())]
 
+    def _find_triggered(self, where: tuple[int, ...]) -> set[Phrase]:
+        """Return the cues that have a trigger in a segment, or with no bounds in the whole note."""
+        text = self._text[slice(*where)] if where else self._text
+        return self._rules.index.possible_in(set(text.split()))
+
     def _matches(self, rules: list[Rule], where: tuple[int, ...]) -> list[Cue]:
         """In text order. Of cues that overlap the longest is kept, then the earlier rule's.
 
         One with no priority gives way to any other.
         """
+        possible = self._triggered(where)
         found = [
             Cue(*span, rule, rule.direction)
             for rule in rules
-            if self.organisms in rule.for_organisms
+            if rule.cues in possible and self.organisms in rule.for_organisms
             for span in rule.cues.spans(self._text, *where)
         ]
         found.sort(key=lambda cue: (not cue.rule.priority, cue.start - cue.end))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from taxalink.core.tokens import Tokens, among, name_key
-from taxalink.support.memo import Sieve, memoized
+from taxalink.support.memo import memoized
 
 # These rewritings give "cefalotina", "céfalotine" and "cephalothin" one spelling.
 _SPELLINGS = [
@@ -50,7 +50,7 @@ class _Index(NamedTuple):
 def drugs_in(tokens: Tokens, edges: Sequence[int]) -> Iterator[tuple[range, Drug]]:
     """Yield the tokens of each drug's name, clipped name or code that crosses none of `edges`."""
     codes, stop = _index().by_code, 0
-    for at in among(tokens.texts, _MAY_BEGIN_A_DRUG.among(tokens.distinct)):
+    for at in among(tokens.texts, set(filter(_may_begin_a_drug, tokens.distinct))):
         if at < stop:
             continue
         found = _named(tokens.keys, at, edges[bisect_right(edges, at)])
@@ -115,4 +115,6 @@ def _clippings(word: str, drugs: Mapping[str, str]) -> Iterator[str]:
         yield start
 
 
-_MAY_BEGIN_A_DRUG = Sieve.of(lambda word: word in _index().by_code or _first_words(name_key(word)))
+@memoized
+def _may_begin_a_drug(word: str) -> bool:
+    return word in _index().by_code or bool(_first_words(name_key(word)))

@@ -18,9 +18,9 @@ from taxalink.commands.kb.tables import TableOfNames, append_lineages
 from taxalink.commands.options import KbOption
 from taxalink.commands.terminal import JsonFlag, say
 from taxalink.core import Code
-from taxalink.kb.lineages import cells_at_ranks, is_taxid
-from taxalink.kb.ranks import MAIN_RANKS, checked_ranks
+from taxalink.kb.ranks import MAIN_RANKS, cells_at_ranks, checked_ranks
 from taxalink.kb.records import ROOT, Taxon
+from taxalink.kb.taxonomy import is_taxid
 from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.support.errors import TaxalinkError
 

@@ -31,10 +31,10 @@ def stopped(cli, monkeypatch):
     """Press Ctrl-C at a note."""
 
     def run(name, *options):
-        def annotate(self, text, note, real=Pipeline.annotate):
+        def annotate(self, text, note, real=Pipeline.annotate, **options):
             if note == name:
                 raise KeyboardInterrupt
-            return real(self, text, note)
+            return real(self, text, note, **options)
 
         with monkeypatch.context() as patch:
             patch.setattr(Pipeline, "annotate", annotate)
@@ -63,8 +63,8 @@ def test_a_result_loses_nothing_and_holds_no_text(rules, root):
 
 
 def test_an_unreadable_note_is_reported_and_the_rest_are_done(cli, monkeypatch):
-    def annotate(self, text, name, real=Pipeline.annotate):
-        return {}[text] if name == "0003" else real(self, text, name)
+    def annotate(self, text, name, real=Pipeline.annotate, **options):
+        return {}[text] if name == "0003" else real(self, text, name, **options)
 
     write_notes(5)
     Path("notes/0001.txt").write_bytes(bytes(range(256)))

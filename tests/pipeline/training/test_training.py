@@ -254,7 +254,8 @@ def test_a_model_runs_without_torch(model):
         "print(taxalink.load(sys.argv[1]).annotate('El zorbo come tabaco.')[0].code)"
     )
     assert subprocess.check_output([sys.executable, "-c", program, model], text=True) == "777\n"
-    assert not Path.home().exists()  # where ONNX Runtime's telemetry would keep its device id
+    # ONNX Runtime's telemetry would keep its device id in the home folder.
+    assert {path.suffix for path in Path.home().rglob("*") if path.is_file()} <= {".marisa"}
 
 
 @pytest.mark.parametrize(
