@@ -21,6 +21,8 @@ MISSPELT_EPITHET = 3.0
 """Below this a word after a genus may be a misspelt epithet."""
 EPITHET = 3.2
 """Below this a word may be an epithet that is spelt right."""
+EVERYDAY_NAME = 3.5
+"""From here a tagger that had no gold is seldom right to mark a word by itself."""
 SURNAME = 3.5
 """From here a capitalised name with no cue is taken for a surname."""
 CLIPPED_EPITHET = 3.6

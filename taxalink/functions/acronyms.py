@@ -11,6 +11,7 @@ from taxalink.kb import Store
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
+from taxalink.labeling.repeats import abbreviates
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
@@ -87,12 +88,6 @@ def bracketed(doc: Note, span: Span) -> Span | None:
         if word.isalpha() and word[0].isupper() and (len(word) == 2 or words.ACRONYM.match(word)):
             return Span(span.stop + 1, span.stop + 2)
     return None
-
-
-def abbreviates(short: str, long: list[str]) -> bool:
-    """Whether the letters come in order in the words, beginning with the first."""
-    letters = iter("".join(long))
-    return long[0][0] == short[0].lower() and all(letter in letters for letter in short.lower())
 
 
 @word_test

@@ -7,12 +7,13 @@ from itertools import islice
 from taxalink.core import HOMO_SAPIENS, Code, zipf
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import name_key
-from taxalink.functions import acronyms, genre, shortened, spelling, words
+from taxalink.functions import genre, shortened, spelling, words
 from taxalink.kb import Name
 from taxalink.kb.records import INVISIBLE_TOPICS, NOT_NAMES, VIRUSES
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function, triggered_by
 from taxalink.labeling.latin import scientific_name
+from taxalink.labeling.repeats import abbreviates
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.matching import MOST_WORDS, runs
 from taxalink.lexicon.note import Note
@@ -187,7 +188,7 @@ def _abbreviates(doc: Note, short: str, name: Span) -> bool:
     if word or len(short) not in _ABBREVIATION_LENGTHS:
         return False
     letters = "".join(filter(str.isalpha, short))
-    return acronyms.abbreviates(letters, doc.keys[name.start : name.stop])
+    return abbreviates(letters, doc.keys[name.start : name.stop])
 
 
 def _is_author(doc: Note, hit: Span, name: Name) -> bool:

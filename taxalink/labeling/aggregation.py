@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, Self
 from taxalink.core import NO_CODE, Label, Mention
 from taxalink.core.language import read_weights
 from taxalink.core.overlaps import longest
+from taxalink.labeling.repeats import with_repeats
 from taxalink.labeling.votes import Vote, not_vetoed, opponents
 from taxalink.lexicon.span import Span
 
@@ -23,7 +24,8 @@ MIN_PROBABILITY = 0.5
 DEFAULT_WEIGHT = 0.9  # of a function that no label model has seen
 KNOWN_WEIGHT = 0.97  # of a built-in one, and of any vote that the KB bears out
 DEFAULT_AGAINST = 0.95  # of a vote against, which so outweighs one of the first kind alone
-WHOLE = "whole names"  # as a stratum
+WHOLE = "whole names"  # as a stratum of a function
+REPEATS = "repeats"  # as a stratum of a label
 
 _Place = tuple[int, int, Label]
 
@@ -71,14 +73,29 @@ class Weights:
     def resolve(
         self, text: str, probabilities: Mapping[Vote, float], cast: Sequence[Vote]
     ) -> tuple[Mention, ...]:
-        """A function that the label model saw mark parts of names is taken to mean the whole."""
+        """Return the mentions, given each vote's probability.
+
+        A function that the label model saw mark parts of names is taken to mean the whole.
+        """
         wholes = {
             vote.whole: probability
             for vote, probability in probabilities.items()
             if vote.whole and stratum_name(vote.function.name, WHOLE) in self.by_function
         }
         standing = not_vetoed([*wholes, *(v for v in cast if v.span.vetoes)]) if wholes else ()
-        return _resolve(text, {**probabilities, **{vote: wholes[vote] for vote in standing}})
+        found = _resolve(text, {**probabilities, **{vote: wholes[vote] for vote in standing}})
+        return self.spread(text, found, cast)
+
+    def spread(
+        self, text: str, mentions: Sequence[Mention], cast: Sequence[Vote]
+    ) -> tuple[Mention, ...]:
+        """Add the other uses of the mentions, for the labels that were seen to belong to names."""
+        used = {mention.label for mention in mentions}
+        labels = [label for label in used if stratum_name(label, REPEATS) in self.by_function]
+        if not labels:
+            return tuple(mentions)
+        barred = (range(v.start, v.end) for v in cast if v.span.is_negative and v.label in labels)
+        return tuple(in_order(with_repeats(text, mentions, labels, barred)))
 
 
 def stratum_name(function: str, support: str) -> str:

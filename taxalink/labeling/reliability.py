@@ -18,6 +18,7 @@ from taxalink.labeling.aggregation import (
     DEFAULT_AGAINST,
     DEFAULT_WEIGHT,
     KNOWN_WEIGHT,
+    REPEATS,
     WHOLE,
     Estimate,
     opposed,
@@ -27,6 +28,7 @@ from taxalink.labeling.aggregation import (
 from taxalink.labeling.context_fit import LabelledForm, likelihood_ratios
 from taxalink.labeling.likeness import FEWEST_SURE
 from taxalink.labeling.note_votes import NoteVotes
+from taxalink.labeling.repeats import Coverage
 from taxalink.labeling.support import Support
 from taxalink.labeling.votes import Vote
 
@@ -47,6 +49,8 @@ _PRIORS = {
 _DELIBERATE = 6
 _PRIOR_FORMS = 10  # how many observed ones the prior is worth
 _ROUNDS = 30
+# A form that has a vote at fewer of its uses than this is seldom a name, as "terapia" is no drug.
+_NEUTRAL_SHARE = 0.5
 
 _Stratum = tuple[str, Support]
 
@@ -69,13 +73,20 @@ def reliability(notes: Sequence[NoteVotes]) -> Estimate:
     listed = {vote.function.name for note in notes for vote in note.votes if vote.function.listed}
     precisions = _precisions(strata, ratios, listed)
     against = _weights_against(notes, by_note, anchors)
+    coverage = Coverage.of(notes)
+    of_names = coverage.labels_of_names()
+    by_coverage = {
+        vote: (coverage.share(*form) / _NEUTRAL_SHARE) ** 2
+        for vote, form in coverage.forms.items()
+        if vote.label in of_names
+    }
 
     def probability(note: NoteVotes, vote: Vote, form: LabelledForm) -> float:
         count = len(voters[form])
         support = vote.support.among(count)
         estimate = precisions.get((vote.function.name, support), _prior(vote.label, support))
         if not vote.label.linked:  # else the KB has said more of one wording than its contexts can
-            estimate = updated(estimate, sqrt(ratios.get(form, 1.0)))
+            estimate = updated(estimate, sqrt(ratios.get(form, 1.0)) * by_coverage.get(vote, 1.0))
         return opposed(estimate, count, (against[name] for name in note.against.get(vote, ())))
 
     probabilities = [
@@ -84,7 +95,8 @@ def reliability(notes: Sequence[NoteVotes]) -> Estimate:
     ]
     partial = {vote.function.name for note in notes for vote in note.votes if vote.whole}
     wholes = {stratum_name(name, WHOLE): 1.0 for name in partial}
-    return Estimate(probabilities, against | wholes | _weights(strata, precisions))
+    repeats = {stratum_name(label, REPEATS): 1.0 for label in of_names}
+    return Estimate(probabilities, against | wholes | repeats | _weights(strata, precisions))
 
 
 def _form(note: NoteVotes, vote: Vote) -> LabelledForm:

@@ -5,12 +5,14 @@ import logging
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import onnx
 import torch
 
+from taxalink.models.amendments import Thresholds
 from taxalink.models.gate import Gate
 from taxalink.models.network import Network
 from taxalink.models.recipe import Recipe
@@ -30,10 +32,11 @@ def export(
     recipe: Recipe,
     phases: Sequence[Phase],
     folder: Path,
+    amends: Thresholds | None = None,
 ) -> None:
     folder.mkdir()
     windows.tokenizer.save(str(folder / TOKENIZER), pretty=False)
-    settings = {
+    settings: dict[str, object] = {
         "labels": network.tag_set.labels,
         "window": windows.size,
         "context": windows.context,
@@ -42,6 +45,8 @@ def export(
         "reach": recipe.passage_reach,
         "margin": recipe.margin if recipe.use_votes else 0,
     }
+    if amends:
+        settings["amends"] = asdict(amends)
     (folder / SETTINGS).write_text(json.dumps(settings) + "\n", "utf-8")
     with smoothed(network, [example for phase in phases for example in phase.data], recipe):
         write_onnx(network, INPUTS, (2, 8), folder / NETWORK)

@@ -2,9 +2,13 @@
 
 import random
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from math import sqrt
+
+import numpy as np
 
 from taxalink.core import Document
 from taxalink.core.document import labels_of
@@ -12,6 +16,7 @@ from taxalink.core.labels import covered_labels
 from taxalink.labeling.aggregation import Weights, in_order
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.lexicon import Resolver
+from taxalink.lexicon.note import Note
 from taxalink.models.examples import Example, examples, note_counts
 from taxalink.models.gate import Gate, fit_gate
 from taxalink.models.network import Network
@@ -39,9 +44,7 @@ class Preparation:
         recipe, phases = self.recipe, []
         if weak and recipe.weak_tokens:
             rng = random.Random(recipe.seed)
-            weak = rng.sample(weak, len(weak))
-            sizes = list(accumulate(len(note.text) for note in weak))
-            weak = weak[: 1 + bisect_left(sizes, recipe.weak_tokens * _CHARACTERS_A_TOKEN)]
+            weak = _enough_for(recipe.weak_tokens, weak, rng)
             weak = list(swapped(weak, self.kb, recipe.swapped_names, rng))
             phases.append(self._phase("weak", weak, recipe.weak_tokens, recipe.unsure_weight))
         if gold and recipe.gold_tokens:
@@ -66,6 +69,37 @@ class Preparation:
             )
             (held_out if number in held else data).extend(found)
         return Phase(name, data, held_out, budget)
+
+
+def without_gold(
+    weak: Sequence[Document], kb: Resolver, windows: Windows, tag_set: TagSet, recipe: Recipe
+) -> Phase:
+    """Return the one phase of a tagger that learns from the text and its weak labels alone.
+
+    A mention counts by its probability, and less the commoner its name is, so that the tagger
+    learns the kind of name and not a list of the commonest.
+    """
+    weak = _enough_for(recipe.no_gold_tokens, weak, random.Random(recipe.seed))
+    counts = Counter(mention.text.lower() for note in weak for mention in note.mentions)
+    scale = counts.total() / (sum(map(sqrt, counts.values())) or 1)  # for a mean weight of 1
+    data: list[Example] = []
+    for document in progress(weak, "Preparing weak labels"):
+        note = Note.read(document, kb)
+        weights = np.full(len(note.tokens), recipe.unvoted_weight, dtype=np.float32)
+        for m in document.mentions:
+            weight = (m.probability or 1) * scale / sqrt(counts[m.text.lower()])
+            weights[note.span(m.start, m.end).tokens] = weight
+        sure = [replace(mention, probability=None) for mention in document.mentions]
+        found = examples(windows, tag_set, note, sure, (), Counter(), unsure=1)
+        data += (replace(example, weights=weights[example.window.tokens]) for example in found)
+    return Phase("weak", data, (), recipe.no_gold_tokens, recipe.distrust)
+
+
+def _enough_for(budget: int, notes: Sequence[Document], rng: random.Random) -> list[Document]:
+    """Return a random sample of the notes that has enough text for a budget of tokens."""
+    notes = rng.sample(notes, len(notes))
+    sizes = list(accumulate(len(note.text) for note in notes))
+    return notes[: 1 + bisect_left(sizes, budget * _CHARACTERS_A_TOKEN)]
 
 
 def gated(network: Network, phases: list[Phase], recipe: Recipe) -> tuple[Gate | None, list[Phase]]:

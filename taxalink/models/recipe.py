@@ -15,9 +15,8 @@ _SHARES = ("routine_sentences", "blind_sentences", "hidden_votes", "swapped_name
 _FROM_ZERO = ("layers", "weak_tokens", "gold_tokens", "warmup_steps", "batch_sentences", "context")
 _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys((*_SHARES, "weight_decay", "doubt"), (0, 1)),
-    **dict.fromkeys(_FROM_ZERO, (0, inf)),
-    "reach": (0, inf),
-    "margin": (0, inf),
+    **dict.fromkeys(("unvoted_weight", "add_at", "drop_at"), (0, 1)),
+    **dict.fromkeys((*_FROM_ZERO, "no_gold_tokens", "distrust", "reach", "margin"), (0, inf)),
     "seed": (0, 2**32),
     "held_out": (0, 0.5),
     "learning_rate": (1e-9, 1),
@@ -61,6 +60,11 @@ class Recipe:
     margin: float
     swapped_names: float
     unsure_weight: float
+    no_gold_tokens: int
+    unvoted_weight: float
+    distrust: float
+    add_at: float
+    drop_at: float
     quantise: bool
     impact_taggers: bool
 

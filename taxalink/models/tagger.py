@@ -16,6 +16,7 @@ from taxalink.labeling.aggregation import in_order
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 from taxalink.models import features, tags
+from taxalink.models.amendments import Thresholds, amended
 from taxalink.models.passages import passages
 from taxalink.models.session import Session
 from taxalink.models.tags import TagSet
@@ -36,6 +37,8 @@ class Tagger:
         self.uses_votes = bool(settings["use_votes"])
         self._threshold, self._margin = float(settings["doubt"]), float(settings["margin"])
         self._reach = int(settings.get("reach", 0))
+        self.amends = Thresholds(**settings["amends"]) if "amends" in settings else None
+        """Set if it learned from weak labels alone, and so only amends the rules' mentions."""
         self._network = Session(folder / NETWORK)
         self._gate = Session(folder / GATE) if self._threshold else None
 
@@ -46,6 +49,8 @@ class Tagger:
 
         Mentions that the tag set cannot express, such as those of an unknown label, are kept.
         """
+        if self.amends:
+            return amended(note, by_rules, self._text_logits(note), self.tag_set, self.amends)
         expressed = self.tag_set.expressed(note, by_rules)
         tagged = self._corrected(note, expressed if self.uses_votes else (), only)
         if len(expressed) < len(by_rules):
@@ -54,6 +59,14 @@ class Tagger:
                 m for m in by_rules if m not in settled and taken.isdisjoint(_covered(note, m))
             ]
         return in_order(tagged)
+
+    def alone(self, note: Note) -> list[Mention]:
+        """Return the mentions that it finds in the text, with no help from the rules."""
+        return self._corrected(note, (), None)
+
+    def _text_logits(self, note: Note) -> NDArray[np.float32]:
+        shown = features.no_features(len(note.tokens), self.tag_set)
+        return self._logits(list(self.windows.of(note)), shown)
 
     def _corrected(
         self, note: Note, by_rules: Sequence[Mention], only: Set[int] | None

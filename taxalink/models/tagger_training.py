@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from taxalink.core import Document
@@ -11,10 +12,11 @@ from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.lexicon import Resolver
 from taxalink.models import portable
+from taxalink.models.amendments import Thresholds
 from taxalink.models.checkpoint import Checkpoint
 from taxalink.models.export import check_exportable, export
 from taxalink.models.network import Network, load_encoder, special_tokens
-from taxalink.models.phases import Preparation, gated
+from taxalink.models.phases import Preparation, gated, without_gold
 from taxalink.models.portable_network import is_portable, write_portable
 from taxalink.models.recipe import Recipe
 from taxalink.models.tags import TagSet
@@ -22,9 +24,11 @@ from taxalink.models.trainer import Trainer
 
 log = logging.getLogger(__name__)
 
+_EMPTY_PER_MARKED = 2  # sentences with no mention that an epoch keeps for each that has one
+
 
 class TaggerTraining:
-    """Making one loads the encoder, and refuses one that could not be exported."""
+    """The constructor loads the encoder, and refuses one that could not be exported."""
 
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
@@ -59,3 +63,18 @@ class TaggerTraining:
         export(network, gate, windows, recipe, phases, folder)
         if self._portable:
             write_portable(network.cpu(), windows, self._special, folder / portable.FOLDER)
+
+    def fit_without_gold(
+        self, folder: Path, weak: Sequence[Document], kb: Resolver, checkpoint: Checkpoint
+    ) -> None:
+        """Train a tagger that reads the text alone. One that saw the votes would copy them."""
+        recipe, tag_set = replace(self._recipe, use_votes=False), TagSet(labels_of(weak))
+        phase = without_gold(weak, kb, self._windows, tag_set, recipe)
+        empty = sum(example.routine for example in phase.data)
+        share = _EMPTY_PER_MARKED * (len(phase.data) - empty) / max(empty, 1)
+        recipe = replace(recipe, routine_sentences=min(1, share))
+        network = Network(load_encoder(self._recipe)[0], tag_set, recipe)
+        Trainer(network, recipe, checkpoint).fit([phase])
+        log.info("Exporting the tagger")
+        thresholds = Thresholds(recipe.add_at, recipe.drop_at)
+        export(network, None, self._windows, recipe, [phase], folder, thresholds)

@@ -24,6 +24,7 @@ from taxalink.support.progress import progress
 log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_CHECKPOINTS = 120
+_TRUSTING = 0.25  # the share of a phase in which the network knows too little to doubt a label
 _PATIENCE = 3  # checks
 _NOISE = 0.005  # held-out F1 scores this close are a tie, which the later state wins
 
@@ -34,6 +35,8 @@ class Phase:
     data: Sequence[Example]
     held_out: Sequence[Example]
     budget: int
+    distrust: float = 0
+    """The recipe's setting of that name, for labels that lack many mentions."""
 
 
 class Trainer:
@@ -90,7 +93,8 @@ class Trainer:
             rng = random.Random(f"{recipe.seed} {phase.name} {step}")
             torch.manual_seed(rng.getrandbits(63))
             optimizer.zero_grad()
-            self._loss(steps[step], rng).backward()
+            distrust = phase.distrust if step > _TRUSTING * len(steps) else 0
+            self._loss(steps[step], rng, distrust).backward()
             torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0)
             optimizer.step()
             position.step = step + 1
@@ -105,7 +109,7 @@ class Trainer:
                 saved = now
         self._network.load_state_dict(self._best, strict=False)
 
-    def _loss(self, batch: list[Example], rng: random.Random) -> Tensor:
+    def _loss(self, batch: list[Example], rng: random.Random, distrust: float) -> Tensor:
         shown = [(example.window, example.shown(self._recipe, rng)) for example in batch]
         rows = self._logits(shown, training=True)
         logits = torch.cat([row[e.window.heads] for row, e in zip(rows, batch, strict=True)])
@@ -116,6 +120,8 @@ class Trainer:
             logits[:, tags.END], targets[:, tags.END], reduction="none"
         )
         inside = targets[:, tags.OUTSIDE] < 1
+        if distrust:  # the gradient of generalised cross entropy (Zhang and Sabuncu, 2018)
+            weights = weights * torch.where(inside, 1, (-distrust * tag.detach()).exp())
         losses = (tag + end * inside) * weights
         if self._every_piece:
             losses = torch.cat([losses, self._continuation_losses(batch, rows)])

@@ -159,6 +159,8 @@ class Pipeline:
             mentions = model.tagger.tag(note, by_rules)
             if model.tagged_labels is not None:
                 mentions = tagged_for(model.tagged_labels, by_rules, mentions)
+            if model.tagger.amends:
+                mentions = self.weights.spread(note.document.text, mentions, votes)
             mentions = within_limits(note, votes, by_rules, mentions)
         if not self._guards_lists:
             return mentions

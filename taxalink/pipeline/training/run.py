@@ -25,6 +25,7 @@ from taxalink.pipeline.training.checks import leave_out
 from taxalink.pipeline.training.held_out import Split, without
 from taxalink.pipeline.training.stack import Stack
 from taxalink.pipeline.training.weights import kept_weights
+from taxalink.support.errors import TaxalinkError
 
 if TYPE_CHECKING:
     from taxalink.models.checkpoint import Checkpoint
@@ -140,6 +141,29 @@ class Run:
         elif keep_for_export(folder, held_out or weak[:_NOTES_TO_TRY_AN_EXPORT], self._stack):
             self._enter("export")
         return [first, second]
+
+    def fit_weak_tagger(self, path: Path) -> list["Checkpoint"]:
+        """Train a tagger on the weak labels of the user's own labels, if no other was kept."""
+        from taxalink.models.checkpoint import Checkpoint, digest
+        from taxalink.models.tagger_training import TaggerTraining
+        from taxalink.pipeline.training import weak_tagger
+
+        if "ner" in self._manifest or not (labels := weak_tagger.learnable_labels(self.weak)):
+            return []
+        try:
+            training = TaggerTraining(self._recipe)
+        except TaxalinkError as error:
+            leave_out(weak_tagger.STAGE, str(error))
+            return []
+        notes, unseen = weak_tagger.set_aside(self.weak, labels, self._recipe.seed)
+        checkpoint = Checkpoint(Path(f"{path}-weak"), fingerprint(self._provenance, digest(notes)))
+        training.fit_without_gold(folder := self._draft / PARTS["ner"], notes, self._kb, checkpoint)
+        if kept := weak_tagger.kept_labels(folder, unseen, self._held_out, self._stack):
+            languages = sorted({str(note.language) for note in notes if note.mentions})
+            self._enter("ner", kept_for=kept, languages=languages)
+        else:
+            shutil.rmtree(folder)
+        return [checkpoint]
 
     def fit_impact(self, findings: Mapping[str, Sequence[Finding]]) -> None:
         from taxalink.pipeline.training.impact import fit_impact

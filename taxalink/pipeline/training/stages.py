@@ -13,6 +13,7 @@ from taxalink.core import Document, Label
 from taxalink.core.document import labels_of
 from taxalink.formats.impact import Finding
 from taxalink.labeling.function_set import FunctionSet
+from taxalink.models.discovery.learned import kb_vouches_for
 from taxalink.models.folder import MANIFEST, NO_STAGE, PARTS, read_stages
 from taxalink.models.recipe import Recipe
 from taxalink.pipeline.knowledge_base import KnowledgeBase
@@ -74,7 +75,8 @@ def train(
     with_names = Stage.NER in stages and bool(texts) and recipe.learn_names
     from_gold = Stage.NER in stages and bool(gold and recipe.gold_tokens)
     from_texts = Stage.NER in stages and bool(texts and recipe.weak_tokens and not recipe.use_votes)
-    if Stage.NER in stages and not (with_names or from_gold or from_texts):
+    from_votes = Stage.NER in stages and bool(texts and recipe.no_gold_tokens and recipe.use_votes)
+    if Stage.NER in stages and not (with_names or from_gold or from_texts or from_votes):
         raise TaxalinkError(
             "the recipe learns nothing from these labels. Give --gold, or change it."
         )
@@ -86,6 +88,7 @@ def train(
         # Before any long work, since they may fail.
         tagger = _tagger_training(recipe) if from_texts or (from_gold and split.held_out) else None
         embeds = with_names or (Stage.LINKER in stages and not extras.missing("train"))
+        embeds &= _may_use_the_kb(functions, gold, labels)
         embedder = load_embedder(recipe, for_names=with_names) if embeds else None
         run = Run(draft, manifest, Stack(kb, functions, Model(), labels), recipe, texts, split)
         if {*stages} - {Stage.IMPACT}:
@@ -100,6 +103,8 @@ def train(
         del embedder
         path = Path(f"{folder.resolve()}.checkpoint")
         checkpoints = run.fit_tagger(tagger, path) if tagger else []
+        if from_votes:
+            checkpoints += run.fit_weak_tagger(path)
         if findings and Stage.IMPACT in stages:
             run.fit_impact(findings)
         run.finish()
@@ -113,6 +118,15 @@ def sampled(count: int, recipe: Recipe) -> Sequence[int]:
         return range(count)
     log.warning("Using %d of %d notes, as the recipe's max_notes says", recipe.max_notes, count)
     return random.Random(recipe.seed).sample(range(count), recipe.max_notes)
+
+
+def _may_use_the_kb(
+    functions: FunctionSet, gold: Sequence[Document], chosen: Collection[Label] | None
+) -> bool:
+    """Return whether the run may have organisms or people, for which the embedder is used."""
+    possible = [*labels_of(gold), *(function.label for function in functions)]
+    used = (label for label in possible if label is None or not chosen or label in chosen)
+    return any(label is None or kb_vouches_for(label) for label in used)
 
 
 def _as_read(note: Document, kb: KnowledgeBase) -> Document:

@@ -51,7 +51,7 @@ def found(pipeline, text):
 class FakeTagger:
     """It keeps the mentions that are not `dropped`, and marks the `added` words."""
 
-    uses_votes, tag_set = True, TagSet([Label.SPECIES, Label.HUMAN, DRUG])
+    uses_votes, amends, tag_set = True, None, TagSet([Label.SPECIES, Label.HUMAN, DRUG])
 
     def __init__(self, dropped=(), **added):
         self.dropped, self.added = dropped, added

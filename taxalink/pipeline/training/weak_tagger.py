@@ -1,0 +1,72 @@
+"""Deciding, with no gold, for which labels a tagger is trained and for which it is kept."""
+
+import logging
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+from taxalink.core import Document, Label
+from taxalink.core.document import labels_of
+from taxalink.lexicon.note import Note
+from taxalink.models.discovery.learned import kb_vouches_for
+from taxalink.models.tagger import Tagger
+from taxalink.pipeline.training.checks import failed_labels, for_labels, leave_out, scores, total
+from taxalink.pipeline.training.held_out import distinct, without
+from taxalink.pipeline.training.stack import Stack
+
+log = logging.getLogger(__name__)
+
+STAGE = "the tagger that learns from weak labels"
+FEWEST_NOTES, FEWEST_NAMES = 30, 20
+_MOST_HELD_OUT = 20
+_LEAST_RECALL = 0.4
+
+
+def learnable_labels(weak: Sequence[Document]) -> list[Label]:
+    """Return the user's own labels that have enough names in enough notes to generalise from."""
+    learnable = []
+    for label in (label for label in labels_of(weak) if not kb_vouches_for(label)):
+        notes = distinct(note for note in weak if any(m.label == label for m in note.mentions))
+        names = {m.text.lower() for note in notes for m in note.mentions if m.label == label}
+        if len(notes) >= FEWEST_NOTES and len(names) >= FEWEST_NAMES:
+            learnable.append(label)
+        else:
+            leave_out(
+                for_labels(STAGE, [label]),
+                f"the functions mark {len(names)} different names in {len(notes)} notes, and it "
+                f"takes {FEWEST_NAMES} in {FEWEST_NOTES}. Give more notes or more functions.",
+            )
+    return learnable
+
+
+def set_aside(
+    weak: Sequence[Document], labels: Sequence[Label], seed: int
+) -> tuple[list[Document], list[Document]]:
+    """Return the notes to train on, and a few with mentions on which to try the tagger."""
+    notes = [note.with_labels(labels) for note in weak]
+    marked = distinct(note for note in notes if note.mentions)
+    unseen = random.Random(seed).sample(marked, min(_MOST_HELD_OUT, len(marked) // 10))
+    return without(notes, unseen), unseen
+
+
+def kept_labels(
+    folder: Path, unseen: Sequence[Document], held_out: Sequence[Document], rules: Stack
+) -> list[Label]:
+    """Return the labels that the tagger has learned, and that any held-out gold does not fail."""
+    tagger, learned = Tagger(folder), []
+    alone = [each.with_mentions(tagger.alone(Note.read(each, rules.kb))) for each in unseen]
+    for label in tagger.tag_set.labels:
+        score = total(scores(unseen, alone, [label]))
+        finds = (
+            f"it finds {score.correct} of the functions' {score.gold} mentions in {len(unseen)} "
+            "notes that it never saw."
+        )
+        if score.recall >= _LEAST_RECALL:
+            log.info(f"The tagger has learned {label}: {finds}")
+            learned.append(label)
+        else:
+            leave_out(for_labels(STAGE, [label]), f"it has learned too little, since {finds}")
+    languages = frozenset(str(note.language) for note in held_out)
+    after = rules.adding(tagger=tagger, tagged=languages, tagged_labels=frozenset(learned))
+    failed = failed_labels(STAGE, held_out, rules, after, set(learned))
+    return [label for label in learned if label not in failed]
