@@ -38,7 +38,7 @@ class Data:
     functions: Path | None = None
     slow: bool = False
     other_corpora: Path | None = None
-    """It holds translations/, with a folder for each language, and linnaeus/."""
+    """It holds translations/, with a folder for each language, linnaeus/ and weak/."""
     release: Path | None = None
     """A Python that has an earlier taxalink installed."""
 
@@ -75,7 +75,7 @@ def read_options(description: str | None) -> Data:
     parser.add_argument("--hospital-notes", type=Path, help="more notes like those in notes/")
     parser.add_argument("--functions", type=Path, help="more functions like newcomer.py")
     parser.add_argument("--slow", action="store_true", help="also train the impact taggers")
-    parser.add_argument("--other-corpora", type=Path, help="with translations/ and linnaeus/")
+    parser.add_argument("--other-corpora", type=Path, help="with translations/, linnaeus/, weak/")
     parser.add_argument("--release", type=Path, help="a Python with an earlier taxalink")
     options = parser.parse_args()
     work: Path = options.work.resolve()

@@ -27,8 +27,9 @@ from taxalink.labeling.shortcuts import (
 )
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
-from taxalink.pipeline.annotating import Pipeline, from_model, load
+from taxalink.pipeline.annotating import Pipeline, load
 from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.pipeline.model_function import from_model
 from taxalink.support.errors import TaxalinkError
 
 __all__ = [

@@ -1,9 +1,8 @@
-"""The stages, joined."""
+"""The pipeline, which runs the stages on a note."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -20,12 +19,9 @@ from taxalink.formats.lists import Documents
 from taxalink.formats.record import RecordLayout
 from taxalink.kb.records import RESISTANCE
 from taxalink.labeling.aggregation import Weights
-from taxalink.labeling.function import LabelingFunction, declared
 from taxalink.labeling.function_set import Functions, FunctionSet, load_functions
 from taxalink.labeling.votes import Vote
-from taxalink.languages import get_language
 from taxalink.lexicon.note import Note
-from taxalink.lexicon.span import Span
 from taxalink.models.limits import tagged_for, with_listed_names, within_limits
 from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.pipeline.model import Model, load_model
@@ -75,7 +71,7 @@ class Pipeline:
         self.labels = Labels([*self.functions.labels.values(), *model.labels])
         self.functions.check_labels(self.chosen, model.labels)
         self.functions.check_attributes(model.labels)
-        _check_fit(model, self.functions, given=functions is not None)
+        check_fit(model, self.functions, given=functions is not None)
         # Loaded now, forked workers share these, and no fork can come in the middle of an import.
         kb.grammar.frequency("")
         kb.readers("")
@@ -104,14 +100,14 @@ class Pipeline:
         return note.with_mentions(mentions, mentions.language)
 
     def annotate_notes(self, notes: NoteSource, **table: Unpack[TableKeywords]) -> Documents:
-        """Many notes, read as the command line reads them."""
+        """Annotate many notes, which are given as to `taxalink.label`, with its table keywords."""
         with reading_notes(notes, **table) as (read, documents):
             annotated = list(map(self.annotated, progress(documents, "Annotating")))
             self.kb.tell_languages(note.language for note in annotated)
             return Documents(annotated, self.layout.keeping(read.kept), self.kb.describe)
 
     def annotate_table(self, notes: NoteSource, **table: Unpack[TableKeywords]) -> "DataFrame":
-        """A row for each mention, in the columns of Parquet output and then those of `keep`.
+        """Return a row for each mention, in the columns of Parquet output and then those of `keep`.
 
         Columns that are kept from a DataFrame keep their types.
         """
@@ -143,7 +139,7 @@ class Pipeline:
         return note, mentions
 
     def link(self, text: str, mentions: Iterable[Mention], name: str = "") -> Mentions:
-        """Mentions that something else found in the text, in order, with their codes."""
+        """Give codes to mentions that something else found in the text. They keep their order."""
         mentions = list(mentions)
         for number, mention in enumerate(mentions, 1):
             if not mention.text or text[mention.start : mention.end] != mention.text:
@@ -184,10 +180,15 @@ def load(
     language: Language | str | None = None,
     labels: LabelNames = None,
 ) -> Pipeline:
-    """A pipeline; by default the rules and the default KB, reading each note in its own language.
+    """Return a pipeline that annotates notes.
 
-    `lfs` is a file of labeling functions and attributes, or a list of them. `disable` names any
-    function to switch off, or is "all" for the built-in ones.
+    Args:
+        model: A model folder. Default: the rules alone.
+        kb: A KB file or a `KnowledgeBase`. Default: yours if you have one, or the core.
+        lfs: Your own labeling functions and attributes: a Python file, or a list of them.
+        disable: The names of functions to switch off, or "all" for the built-in ones.
+        language: The notes' language, such as "es". Default: each note's own.
+        labels: Return only the mentions with these labels.
     """
     return assemble(load_model(model), kb, lfs, disable, language, labels)
 
@@ -200,31 +201,10 @@ def assemble(
     language: Language | str | None = None,
     labels: LabelNames = None,
 ) -> Pipeline:
-    """As `load`, with the model's stages loaded already."""
+    """Return a pipeline as `load` does, from stages that are loaded already."""
     store = KnowledgeBase.of(kb, language or model.language)
     functions = load_functions(store.language, lfs, disable) if lfs is not None or disable else None
     return Pipeline(store, model, functions, labels)
-
-
-def from_model(folder: Path | str, *, lfs: Functions = None, name: str = "") -> LabelingFunction:
-    """A trained model's mentions, as a labeling function. `lfs` are those it was trained with."""
-    model = load_model(folder)
-    functions = load_functions(get_language(model.language), lfs)
-    _check_fit(model, functions, given=lfs is not None)
-    pipeline = cache(lambda kb: Pipeline(KnowledgeBase.of(kb, model.language), model, functions))
-
-    def rule(doc: Note, kb: KnowledgeBase) -> Iterator[Span]:
-        _, mentions = pipeline(kb).read(doc.document.text)
-        for mention in mentions:
-            span = doc.span(mention.start, mention.end)
-            nested = any(
-                m.start <= mention.start and mention.end <= m.end and m is not mention
-                for m in mentions
-                if m.label.built_in == mention.label.built_in
-            )
-            yield replace(span, code=mention.code, label=mention.label, nested=nested)
-
-    return declared(name, None, rule, f"The model in {folder}.")
 
 
 def _is_an_enzyme(note: Note, mention: Mention) -> bool:
@@ -234,8 +214,8 @@ def _is_an_enzyme(note: Note, mention: Mention) -> bool:
     return any(name.kind.name == RESISTANCE for name in names)
 
 
-def _check_fit(model: Model, functions: FunctionSet, *, given: bool) -> None:
-    """A model needs the functions that it was trained with. `given` ones may go beyond those."""
+def check_fit(model: Model, functions: FunctionSet, *, given: bool) -> None:
+    """Refuse functions that lack any that trained the model. `given` ones may add more."""
     on = {function.name for function in functions}
     missing, off = (
         ", ".join(sorted(names)) for names in (model.own_functions - on, model.disabled & on)
