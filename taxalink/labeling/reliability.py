@@ -28,6 +28,7 @@ from taxalink.labeling.aggregation import (
 from taxalink.labeling.context_fit import LabelledForm, likelihood_ratios
 from taxalink.labeling.likeness import FEWEST_SURE
 from taxalink.labeling.note_votes import NoteVotes
+from taxalink.labeling.overruns import overruns
 from taxalink.labeling.repeats import Coverage
 from taxalink.labeling.support import Support
 from taxalink.labeling.votes import Vote
@@ -81,7 +82,11 @@ def reliability(notes: Sequence[NoteVotes]) -> Estimate:
         if vote.label in of_names
     }
 
+    outvoted = overruns(notes)
+
     def probability(note: NoteVotes, vote: Vote, form: LabelledForm) -> float:
+        if vote in outvoted:
+            return _prior(vote.label, Support.MALFORMED)
         count = len(voters[form])
         support = vote.support.among(count)
         estimate = precisions.get((vote.function.name, support), _prior(vote.label, support))
