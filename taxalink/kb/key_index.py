@@ -42,8 +42,11 @@ class KeyIndex:
         last = int(facts["ncbi_names"])
         sample = database.run(_SAMPLE, last=last, step=1 + last // _SAMPLED)
         origin = facts["dump_date"], facts.get("dump_checksum"), last, sample
-        dump = fingerprint(origin, database.run(_REMOVED))
-        self._ncbi = _trie(dump, dump, lambda: database.stream(_NCBI_KEYS, last=last))
+        removed, place = database.run(_REMOVED), database.path.resolve()
+        dump = fingerprint(origin, removed)
+        # KBs of one dump share a file. One with removals has its own, which each edit replaces.
+        file = fingerprint(str(place)) if removed else dump
+        self._ncbi = _trie(file, dump, lambda: database.stream(_NCBI_KEYS, last=last))
 
         def lexicon() -> Iterable[tuple[str]]:
             return database.stream(_LEXICON_KEYS, last=last, hidden=hidden)
@@ -51,7 +54,7 @@ class KeyIndex:
         if database.connection.in_transaction:  # the fingerprint is not yet that of the edits
             self._lexicon = Trie(key for (key,) in lexicon())
         else:
-            file = fingerprint(str(database.path.resolve()), hidden)
+            file = fingerprint(str(place), hidden)
             self._lexicon = _trie(file, fingerprint(facts["fingerprint"], hidden), lexicon)
 
     def __contains__(self, key: str) -> bool:

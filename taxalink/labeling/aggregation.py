@@ -54,7 +54,7 @@ class Weights:
         path.write_text(json.dumps(self.by_function, indent=2, sort_keys=True) + "\n", "utf-8")
 
     def mentions(self, text: str, votes: Sequence[Vote]) -> tuple[Mention, ...]:
-        """What the rules find. A tagger reads these, in training and in use alike.
+        """Return what the rules find. A tagger reads these, in training and in use alike.
 
         A vote has its function's weight. Agreeing votes are correlated, so agreement does not
         raise the probability.
@@ -103,18 +103,18 @@ def stratum_name(function: str, support: str) -> str:
 
 
 def updated(probability: float, ratio: Any) -> Any:
-    """By Bayes's rule, given a likelihood ratio or an array of them."""
+    """Update a probability by Bayes's rule, given a likelihood ratio or an array of them."""
     return probability * ratio / (probability * ratio + 1 - probability)
 
 
 def opposed(probability: float, functions: int, against: Iterable[float]) -> float:
-    """A probability after votes against, by their weights. The functions in favour share them."""
+    """Lower a probability by the weights of votes against, which the `functions` for it share."""
     ratio = prod((1 - weight) / weight for weight in against) ** (1 / functions)
     return probability if ratio == 1 else float(updated(probability, ratio))
 
 
 def _resolve(text: str, votes: Mapping[Vote, float]) -> tuple[Mention, ...]:
-    """The mentions of both layers, from votes that are not vetoed and their probabilities."""
+    """Return the mentions of both layers, given the probability of each vote that stands."""
     layers: dict[bool, dict[Vote, float]] = {}
     for vote, probability in votes.items():
         layers.setdefault(vote.label.built_in, {})[vote] = probability
@@ -122,12 +122,12 @@ def _resolve(text: str, votes: Mapping[Vote, float]) -> tuple[Mention, ...]:
 
 
 def in_order(mentions: Iterable[Mention]) -> list[Mention]:
-    """By start, then by end, with a built-in label before the user's own."""
+    """Sort mentions by start, then by end, with a built-in label before the user's own."""
     return sorted(mentions, key=lambda m: (m.start, m.end, not m.label.built_in))
 
 
 def _resolve_layer(text: str, votes: Mapping[Vote, float]) -> list[Mention]:
-    """The longest of the likely spans, with the nested ones put back inside."""
+    """Return the longest of the likely spans, with the nested ones put back inside."""
     proposals: dict[_Place, list[Vote]] = {}
     probabilities: dict[_Place, float] = {}
     for vote, probability in votes.items():

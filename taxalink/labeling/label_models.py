@@ -15,7 +15,7 @@ class LabelModel(Protocol):
 
 
 def hmm(notes: Sequence[NoteVotes]) -> Estimate:
-    """Learn which votes to believe. skweak's hidden Markov model then settles their conflicts."""
+    """Estimate each vote's precision. skweak's hidden Markov model then settles their conflicts."""
     from taxalink.labeling import skweak_adapter
     from taxalink.labeling.reliability import reliability
 

@@ -1,8 +1,8 @@
-"""Learning which votes to believe, from notes with no annotations.
+"""Estimating how reliable each vote is, from notes with no annotations.
 
 A function is often right about one kind of span and wrong about another, so its votes are split
 into strata by their `Support`. Each stratum's precision is estimated by EM, with the contexts of
-its wordings as the evidence. A wording counts once, however often the notes use it.
+its surface forms as the evidence. A form counts once, however often the notes use it.
 """
 
 from collections import Counter, defaultdict
@@ -45,7 +45,7 @@ _PRIORS = {
     Support.EVERYDAY: (0.05, 0.8),
     Support.MALFORMED: (0.01, 0.05),
 }
-# A function with fewer wordings was written for each of them, and is believed. Of a word list's,
+# A function with fewer forms was written for each of them, and is accepted. Of a word list's,
 # only the uncertain ones count.
 _DELIBERATE = 6
 _PRIOR_FORMS = 10  # how many observed ones the prior is worth
@@ -90,7 +90,7 @@ def reliability(notes: Sequence[NoteVotes]) -> Estimate:
         count = len(voters[form])
         support = vote.support.among(count)
         estimate = precisions.get((vote.function.name, support), _prior(vote.label, support))
-        if not vote.label.linked:  # else the KB has said more of one wording than its contexts can
+        if not vote.label.linked:  # else the KB has said more of one form than its contexts can
             estimate = updated(estimate, sqrt(ratios.get(form, 1.0)) * by_coverage.get(vote, 1.0))
         return opposed(estimate, count, (against[name] for name in note.against.get(vote, ())))
 
@@ -114,7 +114,7 @@ def _prior(label: Label, support: Support) -> float:
 
 
 def _is_anchor(label: Label, support: Support) -> bool:
-    """Whether such a wording is taken as right, so that others can be compared with it."""
+    """Return whether such a form is taken as right, so that others can be compared with it."""
     return _prior(label, support) > DEFAULT_WEIGHT
 
 
@@ -153,7 +153,7 @@ def _weights_against(
     by_note: Sequence[Sequence[LabelledForm]],
     anchors: set[LabelledForm],
 ) -> dict[str, float]:
-    """A function that opposes anchors as readily as other wordings says nothing, and gets 0.5."""
+    """Weigh the functions that vote against. One that opposes anchors as any form gets 0.5."""
     hits: defaultdict[str, set[LabelledForm]] = defaultdict(set)
     for note, forms in zip(notes, by_note, strict=True):
         for vote, form in zip(note.votes, forms, strict=True):
@@ -172,7 +172,7 @@ def _weights_against(
 def _weights(
     strata: Mapping[LabelledForm, Iterable[_Stratum]], precisions: Mapping[_Stratum, float]
 ) -> dict[str, float]:
-    """Each function's mean over its wordings and, unless all of those are known, each stratum's."""
+    """Return each function's mean precision and, unless all its forms are known, its strata's."""
     by_function: defaultdict[str, list[float]] = defaultdict(list)
     for stratum in (stratum for each in strata.values() for stratum in each):
         by_function[stratum[0]].append(precisions[stratum])

@@ -35,9 +35,14 @@ def word_list(
     name: str = "",
     trusted: bool = False,
 ) -> LabelingFunction:
-    """These words or phrases and their plurals, in any case, with or without accents.
+    """Return a function that votes for some words and their plurals, whatever the case or accents.
 
-    A mapping gives each its own code, or the name of its taxon.
+    Args:
+        label: The label of its votes.
+        words: Words or phrases. A mapping gives each its own code, or the name of its taxon.
+        code: The code or taxon of them all.
+        name: The function's name, where no variable of a file gives it one.
+        trusted: Whether its votes stand, whatever the label model or a tagger makes of them.
     """
     given = words.items() if isinstance(words, Mapping) else ((w, code) for w in _listed(words))
     # A column's empty cells are left out.
@@ -45,7 +50,7 @@ def word_list(
 
     @cache
     def forms(grammar: Grammar) -> tuple[dict[str, dict[str, str]], set[str]]:
-        """The words by their keys and then by their signs, and the keys' first words."""
+        """Return the words by their keys and then by their signs, and the keys' first words."""
         by_key: dict[str, dict[str, str]] = {}
         inflected = ((key, word) for word in codes for key in grammar.keys(word))
         for key, word in (*inflected, *((name_key(word), word) for word in codes)):
@@ -76,9 +81,12 @@ def pattern(
     name: str = "",
     trusted: bool = False,
 ) -> LabelingFunction:
-    """Each match in the note's text, or its group called `mention`, widened to whole tokens.
+    """Return a function that votes for each match of a pattern, widened to whole tokens.
 
-    Case does not count, unless the pattern is already compiled.
+    Args:
+        label, code, name, trusted: As for `word_list`.
+        regex: A pattern over the note's text. If it has a group called `mention`, that is the span.
+            Case does not count, unless the pattern is already compiled.
     """
     compiled = re.compile(regex, re.IGNORECASE) if isinstance(regex, str) else regex
     group = compiled.groupindex.get("mention", 0)
@@ -102,7 +110,13 @@ def pattern(
 def names_under(
     taxon: Query, *, rank: str | None = None, name: str = "", trusted: bool = False
 ) -> LabelingFunction:
-    """Every name under a taxon, NCBI's included, but for those that are ordinary words."""
+    """Return a function that votes for the names under a taxon, except everyday words.
+
+    Args:
+        taxon: A code, a taxid or a name. NCBI's names count, as well as the lexicon's.
+        rank: Vote only for the taxa of this rank.
+        name, trusted: As for `word_list`.
+    """
 
     def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
         ancestor, seen = doc.within(taxon, rank), set()
@@ -122,7 +136,7 @@ def names_under(
 def in_context(
     function: LabelingFunction, *cues: str, window: int = 5, name: str = ""
 ) -> LabelingFunction:
-    """A function's spans that have a cue within so many tokens. Cues are as in `Phrase`."""
+    """Return a function that keeps the spans with a cue, a `Phrase`, within `window` tokens."""
     if not cues:
         raise TaxalinkError("in_context needs a cue. Give one after the function.")
     phrase = Phrase(*cues)
@@ -138,7 +152,7 @@ def in_context(
 
 
 def veto(function: LabelingFunction, *, name: str = "") -> LabelingFunction:
-    """A function's spans as vetoes."""
+    """Return a function that vetoes another's spans."""
 
     def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
         return (replace(span, vetoes=True) for span in function.rule(doc, kb))
@@ -147,7 +161,7 @@ def veto(function: LabelingFunction, *, name: str = "") -> LabelingFunction:
 
 
 def against(function: LabelingFunction, *, name: str = "") -> LabelingFunction:
-    """A function's spans as votes against, which other evidence may outweigh."""
+    """Return a function that votes against another's spans. Other evidence may outweigh it."""
 
     def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
         return (span.against() for span in function.rule(doc, kb))
@@ -162,10 +176,13 @@ def from_skweak(
     nlp: object = None,
     name: str = "",
 ) -> LabelingFunction:
-    """A skweak annotator's spans.
+    """Return a function that votes for a skweak annotator's spans.
 
-    `labels` maps its labels to ours, and drops the others. `nlp` is the spaCy pipeline that it
-    needs; by default, the tokens and sentences of the note's language.
+    Args:
+        annotator: The skweak annotator.
+        labels: Your label for each of its labels. Its others are then left out.
+        nlp: The spaCy pipeline that it needs. Default: tokens and sentences alone.
+        name: As for `word_list`.
     """
     from taxalink.labeling.skweak_adapter import annotator_function
 

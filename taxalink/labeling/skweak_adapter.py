@@ -155,7 +155,7 @@ def _sentences_of(language: str) -> Any:
 
 
 def _places(votes: Sequence[Vote]) -> Iterator[tuple[list[Vote], _Pattern]]:
-    """Each group of overlapping votes, with its pattern. Nested votes are left out."""
+    """Yield each group of overlapping votes, with its pattern. Nested votes are left out."""
     outer = (vote for vote in votes if not vote.span.nested)
     in_order = sorted(outer, key=lambda vote: (vote.span.start, vote.function.name))
     for group in clusters(in_order, lambda vote: vote.span.tokens):
@@ -196,7 +196,7 @@ class _Columns:
         return pd.DataFrame(tags, columns=names)
 
     def decode(self, model: Any, patterns: Sequence[_Pattern]) -> dict[_Pattern, list[float]]:
-        """For each vote of each pattern, the lowest probability that a row of it has its label."""
+        """Return, for each pattern's votes, the lowest probability that a row has their label."""
         posteriors = model.aggregate(self.table(patterns))
         inside = {
             label: (posteriors[f"B-{name}"] + posteriors[f"I-{name}"]).to_numpy()

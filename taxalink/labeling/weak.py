@@ -32,10 +32,10 @@ class WeakLabels:
     weights: Weights
     """What the label model learned, in the form that `annotate` uses."""
     rejected: Mapping[str, int]
-    """For each function, the votes that the label model did not believe."""
+    """For each function, the number of its votes that the label model rejected."""
 
     def with_labels(self, labels: Container[Label] | None) -> "WeakLabels":
-        """With the mentions and votes of these alone; of all for None."""
+        """Return a copy with the mentions and votes of these labels alone, or of all for None."""
         if labels is None:
             return self
         votes = [
@@ -44,13 +44,13 @@ class WeakLabels:
         return replace(self, documents=[n.with_labels(labels) for n in self.documents], votes=votes)
 
     def by_union(self) -> list[Document]:
-        """The labels of a plain union of the same votes."""
+        """Return the labels of a plain union of the same votes."""
         return _aggregate(self.documents, self.votes, union).documents
 
 
 @dataclass
 class Harvest:
-    """For each function, its votes and those that the label model did not believe."""
+    """For each function, its votes and those that the label model rejected."""
 
     cast: Counter[str] = field(default_factory=Counter)
     rejected: Counter[str] = field(default_factory=Counter)
@@ -60,14 +60,14 @@ class Harvest:
         self.rejected.update(labels.rejected)
 
     def warn(self, functions: FunctionSet) -> None:
-        """About the user's functions that never fired, or that lost votes."""
+        """Warn about the user's functions that never fired, or that lost votes."""
         for function in (function for function in functions if not function.built_in):
             if not (cast := self.cast[function.name]):
                 log.warning(str(function.error("found nothing in these notes.")))
             elif (lost := self.rejected[function.name]) and not function.trusted:
                 problem = (
-                    f"has {lost} of {cast} votes that the label model does not believe. If they "
-                    "are right, declare it with trusted=True."
+                    f"has {lost} of {cast} votes that the label model rejects. If they are "
+                    "right, declare it with trusted=True."
                 )
                 log.warning(str(function.error(problem)))
 
@@ -81,9 +81,10 @@ def label_notes(
     vote: Voter = FunctionSet.vote,
     harvest: Harvest | None = None,
 ) -> WeakLabels:
-    """`link` gives codes to the mentions that have none from their votes.
+    """Run the functions on the notes, and fit the label model to their votes.
 
-    With a `harvest`, these notes are one batch of several, and its owner warns.
+    `link` gives codes to the mentions that have none from their votes. With a `harvest`,
+    these notes are one batch of several, and its owner warns.
     """
     # Each note is dropped once it has voted: its tokens take many times the memory of its text.
     read, votes = list[Document](), list[NoteVotes]()
@@ -109,7 +110,7 @@ def label_in_batches(
     model: LabelModel,
     link: Link,
 ) -> Iterator[WeakLabels]:
-    """The model is fitted to each of some batches of equal size, so that memory stays flat."""
+    """Yield the labels of equal batches, each with a fit of its own, so that memory stays flat."""
     size, harvest = ceil(count / ceil(count / _NOTES_A_FIT)) if count else 0, Harvest()
     while batch := list(islice(documents, size)):
         labels = label_notes(batch, kb, functions, model, link, harvest=harvest)
@@ -122,7 +123,7 @@ def label_in_batches(
 def by_rules(
     documents: Sequence[Document], kb: Resolver, functions: FunctionSet, weights: Weights
 ) -> list[Document]:
-    """The notes with what the functions find under fixed weights, before linking."""
+    """Return the notes with what the functions find under fixed weights, before linking."""
     voted = (functions.vote(n, kb) for n in (progress(documents, "Voting") if documents else ()))
     return [
         note.document.with_mentions(weights.mentions(note.document.text, votes), note.language.code)
@@ -142,7 +143,7 @@ def _linked(document: Document, kb: Resolver, votes: Sequence[Vote], link: Link)
 def _aggregate(
     documents: Sequence[Document], votes: list[NoteVotes], model: LabelModel
 ) -> WeakLabels:
-    """The model is fitted to each layer by itself, so users' labels do not move the built-in."""
+    """Fit the model to each layer apart, so that the user's labels do not move the built-in."""
     weights: dict[str, float] = {}
     estimated: list[dict[Vote, float]] = [{} for _ in votes]
     for built_in in (True, False):

@@ -74,7 +74,7 @@ class Recipe:
         return 0 if self.context else self.reach
 
     def as_toml(self) -> str:
-        """The recipe as TOML, whose strings, numbers and booleans are written as in JSON."""
+        """Return the recipe as TOML, whose strings, numbers and booleans are written as in JSON."""
         return "".join(f"{key} = {json.dumps(value)}\n" for key, value in asdict(self).items())
 
 
@@ -82,7 +82,7 @@ RecipeSource = Recipe | Path | str | Mapping[str, object]
 
 
 def load_recipe(source: RecipeSource = "default", encoder: Path | str | None = None) -> Recipe:
-    """A bundled recipe by name; or a TOML file or a dict of settings, laid over the default.
+    """Load a bundled recipe by name, or lay a TOML file or a dict of settings over the default.
 
     `encoder` stands for the embedder too, so that nothing else is downloaded.
     """

@@ -45,7 +45,7 @@ class Tagger:
     def tag(
         self, note: Note, by_rules: Sequence[Mention], only: Set[int] | None = None
     ) -> list[Mention]:
-        """The rules' mentions, corrected. `only` limits it to the windows with those tokens.
+        """Return the rules' mentions, corrected. `only` limits it to windows with those tokens.
 
         Mentions that the tag set cannot express, such as those of an unknown label, are kept.
         """
@@ -95,7 +95,7 @@ class Tagger:
         return mentions + _repeats(note, mentions) if self.uses_votes else mentions
 
     def _gated(self, windows: list[Window], shown: NDArray[np.int64]) -> list[Window]:
-        """The windows around the tokens whose votes the gate finds may be wrong."""
+        """Return the windows around the tokens whose votes the gate finds may be wrong."""
         if not self._gate or not windows:
             return windows
         (values,) = self._gate.run(joined([(w, w.spread(shown)) for w in windows]))
@@ -118,7 +118,7 @@ class Tagger:
         return found
 
     def _logits(self, windows: list[Window], shown: NDArray[np.int64]) -> NDArray[np.float32]:
-        """A row of logits for each token of the note; zeros if no window tags the token.
+        """Return a row of logits for each token of the note; zeros if no window tags the token.
 
         A batch never mixes notes: an 8-bit network scales its values by the whole batch.
         """
@@ -133,12 +133,12 @@ class Tagger:
 
 
 def _covered(note: Note, mention: Mention) -> list[tuple[int, bool]]:
-    """A mention's tokens, each with its layer: whether the label is built in."""
+    """Return a mention's tokens, each with its layer: whether the label is built in."""
     return [(t, mention.label.built_in) for t in note.span(mention.start, mention.end).tokens]
 
 
 def _repeats(note: Note, tagged: list[Mention]) -> list[Mention]:
-    """Further occurrences in the note of the unusual names that only the tagger found."""
+    """Return the note's other uses of the unusual names that only the tagger found."""
     unusual, taken = features.hints_without_kb(note), set[int]()
     new: dict[tuple[str, ...], Mention] = {}
     for mention in tagged:

@@ -137,7 +137,7 @@ class Trainer:
         return torch.from_numpy(np.concatenate(arrays)).to(self._device)
 
     def _logits(self, batch: list[tuple[Window, NDArray[np.int64]]], *, training: bool) -> Tensor:
-        """For each window, a row of logits for each piece."""
+        """Return, for each window, a row of logits for each piece."""
         tensors = {name: torch.from_numpy(x).to(self._device) for name, x in padded(batch).items()}
         with torch.autocast(self._device.type, torch.bfloat16, enabled=has_bfloat16(self._device)):
             logits: Tensor = self._network.train(training)(**tensors).float()
@@ -154,7 +154,7 @@ class Trainer:
         self._on_check(number, score)
 
     def _score(self, held_out: Sequence[Example]) -> float:
-        """The held-out F1, with rare names masked as in training to imitate unseen names."""
+        """Return the held-out F1, with rare names masked as in training to imitate unseen names."""
         recipe, rng = replace(self._recipe, blind_sentences=0), random.Random(0)
         read = [e for e in held_out if not (e.routine and recipe.use_votes)]
         skipped = [e.tags[e.window.heads] for e in held_out if e.routine and recipe.use_votes]
@@ -175,7 +175,7 @@ class Trainer:
         return Score.of(*(set(tags.runs(np.concatenate(rows))) for rows in (wanted, found))).f1
 
     def _optimizer(self, stored: dict[str, Tensor]) -> torch.optim.AdamW:
-        """A fresh optimiser; or, when resuming, the checkpoint's, with the weights restored too."""
+        """Return a fresh optimiser or, when resuming, the checkpoint's. Restore the weights too."""
 
         def part(prefix: str) -> dict[str, Tensor]:
             return {k.removeprefix(prefix): t for k, t in stored.items() if k.startswith(prefix)}

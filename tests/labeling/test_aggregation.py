@@ -106,7 +106,7 @@ def test_the_hmm_drops_a_noisy_function_and_keeps_a_narrow_one(core, everyday_no
     assert found == {("gato", Label.SPECIES), ("soltero", Label.HUMAN)}
     assert len(labels.by_union()[0].mentions) == 4
     (warning,) = caplog.messages
-    assert "capitals has 300 of 300 votes that the label model does not believe" in warning
+    assert "capitals has 300 of 300 votes that the label model rejects" in warning
 
 
 def test_a_trusted_function_stands(core, everyday_notes):

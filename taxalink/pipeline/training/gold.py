@@ -16,7 +16,7 @@ from taxalink.support.errors import TaxalinkError
 
 
 def is_corpus(source: MentionSource) -> bool:
-    """Whether it is a folder, which has its own texts."""
+    """Return whether the gold is a folder, which has its own texts."""
     return isinstance(source, Notes) or (
         isinstance(source, str | PathLike) and Path(source).is_dir()
     )
@@ -33,7 +33,7 @@ class Gold:
 
     @classmethod
     def read(cls, source: MentionSource, texts: Sequence[Document] = ()) -> Self:
-        """A corpus folder, Documents, or mentions in the `texts`, whose notes are then gold."""
+        """Read a corpus folder, Documents, or mentions in the `texts`, whose notes become gold."""
         if source is None:
             return cls()
         path = Path(source) if isinstance(source, str | PathLike) else None

@@ -74,7 +74,7 @@ class Run:
         self._stack = rules.adding(labels=tuple(labels_of([*self.weak, *self.gold])))
 
     def fit_weights(self) -> None:
-        """A tagger that stays in the folder keeps the weights that it was trained with."""
+        """Store the functions' weights, unless a tagger that was trained with others stays."""
         path = self._draft / PARTS["labeling"]
         if self.weak and "ner" not in self._manifest:
             self._manifest.pop("labeling", None)
@@ -119,7 +119,7 @@ class Run:
         self._stack = self._stack.adding(names=names)
 
     def fit_tagger(self, training: "TaggerTraining", path: Path) -> list["Checkpoint"]:
-        """Return the checkpoints that it kept, whose folders' names begin with `path`."""
+        """Train a tagger, and return its checkpoints, whose folders' names begin with `path`."""
         from taxalink.models.checkpoint import Checkpoint, digest
         from taxalink.pipeline.training.tagger import keep_for_export, kept_labels, replace_if_sound
 

@@ -113,7 +113,7 @@ def train(
 
 
 def sampled(count: int, recipe: Recipe) -> Sequence[int]:
-    """The positions of the notes to train on."""
+    """Return the positions of the notes to train on."""
     if count <= recipe.max_notes:
         return range(count)
     log.warning("Using %d of %d notes, as the recipe's max_notes says", recipe.max_notes, count)
