@@ -3,18 +3,22 @@
 from functools import partial
 from typing import NamedTuple
 
-from taxalink.clinical.context.reader import Cue, Reader
+from taxalink.clinical.context.reader import Cue, Reader, is_among
 from taxalink.clinical.lab.answers import results
 from taxalink.clinical.lab.cutoffs import measured
 from taxalink.clinical.lab.headings import Headings, Role
 from taxalink.clinical.lab.parts import tail
 from taxalink.clinical.lab.sheet import Cell, Kind, Subject, Value
-from taxalink.core import Assertion
+from taxalink.core import Assertion, Code
 
 # If a test has several results, as on several dates, the first in this order wins.
 _PRECEDENCE = (Assertion.AFFIRMED, Assertion.UNCERTAIN, Assertion.NEGATED, Assertion.UNKNOWN)
 _NOT_RESULTS = (Role.CONTROL, Role.REFERENCE, Role.SUBJECT)
 _OF_A_LABEL = ("negative", "pending", "test_label", "result_label", "organism_label", "filler")
+_ASSAYS = frozenset(("igg", "igm", "iga", "ag", "pcr"))
+# These stay for life unless treated, so IgG shows an infection that is present: HIV, HTLV,
+# hepatitis C, Treponema, Trypanosoma cruzi and Strongyloides.
+_LIFELONG = Code.of(11632, 11103, 157, 5693, 6247)
 _MOST_LINES = 6  # over which a list is wrapped
 _MOST_BETWEEN = 2  # the most tokens between a marker and its result that may be words
 
@@ -39,6 +43,8 @@ def outcome(subject: Subject, reader: Reader, headings: Headings) -> Outcome:
         return Outcome(Assertion.UNCERTAIN, subject.row.sheet.text(label))
     if not (values or cue) and (listed := _result_in_label(subject)):
         return Outcome(Assertion(listed.meaning), subject.row.sheet.text(listed.tokens))
+    if not values and ruled.assertion == Assertion.AFFIRMED and cue:
+        values = _answer_to_its_label(subject)
     if not values or (cue and unread):
         return ruled
     final = [value for value in values if headings.role(value.cell) == Role.RESULT]
@@ -54,6 +60,34 @@ def is_attached(marker: Subject) -> bool:
     return marker.cell.has_organism and any(
         keys[name.stop : start] in ([], ["-"]) for name in before
     )
+
+
+def shows_only_igg(subject: Subject, read: Outcome, reader: Reader) -> bool:
+    """Return whether all that is positive is IgG, which shows an infection that is over."""
+    positive = [value for value in read.values if value.meaning == Assertion.AFFIRMED]
+    ends = [value.tokens.start for value in positive]
+    if not ends and read.cue and read.assertion == Assertion.AFFIRMED:
+        ends = [reader.tokens(read.cue).start]
+    if not ends or is_among(reader.note.kb, _LIFELONG, subject.target.code):
+        return False
+    rows = {subject.row.sheet.cell_at(end).row for end in ends}
+    ends += (v.tokens.start for row in rows for v in row.values if v.meaning == Assertion.AFFIRMED)
+    return all(_assays_before(subject, end) == {"igg"} for end in ends)
+
+
+def _assays_before(subject: Subject, result: int) -> set[str]:
+    """Return the kinds of assay that a result's row names between the result before and it."""
+    row = subject.row.sheet.cell_at(result).row
+    earlier = (value.tokens.stop for value in row.values if value.tokens.stop <= result)
+    return _ASSAYS.intersection(row.sheet.keys[max(earlier, default=row.tokens.start) : result])
+
+
+def _answer_to_its_label(subject: Subject) -> list[Value]:
+    """Return the one result of a field whose label only asks: "Portador de SARM: negativo"."""
+    cell, colon = subject.cell, subject.tokens.stop
+    answers = [value for value in cell.values if isinstance(value.meaning, Assertion)]
+    rest = cell.words(colon) if cell.colon == colon else []
+    return [value for value in answers if rest and set(value.tokens).issuperset(rest)]
 
 
 def _label_of_a_request(subject: Subject) -> range | None:

@@ -11,7 +11,7 @@ from taxalink.clinical.lab.asides import Asides, is_title
 from taxalink.clinical.lab.findings import Findings
 from taxalink.clinical.lab.headings import Headings
 from taxalink.clinical.lab.isolates import Isolate
-from taxalink.clinical.lab.outcomes import Outcome, outcome
+from taxalink.clinical.lab.outcomes import Outcome, outcome, shows_only_igg
 from taxalink.clinical.lab.owners import give_findings
 from taxalink.clinical.lab.parts import beside
 from taxalink.clinical.lab.records import records, with_named_strain
@@ -70,7 +70,11 @@ class Report:
     def _status(self, mention: Subject, read: Outcome) -> tuple[Status, str | None]:
         if words := self._vaccine_words(mention):
             return Status.PREVENTION, words
-        if not (cue := self._reader.decide("status", mention.target)):
+        cue = self._reader.decide("status", mention.target)
+        is_open = not cue or cue.category == Status.PRESENT
+        if is_open and shows_only_igg(mention, read, self._reader):
+            return Status.PAST, read.words
+        if not cue:
             return Status.PRESENT, None
         # A test with a result is not a vaccination, whatever heading is above it.
         is_tested = read.values and mention.cell.find("assay")

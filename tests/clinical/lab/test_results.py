@@ -129,3 +129,32 @@ def test_a_remark_below_an_antibiogram_is_no_isolate(of):
     )
     expected = {"Proteus": YES, "Morganella": UNREAD}
     assert of("assertion", text, expected) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Estudio de portador de SARM: negativo", {"SARM": NO}),
+        ("Estudio de colonización por SARM: pendiente", {"SARM": MAYBE}),
+        ("Screening for carrier of MRSA: negative", {"MRSA": NO}),
+        ("Portador de SARM: frotis de control negativo.", {"SARM": YES}),
+        ("[ - ] Rotavirus⏎[ + ] Norovirus⏎[-] Shigella", {"Rotavirus": NO, "Norovirus": YES}),
+    ],
+)
+def test_a_field_is_decided_by_its_answer_and_not_by_its_label(of, text, expected):
+    assert of("assertion", text, expected) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("CMV IgG⇥112⇥Positivo⏎CMV IgM⇥0,1⇥Negativo", {"CMV": "past"}),
+        ("CITOMEGALOVIRUS⏎  IgM   Negativo⏎  IgG   Positivo", {"CITOMEGALOVIRUS": "past"}),
+        ("CMV IgM⇥Positivo⏎VEB IgG⇥Positivo", {"CMV": "present", "VEB": "past"}),
+        ("CMV IgG positiva e IgM positiva.", {"CMV": "present"}),
+        ("CMV IgG positiva, PCR positiva.", {"CMV": "present"}),
+        ("Trypanosoma cruzi IgG⇥Positivo⏎VIH⇥Negativo", {"Trypanosoma": "present"}),
+    ],
+)
+def test_igg_alone_shows_a_past_infection_unless_that_is_lifelong(of, text, expected):
+    assert of("status", text, expected) == expected
