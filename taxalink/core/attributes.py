@@ -13,7 +13,7 @@ EMPTY: tuple[object, ...] = (None, (), {})
 
 
 class Attribute(Generic[T]):
-    """A name and a type, from which every format knows how to write and read a value.
+    """An attribute's name and type, which tell every format how to write and read its values.
 
     On `Mention` it is also the property that gives the value.
     """
@@ -27,9 +27,10 @@ class Attribute(Generic[T]):
         column: bool = True,
         name: str = "",
     ) -> None:
-        """`kind` is str, int, float, bool or a StrEnum, and `values` may list all that it takes.
+        """Declare an attribute.
 
-        With `several`, a value is a tuple. Without `column`, tables leave the attribute out.
+        `kind` is str, int, float, bool or a StrEnum, and `values` may list the allowed values. With
+        `several`, a value is a tuple. Without `column`, tables leave the attribute out.
         """
         self.name, self.kind, self.several, self.column = name, kind, several, column
         self.values = tuple(map(str, kind if issubclass(kind, StrEnum) else values))
@@ -50,13 +51,13 @@ class Attribute(Generic[T]):
         return str if self.several or issubclass(self.kind, str) else self.kind
 
     def cell(self, value: Any) -> object:
-        """The value in a table."""
+        """Return the value as a table's cell holds it."""
         if self.several:
             return JOIN.join(map(str, value))
         return None if value is None else self.cell_kind(value)
 
     def parse(self, value: Any) -> Any:
-        """From a cell, JSON or a user's function. A wrong value is a ValueError or a TypeError."""
+        """Parse a value from a cell, JSON or a user's function. Raise ValueError or TypeError."""
         if value is None or (isinstance(value, str) and not value):
             return self.default
         if not self.several:

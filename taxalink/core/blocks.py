@@ -22,7 +22,7 @@ class Piece(NamedTuple):
     over: list[int]
     """The positions of the mentions that cover it, innermost first."""
     ending: list[int]
-    """The positions of those that end with it."""
+    """The positions of the mentions that end where it ends."""
 
 
 class Block(NamedTuple):
@@ -32,7 +32,7 @@ class Block(NamedTuple):
 
 
 def blocks(text: str, mentions: Sequence[Any]) -> Iterator[Block]:
-    """Yield the text in order. A block of cells leaves out its tabs and line ends."""
+    """Yield the text's blocks in order. A block of cells leaves out its tabs and line ends."""
     layout = list(_layout(text))
     edges = {edge for _, rows in layout for row in rows for cell in row for edge in cell}
     starting: dict[int, list[int]] = {edge: [] for edge in edges}

@@ -50,7 +50,7 @@ class Code:
         return min(self.taxids) if plain else None
 
     def narrowed(self) -> Self:
-        """The `|H` concept under this code."""
+        """Return the `|H` (narrower) concept under this code."""
         return replace(self, narrower=True) if self.taxids else self
 
     def __or__(self, other: "Code") -> "Code":

@@ -33,7 +33,7 @@ _CATEGORIES: dict[str, type[StrEnum]] = {
     "assertion": Assertion,
     "status": Status,
     "specimen": Specimen,
-    # The words that speak of a resistance.
+    # These four read the phrases that describe a resistance.
     "enzyme": Resistance,
     "mechanism": Resistance,
     "resistant_name": Resistance,
@@ -76,22 +76,22 @@ class Rule:
     """In tokens."""
     priority: int
     yields: bool
-    """Whether a further cue that reaches this one decides in its place."""
+    """Whether a more distant cue whose scope covers this one overrules it."""
     for_organisms: tuple[bool, ...]
     under: Code | None
 
 
 class ContextRules:
-    """The rules of these files, of which each builds on those before it."""
+    """The rules read from some files, each of which extends those before it."""
 
     def __init__(self, *paths: Path, checked: bool = True) -> None:
-        """Unless `checked`, a pattern is compiled, and its faults show, when it is first used."""
+        """Read the files. Unless `checked`, a pattern is only compiled and checked on first use."""
         self._checked = checked
         defaults: dict[str, Any] = {name: {} for name in (*_TABLES, *_CATEGORIES)}
         files = {path: read_settings(path, defaults) for path in paths}
         tables: dict[str, dict[str, Any]] = {"words": {}, "ends": {}, "layout": dict(_LAYOUT)}
         tables |= {"lab": {}, "specimens": {}}
-        # A fault is that of the file after which it first shows.
+        # Validate after each file, so that an error names the file that caused it.
         for path, settings in files.items():
             with _faults(path, "[words], [ends], [layout], [lab] or [specimens]"):
                 for name in ("layout", "lab", "specimens"):  # the first file names their lists

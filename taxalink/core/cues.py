@@ -19,7 +19,7 @@ class CueTable(dict[str, Phrase]):
     """A phrase for each kind of cue, compiled when it is first asked for."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
-        """The entries of an earlier file come first. A file that does not exist adds nothing."""
+        """Read the files, skipping missing ones. An earlier file's entries come first."""
         self._paths = " or ".join(str(path) for path in paths if path.exists())
         shared = tomllib.loads(SHARED_CUES.read_text("utf-8"))
         self._checked = False
@@ -46,11 +46,11 @@ class CueTable(dict[str, Phrase]):
             raise _malformed(self._paths, kind) from None
 
     def has(self, kind: str) -> bool:
-        """Whether the language gives any cue of this kind."""
+        """Return whether the language gives any cue of this kind."""
         return bool(self._kinds[kind])
 
     def check(self) -> None:
-        """Compile every kind, so that a fault shows now."""
+        """Compile every kind of cue, so that a wrong pattern raises its error now."""
         self._checked = True
         for kind in self._kinds:
             _ = self[kind]
@@ -62,7 +62,7 @@ class CueTable(dict[str, Phrase]):
 def _entries(
     path: Path, shared: dict[str, dict[str, object]]
 ) -> Iterator[tuple[str, str, list[str]]]:
-    """The section, name and alternatives of each."""
+    """Yield the section, name and alternatives of each entry in a file of cues."""
     sections = shared if path == SHARED_CUES else read_settings(path, {name: {} for name in shared})
     for section, given in sections.items():
         if not isinstance(given, dict):

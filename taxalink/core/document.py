@@ -64,28 +64,28 @@ class Specimen(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """`text` is `document.text[start:end]`. Mentions may nest."""
+    """A labelled span, whose `text` is `document.text[start:end]`. Mentions may nest."""
 
     start: int
     end: int
     label: Label
     text: str = field(repr=False)  # reprs end up in logs
     code: Code | None = None
-    """None if the label is not linked, or the mention is yet to be."""
+    """None if the label is not linked, or the mention has not been linked yet."""
     probability: float | None = None
-    """That the span is a mention, as the label model or the tagger saw it."""
+    """The probability that the span is a mention, according to the label model or the tagger."""
     voters: tuple[str, ...] = ()
     """The labeling functions that proposed this span."""
     reason: str | None = None
     """The kind of evidence behind the code."""
     confidence: float | None = None
-    """That the code is right, if the span is."""
+    """The probability that the code is right, given that the span is."""
     runners_up: tuple[tuple[Code, float], ...] = ()
     """The next likeliest codes, each with its probability."""
     attributes: Mapping[str, Any] = field(default_factory=dict, repr=False, hash=False)
-    """By name: the values of the attributes below, and of the user's own."""
+    """The values of the attributes below and of the user's own, by name."""
 
-    # A line here puts an attribute in every format.
+    # Declaring an attribute here adds it to every format.
     assertion = Attribute[Assertion | None](Assertion)
     cue = Attribute[str | None](column=False)  # the words that decided the assertion
     impact = Attribute[tuple[str, ...]](values=AXES, several=True)
@@ -102,11 +102,11 @@ class Mention:
     susceptibilities = KeyedAttribute[Susceptibility](Susceptibility)  # by the drug's English name
 
     def with_label(self, label: Label) -> Self:
-        """A label that is not linked takes its code away."""
+        """Return a copy with this label, and with no code if the label is not linked."""
         return replace(self, label=label, code=self.code if label.linked else None)
 
     def with_attributes(self, /, **values: object) -> Self:
-        """An empty value unsets its attribute."""
+        """Return a copy with these attributes set. An empty value unsets its attribute."""
         merged = {**self.attributes, **values}
         return replace(self, attributes={k: v for k, v in merged.items() if v not in EMPTY})
 
@@ -139,13 +139,13 @@ class Document:
     metadata: Metadata = field(default_factory=dict, repr=False, hash=False)
     """The columns that were kept from its row, as text."""
     language: str | None = field(default=None, compare=False)
-    """The code of the one that it was read in."""
+    """The code of the language that the note was read in."""
 
     def with_mentions(self, mentions: Iterable[Mention], language: str | None = None) -> Self:
         return replace(self, mentions=tuple(mentions), language=language or self.language)
 
     def with_labels(self, labels: Container[str] | None) -> Self:
-        """With only the mentions that have one of them; all for None."""
+        """Return a copy with only the mentions that have one of the labels. None keeps all."""
         if labels is None:
             return self
         return self.with_mentions(m for m in self.mentions if m.label in labels)
@@ -163,7 +163,7 @@ def by_language(documents: Iterable[Document]) -> dict[str | None, list[Document
 
 
 def labels_of(documents: Iterable[Document]) -> list[Label]:
-    """Those that their mentions have. One that some mention has as linked is linked."""
+    """Return the labels of the documents' mentions. A label is linked if any mention's is."""
     found = [mention.label for note in documents for mention in note.mentions]
     present = set(found)
     return [label for label in Labels(found).values() if label in present]

@@ -1,4 +1,4 @@
-"""A note's words put into those of a related language, so that its context rules can read them."""
+"""Glosses, which translate a note's words so that a related language's context rules apply."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -21,7 +21,7 @@ class Gloss:
 
 
 class Glosses:
-    """Each works on what those before it left. One of `words` sees a token by itself."""
+    """Glosses that apply in order, each to the last one's output. `words` match single tokens."""
 
     def __init__(self, words: Sequence[Gloss], phrases: Sequence[Gloss]) -> None:
         self._words, self._phrases = words, phrases
@@ -30,19 +30,19 @@ class Glosses:
         return bool(self._words or self._phrases)
 
     def words(self, keys: Sequence[str]) -> Sequence[str]:
-        """These folded tokens, glossed."""
+        """Return the words of these folded tokens after glossing."""
         return " ".join(self.read(keys)[0]).split() if self else keys
 
     def among(self, keys: frozenset[str]) -> frozenset[str]:
-        """The gloss of each of these tokens by itself."""
+        """Return the gloss of each of these tokens, taken singly."""
         return frozenset(self._word(key) for key in keys) if self else keys
 
     def read(
         self, keys: Sequence[str], fixed: Container[int] = ()
     ) -> tuple[list[str], dict[int, int]]:
-        """The gloss of each token of a segment, and where each phrase stops, by its first token.
+        """Return each token's gloss, and a map from each glossed phrase's start to its stop.
 
-        A phrase's first token has its gloss and the others "". None covers a `fixed` token.
+        A phrase's first token has its gloss and the others "". No phrase covers a `fixed` token.
         """
         glosses = [key and self._word(key) for key in keys]
         stops: dict[int, int] = {}

@@ -22,7 +22,7 @@ _ACCENTS_TRIED = 40  # letters of a word at which a missing accent is looked for
 
 class Grammar:
     def __init__(self, folder: Path, **settings: Any) -> None:
-        """Rules that the folder lacks keep their defaults, and `settings` replace its own."""
+        """Read the folder's rules, with defaults for missing ones. `settings` override them."""
         rules = _checked(folder / "grammar.toml") | settings
         self.virus_of: str = rules["virus_of"]
         self.virus_after: str = rules["virus_after"]
@@ -62,7 +62,7 @@ class Grammar:
         self.bare_frequency = lru_cache(100_000)(self._bare_frequency)
 
     def genders(self, text: str) -> list[str]:
-        """'tío/a paterno/a' gives 'tío paterno' and 'tía paterna'."""
+        """Expand gender marks: 'tío/a paterno/a' gives 'tío paterno' and 'tía paterna'."""
         marked = re.compile(rf"(\w+){re.escape(self._gender_mark)}\b")
         if not marked.search(text):
             return [text]
@@ -70,7 +70,7 @@ class Grammar:
         return [marked.sub(r"\1", text), feminine]
 
     def keys(self, text: str) -> list[str]:
-        """The folded forms that find a name: its own, then its plurals."""
+        """Return the folded forms that find a name: its own, then its plurals."""
         key = name_key(text)
         if len(key) < 3:
             return [key]
@@ -83,7 +83,7 @@ class Grammar:
         return _rewrites(word, self._plural)
 
     def _with_first_head(self, text: str, words: list[str]) -> set[str]:
-        """The head takes the plural, with or without the few words that may agree with it."""
+        """Return the plurals of the first word, with or without the few that may agree with it."""
         if _is_acronym(text.split()[0]):
             return set()
         head, *rest = words
@@ -96,7 +96,7 @@ class Grammar:
         return {" ".join([*chosen, *tail]) for chosen in product(*choices)}
 
     def _with_last_head(self, text: str, words: list[str]) -> set[str]:
-        """The last word takes the plural, or the one before a connector: "mothers in law"."""
+        """Return the plurals of the last word, or of that before a connector: "mothers in law"."""
         inner = range(1, len(words) - 1)
         at = next((i for i in inner if words[i] in self.connectors), len(words)) - 1
         head = words[at]
@@ -106,7 +106,7 @@ class Grammar:
         return {" ".join([*words[:at], plural, *words[at + 1 :]]) for plural in self.plurals(head)}
 
     def stem(self, key: str) -> str:
-        """What a name shares with its plurals and other genders."""
+        """Return the stem that a name shares with its plurals and other genders."""
         words = (word for word in key.split() if word not in self.connectors or len(word) == 1)
         singulars = (self._singulars.get(word, word) for word in words)
         return " ".join([(_rewrites(word, self._stems) or [word])[0] for word in singulars])
@@ -115,13 +115,13 @@ class Grammar:
         return self._prefix.sub("", word)
 
     def _sound(self, key: str) -> str:
-        """What a Latin name shares with its spellings by ear."""
+        """Return a phonetic key, which a Latin name shares with its spellings by ear."""
         for old, new in self._sounds:
             key = old.sub(new, key)
         return key
 
     def frequency(self, word: str) -> float:
-        """How common the word is in everyday use, on the Zipf scale."""
+        """Return how common the word is in everyday use, on the Zipf scale."""
         word, most = word.casefold(), 0.0
         for listed in self._frequencies:
             if (found := listed.get(word, 0.0)) > most:
@@ -129,7 +129,7 @@ class Grammar:
         return most
 
     def _bare_frequency(self, word: str) -> float:
-        """As `frequency`, of the commonest word that this one is if an accent was left out."""
+        """Return the highest frequency of the word as it is, or with one accent restored."""
         word = word.casefold()
         accented = (
             word[:at] + marked + word[at + 1 :]
@@ -143,7 +143,7 @@ class Grammar:
         return list(map(word_list, self._word_lists))
 
     def is_unusual(self, word: str) -> bool:
-        """Whether a word is neither everyday language nor, by its ending, medical jargon."""
+        """Return whether a word is neither everyday language nor, by its ending, medical jargon."""
         rare = word.isalpha() and self.frequency(word) < zipf.UNUSUAL
         return rare and not self.is_jargon(word)
 
@@ -151,15 +151,15 @@ class Grammar:
         return bool(self._jargon.search(name_key(word))) or self.is_drug(word)
 
     def is_drug(self, word: str) -> bool:
-        """By its ending alone."""
+        """Return whether the word has the ending of a drug's name."""
         return bool(self._drug.search(name_key(word)))
 
     def is_disease(self, word: str) -> bool:
-        """By its ending alone."""
+        """Return whether the word has the ending of a disease's name."""
         return bool(self._disease.search(name_key(word)))
 
     def is_ordinary(self, text: str) -> bool:
-        """Whether a name is so common a word that a note may well mean something else by it."""
+        """Return whether a name is so common a word that a note may mean something else by it."""
         frequency = max(self.frequency(text + plural) for plural in self._plural_endings)
         least = zipf.JARGON_WORD if self.is_jargon(text) else zipf.ORDINARY
         return frequency >= least and text.isalpha()
@@ -183,7 +183,7 @@ def _checked(path: Path) -> dict[str, Any]:
 
 
 def _compiles(rule: Any, in_pairs: bool) -> bool:
-    """Whether it is patterns, or `in_pairs` patterns with their replacements."""
+    """Return whether a rule holds valid patterns or, if `in_pairs`, patterns and replacements."""
     listed: Any = (
         rule.values() if isinstance(rule, dict) else [rule] if isinstance(rule, str) else rule
     )
@@ -204,5 +204,5 @@ def _rewrites(word: str, rules: list[tuple[re.Pattern[str], str]]) -> list[str]:
 
 
 def any_of(patterns: Sequence[str]) -> str:
-    """A pattern that matches any of these, and so nothing if there are none."""
+    """Return a pattern that matches any of these, or nothing if there are none."""
     return f"(?:{'|'.join(patterns)})" if patterns else "(?!)"

@@ -15,7 +15,7 @@ _named: dict[str, "Label"] = {}
 
 
 class InvalidLabelError(TaxalinkError):
-    """The message does not quote the text, which may be a cell of a patient's row."""
+    """The text is no label. The message omits it, since it may be a cell of a patient's row."""
 
 
 class Label(str):
@@ -24,7 +24,7 @@ class Label(str):
     SPECIES: ClassVar["Label"]
     HUMAN: ClassVar["Label"]
     DISEASE: ClassVar["Label"]
-    """A diagnosis with one agent. LivingNER has none, so it is in the layer of users' labels."""
+    """A diagnosis with one agent. LivingNER lacks this label, so it is handled like a user's."""
 
     linked: bool
     code: Code | None = None
@@ -81,7 +81,7 @@ class Labels(dict[str, Label]):
 
 
 def covered_labels(found: Iterable[Label]) -> list[Label]:
-    """Those that annotations with these labels speak of. The built-in ones go together.
+    """Return the labels that a corpus with these labels covers. The built-in ones go together.
 
     A corpus of organisms does not say that its notes have no drug, nor the other way round.
     """
@@ -91,7 +91,7 @@ def covered_labels(found: Iterable[Label]) -> list[Label]:
 
 
 def chosen_labels(names: Iterable[str] | str | None) -> frozenset[Label] | None:
-    """From a list, or text such as "SPECIES,DRUG". None stands for every label."""
+    """Parse a list of labels, or text such as "SPECIES,DRUG". None stands for every label."""
     if names is None:
         return None
     listed = [names] if isinstance(names, str) else names
@@ -103,7 +103,7 @@ def chosen_labels(names: Iterable[str] | str | None) -> frozenset[Label] | None:
 
 
 def check_labels(chosen: Iterable[Label] | None, known: Iterable[Label]) -> None:
-    """A label that nothing can give is a typing error."""
+    """Refuse a chosen label that nothing can produce, since it must be a typing error."""
     if unknown := set(chosen or ()) - (possible := Labels(known)).keys():
         raise TaxalinkError(
             f"nothing here has the label {min(unknown)}. Give --labels some of "

@@ -33,9 +33,9 @@ class Language:
         self.grammar = Grammar(self.folder)
         self.functions = tuple(functions)
         self.bases: tuple[Language, ...] = (base, *base.bases) if base else ()
-        """The nearest first."""
+        """The languages that this one builds on, nearest first."""
         self.lenders = self.bases
-        """Those whose names it borrows."""
+        """The languages whose names this one borrows."""
         self.weights: dict[str, float] = {}
         for path in filter(Path.exists, reversed(self._paths("weights.json"))):
             self.weights |= read_weights(path)
@@ -59,7 +59,7 @@ class Language:
 
     @property
     def files(self) -> list[Path]:
-        """Those that its rules come from, apart from the lexicon."""
+        """The files that its rules come from, apart from the lexicon."""
         folders = (language.folder for language in (self, *self.bases))
         return [
             SHARED_CUES,
@@ -75,7 +75,7 @@ class Language:
 
 
 def read_weights(path: Path) -> dict[str, float]:
-    """By function, the probability that its vote is right."""
+    """Read, for each labeling function, the probability that its vote is right."""
     try:
         stored = json.loads(read_text(path).removeprefix("\ufeff"))
         return {name: float(weight) for name, weight in stored.items()}

@@ -1,4 +1,4 @@
-"""The `[words]` of a file of cues: patterns that its others use by name, as `<article>`."""
+"""The `[words]` of a file of cues: named patterns that other patterns use, as in `<article>`."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,16 +12,16 @@ class NamedWords:
         self._patterns = dict(patterns or {})
 
     def define(self, name: str, cues: Iterable[str] | str) -> None:
-        """The cues may use the names that are defined so far."""
+        """Define a name. Its cues may use the names that are defined so far."""
         self._patterns[name] = f"(?:{self.expanded(cues)})"
 
     def define_all(self, words: Mapping[str, Sequence[str]]) -> None:
-        """They may use one another, in any order. A circle raises `CycleError`."""
+        """Define names that may use one another, in any order. A cycle raises `CycleError`."""
         used = {name: _REFERENCE.findall("|".join(cues)) for name, cues in words.items()}
         for name in TopologicalSorter(used).static_order():
             self.define(name, words[name])
 
     def expanded(self, cues: Iterable[str] | str) -> str:
-        """One pattern for these alternatives. An unknown name raises `KeyError`."""
+        """Return one pattern for these alternatives. An unknown name raises `KeyError`."""
         joined = cues if isinstance(cues, str) else "|".join(cues)
         return _REFERENCE.sub(lambda name: self._patterns[name[1]], joined)

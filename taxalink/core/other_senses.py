@@ -1,4 +1,4 @@
-"""The neighbours that show that a word names no organism and no person."""
+"""The neighbouring words that show that a word names neither an organism nor a person."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,7 +16,7 @@ class Sense(NamedTuple):
 
 
 def read_senses(paths: Iterable[Path]) -> dict[str, list[Sense]]:
-    """By folded word, from the files that exist. docs/lexicon.md gives their format."""
+    """Read the senses of each folded word, skipping missing files. See docs/lexicon.md."""
     senses: dict[str, list[Sense]] = {}
     for path in filter(Path.exists, paths):
         for line in read_text(path).splitlines():

@@ -14,7 +14,7 @@ _TOKENS: Extent[object] = attrgetter("tokens")
 
 
 def without_overlaps(items: Iterable[T], extent: Extent[T] = _TOKENS) -> list[T]:
-    """Each item that overlaps none kept before it, in text order."""
+    """Return, in text order, each item that overlaps none that was kept before it."""
     taken: set[int] = set()
     kept: list[tuple[int, int, T]] = []
     for item in items:
@@ -25,7 +25,7 @@ def without_overlaps(items: Iterable[T], extent: Extent[T] = _TOKENS) -> list[T]
 
 
 def longest(items: Iterable[T], extent: Extent[T] = _TOKENS) -> list[T]:
-    """In text order, without overlaps: the longer item wins, then the earlier."""
+    """Return the items in text order without overlaps: the longer wins, then the earlier."""
     if len(items := list(items)) < 2:
         return items
     items.sort(key=lambda item: (-len(covered := extent(item)), covered.start))
@@ -33,7 +33,7 @@ def longest(items: Iterable[T], extent: Extent[T] = _TOKENS) -> list[T]:
 
 
 def clusters(items: Iterable[T], extent: Extent[T] = _TOKENS) -> Iterator[list[T]]:
-    """The groups that overlaps join, of items that come in the order of their starts."""
+    """Yield the groups of overlapping items. The items must be sorted by start."""
     group: list[T] = []
     reach = 0
     for item in items:
@@ -47,6 +47,6 @@ def clusters(items: Iterable[T], extent: Extent[T] = _TOKENS) -> Iterator[list[T
 
 
 def outermost(tokens: Tokens, mentions: Iterable[Mention]) -> list[tuple[range, Mention]]:
-    """The mentions that BIO tags can express, each with the tokens that it touches."""
+    """Return the mentions that BIO tags can express, each with the tokens that it touches."""
     covering = {tokens.touching(mention.start, mention.end): mention for mention in mentions}
     return longest((pair for pair in covering.items() if pair[0]), itemgetter(0))

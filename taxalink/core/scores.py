@@ -35,17 +35,17 @@ class Interval:
     value: float
     low: float
     high: float
-    """With `low`, the central 95% of resamples of the notes."""
+    """`low` and `high` bound the central 95% of the scores on resamples of the notes."""
 
 
 @dataclass(frozen=True)
 class Comparison(Interval):
     p_value: float
-    """Two-sided: how often a resample has the difference the other way, or none."""
+    """Two-sided: how often a resample's difference is zero or has the opposite sign."""
 
 
 def f1_interval(by_note: Sequence[tuple[int, int, int]]) -> Interval:
-    """From each note's correct, predicted and gold counts."""
+    """Return F1 and its bootstrap interval, from each note's correct, predicted and gold counts."""
     value, *resampled = _f1s(by_note)
     return Interval(value, *_central(resampled))
 
@@ -53,14 +53,14 @@ def f1_interval(by_note: Sequence[tuple[int, int, int]]) -> Interval:
 def f1_difference(
     ours: Sequence[tuple[int, int, int]], theirs: Sequence[tuple[int, int, int]]
 ) -> Comparison:
-    """Paired: both systems are scored on the same resamples."""
+    """Return the difference in F1 by a paired bootstrap: both systems get the same resamples."""
     value, *resampled = (a - b for a, b in zip(_f1s(ours), _f1s(theirs), strict=True))
     against = min(sum(d <= 0 for d in resampled), sum(d >= 0 for d in resampled))
     return Comparison(value, *_central(resampled), min(1.0, 2 * (against + 1) / (_RESAMPLES + 1)))
 
 
 def _f1s(by_note: Sequence[tuple[int, int, int]]) -> list[float]:
-    """The F1 of the notes, then of each resample. The seed is fixed."""
+    """Return the F1 of the notes, then of each resample. The seed is fixed."""
     import numpy as np
 
     rng, counts = np.random.default_rng(0), np.array(by_note)

@@ -58,7 +58,7 @@ class TableRow(NamedTuple):
 
 
 class _Piece(NamedTuple):
-    """A cell before it is known by its tokens."""
+    """A cell as character offsets, before it is mapped to tokens."""
 
     start: int
     end: int
@@ -72,7 +72,7 @@ class Table(NamedTuple):
     end: int
     """The offsets of its first line's start and its last line's end."""
     aligned: bool
-    """Whether its columns are where they appear to be, and not counted."""
+    """Whether its columns are found by their position on the line, or else by counting cells."""
     rows: list[list[_Piece]]
 
 
@@ -130,7 +130,7 @@ def borders(rows: Sequence[TableRow]) -> list[int]:
 
 
 def _has_a_border(text: str) -> bool:
-    """Searching for each sign by itself is several times as fast as one pattern for all."""
+    """Return whether the text may have a cell border. This is several times as fast as a regex."""
     return any(map(text.__contains__, _SIGNS)) or bool(_SEMICOLON.search(text))
 
 

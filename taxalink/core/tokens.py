@@ -51,10 +51,10 @@ class Vocabulary(Protocol):
         """Return the tokens that are two words, each with the offset at which to split it."""
 
     def joins(self, first: str, second: str, wrapped: bool) -> bool:
-        """Whether two tokens with a hyphen between, and a line break if `wrapped`, are one word."""
+        """Return whether two hyphenated tokens are one word. `wrapped` means a line break too."""
 
     def runs_on(self, tokens: "Tokens", at: int) -> bool:
-        """Whether a sentence goes on past the full stop or line break before this token."""
+        """Return whether a sentence goes on past the full stop or line break before this token."""
 
 
 class Token(NamedTuple):
@@ -108,18 +108,18 @@ class Tokens(Sequence[Token]):
         return Token(self.starts[i], self.ends[i], self.texts[i], self.keys[i])
 
     def touching(self, start: int, end: int) -> range:
-        """The positions of the tokens that touch these characters."""
+        """Return the positions of the tokens that touch these characters."""
         first = bisect_right(self.ends, start)
         return range(first, max(first, bisect_left(self.starts, end)))
 
     def is_elided(self, at: int) -> bool:
-        """Whether an apostrophe joins this token to the next word: the d of "d'orina"."""
+        """Return whether an apostrophe joins this token to the next word: the d of "d'orina"."""
         mark, word = [*self.keys[at + 1 : at + 3], "", ""][:2]
         joined = mark == "'" and word.isalpha() and self.starts[at + 2] == self.ends[at] + 1
         return joined and word != "s"
 
     def sentences(self) -> list[range]:
-        """The token positions of each sentence."""
+        """Return the token positions of each sentence."""
         gaps = self._gaps
         after_stops = (at + 1 for at in self.stops if at + 1 < len(gaps))
         breaks = sorted({*after_stops, *among(gaps, set(gaps) - {"", " "})} - {0})
@@ -161,7 +161,7 @@ class Tokens(Sequence[Token]):
 
 
 def among(words: Sequence[str], wanted: Set[str]) -> list[int]:
-    """The positions of the words that are wanted."""
+    """Return the positions of the words that are wanted."""
     return list(compress(count(), map(wanted.__contains__, words))) if wanted else []
 
 
@@ -183,7 +183,7 @@ def _cut(parts: list[str], cuts: Mapping[str, int]) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """The folded words of a name, without its punctuation: 'Cándida  sp.' gives 'candida sp'."""
+    """Return a name's folded words, without punctuation: 'Cándida  sp.' gives 'candida sp'."""
     if name.isascii():  # nearly all of NCBI's millions
         return " ".join(_ASCII_WORDS.findall(name.lower()))
     return " ".join(token_key(_text(word)) for word in _WORDS.findall(name))

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 _WILDCARD = "\0"
-_MOST_TEMPLATES = 24  # that are made by joining two sets of them
+_MOST_TEMPLATES = 24  # from joining two sets of templates
 _ITEM = re.compile(
     r"[\w @,:;/]+(?![?*+{])|\\.|\[\^?\]?(?:\\.|[^]])*\]|\((?:\?(?:<?[=!]|[:>]|P<\w+>))?"
     r"|(?:[?*+]|\{(?=[\d,])\d*,?\d*\})[?+]?|.",
@@ -73,7 +73,7 @@ def _repeated(templates: set[str], quantifier: str) -> set[str]:
 
 
 def _joined(left: set[str], right: set[str]) -> set[str]:
-    """Return each template followed by each other. If those are too many, keep the rarer side."""
+    """Return each left template followed by each right one, or if too many, the rarer side."""
     if len(left) == 1 or len(right) == 1 or len(left) * len(right) <= _MOST_TEMPLATES:
         return {first + second for first in left for second in right}
     is_apart = all(t.endswith(" ") for t in left) or all(t.startswith(" ") for t in right)

@@ -21,7 +21,7 @@ def has_word_list(code: str) -> bool:
 
 @cache
 def word_list(code: str, *, short: bool = False) -> Mapping[str, float]:
-    """A language's words on the Zipf scale. The `short` list has only the commoner ones."""
+    """Return a language's words with their Zipf frequencies. `short` omits the rarer ones."""
     if not has_word_list(code):
         return {}
     if not short and not _path("large", code).is_file():
