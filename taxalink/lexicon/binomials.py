@@ -28,19 +28,19 @@ _Genera = dict[str, list[tuple[str, T]]]
 
 
 def is_binomial(name: Name) -> bool:
-    """Whether a name is a Latin binomial, which ordinary words do not match by chance."""
+    """Return whether a name is a Latin binomial, which ordinary words do not match by chance."""
     citation = name.kind.name in NOT_NAMES
     latin = name.in_lexicon or not name.kind.language
     return latin and not citation and bool(_BINOMIAL.fullmatch(name.text))
 
 
 def is_latin(name: Name) -> bool:
-    """Whether a name is a species of the lexicon, or a binomial of NCBI's."""
+    """Return whether a name is a species of the lexicon, or a binomial of NCBI's."""
     return name.kind.name == SPECIES or (not name.in_lexicon and is_binomial(name))
 
 
 def shortens(grammar: Grammar, short: str, genus: str) -> bool:
-    """Whether `short` abbreviates the genus: as a prefix, by sound, or with letters dropped."""
+    """Return whether `short` abbreviates the genus: as a prefix, by sound or by dropped letters."""
     if genus.startswith(short) or len(short) < 2:
         return genus.startswith(short)
     if len(short) > 3 and grammar.sound(genus).startswith(grammar.sound(short)):
@@ -52,7 +52,7 @@ def shortens(grammar: Grammar, short: str, genus: str) -> bool:
 
 
 class Binomials:
-    """The species of a KB, by the ways in which notes write them."""
+    """An index of a KB's species, for finding them by the short forms that notes use."""
 
     def __init__(self, kb: Store) -> None:
         self._kb, self._grammar = kb, kb.grammar
@@ -61,7 +61,7 @@ class Binomials:
         self._medical = lru_cache(100_000)(self._in_lexicon_genera)
 
     def of_genera(self, genera: Sequence[str], epithet: str, *, fuzzy: bool) -> Name | None:
-        """The species with this epithet in the first genus that has it. `fuzzy` allows typos."""
+        """Return the species of the first genus that has this epithet. `fuzzy` allows typos."""
         if len(epithet) < 3 or not epithet.isalpha() or epithet in _OPEN_SPECIES:
             return None
         for edits in range(1 + fuzzy * edits_allowed(epithet)):
@@ -74,7 +74,7 @@ class Binomials:
     def abbreviated(
         self, short: str, epithet: str, *, earlier: Iterable[str] = (), fuzzy: bool = False
     ) -> Name | None:
-        """What "E. coli" or "Kleb pneumoniae" stands for.
+        """Return the species that "E. coli" or "Kleb pneumoniae" stands for.
 
         A genus that the note wrote `earlier` comes first, then the lexicon's genera.
         """
@@ -86,7 +86,7 @@ class Binomials:
         return None
 
     def all_abbreviated(self, short: str, rest: str) -> list[Name]:
-        """Every name that "E. coli" can stand for, in any genus, with the likeliest first."""
+        """Return every name that "E. coli" can stand for, in any genus, likeliest first."""
         found = [
             name
             for key in self._kb.keys_abbreviated(short, rest)
@@ -97,7 +97,7 @@ class Binomials:
         return [*filter(None, [usual]), *sorted(found, key=self._medical_first)]
 
     def with_clipped_epithet(self, short: str, beginning: str) -> Name | None:
-        """The one common species that "C. diff" or "Klebsiella pneumo" can stand for."""
+        """Return the one common species that "C. diff" or "Klebsiella pneumo" can stand for."""
         fitting = [
             name
             for genus, epithet, name in self._clippable.get(beginning[:3], ())
@@ -110,18 +110,18 @@ class Binomials:
         return any(self._begins(beginning, epithet) for _, epithet, _ in common)
 
     def is_listed(self, name: Name) -> bool:
-        """Whether a name stands for one of the lexicon's species."""
+        """Return whether a name stands for one of the lexicon's species."""
         return name.in_lexicon or name.code in self._listed
 
     def is_common(self, name: Name) -> bool:
         return any(name.code == common.code for _, common in self._commonest)
 
     def is_epithet(self, word: str) -> bool:
-        """Whether a word is the epithet of a lexicon species."""
+        """Return whether a word is the epithet of a lexicon species."""
         return word in self._epithets
 
     def is_misspelt_epithet(self, word: str) -> bool:
-        """Whether a word is such an epithet, or within a few edits of one."""
+        """Return whether a word is within a few edits of the epithet of a lexicon species."""
         return bool(self._epithet_index.within(word, edits_allowed(word)))
 
     def run_together(self, word: str) -> Name | None:
@@ -170,14 +170,14 @@ class Binomials:
         return found
 
     def _begins(self, beginning: str, epithet: str) -> bool:
-        """Whether it is a prefix of the epithet, by spelling or sound: "neumo" of "pneumoniae"."""
+        """Return whether the epithet begins so, in spelling or sound: "neumo", "pneumoniae"."""
         return epithet.startswith(beginning) or self._grammar.sound(epithet).startswith(beginning)
 
     def _named(self, keys: Iterable[str]) -> list[Name]:
         return [name for key in keys for name in self._kb.named(key) if is_binomial(name)]
 
     def _medical_first(self, name: Name) -> tuple[bool, bool, float, bool]:
-        """A sort key: the lexicon's species in its order, then other species of its genera."""
+        """Return a sort key: the lexicon's species in its order, then others of its genera."""
         listed = name.id if name.in_lexicon else self._listed.get(name.code, inf)
         genus = self._kb.named(name_key(name.text).partition(" ")[0])
         medical = any(other.in_lexicon for other in genus)

@@ -34,7 +34,7 @@ class Vocabulary:
         return {word: self.cut(word) for word in words}
 
     def joins(self, first: str, second: str, wrapped: bool) -> bool:
-        """Whether a hyphen, before a line break if `wrapped`, cuts one word in two."""
+        """Return whether a hyphen, before a line break if `wrapped`, cuts one word in two."""
         whole, pair = first + second, name_key(f"{first} {second}")
         if (first.islower() and second[:1].isupper()) or len(whole) > _LONGEST_WORD:
             return False
@@ -49,7 +49,7 @@ class Vocabulary:
         return bool(self._grammar.frequency(whole) or not two_words or misspelt(self._kb, whole))
 
     def cut(self, word: str) -> int:
-        """Where to split a name from a word run into it, or 0: "creceKlebsiella"."""
+        """Return where to split a name from a word run into it ("creceKlebsiella"), or 0."""
         if not 4 < len(word) < _LONGEST_WORD or not word.isalpha():
             return 0
         cuts = [change.start() for change in _CHANGE_OF_CASE.finditer(word)]
@@ -79,7 +79,7 @@ class Vocabulary:
         return 0
 
     def runs_on(self, tokens: Tokens, at: int) -> bool:
-        """Whether a full stop or a line break before this token is inside a name, or after "de"."""
+        """Return whether the stop or line break before this token is in a name, or after "de"."""
         keys, text = tokens.keys, tokens.texts[at]
         stop = at > 1 and keys[at - 1] == "."
         if self._species.is_epithet(keys[at]) and self._grammar.bare_frequency(text) < zipf.EPITHET:
@@ -115,7 +115,7 @@ class Vocabulary:
         return False
 
     def _is_name(self, word: str) -> bool:
-        """Whether a word is a lexicon name that is no ordinary word, or a species' epithet."""
+        """Return whether a word is a species' epithet, or a lexicon name that is not ordinary."""
         key = name_key(word)
         sure = (n.in_lexicon and not n.ordinary for n in self._kb.named(key))
         return any(sure) or self._species.is_epithet(key)

@@ -36,7 +36,7 @@ _IMPORTING = fork_safe_lock()  # a fork that caught a thread importing would lea
 def nearest(
     key: str, choices: Sequence[str], limit: int | None, cutoff: float = SIMILAR
 ) -> list[tuple[str, float]]:
-    """The choices most like the key, with their edit similarity."""
+    """Return the choices most like the key, with their edit similarity."""
     # rapidfuzz rounds its cutoff, and would drop one edit in five letters at exactly 0.8.
     found = process.extract(
         key, choices, scorer=OSA.normalized_similarity, score_cutoff=cutoff - 1e-6, limit=limit
@@ -45,7 +45,7 @@ def nearest(
 
 
 def within(word: str, choices: Sequence[str], edits: int) -> list[tuple[str, int]]:
-    """The nearest few choices that are at most so many edits away, with their edit distance."""
+    """Return the nearest few choices within `edits` edits, each with its edit distance."""
     found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=edits)
     return [(choice, int(distance)) for choice, distance, _ in found]
 
@@ -55,12 +55,12 @@ def edits_allowed(word: str) -> int:
 
 
 def similar_keys(kb: Store, key: str, limit: int) -> list[tuple[str, float]]:
-    """The nearest of all the KB's keys, which may be millions."""
+    """Return the keys nearest to this one among all the KB's, which may be millions."""
     return nearest(key, sorted(set(_neighbours(kb, key))), limit)
 
 
 def _neighbours(kb: Store, key: str) -> Iterator[str]:
-    """The keys worth comparing: those whose first word is much like the query's."""
+    """Yield the keys worth comparing: those whose first word is much like the query's."""
     first, *rest = key.split() or [""]
     starts = _similar_first_words(kb, first).copy()
     if not rest:
@@ -110,7 +110,7 @@ class FuzzyIndex:
         ]
 
     def by_likeness(self, key: str) -> list[tuple[str, float]]:
-        """The keys that share the most of their sounds with this one, in order."""
+        """Return the keys that sound most like this one, best first, with their similarity."""
         sound = self._grammar.sound(key).replace(" ", "")
         found = process.extract(
             sound, self._sounds.keys(), scorer=Indel.normalized_similarity, score_cutoff=COGNATE
@@ -118,21 +118,21 @@ class FuzzyIndex:
         return [(self._sounds[other][0], share) for other, share, _ in found if len(key) > 3]
 
     def within(self, word: str, edits: int) -> list[tuple[str, int]]:
-        """The keys within so many edits. For speed, only those with the word's first sound."""
+        """Return the keys within `edits` edits. For speed, they must share the first sound."""
         return within(word, self._in_reach((self._first_sound(word), len(word), edits)), edits)
 
     def by_root(self, word: str) -> list[tuple[str, float]]:
-        """The one-word key that best shares a prefix with the word, and the fraction shared."""
+        """Return the one-word key that best shares the word's prefix, and the fraction shared."""
         alike = self._roots.get(word[:_ROOT], []) if len(word) > _ROOT else []
         shares = [(key, Prefix.similarity(key, word) / len(key)) for key in alike if " " not in key]
         return sorted(shares, key=lambda pair: (-pair[1], pair[0]))[:1]
 
     def by_last_word(self, word: str) -> list[str]:
-        """The names of two words that end in this one, as species of one epithet do."""
+        """Return the two-word names that end in this word, such as species with one epithet."""
         return self._last_words.get(word, [])
 
     def by_ngrams(self, key: str) -> list[tuple[str, float]]:
-        """The nearest keys by the TF-IDF cosine of their trigrams, which ignores word order."""
+        """Return the nearest keys by the TF-IDF cosine of trigrams, which ignores word order."""
         return self._trigrams.nearest(key) if self.keys else []
 
     def _first_sound(self, key: str) -> str:

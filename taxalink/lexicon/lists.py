@@ -10,19 +10,19 @@ from taxalink.lexicon.patterns import viruses_of
 
 
 def joins(grammar: Grammar, key: str) -> bool:
-    """Whether a token stands between two members that may share words."""
+    """Return whether a token stands between two members that may share words."""
     return key in grammar.conjunctions or key in ",/"
 
 
 def list_marks(grammar: Grammar) -> frozenset[str]:
-    """The tokens that stand between the members of any list."""
+    """Return the tokens that stand between the members of any list."""
     return grammar.conjunctions.union(",;/")
 
 
 def list_members(
     kb: Store, keys: Sequence[str], known: Callable[[str], Iterable[Code]] = lambda key: ()
 ) -> list[Code]:
-    """The code of each member among these folded tokens; empty unless every one is a name.
+    """Return the code of each list member in these folded tokens, or [] unless all are names.
 
     A member may borrow the first member's leading words and the last one's trailing words.
     `known` gives meanings that take precedence over the KB's.
@@ -50,5 +50,5 @@ def list_members(
 
 
 def with_head(kb: Store, head: str, word: str) -> Code | None:
-    """The code of a one-word member joined to the first member's head: "ganado", "porcino"."""
+    """Return the code of a one-word member joined to the list's head: "ganado" + "porcino"."""
     return next((name.code for name in organisms(kb, f"{head} {word}")), None)

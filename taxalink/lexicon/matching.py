@@ -53,7 +53,7 @@ def _starts(tokens: Tokens, kb: Resolver) -> list[int]:
 
 @word_test
 def _is_a_name(kb: Store, word: Word) -> bool:
-    """NCBI has genera such as Una, but not in lower case."""
+    """Return whether a word is a name. A lower-case "una" is not NCBI's genus Una."""
     names = kb.named(word.key) if kb.may_have(word.key) else ()
     is_small = word.frequency >= zipf.FUNCTION_WORD and word.text.islower()
     return any(name.in_lexicon or not is_small for name in names)
@@ -85,7 +85,7 @@ class _Anything:
 def runs(
     keys: Sequence[str], start: int, end: int, continues: Callable[[str], bool]
 ) -> Iterator[tuple[str, int]]:
-    """The key and the stop of each run of words from `start` that may be a name."""
+    """Yield the key and the stop of each run of words from `start` that may be a name."""
     key, last = keys[start], start
     for _ in range(MOST_WORDS):
         yield key, last + 1
@@ -95,7 +95,7 @@ def runs(
 
 
 def written_as(keys: Sequence[str], start: int, stop: int, name: str) -> Span | None:
-    """The run's span, with any closing bracket; None if it has punctuation the name lacks."""
+    """Return the run's span with any closing bracket, or None if it has marks the name lacks."""
     marks = [key for key in keys[start:stop] if key in _MARKS]
     if not all(mark in name for mark in marks):
         return None
@@ -104,7 +104,7 @@ def written_as(keys: Sequence[str], start: int, stop: int, name: str) -> Span | 
 
 
 def _next_word(keys: Sequence[str], position: int, end: int) -> int:
-    """The next word's position, or 0 if punctuation that no name has comes before it."""
+    """Return the next word's position, or 0 if punctuation that no name has comes before it."""
     for following in range(position + 1, min(end, position + 4)):
         key = keys[following]
         if key[0].isalnum():
@@ -116,7 +116,7 @@ def _next_word(keys: Sequence[str], position: int, end: int) -> int:
 
 
 def _ends_a_name(tokens: Tokens, last: int, end: int, style: Typography) -> bool:
-    """Whether a last letter or number is a type: not in "hepatitis a los 20", "VIH 2 años"."""
+    """Return whether the last token belongs to the name: not in "hepatitis a los", "VIH 2 años"."""
     key, following = tokens.keys[last], tokens.keys[last + 1 : min(end, last + 4)]
     if not following:
         return True
@@ -132,7 +132,7 @@ def _ends_a_name(tokens: Tokens, last: int, end: int, style: Typography) -> bool
 
 
 def _is_spelt_out(tokens: Tokens, start: int, stop: int, grammar: Grammar) -> bool:
-    """Whether single letters are one acronym, as "H.I.V." is and "24 h I.V." is not."""
+    """Return whether single letters are one acronym, as "H.I.V." is and "24 h I.V." is not."""
     letters = [at for at in range(start, stop) if tokens.keys[at].isalpha()]
     links = {(b - a, tokens.starts[b] - tokens.ends[a]) for a, b in pairwise(letters)}
     number = start and tokens.keys[start - 1].isdigit() and len(tokens.keys[start - 1]) < 4
@@ -141,7 +141,7 @@ def _is_spelt_out(tokens: Tokens, start: int, stop: int, grammar: Grammar) -> bo
 
 
 def _word_fits(word: str, name: Name, style: Typography) -> bool:
-    """Whether a word has the capitals and accents that tell the name from other words."""
+    """Return whether a word has the capitals and accents that tell the name from other words."""
     if name.is_shorthand or _spelt_alike(word, name.text, name.ordinary, style.grammar):
         return True
     if not name.ordinary:

@@ -11,7 +11,7 @@ _SHORTEST = 5  # letters, of a word that may be misspelt
 
 
 def organisms(kb: Store, key: str) -> list[Name]:
-    """The names with this key, without citations and people."""
+    """Return the names with this key, without citations and people."""
     return [n for n in kb.named(key) if n.kind.name not in NOT_NAMES and not _is_person(n)]
 
 
@@ -21,7 +21,7 @@ def lexicon_index(kb: Store) -> FuzzyIndex:
 
 
 def misspelt(kb: Store, word: str) -> tuple[Name, int] | None:
-    """The one-word name that an unusual word is nearest to, and their edit distance."""
+    """Return the one-word name that an unusual word is nearest to, and their edit distance."""
     if (
         len(word) < _SHORTEST
         or not word.isalpha()

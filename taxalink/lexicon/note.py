@@ -64,7 +64,7 @@ class Note:
 
     @classmethod
     def read(cls, document: Document, kb: Resolver, off: Collection[Rule] = ()) -> "Note":
-        """In its own language, if the KB detects it. A mixed note is read whole in each."""
+        """Read a note in its own language, if the KB detects it. Read a mixed one whole in each."""
         main, stretches = kb.readers(document.text)
         notes = {each: cls(document, each, off) for each in {main, *dict(stretches).values()}}
         if stretches:
@@ -77,11 +77,11 @@ class Note:
         return list(dict.fromkeys(note for _, note in self._stretches))
 
     def reading_at(self, offset: int) -> "Note":
-        """This note in the language of the stretch that has a character."""
+        """Return this note as read in the language of the passage at a character offset."""
         return self._stretches[bisect_right(self._stretches, offset, key=itemgetter(0)) - 1][1]
 
     def found(self, function: _HasRule | Rule) -> list[Span]:
-        """What a function yields for this note. It runs once, however many others build on it."""
+        """Return a function's spans for this note. It runs once, however many others use it."""
         rule, trigger = (
             (function, None) if callable(function) else (function.rule, function.trigger)
         )
@@ -115,11 +115,11 @@ class Note:
         return self.document.text[slice(*self.offsets(span))]
 
     def key(self, span: Span) -> str:
-        """A span's folded words, in the form of the KB's keys."""
+        """Return a span's folded words, in the form of the KB's keys."""
         return " ".join([key for key in self.keys[span.start : span.stop] if key[0].isalnum()])
 
     def span(self, start: int, end: int) -> Span:
-        """The tokens that touch these characters."""
+        """Return the span of the tokens that touch the characters from `start` up to `end`."""
         touching = self.tokens.touching(start, end)
         return Span(touching.start, touching.stop)
 
@@ -150,7 +150,13 @@ class Note:
     def names(
         self, *topics: str, under: Query | None = None, rank: str | None = None
     ) -> list[Span]:
-        """The longest known names, filtered by topic, ancestor and rank where those are given."""
+        """Return the longest lexicon names and Latin binomials in the note.
+
+        Args:
+            *topics: Keep only the names of these lexicon topics, such as "bacteria".
+            under: Keep only the names under this taxon, given as a code, a taxid or a name.
+            rank: Keep only the names of taxa with this rank, such as "genus".
+        """
         if unknown := set(topics) - TOPICS:
             raise UsageError(
                 f"asked for the topic {min(unknown)!r}. Use: {', '.join(sorted(TOPICS))}."
@@ -180,11 +186,11 @@ class Note:
     # Context
 
     def sentence_at(self, token: int) -> range:
-        """The token positions of a token's sentence."""
+        """Return the token positions of a token's sentence."""
         return self.sentences[bisect_right(self._sentence_starts, token) - 1]
 
     def _is_epithet(self, token: int) -> bool:
-        """Whether a token is the second word of a species' name."""
+        """Return whether a token is the second word of a species' name."""
         species, key = binomials(self.kb), self.keys[token]
         genus = self.keys[token - 1 - (self.keys[token - 1] == ".")]
         return species.is_epithet(key) and bool(
@@ -203,15 +209,15 @@ class Note:
         return range(start, min([sentence.stop, *borders[following : following + 1]]))
 
     def crosses_cells(self, span: Span) -> bool:
-        """Whether the border of a table's cell is inside the span."""
+        """Return whether the border of a table's cell is inside the span."""
         return bisect_right(self._borders, span.start) < bisect_left(self._borders, span.stop)
 
     def fills_a_cell(self, span: Span) -> bool:
-        """Whether the span is all that one cell of a table's row holds."""
+        """Return whether the span is all that one cell of a table's row holds."""
         return self.cell_at(span.start) == span.tokens != self.sentence_at(span.start)
 
     def positions(self, test: Callable[[str], object]) -> list[int]:
-        """The tokens whose text, in NFC and without soft hyphens, passes a test."""
+        """Return the positions of the tokens whose text (NFC, no soft hyphens) passes a test."""
         return among(self.tokens.texts, set(filter(test, self.tokens.distinct)))
 
     def flagged(self, test: WordTest) -> list[int]:
@@ -222,12 +228,17 @@ class Note:
         return span.start == 0 or self._folded[self._offsets[span.start] - 1] == "\n"
 
     def next_token(self, span: Span) -> Span | None:
-        """The token after the span, in its sentence and its cell."""
+        """Return the token after the span, or None at the end of its sentence or cell."""
         ends = span.stop == self.cell_at(span.stop - 1).stop
         return None if ends else Span(span.stop, span.stop + 1)
 
     def find(self, phrase: Phrase | str, within: range | None = None) -> Iterator[Span]:
-        """Each place where the note, or one of its sentences, has the phrase."""
+        """Yield a span for each match of a phrase.
+
+        Args:
+            phrase: A `Phrase`, or a regular expression over tokens, ignoring case and accents.
+            within: The token positions to search, such as a sentence. Default: the whole note.
+        """
         start, stop = (within.start, within.stop) if within else (0, len(self.keys))
         if not (within or as_phrase(phrase).may_be_in(self._distinct_keys)):
             return iter(())
@@ -241,14 +252,14 @@ class Note:
         return set(self.keys)
 
     def after(self, span: Span, phrase: Phrase | str) -> Span | None:
-        """The phrase, if it comes straight after the span."""
+        """Return the phrase's span if it comes straight after this span, or else None."""
         start = self._offsets[span.stop]
         if self._folded[start - 1] == "\n":
             return None
         return self._span(as_phrase(phrase).here.match(self._folded, start))
 
     def before(self, span: Span, phrase: Phrase | str) -> Span | None:
-        """The phrase, of ten tokens at most, if it comes straight before the span."""
+        """Return the phrase's span, of ten tokens at most, if it comes straight before this one."""
         return None if self.starts_sentence(span) else self._before(span, phrase, 0)
 
     def _before(self, span: Span, phrase: Phrase | str, earliest: int) -> Span | None:
@@ -276,17 +287,24 @@ class Note:
         return self._before(span, phrase, self.cell_at(span.start).start)
 
     def beside(self, span: Span, before: Phrase | str, after: Phrase | str) -> bool:
-        """Whether the one phrase comes straight before the span, or the other straight after it."""
+        """Return whether `before` comes straight before the span, or `after` straight after it."""
         return bool(self.before(span, before) or self.after(span, after))
 
     def extended(self, span: Span, before: Phrase | str, after: Phrase | str) -> Span:
-        """The span, through each of the two phrases that is on its side of it, in its cell."""
+        """Return the span extended over `before` and `after`, where they adjoin it in its cell."""
         for words in filter(None, (self.leading(span, before), self.trailing(span, after))):
             span = span.through(words)
         return span
 
     def near(self, span: Span, phrase: Phrase | str, *, back: int = 5, ahead: int = 5) -> bool:
-        """Whether the sentence has the phrase within so many tokens of the span."""
+        """Return whether a phrase occurs near the span, in the same sentence.
+
+        Args:
+            span: The span to look around. Its own tokens are searched too.
+            phrase: A `Phrase`, or a regular expression over tokens, ignoring case and accents.
+            back: How many tokens to search before the span.
+            ahead: How many tokens to search after it.
+        """
         sentence = self.sentence_at(span.start)
         start, stop = max(sentence.start, span.start - back), min(sentence.stop, span.stop + ahead)
         return bool(

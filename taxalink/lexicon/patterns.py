@@ -12,7 +12,7 @@ _TWO_PARTS = re.compile(r"(?P<short>[a-z]+) (?P<rest>[a-z]{3,}.*)")
 
 
 def by_pattern(kb: Store, key: str) -> Iterator[Name]:
-    """The names that a key is a regular form of, each with the code of that form."""
+    """Yield the names that a key is a regular form of, each with the code of that form."""
     yield from viruses_of(kb, key)
     if match := re.fullmatch(f"(?P<genus>.+) (?:{kb.grammar.unspecified})", key):
         for name in kb.named(match["genus"]):
@@ -29,7 +29,7 @@ def by_pattern(kb: Store, key: str) -> Iterator[Name]:
 
 
 def viruses_of(kb: Store, key: str) -> list[Name]:
-    """What "virus de la X" or "X virus" can stand for."""
+    """Return the names that "virus de la X" or "X virus" can stand for."""
     match = re.fullmatch(f"(?:{kb.grammar.virus_of}) (?P<name>.+)", key)
     if not (match := match or re.fullmatch(f"(?P<name>.+) (?:{kb.grammar.virus_after})", key)):
         return []

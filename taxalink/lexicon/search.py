@@ -29,7 +29,7 @@ class Hit:
 
 
 class Resolver(Store, ABC):
-    """What the stages may ask of a KB: its names, by their regular forms and misspellings too.
+    """The KB as the stages see it, which also finds names by regular forms and misspellings.
 
     `KnowledgeBase` is the one implementation. It adds language detection and the linker.
     """
@@ -51,7 +51,7 @@ class Resolver(Store, ABC):
     def search(
         self, name: str, *, under: Query | None = None, rank: str | None = None, limit: int = 10
     ) -> list[Hit]:
-        """One hit for each code, best first, in current ids.
+        """Return one hit for each code that a name may mean, best first, in current ids.
 
         `limit` caps the guesses; homonyms are all listed.
         """
@@ -78,7 +78,7 @@ class Resolver(Store, ABC):
         return kept([first, *guesses])[:limit]
 
     def similar(self, key: str, limit: int) -> list[Hit]:
-        """The names of the `limit` keys nearest to this one by edit distance."""
+        """Return the names of the `limit` keys nearest to this one by edit distance."""
         hits = [
             Hit(name, "fuzzy", similarity)
             for found, similarity in similar_keys(self, key, limit)

@@ -44,11 +44,11 @@ class Span:
         return self.start < other.stop and other.start < self.stop
 
     def through(self, other: "Span") -> Self:
-        """A copy extended, in either direction, to cover `other`."""
+        """Return a copy extended, in either direction, to cover `other`."""
         return replace(self, start=min(self.start, other.start), stop=max(self.stop, other.stop))
 
     def coded(self, code: Code | int | str | None) -> Self:
-        """A copy with this code, such as `kb["Felis catus"]`, 9685 or "1280|H"."""
+        """Return a copy with this code, such as `kb["Felis catus"]`, 9685 or "1280|H"."""
         if isinstance(code, Code | None):
             return replace(self, code=code)
         if not Code.is_valid(str(code)):
@@ -56,17 +56,17 @@ class Span:
         return replace(self, code=Code.parse(str(code)))
 
     def narrower(self) -> Self:
-        """A copy with `|H` added to its code."""
+        """Return a copy with `|H` added to its code."""
         return self.coded(self.code.narrowed()) if self.code else self
 
     def inner(self) -> Self:
-        """A copy marked as a mention of its own inside a longer one."""
+        """Return a copy marked as a mention of its own inside a longer one."""
         return replace(self, nested=True)
 
     def veto(self) -> Self:
-        """A copy marked as a veto: no mention with the function's label may overlap it."""
+        """Return a copy marked as a veto: no mention with the function's label may overlap it."""
         return replace(self, vetoes=True)
 
     def against(self) -> Self:
-        """A copy marked as a vote against the spans that it overlaps. They may outweigh it."""
+        """Return a copy that votes against the spans that it overlaps, which may outweigh it."""
         return replace(self, opposes=True)

@@ -20,7 +20,7 @@ _LONGEST_TYPED_WORD = 4  # "VHB" ends in its type, and "Shigella" does not
 
 
 def is_type(kb: Store, text: str) -> bool:
-    """Whether a token may be the B of "hepatitis B" or the 16 of "VPH 16"."""
+    """Return whether a token may be the B of "hepatitis B" or the 16 of "VPH 16"."""
     if text in kb.grammar.one_letter_words:
         return False
     return len(text) == 1 or (text.isdigit() and len(text) < 4) or text.lower() in _ROMAN
@@ -31,22 +31,22 @@ def type_mark(text: str) -> str:
 
 
 def with_type(kb: Store, code: Code, words: Sequence[str], mark: str) -> Code | None:
-    """The node for one type of the taxon that these words name: "meningococo", "b"."""
+    """Return the code of type `mark` of the taxon that `words` name: "meningococo", "b"."""
     return _typed(kb, [" ".join(words), *_keys(kb, code)], mark) or _member(kb, code, mark)
 
 
 def has_type(kb: Store, code: Code, words: Sequence[str]) -> bool:
-    """Whether the name ends in a type, as "hepatitis B" and "VHB" do."""
+    """Return whether the name ends in a type, as "hepatitis B" and "VHB" do."""
     return bool(_untyped(kb, code, words))
 
 
 def with_other_type(kb: Store, code: Code, words: Sequence[str], mark: str) -> Code | None:
-    """The code of the name with its type replaced by `mark`: the C of "VHB y C"."""
+    """Return the code of the name with its type replaced by `mark`: the C of "VHB y C"."""
     return _typed(kb, _untyped(kb, code, words), mark) or _member(kb, code, mark)
 
 
 def with_epithet(kb: Store, parent: str, word: str) -> Code | None:
-    """The taxon under this Latin name whose own name ends in the word, or in one much like it."""
+    """Return the taxon under this Latin name whose name ends in the word, or in a similar one."""
     rare = kb.grammar.frequency(word) <= zipf.MISSPELLING
     if len(word) < 4 or not word.isalpha() or (" " in parent and not rare):
         return None
@@ -74,13 +74,13 @@ def complex_of(kb: NameIndex, species: Code) -> Code | None:
 
 
 def _keys(kb: NameIndex, code: Code) -> list[str]:
-    """A taxon's keys, the lexicon's first: NCBI's "Hepacivirus B" is not hepatitis B."""
+    """Return a taxon's keys, the lexicon's first: NCBI's "Hepacivirus B" is not hepatitis B."""
     names = sorted(kb.names_of(code), key=lambda name: not name.in_lexicon)
     return [name_key(name.text) for name in names if name.kind.name not in NOT_NAMES]
 
 
 def _untyped(kb: Store, code: Code, words: Sequence[str]) -> list[str]:
-    """The taxon's names without the type that these words end in."""
+    """Return the taxon's names without the type that these words end in."""
     if len(last := words[-1]) > _LONGEST_TYPED_WORD:
         return []
     own = [" ".join(words[:-1])] if words[1:] and is_type(kb, last.upper()) else []
@@ -96,7 +96,7 @@ def _typed(kb: Store, stems: list[str], mark: str) -> Code | None:
 
 
 def _member(kb: Store, code: Code, mark: str) -> Code | None:
-    """The member of a composite that has this type: the B of "virus hepatotropos"."""
+    """Return the member of a composite that has this type: the B of "virus hepatotropos"."""
     for member in map(Code.of, sorted(code.taxids)) if len(code.taxids) > 1 else ():
         if any(mark in name_key(name.text).split()[-2:] for name in kb.names_of(member)[:1]):
             return member

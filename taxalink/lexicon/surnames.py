@@ -6,7 +6,7 @@ from taxalink.lexicon.span import Span
 
 
 def follows_title(doc: Note, span: Span) -> bool:
-    """Whether a span is capitalised after 'Dr.' or the like, perhaps after a given name."""
+    """Return whether a span is capitalised after 'Dr.' or the like, perhaps after a given name."""
     uncased = doc.typography.is_uncased(span.start) and not doc.tokens.texts[span.start].istitle()
     # Without case, any word may pass for a given name, so microbes are never taken for surnames.
     visible = span.name and span.name.kind.name not in INVISIBLE_TOPICS
@@ -22,13 +22,13 @@ def follows_title(doc: Note, span: Span) -> bool:
 
 
 def is_given_name(doc: Note, hit: Span) -> bool:
-    """Whether a word that is also a given name is used as one: "su hija, Cándida"."""
+    """Return whether a word that is also a given name is used as one: "su hija, Cándida"."""
     cues = doc.cues
     if not (cues["also_a_given_name"].fills(doc.key(hit)) and _may_be_proper(doc, hit)):
         return False
     if doc.trailing(hit, cues["after_a_given_name"]):
         return True
-    # "Paciente: Candida en orina" goes on as no name does.
+    # In "Paciente: Candida en orina", the words that follow show that it is no person's name.
     following = doc.next_token(hit)
     ends = not following or doc.trailing(hit, cues["after_a_whole_name"])
     if doc.before(hit, cues["before_a_given_name"]):
@@ -38,7 +38,7 @@ def is_given_name(doc: Note, hit: Span) -> bool:
 
 
 def is_place_name(doc: Note, hit: Span) -> bool:
-    """Whether a plant or an animal gives its name to a street or a building: "calle Salmón"."""
+    """Return whether a plant's or animal's name is that of a street or building: "calle Salmón"."""
     if not hit.name or hit.name.kind.name in INVISIBLE_TOPICS or not _may_be_proper(doc, hit):
         return False
     before = doc.leading(hit, doc.cues["before_a_place"])

@@ -31,7 +31,7 @@ class Typography:
         )
 
     def in_capitals(self, at: int) -> bool:
-        """Whether this token and most nearby words, in its sentence if any, are in capitals."""
+        """Return whether this token and most nearby words, in its sentence if any, are capitals."""
         if not self._texts[at].isupper():
             return False
         sentence = self._sentence_at(at)
@@ -43,5 +43,5 @@ class Typography:
         return True
 
     def is_uncased(self, at: int) -> bool:
-        """Whether this token's case is uninformative, because the text around it has one case."""
+        """Return whether this token's case says nothing, since the text around it has one case."""
         return self.in_lower_case or self.in_capitals(at)
