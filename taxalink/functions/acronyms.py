@@ -81,7 +81,7 @@ def _explained(doc: Note, name: Span) -> Span | None:
 
 
 def bracketed(doc: Note, span: Span) -> Span | None:
-    """A short word with capitals, alone or first in brackets after the span."""
+    """Return a short word with capitals, alone or first in brackets after the span."""
     keys = doc.keys[span.stop : span.stop + 3]
     if len(keys) == 3 and keys[0] in "([" and keys[2] in ")],;" and 1 < len(keys[1]) < 8:
         word = doc.tokens[span.stop + 1].text

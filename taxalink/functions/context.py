@@ -49,7 +49,7 @@ def disease_as_agent(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 def _eponym(doc: Note, disease: Span, known: dict[tuple[int, int], Span]) -> Span | None:
-    """Of "enfermedad de Lyme" or "Lyme disease", the name alone."""
+    """Return the eponym alone: the "Lyme" of "enfermedad de Lyme" or "Lyme disease"."""
     for at in disease.tokens[1:]:
         head, tail = Span(disease.start, at), Span(at, disease.stop)
         if (name := known.get((at, disease.stop))) and (
@@ -95,7 +95,7 @@ def _has_organism_cue(doc: Note, hit: Span) -> bool:
 
 
 def _is_an_analyte(doc: Note, hit: Span) -> bool:
-    """Whether a name is that of a test, or fills the cell before a result: "Toxo IgM"."""
+    """Return whether a name is that of a test ("Toxo IgM"), or fills the cell before a result."""
     if doc.fills_a_cell(hit):
         return bool(doc.after(doc.after(hit, BAR) or hit, doc.cues["signed"]))
     return bool(doc.trailing(hit, doc.cues["after_an_analyte"]))
@@ -124,7 +124,7 @@ def sure_organisms(doc: Note) -> list[Span]:
 
 
 def in_lists(doc: Note, hits: list[Span], sure: list[Span]) -> list[Span]:
-    """The hits that are listed beside a sure mention, or beside another such hit."""
+    """Return the hits that are listed beside a certain mention, or beside another such hit."""
 
     marks, filler = list_marks(doc.grammar), doc.cues["list_word"]
 

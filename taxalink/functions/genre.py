@@ -7,7 +7,7 @@ from taxalink.lexicon.span import Span
 
 _LEAST_PHRASES = 3  # different ones
 _RESEARCH_PER_PATIENT = 3
-# By their epithets.
+# The model organisms, by epithet.
 _MODEL_ORGANISMS = {
     "cerevisiae": Code.of(4932),
     "melanogaster": Code.of(7227),
@@ -26,7 +26,7 @@ def is_paper(doc: Note) -> bool:
 
 
 def as_meant(doc: Note, hit: Span) -> Span:
-    """The hit, with its model organism's code if a paper means that: "yeast", "Drosophila"."""
+    """Return the hit, recoded if a paper means a model organism by it: "yeast", "Drosophila"."""
     if not (is_paper(doc) and hit.code and hit.code.taxids):
         return hit
     usual = doc.cues["model_name"].fills(key := doc.key(hit))
@@ -39,7 +39,7 @@ def as_meant(doc: Note, hit: Span) -> Span:
 def _model_organism(doc: Note, group: Code, usual: bool) -> Code | None:
     """Return the group's model organism if the paper names it.
 
-    Where the group's name `usual`ly stands for it, it is enough that no other member is named.
+    With `usual`, the group's name usually means it, so it is enough that no other member is named.
     """
     kb = doc.kb
     others = {hit.code for hit in doc.known if hit.name and len(hit) > 1 and is_latin(hit.name)}
@@ -51,7 +51,7 @@ def _model_organism(doc: Note, group: Code, usual: bool) -> Code | None:
 
 
 def _has_signs_of_a_paper(doc: Note) -> bool:
-    """Whether the note has many phrases of research beside those about one patient."""
+    """Return whether the note has many research phrases, relative to those about one patient."""
     signs = list(doc.find(doc.cues["research"]))
     if len(set(map(doc.key, signs))) < _LEAST_PHRASES:
         return False

@@ -49,12 +49,12 @@ def unlisted_species(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 def is_cued(doc: Note, span: Span) -> bool:
-    """Whether the words next to a span suggest a microbe: "sepsis por", "BLEE"."""
+    """Return whether the words next to a span suggest a microbe: "sepsis por", "BLEE"."""
     return doc.beside(span, doc.cues["before_a_pathogen"], doc.cues["after_a_pathogen"])
 
 
 def with_epithet(doc: Note, kb: Resolver, genus: Span) -> Span | None:
-    """The genus and the word after it, if that is an epithet."""
+    """Return the span of the genus and the word after it, if that word is an epithet."""
     following = doc.next_token(doc.trailing(genus, doc.cues["subgenus"]) or genus)
     if not (following and genus.code and genus.code.taxid):
         return None
@@ -86,7 +86,7 @@ def with_epithet(doc: Note, kb: Resolver, genus: Span) -> Span | None:
 
 
 def _has_biological_context(doc: Note, word: Span) -> bool:
-    """Whether its ending or context suggests a taxon: Roncus and Phyllodes have other senses."""
+    """Return whether ending or context suggests a taxon. Roncus and Phyllodes have other senses."""
     if _TAXON_ENDING.search(doc.keys[word.start]) or is_cued(doc, word):
         return True
     first = bisect_left(doc.known, word.start - _REACH, key=lambda hit: hit.start)
@@ -98,14 +98,14 @@ def _has_biological_context(doc: Note, word: Span) -> bool:
 
 
 def _has_its_capital(doc: Note, genus: Span) -> bool:
-    """Whether a genus is capitalised as in the KB or, in uncased text, has a microbe cue."""
+    """Return whether a genus is capitalised as in the KB or, in uncased text, has a microbe cue."""
     if genus.name and doc.tokens.texts[genus.start] == genus.name.text:
         return True
     return doc.typography.is_uncased(genus.start) and is_cued(doc, genus)
 
 
 def frequency_at(doc: Note, at: int) -> float:
-    """How common a token is, allowing for an accent in a note that has none."""
+    """Return a token's Zipf frequency, allowing for a missing accent in a note that has none."""
     word = doc.tokens.texts[at]
     return (
         doc.grammar.frequency(word)

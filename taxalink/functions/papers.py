@@ -119,7 +119,7 @@ def author_or_gene(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 def _ncbi_hits(doc: Note, acronym: bool = False) -> list[Span]:
-    """The matches whose likeliest meaning is one of NCBI's acronyms, or of its other names."""
+    """Return the matches whose likeliest meaning is an NCBI name: its acronyms, or its others."""
     return [
         hit
         for hit in doc.found(words.first_meanings)
@@ -130,7 +130,7 @@ def _ncbi_hits(doc: Note, acronym: bool = False) -> list[Span]:
 
 
 def _plurals(doc: Note, kb: Resolver) -> Iterator[Span]:
-    """NCBI lists a species in the singular alone: "zebra finches"."""
+    """Yield the plurals of NCBI's common names, which it lists in the singular: "zebra finches"."""
     for at in doc.positions(lambda word: word.endswith("s") and word.islower()):
         first = max(doc.cell_at(at).start, at - 3)
         for start in range(first, at + 1):
@@ -150,7 +150,7 @@ def _plurals(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 def _strains(doc: Note, kb: Resolver) -> Iterator[Span]:
-    """Those that a full stop hides from the index: "E. coli K-12", "Nostoc sp. PCC 7120"."""
+    """Yield strains whose full stop defeats look-up: "E. coli K-12", "Nostoc sp. PCC 7120"."""
     for head in [*doc.found(shortened.abbreviated_genus), *doc.found(spelling.genus_spp)]:
         key = name_key(kb.describe(head.code)) if head.code else ""
         end = doc.cell_at(head.stop - 1).stop
@@ -177,7 +177,7 @@ def _is_uncapitalised(doc: Note, hit: Span) -> bool:
 
 
 def _is_written_as(doc: Note, hit: Span, name: Name) -> bool:
-    """NCBI's names in lower case, such as "marine bacterium", are descriptions."""
+    """Return whether the hit is spelt as a capitalised name. "marine bacterium" only describes."""
     return name.text[0].isupper() and doc.text(hit) == name.text
 
 
@@ -198,14 +198,14 @@ def _is_author(doc: Note, hit: Span, name: Name) -> bool:
 
 
 def _is_inside_a_symbol(doc: Note, word: Span) -> bool:
-    """Whether a letter or a digit touches its beginning."""
+    """Return whether a letter or a digit comes straight before the word."""
     start = doc.offsets(word)[0]
     return doc.document.text[max(0, start - 1) : start].isalnum()
 
 
 @per_kb
 def _is_species(kb: Resolver, code: Code) -> bool:
-    """Whether it is a species, or within one."""
+    """Return whether the code is a species, or a taxon within one."""
     known = code.taxid and kb.find(code.taxid)
     return bool(known and any(taxon.rank == "species" for taxon in kb.lineage(known.taxid)))
 

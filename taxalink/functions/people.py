@@ -1,4 +1,4 @@
-"""People."""
+"""Labeling functions for people."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -92,7 +92,7 @@ def _is_patient(doc: Note, hit: Span) -> bool:
 
 
 def _is_parent(doc: Note, word: Span) -> bool:
-    """Whether "mama" or "papa" is a parent. Unaccented, they also mean breast and potato."""
+    """Return whether "mama" or "papa" is a parent. Unaccented, they also mean breast and potato."""
     father = doc.cues["father_homonym"].fills(doc.keys[word.start])
     if not doc.tokens.texts[word.start].isascii():
         return father  # the lexicon has "mamá"

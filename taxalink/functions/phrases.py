@@ -129,7 +129,7 @@ def _qualified(doc: Note, kb: Resolver, head: Span) -> Span:
 
 
 def _follows_a_sample(doc: Note, enzyme: Span, carrier_end: int) -> bool:
-    """Whether an enzyme's own sentence begins with another sample: "Frotis rectal: OXA-48"."""
+    """Return whether an enzyme's sentence begins with another sample: "Frotis rectal: OXA-48"."""
     start = doc.sentence_at(enzyme.start).start
     words = " " + " ".join(doc.keys[start : enzyme.start][-_MOST_BEFORE:])
     lists = doc.language.context.specimens.values()
@@ -137,7 +137,7 @@ def _follows_a_sample(doc: Note, enzyme: Span, carrier_end: int) -> bool:
 
 
 def _may_carry(kb: Resolver, code: Code) -> bool:
-    """Whether it is, or may be, a Gram-negative rod."""
+    """Return whether the code is, or may be, a Gram-negative rod."""
     return code.taxids == BACTERIA.taxids or kb.is_under(code, _PROTEOBACTERIA)
 
 
@@ -160,7 +160,7 @@ def _is_type(doc: Note, kind: Span) -> bool:
 
 
 def _type_code(doc: Note, kb: Resolver, head: Span, kind: Span) -> Code | None:
-    """NCBI's own node for "serogrupo B" if it has one."""
+    """Return NCBI's node for a type such as "serogrupo B", or else the head's `|H` code."""
     if not head.code:
         return None
     value = doc.keys[kind.start + 1 + (doc.keys[kind.start] in doc.grammar.connectors) : kind.stop]
@@ -169,7 +169,7 @@ def _type_code(doc: Note, kb: Resolver, head: Span, kind: Span) -> Code | None:
 
 
 def _trailing_resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None:
-    """The enzymes or genes that the note gives a bacterium after its name."""
+    """Return the span of the enzymes or genes that follow a bacterium's name."""
     mark = doc.trailing(organism, doc.cues["trailing_resistance"])
     if not (mark and organism.code and kb.is_under(organism.code, BACTERIA)):
         return None
@@ -177,7 +177,7 @@ def _trailing_resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None
 
 
 def _leading_resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None:
-    """Those before its name: "ESBL-producing E. coli"."""
+    """Return the span of the enzymes or genes before a bacterium: "ESBL-producing E. coli"."""
     mark = doc.leading(organism, doc.cues["leading_resistance"])
     if not (mark and organism.code and kb.is_under(organism.code, BACTERIA)):
         return None

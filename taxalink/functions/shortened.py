@@ -46,7 +46,7 @@ def abbreviated_genus(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 def _may_follow_a_genus(doc: Note, at: int, earlier: Iterable[str]) -> bool:
-    """A quick test of the token before, which nearly every candidate fails."""
+    """Return whether the token before may be a short genus: a quick test, which most fail."""
     short, grammar, species = doc.keys[at - 1], doc.grammar, binomials(doc.kb)
     if not short.isalpha():
         return short != "," and not short.isdigit()
@@ -65,7 +65,7 @@ def _is_an_initial(kb: Store, word: Word) -> bool:
 
 @word_test
 def _may_be_an_epithet(kb: Store, word: Word) -> bool:
-    """Whether a word is the epithet of a lexicon species, as it is or clipped or misspelt."""
+    """Return whether a word is the epithet of a lexicon species: whole, clipped or misspelt."""
     if len(key := word.key) < 3 or not key.isalpha():
         return False
     species = binomials(kb)
@@ -90,7 +90,7 @@ def _run_together(kb: Store, key: str) -> Name | None:
 
 
 def _genus_before(doc: Note, epithet: int) -> Span | None:
-    """The word before an epithet, with the full stop, hyphen or subgenus between them."""
+    """Return the word before an epithet, with the full stop, hyphen or subgenus between them."""
     word = Span(epithet, epithet + 1)
     if not doc.keys[epithet][2:].isalpha() or doc.starts_sentence(word):
         return None
@@ -106,7 +106,7 @@ def _genus_before(doc: Note, epithet: int) -> Span | None:
 
 
 def _species(doc: Note, genus: Span, at: int, earlier: Reversible[str]) -> Name | None:
-    """The species of a shortened genus and an epithet. Weaker cues need a closer match."""
+    """Return the species of a shortened genus and an epithet. Weaker cues need a closer match."""
     species, short, word = binomials(doc.kb), doc.keys[genus.start], doc.tokens[at]
     dotted = len(genus) > 1 and doc.keys[genus.stop - 1] != "-"
     if word.text.istitle() and genre.is_paper(doc) and not doc.kb.named(word.key):

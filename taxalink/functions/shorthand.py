@@ -39,7 +39,7 @@ def ward_shorthand(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 def hits(doc: Note, topic: str) -> list[Span]:
-    """The longest matches whose likeliest meaning is a name of this topic."""
+    """Return the longest matches whose likeliest meaning is a name of this topic."""
     first = doc.found(words.first_meanings)
     return longest(hit for hit in first if hit.name and hit.name.kind.name == topic)
 
@@ -68,7 +68,7 @@ def _has_supporting_context(doc: Note, hit: Span) -> bool:
 def _speaks_of_microbes(
     doc: Note,
 ) -> bool:
-    """Whether the note has a Latin name or a word of microbiology anywhere."""
+    """Return whether the note has a Latin name or a word of microbiology anywhere."""
     return bool(doc.found(scientific_name)) or any(doc.find(doc.cues["microbiology"]))
 
 
@@ -77,6 +77,6 @@ def _is_bk_virus(doc: Note, hit: Span) -> bool:
 
 
 def _meaning(doc: Note, kb: Resolver, hit: Span) -> Code | None:
-    """The hit's code, except that BK near transplant or viral cues is the polyomavirus."""
+    """Return the hit's code, except that BK near transplant or viral cues is the polyomavirus."""
     virus = (kb.named("virus bk") or kb.named("bk virus")) if _is_bk_virus(doc, hit) else ()
     return virus[0].code if virus else hit.code

@@ -55,7 +55,7 @@ def genus_spp(doc: Note, kb: Resolver) -> Iterator[Span]:
         spp = doc.trailing(hit, unspecified)
         if spp and spp not in done and hit.code and kb.rank(hit.code) == "genus":
             done.add(spp)
-            # A paper's "Candida species" are several, where a laboratory's is one that is unnamed.
+            # In a paper "Candida species" means several; in a lab report, one unnamed species.
             several = genre.is_paper(doc) and doc.keys[spp.stop - 1] != "sp"
             yield hit.through(spp).coded(hit.code if several else kb.unspecified_species(hit.code))
 

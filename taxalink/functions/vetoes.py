@@ -80,7 +80,7 @@ def culture_medium(doc: Note, kb: Resolver) -> Iterator[Span]:
     cues = doc.cues
     for hit in doc.names() if doc.flagged(_names_a_medium) else ():
         medium = doc.extended(hit, cues["before_a_medium"], cues["after_a_medium"])
-        # In "agar SARM: positivo" the result is the organism's, and so is "Candida spp".
+        # Keep the organism if a result follows ("agar SARM: positivo"), or "spp" does.
         found = doc.after(medium, cues["result"]) or doc.after(hit, doc.grammar.unspecified)
         if medium != hit and len(hit) == 1 and not found:
             yield hit.veto()
@@ -115,7 +115,7 @@ def other_sense(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 def has_another_sense(doc: Note, word: Span, *, qualified: bool = False) -> bool:
-    """Whether a row of `other_senses.tsv` fits the word.
+    """Return whether a row of `other_senses.tsv` fits the word.
 
     Words that are merely near it do not outweigh its own qualifier or test: "TB pulmonar".
     """
@@ -140,7 +140,7 @@ def defined_otherwise(doc: Note, hits: list[Span]) -> set[str]:
 
 
 def _spelt_out(doc: Note, hit: Span) -> bool:
-    """Whether it is in brackets after words with its initials."""
+    """Return whether the hit is in brackets after words that have its letters as initials."""
     if hit.start < 2 or not acronyms.bracketed(doc, Span(0, hit.start - 1)):
         return False
     before = [key for key in doc.keys[max(0, hit.start - 10) : hit.start - 1] if len(key) > 3]
@@ -151,11 +151,11 @@ def _spelt_out(doc: Note, hit: Span) -> bool:
 
 @word_test
 def _names_a_medium(kb: Store, word: Word) -> bool:
-    """Whether it is one of the words without which no name is that of a culture medium."""
+    """Return whether a word is one that a culture medium's name needs, such as "caldo"."""
     return kb.language.cues["medium"].fills(word.key)
 
 
 def _among_capitals(doc: Note, hit: Span) -> bool:
-    """Whether the hit and the words next to it, if there are any, are all in capitals."""
+    """Return whether the hit and any words next to it are all in capitals."""
     around = filter(str.isalpha, doc.tokens.texts[max(0, hit.start - 1) : hit.stop + 1])
     return all(map(str.isupper, around))

@@ -60,7 +60,7 @@ def virus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 def needs_context(doc: Note, hit: Span) -> bool:
-    """Whether a name may be another word: always, or as this note is typed."""
+    """Return whether a name may be another word, either always or as this note is typed."""
     if not hit.name or hit.name.ordinary:
         return bool(hit.name)
     if len(hit) > 1 or hit.name.kind.source == USER or not hit.name.text.islower():
@@ -70,7 +70,7 @@ def needs_context(doc: Note, hit: Span) -> bool:
 
 
 def may_lack_an_accent(doc: Note, hit: Span) -> bool:
-    """Whether it is more likely another word in a note with no accents: "tenia", "vacuno"."""
+    """Return whether the hit is likelier another word that lost its accent: "tenia", "vacuno"."""
     if len(hit) > 1 or not hit.name or doc.typography.has_accents:
         return False
     word = doc.keys[hit.start]
@@ -81,7 +81,7 @@ def may_lack_an_accent(doc: Note, hit: Span) -> bool:
 
 
 def organism_names(doc: Note, kb: Resolver) -> list[Span]:
-    """The common names of organisms, less Latin names, diseases and derived words."""
+    """Return the common names of organisms, without Latin names, diseases and derived words."""
     # A long disease name must not hide an organism: "enfermedad por arañazo de gato".
     hits = [h for h in doc.known if h.name and (h.name.kind.name != DISEASES or len(h) < 3)]
     # Nor may a name take a species' genus: "vancomycin-resistant Enterococcus faecium".
@@ -96,12 +96,12 @@ def organism_names(doc: Note, kb: Resolver) -> list[Span]:
 
 
 def first_meanings(doc: Note, kb: Resolver) -> Iterable[Span]:
-    """Each run of words that is a name, by its likeliest meaning."""
+    """Return each run of words that is a name, with its likeliest meaning."""
     return {(hit.start, hit.stop): hit for hit in reversed(doc.matches)}.values()
 
 
 def _as_acronym(doc: Note, hit: Span) -> Span:
-    """A word in capitals among lower case is the acronym that is listed spelt out: "C.R.A.B."."""
+    """Return the hit, as a dotted acronym ("C.R.A.B.") if it is in capitals amid lower case."""
     word = doc.tokens.texts[hit.start]
     if word.isupper() and len(hit) == 1 and hit.name and hit.name.text.islower():
         for name in doc.kb.named(" ".join(word.lower()))[:1]:
