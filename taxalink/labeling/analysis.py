@@ -22,12 +22,12 @@ from taxalink.labeling.weak import WeakLabels
 
 Place = tuple[str, int, int, Label]
 _TokenPlace = tuple[int, int, Label]
-"""Counted from the start of its group of votes."""
+"""A start, a stop and a label. Tokens are counted from the start of the group of votes."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Contribution:
-    """The fields from `precision` to `wrong_code` need gold for the function's labels."""
+    """A function's statistics. Those from `precision` to `wrong_code` need gold for its labels."""
 
     name: str
     votes: int
@@ -36,7 +36,7 @@ class Contribution:
     coverage: float
     """The share of notes in which it fires."""
     overlap: float | None
-    """The share of its spans that another function's touch."""
+    """The share of its spans that overlap another function's."""
     conflict: float | None
     """The share that another function vetoes, opposes, crosses, or gives another label or code."""
     weight: float | None
@@ -50,7 +50,7 @@ class Contribution:
     wrong: int | None = None
     """Its votes that are no gold mention, and its vetoes and votes against that touch one."""
     errors: int | None = None
-    """Those of the `wrong` that gave a wrong mention, or stopped a right one."""
+    """How many of the `wrong` gave a wrong mention, or blocked a right one."""
     wrong_code: int | None = None
     """Its votes for a gold mention that give another code."""
     rank: int = 0
@@ -67,7 +67,7 @@ def contributions(
     gold: Sequence[Document] | None,
     judged: Sequence[JudgedNote],
 ) -> list[Contribution]:
-    """In the order of `functions`."""
+    """Return each function's statistics, in the order of `functions`."""
     counts = defaultdict(Counter[str], {function.name: Counter[str]() for function in functions})
     for note in judged:
         for name in dict.fromkeys(vote.function.name for vote in note.cast):
@@ -107,7 +107,7 @@ def contributions(
 
 
 def _tallies(note: JudgedNote, vote: Vote) -> Iterator[str]:
-    """The counts of its function that a vote adds to."""
+    """Yield the names of the counters that a vote adds to for its function."""
     verdict = note.verdict(vote)
     others = [v for v in note.votes.touching(vote) if v.function is not vote.function]
     yield from ("spans", note.outcome(vote), verdict or "unscored")
@@ -128,7 +128,7 @@ def _share(part: int, whole: int) -> float | None:
 
 
 def _harm(row: Contribution) -> tuple[float, ...]:
-    """The gold's evidence comes first, then the label model's. A silent function does no harm."""
+    """Return a sort key: harm by the gold, then by the label model. A silent function does none."""
     weight = 1.0 if row.weight is None else row.weight
     support = weight * (1 - row.rejected / max(1, row.votes))
     gain = max(0.0, row.f1_without or 0.0)
@@ -149,12 +149,12 @@ def _conflict(vote: Vote, other: Vote) -> bool:
 
 
 def _without_each(labels: WeakLabels, truth: set[Place]) -> dict[str, float]:
-    """The other functions keep the weights that they were given with it present."""
+    """Return the change in F1 when each function is left out. The others keep their weights."""
 
     known: dict[object, dict[str | None, set[_TokenPlace]]] = {}
     correct, predicted = Counter[str | None](), Counter[str | None]()
     for note, note_votes in zip(labels.documents, labels.votes, strict=True):
-        # Votes bear only on those that they overlap, and most such groups have a usual pattern.
+        # Only overlapping votes interact, and most such groups repeat a pattern, so cache by that.
         for votes in clusters(sorted(note_votes.cast, key=lambda v: _reach(v).start), _reach):
             first = _reach(votes[0]).start
             if (pattern := tuple(_shape(vote, first) for vote in votes)) not in known:
@@ -180,7 +180,7 @@ def _without_each(labels: WeakLabels, truth: set[Place]) -> dict[str, float]:
 def _found_without_each(
     votes: Sequence[Vote], first: int, weights: Weights
 ) -> dict[str | None, set[_TokenPlace]]:
-    """The mentions of a group of votes, by the function that is left out; None for all of them."""
+    """Return a group's mentions with each function left out. The key None leaves out none."""
     places = {(v.start, v.end, v.label): _place(v, first) for v in _with_wholes(votes)}
     return {
         name: {
@@ -204,7 +204,7 @@ def _place(vote: Vote, first: int) -> _TokenPlace:
 
 
 def _shape(vote: Vote, first: int) -> object:
-    """All of a vote that decides whether it becomes a mention."""
+    """Return the parts of a vote that decide whether it becomes a mention."""
     span, whole = vote.span, vote.whole and _shape(vote.whole, first)
     flags = span.nested, span.vetoes, span.opposes
     return vote.function.name, _place(vote, first), flags, vote.support, whole

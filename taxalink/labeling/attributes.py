@@ -19,7 +19,7 @@ AttributeRule = Callable[[Note, Span], Any]
 class AttributeFunction(Declaration):
     attribute: Attribute[Any]
     labels: frozenset[Label]
-    """Those whose mentions have it; all if there are none."""
+    """The labels whose mentions get the attribute. If it is empty, all do."""
     rule: AttributeRule
 
     def apply(self, note: Note, mention: Mention) -> Mention:
@@ -46,7 +46,7 @@ class AttributeFunction(Declaration):
 
     def _plain(self, note: Note, value: object) -> object:
         if isinstance(value, Span | str) and not issubclass(kind := self.attribute.kind, str):
-            # "1.200" is one of two numbers, and only the function's author knows which.
+            # "1.200" may be 1.2 or 1200, and only the function's author knows which.
             raise UsageError(f"gave text {where(note)}. Turn it into the kind {kind.__name__}.")
         return note.text(value) if isinstance(value, Span) else value
 

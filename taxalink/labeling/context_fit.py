@@ -1,7 +1,7 @@
-"""Whether the notes use a wording as they use the sure mentions of its label.
+"""Testing whether a surface form occurs in the same contexts as its label's certain mentions.
 
-All of its uses count, and not only those that got a vote: "tratamiento con" comes before "dosis"
-at times, but the other uses of "dosis" are unlike those of a drug.
+All of its uses count, and not only those that got a vote: "tratamiento con" comes before "dosis" at
+times, but the other uses of "dosis" are unlike those of a drug.
 """
 
 import random
@@ -28,9 +28,9 @@ class LabelledForm(NamedTuple):
 def likelihood_ratios(
     texts: Sequence[str], anchors: Set[LabelledForm], uncertain: Set[LabelledForm]
 ) -> dict[LabelledForm, float]:
-    """For each uncertain wording, how much likelier its contexts are if it is a mention.
+    """Return, for each uncertain form, how much likelier its contexts are if it is a mention.
 
-    There is none for a label with too few anchors to compare with.
+    A label with too few `anchors` (certain forms) to compare with gets no ratios.
     """
     sure: defaultdict[Label, list[str]] = defaultdict(list)
     for label, key in sorted(anchors):
@@ -53,7 +53,7 @@ def likelihood_ratios(
 
 
 def _other_words(texts: Sequence[str], voted: Collection[str]) -> list[str]:
-    """Words with no vote, drawn from running text as a careless function would draw them."""
+    """Return words that have no vote, sampled from running text as a careless function would."""
     rng = random.Random(0)
     sample = rng.sample(texts, min(len(texts), _OTHER_WORDS))
     words = [key for text in sample for key in Tokens(text).keys if key.isalpha()]
@@ -62,7 +62,7 @@ def _other_words(texts: Sequence[str], voted: Collection[str]) -> list[str]:
 
 
 def _uses(texts: Iterable[str], forms: Set[str]) -> dict[str, Uses]:
-    """The tokens around each use of each wording, as features."""
+    """Return the contexts in which the texts use each surface form."""
     lengths: defaultdict[str, set[int]] = defaultdict(set)
     for form in forms:
         lengths[form.partition(" ")[0]].add(form.count(" ") + 1)

@@ -23,18 +23,18 @@ T = TypeVar("T")
 @dataclass(frozen=True, kw_only=True)
 class Declaration:
     name: str
-    """If it is empty, its variable in a file of functions names it, or else its place in a list."""
+    """If empty, the function is named after its variable in a file, or its place in a list."""
     summary: str
     file: str
     line: int
     built_in: bool = False
-    """It is one of the language's own."""
+    """Whether it is one of the language's own functions."""
 
     def error(self, problem: str, line: int | None = None) -> FunctionError:
         return FunctionError(f"{self.file}, line {line or self.line}: {self.name} {problem}")
 
     def run(self, note: Note, call: Callable[[], T]) -> T:
-        """Any exception becomes an error that gives the line, and nothing of the note's text."""
+        """Return `call()`. An exception becomes an error with the line, and none of the note."""
         try:
             # A print left in for debugging must not end up among the results.
             with nullcontext() if self.built_in else printing_to(sys.stderr):
@@ -50,7 +50,7 @@ class Declaration:
             if isinstance(error, OSError | MemoryError):
                 fault = ResourceError(*fault.args)
         finally:
-            check_not_stopped()  # the function may have caught the stop, and is not to blame for it
+            check_not_stopped()  # a stop signal that the function caught is not its fault
         raise fault  # out here, so that it is not chained to a message that may quote the note
 
     def require_arguments(self, rule: Callable[..., object], names: str) -> None:
@@ -84,7 +84,7 @@ def error_here(problem: str) -> TaxalinkError:
 
 
 def caller() -> tuple[str, int]:
-    """The place of the declaration that is being made: the first outside our own functions."""
+    """Return the file and line of the current declaration: the first outside our own functions."""
     frame = inspect.currentframe()
     while frame and frame.f_back and _is_our_function(frame):
         frame = frame.f_back

@@ -11,17 +11,17 @@ from taxalink.lexicon.note import Rule, Trigger
 @dataclass(frozen=True, kw_only=True)
 class LabelingFunction(Declaration):
     label: Label | None
-    """None if each of its spans has its own."""
+    """None if each of the function's spans has its own label."""
     rule: Rule
     trusted: bool = False
-    """Its votes stand, whatever the label model or a tagger makes of them."""
+    """Whether its votes stand regardless of the label model and the tagger."""
     listed: bool = False
-    """Its author wrote out each word that it votes for."""
+    """Whether its author listed each word that it votes for."""
     trigger: Trigger | None = None
     """A built-in function is run only on the notes that pass its trigger."""
 
     def may_vote_for(self, labels: Container[Label] | None) -> bool:
-        """For one of these; None stands for any."""
+        """Return whether the function may vote for one of these labels. None stands for any."""
         return labels is None or self.label is None or self.label in labels
 
 

@@ -18,7 +18,7 @@ _MODULE = "taxalink_user_functions"
 
 
 def read_file(path: Path, language: Language) -> tuple[list[Declaration], object]:
-    """What its variables hold, less the language's functions that it imported; and its DISABLE."""
+    """Run a file, and return its declarations, without imported built-in ones, and its DISABLE."""
     tree, module = _run(path)
     found: dict[int, Declaration] = {}
     variables = []
@@ -65,7 +65,7 @@ def _run(path: Path) -> tuple[ast.Module, ModuleType]:
 
 
 def _refuse_redefinition(path: Path, tree: ast.Module, variables: list[str]) -> None:
-    """Python would let the second of two functions of one name replace the first in silence."""
+    """Refuse two functions with one name, since Python would silently keep only the second."""
     defined: Counter[str] = Counter()
     for node in tree.body:
         names = [node.name] if isinstance(node, ast.FunctionDef) else []

@@ -27,12 +27,12 @@ ALL = "all"
 
 
 class FunctionSet:
-    """Iterating gives the labeling functions that are on."""
+    """A run's labeling functions and attributes. Iterating gives the functions that are on."""
 
     def __init__(
         self, language: Language, own: Iterable[Declaration] = (), disabled: Iterable[str] = ()
     ) -> None:
-        """`disabled` has functions' names, or "all" for every built-in one."""
+        """Collect the functions. `disabled` has their names, or "all" for every built-in one."""
         own, disabled = [_named(each, number) for number, each in enumerate(own, 1)], set(disabled)
         built_in = [replace(function, built_in=True) for function in language.functions]
         usable = [] if ALL in disabled else built_in
@@ -54,7 +54,7 @@ class FunctionSet:
         return iter(self._on)
 
     def for_weak_labels(self, asked: Iterable[Label] | None) -> Self:
-        """Without the built-in functions for DISEASE, unless that label is asked for."""
+        """Return a copy without the built-in DISEASE functions, unless that label is asked for."""
         fewer = copy(self)
         if Label.DISEASE not in (asked or ()):
             fewer._on = [f for f in self if not (f.built_in and f.label == Label.DISEASE)]
@@ -83,12 +83,12 @@ class FunctionSet:
         return note, collect_votes(note, self, self.labels)
 
     def check_labels(self, chosen: Iterable[Label] | None, others: Iterable[Label] = ()) -> None:
-        """Refuse one that no function gives and `others` lack, unless a function may give any."""
+        """Refuse a label that neither the functions nor `others` have, unless one may give any."""
         if all(function.label for function in self):
             check_labels(chosen, [*self.labels.values(), *others])
 
     def check_attributes(self, others: Iterable[Label] = ()) -> None:
-        """Refuse one that is for a label that nothing gives."""
+        """Refuse an attribute that is declared for a label that nothing produces."""
         for each in self.attributes if all(function.label for function in self) else ():
             if unknown := each.labels - {*self.labels, *others}:
                 raise each.error(f"is for {min(unknown)}, which no function or model finds.")
@@ -133,5 +133,5 @@ def _check_names(declared: Iterable[Declaration]) -> None:
 
 
 def _names(given: object) -> frozenset[str]:
-    """Of one function or several, each given by its name or as itself."""
+    """Return the names of one or more functions, each given by its name or as itself."""
     return frozenset(str(getattr(item, "name", item)) for item in as_list(given) if item)

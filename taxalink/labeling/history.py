@@ -18,11 +18,11 @@ from taxalink.support.files import replacing
 class Snapshot:
     documents: Sequence[Document]
     spans: dict[str, int]
-    """How many each function gave."""
+    """How many spans each function gave."""
 
 
 def recall(documents: Sequence[Document], labels: Iterable[Label] | None) -> Snapshot | None:
-    """The last run on these same texts and labels, if there was one."""
+    """Return the last run on these same texts and labels, if there was one."""
     with suppress(OSError, ValueError, KeyError, TypeError, TaxalinkError):  # it is only a cache
         stored = json.loads(_path(documents, labels).read_text("utf-8"))
         earlier = [
@@ -56,7 +56,7 @@ def remember(snapshot: Snapshot, labels: Iterable[Label] | None) -> None:
 def differences(
     these: Sequence[Document], those: Sequence[Document]
 ) -> list[tuple[Document, Mention]]:
-    """The mentions of `these` that `those` lack, or have with another code."""
+    """Return the mentions of `these` that `those` lack, or have with another code."""
     found = []
     for note, other in zip(these, those, strict=True):
         theirs = {(m.start, m.end, m.label, m.code) for m in other.mentions}

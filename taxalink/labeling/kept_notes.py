@@ -1,4 +1,4 @@
-"""Notes that stay read between runs of functions that are being edited."""
+"""A cache of tokenised notes, kept between runs while the user edits labeling functions."""
 
 from taxalink.core import Document
 from taxalink.labeling.function_set import FunctionSet
@@ -6,11 +6,11 @@ from taxalink.labeling.votes import Vote, collect_votes
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 
-_MOST_CHARACTERS = 10_000_000  # a note that is read takes about fifty times its text
+_MOST_CHARACTERS = 10_000_000  # a tokenised note takes about fifty times its text's memory
 
 
 class KeptNotes:
-    """Each keeps its tokens and what the built-in functions found, for one KB."""
+    """Keeps each note's tokens and the built-in functions' spans, for one KB."""
 
     def __init__(self) -> None:
         self._notes: dict[tuple[str, str], Note] = {}

@@ -1,4 +1,4 @@
-"""How like some sure wordings the others are, by any one view of them, such as their contexts."""
+"""Scoring how like the certain surface forms others are, by one view, such as their contexts."""
 
 import zlib
 from collections.abc import Sequence
@@ -11,14 +11,14 @@ FEWEST_SURE = 10
 _FOLDS = 5
 _MOST_UNSURE = 10_000  # to learn from
 _TOLERANCE = 0.1  # liblinear's own default for the dual problem
-_FAMILY = 5  # letters; words that share so many stay in one fold
+_FAMILY = 5  # letters; words that share a prefix this long stay in one fold
 
 
 def log_ratios(keys: Sequence[str], rows: Any, sure: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """For each wording's row, the log of how much likelier it is among the sure than the rest.
+    """Return the log of how much likelier each form's row is among the `sure` than the rest.
 
-    A wording is scored by a classifier that saw neither it nor its inflections, so an unsure one is
-    not held to its missing label. A view that cannot tell the sure ones apart gives about 0.
+    A form is scored by a classifier that saw neither it nor its inflections, so an uncertain one is
+    not penalised for its missing label. Features that cannot tell the sure apart give about 0.
     """
     from sklearn.linear_model import LogisticRegression
 

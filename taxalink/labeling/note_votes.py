@@ -25,5 +25,5 @@ class NoteVotes:
         return opponents(self.cast)
 
     def of_layer(self, built_in: bool) -> Self:
-        """With the votes for the built-in labels alone, or for the user's own."""
+        """Return a copy with only the votes for built-in labels, or only those for the user's."""
         return replace(self, cast=[vote for vote in self.cast if vote.label.built_in == built_in])

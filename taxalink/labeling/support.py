@@ -15,18 +15,18 @@ _LONGEST_NAME = 12  # in tokens
 
 
 class Support(StrEnum):
-    """The values are part of the model folder's format."""
+    """The kind of evidence for a span. The values are part of the model folder's format."""
 
     KNOWN = "known"
-    """Its function gave it a code, the lexicon has it, or the linker codes its several words."""
+    """Its function coded it, the lexicon has it, or it has several words that the linker codes."""
     LINKED = "linked"
-    """The linker codes its one word, as it does many a homonym or misspelling."""
+    """It is one word that the linker codes, as it also codes many homonyms and misspellings."""
     AGREED = "agreed"
     """It is not known, but another function votes for it too."""
     LISTED = "listed"
     """It is in a word list, and is unusual or has a label that is not linked."""
     DISEASE = "disease"
-    """The KB has it as a disease, which stands for its agent only at times."""
+    """The KB has it as a disease, which only sometimes stands for its agent."""
     UNUSUAL = "unusual"
     """It has a word that is neither everyday language nor medical jargon."""
     EVERYDAY = "everyday"
@@ -34,13 +34,13 @@ class Support(StrEnum):
     """A word like "de" begins or ends it, or a comma does and its label is linked."""
 
     def among(self, functions: int) -> "Support":
-        """If so many functions vote for the span."""
+        """Return the support that the span has when this many functions vote for it."""
         agreed = functions > 1 and self in (Support.UNUSUAL, Support.EVERYDAY)
         return Support.AGREED if agreed else self
 
 
 def support_of(note: Note, label: Label, span: Span, listed: bool) -> Support:
-    """The KB says nothing of a label that is not linked, so there only the words count."""
+    """Return the evidence for a span. For a label that is not linked, only its words count."""
     if label.linked and span.code and not span.name:
         return Support.KNOWN
     key, grammar = note.key(span), note.grammar

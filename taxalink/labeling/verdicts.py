@@ -38,7 +38,7 @@ class Outcome(StrEnum):
     """The mention is the whole name of which it is a part."""
     VETOED = "vetoed"
     OUTVOTED = "outvoted"
-    """It lost to no other span, and a vote against touches it."""
+    """It lost to no other span, but a vote against overlaps it."""
     OUTRANKED = "outranked"
     """A longer span or another label won."""
     UNLIKELY = "too unlikely"
@@ -73,11 +73,11 @@ class SpanIndex(Generic[T]):
         return list(dict.fromkeys(found)) if found[1:] else found
 
     def rivals(self, item: Marked) -> list[T]:
-        """Those that touch it in its own layer, or have its very span in the other."""
+        """Return the items that overlap this one in its layer, or have its span in the other."""
         return [each for each in self.touching(item) if _compete(each, item)]
 
     def at(self, item: Marked) -> T | None:
-        """The first with its span and label."""
+        """Return the first item with the same span and label."""
         return self._places.get((item.start, item.end, item.label))
 
 
@@ -100,7 +100,7 @@ class JudgedNote:
         self.verdict, self.outcome = cache(self._verdict), cache(self._outcome)
 
     def _verdict(self, item: Marked) -> Verdict | None:
-        """None if there is no gold, or it does not speak of the label."""
+        """Return the gold's verdict, or None if there is no gold for the item's label."""
         if item.label not in self._scored:
             return None
         negative = isinstance(item, Vote) and item.span.is_negative
@@ -139,14 +139,14 @@ class JudgedNote:
         return Outcome.ALONE if vote.span.nested and not kept else Outcome.UNLIKELY
 
     def stopped_by(self, vote: Vote) -> list[Vote]:
-        """The vetoes or the votes against that kept it from being a mention."""
+        """Return the vetoes or the votes against that kept this vote from being a mention."""
         outcome = self.outcome(vote)
         if outcome not in (Outcome.VETOED, Outcome.OUTVOTED):
             return []
         return [v for v in self._opponents(vote) if v.span.vetoes == (outcome is Outcome.VETOED)]
 
     def is_error(self, vote: Vote) -> bool:
-        """Whether it is a wrong span that gave a wrong mention, or it stopped a right one."""
+        """Return whether a wrong vote gave a wrong mention, or blocked a right one."""
         if not ((verdict := self.verdict(vote)) and verdict.span_is_wrong):
             return False
         if vote.span.is_negative:
@@ -172,7 +172,7 @@ def scored_labels(gold: Sequence[Document] | None) -> list[Label]:
 
 
 def judge(labels: WeakLabels, gold: Sequence[Document] | None, kb: Store) -> list[JudgedNote]:
-    """`gold` has the same notes as `labels`, in their order."""
+    """Pair each note's votes with its gold. `gold` has the same notes as `labels`, in order."""
     scored = scored_labels(gold)
     return [
         JudgedNote(note, votes.cast, gold[number].mentions if gold else (), scored, kb)

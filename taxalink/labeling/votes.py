@@ -19,7 +19,7 @@ class Vote:
     label: Label
     span: Span
     start: int
-    """In characters, as `end` is."""
+    """`start` and `end` count characters."""
     end: int
     support: Support = Support.KNOWN
     whole: "Vote | None" = None
@@ -31,7 +31,7 @@ class Vote:
 
 
 def collect_votes(note: Note, functions: Iterable[LabelingFunction], labels: Labels) -> list[Vote]:
-    """Every function's votes and vetoes. Each stretch of a mixed note has its own language's."""
+    """Return every function's votes and vetoes. A mixed note's passages use their own language."""
     if len(readings := note.readings) == 1:
         return _votes(note, functions, labels)
     return [
@@ -43,21 +43,21 @@ def collect_votes(note: Note, functions: Iterable[LabelingFunction], labels: Lab
 
 
 def _moved(vote: Vote, note: Note) -> Vote:
-    """On that note's tokens, which another language may have cut differently."""
+    """Return the vote on this note's tokens, which another language may have cut differently."""
     there = note.span(vote.start, vote.end)
     span = replace(vote.span, start=there.start, stop=there.stop)
     return replace(vote, span=span, whole=vote.whole and _moved(vote.whole, note))
 
 
 def _votes(note: Note, functions: Iterable[LabelingFunction], labels: Labels) -> list[Vote]:
-    """Of a function's overlapping votes, the longest."""
+    """Run the functions and return their votes. Where one's votes overlap, keep the longest."""
     votes = []
     for function in functions:
         if function.trigger and not note.once(function.trigger):
             continue
         if not (spans := _spans(note, function)):
             continue
-        if function.built_in and note.kb.removed:  # else one would return as a misspelling
+        if function.built_in and note.kb.removed:  # or a removed name matches as a misspelling
             spans = [span for span in spans if span.is_negative or not _is_removed(note, span)]
         if len(spans) > 1:
             # Sorted, so that the order in which a function yields never matters.
@@ -75,19 +75,19 @@ def _vote(note: Note, function: LabelingFunction, label: Label, span: Span) -> V
     vote = Vote(function, label, span, *note.offsets(span))
     if function.built_in or function.trusted or span.is_negative:
         return vote
-    # A code of the user's own is for that very span.
+    # A code that the user's function gave holds for that exact span, so do not extend it.
     longer = None if span.nested or (span.code and not span.name) else whole_name(note, label, span)
     whole = Vote(function, label, longer, *note.offsets(longer)) if longer else None
     return replace(vote, support=support_of(note, label, span, function.listed), whole=whole)
 
 
 def vetoed(votes: Iterable[Vote]) -> set[tuple[int, Label]]:
-    """Each token that a veto covers, with the label that it is barred from."""
+    """Return each token that a veto covers, with the label that it is barred from."""
     return {(token, vote.label) for vote in votes if vote.span.vetoes for token in vote.span.tokens}
 
 
 def not_vetoed(votes: Sequence[Vote]) -> list[Vote]:
-    """The votes for a span that no veto touches."""
+    """Return the votes for a span that no veto touches."""
     barred, votes = vetoed(votes), [vote for vote in votes if not vote.span.is_negative]
     if not barred:
         return votes
@@ -95,7 +95,7 @@ def not_vetoed(votes: Sequence[Vote]) -> list[Vote]:
 
 
 def opponents(votes: Sequence[Vote]) -> dict[Vote, frozenset[str]]:
-    """For each vote that a vote against its label touches, the names of those functions."""
+    """Return, for each vote that a vote against overlaps, the names of the opposing functions."""
     against: dict[tuple[int, Label], set[str]] = {}
     for vote in votes:
         for token in vote.span.tokens if vote.span.opposes else ():

@@ -12,7 +12,7 @@ _REACH = 2 * MOST_WORDS  # in tokens
 
 
 def whole_name(note: Note, label: Label, span: Span) -> Span | None:
-    """The span with the KB's names that go on from it, if there are any. It has no code."""
+    """Return the span, with no code, extended over the KB's names that overlap it; or None."""
     if not label.built_in:
         return None
     first, last = (
@@ -32,7 +32,7 @@ def whole_name(note: Note, label: Label, span: Span) -> Span | None:
 
 
 def _with_its_words(note: Note, hit: Span) -> Span:
-    """With the "spp" of a genus, or the "virus de la" of a virus."""
+    """Return the hit extended over the "spp" of a genus, or the "virus de la" of a virus."""
     if unspecified := note.after(hit, note.grammar.unspecified):
         return hit.through(unspecified)
     virus = note.before(hit, note.grammar.virus_of) or note.after(hit, note.grammar.virus_after)
@@ -40,6 +40,6 @@ def _with_its_words(note: Note, hit: Span) -> Span:
 
 
 def _side_by_side(note: Note, one: Span, other: Span) -> bool:
-    """As in "paciente varón"."""
+    """Return whether two spans are adjacent in one sentence, as in "paciente varón"."""
     left, right = sorted((one, other), key=lambda span: span.start)
     return left.stop == right.start and not note.starts_sentence(right)
