@@ -47,7 +47,7 @@ class Example:
         return not self.notable.any()
 
     def split(self, reach: int) -> list["Example"]:
-        """The passages around its notable tokens, and the routine ones between them."""
+        """Split the example into passages around its notable tokens, and routine ones between."""
         if self.routine or not reach:
             return [self]
         tokens, heads = self.window.tokens, self.window.heads
@@ -85,7 +85,7 @@ class Example:
         return shown
 
     def continuations(self) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.float32]]:
-        """The tagged tokens' later pieces, with their tags' targets and weights. B becomes I."""
+        """Return the tagged tokens' later pieces, with their targets and weights. B becomes I."""
         window = self.window
         pieces = np.setdiff1d(np.flatnonzero(np.isin(window.owners, window.tokens)), window.heads)
         rows = window.owners[pieces] - window.tokens.start
@@ -97,7 +97,7 @@ class Example:
 
 
 def note_counts(documents: Sequence[Document]) -> Counter[str]:
-    """For each mention text, in lower case, the number of notes that have it."""
+    """Return for each mention text, in lower case, the number of notes that have it."""
     return Counter(text for note in documents for text in {m.text.lower() for m in note.mentions})
 
 
@@ -110,7 +110,7 @@ def examples(
     counts: Counter[str],
     unsure: float,
 ) -> Iterator[Example]:
-    """A note's examples, with `labelled` as targets. Weak mentions give soft targets."""
+    """Yield a note's examples, with `labelled` as targets. Weak mentions give soft targets."""
     shown = features.token_features(note, by_rules, tag_set)
     without_kb = features.hints_without_kb(note)
     mentions = tag_set.expressed(note, labelled)
@@ -149,7 +149,7 @@ def _edges(window: Window, name: NDArray[np.bool_]) -> list[int]:
 
 
 def schedule(data: Sequence[Example], recipe: Recipe, budget: int) -> Iterator[list[Example]]:
-    """Batches in random order, until the budget or the epochs run out."""
+    """Yield batches in random order, until the budget or the epochs run out."""
     rng = random.Random(recipe.seed)
     for _ in range(recipe.max_epochs):
         epoch = [e for e in data if not e.routine or rng.random() < recipe.routine_sentences]

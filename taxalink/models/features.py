@@ -27,7 +27,7 @@ class Hint(IntEnum):
 
 
 def token_features(note: Note, by_rules: Sequence[Mention], tag_set: TagSet) -> NDArray[np.int64]:
-    """For each token: the rules' tag, a hint, and whether a nested mention ends there."""
+    """Return, for each token, the rules' tag, a hint, and whether a nested mention ends there."""
     hints = hints_without_kb(note)
     for hit in note.matches:
         if hit.name and hit.name.is_scientific:
@@ -39,7 +39,7 @@ def token_features(note: Note, by_rules: Sequence[Mention], tag_set: TagSet) -> 
 
 
 def hints_without_kb(note: Note) -> NDArray[np.int64]:
-    """Each token's hint as if the KB were empty: UNUSUAL or NONE."""
+    """Return each token's hint as if the KB were empty: UNUSUAL or NONE."""
     hints = np.zeros(len(note.tokens), dtype=np.int64)
     hints[note.positions(_unusual(note.grammar))] = Hint.UNUSUAL
     return hints
@@ -51,7 +51,7 @@ def _unusual(grammar: Grammar) -> Callable[[str], bool]:
 
 
 def no_features(length: int, tag_set: TagSet) -> NDArray[np.int64]:
-    """Blank features, for a tagger that uses no votes or a sentence whose votes are masked."""
+    """Return blank features, for a tagger that uses no votes or a sentence with masked votes."""
     none = np.zeros((3, length), dtype=np.int64)
     none[VOTES] = tag_set.no_vote
     return none

@@ -41,7 +41,7 @@ def loaded(path: Path, load: Callable[[Path], T]) -> T:
 
 
 def read_stages(folder: Path) -> dict[str, Any]:
-    """From the manifest: the stages that the folder holds, and how each was trained."""
+    """Return the stages that the folder's manifest lists, and how each was trained."""
     if not (require(folder) / MANIFEST).is_file():
         raise TaxalinkError(f"{folder}: not a model folder, for it has no {MANIFEST}. Run 'train'.")
     version, stages = loaded(folder / MANIFEST, _read_manifest)
@@ -59,7 +59,7 @@ def write_stages(folder: Path, stages: dict[str, Any]) -> None:
 
 
 def language_of(folder: Path | None) -> str | None:
-    """The code of the one that a model was trained in, unless that was detected for each note."""
+    """Return the code of a model's training language, or None if each note's was detected."""
     stages = read_stages(folder).values() if folder else ()
     return next((how["language"] for how in stages if "language" in how), None)
 
@@ -69,7 +69,7 @@ def own_labels(stage: dict[str, Any]) -> list[Label]:
 
 
 def model_fingerprint(folder: Path | None) -> str:
-    """Of the files that loading it reads."""
+    """Return a hash of the files that loading the model reads."""
     digest = hashlib.sha256()
     names = dict.fromkeys((MANIFEST, *PARTS.values()))
     for part in (folder / name for name in names) if folder else ():
@@ -84,6 +84,6 @@ def _read_manifest(path: Path) -> tuple[int, dict[str, Any]]:
     version = int(manifest["format"])
     stages = manifest["stages"] if version == FORMAT_VERSION else {}
     for how in stages.values():
-        own_labels(how)  # here, where a fault is put down to the file
+        own_labels(how)  # check now, so that an error names this file
     lists = ("own_functions", "disabled")
     return version, {s: how | {k: list(how[k]) for k in lists} for s, how in stages.items()}

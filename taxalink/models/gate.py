@@ -49,7 +49,7 @@ class Gate(nn.Module):
         return self.logits(pieces, votes, hints).sigmoid()
 
     def uncertainty(self, data: Sequence[Example]) -> list[NDArray[np.float32]]:
-        """For each example, unmasked, the probability that each token's vote is wrong."""
+        """Return, for each unmasked example, the probability that each token's vote is wrong."""
         found: list[NDArray[np.float32]] = []
         for at in range(0, len(data), _SENTENCES_A_STEP):
             batch = [(e.window, e.features) for e in data[at : at + _SENTENCES_A_STEP]]

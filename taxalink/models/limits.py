@@ -13,7 +13,7 @@ from taxalink.lexicon.note import Note
 def within_limits(
     note: Note, votes: Sequence[Vote], by_rules: Sequence[Mention], tagged: Sequence[Mention]
 ) -> list[Mention]:
-    """The tagger's mentions, less vetoed ones, with trusted and user-named ones restored."""
+    """Return the tagger's mentions, dropping vetoed ones and restoring trusted and user-named."""
     tagged = _within_cells(note, by_rules, tagged)
     barred = vetoed(vote for vote in votes if vote.function.trusted or not vote.function.built_in)
     voted = {token for mention in by_rules for token in _tokens(note, mention)}
@@ -55,7 +55,7 @@ def tagged_for(
 def _within_cells(
     note: Note, by_rules: Sequence[Mention], tagged: Sequence[Mention]
 ) -> list[Mention]:
-    """The tagger sees no table, so where it joins two cells the rules' mentions stand."""
+    """Restore the rules' mentions where the tagger, which sees no tables, joined two cells."""
     joining = [m for m in tagged if note.crosses_cells(note.span(m.start, m.end))]
     taken = {token for mention in joining for token in _tokens(note, mention)}
     return _replaced(note, taken, by_rules, tagged)
@@ -75,7 +75,7 @@ def _restored(
     rules: Callable[[], Sequence[Mention]],
     mentions: Sequence[Mention],
 ) -> list[Mention]:
-    """Put the rules' mentions back where a binding vote was dropped or cut. It may be longer."""
+    """Restore the rules' mentions where a binding vote was dropped or cut short, not lengthened."""
     theirs = _by_token(note, mentions)
     if not (lost := [vote for vote in binding if not _covering(theirs, vote)]):
         return in_order(mentions)

@@ -23,7 +23,10 @@ _LATIN = frozenset(map(chr, range(0x250)))  # up to the end of Latin Extended-B
 
 
 def load_embedder(recipe: Recipe, *, for_names: bool) -> "Vectors | None":
-    """One that cannot be loaded is an error only `for_names`, and if it is the encoder too."""
+    """Return the recipe's embedder, or None if it has none or loading it fails.
+
+    A failure is an error only with `for_names`, and only if the embedder is also the encoder.
+    """
     if not recipe.embedder:
         return None
     from taxalink.models.vectors import Vectors
@@ -63,9 +66,10 @@ def fit_meaning(
 
 
 def embedded_names(kb: Store, weak: Sequence[Document], gold: Sequence[Document]) -> list[str]:
-    """The lexicons of the notes' languages, the user's names, the gold's and NCBI's English ones.
+    """Return the names to embed: those of the lexicons in use, the user, the gold, and NCBI.
 
-    NCBI's longer names count only for the core's taxa: most others are obscure.
+    NCBI gives its English names. Those of several words count only for the core's taxa, since most
+    others are obscure.
     """
     read = {None, kb.language.code, *(note.language for note in [*weak, *gold])}
     bundled = (name for name in kb.everywhere.lexicon(BUNDLED) if name.kind.language in read)

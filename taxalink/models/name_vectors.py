@@ -46,7 +46,7 @@ class NameVectors:
         (folder / SETTINGS).write_text(json.dumps(settings) + "\n", "utf-8")
 
     def _nearest(self, text: str, limit: int, added: frozenset[str]) -> list[tuple[str, float]]:
-        """The nearest of the stored and the `added` names, with their cosines."""
+        """Return the nearest of the stored and the `added` names, with their cosines."""
         texts, more = self._with(added)
         vector = self._embed(text)
         cosines = np.concatenate([self._vectors @ vector, more @ vector])
@@ -55,13 +55,13 @@ class NameVectors:
         ]
 
     def _extended(self, added: frozenset[str]) -> tuple[list[str], NDArray[np.float32]]:
-        """All the names, and the vectors of those that are not stored."""
+        """Return all the names, and the vectors of the added ones that are not stored."""
         new = sorted(added.difference(self._texts))
         vectors = np.array(list(map(self._embed, new)), dtype=np.float32)
         return self._texts + new, vectors.reshape(len(new), len(self._centre))
 
     def _embed(self, text: str) -> NDArray[np.float32]:
-        """One text at a time, so that no rounding depends on a batch."""
+        """Embed one text by itself, so that no rounding depends on a batch."""
         window = self._windows.of_words(text.split())
         pieces = window.pieces[None].astype(np.int64)
         (states,) = self._network.run({"pieces": pieces, "mask": np.ones_like(pieces)})
@@ -78,7 +78,7 @@ class NameVectors:
 
 
 def in_eight_bits(rows: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Whole numbers, and for each row the factor that restores it."""
+    """Quantise the rows, and return the integers and the factor that restores each row."""
     scales = (np.abs(rows).max(axis=1, keepdims=True) + 1e-9) / _STEPS
     return (rows / scales).round().astype(np.int8), scales
 

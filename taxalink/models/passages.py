@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 
 def passages(uncertain: NDArray[np.bool_], marked: NDArray[np.bool_], reach: int) -> list[range]:
-    """The stretches of a sentence within `reach` tokens of a uncertain one, or all of it for 0.
+    """Return a sentence's stretches within `reach` tokens of an uncertain one, or all of it for 0.
 
-    None cuts or touches a run of `marked` tokens, so that a mention is read whole or not at all.
+    No stretch cuts or touches a run of `marked` tokens, so a mention is read whole or not at all.
     """
     if not uncertain.any():
         return []
@@ -20,6 +20,6 @@ def passages(uncertain: NDArray[np.bool_], marked: NDArray[np.bool_], reach: int
 
 
 def stretches(flags: NDArray[np.bool_]) -> list[range]:
-    """The runs of true values."""
+    """Return the runs of true values."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
     return [range(*pair) for pair in edges.reshape(-1, 2).tolist()]

@@ -50,7 +50,7 @@ def copy_tagger(model: Path, tagger: Path, stage: Mapping[str, Any] | None, outp
 
 
 def _strategy(tokenizer: Path) -> str:
-    """The pipeline's "first" reads a word as we do, but needs pieces that mark a word's edges."""
+    """Return the aggregation strategy. "first" matches ours, but needs marked word edges."""
     marks = json.loads(tokenizer.read_bytes())["model"].get("continuing_subword_prefix")
     return "first" if marks else "simple"
 
@@ -69,7 +69,7 @@ def _obstacle(tagger: Path, stage: Mapping[str, Any] | None) -> str | None:
 
 
 def _is_whole(file: Path) -> bool:
-    """Whether a JSON file parses, or a safetensors file is as long as its header says."""
+    """Return whether a JSON file parses, or a safetensors file is as long as its header says."""
     try:
         if file.name != WEIGHTS:
             return bool(json.loads(file.read_bytes()))

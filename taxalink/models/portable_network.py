@@ -19,7 +19,7 @@ from taxalink.models.windows import Windows
 
 
 def is_portable(network: Network) -> bool:
-    """Whether transformers' token classifier for this encoder is the encoder and a linear layer."""
+    """Return whether transformers' token classifier is just this encoder and a linear layer."""
     if type(network.encoder.config) not in transformers.MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING:
         return False
     classifier = _empty_classifier(network)
@@ -58,7 +58,7 @@ def _empty_classifier(network: Network) -> transformers.PreTrainedModel:
 
 
 def _weights(network: Network, classifier: transformers.PreTrainedModel) -> dict[str, Tensor]:
-    """The network's weights under the classifier's names, without the output for nested ends."""
+    """Return the network's weights under the classifier's names, without the nested-end output."""
     encoder = network.encoder.state_dict(prefix=f"{classifier.base_model_prefix}.")
     head = network.head.state_dict(prefix="classifier.")
     return encoder | {name: tensor[:END] for name, tensor in head.items()}
@@ -66,7 +66,7 @@ def _weights(network: Network, classifier: transformers.PreTrainedModel) -> dict
 
 @torch.no_grad()
 def _folded(network: Network, windows: Windows) -> Tensor:
-    """The word embeddings plus the constant vote and hint that the network adds to each."""
+    """Return the word embeddings plus the constant vote and hint that the network adds to each."""
     words, votes = network.words.weight, network.votes.weight
     hint = network.hints.weight[Hint.NONE]
     folded = words + votes[network.tag_set.no_vote] + hint

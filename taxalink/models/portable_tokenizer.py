@@ -20,7 +20,7 @@ _AFTER_A_SPACE = {"add_prefix_space": True, "prepend_scheme": "always", "trim_of
 
 
 def write_tokenizer(windows: Windows, special: Mapping[str, str], folder: Path) -> None:
-    """`special` gives the encoder's special tokens by their roles, such as `pad_token`."""
+    """Write the tokenizer's files. `special` maps roles, such as `pad_token`, to their tokens."""
     tokenizer = json.loads(windows.tokenizer.to_str())
     steps = [_OUR_TOKENS, *filter(None, [_after_a_space(tokenizer["pre_tokenizer"])])]
     tokenizer["pre_tokenizer"] = {"type": "Sequence", "pretokenizers": steps}

@@ -13,9 +13,9 @@ _WARMUP_STEPS, _WEIGHT_DECAY = 100, 0.02
 
 
 def search_space(recipe: Recipe, gold: Sequence[Example]) -> dict[str, BaseDistribution]:
-    """A range for each setting. It holds the recipe's value, and only values that are valid.
+    """Return a range for each setting, which holds the recipe's value and only valid values.
 
-    Of the budget and the epochs, it has the one that ends training on this gold.
+    Either the budget or the epochs is searched: whichever ends training on this gold.
     """
     batches = schedule(gold, recipe, recipe.gold_tokens)
     spent = sum(len(example.window.pieces) for batch in batches for example in batch)

@@ -23,7 +23,7 @@ _USUAL = 0.9  # the quantile of a layer's channels above which one is scaled dow
 
 @contextmanager
 def smoothed(network: Network, data: Sequence[Example], recipe: Recipe) -> Iterator[None]:
-    """Meanwhile it computes what it did, exactly, since the scales are powers of two."""
+    """Rescale the network during the block. The scales are powers of two, so it stays exact."""
     with ExitStack() as undo:
         for layer, peaks in _peaks(network.cpu().eval(), data, recipe).items():
             excess = (peaks / peaks.quantile(_USUAL).clamp(min=1e-6)).clamp(min=1)
@@ -39,7 +39,7 @@ def _scaled(scales: Tensor, _: nn.Module, inputs: tuple[Tensor]) -> Tensor:
 
 
 def _peaks(network: Network, data: Sequence[Example], recipe: Recipe) -> dict[nn.Linear, Tensor]:
-    """For each linear layer of the encoder, the largest input to each channel on a sample."""
+    """Return the largest input to each channel of the encoder's linear layers, on a sample."""
     peaks: dict[nn.Linear, Tensor] = {}
 
     def measure(layer: nn.Linear, inputs: tuple[Tensor]) -> None:

@@ -15,7 +15,7 @@ _Clade = tuple[str, bool, int]
 def swapped(
     documents: Sequence[Document], kb: Store, share: float, rng: random.Random
 ) -> Iterator[Document]:
-    """The notes with names swapped. Codes are not updated, so use them only for the tagger."""
+    """Yield the notes with names swapped. Codes are not updated, so they suit only the tagger."""
     clades: dict[_Clade, list[str]] = {}
     for name in kb.lexicon(BUNDLED):
         if name.names_organism and not name.ordinary:
@@ -35,7 +35,7 @@ def swapped(
 
 
 def _clade(kb: Store, name: Name) -> _Clade:
-    """The group within which a name is swapped: its topic, being an acronym, and its kingdom."""
+    """Return the group to swap a name within: its topic, whether it is an acronym, its kingdom."""
     taxid = min(name.code.taxids, default=0)
     lineage = kb.lineage(taxid) if kb.find(taxid) else []
     high = [t.taxid for t in lineage if kb.is_broad(t.taxid)]

@@ -16,7 +16,7 @@ from taxalink.lexicon.span import Span
 from taxalink.models.passages import stretches
 
 OUTSIDE = 0
-END = -1  # the network's last output: that a nested mention ends here
+END = -1  # the network's last output: whether a nested mention ends here
 
 
 class TagSet:
@@ -33,11 +33,11 @@ class TagSet:
         return ["O", *(f"{part}-{label}" for label in self.labels for part in "BI")]
 
     def begin(self, label: Label) -> int:
-        """The label's B tag. Its I tag is the next number."""
+        """Return the label's B tag. Its I tag is the next number."""
         return 1 + 2 * self.labels.index(label)
 
     def expressed(self, note: Note, mentions: Iterable[Mention]) -> list[Mention]:
-        """The mentions with a known label, unless a longer one of the other layer overlaps them.
+        """Return the mentions with a known label. Where two layers overlap, the longer wins.
 
         Built-in labels are one layer, and the user's labels are the other.
         """
@@ -54,7 +54,7 @@ class TagSet:
     def encode(
         self, note: Note, mentions: Iterable[Mention]
     ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """The tags, and the marks of nested ends."""
+        """Return each token's tag, and whether a nested mention ends there."""
         mentions = self.expressed(note, mentions)
         tags, ends = np.zeros((2, len(note.tokens)), dtype=np.int64)
         stops = {}
@@ -68,7 +68,7 @@ class TagSet:
         return tags, ends
 
     def decode(self, note: Note, stretch: range, odds: NDArray[np.float32]) -> Iterator[Mention]:
-        """The mentions that a note's logits put in a stretch, by start and then by end."""
+        """Yield the mentions that a note's logits put in a stretch, by start and then by end."""
         for start, stop, number in runs(odds[stretch, :END].argmax(axis=1).tolist()):
             if span := _trimmed(note, stretch[start:stop]):
                 label, scores = self.labels[number], odds[span.start : span.stop, :END]
@@ -83,7 +83,7 @@ class TagSet:
 
 
 def runs(tags: Iterable[int]) -> list[tuple[int, int, int]]:
-    """The stretches that a row of tags marks, each with its label's number."""
+    """Return the stretches that a row of tags marks, each with its label's number."""
     found: list[tuple[int, int, int]] = []
     for position, tag in enumerate(tags):
         if tag != OUTSIDE:
@@ -98,7 +98,7 @@ def runs(tags: Iterable[int]) -> list[tuple[int, int, int]]:
 def corrections(
     votes: NDArray[np.int64], ends: NDArray[np.int64], odds: NDArray[np.float32], margin: float
 ) -> Iterator[range]:
-    """The stretches of a sentence in which the network's tags replace the rules'.
+    """Yield the stretches of a sentence in which the network's tags replace the rules'.
 
     `odds` are the logits. The network's tag must beat the rules' by over `margin` on some token.
     """
@@ -112,7 +112,7 @@ def corrections(
 
 
 def _trimmed(note: Note, run: range) -> Span | None:
-    """The run without outer punctuation, except the '+' of 'gram +' or a closing bracket."""
+    """Return the run without outer punctuation, except the '+' of 'gram +' or a closing bracket."""
     words = [token for token in run if note.tokens[token].is_word]
     if not words:
         return None

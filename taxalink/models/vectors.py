@@ -37,7 +37,7 @@ class Vectors:
         self._known: dict[tuple[str, ...], NDArray[np.float32]] = {}
 
     def __call__(self, names: Iterable[Sequence[str]]) -> NDArray[np.float32]:
-        """For each name's words, the mean of their pieces' last states. None is embedded twice."""
+        """Return each name's vector, the mean of its pieces' last states. Vectors are cached."""
         asked = list(map(tuple, names))
         new = [words for words in dict.fromkeys(asked) if words not in self._known]
         windows = list(map(self.windows.of_words, new))

@@ -29,7 +29,7 @@ class Window:
     tokens: range
     """The tokens that this window tags. Any others are context."""
     heads: list[int]
-    """The first piece of each of them."""
+    """The first piece of each tagged token."""
     sentence: range
 
     def spread(self, features: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -37,18 +37,18 @@ class Window:
         return np.where(self.owners < 0, 0, features[:, self.owners])
 
     def within(self, tokens: range) -> NDArray[np.bool_]:
-        """For each piece, whether it is special or of one of some tokens."""
+        """Return, for each piece, whether it is special or belongs to one of these tokens."""
         return (self.owners < 0) | ((tokens.start <= self.owners) & (self.owners < tokens.stop))
 
     def cropped(self, tokens: range) -> "Window":
-        """The window with only those of its tokens that are among these."""
+        """Return the window cut down to these tokens."""
         kept, first = self.within(tokens), self.tokens.start
         tagged = range(max(tokens.start, first), min(tokens.stop, self.tokens.stop))
         heads = (kept.cumsum() - 1)[self.heads[tagged.start - first : tagged.stop - first]]
         return Window(self.pieces[kept], self.owners[kept], tagged, heads.tolist(), self.sentence)
 
     def pooled(self, states: NDArray[np.float32]) -> NDArray[np.float32]:
-        """The mean state of the pieces that are not special."""
+        """Return the mean state of the pieces that are not special."""
         return np.asarray(states[np.flatnonzero(self.owners >= 0)].mean(axis=0))
 
 
@@ -67,7 +67,7 @@ class Windows:
         self._split = memoized(self._split_token)
 
     def of_words(self, words: Sequence[str]) -> Window:
-        """One window, of as many of some words as fit."""
+        """Return one window with as many of these words as fit."""
         pieces = self._pieces(words)
         seen = range(_fitting(pieces, range(len(pieces)), self.size // 2))
         return self._window(pieces, seen, seen, seen)
@@ -113,9 +113,9 @@ class Windows:
 
 
 def batches(lengths: Sequence[int], budget: int, padding: float = inf) -> list[list[int]]:
-    """Positions grouped by length, each group within a budget of padded pieces.
+    """Group positions by length, keeping each group within a budget of padded pieces.
 
-    None joins a group if that would add more than `padding` pieces to the others.
+    A position starts a new group if joining would add over `padding` pieces to the others.
     """
     groups: list[list[int]] = []
     for position in sorted(range(len(lengths)), key=lambda position: lengths[position]):
@@ -131,7 +131,7 @@ def batches(lengths: Sequence[int], budget: int, padding: float = inf) -> list[l
 def padded(
     batch: Sequence[tuple[Window, NDArray[np.int64]]],
 ) -> dict[str, NDArray[np.int64]]:
-    """The network's inputs for windows, each with the features of its pieces."""
+    """Return the network's inputs for windows, each with the features of its pieces."""
     shape = (len(INPUTS), len(batch), max(len(window.pieces) for window, _ in batch))
     inputs = np.zeros(shape, dtype=np.int64)
     for row, (window, features) in enumerate(batch):
@@ -144,14 +144,14 @@ def padded(
 
 
 def joined(batch: Sequence[tuple[Window, NDArray[np.int64]]]) -> dict[str, NDArray[np.int64]]:
-    """The gate's inputs: the windows end to end."""
+    """Return the gate's inputs: the windows end to end."""
     pieces = np.concatenate([window.pieces for window, _ in batch])
     votes, hints, _ = np.concatenate([features for _, features in batch], axis=1)
     return dict(zip(GATE_INPUTS, (pieces, votes, hints), strict=True))
 
 
 def peaks(windows: Sequence[Window], values: NDArray[np.float32]) -> list[NDArray[np.float32]]:
-    """For each window, the maximum in each token that it tags, given the joined pieces' values."""
+    """Return each window's maximum per tagged token, given the values of the joined pieces."""
     found, start = [], 0
     for window in windows:
         stop = window.heads[-1] + np.count_nonzero(window.owners == window.tokens[-1])
@@ -161,7 +161,7 @@ def peaks(windows: Sequence[Window], values: NDArray[np.float32]) -> list[NDArra
 
 
 def _fitting(pieces: list[list[int]], tokens: Iterable[int], room: int) -> int:
-    """How many of the tokens, taken in order, fit."""
+    """Return how many of the tokens, taken in order, fit in `room` pieces."""
     count = 0
     for token in tokens:
         room -= len(pieces[token])

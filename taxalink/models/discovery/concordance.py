@@ -29,7 +29,7 @@ class Excerpt:
 
 
 class Concordance:
-    """Names are matched by whole tokens, without case or accents, and with their plurals."""
+    """Finds names in notes by whole tokens, ignoring case and accents, and with their plurals."""
 
     def __init__(self, documents: Sequence[Document], kb: Store) -> None:
         self._kb = kb
@@ -42,11 +42,11 @@ class Concordance:
         self._notes = [(note, folded(note.text)) for note in progress(documents, "Indexing")]
 
     def count(self, name: str) -> int:
-        """How many notes have the name's words."""
+        """Return how many notes have the name's words."""
         return sum(1 for _ in self._notes_with(name))
 
     def excerpts(self, name: str, limit: int) -> list[Excerpt]:
-        """Different sentences from different notes.
+        """Return up to `limit` different sentences that have the name, each from another note.
 
         Other spellings are given only if no note has this one, since an accent can make another
         word, which the name would not find.

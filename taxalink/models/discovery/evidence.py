@@ -17,6 +17,6 @@ WEIGHTS: dict[str, dict[str, float]] = tomllib.loads(
 
 
 def weighed(kind: str, features: Mapping[str, Values]) -> Values:
-    """Each candidate's probability, by that table of `weights.toml`. A missing feature is 0."""
+    """Return each candidate's probability by a table of `weights.toml`. A missing feature is 0."""
     odds = linear.score(WEIGHTS[kind], {"bias": 1.0, **features})
     return np.asarray(linear.sigmoid(np.clip(odds, -30, 30)))

@@ -11,7 +11,7 @@ from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 
-_FUNCTION = "translated_"  # and a label
+_FUNCTION = "translated_"  # the label's name follows
 _LONGEST_ACRONYM = 5
 
 
@@ -21,10 +21,10 @@ class Glossary:
     pack: str
     """The code of the language that it translates into."""
     words: Mapping[str, str] = field(repr=False)  # reprs end up in logs
-    """In lower case."""
+    """The translation of each word, in lower case."""
 
     def translated(self, doc: Note) -> tuple[str, list[int], list[int]]:
-        """The note's text in the pack's words, and where each token starts and ends there."""
+        """Return the note's translation, and where each of its tokens starts and ends there."""
         text, tokens = doc.document.text, doc.tokens
         parts, starts, ends = list[str](), list[int](), [0]
         for at, (gap, start) in enumerate(zip([0, *tokens.ends], tokens.starts, strict=False)):
@@ -51,7 +51,7 @@ class Glossary:
 
 
 def translating(glossaries: Sequence[Glossary], functions: FunctionSet) -> list[LabelingFunction]:
-    """For each label, a function with the built-in functions' votes on a note's translation."""
+    """Return a function for each label, which runs the built-in ones on a note's translation."""
     by_code, ours = {each.language: each for each in glossaries}, functions.built_in_alone()
 
     def all_votes(doc: Note, kb: Resolver) -> Iterator[Span]:

@@ -1,7 +1,7 @@
 """The genera and species that the notes spell out.
 
-NCBI has too many for "M. avium" or a lone "Listeria" to be read by its names alone. The ones that
-these notes write in full are the ones that they also mean by a short form.
+NCBI has too many names to resolve "M. avium" or a lone "Listeria" by itself. A short form in these
+notes is taken to mean a name that they also write in full.
 """
 
 from collections import Counter
@@ -20,7 +20,10 @@ from taxalink.models.discovery.learned import Candidate
 def latin_names(
     labelled: Iterable[Document], kb: Resolver, least_gap: float = 0
 ) -> list[Candidate]:
-    """Those that the lexicon lacks, the commonest first, if they are this share of those it has."""
+    """Return the Latin names in the notes that the lexicon lacks, most frequent first.
+
+    Return none if they number less than `least_gap` times the notes' names that the lexicon has.
+    """
     counts = Counter[tuple[str, Code, str]]()
     for note in labelled:
         keys = {name_key(m.text) for m in note.mentions if m.label == Label.SPECIES}

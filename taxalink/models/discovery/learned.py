@@ -20,33 +20,33 @@ from taxalink.support.threads import cached_property
 
 KB = TypeVar("KB", bound=Store)
 
-_FUNCTION = "learned_"  # and a label
+_FUNCTION = "learned_"  # the label's name follows
 _LISTS = ("believed", "doubted")  # the keys in names.json of the accepted and the uncertain
 
 
 def kb_vouches_for(label: Label) -> bool:
-    """Whether the KB has evidence on a label. What is learned of any other rests on context."""
+    """Return whether the KB has evidence on a label. Others are learned from context alone."""
     return label.built_in or label.is_organism
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A wording that may be a name."""
+    """A surface form that may be a name."""
 
     text: str = field(repr=False)  # reprs end up in logs
     label: Label
     probability: float
-    """That a use of it which the functions leave unmarked is a mention."""
+    """The probability that a use which the functions leave unmarked is a mention."""
     notes: int
-    """How many have such a use."""
+    """How many notes have such a use."""
     code: Code | None = None
     confidence: float = 0.0
-    """That the code is right."""
+    """The probability that the code is right."""
     topic: str = OWN_TOPIC
     ordinary: bool = False
-    """It is tagged only where the context supports it."""
+    """Whether it is tagged only where the context supports it."""
     language: str | None = None
-    """The code of the one whose notes have it; None for a Latin name."""
+    """The code of the language of the notes that have it; None for a Latin name."""
 
     @property
     def is_latin(self) -> bool:
@@ -57,14 +57,14 @@ class Candidate:
 class LearnedNames:
     accepted: tuple[Candidate, ...] = ()
     uncertain: tuple[Candidate, ...] = ()
-    """These are only suggested."""
+    """The candidates that are only suggested, and never tagged."""
     notes: Mapping[str, int] = field(default_factory=dict)
-    """By language, how many they were learned from."""
+    """How many notes the names were learned from, by language."""
     glossaries: tuple[Glossary, ...] = ()
-    """For the languages that have no pack."""
+    """A glossary for each language that has no pack."""
 
     def __bool__(self) -> bool:
-        """Whether it finds anything."""
+        """Return whether there is any accepted name or glossary."""
         return bool(self.accepted or self.glossaries)
 
     @classmethod
@@ -87,7 +87,7 @@ class LearnedNames:
         return replace(self, accepted=accepted, uncertain=(*candidates, *self.uncertain))
 
     def applied(self, kb: KB, functions: FunctionSet) -> tuple[KB, FunctionSet]:
-        """The KB with the names, so that functions build on them, and functions that find them."""
+        """Return the KB with the learned names added, and the functions plus ones to find them."""
         if self.accepted:
             kb, functions = (
                 _with_names(kb, self.accepted),
@@ -96,7 +96,7 @@ class LearnedNames:
         return kb, functions.with_learned(translating(self.glossaries, functions))
 
     def qualified(self, mention: Mention) -> Mention:
-        """A mention of a learned word is no surer than the word, and says where it comes from."""
+        """Cap a learned word's mention at the word's probability, and mark its code as learned."""
         learned = any(voter.startswith(_FUNCTION) for voter in mention.voters)
         if not (learned and (word := self._by_key.get((name_key(mention.text), mention.label)))):
             return mention
@@ -122,7 +122,7 @@ class LearnedNames:
 def _word_lists(
     label: Label, by_language: Mapping[str | None, Mapping[str, Code | None]]
 ) -> LabelingFunction:
-    """One function, which has the words of a note's language and of those that it builds on."""
+    """Return one function that finds the words of a note's language and of its base languages."""
     lists = {code: word_list(label, words) for code, words in by_language.items()}
 
     def rule(doc: Note, kb: Store) -> Iterator[Span]:

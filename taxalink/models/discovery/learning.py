@@ -28,13 +28,13 @@ from taxalink.models.discovery.word_vectors import Embedder
 log = logging.getLogger(__name__)
 
 # A mention raises F1 if its chance of being right is over half of F1. Finding and linking each
-# count once, so a name with no code must be twice as sure.
+# count once, so a name with no code must be twice as likely.
 _LEAST_GAIN = 0.85
 # Some words pass by chance in any notes. They are most of what passes unless the new names are at
 # least this share of the known ones.
 _LEAST_GAP = 0.3
-# About 150 pass in a few hundred case reports as in thousands, while the known words grow with the
-# notes. So the lexicon's count as known though the notes lack them, up to so many.
+# About 150 words pass by chance, in a few hundred case reports as in thousands, while the known
+# words grow with the notes. So up to this many lexicon words count as known, even if unused.
 _MOST_OF_THE_LEXICON = 1000
 _LEAST_KEPT = 0.05  # as a probability, for suggestions
 _FEWEST_NOTES = 10  # for a glossary
@@ -66,7 +66,7 @@ def learn_names(
     weights: Weights,
     embedder: Embedder | None = None,
 ) -> LearnedNames:
-    """From weakly labelled notes. It logs what it learned of each label, or why nothing."""
+    """Learn names from weakly labelled notes, and log the outcome for each label."""
     latin = latin_names(weak, kb, _LEAST_GAP)
     accepted, uncertain = list[Candidate](), list[Candidate]()
     more, functions = LearnedNames(tuple(latin)).applied(kb, functions)
@@ -92,7 +92,7 @@ def learn_names(
 def _glossaries(
     others: _ByLanguage, packs: _ByLanguage, kb: Resolver, embedder: Embedder | None
 ) -> Iterator[Glossary]:
-    """From each language that has no pack, into the one of which there are the most notes."""
+    """Yield a glossary from each language with no pack into the pack that has the most notes."""
     pack = max(packs, key=lambda code: len(packs[code]), default=None)
     for code, notes in others.items():
         if min(len(notes), len(packs.get(pack, ()))) < _FEWEST_NOTES:
@@ -109,7 +109,7 @@ def _glossaries(
 def _judged(
     survey: Survey, functions: FunctionSet, labels: Collection[Label], embedder: Embedder | None
 ) -> tuple[list[Candidate], list[Candidate]]:
-    """The accepted and the uncertain."""
+    """Return the accepted candidates and the uncertain ones."""
     found = candidates(survey, labels, embedder)
     accepted: list[Candidate] = []
     for label in labels:
@@ -133,7 +133,7 @@ def _judged(
 
 
 def _all_known(kb: Resolver, functions: FunctionSet, label: Label, known: Sequence[str]) -> int:
-    """How many words the functions know: those in the notes, or the lexicon's if it finds most."""
+    """Return how many words the functions know: `known`, or the lexicon's if it has most."""
     listed = sum(any(name.in_lexicon for name in kb.named(key)) for key in known)
     if 2 * listed < len(known) or not any(f.built_in and f.label == label for f in functions):
         return len(known)
@@ -148,7 +148,7 @@ def _all_known(kb: Resolver, functions: FunctionSet, label: Label, known: Sequen
 def candidates(
     survey: Survey, labels: Collection[Label], embedder: Embedder | None = None
 ) -> list[Candidate]:
-    """Words and phrases, the likeliest first. Each has its likeliest label in either layer."""
+    """Return candidate words and phrases, likeliest first, each with its best label per layer."""
     found: list[Candidate] = []
     if not survey.words:
         return found
@@ -165,7 +165,7 @@ def candidates(
 def checked(
     names: LearnedNames, gold: Sequence[Document], found: Iterable[Document]
 ) -> LearnedNames:
-    """Less the names that the gold mostly leaves unmarked. `found` is its notes, with the names."""
+    """Drop the names that the gold mostly leaves unmarked. `found` is its notes, as tagged."""
     balance, covered = Counter[tuple[str, Label]](), covered_labels(labels_of(gold))
     for right, note in zip(gold, found, strict=True):
         places = {(m.start, m.end, m.label) for m in right.mentions}
@@ -176,14 +176,14 @@ def checked(
 
 
 def _is_sure(candidate: Candidate) -> bool:
-    """No phrase is: a wrong one would spoil the right mention inside it."""
+    """Return whether to accept a word. Phrases never pass: a wrong one spoils the name in it."""
     probability, single = candidate.probability, " " not in name_key(candidate.text)
     gain = probability * (1 + candidate.confidence)
     return single and probability >= MIN_PROBABILITY and gain >= _LEAST_GAIN
 
 
 def _relinked(word: Candidate, ranker: Ranker, kb: Resolver, functions: FunctionSet) -> Candidate:
-    """With the ranker's code if it has one, since that weighs spelling and meaning together."""
+    """Return the word with the ranker's code, if any. The ranker weighs spelling and meaning."""
     if word.is_latin or not word.label.is_organism:
         return word
     mention = Mention(0, len(word.text), word.label, word.text)

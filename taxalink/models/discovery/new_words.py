@@ -26,13 +26,13 @@ _MOST_LINKED = 2000
 _MOST_NEW_EXAMPLES = 200
 _ROUNDS = 4
 _LEAST_PROBABILITY = 0.01
-# A near miss among NCBI's names at most triples the odds, which leaves a less likely word out.
+# A near miss among NCBI's names at most triples the odds, too little to save a less likely word.
 _LEAST_TO_SEARCH_NCBI = 0.05
 _LEAST_CONFIDENCE = 0.45  # below this a name gets no code
-# A translation's confidence rises from 0 to the most between these cosines.
+# A translation's confidence rises from 0 to `_SUREST_TRANSLATION` between these cosines.
 _TRANSLATION, _SUREST_TRANSLATION = (0.6, 0.93), 0.9
 _CLOSE = 0.7
-# A word that more notes have, and a larger share of them, would hardly have been overlooked.
+# A name in more notes than this, by count and by share, would hardly have been overlooked.
 _FREQUENT, _FREQUENT_SHARE = 33, 0.003
 
 _Rows = NDArray[np.int64]
@@ -55,7 +55,7 @@ class Words:
         self._fixed = self._of_form_and_use()
 
     def candidates(self, label: Label) -> Iterator[Candidate]:
-        """Those with any chance."""
+        """Yield the words that have more than a slight chance of being names with this label."""
         known = self._each(lambda word: word.is_known_as(label)) > 0
         is_open = np.array([self._is_open(key, label) for key in self._keys]) & ~known
         if label.is_organism:
@@ -84,7 +84,7 @@ class Words:
             )
 
     def _is_open(self, key: str, label: Label) -> bool:
-        """Not if the functions mark it as something else, or the lexicon leaves it to context."""
+        """Return whether a word may be learned: not marked otherwise, nor left to its context."""
         word = self._survey.words[key]
         if not word.free or any(map(word.is_known_as, word.marked)):
             return False
@@ -155,7 +155,7 @@ class Words:
         }
 
     def _form(self, word: SurfaceForm) -> list[str]:
-        """Its case, how common it is, and its runs of letters."""
+        """Return a word's spelling features: its case, its frequency and its character n-grams."""
         text, grammar = word.text, self._kb.grammar
         marked = f"<{name_key(text)}>"
         runs = [marked[at : at + n] for n in (3, 4, 5) for at in range(len(marked) - n + 1)]

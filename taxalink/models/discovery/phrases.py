@@ -15,7 +15,7 @@ _LEAST_PROBABILITY = 0.1
 
 
 def phrases(survey: Survey, label: Label, words: Iterable[Candidate]) -> Iterator[Candidate]:
-    """`words` are the label's one-word candidates. A phrase is given no code."""
+    """Yield candidate phrases, with no code. `words` are the label's one-word candidates."""
     named = {name_key(word.text): word.probability for word in words}
     found = [
         (phrase, _features(survey, key, phrase, named) | {"no_organism": not label.is_organism})

@@ -29,7 +29,7 @@ class Item:
 
     suggestion: Suggestion
     name: str
-    """The suggestion's name, or the user's wording of it."""
+    """The suggestion's name, or the user's correction of it."""
     notes: int
     excerpts: list[Excerpt]
 
@@ -52,7 +52,7 @@ class Decision:
 
 
 class Review:
-    """`current` is the item to decide on, or None when there are no more."""
+    """A review in progress. `current` is the item to decide on, or None when there are no more."""
 
     def __init__(
         self, suggestions: Sequence[Suggestion], notes: Concordance, kb: Store, live: LiveEditor
@@ -63,7 +63,7 @@ class Review:
         self.current = self._next()
 
     def pending(self) -> list[Suggestion]:
-        """Those still to decide on, from the current one. An accepted name settles its plural."""
+        """Return the suggestions still to decide on. An accepted name settles its plural too."""
         settled = {key for decision in self.decisions for key in decision.settled}
         return [each for key, each in self._suggestions if key not in settled]
 
@@ -71,7 +71,7 @@ class Review:
         return Counter(decision.verdict for decision in self.decisions)
 
     def reword(self, text: str) -> None:
-        """Give the current name another wording. Nothing is written until it is accepted."""
+        """Replace the current name's text. Nothing is written until it is accepted."""
         name = clean_name(text)
         excerpts = self._notes.excerpts(name, _EXCERPTS)
         self.current = replace(
@@ -79,9 +79,9 @@ class Review:
         )
 
     def accept(self, code: Code, *, ordinary: bool = False, topic: str = OWN_TOPIC) -> bool:
-        """Add the current name.
+        """Add the current name to the KB, and return whether the suggested one was rejected.
 
-        If the user's wording does not find the suggested one, that is rejected and True returned.
+        It is rejected if the user reworded the name so that it no longer matches the suggestion.
         """
         name, suggested = self._item.name, self._item.suggestion.name
         language = self._item.suggestion.language

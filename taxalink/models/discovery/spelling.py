@@ -1,4 +1,4 @@
-"""What the linker makes of a wording by itself."""
+"""Linking a surface form by its spelling alone, with no context."""
 
 from dataclasses import dataclass, field, replace
 
@@ -10,7 +10,8 @@ from taxalink.linker.mention_context import MentionContext
 from taxalink.linker.ranker import Ranker
 
 _DERIVED = ("shared_root", "inflected", "sounds_alike")
-# The ranker uncertainty that a real word is a name at all. Once it is one, a known root says much.
+# The ranker allows that a real word may be no name. Given that it is one, a known root is strong
+# evidence, so "no code" gets at most this weight.
 _NO_CODE_IF_DERIVED = 0.15
 
 
@@ -18,7 +19,7 @@ _NO_CODE_IF_DERIVED = 0.15
 class Link:
     code: Code | None = None
     confidence: float = 0.0
-    """That the code is right, if the wording is a name."""
+    """The probability that the code is right, given that the surface form is a name."""
     evidence: Evidence = field(default_factory=dict)
 
     @property

@@ -19,13 +19,13 @@ from taxalink.support.progress import progress
 
 _LEAST_PROBABILITY = 0.025
 _CODES = 3
-# What is left of a candidate's probability if a model, which read more notes, did not keep it.
+# The factor on a candidate's probability if a model, which read more notes, did not keep it.
 _PASSED_OVER = 0.5
 # A name in one note may never come again, so the first note counts for less.
 _FIRST_NOTE = 0.5
 # Ranking picks out the frequent words whose probability is too high. This power discounts them.
 _CAUTION = 1.75
-# A name that is rare in these notes is judged better by its rate in the model's, by this weight.
+# The weight of a name's rate in the model's notes, which is a better guide if it is rare in these.
 _ELSEWHERE = 2.0
 
 Annotate = Callable[[str], Sequence[Mention]]
@@ -35,14 +35,14 @@ Annotate = Callable[[str], Sequence[Mention]]
 class Suggestion:
     name: str
     score: float
-    """What confirming it is expected to gain: it grows with its probability and its notes."""
+    """The expected gain from confirming it, which grows with its probability and its notes."""
     notes: int
     codes: list[Code]
-    """The likeliest, best first."""
+    """The likeliest codes, best first."""
     likely: bool
-    """The first is sure enough to be offered as its code."""
+    """Whether the first code is likely enough to be proposed."""
     language: str | None = None
-    """The code of the one whose notes have it."""
+    """The code of the language of the notes that have it."""
 
 
 def suggest(
@@ -57,7 +57,10 @@ def suggest(
     *,
     has_tagger: bool,
 ) -> list[Suggestion]:
-    """`learned` is what a model knows of names, and `annotator` runs that model with some names."""
+    """Return up to `limit` names to add to the KB, those with the highest expected gain first.
+
+    `learned` holds a model's names, and `annotator` runs that model with a given set of names.
+    """
     known = by_rules(documents, kb, functions, weights)
     names = replace(learned, accepted=(*learned.accepted, *latin_names(known, kb)))
     (more, functions), annotate = names.applied(kb, functions), annotator(names)
@@ -83,7 +86,7 @@ def _with_gains(
     tagged: Iterable[Candidate],
     labels: Collection[Label],
 ) -> list[tuple[Candidate, float]]:
-    """The candidates of one language, each with its gain."""
+    """Return the candidates of one language, each with its gain."""
     from taxalink.models.discovery.learning import candidates
 
     language = kb.language.code
@@ -124,7 +127,7 @@ def rows(suggestions: Sequence[Suggestion], kb: Resolver) -> Iterator[Sequence[o
 def _with_judged(
     found: Mapping[str, Candidate], judged: Mapping[str, Candidate], survey: Survey
 ) -> dict[str, Candidate]:
-    """A model judged wordings on more notes, and by their meaning too."""
+    """Merge in a model's candidates, which it judged on more notes and by their meaning too."""
     merged = {key: replace(c, probability=c.probability * _PASSED_OVER) for key, c in found.items()}
     for key, each in judged.items():
         if (here := survey.words.get(key) or survey.phrases.get(key)) and here.notes:
@@ -135,7 +138,7 @@ def _with_judged(
 
 
 def _beyond(labelled: Sequence[Document], annotate: Annotate) -> Iterator[Candidate]:
-    """The wordings of the mentions that the rules lack."""
+    """Yield a candidate for each surface form that `annotate` finds and the rules do not."""
     notes, first = Counter[str](), dict[str, Mention]()
     for note in progress(labelled, "Annotating"):
         known = {(m.start, m.end) for m in note.mentions}
@@ -148,7 +151,7 @@ def _beyond(labelled: Sequence[Document], annotate: Annotate) -> Iterator[Candid
 
 
 def _without_plurals(found: Iterable[Candidate], kb: Resolver) -> Iterable[Candidate]:
-    """A name finds its plurals, so they need no row, and add to its gain."""
+    """Merge each plural into its singular, since adding a name also finds its plurals."""
     by_key = {name_key(each.text): each for each in found}
     for key in sorted(by_key, key=len):
         for plural in kb.grammar.keys(by_key[key].text)[1:] if key in by_key else ():

@@ -22,28 +22,28 @@ _CUES = ("before_a_living_thing", "before_a_microbe")
 
 @dataclass(slots=True)
 class SurfaceForm(Uses):
-    """A word, or a mention with the words after it. It is free where it is no mention."""
+    """The uses of a word, or of a mention plus the next words. A free use is one in no mention."""
 
     spellings: dict[str, int] = field(default_factory=dict)
     marked: dict[Label, int] = field(default_factory=dict)
-    """How often it is a whole mention."""
+    """How often it is a whole mention, by label."""
     free: int = 0
     notes: int = 0
-    """How many have it free."""
+    """How many notes have a free use of it."""
     last_note: int = -1
     last_free_note: int = -1
     opposed: int = 0
-    """Of its free uses, those with a vote against."""
+    """How many free uses have a vote against."""
     attached: int = 0
-    """Those that touch a mention or a number, and so may be part of a longer name."""
+    """How many free uses touch a mention or a number, and so may be part of a longer name."""
     cued: int = 0
-    """Those after words such as "infección por"."""
+    """How many free uses follow words such as "infección por"."""
     listed: list[Label | str] = field(default_factory=list)
     """What stands next to it in lists: a mention by its label, or another word by its key."""
     head: Label | None = None
-    """Of a phrase, the label of the mention that it begins with."""
+    """For a phrase, the label of the mention that it begins with."""
     added: int = 0
-    """Of a phrase, the words after that mention."""
+    """For a phrase, how many words follow that mention."""
     last_token: str = ""
     """For a phrase, its last token as first written."""
     closed: int = 0
@@ -63,7 +63,7 @@ class SurfaceForm(Uses):
         stop: int,
         label: Label | None = None,
     ) -> bool:
-        """Count a use, and return whether its context was kept. A note gives at most one."""
+        """Count a use, and return whether its context was kept. At most one is kept per note."""
         self.spellings[text] = self.spellings.get(text, 0) + 1
         if label:
             self.marked[label] = self.marked.get(label, 0) + 1
@@ -129,14 +129,14 @@ class Survey:
 
 
 def _is_numbered(note: Note, at: int) -> bool:
-    """As in "HTLV-1" and "H1N1"."""
+    """Return whether a number or a hyphen is attached to the word, as in "HTLV-1" and "H1N1"."""
     tokens, keys = note.tokens, note.keys
     joined = at + 1 < len(keys) and tokens.ends[at] == tokens.starts[at + 1]
     return joined and (keys[at + 1].isdigit() or keys[at + 1] == "-")
 
 
 def _extensions(note: Note, mention: Span) -> Iterator[Span]:
-    """The mention with the next word or two. Words such as "de" may stand between, uncounted."""
+    """Yield the mention extended by one word and by two, not counting words such as "de"."""
     words, stop = 0, min(mention.stop + 4, note.sentence_at(mention.start).stop)
     for at in range(mention.stop, stop):
         text = note.tokens.texts[at]

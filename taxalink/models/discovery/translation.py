@@ -31,7 +31,7 @@ _SPELLING, _NEIGHBOURS, _TOO_RARE, _TOO_COMMON = 0.5, 1.5, 0.03, 0.02
 _USUAL_NEIGHBOURS = 0.5  # of a right gloss, as a share of the nearest
 _FEW_USES = 10  # at which a word's neighbours count for half
 _SAME_RATE, _FALSE_FRIEND = 0.7, 2.0  # as log ratios
-# A name needs more from a word that is too rare for its neighbours to bear it out.
+# A gloss that is a name needs a higher score if the word is too rare for its neighbours to help.
 _LEAST_SCORE, _MORE_FOR_A_NAME = 0.75, 0.4
 # The meaning and spelling of a word like "de" say little, so its neighbours decide.
 _OF_A_FUNCTION_WORD, _LONGEST_FUNCTION_WORD, _FUNCTION_WORD_RATE = 0.15, 3, 0.0006
@@ -61,7 +61,7 @@ class _Corpus:
         return kb.grammar.frequency(word) >= zipf.FUNCTION_WORD
 
     def neighbours(self, words: Sequence[str], columns: Mapping[str, int]) -> Any:
-        """A sparse row for each word, of the tokens on either side that have a column."""
+        """Return a sparse row for each word, counting its neighbours that are in `columns`."""
         from sklearn.feature_extraction import DictVectorizer
         from sklearn.feature_extraction.text import TfidfTransformer
 
@@ -83,7 +83,7 @@ def induce(
     pack: Resolver,
     embedder: Embedder | None,
 ) -> Glossary:
-    """From the `notes`, which `kb` reads, into the words of the `examples`, which `pack` does."""
+    """Return a glossary from the words of `notes` to those of `examples`, which `pack` reads."""
     ours, theirs = _Corpus(notes), _Corpus(examples)
     words = [word for word in ours.commonest(_MOST_WORDS) if not _is_latin(kb, word)]
     glosses = list(dict.fromkeys([*theirs.commonest(_MOST_GLOSSES), *_words_of_names(pack)]))
@@ -125,7 +125,7 @@ class _Match:
         ]
 
     def best(self, count: int, ours: Any = None, theirs: Any = None) -> dict[str, str]:
-        """The good glosses of so many words; by their neighbours too, if those are given."""
+        """Return good glosses for the first `count` words, using neighbour matrices if given."""
         found = {}
         for start in progress(range(0, min(count, len(self._words)), _BLOCK), "Translating words"):
             block = slice(start, start + _BLOCK)
@@ -145,7 +145,7 @@ class _Match:
         return found
 
     def _scores(self, block: slice) -> tuple[_Scores, _Scores, _Scores]:
-        """Those of some words with every gloss: in all, by meaning and by spelling."""
+        """Return the total, meaning and spelling scores of a block of words against every gloss."""
         keys, others = self._keys[0][block], self._keys[1]
         spelling = process.cdist(keys, others, scorer=Indel.normalized_similarity, dtype=np.float32)
         meaning = self._vectors[0][block] @ self._vectors[1].T if self._vectors else spelling**2
@@ -158,7 +158,7 @@ class _Match:
 
 
 def _embedded(embedder: Embedder, words: Sequence[str]) -> _Scores:
-    """Less their mean, which is mostly their language."""
+    """Return the words' unit vectors, centred since their mean mostly encodes the language."""
     vectors = embedder.embed([word] for word in words)
     vectors = vectors - vectors.mean(axis=0)
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9))
@@ -170,7 +170,7 @@ def _words_of_names(kb: Resolver) -> list[str]:
 
 
 def _is_latin(kb: Resolver, word: str) -> bool:
-    """Whether it is part of a scientific name, and no everyday word."""
+    """Return whether a word is part of a scientific name, and no everyday word."""
     key = name_key(word)
     latin = binomials(kb).is_epithet(key) or any(name.is_scientific for name in kb.named(key))
     return latin and kb.grammar.frequency(word) < zipf.ORDINARY

@@ -1,4 +1,4 @@
-"""Words by their meaning, from a multilingual encoder that puts a word beside its translation."""
+"""Word vectors from a multilingual encoder, which puts a word near its translation."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _LONGEST_ACRONYM = 6
 
 class Embedder(NamedTuple):
     embed: Callable[[Iterable[Sequence[str]]], NDArray[np.float32]]
-    """Gives a vector for each name, from its words."""
+    """A function from names, each a list of words, to their vectors."""
     translates: bool = True
 
 
