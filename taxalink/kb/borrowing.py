@@ -6,16 +6,16 @@ from taxalink.core import Language, zipf
 from taxalink.core.tokens import name_key
 from taxalink.kb.records import BUNDLED, IMPORTED, LATIN_TOPICS, USER, Name
 
-# With no pack, nothing says what a shorter word means in a language.
+# In a language with no pack, a shorter word may well mean something else, so it is not borrowed.
 _SHORTEST_BORROWED = 5
 
 
 def usable(language: Language, names: Iterable[Name], key: str | None = None) -> list[Name]:
-    """The names, less those of other languages that this one does not borrow.
+    """Return the names without those of other languages that this one does not borrow.
 
-    It borrows a lender's for a key that no nearer language has, and any of the user's, unless the
-    name is ordinary or is a word of its own. `key` is the one that found them all; without it,
-    each name's own counts.
+    It borrows a lender's name if no nearer language has its key, and any name of the user's, unless
+    the name is ordinary or is a word in this language. `key` is the key that found all the names;
+    without it, each name's own key is used.
     """
     names = [name for name in names if not _is_anothers_word(language, name, key)]
     for nearer, base in zip((language, *language.lenders), language.lenders, strict=False):
@@ -35,7 +35,7 @@ def usable(language: Language, names: Iterable[Name], key: str | None = None) ->
 
 
 def _is_anothers_word(language: Language, name: Name, key: str | None) -> bool:
-    """Whether the user gave a name for another language, and it may mean something else here."""
+    """Return whether a user's name is for another language, and may have another sense here."""
     _, code, source = name.kind
     # A list may give "Spanish" or "es-CL", which is no other language's code.
     if source not in (USER, IMPORTED) or len(code or "") != 2 or _is_acronym(name):
@@ -55,7 +55,7 @@ def _is_of(language: Language, name: Name) -> bool:
 
 
 def _is_own_word(language: Language, base: Language, word: str) -> bool:
-    """Whether a word is far commoner here than in the base, and so is likely to have another sense.
+    """Return whether a word is far commoner here than in the base, so may have another sense.
 
     "Res" is cattle in Spanish, and "nothing" in Catalan.
     """

@@ -28,7 +28,7 @@ class Drift:
         self._group = lru_cache(1000)(self._find_group)
 
     def holds(self, ancestor: Code, code: Code) -> bool:
-        """Whether `code` is under `ancestor`: on the core's tree if it has both, else on either."""
+        """Return whether `code` is under `ancestor`: in the core if it has both, else in either."""
         if ancestor.narrower or not code.taxids or code.unlisted:
             return Taxonomy.is_under(self._kb, code, ancestor)
         return all(any(self._holds(outer, t) for outer in ancestor.taxids) for t in code.taxids)
@@ -39,7 +39,7 @@ class Drift:
         return not self._group(outer).isdisjoint(self._ancestors(inner))
 
     def lineage(self, taxid: int) -> list[Taxon]:
-        """The core's lineage, extended by the KB's taxa below it. Empty for an unknown id."""
+        """Return the core's lineage, then the KB's taxa below it. An unknown id gives []."""
         below: list[Taxon] = []
         for taxon in reversed(self._own_lineage(taxid)):
             if known := self._in_core(taxon.taxid):
@@ -48,7 +48,7 @@ class Drift:
         return below
 
     def in_core(self, code: Code) -> Code | None:
-        """The same code by the core's ids, if the core has them all."""
+        """Return the same code in the core's ids, or None if the core lacks any of them."""
         found = [taxon.taxid for taxid in code.taxids if (taxon := self._in_core(taxid))]
         whole = len(found) == len(code.taxids)
         return Code(frozenset(found), code.narrower, code.unlisted) if whole else None
@@ -73,7 +73,7 @@ class Drift:
         return frozenset(taxon.taxid for taxon in (*own, *stable))
 
     def _find_group(self, taxid: int) -> frozenset[int]:
-        """A taxon, and the new ones of its rank to which NCBI moved its members."""
+        """Return the ids of a taxon and of new taxa of its rank to which NCBI moved its members."""
         group = {taxon.taxid for taxon in self._own_lineage(taxid)[-1:]}
         known = self._in_core(taxid)
         if known and known.rank in _SPLIT_RANKS and self._kb is not self.core:
@@ -101,7 +101,7 @@ class Drift:
 
 
 def _renumbered(source: NameIndex, taxid: int, target: NameIndex) -> Taxon | None:
-    """The same taxon under a new id in `target`, matched by a former scientific name."""
+    """Return the same taxon under its new id in `target`, matched by a former scientific name."""
     for name in source.names_of(Code.of(taxid)):
         for other in target.named(name_key(name.text)):
             usable = not any(n.in_lexicon or n.kind.name in NOT_NAMES for n in (name, other))

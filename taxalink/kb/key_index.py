@@ -26,7 +26,7 @@ _SAMPLE = """
     SELECT text FROM ids CROSS JOIN names USING (id) WHERE id <= :last
 """
 _REMOVED = f"SELECT text, code FROM removals WHERE source = '{NCBI}' ORDER BY 1, 2"
-_SAMPLED = 200  # names, which tell one dump from another in a KB that has no checksum
+_SAMPLED = 200  # names sampled to tell dumps apart in a KB that has no checksum
 _PRIVATE = 0o600  # since a user's own names may have come from the notes
 _MOST_LOADED = 16
 
@@ -34,10 +34,10 @@ _loaded: dict[str, Trie] = {}
 
 
 class KeyIndex:
-    """Tells whether a key is a name's, or the beginning of one. Each is stored with a space."""
+    """Tells whether a key is a name or begins one. Keys are stored with a trailing space."""
 
     def __init__(self, database: Database, hidden: str) -> None:
-        """`hidden` has the ids of the kinds of name to leave out, each between commas."""
+        """Load or compile the tries. `hidden` lists the kinds of name to omit, as ",3,7,"."""
         facts = database.facts()
         last = int(facts["ncbi_names"])
         sample = database.run(_SAMPLE, last=last, step=1 + last // _SAMPLED)
@@ -48,7 +48,7 @@ class KeyIndex:
         def lexicon() -> Iterable[tuple[str]]:
             return database.stream(_LEXICON_KEYS, last=last, hidden=hidden)
 
-        if database.connection.in_transaction:  # the fingerprint is not yet that of the edits
+        if database.connection.in_transaction:  # mid-edit, the fingerprint is out of date
             self._lexicon = Trie(key for (key,) in lexicon())
         else:
             file = fingerprint(str(database.path.resolve()), hidden)
@@ -82,7 +82,7 @@ def _trie(file: str, version: str, rows: Callable[[], Iterable[tuple[str]]]) -> 
 
 
 def _save(trie: Trie, path: Path) -> None:
-    """With no cache folder that can be written, each process compiles its own."""
+    """Cache the trie if possible. With no writable cache folder, each process compiles its own."""
     with suppress(RuntimeError, OSError, TaxalinkError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path, permissions=_PRIVATE) as draft:

@@ -61,7 +61,7 @@ _MOST_BETWEEN = 26  # characters: " subsp enterica serovar "
 
 class NameIndex(Taxonomy):
     def __init__(self, database: Database, languages: Collection[str] | None = None) -> None:
-        """With `languages`, the bundled names of others are hidden, except the Latin ones."""
+        """Open the index. Given `languages`, hide other languages' bundled names, except Latin."""
         super().__init__(database)
         hidden = [
             row
@@ -78,7 +78,7 @@ class NameIndex(Taxonomy):
         self.lexicon = lru_cache(8)(self._lexicon)
 
     def look_up(self, key: str) -> tuple[Name, ...]:
-        """Every name with this key, likeliest meaning first. `named` caches it."""
+        """Return every name with this key, likeliest meaning first. `named` caches this."""
         # One look-up is not worth compiling the keys, and during an edit they may be out of date.
         is_compiled = "keys" in vars(self) and not self.database.connection.in_transaction
         if is_compiled and key not in self.keys:
@@ -90,14 +90,14 @@ class NameIndex(Taxonomy):
         return tuple(found)
 
     def names_of(self, code: Query) -> list[Name]:
-        """NCBI's names for a code, then the lexicon's, including those stored under merged ids."""
+        """Return NCBI's names for a code, then the lexicon's, including those under merged ids."""
         code = self.current(code)
         rows = [row for row, concept in self.concepts_on(code).items() if concept == code]
         rows += self.aliases(code) if code.taxid else []
         return _names(self._run(_NAMES_OF, asked=json.dumps(rows)))
 
     def _lexicon(self, *sources: str) -> list[Name]:
-        """The names from these sources; by default, every name that is not NCBI's."""
+        """Return the names from these sources; by default, every name that is not NCBI's."""
         asked = json.dumps(sources or (BUNDLED, IMPORTED, USER))
         last = int(self.facts["ncbi_names"])
         return _names(self._run(_FROM_SOURCES, last=last, asked=asked))
@@ -110,48 +110,48 @@ class NameIndex(Taxonomy):
         return [(name, found[name.id]) for name in lexicon]
 
     def lexicon_languages(self) -> set[str]:
-        """The codes of those whose bundled names the file has."""
+        """Return the codes of the languages whose bundled names the file has."""
         return {code for _, _, code, source in self.database.run(_KINDS) if source == BUNDLED}
 
     def common_names(self) -> list[Name]:
-        """NCBI's English names."""
+        """Return NCBI's English common names."""
         return _names(self.database.run(_COMMON, source=NCBI))
 
     @cached_property
     def keys(self) -> KeyIndex:
-        """The keys of the names that are not hidden, as they were when this was first asked for."""
+        """The keys of the names that are not hidden, as they were on first access."""
         return KeyIndex(self.database, self._hidden)
 
     def _continues(self, key: str) -> bool:
-        """Whether some key begins with these words and has more."""
+        """Return whether some longer key begins with these words."""
         return any(self.keys.longer(key))
 
     def _first_words(self, length: int) -> list[str]:
-        """Of hidden names too."""
+        """Return the keys' first words that have this length, including those of hidden names."""
         return [word for (word,) in self.database.run(_FIRST_WORDS, length=length)]
 
     def _epithets(self, genus: str) -> list[str]:
-        """The words that make a two-word key with this one."""
+        """Return the second word of each two-word key that begins with this genus."""
         return [key.rpartition(" ")[2] for (key,) in self._run(_ONE_LONGER, key=genus)]
 
     def keys_after(self, key: str, longest: int, shortest: int = 0) -> list[str]:
-        """The keys that extend these words and have `shortest` to `longest` characters."""
+        """Return the keys that extend these words and have `shortest` to `longest` characters."""
         rows = self._run(_LONGER_BETWEEN, key=key, shortest=shortest, longest=longest)
         return [longer for (longer,) in rows]
 
     def keys_between(self, first: str, last: str) -> list[str]:
-        """The keys that begin and end with these words and have few between, shortest first."""
+        """Return the keys with these first and last words and few between, shortest first."""
         longest = len(first) + len(last) + _MOST_BETWEEN
         rows = self._run(_ENDING, key=first, last=last, shortest=0, longest=longest)
         return sorted((key for (key,) in rows), key=len)
 
     def keys_abbreviated(self, initial: str, rest: str) -> list[str]:
-        """The keys whose first word begins with `initial`, and whose other words are `rest`."""
+        """Return the keys whose first word begins with `initial` and whose others are `rest`."""
         rows = self._run(_ABBREVIATED, initial=initial, key=rest, asked=_GENUS_LENGTHS)
         return [key for (key,) in rows]
 
     def unspecified_species(self, genus: Query) -> Code:
-        """The code of "X spp": NCBI's "X sp.", else its "unclassified X", else the genus."""
+        """Return the code of "X spp": NCBI's "X sp.", else its "unclassified X", else the genus."""
         key = name_key(self.describe(genus := self[genus]))
         homonyms = self.keys_after(f"{key} sp in", 100)  # "Candida sp. (in: Saccharomycetales)"
         # NCBI files some of these outside their genus, so accept any in the same order.
@@ -169,7 +169,7 @@ class NameIndex(Taxonomy):
         source = name.kind.source
         if source != NCBI:
             inflected = name_key(name.text) != key
-            # Of the user's names the newest wins; of a file's, the first row.
+            # Among the user's names the newest wins; among a file's, the first row.
             age = -name.id if source == USER else name.id
             # A language's own word outranks the genus that is spelt like it: Catalan "vespa".
             latin = not inflected and name.kind.name in LATIN_TOPICS
@@ -180,7 +180,7 @@ class NameIndex(Taxonomy):
         tier = 1 if name.is_scientific else 4 if name.kind.name in NOT_NAMES else 3
         if not (homonyms and name.is_scientific and taxid and depth):
             return tier, depth, taxid or 0
-        # Of homonyms, prefer the taxon with species in the lexicon, and then the larger.
+        # Among homonyms, prefer the taxon with species in the lexicon, and then the larger.
         return tier, not self._has_lexicon_species(key, taxid), -self.size(taxid), depth, taxid
 
     def _has_lexicon_species(self, genus: str, taxid: int) -> bool:

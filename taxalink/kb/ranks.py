@@ -34,7 +34,7 @@ def checked_ranks(asked: Ranks, stored: Collection[str]) -> list[str]:
 
 
 def at_ranks(lineage: Sequence[Taxon], ranks: Iterable[str]) -> dict[str, Taxon | None]:
-    """Of a rank that repeats, as "clade" does, the lowest taxon."""
+    """Return the lineage's taxon at each rank: the lowest, if a rank such as "clade" repeats."""
     found = {taxon.rank: taxon for taxon in lineage}
     return {rank: next(filter(None, map(found.get, stored_as(rank))), None) for rank in ranks}
 

@@ -81,7 +81,7 @@ class Name:
 
     @property
     def names_organism(self) -> bool:
-        """Whether it does so by itself: it is no shorthand and no mere diagnosis."""
+        """Whether the name means an organism by itself, unlike shorthand or a diagnosis."""
         return not self.is_shorthand and self.kind.name != DIAGNOSES
 
     @property

@@ -42,7 +42,7 @@ _MOST_CACHED = 50_000
 
 
 def per_kb(function: F) -> F:
-    """Cache a function of a KB and other arguments on that KB, so that it ends with it.
+    """Cache a function of a KB and other arguments in that KB, so the cache is freed with it.
 
     Each language that a run meets has a KB of its own.
     """
@@ -85,7 +85,7 @@ class Store(NameIndex):
         self.database.close()
 
     def __getitem__(self, query: Query) -> Code:
-        """The code that a query most likely stands for. Misspellings are not corrected."""
+        """Return the code that a query most likely stands for. Misspellings are not corrected."""
         return query if isinstance(query, Code) else self.meanings(query)[0]
 
     def __contains__(self, query: Query) -> bool:
@@ -97,11 +97,11 @@ class Store(NameIndex):
     __iter__ = None  # else Python would ask for the ids 0, 1, 2 and so on for ever
 
     def in_language(self, code: str | None) -> Self:
-        """This KB as read in another language. Only `KnowledgeBase` knows any other."""
+        """Return this KB as read in another language. Only `KnowledgeBase` knows any other."""
         return self
 
     def in_each_language(self) -> list[Self]:
-        """This KB as read in each language that a query may be in, its own first."""
+        """Return this KB as read in each language that a query may be in, its own first."""
         return [self]
 
     @cached_property
@@ -110,7 +110,7 @@ class Store(NameIndex):
         return NameIndex(self.database)
 
     def with_learned(self, learned: Iterable[Name]) -> Self:
-        """This KB with more names, in memory. The lexicon and the user's decisions outrank them."""
+        """Return this KB with more names, in memory. The lexicon and user's edits outrank them."""
         kb = type(self)(self.database, self.language)
         kb._taught = (*self._taught, *learned)
         ours = (None, *(each.code for each in (self.language, *self.language.bases)))
@@ -125,7 +125,7 @@ class Store(NameIndex):
         return kb
 
     def is_open(self, key: str) -> bool:
-        """Whether neither the stored lexicon nor the user has said what a wording is."""
+        """Return whether a key is undecided: not in the stored lexicon, removed or rejected."""
         stored = any(n.in_lexicon and n.kind.source != LEARNED for n in self.named(key))
         return not (stored or key in self.removed or self.is_rejected(key))
 
@@ -135,7 +135,7 @@ class Store(NameIndex):
         return (self._learned[key], *found) if key in self._learned else found
 
     def may_have(self, key: str) -> bool:
-        """Whether a name has this key, though this language may be unable to use it."""
+        """Return whether a name has this key, even one that this language cannot use."""
         return key in self.keys or key in self._learned
 
     def keys_from(self, key: str) -> Iterator[str]:
@@ -148,13 +148,13 @@ class Store(NameIndex):
         return key in self._learned_beginnings or super()._continues(key)
 
     def _lexicon(self, *sources: str) -> list[Name]:
-        """Learned names come with the bundled ones."""
+        """Return the names from these sources. Learned names count as bundled."""
         learned = set(self._learned.values()) if BUNDLED in sources or not sources else ()
         stored = usable(self.language, super()._lexicon(*sources))
         return [*stored, *sorted(learned, key=lambda name: name.id)]
 
     def meanings(self, query: Query) -> list[Code]:
-        """Every code that a query can stand for, likeliest first. There is at least one."""
+        """Return every code that a query can stand for, likeliest first. Raise if there is none."""
         if not isinstance(query, str) or Code.is_valid(query):
             return [super().__getitem__(query)]
         if found := self.written_as(query):
@@ -162,7 +162,7 @@ class Store(NameIndex):
         raise self.no_such_name(query)
 
     def resolve(self, query: str) -> Code:
-        """The code for a query, in current ids. Ambiguous names and merged ids are logged."""
+        """Return the code for a query, in current ids. Log ambiguous names and merged ids."""
         code, *others = self.meanings(query)
         if others:
             log.warning(
@@ -176,13 +176,13 @@ class Store(NameIndex):
         return self.current(code)
 
     def written_as(self, query: str) -> list[Name]:
-        """The names that a query is written like: here the stored ones. `Resolver` has more."""
+        """Return the stored names that match a query. `Resolver` adds regular forms."""
         return self.stored_names(query)
 
     def stored_names(self, query: str) -> list[Name]:
-        """The names with this text, ignoring case, accents and plurals; likeliest first.
+        """Return the names with this text, ignoring case, accents and plurals; likeliest first.
 
-        Those of other languages are among them, after this one's.
+        Other languages' names come after this language's.
         """
         typed, ours = " ".join(query.split()), self.named(key := name_key(query))
         found = [*ours, *(name for name in self.everywhere.named(key) if name not in ours)]
@@ -199,14 +199,14 @@ class Store(NameIndex):
         return sorted(found, key=precedence) if len(found) > 1 else found
 
     def distinct(self, found: Iterable[Name]) -> list[Name]:
-        """The first name of each code, counting merged ids as the same code."""
+        """Return the first name of each code, counting merged ids as the same code."""
         first: dict[Code, Name] = {}
         for name in found:
             first.setdefault(self.current(name.code), name)
         return list(first.values())
 
     def _outranks(self, scientific: Name, typed: str, bundled: Name) -> bool:
-        """Whether NCBI's scientific name should rank above the bundled meaning of the same text.
+        """Return whether NCBI's scientific name outranks the bundled meaning of the same text.
 
         The two must be related: "Perro" and "Mora" are also genera, unrelated to dogs and berries.
         """
@@ -225,7 +225,7 @@ class Store(NameIndex):
         return NotInKbError(f"{name!r} is not a name in {self.path}.")
 
     def is_removed(self, key: str) -> bool:
-        """Whether the user took this name out, and the lexicon has no other meaning for it."""
+        """Return whether the user removed this name, and the lexicon has it in no other sense."""
         return key in self.removed and not any(name.in_lexicon for name in self.named(key))
 
     @cached_property
@@ -235,11 +235,15 @@ class Store(NameIndex):
         return frozenset(key for (text,) in texts for key in self.grammar.keys(text))
 
     def is_rejected(self, key: str) -> bool:
-        """Whether the user rejected the name with this key, and has not added it since."""
+        """Return whether the user rejected a name, and has not added it since.
+
+        Args:
+            key: The name's words in lower case, without accents or punctuation.
+        """
         return bool(self.rejections) and digest(key) in self.rejections and not self.is_own(key)
 
     def is_own(self, key: str) -> bool:
-        """Whether this is the key of a name that the user added, or of its plural."""
+        """Return whether this is the key of a name that the user added, or of its plural."""
         return any(name.kind.source == USER for name in self.named(key))
 
     @cached_property
@@ -254,7 +258,7 @@ class Store(NameIndex):
         return Drift(self, self if current else Store(CORE, self.language))
 
     def _name(self, taxid: int) -> str:
-        """A taxon's name, from the core if the lexicon has an id that a later dump lacks."""
+        """Return a taxon's name, from the core if the lexicon has an id that a later dump lacks."""
         taxon = self.find(taxid) or self.drift.core.find(taxid)
         return taxon.name if taxon else str(taxid)
 
@@ -263,7 +267,7 @@ class Store(NameIndex):
         return within and (rank is None or self.rank(code) in stored_as(rank))
 
     def info(self) -> dict[str, Any]:
-        """Where the KB comes from, and how much it holds."""
+        """Return where the KB comes from, and how much it holds."""
 
         def count(rows: str) -> int:
             return int(self.database.value(f"SELECT count(*) FROM {rows}"))

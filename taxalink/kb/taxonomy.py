@@ -74,7 +74,7 @@ class Taxonomy:
         self._ancestries: dict[int, tuple[Taxon, ...]] = {}
 
     def __getitem__(self, query: Query) -> Code:
-        """The code that a query stands for."""
+        """Return the code that a query stands for."""
         if isinstance(query, str):
             return Code.parse(query)
         if isinstance(query, Code):
@@ -100,7 +100,7 @@ class Taxonomy:
             wanted = {row[3] for row in rows}
 
     def find(self, taxid: Query) -> Taxon | None:
-        """The taxon that has this id or that it was merged into, if the KB holds it."""
+        """Return the taxon that has this id or that it was merged into, or else None."""
         try:
             return self._taxa[taxid]
         except KeyError:
@@ -111,7 +111,7 @@ class Taxonomy:
             return taxon
 
     def taxon(self, taxid: Query) -> Taxon:
-        """As `find`, with an error that says why the id has no taxon."""
+        """Return the taxon for a taxid, code or name. Unlike `find`, raise if there is none."""
         if taxon := self.find(taxid):
             return taxon
         taxid = self._taxid(taxid)
@@ -132,9 +132,9 @@ class Taxonomy:
         return taxid
 
     def lineage(self, code: Query) -> list[Taxon]:
-        """From the root down to the lowest taxon that holds all of the code.
+        """Return the taxa from the root down to the lowest one that holds all of the code.
 
-        That is the parent of an `|H` concept, and the common ancestor of a composite's members.
+        The last is the parent of an `|H` concept, or the common ancestor of a composite's members.
         """
         if isinstance(code, int):
             taxon = self.taxon(code)
@@ -145,7 +145,7 @@ class Taxonomy:
         return [level[0] for level in levels if len(set(level)) == 1]
 
     def lineages(self, queries: Iterable[Query]) -> list[list[Taxon]]:
-        """Each query's lineage, in order. One that the KB lacks has an empty one."""
+        """Return each query's lineage, in order. A query that the KB lacks gets an empty list."""
         found: list[list[Taxon]] = []
         for query in self.prefetched(queries):
             try:
@@ -157,7 +157,12 @@ class Taxonomy:
         return found
 
     def ranked_lineage(self, query: Query, ranks: Ranks = MAIN_RANKS) -> dict[str, Taxon | None]:
-        """The taxon at each of the ranks, or None."""
+        """Return the taxon at each rank of a lineage, or None for a rank that it lacks.
+
+        Args:
+            query: A code, a taxid or a name.
+            ranks: A list, or text such as "genus,species". Default: domain down to species.
+        """
         return at_ranks(self.lineage(query), checked_ranks(ranks, self.ranks()))
 
     def ranked_lineages(
@@ -167,7 +172,12 @@ class Taxonomy:
         return [at_ranks(lineage, asked) for lineage in self.lineages(queries)]
 
     def descendants(self, *queries: Query, rank: Ranks | None = None) -> Iterator[Taxon]:
-        """A stream of these taxa and all under them, each once and after its parent."""
+        """Yield these taxa and all under them, each once and after its parent.
+
+        Args:
+            *queries: Codes, taxids or names. An `|H` concept yields nothing.
+            rank: Yield only the taxa of this rank, or of these ranks.
+        """
         asked = () if rank is None else checked_ranks(rank, self.ranks())
         ranks = [stored for each in asked for stored in stored_as(each)]
         codes = [code for code in map(self.current, queries) if not code.narrower]
@@ -176,7 +186,7 @@ class Taxonomy:
         return (taxon for top in apart for taxon in self.clade(top.taxid, ranks))
 
     def prefetched(self, queries: Iterable[T]) -> Iterator[T]:
-        """The queries, with the taxa of those that are ids read in batches."""
+        """Yield the queries, prefetching in batches the taxa of those that are ids."""
         if isinstance(queries, str):
             raise TaxalinkError("this takes many names or ids. Put one in a list.")
         stream = iter(queries)
@@ -194,7 +204,7 @@ class Taxonomy:
         return path
 
     def lca(self, *codes: Query) -> Code:
-        """The lowest code that all of these are under."""
+        """Return the lowest common ancestor of these codes, taxids or names."""
         distinct = set(map(self.current, codes))
         lowest = [self.lineage(code)[-1].taxid for code in sorted(distinct, key=str)]
         if len(distinct) == 1 and len((code := distinct.pop()).taxids) == 1:
@@ -202,7 +212,7 @@ class Taxonomy:
         return Code.of(self.lineage(Code.of(*lowest))[-1].taxid)
 
     def is_under(self, code: Query, ancestor: Query) -> bool:
-        """Whether all that the code stands for is within `ancestor`, as a code is within itself.
+        """Return whether all of `code` is within `ancestor`. A code is within itself.
 
         A composite ancestor holds what any of its members holds. An `|H` concept has no
         descendants.
@@ -216,7 +226,7 @@ class Taxonomy:
         )
 
     def are_kin(self, one: Query, other: Query) -> bool:
-        """Whether the two codes are in the same order or family."""
+        """Return whether the two codes are in the same order or family."""
         one, other = self[one], self[other]
         both = one | other
         if not (one.taxids and other.taxids and all(map(self.find, both.taxids))):
@@ -224,13 +234,13 @@ class Taxonomy:
         return any(taxon.rank in ("order", "family") for taxon in self.lineage(both))
 
     def parent(self, code: Query) -> Code | None:
-        """The taxon above a taxon, or the code that an `|H` concept narrows."""
+        """Return the taxon above a taxon, or the code that an `|H` concept narrows."""
         if (code := self[code]).narrower:
             return replace(code, narrower=False)
         return Code.of(self.taxon(t).parent) if (t := code.taxid) and t != ROOT else None
 
     def children(self, code: Query) -> list[Code]:
-        """The `|H` concept under a code, then its taxa by name. A composite's are its members."""
+        """Return a code's `|H` concept, then its child taxa by name or a composite's members."""
         code = self.current(code)
         if code.narrower:
             return []
@@ -246,51 +256,51 @@ class Taxonomy:
         return sorted(map(Taxon._make, rows))
 
     def clade(self, taxid: Query, ranks: Collection[str] = ()) -> Iterator[Taxon]:
-        """A taxon and all under it, as a stream, level by level. With `ranks`, only those."""
+        """Yield a taxon and all under it, level by level. `ranks` keeps only those ranks."""
         top = self.lineage(taxid)[-1].taxid  # which refuses parents that loop
         rows = self.database.stream(_CLADE, taxid=top, ranks=json.dumps(list(ranks)))
         return map(Taxon._make, rows)
 
     def size(self, taxid: Query) -> int:
-        """How many taxa are under this one, counted up to a thousand."""
+        """Return how many taxa are under this one, counted up to a thousand."""
         return int(self.database.value(_SIZE, taxid=self._taxid(taxid)))
 
     def narrowed_taxa(self) -> set[int]:
-        """The taxids that have an `|H` concept."""
+        """Return the taxids that have an `|H` concept."""
         parents = self.database.run("SELECT parent FROM concepts WHERE parent > 0")
         return {taxon.taxid for (parent,) in parents if (taxon := self.find(parent))}
 
     def concepts_on(self, code: Code) -> dict[int, Code]:
-        """The `|H` and composite codes that have any of these taxids, in current ids, by row id."""
+        """Return the `|H` and composite codes with any of these taxids, in current ids, by row."""
         rows = self.database.run(_CONCEPTS, taxids=json.dumps(self.aliases(code)))
         return {row: self.current(Code.parse(text)) for row, text in sorted(rows, reverse=True)}
 
     def aliases(self, code: Code) -> list[int]:
-        """The code's current taxids, and those merged into them."""
+        """Return the code's current taxids, and those merged into them."""
         taxids = sorted(self.current(code).taxids)
         return taxids + [old for (old,) in self.database.run(_ALIASES, taxids=json.dumps(taxids))]
 
     def current(self, code: Query) -> Code:
-        """The code with each merged id replaced by its successor."""
+        """Return the code with each merged id replaced by its successor."""
         code = self[code]
         taxids = frozenset([taxon.taxid if (taxon := self.find(t)) else t for t in code.taxids])
         return code if taxids == code.taxids else replace(code, taxids=taxids)
 
     def ranks(self) -> list[str]:
-        """Those of its taxa, and both names of the top rank."""
+        """Return the ranks of the KB's taxa, and both names of the top rank."""
         return sorted({*self.facts["ranks"].split(";"), *TOP_RANKS[:2]})
 
     def rank(self, code: Query) -> str | None:
-        """The rank of a plain code's taxon."""
+        """Return the rank of a plain code's taxon."""
         taxon = self.find(taxid) if (taxid := self[code].taxid) else None
         return taxon.rank if taxon else None
 
     def is_broad(self, taxid: Query) -> bool:
-        """Whether a taxon is a domain or a kingdom, as for "hongo"."""
+        """Return whether a taxon is a domain or a kingdom, as for "hongo"."""
         return self.rank(taxid) in BROAD_RANKS
 
     def describe(self, code: Query) -> str:
-        """A code in words: 'Staphylococcus aureus (narrower)'."""
+        """Return a code in words: 'Staphylococcus aureus (narrower)'."""
         code = self[code]
         return " | ".join(map(self._name, sorted(code.taxids))) + " (narrower)" * code.narrower
 

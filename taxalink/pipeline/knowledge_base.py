@@ -24,12 +24,12 @@ from taxalink.support.threads import cached_property
 
 log = logging.getLogger(__name__)
 
-_BETTER_GUESS = 0.08  # by so much, for another language's to replace it
+_BETTER_GUESS = 0.08  # the margin by which another language's guess must be more similar
 _NCBI_NAME = Kind(SCIENTIFIC_NAME, None, NCBI)
 
 
 class KnowledgeBase(Resolver):
-    """A KB, to read. Without a path: the user's own if there is one, else the core.
+    """A KB opened for reading. Without a path: the user's own if there is one, else the core.
 
     Without a language, it reads each note in the one that it detects. Its `search` gives first
     what `link` would, so the two cannot disagree.
@@ -47,13 +47,13 @@ class KnowledgeBase(Resolver):
     def of(
         cls, kb: "KnowledgeBase | Path | str | None", language: Language | str | None = None
     ) -> Self:
-        """A KB that may be open already. It then reads as it did, unless a language is given."""
+        """Open a KB, or reuse an open one, which keeps its language unless another is given."""
         if not isinstance(kb, KnowledgeBase):
             return cls(kb, language)
         return cast(Self, kb if language is None else kb._view(get_language(language)))
 
     def in_language(self, code: str | None) -> Self:
-        """A code of no known language stands for its own."""
+        """Return this KB as read in a language. An unknown code gives the KB's own language."""
         if code not in self._languages:  # since listing the entry points is slow
             self._languages[code] = get_language(code) if code in known_codes() else self.language
         return self._view(self._languages[code])
@@ -69,7 +69,7 @@ class KnowledgeBase(Resolver):
         return self._view(main), [(start, self._view(each)) for start, each in stretches]
 
     def tell_languages(self, codes: Iterable[str | None] | Counter[str | None]) -> None:
-        """Log how many notes were read in each language, and what those with no pack lose."""
+        """Log the number of notes in each language, and warn if one lacks a pack or its names."""
         counts = Counter({code: n for code, n in Counter(codes).items() if code})
         packs = {code for code in counts if self.in_language(code).language.has_pack}
 
@@ -99,7 +99,16 @@ class KnowledgeBase(Resolver):
     def search(
         self, name: str, *, under: Query | None = None, rank: str | None = None, limit: int = 10
     ) -> list[Hit]:
-        """With no language set, a name that none has is guessed in the one that fits it best."""
+        """Return one hit for each code that a name may mean, best first, in current ids.
+
+        With no language set, an unknown name is guessed in the language that fits it best.
+
+        Args:
+            name: The name, which may be abbreviated or misspelt.
+            under: Keep only the hits under this taxon, given as a code, a taxid or a name.
+            rank: Keep only the hits with this rank, such as "genus".
+            limit: The most guesses to return. Exact matches are all returned.
+        """
         if not self.detects:
             return super().search(name, under=under, rank=rank, limit=limit)
         best: list[Hit] = []
@@ -122,7 +131,12 @@ class KnowledgeBase(Resolver):
         return self._views[language]
 
     def is_under(self, code: Query, ancestor: Query) -> bool:
-        """In the dump's tree, or in the group as it was before NCBI split or emptied it."""
+        """Return whether `code` is within `ancestor`, now or before NCBI split or emptied it.
+
+        Args:
+            code: A code, a taxid or a name. Every member of a composite must be within.
+            ancestor: Likewise. A composite holds whatever any of its members holds.
+        """
         if super().is_under(code, ancestor):
             return True
         core = self.drift.core
@@ -133,13 +147,19 @@ class KnowledgeBase(Resolver):
         return same and self.drift.holds(group, self[code])
 
     def identify(self, cell: object) -> Identification:
-        """The code that a table's cell has as an id, a name or a few words, and how it matched."""
+        """Return the code for a table cell (an id, a name or a few words), and how it matched."""
         return identify(self, self._read, metadata_text(cell) or "")
 
     def identify_all(
         self, cells: Iterable[object], ranks: Ranks = MAIN_RANKS, *, taxids: bool = False
     ) -> Records:
-        """A row for each cell: its code, taxon and match, and its name or id at each rank."""
+        """Return a row for each table cell: its code, its taxon, how it matched, and its lineage.
+
+        Args:
+            cells: Ids, names or short phrases, as `identify` takes them.
+            ranks: The lineage's columns: a list, or text such as "genus,species".
+            taxids: Whether those columns hold taxids in place of names.
+        """
         asked = checked_ranks(ranks, self.ranks())
 
         @cache
