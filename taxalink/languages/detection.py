@@ -19,20 +19,20 @@ _SENTENCE_BREAK = re.compile(
 )
 
 # Evidence is on the Zipf scale: 1 is a word that is ten times as common in one language.
-_UNSEEN = 1.5  # a word that a whole list lacks
+_UNSEEN = 1.5  # the frequency of a word that a full list lacks
 _NOISE, _MOST_A_WORD = 0.4, 2.5
-_BITS, _UNIT = 64, 2**30  # of each field of a tally; what stands for an evidence of 1
+_BITS, _UNIT = 64, 2**30  # the bits in each field of a tally; the integer for an evidence of 1
 _FIELD = 2**_BITS - 1
 _PRIOR = 1.6  # for the default language
 _HEADINGS_PRIOR = 0.3  # for the language of the headings instead, if that is another
 _SWITCH = 1.7  # against a change of language between sentences
 _COMMON = 4.0  # on the Zipf scale
 _SHORTEST_PLAIN = 500  # characters
-_SAMPLE, _PLAIN_SHARE = 200, 0.025  # of a note's first words, this share must be plain ones
+_SAMPLE, _PLAIN_SHARE = 200, 0.025  # the least share of `PLAIN_WORDS` in a note's first words
 
 
 _Sentence = tuple[int, list[float], int]
-"""Its offset, its evidence for each pack, and its count of words."""
+"""A sentence's offset, its evidence for each language pack, and its count of words."""
 
 
 class Detected(NamedTuple):
@@ -63,9 +63,9 @@ class Detector:
         return Detected(other) if other else found
 
     def _is_plainly_default(self, text: str) -> bool:
-        """Whether a long note has the default's own small words, and no word of another pack.
+        """Return whether a long note has the default's function words, and no other pack's words.
 
-        Most notes are so, and are spared the weighing of each sentence.
+        Most notes pass, which saves weighing each of their sentences.
         """
         if len(text) < _SHORTEST_PLAIN:
             return False
@@ -79,7 +79,7 @@ class Detector:
 
     @cached_property
     def _of_other_packs(self) -> set[str]:
-        """The words that are common in another pack, and tell for it."""
+        """The words that are common in another pack, and are evidence for it."""
         own, words = self._default.grammar.frequency, set[str]()
         for code in self._codes[1:]:
             common = takewhile(lambda pair: pair[1] >= _COMMON, frequencies(code).items())
@@ -88,7 +88,7 @@ class Detector:
         return telling | markers_without(self._default.code)
 
     def _priors(self, headings: str) -> list[float]:
-        """Return each pack's head start. The headings only settle what the body leaves open."""
+        """Return each pack's prior. The headings only settle what the body leaves open."""
         evidence = self._evidence(sum(map(self._tally, headings.split())))
         totals = list(map(add, self._usual, evidence))
         if not (number := totals.index(max(totals))):
@@ -118,7 +118,7 @@ class Detector:
         return [(tally >> shift & _FIELD) / -_UNIT for shift in self._shifts]
 
     def _chunk_tally(self, chunk: str) -> int:
-        """Return its count of words and its evidence against each pack, packed for a single sum."""
+        """Return a chunk's word count and evidence against each pack, packed into one integer."""
         if packs_with(chunk):
             return self._word_tally(chunk)
         words = words_in(chunk)
@@ -144,10 +144,10 @@ class Detector:
 
 
 def _marked(pack: Language, packs: Sequence[str], by_frequency: float) -> float:
-    """Return the evidence for a pack of a word that is a marker of some packs."""
+    """Return the evidence for `pack` from a word that is a marker of `packs`."""
     if pack.code in packs:
         return 0.0
-    # A note in a pack that builds on another may well have that one's words.
+    # A note may well have words of the language that its own builds on.
     return by_frequency if any(base.code in packs for base in pack.bases) else -_MOST_A_WORD
 
 

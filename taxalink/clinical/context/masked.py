@@ -14,7 +14,7 @@ MASK = "@"
 
 
 class Target(NamedTuple):
-    """The tokens of a mention, or of anything else that cues may speak of."""
+    """The tokens of a mention, or of anything else that a cue may apply to."""
 
     start: int
     stop: int
@@ -23,7 +23,7 @@ class Target(NamedTuple):
 
 
 class MaskedText:
-    """Offsets count the characters of `text`."""
+    """A note's folded text with its targets masked. Offsets count the characters of `text`."""
 
     def __init__(self, segments: Segments, targets: Iterable[Target] = ()) -> None:
         pieces = [key and key + " " for key in segments.keys]
@@ -60,7 +60,7 @@ class MaskedText:
         self._target_ends = sorted({self._end(stop) for _, stop in self._outermost.values()})
 
     def extent(self, target: Target) -> tuple[int, int]:
-        """A target's start and end. A nested one has those of the outermost."""
+        """Return a target's start and end. A nested target gets those of the outermost."""
         first, stop = self._outermost[target.start]
         return self.offsets[first], self._end(stop)
 
@@ -69,13 +69,13 @@ class MaskedText:
         return self._edges[following - 1], self._edges[following]
 
     def target_before(self, offset: int) -> int | None:
-        """The end of the last target before this offset, if that is in its segment."""
+        """Return the end of the last target before this offset, if that is in its segment."""
         at = bisect_right(self._target_ends, offset)
         end = self._target_ends[at - 1] if at else 0
         return end if end > self.segment(offset)[0] else None
 
     def span(self, start: int, end: int) -> Span:
-        """The note's tokens at these offsets."""
+        """Return the span of the note's tokens at these offsets."""
         stop = bisect_left(self.offsets, end)
         if self.text[end - 1] == MASK:
             stop = self._outermost.get(stop - 1, (0, stop))[1]
@@ -93,6 +93,6 @@ class MaskedText:
             self._phrase_stops |= {start + first: start + last for first, last in stops.items()}
 
     def _end(self, stop: int) -> int:
-        """Where the token before this one ends."""
+        """Return the offset at which the token before `stop` ends."""
         last = next((token for token in range(stop - 1, 0, -1) if self._lengths[token]), 0)
         return self.offsets[last] + self._lengths[last]

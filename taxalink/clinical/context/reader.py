@@ -55,7 +55,7 @@ class _Claim(NamedTuple):
 
 
 class Reader:
-    """Reads a note for one set of targets."""
+    """Applies a language's context rules to one set of targets in a note."""
 
     def __init__(self, segments: Segments, targets: Collection[Target], *, organisms: bool) -> None:
         self.segments, self.note, self.organisms = segments, segments.note, organisms
@@ -70,7 +70,7 @@ class Reader:
     ) -> Cue | None:
         """Return the cue that gives the target its value of the attribute, if any does.
 
-        `ignoring` tells, by their tokens, the cues that the layout gives to something else.
+        `ignoring` takes a cue's tokens, and says whether the layout assigns it to something else.
         """
         start, end = self._masked.extent(target)
         cues = self._cues(attribute, self._masked.segment(start))
@@ -99,7 +99,7 @@ class Reader:
         return best.cue if best else None
 
     def listed_with(self, attribute: str, cue: Cue) -> Iterator[Cue]:
-        """The cues that are in one list with this one: "en sangre, orina y esputo"."""
+        """Yield the other cues in this cue's list: "en sangre, orina y esputo"."""
         cues = self._cues(attribute, self._masked.segment(cue.start))
         at = bisect_left(cues, cue.start, key=_START)
         marks = self._list_marks() - {";"}
@@ -109,14 +109,14 @@ class Reader:
                 link = self._text[min(last.end, other.end) : max(last.start, other.start)].split()
                 listed = not link or (link[0] in marks and len(link) <= _LONGEST_LINK)
                 listed &= not (side is before and last is cue and link[:1] == [","])
-                # After the mention, one with more words after it begins another finding.
+                # After the mention, a cue that more words follow begins another finding.
                 trailing = side is after and cue.direction == Direction.BACKWARD
                 if not listed or MASK in link or (trailing and not self._closes(other)):
                     break
                 yield other
 
     def _closes(self, cue: Cue) -> bool:
-        """Whether only punctuation or the next member of its list is after a cue."""
+        """Return whether only punctuation or the next member of its list follows a cue."""
         word = self._text[cue.end : cue.end + _LONGEST_TOKEN].partition("\n")[0].split()[:1]
         return not word or word[0] in (*self._list_marks(), ".", ";", ")")
 
@@ -124,7 +124,7 @@ class Reader:
         return self._rules.glosses.among(list_marks(self.note.grammar))
 
     def written(self, cue: Cue | None) -> str | None:
-        """A cue as the note has it."""
+        """Return a cue's text as the note has it."""
         return self.note.text(self._masked.span(cue.start, cue.end)) if cue else None
 
     def tokens(self, cue: Cue) -> range:
@@ -135,7 +135,7 @@ class Reader:
         return inside and self.organisms in rule.for_organisms
 
     def _nearest(self, cues: list[Cue], way: Direction, edge: int, target: Target) -> _Claim | None:
-        """Of these cues, which run away from the target's `edge`, the one that decides."""
+        """Return the deciding cue's claim. `cues` are ordered outwards from the target's `edge`."""
         claim, barring = None, list[Rule]()
         for cue in cues:
             rule = cue.rule
@@ -215,9 +215,10 @@ class Reader:
         return self._rules.index.possible_in(set(text.split()))
 
     def _matches(self, rules: list[Rule], where: tuple[int, ...]) -> list[Cue]:
-        """In text order. Of cues that overlap the longest is kept, then the earlier rule's.
+        """Return the rules' matches in text order.
 
-        One with no priority gives way to any other.
+        Among overlapping cues the longest is kept, then the earlier rule's. A cue with no priority
+        gives way to any other.
         """
         possible = self._triggered(where)
         found = [
@@ -244,9 +245,10 @@ class Reader:
         return [cue._replace(direction=way) for cue in found for way in self._directions(cue)]
 
     def _directions(self, cue: Cue) -> list[Direction]:
-        """A cue that works either way speaks of the mention before it, if it reaches one.
+        """Return the directions in which a cue applies.
 
-        It speaks of what follows if it reaches none, or if it opens a list.
+        A cue that works either way applies to the mention before it, if it reaches one. It applies
+        to what follows if it reaches none, or if it opens a list.
         """
         if cue.direction != Direction.EITHER:
             return [cue.direction]

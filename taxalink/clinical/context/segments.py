@@ -1,6 +1,6 @@
-"""The stretches in which a cue works: sentences of prose, and rows of forms and printouts.
+"""Segments, within which a cue applies: sentences of prose, and rows of forms and printouts.
 
-They differ from `Note.sentences`, which must never cut a name and so joins what is in doubt.
+They differ from `Note.sentences`, which must never cut a name and so ignores uncertain breaks.
 """
 
 import re
@@ -12,7 +12,7 @@ from taxalink.core.tables import BAR
 from taxalink.lexicon.note import Note
 
 SENTENCE, LINE, PARAGRAPH = "\n", "\n\n", "\n\n\n"
-"""What follows a segment, by what the next one begins."""
+"""The separator after a segment, by whether a sentence, a line or a paragraph begins next."""
 
 BOXES = frozenset("[]☐□○◻☒☑■●")
 
@@ -40,20 +40,20 @@ class Segments:
         self._text, self._tokens = note.document.text, note.tokens
         self.table_rows = note.table_rows
         self.borders = {cell.tokens.start for row in self.table_rows for cell in row.cells[1:]}
-        """The tokens that begin a cell, but for a row's first."""
+        """The tokens that begin a cell, except in the first column."""
         self.keys = self._plain_keys()
         """The folded tokens. A decimal mark is "·", a leader is ":", and a table's frame is ""."""
         self.breaks = dict(self._breaks()) | {len(self.keys): PARAGRAPH}
-        """By the token that begins a segment, what comes before it."""
+        """The separator before each segment, by the segment's first token."""
         self.starts = [0, *self.breaks]
 
     def at(self, token: int) -> range:
-        """The token positions of a token's segment."""
+        """Return the token positions of a token's segment."""
         following = bisect_right(self.starts, token)
         return range(self.starts[following - 1], self.starts[following])
 
     def quote(self, start: int, stop: int) -> str:
-        """The sentence around these tokens, but no more of a long one than is worth reading."""
+        """Return the sentence around these tokens, shortened on each side if it is long."""
         starts, ends = self._tokens.starts, self._tokens.ends
         first = max(self.at(start).start, bisect_left(starts, starts[start] - _MOST_QUOTED))
         last = min(self.at(stop - 1).stop, bisect_right(ends, ends[stop - 1] + _MOST_QUOTED))
@@ -106,7 +106,7 @@ class Segments:
                 yield at, LINE if lines else SENTENCE
 
     def _continues_row(self, at: int, last: int) -> bool:
-        """Whether a line goes on from the row above it, as an answer does from its label."""
+        """Return whether a line continues the row above it, as an answer continues its label."""
         if self.keys[last] == ",":
             return True  # a list that did not fit in its cell
         return self.keys[last] in ":?" and self._rules.continuations.begins(
@@ -136,7 +136,7 @@ class Segments:
         return not at or bool(_LINE_BREAK.search(self._text, ends[at - 1], starts[at]))
 
     def _is_wrapped(self, at: int) -> bool:
-        """Whether the line that begins at this token goes on from the one above."""
+        """Return whether the line that begins at this token continues the one above."""
         tokens = self._tokens
         start, end = tokens.starts[at], tokens.ends[at - 1]
         above = self._text[max(0, end - _MOST_QUOTED) : end].splitlines()[-1]
@@ -156,7 +156,7 @@ class Segments:
         return prose and line[0].islower() and line.split()[0].islower()
 
     def _window(self, start: int, stop: int) -> str:
-        """These tokens, to the end of the line on which the second is."""
+        """Return these tokens' glossed text, cut at the end of the second token's line."""
         starts, stop = self._tokens.starts, min(stop, len(self.keys))
         if start + 1 < stop and (
             end := _LINE_BREAK.search(self._text, starts[start + 1], starts[stop - 1])
