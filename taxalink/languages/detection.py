@@ -63,19 +63,24 @@ class Detector:
         return Detected(other) if other else found
 
     def _is_plainly_default(self, text: str) -> bool:
-        """Return whether a long note has the default's function words, and no other pack's words.
+        """Return whether a long note has the default's small words, and no sentence of another's.
 
-        Most notes pass, which saves weighing each of their sentences.
+        Only the sentences that have a word of another pack are weighed, and most notes have none.
         """
         if len(text) < _SHORTEST_PLAIN:
             return False
-        text = text.lower()
-        for mark in ".,:;)":
-            text = text.replace(mark, " ")
-        words = text.split()
+        words, foreign = _lower_words(text), self._of_other_packs
         start = words[:_SAMPLE]
         own = sum(map(PLAIN_WORDS.get(self._default.code, frozenset()).__contains__, start))
-        return own >= _PLAIN_SHARE * len(start) > 0 and self._of_other_packs.isdisjoint(words)
+        if not own >= _PLAIN_SHARE * len(start) > 0:
+            return False
+        if foreign.isdisjoint(words):
+            return True
+        suspects = (
+            s for s in _SENTENCE_BREAK.split(text) if not foreign.isdisjoint(_lower_words(s))
+        )
+        weighed = (self._evidence(sum(map(self._tally, each.split()))) for each in suspects)
+        return not text.isupper() and all(evidence[0] == max(evidence) for evidence in weighed)
 
     @cached_property
     def _of_other_packs(self) -> set[str]:
@@ -141,6 +146,13 @@ class Detector:
         if not (marked := packs_with(word)):
             return evidence
         return list(map(_marked, self._packs, repeat(marked), evidence))
+
+
+def _lower_words(text: str) -> list[str]:
+    text = text.lower()
+    for mark in ".,:;)":
+        text = text.replace(mark, " ")
+    return text.split()
 
 
 def _marked(pack: Language, packs: Sequence[str], by_frequency: float) -> float:
