@@ -4,6 +4,7 @@ NCBI's millions of keys seldom change, and have a trie of their own. The lexicon
 is compiled again after an edit. Both are kept in the user's cache folder, and made again if lost.
 """
 
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -29,6 +30,7 @@ _REMOVED = f"SELECT text, code FROM removals WHERE source = '{NCBI}' ORDER BY 1,
 _SAMPLED = 200  # names sampled to tell dumps apart in a KB that has no checksum
 _PRIVATE = 0o600  # since a user's own names may have come from the notes
 _MOST_LOADED = 16
+_CHECKSUM_BYTES = 4
 
 _loaded: dict[str, Trie] = {}
 
@@ -75,7 +77,9 @@ def _trie(file: str, version: str, rows: Callable[[], Iterable[tuple[str]]]) -> 
     path = platformdirs.user_cache_path("taxalink", appauthor=False) / "keys" / f"{file}.marisa"
     trie = Trie()
     with suppress(RuntimeError, OSError):  # it is missing or damaged
-        trie = Trie().mmap(str(path))
+        data = memoryview(path.read_bytes())
+        if _checksum(data[:-_CHECKSUM_BYTES]) == data[-_CHECKSUM_BYTES:]:
+            trie = Trie().mmap(str(path))
     if stamp not in trie:
         trie = Trie((key for part in ([(stamp,)], rows()) for (key,) in part), num_tries=1)
         _save(trie, path)
@@ -89,4 +93,9 @@ def _save(trie: Trie, path: Path) -> None:
     with suppress(RuntimeError, OSError, TaxalinkError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path, permissions=_PRIVATE) as draft:
-            trie.save(str(draft))
+            draft.write_bytes((data := trie.tobytes()) + _checksum(data))
+
+
+def _checksum(data: bytes | memoryview) -> bytes:
+    """Return what ends a cache file. A trie that was damaged inside would silently lack keys."""
+    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES)

@@ -1,7 +1,7 @@
 """Looking up names by folded key or by code."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -72,7 +72,10 @@ class NameIndex(Taxonomy):
         ncbi = int(self.facts["ncbi_names"])
         self._hidden = f",{','.join(map(str, hidden))},"
         self._run = partial(database.run, ncbi=ncbi, hidden=self._hidden)
-        self.named, self.continues = memoized(self.look_up), memoized(self._continues)
+        is_edited = database.connection.in_transaction  # so that a name may change its meaning
+        self.named: Callable[[str], tuple[Name, ...]]
+        self.named = self.look_up if is_edited else memoized(self.look_up)
+        self.continues = memoized(self._continues)
         self.epithets = lru_cache(10_000)(self._epithets)
         self.first_words = lru_cache(64)(self._first_words)
         self.lexicon = lru_cache(8)(self._lexicon)

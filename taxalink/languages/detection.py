@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import repeat, takewhile
+from itertools import repeat
 from operator import add, lshift
 from typing import NamedTuple
 
 from taxalink.core import Language
 from taxalink.languages.body import parted
 from taxalink.languages.foreign import LETTERS, UNLISTED, Foreign, frequencies, words_in, zipf
-from taxalink.languages.markers import PLAIN_WORDS, markers_without, packs_with, shared_words
+from taxalink.languages.markers import packs_with, shared_words
 from taxalink.support.memo import memoized
-from taxalink.support.threads import cached_property
 
 # It begins with a set of characters, which `re` finds far sooner than a look-behind.
 _SENTENCE_BREAK = re.compile(
@@ -26,9 +25,6 @@ _FIELD = 2**_BITS - 1
 _PRIOR = 1.6  # for the default language
 _HEADINGS_PRIOR = 0.3  # for the language of the headings instead, if that is another
 _SWITCH = 1.7  # against a change of language between sentences
-_COMMON = 4.0  # on the Zipf scale
-_SHORTEST_PLAIN = 500  # characters
-_SAMPLE, _PLAIN_SHARE = 200, 0.025  # the least share of `PLAIN_WORDS` in a note's first words
 
 
 _Sentence = tuple[int, list[float], int]
@@ -53,44 +49,12 @@ class Detector:
         self._tally, self._of_word = memoized(self._chunk_tally), memoized(self._word_tally)
 
     def __call__(self, text: str) -> Detected:
-        if self._is_plainly_default(text):
-            return Detected(self._default.code)
         body, headings = parted(text)
         cased = str.lower if text.isupper() else str  # else its short words would be abbreviations
         priors = self._priors(cased(" ".join(headings))) if headings else self._usual
         found = self._among_packs(list(self._sentences(body, cased)), priors)
         other = self._foreign(text, cased(body), found.code)
         return Detected(other) if other else found
-
-    def _is_plainly_default(self, text: str) -> bool:
-        """Return whether a long note has the default's small words, and no sentence of another's.
-
-        Only the sentences that have a word of another pack are weighed, and most notes have none.
-        """
-        if len(text) < _SHORTEST_PLAIN:
-            return False
-        words, foreign = _lower_words(text), self._of_other_packs
-        start = words[:_SAMPLE]
-        own = sum(map(PLAIN_WORDS.get(self._default.code, frozenset()).__contains__, start))
-        if not own >= _PLAIN_SHARE * len(start) > 0:
-            return False
-        if foreign.isdisjoint(words):
-            return True
-        suspects = (
-            s for s in _SENTENCE_BREAK.split(text) if not foreign.isdisjoint(_lower_words(s))
-        )
-        weighed = (self._evidence(sum(map(self._tally, each.split()))) for each in suspects)
-        return not text.isupper() and all(evidence[0] == max(evidence) for evidence in weighed)
-
-    @cached_property
-    def _of_other_packs(self) -> set[str]:
-        """The words that are common in another pack, and are evidence for it."""
-        own, words = self._default.grammar.frequency, set[str]()
-        for code in self._codes[1:]:
-            common = takewhile(lambda pair: pair[1] >= _COMMON, frequencies(code).items())
-            words.update(word for word, there in common if there - own(word) > _SWITCH)
-        telling = {word for word in words if words_in(word)} - shared_words()
-        return telling | markers_without(self._default.code)
 
     def _priors(self, headings: str) -> list[float]:
         """Return each pack's prior. The headings only settle what the body leaves open."""
@@ -146,13 +110,6 @@ class Detector:
         if not (marked := packs_with(word)):
             return evidence
         return list(map(_marked, self._packs, repeat(marked), evidence))
-
-
-def _lower_words(text: str) -> list[str]:
-    text = text.lower()
-    for mark in ".,:;)":
-        text = text.replace(mark, " ")
-    return text.split()
 
 
 def _marked(pack: Language, packs: Sequence[str], by_frequency: float) -> float:

@@ -11,7 +11,6 @@ LATIN = Path(__file__).with_name("la")
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 PARTICLES, PEOPLE, PLACES = (_LISTS[name].split() for name in ("particles", "people", "places"))
 OWN_WORDS = {code: frozenset(words.split()) for code, words in _LISTS["unlisted"].items()}
-PLAIN_WORDS = {code: frozenset(words.split()) for code, words in _LISTS["plain"].items()}
 CUES: dict[str, list[str]] = _LISTS["cues"]
 
 _PACKS = {
@@ -27,11 +26,6 @@ def packs_with(word: str) -> tuple[str, ...]:
     if word.endswith(_ENDINGS):
         word = "*" + max(filter(word.endswith, _ENDINGS), key=len)
     return _PACKS.get(word, ())
-
-
-def markers_without(code: str) -> set[str]:
-    """Return the whole words that are markers of other packs, and not of this one."""
-    return {word for word, codes in _PACKS.items() if code not in codes}
 
 
 @cache

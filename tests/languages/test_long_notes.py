@@ -1,6 +1,4 @@
-"""The shortcut for a long Spanish note gives what weighing each sentence would."""
-
-import json
+"""The language of a sentence does not depend on how long its note is."""
 
 import pytest
 
@@ -17,8 +15,7 @@ def detect():
 
 
 @pytest.mark.parametrize("cased", [str, str.upper])
-def test_a_long_spanish_note_is_spanish_with_no_weighing(detect, cased):
-    assert detect._is_plainly_default(cased(SPANISH * 8))
+def test_a_long_spanish_note_is_spanish(detect, cased):
     assert detect(cased(SPANISH * 8)) == ("es", ())
 
 
@@ -64,13 +61,3 @@ def test_a_long_note_in_a_neighbouring_language_is_not_spanish(detect, sentence,
 def test_a_spanish_opening_does_not_make_a_long_italian_note_spanish(detect):
     assert detect(SPANISH + ITALIAN * 4).code == "it"
     assert detect(SPANISH + ITALIAN * 8).code == "it"
-
-
-def test_the_shortcut_changes_the_language_of_no_bundled_note(root, detect, monkeypatch):
-    texts = [path.read_text("utf-8") for path in (root / "examples").rglob("*.txt")]
-    for path in (root / "benchmarks" / "notes").glob("*.jsonl"):
-        texts += [json.loads(line)["text"] for line in path.read_text("utf-8").splitlines()]
-    plain = list(filter(detect._is_plainly_default, texts))
-    assert len(plain) > 10
-    monkeypatch.setattr(Detector, "_is_plainly_default", lambda self, text: False)
-    assert [text for text in plain if detect(text) != ("es", ())] == []

@@ -75,7 +75,7 @@ def shows_only_igg(subject: Subject, read: Outcome, reader: Reader) -> bool:
     return all(_assays_before(subject, end) == {"igg"} for end in ends)
 
 
-def _assays_before(subject: Subject, result: int) -> set[str]:
+def _assays_before(subject: Subject, result: int) -> frozenset[str]:
     """Return the kinds of assay that a result's row names between the result before and it."""
     row = subject.row.sheet.cell_at(result).row
     earlier = (value.tokens.stop for value in row.values if value.tokens.stop <= result)
