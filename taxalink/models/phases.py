@@ -3,7 +3,7 @@
 import random
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from math import sqrt
@@ -13,6 +13,7 @@ import numpy as np
 from taxalink.core import Document
 from taxalink.core.document import labels_of
 from taxalink.core.labels import covered_labels
+from taxalink.core.tokens import among
 from taxalink.labeling.aggregation import Weights, in_order
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.lexicon import Resolver
@@ -72,12 +73,18 @@ class Preparation:
 
 
 def without_gold(
-    weak: Sequence[Document], kb: Resolver, windows: Windows, tag_set: TagSet, recipe: Recipe
+    weak: Sequence[Document],
+    suggested: Set[str],
+    kb: Resolver,
+    windows: Windows,
+    tag_set: TagSet,
+    recipe: Recipe,
 ) -> Phase:
     """Return the one phase of a tagger that learns from the text and its weak labels alone.
 
     A mention counts by its probability, and less the commoner its name is, so that the tagger
-    learns the kind of name and not a list of the commonest.
+    learns the kind of name and not a list of the commonest. A word with no vote does not count
+    if its key is `suggested` as a name, or the tagger would learn by heart that it is none.
     """
     weak = _enough_for(recipe.no_gold_tokens, weak, random.Random(recipe.seed))
     counts = Counter(mention.text.lower() for note in weak for mention in note.mentions)
@@ -86,6 +93,7 @@ def without_gold(
     for document in progress(weak, "Preparing weak labels"):
         note = Note.read(document, kb)
         weights = np.full(len(note.tokens), recipe.unvoted_weight, dtype=np.float32)
+        weights[among(note.keys, suggested)] = 0
         for m in document.mentions:
             weight = (m.probability or 1) * scale / sqrt(counts[m.text.lower()])
             weights[note.span(m.start, m.end).tokens] = weight

@@ -1,7 +1,7 @@
 """Training a tagger and writing its folder."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -65,11 +65,16 @@ class TaggerTraining:
             write_portable(network.cpu(), windows, self._special, folder / portable.FOLDER)
 
     def fit_without_gold(
-        self, folder: Path, weak: Sequence[Document], kb: Resolver, checkpoint: Checkpoint
+        self,
+        folder: Path,
+        weak: Sequence[Document],
+        suggested: Set[str],
+        kb: Resolver,
+        checkpoint: Checkpoint,
     ) -> None:
         """Train a tagger that reads the text alone. One that saw the votes would copy them."""
         recipe, tag_set = replace(self._recipe, use_votes=False), TagSet(labels_of(weak))
-        phase = without_gold(weak, kb, self._windows, tag_set, recipe)
+        phase = without_gold(weak, suggested, kb, self._windows, tag_set, recipe)
         empty = sum(example.routine for example in phase.data)
         share = _EMPTY_PER_MARKED * (len(phase.data) - empty) / max(empty, 1)
         recipe = replace(recipe, routine_sentences=min(1, share))

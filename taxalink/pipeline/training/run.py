@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from taxalink.core import Document, Labels
 from taxalink.core.document import labels_of
+from taxalink.core.tokens import name_key
 from taxalink.formats.impact import Finding
 from taxalink.kb.database import fingerprint
 from taxalink.labeling.aggregation import Weights
@@ -156,8 +157,11 @@ class Run:
             leave_out(weak_tagger.STAGE, str(error))
             return []
         notes, unseen = weak_tagger.set_aside(self.weak, labels, self._recipe.seed)
-        checkpoint = Checkpoint(Path(f"{path}-weak"), fingerprint(self._provenance, digest(notes)))
-        training.fit_without_gold(folder := self._draft / PARTS["ner"], notes, self._kb, checkpoint)
+        words = self._stack.model.names.uncertain
+        suggested = {name_key(word.text) for word in words if word.label in labels}
+        inputs = fingerprint(self._provenance, digest(notes), sorted(suggested))
+        folder, checkpoint = self._draft / PARTS["ner"], Checkpoint(Path(f"{path}-weak"), inputs)
+        training.fit_without_gold(folder, notes, suggested, self._kb, checkpoint)
         if kept := weak_tagger.kept_labels(folder, unseen, self._held_out, self._stack):
             languages = sorted({str(note.language) for note in notes if note.mentions})
             self._enter("ner", kept_for=kept, languages=languages)
