@@ -40,8 +40,10 @@ def beside_the_release(data: Data) -> None:
     jobs: dict[str, tuple[int, list[Argument]]] = {
         "--help": (5, ["--help"]),
         "annotate, one note": (5, ["annotate", one, "-o", out]),
-        "annotate, 2,000 reports": (3, ["annotate", many, "-o", out]),
+        "annotate, 2,000 reports, to TSV": (3, ["annotate", many, "-o", out]),
+        "the same, to JSONL": (3, ["annotate", many, "-o", out.with_suffix(".jsonl")]),
         "label, 2,000 reports": (1, ["label", many, "-o", out]),
+        "lf suggest, 250 reports": (1, ["lf", "suggest", sample(data, 250)]),
         "kb lineage, 100,000 ids": (3, ["kb", "lineage"]),
         "lf report, 250 reports": (3, report),
     }

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from taxalink.core import Document, Labels
 from taxalink.core.document import labels_of
-from taxalink.core.tokens import name_key
 from taxalink.formats.impact import Finding
 from taxalink.kb.database import fingerprint
 from taxalink.labeling.aggregation import Weights
@@ -157,8 +156,7 @@ class Run:
             leave_out(weak_tagger.STAGE, str(error))
             return []
         notes, unseen = weak_tagger.set_aside(self.weak, labels, self._recipe.seed)
-        words = self._stack.model.names.uncertain
-        suggested = {name_key(word.text) for word in words if word.label in labels}
+        suggested = weak_tagger.likely_words(self._stack.model.names, labels, self._kb)
         inputs = fingerprint(self._provenance, digest(notes), sorted(suggested))
         folder, checkpoint = self._draft / PARTS["ner"], Checkpoint(Path(f"{path}-weak"), inputs)
         training.fit_without_gold(folder, notes, suggested, self._kb, checkpoint)

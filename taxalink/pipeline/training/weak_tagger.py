@@ -5,10 +5,13 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-from taxalink.core import Document, Label
+from taxalink.core import Document, Label, zipf
 from taxalink.core.document import labels_of
+from taxalink.core.tokens import name_key
+from taxalink.kb import Store
+from taxalink.labeling.aggregation import MIN_PROBABILITY
 from taxalink.lexicon.note import Note
-from taxalink.models.discovery.learned import kb_vouches_for
+from taxalink.models.discovery.learned import LearnedNames, kb_vouches_for
 from taxalink.models.tagger import Tagger
 from taxalink.pipeline.training.checks import failed_labels, for_labels, leave_out, scores, total
 from taxalink.pipeline.training.held_out import distinct, without
@@ -20,6 +23,7 @@ STAGE = "the tagger that learns from weak labels"
 FEWEST_NOTES, FEWEST_NAMES = 30, 20
 _MOST_HELD_OUT = 20
 _LEAST_RECALL = 0.4
+_SHORTEST_WORD = 5  # letters
 
 
 def learnable_labels(weak: Sequence[Document]) -> list[Label]:
@@ -37,6 +41,20 @@ def learnable_labels(weak: Sequence[Document]) -> list[Label]:
                 f"takes {FEWEST_NAMES} in {FEWEST_NOTES}. Give more notes or more functions.",
             )
     return learnable
+
+
+def likely_words(names: LearnedNames, labels: Sequence[Label], kb: Store) -> set[str]:
+    """Return the keys of the suggested words that are as likely as not to be names.
+
+    Acronyms and everyday words are left out, since few of those that are suggested are right.
+    """
+    return {
+        name_key(word.text)
+        for word in names.uncertain
+        if word.label in labels and word.probability >= MIN_PROBABILITY
+        if len(word.text) >= _SHORTEST_WORD and word.text[1:].islower()
+        if kb.in_language(word.language).grammar.frequency(word.text) < zipf.COMMON
+    }
 
 
 def set_aside(
