@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 
 import taxalink
-from taxalink import pattern, veto, word_list
+from taxalink import Label, pattern, veto, word_list
+from taxalink.models.discovery.learned import Candidate, LearnedNames
 from taxalink.models.recipe import load_recipe
 from taxalink.models.trainer import Trainer
+from taxalink.pipeline.training.weak_tagger import likely_words
 
 STEMS = ("zor", "quil", "bram", "vel", "tup", "gox", "mirt", "dosk")
 DRUGS = [stem + end for stem in STEMS for end in ("abol", "edal", "ifar", "otem", "unix")]
@@ -76,3 +78,17 @@ def test_a_tagger_that_has_learned_nothing_is_left_out(recipe, caplog, monkeypat
     taxalink.train(notes(40), output="model", recipe=recipe, **GIVEN)
     assert "it has learned too little, since it finds 0 of the functions' 4" in caplog.text
     assert not Path("model/tagger").exists()
+
+
+def test_only_rare_and_likely_suggestions_are_left_out_of_the_loss(core):
+    words = {"Fenkarol": 0.8, "lurpina": 0.3, "ZBXQT": 0.9, "cocina": 0.9}
+    names = LearnedNames((), tuple(Candidate(w, Label("DRUG"), p) for w, p in words.items()))
+    assert likely_words(names, [Label("DRUG")], core) == {"fenkarol"}
+    assert likely_words(names, [Label("WARD")], core) == set()
+
+
+def test_with_too_little_gold_it_is_trained_as_with_none(recipe, model):
+    gold = list(taxalink.load(**GIVEN).annotate_notes(notes(20)))
+    taxalink.train(notes(120), gold=gold, output="model", recipe=recipe, language="es", **GIVEN)
+    network = Path("tagger", "network.onnx")
+    assert ("model" / network).read_bytes() == (model / network).read_bytes()
