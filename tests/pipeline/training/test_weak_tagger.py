@@ -82,7 +82,7 @@ def test_a_tagger_that_has_learned_nothing_is_left_out(recipe, caplog, monkeypat
 
 def test_only_rare_and_likely_suggestions_are_left_out_of_the_loss(core):
     words = {"Fenkarol": 0.8, "lurpina": 0.3, "ZBXQT": 0.9, "cocina": 0.9}
-    names = LearnedNames((), tuple(Candidate(w, Label("DRUG"), p) for w, p in words.items()))
+    names = LearnedNames((), tuple(Candidate(w, Label("DRUG"), p, 1) for w, p in words.items()))
     assert likely_words(names, [Label("DRUG")], core) == {"fenkarol"}
     assert likely_words(names, [Label("WARD")], core) == set()
 
