@@ -24,6 +24,8 @@ def kept_weights(learned: Weights, held_out: Sequence[Document], rules: Stack) -
     for label in sorted(used.difference(*scored_labels(held_out))):
         if not kb_vouches_for(label) and any(f.may_vote_for([label]) for f in rules.functions):
             reason = "the KB cannot vouch for this label, and no held-out gold can score it."
+            if stratum_name(label, REPEATS) in learned.by_function:
+                reason += " Its votes still spread within a note."
             leave_out(for_labels(_STAGE, [label]), reason)
             failed.add(label)
     if not failed:
