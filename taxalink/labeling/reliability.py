@@ -51,7 +51,7 @@ _DELIBERATE = 6
 _PRIOR_FORMS = 10  # how many observed ones the prior is worth
 _ROUNDS = 30
 # A form that has a vote at fewer of its uses than this is seldom a name, as "terapia" is no drug.
-_NEUTRAL_SHARE = 0.5
+_NEUTRAL_SHARE = 0.6
 
 _Stratum = tuple[str, Support]
 

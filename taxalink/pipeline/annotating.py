@@ -11,11 +11,13 @@ from taxalink.clinical.diagnoses import without_repeats
 from taxalink.core import Document, Labels, Language, Mention
 from taxalink.core.document import Mentions
 from taxalink.core.labels import chosen_labels
+from taxalink.core.tokens import name_key
 from taxalink.formats.columns import TableOptions
 from taxalink.formats.dataframes import as_frame
 from taxalink.formats.inputs import NoteSource, TableKeywords, reading_notes
 from taxalink.formats.lists import Documents
 from taxalink.formats.record import RecordLayout
+from taxalink.kb.records import BACTERIA, BUNDLED, RESISTANCE
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import Functions, FunctionSet, load_functions
 from taxalink.labeling.votes import Vote
@@ -130,8 +132,8 @@ class Pipeline:
         mentions = without_repeats(self._linked(note, votes, self._found(note, votes)))
         if context:
             return note, with_context(note, mentions)
-        # An enzyme's code is a narrower one, and the context may change it to its isolate's.
-        if any(mention.code and mention.code.narrower for mention in mentions):
+        # An enzyme may take the code of the isolate that has it, which only the context shows.
+        if any(_may_be_an_enzyme(note, mention) for mention in mentions):
             read = zip(mentions, with_context(note, mentions), strict=True)
             mentions = [replace(mention, code=in_context.code) for mention, in_context in read]
         return note, mentions
@@ -203,6 +205,14 @@ def assemble(
     store = KnowledgeBase.of(kb, language or model.language)
     functions = load_functions(store.language, lfs, disable) if lfs is not None or disable else None
     return Pipeline(store, model, functions, labels)
+
+
+def _may_be_an_enzyme(note: Note, mention: Mention) -> bool:
+    """Return whether a mention is narrower than some bacteria, and is no other bundled name."""
+    if not ((code := mention.code) and code.narrower and note.kb.drift.holds(BACTERIA, code)):
+        return False
+    names = note.reading_at(mention.start).kb.named(name_key(mention.text))
+    return not names or any(n.kind.source != BUNDLED or n.kind.name == RESISTANCE for n in names)
 
 
 def check_fit(model: Model, functions: FunctionSet, *, given: bool) -> None:

@@ -190,7 +190,7 @@ class Run:
         else:
             log.info(f"The model has {', '.join(kept)}.")
             if "ner" not in self._manifest and "names" in self._manifest and not names:
-                log.warning("No name was learned, so this model finds what the rules find.")
+                log.warning("No name was learned, so this model finds no name that the rules lack.")
         # Even a model with no stage remembers the language and the functions that it was made for.
         write_stages(self._draft, self._manifest or {NO_STAGE: self._provenance})
 

@@ -256,11 +256,12 @@ def test_with_no_gold_only_labels_that_the_kb_vouches_for_keep_their_weights(sta
     assert "for DRUG: the KB cannot vouch for this label" in caplog.text
 
 
-def test_with_no_gold_a_label_of_the_users_own_keeps_no_stage(caplog):
+def test_with_no_gold_and_few_notes_a_label_of_the_users_own_gets_no_tagger(caplog):
     given = {"lfs": [pattern("DRUG", r"\w+ina", name="endings")], "disable": "all"}
     texts = [f"Toma {stem}ina." for stem in ("zorb", "quil", "bram")]
     taxalink.train(texts, output="model", recipe={"embedder": ""}, **given)
-    assert "No stage was kept, so this model runs the rules." in caplog.text
+    assert "Left out the tagger that learns from weak labels for DRUG" in caplog.text
+    assert "Its votes still spread within a note." in caplog.text
     assert found(taxalink.load("model", **given), "Toma velina.") == ["velina"]
 
 
