@@ -99,7 +99,7 @@ def test_gold_that_leaves_a_word_unmarked_keeps_it_out(germs):
 
 def test_with_nothing_learned_train_says_that_it_keeps_the_rules(caplog):
     taxalink.train(["Vive con un gato."] * 3, output="model", recipe=RECIPE)
-    assert "No name was learned, so this model finds what the rules find." in caplog.text
+    assert "No name was learned, so this model finds no name that the rules lack." in caplog.text
 
 
 def test_a_few_notes_do_not_make_the_whole_lexicon_look_thin(monkeypatch, core):
