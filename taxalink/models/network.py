@@ -8,11 +8,11 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from taxalink.models.features import Hint
+from taxalink.models.pretrained import loading
 from taxalink.models.recipe import Recipe
 from taxalink.models.tags import END, TagSet
 from taxalink.models.windows import Windows
 from taxalink.models.word_pieces import use_word_pieces
-from taxalink.support.errors import TaxalinkError
 
 _VOTE_LOGIT = 4.0
 
@@ -53,10 +53,8 @@ class Network(nn.Module):
 
 
 def load_encoder(recipe: Recipe) -> tuple[transformers.PreTrainedModel, Windows]:
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     torch.manual_seed(recipe.seed)
-    try:
+    with loading(recipe.encoder, "encoder", "a BERT-like model"):
         tokenizer = Tokenizer.from_str(_load_tokenizer(recipe).backend_tokenizer.to_str())
         config = transformers.AutoConfig.from_pretrained(recipe.encoder, trust_remote_code=False)
         _keep_layers(config, recipe.layers)
@@ -74,12 +72,6 @@ def load_encoder(recipe: Recipe) -> tuple[transformers.PreTrainedModel, Windows]
         # RoBERTa keeps two positions for itself.
         size = min(recipe.window, encoder.config.max_position_embeddings - 2)
         return encoder, Windows(tokenizer, size, recipe.context)
-    except Exception as error:  # the hub, the tokenizer and safetensors each raise their own
-        cause = str(error).partition("\n")[0]
-        raise TaxalinkError(
-            f"{recipe.encoder}: this encoder cannot be loaded ({cause}). Give a folder that holds "
-            "a BERT-like model with its tokenizer, or the name of one on a hub you can reach."
-        ) from None
 
 
 def special_tokens(recipe: Recipe) -> dict[str, str]:

@@ -19,21 +19,15 @@ class TokenClassifier:
         require_extra("train", "running a Hugging Face model")
         import transformers
 
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
+        from taxalink.models.pretrained import loading
+
+        with loading(source, "token classifier", "one"):
             tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-            model, loading = transformers.AutoModelForTokenClassification.from_pretrained(
+            model, report = transformers.AutoModelForTokenClassification.from_pretrained(
                 source, trust_remote_code=False, output_loading_info=True
             )
             pieces = tokenizer.backend_tokenizer.model
-        except Exception as error:  # the hub, the tokenizer and safetensors each raise their own
-            cause = str(error).partition("\n")[0]
-            raise TaxalinkError(
-                f"{source}: this token classifier cannot be loaded ({cause}). Give a folder that "
-                "holds one with its tokenizer, or the name of one on a hub you can reach."
-            ) from None
-        if loading["missing_keys"]:  # transformers would fill them with random weights
+        if report["missing_keys"]:  # transformers would fill them with random weights
             raise TaxalinkError(f"{source}: this model is not trained to classify tokens.")
         # RoBERTa keeps two positions for itself.
         positions = getattr(model.config, "max_position_embeddings", _LONGEST_INPUT) - 2
