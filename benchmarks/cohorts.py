@@ -11,7 +11,7 @@ from taxalink.core.scores import Score, f1_interval
 from taxalink.kb import CORE
 
 # By the notes' name for each group, what to give --under.
-_ORGANISMS = {
+ORGANISMS = {
     "acinetobacter": "Acinetobacter",
     "c_difficile": "Clostridioides difficile",
     "candida": "Candida",
@@ -35,7 +35,7 @@ _ORGANISMS = {
 }
 # By a finding's field: the option of `find`, and its argument for each value that is scored.
 _QUESTIONS = {
-    "group": ("under", _ORGANISMS),
+    "group": ("under", ORGANISMS),
     "resistance": ("resistance", {str(kind): str(kind) for kind in taxalink.Resistance}),
     "specimen": ("specimen", {"blood": "blood", "urine": "urine"}),
 }

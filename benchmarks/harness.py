@@ -41,6 +41,7 @@ class Data:
     """It holds translations/, with a folder for each language, linnaeus/ and weak/."""
     release: Path | None = None
     """A Python that has an earlier taxalink installed."""
+    negex: Path | None = None
 
     @property
     def kb(self) -> Path:
@@ -77,6 +78,7 @@ def read_options(description: str | None) -> Data:
     parser.add_argument("--slow", action="store_true", help="also train the impact taggers")
     parser.add_argument("--other-corpora", type=Path, help="with translations/, linnaeus/, weak/")
     parser.add_argument("--release", type=Path, help="a Python with an earlier taxalink")
+    parser.add_argument("--negex", type=Path, help="NegEx's test kit; needs WORK/trial.npz")
     options = parser.parse_args()
     work: Path = options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
@@ -88,7 +90,7 @@ def read_options(description: str | None) -> Data:
         if all((folder / part).is_dir() for part in ("training", "valid", "background")):
             optional = options.nubes, options.hospital_notes, options.functions, options.slow
             further = options.other_corpora, options.release and options.release.absolute()
-            return Data(options.taxdump.resolve(), folder, work, *optional, *further)
+            return Data(options.taxdump.resolve(), folder, work, *optional, *further, options.negex)
     sys.exit(f"{source}: it does not hold training/, valid/ and background/.")
 
 

@@ -11,9 +11,11 @@ from negspacy.negation import Negex  # noqa: F401  (it registers the component)
 from negspacy.termsets import termset
 from spacy.util import filter_spans
 
+from benchmarks.context_labels import is_held_out, labelled, negex
 from benchmarks.harness import Data, print_table, read_options
 from taxalink import Assertion, Document, KnowledgeBase, Mention, load, word_list
 from taxalink.clinical.attributes import with_context
+from taxalink.clinical.context.model import ContextModel
 from taxalink.core.scores import Score
 from taxalink.formats.livingner import read_corpus
 from taxalink.formats.table import read_table
@@ -113,8 +115,27 @@ def _score(gold: Mapping[Any, object], found: Mapping[Any, object], kind: str) -
     return Score.of(*({place for place in side if side[place] == kind} for side in (gold, found)))
 
 
+def on_negex(kit: Path, trial: Path) -> None:
+    """On the fifth of the phrases that the trial model of scripts/train_context.py never saw."""
+    pipeline, model = load(language="en"), ContextModel.load(trial)
+    notes = [labelled(note, pipeline) for note in negex(kit) if is_held_out(note.name)]
+    gold = dict(enumerate(answer for each in notes for answer in each.answers.values()))
+    rows = []
+    for name, alone in (("rules", True), ("with the model", False)):
+        read = (with_context(n.note, n.mentions, model, rules_alone=alone)[-1] for n in notes)
+        found = dict(enumerate(read))
+        scores = []
+        for field, kind in (("assertion", "negated"), ("status", "past")):
+            wanted, given = ({n: getattr(m, field) for n, m in s.items()} for s in (gold, found))
+            scores.append(_score(wanted, given, kind))
+        rows.append((name, len(gold), *(score.f1 for score in scores)))
+    print_table(("by", "phrases", "negated", "past"), rows)
+
+
 if __name__ == "__main__":
     options = read_options(__doc__)
     on_reports(options)
     if options.nubes:
         on_nubes(options.nubes)
+    if options.negex:
+        on_negex(options.negex, options.work / "trial.npz")

@@ -15,6 +15,7 @@ from taxalink.core import (
 )
 from taxalink.core.phrase import Phrase
 from taxalink.labeling.attributes import attribute
+from taxalink.labeling.context_functions import context_function, cue
 from taxalink.labeling.function import LabelingFunction, labeling_function
 from taxalink.labeling.shortcuts import (
     against,
@@ -52,6 +53,8 @@ __all__ = [
     "TaxalinkError",
     "against",
     "attribute",
+    "context_function",
+    "cue",
     "evaluate",
     "export",
     "find",

@@ -31,6 +31,7 @@ from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import check_target
 
 if TYPE_CHECKING:
+    from taxalink.clinical.cohorts.conditions import Where
     from taxalink.formats.reading import MentionSource
     from taxalink.models.discovery.suggestions import Suggestion
     from taxalink.models.recipe import RecipeSource
@@ -90,7 +91,7 @@ def weak_labels(
     from taxalink.labeling.weak import label_in_batches
 
     chosen, model = chosen_labels(labels), get_label_model(aggregator)
-    functions = load_functions(kb.language, lfs, disable).for_weak_labels(chosen)
+    functions = load_functions(kb, lfs, disable).for_weak_labels(chosen)
     functions.check_labels(chosen)
     count = sum(1 for _ in notes.distinct())
 
@@ -205,6 +206,7 @@ def train(
     recipe: RecipeSource = "default",
     encoder: Path | str | None = None,
     only: Iterable[str] | str | None = None,
+    partial: bool = False,
     **table: Unpack[TableKeywords],
 ) -> Path:
     """Train on weak labels of the texts, then on the gold, and return the model folder.
@@ -219,7 +221,8 @@ def train(
         lfs, disable, kb, language, labels: As for `label`.
         recipe: A recipe's name, a TOML file, or a dict of settings.
         encoder: An encoder's name or folder, in place of the recipe's.
-        only: The stages to train, of "ner", "linker" and "impact". Default: all.
+        only: The stages to train, of "ner", "linker", "context" and "impact". Default: all.
+        partial: Whether the gold covers only the sentences in which it has a mention.
         **table: How to read a table of notes, as for `label`.
     """
     from taxalink.formats.permissions import permissions
@@ -234,11 +237,12 @@ def train(
     settings, folder = load_recipe(recipe, encoder), Path(output)
     check_target(folder, folder=True)
     store = KnowledgeBase.of(kb, language)
-    functions = load_functions(store.language, lfs, disable)
+    functions = load_functions(store, lfs, disable)
     named = gold is not None and not is_corpus(gold)  # since its mentions name their notes
     with opening_notes(texts, **table) as read:
         notes = read.read() if named else _sample(read, lambda n: training.sampled(n, settings))
         annotated = Gold.read(gold, notes)
+        annotated = annotated.partial() if partial else annotated
         allowed = permissions(folder, read, annotated.notes, table=annotated.table)
         training.train(
             folder,
@@ -303,9 +307,12 @@ def find(
     since: date | str | None = None,
     until: date | str | None = None,
     date_column: str | None = None,
+    where: Where = None,
+    first: str | None = None,
     notes: bool = False,
     by: Choices = None,
     rank: str | None = None,
+    isolates: bool = False,
     evidence: bool = False,
     kb: KbSource = None,
     write: Callable[[Rows], None] | None = None,
@@ -316,7 +323,7 @@ def find(
     takes one value or several, and those from `assertion` to `impact` also take "any".
 
     Args:
-        results: A file or folder of mentions, a DataFrame of them, or Documents.
+        results: A results database, a file or folder of mentions, a DataFrame, or Documents.
         under: Taxa or strains, by name, id or code. Default: all.
         assertion: The assertions to keep. Default: affirmed.
         status: The statuses to keep. Default: present and past.
@@ -324,41 +331,52 @@ def find(
         specimen: Keep the mentions from one of these specimens.
         impact: Keep the mentions with one of these kinds of clinical impact.
         labels: The labels to keep. Default: organisms and diagnoses.
-        since: The start of the period: a date, month, quarter ("2025-Q1") or year.
+        since: The start of the period: a date, week ("2025-W14"), month, quarter or year.
         until: The end of the period, inclusive, in the same forms.
         date_column: The kept column that has the dates. Default: the only such column.
+        where: Values that attributes, drugs or kept columns must have: {"ward": "UCI"}.
+        first: The kept column of patients. Keep each one's first finding of each pair of a species
+            and a resistance, and then apply the period.
         notes: Give a row for each note.
-        by: Give a row for each value of these kept columns.
+        by: Give a row for each value of these kept columns, or of "taxon", "month" or "week".
         rank: Give a row of counts for each taxon at this rank.
+        isolates: Give a row for each antibiogram, with a column for each drug.
         evidence: End each row with the sentences that support it.
         kb: A KB file or a `KnowledgeBase`. Default: yours if you have one, or the core.
         write: A function that takes the rows as a stream. The result is then empty.
     """
-    from taxalink.clinical.cohorts.criteria import CHOICES, Criteria
+    from taxalink.clinical.cohorts.criteria import CHOICES
     from taxalink.clinical.cohorts.line_list import LineList
-    from taxalink.clinical.cohorts.search import Search
-    from taxalink.formats.parts import Parts
+    from taxalink.pipeline.finding import searching
 
-    store, grouped = KnowledgeBase.of(kb), as_list(by)
-    if sum(map(bool, (notes, grouped, rank))) > 1:
-        raise TaxalinkError("give only one of --notes, --by and --rank.")
+    store = KnowledgeBase.of(kb)
+    if sum(map(bool, (notes, by, rank, isolates))) > 1:
+        raise TaxalinkError("give only one of --notes, --by, --rank and --isolates.")
     if rank and rank.lower() not in store.ranks():
         raise TaxalinkError(f"--rank takes one of: {', '.join(store.ranks())}.")
-    facets = zip(CHOICES, (assertion, status, resistance, specimen, impact), strict=True)
-    asked = {name: as_list(values) for name, values in facets}
-    criteria = Criteria.of(store, as_list(under), chosen_labels(labels), **asked)
-    search = Search(Parts(results, strict_codes=True, attributes=True), store, criteria)
-    columns = list(dict.fromkeys(map(search.kept, grouped)))
-    if columns or since or until or date_column:
-        search.read_dates(date_column, *(str(day) if day else None for day in (since, until)))
-    listed = LineList(search, evidence=evidence and not rank)
-    if columns:
-        rows = listed.by_columns(columns)
-    else:
-        rows = listed.by_rank(rank) if rank else listed.by_note() if notes else listed.by_mention()
-    if write:
-        write(rows)
-    return Records(rows.columns, () if write else rows.cells)
+    facets = dict(zip(CHOICES, (assertion, status, resistance, specimen, impact), strict=True))
+    scope = {"since": since, "until": until, "date_column": date_column, "first": first}
+    with searching(
+        results,
+        store,
+        under=under,
+        labels=labels,
+        where=where,
+        by=by,
+        dated=isolates,
+        **facets,
+        **scope,
+    ) as search:
+        listed = LineList(search, evidence=evidence and not (rank or isolates))
+        if search.by:
+            rows = listed.by_columns()
+        elif rank or isolates:
+            rows = listed.by_rank(rank) if rank else listed.isolates()
+        else:
+            rows = listed.by_note() if notes else listed.by_mention()
+        if write:
+            write(rows)
+        return Records(rows.columns, () if write else rows.cells)
 
 
 def export(model: Path | str, output: Path | str) -> Path:

@@ -1,52 +1,138 @@
 """Reading each mention's attributes from its note: assertion, status, specimen and resistance.
 
-The context rules read prose, and `lab/` reads the layout. Where the layout answers, it wins.
+The context rules read prose, and `lab/` reads the layout. Their assertion and status are votes, on
+which the context model decides. A table's answer stands, and so does that of a user's function.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from taxalink.clinical.context.features import Features, Surroundings
 from taxalink.clinical.context.masked import Target
 from taxalink.clinical.context.reader import Reader
 from taxalink.clinical.context.segments import Segments
+from taxalink.clinical.context.verdict import Answer, Verdict
 from taxalink.clinical.lab.report import Report
 from taxalink.core import Assertion, Label, Mention
 from taxalink.kb.records import DERIVED
+from taxalink.labeling.context_functions import ContextFunction
 from taxalink.lexicon.note import Note
 
+if TYPE_CHECKING:
+    from taxalink.clinical.context.model import ContextModel
 
-def with_context(note: Note, mentions: Sequence[Mention]) -> list[Mention]:
+_UNREAD: dict[str, Any] = {"assertion": Assertion.UNKNOWN}
+
+
+def with_context(
+    note: Note,
+    mentions: Sequence[Mention],
+    model: "ContextModel | None" = None,
+    functions: Sequence[ContextFunction] = (),
+    *,
+    rules_alone: bool = False,
+) -> list[Mention]:
     """Return the mentions with their attributes and the cues that decided them. People get none.
 
-    In a note that mixes languages, each mention is read with the rules of its own passage.
+    Args:
+        note: The tokenised note.
+        mentions: Its mentions.
+        model: The context model. Default: the bundled one.
+        functions: The user's context functions.
+        rules_alone: Whether to take the votes as they are, with no model.
     """
-    read = {reading: _in_one_language(reading, mentions) for reading in note.readings}
-    return [read[note.reading_at(m.start)][number] for number, m in enumerate(mentions)]
+    read: dict[Mention, Mention] = {}
+    for reading in readings(note, mentions, functions):
+        read |= reading.attributes(reading.votes if rules_alone else reading.decided(model))
+    return [read.get(mention, mention) for mention in mentions]
 
 
-def _in_one_language(note: Note, mentions: Sequence[Mention]) -> list[Mention]:
-    """Return the mentions with the attributes that one language's rules give them.
+def readings(
+    note: Note, mentions: Sequence[Mention], functions: Sequence[ContextFunction] = ()
+) -> Iterator["Reading"]:
+    """Yield a reading for each of the note's languages and each group of labels.
 
     Organisms and diagnoses are read together and each other label separately, so that a custom
     label does not change the attributes of other mentions.
     """
-    groups: dict[Label, dict[Mention, Target]] = {}
+    groups: dict[Label, list[Mention]] = {}
     for m in mentions:
         if m.label != Label.HUMAN:
             group = Label.SPECIES if m.label in (Label.SPECIES, Label.DISEASE) else m.label
-            groups.setdefault(group, {})[m] = _target(note, m)
-    if not groups:
-        return list(mentions)
-    segments, read = Segments(note), dict[Mention, Mention]()
-    for label, targets in groups.items():
-        values = _attributes(segments, dict.fromkeys(targets.values()), organisms=label.linked)
-        for mention, target in targets.items():
-            sentence = segments.quote(target.start, target.stop)
-            own: dict[str, Any] = values[target] | {"sentence": sentence}
+            groups.setdefault(group, []).append(m)
+    for each in note.readings if groups else ():
+        segments = Segments(each)
+        for label, members in groups.items():
+            if own := [m for m in members if note.reading_at(m.start) is each]:
+                yield Reading(segments, members, own, functions, organisms=label.linked)
+
+
+class Reading:
+    """One group of a note's mentions, read by the rules of one language."""
+
+    def __init__(
+        self,
+        segments: Segments,
+        mentions: Sequence[Mention],
+        own: Sequence[Mention],
+        functions: Sequence[ContextFunction],
+        *,
+        organisms: bool,
+    ) -> None:
+        """Read all the `mentions`, to answer for the `own` ones, which are in this language."""
+        self._segments, note = segments, segments.note
+        targets = {mention: _target(note, mention) for mention in mentions}
+        self.targets = {mention: targets[mention] for mention in own}
+        distinct = dict.fromkeys(targets.values())
+        self.reader = Reader(segments, distinct, organisms=organisms)
+        self._report = Report(self.reader, distinct) if note.language.context["assertion"] else None
+        self._by_rules = self._report.verdicts() if self._report else {}
+        self.by_functions: dict[Target, dict[str, Any]] = {}
+        """The answers of the user's functions, by attribute. The first in the file wins."""
+        for mention, target in self.targets.items() if self._report else ():
+            for value, words in filter(None, (each.vote(note, mention) for each in functions)):
+                name = "assertion" if isinstance(value, Assertion) else "status"
+                answers = self.by_functions.setdefault(target, {})
+                answers.setdefault(name, Answer(value, words, is_final=True))
+        self.votes = {
+            target: verdict._replace(**self.by_functions.get(target, {}))
+            for target, verdict in self._by_rules.items()
+        }
+
+    def features(self) -> dict[Mention, Features]:
+        """Return what the model sees of each of its own mentions on which it would decide."""
+        found = dict(Surroundings(self.reader, self._by_rules).features())
+        return {
+            mention: found[target]
+            for mention, target in self.targets.items()
+            if target in found and not self._by_rules[target].is_settled
+        }
+
+    def decided(self, model: "ContextModel | None") -> dict[Target, Verdict]:
+        """Return the votes, with the model's verdict in place of each that is not final."""
+        if all(votes.is_settled for votes in self.votes.values()):
+            return self.votes
+        from taxalink.clinical.context.model import bundled
+
+        model, organisms = model or bundled(), self.reader.organisms
+        around = Surroundings(self.reader, self._by_rules)
+        verdicts = dict(self.votes)
+        for target, features in around.features():
+            if not (votes := verdicts[target]).is_settled:
+                verdicts[target] = model.decide(votes, features, around, organism=organisms)
+        return verdicts
+
+    def attributes(self, verdicts: dict[Target, Verdict]) -> dict[Mention, Mention]:
+        """Return each of its own mentions with its attributes, given the verdicts."""
+        values, read = self._report.attributes(verdicts) if self._report else {}, {}
+        for mention, target in self.targets.items():
+            own: dict[str, Any] = values.get(target, _UNREAD) | {
+                "sentence": self._segments.quote(target.start, target.stop)
+            }
             recoded = replace(mention, code=own.pop("code")) if "code" in own else mention
             read[mention] = recoded.with_attributes(**own)
-    return [read.get(mention, mention) for mention in mentions]
+        return read
 
 
 def _target(note: Note, mention: Mention) -> Target:
@@ -58,11 +144,3 @@ def _target(note: Note, mention: Mention) -> Target:
     trait = len(span) > 1 and rules.traits.fills(note.keys[span.stop - 1])
     visible = derived or rules.unmasked.fills(key)
     return Target(span.start, span.stop - bool(trait), mention.code, masked=not visible)
-
-
-def _attributes(
-    segments: Segments, targets: Collection[Target], *, organisms: bool
-) -> dict[Target, dict[str, Any]]:
-    if not segments.note.language.context["assertion"]:
-        return {target: {"assertion": Assertion.UNKNOWN} for target in targets}
-    return Report(Reader(segments, targets, organisms=organisms), targets).attributes()

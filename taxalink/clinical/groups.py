@@ -53,7 +53,8 @@ _ARTHROPODS, _GRASSES = Code.of(6656), Code.of(4479)
 @per_kb
 def may_have_resistance(kb: Store, code: Code, kind: str) -> bool:
     """Return whether a laboratory would test the organism for this kind of resistance."""
-    carriers = (rule.under for rule in kb.language.context["enzyme"] if rule.category == kind)
+    rules = (*kb.language.context["enzyme"], *kb.language.context["mechanism"])
+    carriers = (rule.under for rule in rules if rule.category == kind)
     return bool(code.taxids) and any(kb.drift.holds(taxa or BACTERIA, code) for taxa in carriers)
 
 

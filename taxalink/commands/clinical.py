@@ -21,9 +21,12 @@ from taxalink.commands.options import (
     fail_if_skipped,
 )
 from taxalink.commands.output import IMPACT_FORMATS, write_rows
-from taxalink.commands.terminal import JsonFlag, print_json_list, print_rows
+from taxalink.commands.terminal import JsonFlag, print_json_list, print_rows, say
 from taxalink.formats.lists import Records, Rows
+from taxalink.formats.permissions import permissions
+from taxalink.formats.results_database import is_results_database
 from taxalink.pipeline.batch import Run
+from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import check_target, replacing
 
@@ -67,28 +70,44 @@ class Question(NamedTuple):
         typer.Option(metavar="A,B", help="These labels. Default: organisms and diagnoses."),
     ] = None
     since: Annotated[
-        str | None, typer.Option(help="From this date, month, quarter (2025-Q1) or year.")
+        str | None, typer.Option(help="From this date, week (2025-W14), month, quarter or year.")
     ] = None
     until: Annotated[str | None, typer.Option(help="To the end of this one.")] = None
     date_column: Annotated[
         str | None, typer.Option(help="The kept column of dates. Default: the only one.")
     ] = None
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="An attribute, a drug or a kept column."),
+    ] = None
+    first: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN", help="Only each patient's first of a species and resistance."
+        ),
+    ] = None
     notes: Annotated[bool, typer.Option("--notes", help="One row for each note.")] = False
     by: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="One row for each value of a kept column."),
+        typer.Option(
+            metavar="COLUMN", help="One row for each taxon, month, week or value of a kept column."
+        ),
     ] = None
     rank: Annotated[str | None, typer.Option(help="Count by taxon at this rank.")] = None
+    isolates: Annotated[
+        bool, typer.Option("--isolates", help="One row for each antibiogram, for WHONET or R.")
+    ] = False
 
 
 def find(
     results: Annotated[
-        Path, typer.Argument(help="What 'annotate' wrote: JSONL, Parquet, CSV, brat or spaCy's.")
+        Path,
+        typer.Argument(help="What 'annotate' wrote: a database, JSONL, Parquet, CSV or the like."),
     ],
     question: Question,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="A line list with its sentences: .xlsx or .csv."),
+        typer.Option("--output", "-o", help="A line list, .xlsx or .csv; or a page, .html."),
     ] = None,
     kb: KbOption = None,
     as_json: JsonFlag = False,
@@ -98,12 +117,14 @@ def find(
     Example: taxalink find mentions.jsonl --under SARM --specimen blood --by patient
     """
     if output:
-        if as_json or output.suffix.lower() not in (".xlsx", ".csv"):
+        if as_json or output.suffix.lower() not in (".xlsx", ".csv", ".html"):
             raise TaxalinkError(
-                f"{output}: -o takes a name that ends in .xlsx or .csv, and no --json."
+                f"{output}: -o takes a name that ends in .xlsx, .csv or .html, and no --json."
             )
         protect(output, None, results, kb)
         check_target(output)
+        if output.suffix.lower() == ".html":
+            return _write_page(results, question, output, kb)
         _protect_edits(output)
 
     def write(rows: Rows) -> None:
@@ -113,6 +134,22 @@ def find(
             _print(rows, as_json)
 
     api.find(results, **question._asdict(), evidence=bool(output), kb=kb, write=write)
+
+
+def _write_page(results: Path, question: Question, output: Path, kb: Path | None) -> None:
+    from taxalink.reports.notes import database_page
+
+    if question.notes or question.by or question.rank or question.isolates:
+        raise TaxalinkError("the page has its own counts. Leave out --notes, --by and the like.")
+    if not is_results_database(results):
+        raise TaxalinkError(
+            f"{results}: a page needs the notes' text. Run 'annotate' with -o FILE.sqlite or "
+            "-o FILE.html."
+        )
+    page = database_page(results, KnowledgeBase(kb), **question._asdict())
+    with replacing(output, permissions=permissions(output, table=results)) as draft:
+        draft.write_text(page, "utf-8")
+    say(f"Wrote {output}.")
 
 
 def _print(rows: Rows, as_json: bool) -> None:

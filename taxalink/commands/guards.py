@@ -6,6 +6,7 @@ from pathlib import Path
 from taxalink.formats.folders import TEXT_FOLDER, is_result
 from taxalink.formats.notes import STDIN, Notes
 from taxalink.formats.permissions import stdin_status
+from taxalink.formats.results_database import is_results_database
 from taxalink.kb.database import is_kb_file
 from taxalink.support.errors import TaxalinkError
 
@@ -28,6 +29,8 @@ def protect(output: Path, notes: Notes | None, *others: Path | None) -> None:
             cause = "this is one of the inputs"
         elif is_kb_file(target):
             cause = "this is a KB"
+        elif is_results_database(target):
+            cause = "this is a results database"
         elif gold or target.suffix == ".ann":
             cause = "this holds a corpus's annotations"
         elif inside and not is_result(target) and target.stat().st_size:

@@ -27,7 +27,6 @@ from taxalink.labeling.function_set import FunctionSet, load_functions
 from taxalink.labeling.kept_notes import KeptNotes
 from taxalink.labeling.label_models import LabelModel, hmm
 from taxalink.labeling.weak import Voter, label_notes
-from taxalink.languages import get_language
 from taxalink.linker.ranker import Ranker
 from taxalink.reports.function_table import summary, table
 from taxalink.reports.votes import explain
@@ -58,7 +57,7 @@ def list_functions(rules: Rules, as_json: JsonFlag = False) -> None:
 
     Example: taxalink lf list --lfs mine.py
     """
-    functions = load_functions(get_language(rules.language), rules.lfs)
+    functions = load_functions(rules.open_kb(), rules.lfs)
     functions.check_labels(labels := chosen_labels(rules.labels))
     records = [
         {
@@ -119,7 +118,7 @@ def report(
     if watching and not rules.lfs:
         raise TaxalinkError("--watch needs a file to watch. Give --lfs.")
     store, kept = rules.open_kb(), KeptNotes()
-    functions = None if watching else load_functions(store.language, rules.lfs)
+    functions = None if watching else load_functions(store, rules.lfs)
     read, chosen = tables.notes([corpus]), chosen_labels(rules.labels)
     gold = read_corpus(corpus, read) if is_annotated(corpus) else None
     notes = gold or read.read()

@@ -8,6 +8,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from taxalink import api
+from taxalink.clinical.lab.exports import read_exports
 from taxalink.commands.aggregators import HMM, Aggregator, without_torch
 from taxalink.commands.omop import Omop, annotate_omop
 from taxalink.commands.options import (
@@ -19,8 +20,10 @@ from taxalink.commands.options import (
     Tables,
     fail_if_skipped,
 )
-from taxalink.commands.output import WITHOUT_ATTRIBUTES, Format
+from taxalink.commands.output import WITHOUT_ATTRIBUTES, Format, is_database
 from taxalink.core.labels import chosen_labels
+from taxalink.formats.notes import Notes
+from taxalink.formats.queries import is_url
 from taxalink.formats.record import RecordLayout
 from taxalink.linker.baselines import Method
 from taxalink.pipeline.annotating import assemble
@@ -40,17 +43,25 @@ def annotate(
     omop: Omop,
     model: ModelOption = None,
     jobs: JobsOption = 1,
+    isolates: Annotated[
+        bool, typer.Option("--isolates", help="The inputs are a laboratory's tables of isolates.")
+    ] = False,
 ) -> None:
     """Find the organisms, diagnoses and people in notes, and link them. Run it again to resume.
 
     Example: taxalink annotate notes/ -o mentions.tsv
     """
-    notes = tables.notes(inputs)
+    nightly = is_database(to.output, to.chosen)
+    notes = _isolates(inputs, tables) if isolates else tables.notes(inputs, nightly=nightly)
     out = to.open(notes, model, rules.lfs, omop.concepts, allowed=tuple(Format))
     if out.format == Format.OMOP:
         annotate_omop(notes, rules.setup(model), jobs, out, omop)
     elif omop != Omop():
         raise TaxalinkError("--concepts and --first-id are for NOTE_NLP. Add --format omop.")
+    elif out.path and nightly:
+        from taxalink.pipeline.batch.storing import store_notes
+
+        store_notes(notes, rules.setup(model), jobs, out.path, out.permissions)
     else:
         setup = rules.setup(model)._replace(attributes=out.format not in WITHOUT_ATTRIBUTES)
         run, asked = Run(notes, setup, jobs), bool(rules.labels)
@@ -61,11 +72,17 @@ def annotate(
     fail_if_skipped(notes)
 
 
+def _isolates(inputs: list[str], tables: Tables) -> Notes:
+    if tables._replace(keep=None) != Tables() or any(map(is_url, inputs)):
+        raise TaxalinkError("--isolates reads CSV, TSV or xlsx, and its only option is --keep.")
+    return read_exports(list(map(Path, inputs)), tables.keep or ())
+
+
 def link(
     mentions: Annotated[
         Path, typer.Argument(help="A table of mentions, a brat folder, or what 'annotate' wrote.")
     ],
-    texts: Annotated[list[Path], typer.Option(help="The notes that they are in.")],
+    texts: Annotated[list[str], typer.Option(help="The notes that they are in.")],
     to: Destination,
     rules: Rules,
     tables: Tables,

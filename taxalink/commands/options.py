@@ -9,17 +9,19 @@ import typer
 from taxalink.commands.output import MENTION_FORMATS, Format, Output
 from taxalink.formats.inputs import open_notes
 from taxalink.formats.notes import Notes
+from taxalink.formats.queries import is_url
 from taxalink.formats.sheets import Quotes
 from taxalink.labeling.function_set import FunctionSet, load_functions
 from taxalink.models.folder import language_of
 from taxalink.pipeline.batch import Setup
 from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.support.errors import TaxalinkError
 
 _SOME_SKIPPED = 3  # as an exit status
 
 Inputs = Annotated[
-    list[Path],
-    typer.Argument(metavar="INPUT", help="Notes, folders of them, tables of notes, or -."),
+    list[str],
+    typer.Argument(metavar="INPUT", help="Notes, folders, tables, a database's URL, or -."),
 ]
 KbOption = Annotated[
     Path | None,
@@ -52,7 +54,7 @@ class Rules(NamedTuple):
         return KnowledgeBase(self.kb, self.language or language_of(model))
 
     def open(self) -> tuple[KnowledgeBase, FunctionSet]:
-        return (kb := self.open_kb()), load_functions(kb.language, self.lfs)
+        return (kb := self.open_kb()), load_functions(kb, self.lfs)
 
     def keywords(self, kb: KnowledgeBase) -> dict[str, Any]:
         """Return these options as keywords of the Python API, with a KB that is already open."""
@@ -77,9 +79,17 @@ class Tables(NamedTuple):
     ] = None
     sheet: SheetOption = None
     quotes: QuotesOption = None
+    query: Annotated[
+        str | None, typer.Option(metavar="SQL", help="With a database's URL, the notes' SELECT.")
+    ] = None
 
-    def notes(self, inputs: Iterable[Path]) -> Notes:
-        return open_notes(list(inputs), **self._asdict())
+    def notes(self, inputs: Iterable[Path | str], *, nightly: bool = False) -> Notes:
+        given = list(map(str, inputs))
+        if not (urls := list(filter(is_url, given))):
+            return open_notes(list(map(Path, given)), nightly=nightly, **self._asdict())
+        if given[1:]:
+            raise TaxalinkError("a database's URL must be the only input.")
+        return open_notes(urls[0], nightly=nightly, **self._asdict())
 
 
 class Destination(NamedTuple):

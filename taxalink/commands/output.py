@@ -21,6 +21,8 @@ from taxalink.formats.lists import Rows
 from taxalink.formats.notes import Notes
 from taxalink.formats.permissions import permissions
 from taxalink.formats.record import Entry, RecordLayout, entries_of
+from taxalink.formats.results_database import is_results_database
+from taxalink.formats.source import DATABASE_SUFFIXES
 from taxalink.formats.submission import write_tsv
 from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.support.errors import TaxalinkError
@@ -39,15 +41,16 @@ class Format(StrEnum):
     CONLL = "conll"
     SPACY = "spacy"
     HTML = "html"
+    SQLITE = "sqlite"
     TABLE = "table"
     OMOP = "omop"
 
 
-MENTION_FORMATS = tuple(kind for kind in Format if kind != Format.OMOP)
+MENTION_FORMATS = tuple(kind for kind in Format if kind not in (Format.OMOP, Format.SQLITE))
 IMPACT_FORMATS = (Format.TSV, Format.JSONL, Format.CSV, Format.TABLE)
 WITHOUT_ATTRIBUTES = (Format.TSV, Format.CONLL)
 _NO_METADATA = (Format.BRAT, Format.CONLL)
-_NOT_TEXT = (Format.PARQUET, Format.BRAT, Format.SPACY)
+_NOT_TEXT = (Format.SQLITE, Format.PARQUET, Format.BRAT, Format.SPACY)
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,11 @@ class Output:
             if chosen in _NOT_TEXT:
                 raise TaxalinkError(f"{chosen} cannot go to stdout. Give -o.")
             return cls(None, chosen or (Format.TABLE if sys.stdout.isatty() else Format.TSV))
+        if Format.SQLITE in allowed and is_database(path, chosen):
+            if not is_results_database(path):  # which is added to, and may be an input too
+                protect(path, notes, table, *others)
+            check_target(path)
+            return cls(path, Format.SQLITE, permissions(path, notes))
         protect(path, notes, table, *others)
         if not (chosen := chosen or extensions.get(path.suffix.lower())):
             raise TaxalinkError(f"{path}: unknown extension. Use one of {', '.join(extensions)}.")
@@ -168,6 +176,11 @@ class Output:
                 case _:
                     headings, *rows = impact_rows(documents, layout)
                     print_table(headings, rows, file)
+
+
+def is_database(path: Path | None, chosen: Format | None) -> bool:
+    by_name = path and not chosen and path.suffix.lower() in DATABASE_SUFFIXES
+    return bool(by_name) or chosen == Format.SQLITE
 
 
 def _without_diagnoses(documents: Iterable[Document]) -> Iterator[Document]:

@@ -1,12 +1,11 @@
 """`taxalink review`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from taxalink import api
-from taxalink.commands.options import ModelOption, Rules, Tables, fail_if_skipped
+from taxalink.commands.options import Inputs, ModelOption, Rules, Tables, fail_if_skipped
 from taxalink.commands.terminal import say
 from taxalink.core.labels import chosen_labels
 from taxalink.formats.notes import STDIN
@@ -15,9 +14,7 @@ from taxalink.support.errors import TaxalinkError
 
 
 def review(
-    inputs: Annotated[
-        list[Path], typer.Argument(metavar="INPUT", help="Notes, folders of them, or tables.")
-    ],
+    inputs: Inputs,
     rules: Rules,
     tables: Tables,
     model: ModelOption = None,
@@ -32,7 +29,7 @@ def review(
     from taxalink.models.discovery.review import Review, Verdict
     from taxalink.pipeline.editing import live_editing
 
-    if STDIN in inputs:
+    if str(STDIN) in inputs:
         raise TaxalinkError("review reads its keys from stdin. Give the notes as files.")
     with live_editing(rules.kb, rules.language or language_of(model)) as live:
         kb, read = rules.open_kb(model), tables.notes(inputs)

@@ -29,7 +29,7 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
     rules: Rules,
     tables: Tables,
-    texts: Annotated[list[Path] | None, typer.Option(help="Unlabelled notes.")] = None,
+    texts: Annotated[list[str] | None, typer.Option(help="Unlabelled notes.")] = None,
     gold: Annotated[
         Path | None,
         typer.Option(help="A corpus folder, or a file of mentions in some of the texts."),
@@ -37,8 +37,11 @@ def train(
     recipe: RecipeOption = "default",
     encoder: EncoderOption = None,
     only: Annotated[list[training.Stage] | None, typer.Option(help="Train just this.")] = None,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="The gold covers only its annotated sentences.")
+    ] = False,
 ) -> None:
-    """Train a tagger and a ranker from weak labels, gold or both; and impact, from its gold.
+    """Train a tagger and a ranker from weak labels, gold or both; and context and impact.
 
     Each stage is scored on held-out gold, and one that does not help is left out.
 
@@ -53,6 +56,7 @@ def train(
         recipe=recipe,
         encoder=encoder,
         only=only,
+        partial=partial,
         **rules._asdict(),
     )
     fail_if_skipped(notes, corpus)

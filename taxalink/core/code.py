@@ -17,13 +17,21 @@ class InvalidCodeError(TaxalinkError):
 
 @dataclass(frozen=True, slots=True)
 class Code:
-    """A set of taxids, written `562`, `2|H`, `2|2759|10239` or `_NOCODE_`."""
+    """A set of taxids, written `562`, `2|H`, `2|2759|10239` or `_NOCODE_`; or a term's code."""
 
     taxids: frozenset[int]
     narrower: bool = False
     """`|H`: NCBI lacks the concept, and the taxids are its parent."""
     unlisted: bool = False
     """`_NOCODE_`: one member, or the only one, has no place in NCBI Taxonomy."""
+    term: str = ""
+    """The code in a terminology other than NCBI's, such as `DOID:1287`. It then has no taxids."""
+    label: str = ""
+    """The label whose terminology has the term."""
+
+    @classmethod
+    def of_term(cls, label: str, term: str) -> Self:
+        return cls(frozenset(), term=term, label=str(label))
 
     @classmethod
     def of(cls, *taxids: int) -> Self:
@@ -62,9 +70,11 @@ class Code:
 
     def __str__(self) -> str:
         flags = [_UNLISTED] * self.unlisted + [_NARROWER] * self.narrower
-        return "|".join([*map(str, sorted(self.taxids)), *flags])
+        return self.term or "|".join([*map(str, sorted(self.taxids)), *flags])
 
     def __repr__(self) -> str:
+        if self.term:
+            return f"Code.of_term({self.label!r}, {self.term!r})"
         return f"Code.parse('{self}')"
 
 

@@ -48,6 +48,8 @@ _LAYOUT: dict[str, Any] = {
     "traits": [],
 }
 _RULE = {
+    "id": "",
+    "example": "",
     "cues": [],
     "category": "",
     "direction": "forward",
@@ -56,6 +58,7 @@ _RULE = {
     "reach": 90,
     "priority": 2,
     "yields": False,
+    "retracts": False,
     "labels": "all",
     "under": [],
 }
@@ -65,6 +68,9 @@ _SHARED = {"line": r"(?<=\n\n)", "paragraph": r"(?<=\n\n\n)"}
 
 @dataclass(frozen=True, eq=False)
 class Rule:
+    id: str
+    """The name by which the context model knows this rule's votes."""
+    example: str
     cues: Phrase
     category: Any
     """None for a pseudo-cue, which only keeps others from matching its words."""
@@ -77,6 +83,8 @@ class Rule:
     priority: int
     yields: bool
     """Whether a more distant cue whose scope covers this one overrules it."""
+    retracts: bool
+    """Whether it also takes back the note's earlier mentions of the same name."""
     for_organisms: tuple[bool, ...]
     under: Code | None
 
@@ -145,6 +153,8 @@ class ContextRules:
 
     def _rule(self, kind: type[StrEnum], rule: Mapping[str, Any]) -> Rule:
         return Rule(
+            str(rule["id"] or rule["category"]),
+            str(rule["example"]),
             self._compiled(rule["cues"]),
             kind(rule["category"]) if rule["category"] else None,
             Direction(rule["direction"]),
@@ -153,6 +163,7 @@ class ContextRules:
             int(rule["reach"]),
             int(rule["priority"]),
             bool(rule["yields"]),
+            bool(rule["retracts"]),
             _LABELS[rule["labels"]],
             Code.of(*map(int, rule["under"])) if rule["under"] else None,
         )

@@ -41,6 +41,10 @@ class Resistance(StrEnum):
     ESBL = "esbl"
     CARBAPENEMASE = "carbapenemase"
     VANCOMYCIN = "vancomycin"
+    CARBAPENEM = "carbapenem"
+    """Resistant to a carbapenem, with or without an enzyme."""
+    MDR = "mdr"
+    """Called multi-, extensively or pan-resistant, or resistant in three classes of drugs."""
 
 
 class Susceptibility(StrEnum):
@@ -100,10 +104,13 @@ class Mention:
     specimen_cue = Attribute[str | None](column=False)
     sentence = Attribute[str | None]()
     susceptibilities = KeyedAttribute[Susceptibility](Susceptibility)  # by the drug's English name
+    context_confidence = Attribute[float | None](float)  # that the assertion and status are right
+    sampled_on = Attribute[str | None]()  # the sample's date, as the note writes it
 
     def with_label(self, label: Label) -> Self:
-        """Return a copy with this label, and with no code if the label is not linked."""
-        return replace(self, label=label, code=self.code if label.linked else None)
+        """Return a copy with this label, and without a code that the label cannot have."""
+        fits = self.code.label == label if self.code and self.code.term else label.linked
+        return replace(self, label=label, code=self.code if fits else None)
 
     def with_attributes(self, /, **values: object) -> Self:
         """Return a copy with these attributes set. An empty value unsets its attribute."""
@@ -140,6 +147,12 @@ class Document:
     """The columns that were kept from its row, as text."""
     language: str | None = field(default=None, compare=False)
     """The code of the language that the note was read in."""
+    checked: tuple[range, ...] | None = field(default=None, compare=False)
+    """In gold, the characters in which every mention is marked. None stands for the whole note."""
+
+    def covers(self, start: int, end: int) -> bool:
+        """Return whether its annotations say if these characters are a mention."""
+        return self.checked is None or any(start in r and end <= r.stop for r in self.checked)
 
     def with_mentions(self, mentions: Iterable[Mention], language: str | None = None) -> Self:
         return replace(self, mentions=tuple(mentions), language=language or self.language)

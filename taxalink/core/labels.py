@@ -56,6 +56,16 @@ class Label(str):
         """Whether the linker chooses its mentions' codes."""
         return self.linked and not self.code and self != Label.DISEASE
 
+    @property
+    def is_own(self) -> bool:
+        """Whether it is one of the user's labels, which may have a terminology."""
+        return self not in _named
+
+    def read_code(self, text: str) -> Code:
+        """Parse a code that a file gives this label. A number may be a taxid, or a term's code."""
+        is_term = self.is_own and (text.startswith("0") or not Code.is_valid(text))
+        return Code.of_term(self, text) if is_term else Code.parse(text)
+
 
 Label.SPECIES, Label.HUMAN = Label("SPECIES", linked=True), Label("HUMAN", linked=True)
 Label.HUMAN.code = HOMO_SAPIENS

@@ -1,10 +1,11 @@
 """Log-linear models whose weights are plain data: scoring, and fitting from given weights."""
 
 from collections.abc import Collection, Mapping, Sequence
-from math import e, log
-from typing import Any
+from math import e, exp, log
+from typing import Any, TypeVar
 
 Features = Mapping[str, float]
+T = TypeVar("T")
 
 _OFFSET_SCALE = 10.0
 
@@ -12,6 +13,13 @@ _OFFSET_SCALE = 10.0
 def score(weights: Features, features: Mapping[str, Any]) -> Any:
     """Return the weighted sum of numbers, or of arrays. A feature with no weight is ignored."""
     return sum([weights[name] * value for name, value in features.items() if name in weights])
+
+
+def ranked(weights: Features, options: Mapping[T, Features]) -> list[tuple[T, float]]:
+    """Return each option's probability, highest first. The rest is that of choosing none."""
+    odds = {option: exp(score(weights, features)) for option, features in options.items()}
+    total = 1 + sum(odds.values())
+    return sorted(((o, each / total) for o, each in odds.items()), key=lambda p: (-p[1], str(p[0])))
 
 
 def sigmoid(odds: Any) -> Any:

@@ -109,7 +109,8 @@ def _lines(
         places = ";".join(f"{part.start()} {part.end()}" for part in parts)
         yield f"T{number}\t{m.label} {places}\t{' '.join(part[0] for part in parts)}\n"
         if code := m.code:
-            yield f"N{number}\tReference T{number} {_DATABASE}:{code}\t{describe(code) or code}\n"
+            reference = f"{code.label or _DATABASE}:{code}\t{describe(code) or code}"
+            yield f"N{number}\tReference T{number} {reference}\n"
         stated = (line for each in attributes for line in _stated(each, m, f"T{number}"))
         for line, serial in zip(stated, chain([number], extra), strict=False):
             yield f"A{serial}\t{line}\n"
@@ -131,7 +132,8 @@ def _rows(path: Path, name: str) -> Iterator[Row]:
         if span := _SPAN.fullmatch(line):
             spans.append((number, span))
         elif reference := _REFERENCE.fullmatch(line):
-            if re.search("ncbi|tax", reference[2], re.IGNORECASE):
+            labels = (span[2] for _, span in spans if span[1] == reference[1])
+            if re.search("ncbi|tax", reference[2], re.IGNORECASE) or reference[2] in labels:
                 references.setdefault(reference[1], []).append(reference[3])
         elif (comment := _COMMENT.fullmatch(line)) and Code.is_valid(comment[2]):
             comments[comment[1]] = comment[2]

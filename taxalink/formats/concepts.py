@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from taxalink.core import Code, Mention, Resistance
+from taxalink.core import Code, Label, Mention, Resistance
 from taxalink.core.tokens import name_key
 from taxalink.formats.table import Row, read_table, whole_number
 from taxalink.support.errors import TaxalinkError
@@ -23,6 +23,7 @@ _HEADINGS = {
     "conceptid": ("target_concept_id", "concept_id", "note_nlp_concept_id", "omop_concept_id"),
 }
 _PREFIX = re.compile(r"(?i)^(NCBITaxon[:_]|(NCBI:)?txid)")
+_TERM = re.compile(r"[A-Za-z]+:\S+")
 _MRSA = Code.parse("1280|H")
 
 
@@ -58,9 +59,10 @@ class Concepts:
         self._current = cache(current)
         self._mapped: dict[tuple[Code, str], dict[_Meaning, tuple[int, int]]] = {}
         rows = [r for r in read_table(require(path), _HEADINGS).rows if not r["invalid_reason"]]
-        if len({row["source_vocabulary_id"] for row in rows}) > 1:
+        if len({row["source_vocabulary_id"] for row in rows if not row["label"]}) > 1:
             raise TaxalinkError(
-                f"{path}: this maps several source vocabularies. Keep the rows of NCBI Taxonomy."
+                f"{path}: this maps several source vocabularies. Keep the rows of NCBI Taxonomy, "
+                "or give the others their label in a column 'label'."
             )
         written: dict[tuple[Code, str, _Meaning], int] = {}
         for row in rows:
@@ -83,7 +85,14 @@ class Concepts:
 
         A mention with an `|H` code that no row fits takes those of its parent.
         """
-        code = mention.code and self._current(mention.code)
+        code = mention.code
+        if code and code.term:  # which a mapping has under its label, or under none
+            known = (_read_code(code.term, label) for label in (mention.label, ""))
+            code = next(
+                (c for c in known if (c, mention.label if c.taxids else c.label) in self._mapped),
+                None,
+            )
+        code = code and self._current(code)
         for each in (code, replace(code, narrower=False)) if code else ():
             for label in (mention.label.upper(), ""):
                 rows = self._mapped.get((each, label), {})
@@ -109,9 +118,19 @@ def _unstated(row: Row, code: Code) -> _Meaning | None:
 
 def _code(row: Row) -> Code:
     text = _PREFIX.sub("", row["taxid"])
-    if not Code.is_valid(text := str(whole_number(text) or text)):
+    text, label = (
+        text if text.startswith("0") else str(whole_number(text) or text),
+        row["label"].upper(),
+    )
+    if not (Code.is_valid(text) or (label and Label(label).is_own) or _TERM.fullmatch(text)):
         raise row.error("the taxid is not one like 562, nor a code like 1280|H. Correct it.")
-    return Code.parse(text)
+    return _read_code(text, label)
+
+
+def _read_code(text: str, label: str) -> Code:
+    if label and Label(label).is_own:
+        return Label(label).read_code(text)
+    return Code.parse(text) if Code.is_valid(text) else Code.of_term("", text)
 
 
 def _concept(row: Row, column: str) -> int:

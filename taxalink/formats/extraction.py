@@ -39,7 +39,7 @@ def plain_text(text: str) -> str:
     """Return the text with any HTML or RTF markup removed, and mojibake repaired."""
     start = text[:20].lstrip("\ufeff \r\n")
     if start.startswith("%PDF-"):
-        raise TaxalinkError("this is a PDF, which is not read. Save its text as a .txt file.")
+        raise TaxalinkError("this is a PDF. Give it as a file whose name ends in .pdf.")
     if "&amp;" in text:
         text = _ESCAPED_TWICE.sub("&", text)
     if start.startswith("{\\rtf"):

@@ -12,14 +12,15 @@ from taxalink.formats.columns import TableOptions
 from taxalink.formats.dataframes import Frame, as_frame
 from taxalink.formats.note_tables import metadata_text
 from taxalink.formats.notes import Notes
+from taxalink.formats.queries import Query, is_url
 from taxalink.formats.sheets import Quotes
 from taxalink.formats.source import NOTE_SUFFIXES, TABLE_SUFFIXES, Source
 from taxalink.support.errors import TaxalinkError
 
 NoteSource = Any
-"""A path, a DataFrame, a dict of texts by name, or a list of paths, texts or Documents."""
+"""A path, a URL, a DataFrame, a dict of texts by name, or a list of paths, texts or Documents."""
 
-_OPTIONS = re.compile(r"--(\w+-column|keep|sheet)\b")
+_OPTIONS = re.compile(r"--(\w+-column|keep|sheet|query)\b")
 
 
 class TableKeywords(TypedDict, total=False):
@@ -30,9 +31,12 @@ class TableKeywords(TypedDict, total=False):
     keep: Iterable[str] | str | None
     sheet: str | int | None
     quotes: str | None
+    query: str | None
 
 
-def open_notes(source: NoteSource, **table: Unpack[TableKeywords]) -> Notes:
+def open_notes(
+    source: NoteSource, *, nightly: bool = False, **table: Unpack[TableKeywords]
+) -> Notes:
     if unknown := table.keys() - TableKeywords.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if isinstance(source, Notes):
@@ -42,7 +46,12 @@ def open_notes(source: NoteSource, **table: Unpack[TableKeywords]) -> Notes:
     if (quotes := table.get("quotes")) and quotes not in list(Quotes):
         raise TaxalinkError(f"quotes takes: {', '.join(Quotes)}.")
     dialect = sheet, Quotes(quotes) if quotes else None
-    return Notes(_inputs(source), TableOptions(*dialect, text, name, kept_names(table.get("keep"))))
+    options = TableOptions(*dialect, text, name, kept_names(table.get("keep")))
+    if isinstance(source, str) and is_url(source):
+        return Notes([Query(source, table.get("query"))], options, nightly=nightly)
+    if table.get("query"):
+        raise TaxalinkError("--query needs one input, a URL such as sqlite:///notes.db.")
+    return Notes(_inputs(source), options, nightly=nightly)
 
 
 def kept_names(keep: object) -> tuple[str, ...]:

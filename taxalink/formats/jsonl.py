@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -32,6 +33,8 @@ def note_record(note: Document, layout: RecordLayout, body: Mapping[str, Any]) -
     record: Record = {"filename": note.name, **body}
     if note.language:
         record["language"] = note.language
+    if note.checked is not None:
+        record["checked"] = [[each.start, each.stop] for each in note.checked]
     if layout.kept:
         record["metadata"] = layout.metadata(note)
     return record if note.stored is None else record | {"text": note.text}
@@ -69,7 +72,10 @@ def results_of_records(source: Path, records: Sequence[tuple[str, Any]], first: 
         try:
             kept = {k: cell_text(v) or None for k, v in (record.get("metadata") or {}).items()}
             mentions = tuple(map(layout.mention, record["mentions"]))
-            documents.append(Document(str(record["filename"]), "", mentions, metadata=kept))
+            note = Document(str(record["filename"]), record.get("text", ""), mentions, None, kept)
+            if "checked" in record:
+                note = replace(note, checked=tuple(range(*each) for each in record["checked"]))
+            documents.append(note)
         except (*_FAULTS, TaxalinkError):
             raise _not_results(place) from None
     names = dict.fromkeys(name for note in documents for name in note.metadata)

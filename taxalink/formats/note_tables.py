@@ -20,6 +20,7 @@ from taxalink.formats.columns import BY_ROW, TableOptions
 from taxalink.formats.dataframes import Frame
 from taxalink.formats.extraction import repaired
 from taxalink.formats.header import MOST_TITLE_ROWS, UnclearHeaderError, find_table
+from taxalink.formats.queries import Query
 from taxalink.formats.source import JSON_LINES, PARQUET, Source
 from taxalink.formats.table import fitted
 from taxalink.formats.tally import Tally
@@ -34,7 +35,7 @@ _NO_VALUE = "is an error, or a formula with no stored value. Open the workbook a
 
 
 class NoteTable(NamedTuple):
-    file: File | Frame
+    file: File | Frame | Query
     suffix: str
     """The usual suffix of its format, which the file's name may lack."""
     origin: str
@@ -68,16 +69,25 @@ class _Columns(NamedTuple):
         return _Row(place, name, cells[self.text], self.in_words, metadata)
 
 
-def table_sources(table: NoteTable, options: TableOptions, tally: Tally) -> Iterator[Source]:
+def table_sources(
+    table: NoteTable, options: TableOptions, tally: Tally, *, needs_ids: bool = False
+) -> Iterator[Source]:
     """Yield a note for each row of a table."""
     file, suffix = table.file, table.suffix
     if isinstance(file, Frame):
         rows = _frame(file, options)
+    elif isinstance(file, Query):
+        rows = _queried(file, options)
     else:
         read = _parquet if suffix == PARQUET else _json_lines if suffix in JSON_LINES else _cells
         rows = read(file, options, tally)
     for number, row in enumerate(rows, 1):
         tally.notes[f"{table.origin}: {row.columns}"] += 1
+        if needs_ids and row.id is _BY_ROW:
+            raise TaxalinkError(
+                f"{table.origin}: a results database needs the notes' own ids, since the next "
+                "run's rows would replace these. Give --id-column."
+            )
         name = f"{file.stem}-{number}" if row.id is _BY_ROW else row.id
         source = row_source(row.place, name, row.text)
         if not source.problem and not (source.text or "").strip():
@@ -140,6 +150,12 @@ def _frame(frame: Frame, options: TableOptions) -> Iterator[_Row]:
     for number, (index, cells) in enumerate(rows, 1):
         row = columns.row(f"{frame}, row {number}", dict(zip(columns.wanted, cells, strict=True)))
         yield row._replace(id=str(index)) if by_index else row
+
+
+def _queried(query: Query, options: TableOptions) -> Iterator[_Row]:
+    columns = _chosen(options, query.headings, list(islice(query.rows(), MOST_TITLE_ROWS)), query)
+    for number, cells in enumerate(query.rows(), 1):
+        yield columns.row(f"{query}, row {number}", cells)
 
 
 def _cells(file: File, options: TableOptions, tally: Tally) -> Iterator[_Row]:

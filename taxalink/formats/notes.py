@@ -17,7 +17,8 @@ from taxalink.formats.dataframes import Frame
 from taxalink.formats.extraction import is_damaged
 from taxalink.formats.folders import is_brat, list_folder, note_folder, unescaped
 from taxalink.formats.note_tables import NoteTable, table_sources
-from taxalink.formats.source import TABLE_SUFFIXES, Source, UnreadKindError
+from taxalink.formats.queries import Query
+from taxalink.formats.source import DATABASE_SUFFIXES, TABLE_SUFFIXES, Source, UnreadKindError
 from taxalink.formats.tally import Tally
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import Piped, decode, encoding_of, require, sample_of
@@ -32,6 +33,28 @@ _DAMAGED = (
 )
 
 
+Input = Path | Frame | Query | Source
+
+
+class _Stored(NamedTuple):
+    """The notes that a results database holds."""
+
+    path: Path
+
+    def kept(self) -> list[str]:
+        from taxalink.formats.results_database import ResultsDatabase
+
+        with ResultsDatabase.opened(self.path) as database:
+            return list(database.layout().kept)
+
+    def sources(self) -> Iterator[Source]:
+        from taxalink.formats.results_database import ResultsDatabase
+
+        with ResultsDatabase.opened(self.path) as database:
+            for note in database.documents(list(database.ids()), kinds=()):
+                yield Source(note.name, str(self.path), note.text, metadata=note.metadata)
+
+
 class _Folder(NamedTuple):
     path: Path
     names: list[str]
@@ -44,8 +67,14 @@ class Notes:
     """
 
     def __init__(
-        self, inputs: Iterable[Path | Frame | Source], options: TableOptions | None = None
+        self,
+        inputs: Iterable[Input],
+        options: TableOptions | None = None,
+        *,
+        nightly: bool = False,
     ) -> None:
+        """List the inputs. `nightly` notes are to be stored, so they need ids, and may be none."""
+        self._nightly = nightly
         self._options, self._tally, self._later = options or TableOptions(), Tally(), Tally()
         inputs = list(inputs)
         self.inputs = [each for each in inputs if isinstance(each, Path)]
@@ -57,7 +86,8 @@ class Notes:
                 "an option for tables was given, but no input is a table. Give the table's file."
             )
         given = (name for each in inputs if isinstance(each, Source) for name in each.metadata)
-        self.kept = list(dict.fromkeys([*self._options.keep, *given]))
+        stored = (name for part in self._parts if isinstance(part, _Stored) for name in part.kept())
+        self.kept = list(dict.fromkeys([*self._options.keep, *given, *stored]))
         """The names of the notes' metadata."""
         self.count = self.skipped = self._extracted = 0
 
@@ -94,7 +124,7 @@ class Notes:
                     raise _repeated(os.fsdecode(first), source)
                 self.count += 1
                 yield source
-        if blank and tables:
+        if blank and tables and (self.count or not self._nightly):
             raise TaxalinkError(
                 f"{tables[0].origin}: no row has any text. Check the export, and --text-column."
             )
@@ -145,7 +175,9 @@ class Notes:
     def _sources(self, tally: Tally) -> Iterator[Source]:
         for part in self._parts:
             if isinstance(part, NoteTable):
-                yield from table_sources(part, self._options, tally)
+                yield from table_sources(part, self._options, tally, needs_ids=self._nightly)
+            elif isinstance(part, _Stored):
+                yield from part.sources()
             elif isinstance(part, _Folder):
                 # A flat folder that was read whole needs no log message.
                 if tally.has_news() or any("/" in name for name in part.names):
@@ -156,12 +188,14 @@ class Notes:
             else:
                 yield part
 
-    def _parts_of(self, path: Path | Frame | Source) -> Iterable[Source | NoteTable | _Folder]:
+    def _parts_of(self, path: Input) -> Iterable[Source | NoteTable | _Folder | _Stored]:
         if not isinstance(path, Path):
-            return [NoteTable(path, "", str(path)) if isinstance(path, Frame) else path]
+            return [path if isinstance(path, Source) else NoteTable(path, "", str(path))]
         if path == STDIN:
             return [self._piped(sys.stdin.buffer, "stdin")]
         if require(path).is_dir():
+            if self._nightly and not any(path.iterdir()):
+                return []
             folder = note_folder(path, self._tally)
             notes, names = list_folder(folder, self._tally)
             tables = (NoteTable(folder / n, Path(n).suffix.lower(), str(folder)) for n in names)
@@ -169,7 +203,9 @@ class Notes:
         if not path.is_file():  # a pipe, which can be read only once
             with path.open("rb") as stream:
                 return [self._piped(stream, note_name(path.name))]
-        if (suffix := path.suffix.lower()) not in TABLE_SUFFIXES:
+        if (suffix := path.suffix.lower()) in DATABASE_SUFFIXES:
+            return [_Stored(path)]
+        if suffix not in TABLE_SUFFIXES:
             with path.open("rb") as file:
                 suffix = self._table_suffix(file.read(LONGEST_NOTE))
         if suffix:

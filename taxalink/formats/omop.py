@@ -101,7 +101,7 @@ class NoteNlp:
         if code and code.taxids:
             values |= {"taxid": Code(code.taxids), "code": code, "taxon": self._describe(code)}
         elif code:
-            values["code"] = code
+            values |= {"code": code, "term": self._describe(code) if code.term else None}
         values["label"] = mention.label
         if _was_read(mention):
             uncertain = mention.assertion == Assertion.UNCERTAIN

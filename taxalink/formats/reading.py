@@ -13,7 +13,7 @@ from taxalink.formats.lists import Documents
 from taxalink.formats.livingner import mention_table
 from taxalink.formats.record import RecordLayout, own_attributes
 from taxalink.formats.results import Results
-from taxalink.formats.source import JSON_LINES, PARQUET
+from taxalink.formats.source import DATABASE_SUFFIXES, JSON_LINES, PARQUET
 from taxalink.formats.submission import table_results
 from taxalink.formats.table import Table, read_table
 from taxalink.support.errors import TaxalinkError
@@ -61,6 +61,10 @@ def _open_path(path: Path) -> Table | Results:
         from taxalink.formats.parquet import read_parquet
 
         return read_parquet(path)
+    if suffix in DATABASE_SUFFIXES:
+        from taxalink.formats.results_database import read_database
+
+        return read_database(path)
     if suffix == ".spacy":
         from taxalink.formats.docbin import read_docbin
 

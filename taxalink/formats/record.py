@@ -23,7 +23,7 @@ SUSCEPTIBILITIES = "susceptibilities"
 """In results of earlier releases, a kept column or a user's attribute may have this name."""
 _DIGITS = 4
 
-_code = lru_cache(10_000)(Code.parse)
+_code = lru_cache(10_000)(Label.read_code)
 _code_text = lru_cache(10_000)(Code.__str__)
 _label = lru_cache(1000)(Label)
 
@@ -52,12 +52,12 @@ _FIELDS: dict[str, Callable[[Any], Any]] = {
     "end": int,
     "text": str,
     "label": _label,
-    "code": lambda code: _code(str(code)),
+    "code": str,
     "probability": float,
     "voters": tuple,
     "reason": str,
     "confidence": float,
-    "runners_up": lambda ranked: tuple((_code(r["code"]), float(r["confidence"])) for r in ranked),
+    "runners_up": lambda ranked: [(r["code"], float(r["confidence"])) for r in ranked],
 }
 """The fields of `Mention`, each with the function that parses its value in a record."""
 _EARLY = [a for a in BUILT_IN_ATTRIBUTES if a.name in ("assertion", "impact")]
@@ -148,8 +148,11 @@ class RecordLayout:
     def mention(self, record: Mapping[str, Any]) -> Mention:
         """Parse a record. A bad one raises ValueError, TypeError, KeyError or TaxalinkError."""
         values = {k: parse(v) for k, parse in _FIELDS.items() if (v := record.get(k)) is not None}
+        label = values["label"]
+        values["runners_up"] = tuple((_code(label, c), p) for c, p in values.get("runners_up", ()))
         if "code" in values:
-            values["label"] = _label(record["label"], linked=True)
+            values["code"] = code = _code(label, values["code"])
+            values["label"] = _label(record["label"], linked=not code.term)
         parsed = ((a.name, a.parse(record.get(a.name))) for a in self.attributes)
         return Mention(**values, attributes={k: v for k, v in parsed if v not in EMPTY})
 

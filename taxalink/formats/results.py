@@ -26,6 +26,10 @@ class Results:
     unguard: Callable[[str], str] = str
     metadata: Mapping[str, Metadata] = field(default_factory=dict, repr=False)
     """Each note's metadata, if the file has a record even for a note with no mention."""
+    checked: Mapping[str, tuple[range, ...]] = field(default_factory=dict)
+    """For each note that is annotated only in part, the characters that were checked."""
+    texts: Sequence[Document] = ()
+    """The notes themselves, if the file holds their text."""
 
     @classmethod
     def of(
@@ -38,7 +42,9 @@ class Results:
             for entry in entries_of([note])
         ]
         metadata = {note.name: note.metadata for note in documents}
-        return cls(source, entries, layout, metadata.keys(), metadata=metadata)
+        checked = {note.name: note.checked for note in documents if note.checked is not None}
+        texts = [note.with_mentions(()) for note in documents if note.text]
+        return cls(source, entries, layout, metadata.keys(), (), str, metadata, checked, texts)
 
     @property
     def labels(self) -> set[Label]:
@@ -66,10 +72,11 @@ class Results:
     def attach(self, notes: Iterable[Document]) -> tuple[list[Document], list[Entry]]:
         """Return the notes with their mentions, and the same mentions in the file's order.
 
-        Only spans, labels and codes are taken, and each span is checked against its note. If a
-        note's offsets count its stored text and not the extracted text, the stored text is used.
+        Only spans, labels, codes, assertions and statuses are taken, and each span is checked
+        against its note. If a note's offsets count its stored text and not the extracted text,
+        the stored text is used.
         """
-        named = {note.name: note for note in notes}
+        named = {note.name: replace(note, checked=self.checked.get(note.name)) for note in notes}
         listed, entries = self.named(named), []
         for entry in listed:
             if not (note := named.get(entry.filename)):
@@ -88,6 +95,7 @@ class Results:
                     "carriage return."
                 )
             mention = Mention(m.start, m.end, m.label, note.text[m.start : m.end], m.code)
+            mention = mention.with_attributes(assertion=m.assertion, status=m.status)
             entries.append(replace(entry, mention=mention, metadata=note.metadata))
         return with_entries(named.values(), entries), entries
 

@@ -13,12 +13,13 @@ from taxalink.formats.workbook import WORKBOOKS
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import decode
 
-NOTE_SUFFIXES = (".txt", ".docx", ".rtf", ".html", ".htm")
+NOTE_SUFFIXES = (".txt", ".docx", ".rtf", ".html", ".htm", ".pdf")
 JSON_LINES, PARQUET = (".jsonl", ".ndjson"), ".parquet"
+DATABASE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xls", ".ods", *WORKBOOKS, *JSON_LINES, PARQUET)
 # Files that may well be notes, and are of a kind that is not read.
 UNREAD_SUFFIXES = (
-    *(".pdf", ".doc", ".odt", ".pages", ".wpd", ".xml", ".json", ".hl7", ".msg", ".eml"),
+    *(".doc", ".odt", ".pages", ".wpd", ".xml", ".json", ".hl7", ".msg", ".eml"),
     *(".tif", ".tiff", ".zip", ".gz", ".7z", ".rar"),
 )
 _UNWRITABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
@@ -59,6 +60,12 @@ class Source:
             self.name, text, stored=None if text == stored else stored, metadata=self.metadata
         )
 
+    def readable(self) -> Document | None:
+        try:
+            return self.read()
+        except UnreadableNoteError:
+            return None
+
     def _texts(self) -> tuple[str, str]:
         """Return the note as stored, and as plain text."""
         if self.text is not None:
@@ -74,6 +81,15 @@ class Source:
             from taxalink.formats.markup.word import word_text
 
             return "", word_text(self._bytes())
+        if suffix == ".pdf":
+            from taxalink.formats.markup.pdf import pdf_text
+
+            try:
+                return "", pdf_text(self._bytes())
+            except UnreadableNoteError:
+                raise
+            except TaxalinkError as error:
+                raise self._error(str(error), UnreadKindError) from None
         if suffix in TABLE_SUFFIXES or table_suffix(stored := decode(self._bytes(), self.place)):
             raise self._error(
                 "this is a table among other notes. Give it by name.", UnreadKindError

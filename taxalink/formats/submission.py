@@ -7,8 +7,9 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any, TextIO
 
-from taxalink.core import Attribute, Code, Label, Mention
+from taxalink.core import Attribute, Label, Mention
 from taxalink.core.code import InvalidCodeError
+from taxalink.core.document import BUILT_IN_ATTRIBUTES
 from taxalink.core.labels import InvalidLabelError
 from taxalink.formats.record import (
     SUBMISSION_COLUMNS,
@@ -24,6 +25,7 @@ from taxalink.support.spreadsheet import tsv_cell
 
 _CODE_COLUMNS = ("NCBITax", "code")
 _PROBABILITY = re.compile(r"[01]([.,][0-9]+)?")
+_OF_GOLD = [each for each in BUILT_IN_ATTRIBUTES if each.name in ("assertion", "status")]
 _OF_THE_CODE = ("ish", "isn", "iscomplex")  # LivingNER's columns that only repeat the code
 
 
@@ -37,7 +39,8 @@ def write_tsv(entries: Iterable[Entry], layout: RecordLayout, file: TextIO) -> N
 def table_results(table: Table, *, strict_codes: bool = False, attributes: bool = False) -> Results:
     """Parse a table's mentions. An invalid code becomes None, or an error with `strict_codes`.
 
-    Without `attributes` only spans, labels and codes are read, so other columns may hold anything.
+    Without `attributes`, the other columns may hold anything: only a known assertion or status is
+    taken from them.
     """
     table.require(("filename", "label", "off0", "off1", "span"))
     code, marked = next(filter(table.has, _CODE_COLUMNS), None), table.has("mark")
@@ -49,6 +52,8 @@ def table_results(table: Table, *, strict_codes: bool = False, attributes: bool 
         mention = _mention(table, row, code, strict_codes)
         if present:
             mention = mention.with_attributes(**{a.name: _value(table, row, a) for a in present})
+        elif not attributes:
+            mention = mention.with_attributes(**{a.name: _if_known(row, a) for a in _OF_GOLD})
         if attributes and _PROBABILITY.fullmatch(cell := row["probability"]):
             mention = replace(mention, probability=float(cell.replace(",", ".")))
         metadata = {name: table.unguard(row[name]) or None for name in layout.kept}
@@ -84,6 +89,13 @@ def _value(table: Table, row: Row, attribute: Attribute[Any]) -> object:
         raise row.error(f"the {attribute.name} cell is not one of its values.{wanted}") from None
 
 
+def _if_known(row: Row, attribute: Attribute[Any]) -> object:
+    try:
+        return attribute.parse(row[attribute.name])
+    except ValueError:
+        return None
+
+
 def _layout(table: Table) -> RecordLayout:
     """Return a table's layout. A column that varies within a note is an attribute, not metadata."""
     notes = len({row["filename"] for row in table.rows})
@@ -97,11 +109,15 @@ def _mention(table: Table, row: Row, column: str | None, strict: bool) -> Mentio
     code, cell = None, row[column] if column else ""
     try:
         label = Label(unicodedata.normalize("NFKC", row["label"]))
-        code = Code.parse(str(whole_number(cell) or cell)) if cell else None
+        code = (
+            label.read_code(cell if cell[0] == "0" else str(whole_number(cell) or cell))
+            if cell
+            else None
+        )
     except InvalidLabelError as error:
         raise row.error(f"the label cell is {error}") from None
     except InvalidCodeError as error:
-        if strict and label.built_in:  # a label of the user's own may have codes of another kind
+        if strict and label.built_in:
             raise row.error(f"the {column} cell is {error}") from None
     start, end = whole_number(row["off0"]), whole_number(row["off1"])
     if start is None or end is None:

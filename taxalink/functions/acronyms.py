@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from taxalink.core import Code, zipf
+from taxalink.core.abbreviations import abbreviates
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import name_key
 from taxalink.functions import shortened, words
@@ -11,7 +12,6 @@ from taxalink.kb import Store
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.labeling.repeats import abbreviates
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from taxalink.core import HOMO_SAPIENS, Code, zipf
+from taxalink.core.abbreviations import abbreviates
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import name_key
 from taxalink.functions import genre, shortened, spelling, words
@@ -13,7 +14,6 @@ from taxalink.kb.records import INVISIBLE_TOPICS, NOT_NAMES, VIRUSES
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function, triggered_by
 from taxalink.labeling.latin import scientific_name
-from taxalink.labeling.repeats import abbreviates
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.matching import MOST_WORDS, runs
 from taxalink.lexicon.note import Note

@@ -84,6 +84,7 @@ def build(
             held.enter_context(locked(path))
             with closing(Database(path)) as old:
                 writer.repeat_edits(*edits_to_carry(old))
+                writer.copy_terminologies(old)
         if os.name == "nt":  # Windows cannot replace an open file, so release the lock first
             held.close()
 

@@ -1,9 +1,10 @@
 """Adding, removing and rejecting names."""
 
 import unicodedata
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from taxalink.core import Code, Resistance
+from taxalink.core import Code, Label, Resistance
 from taxalink.core.tokens import name_key
 from taxalink.kb.records import (
     BUNDLED,
@@ -25,6 +26,7 @@ from taxalink.kb.taxonomy import Query
 from taxalink.support.errors import TaxalinkError
 
 if TYPE_CHECKING:
+    from taxalink.kb.terminology_edits import TermEditor
     from taxalink.kb.writer import Writer
 
 LONGEST_NAME = 200  # in characters
@@ -44,6 +46,23 @@ class Editor:
 
     def __init__(self, kb: Store, writer: "Writer") -> None:
         self.kb, self._writer = kb, writer
+
+    def terms(self, label: str) -> "TermEditor":
+        """Return an editor of the terminology of one of the user's labels."""
+        from taxalink.kb.terminology_edits import TermEditor
+
+        return TermEditor(self._writer, Label(label))
+
+    def load(self, path: Path | str, label: str) -> None:
+        """Load a terminology for a label, in place of any that it has. The user's names stay.
+
+        Args:
+            path: An OBO file, or a table with the columns code, name, parent and synonyms.
+            label: One of the user's labels, such as "DRUG".
+        """
+        from taxalink.kb.terminology_files import checked, read_concepts
+
+        self.terms(label).load(checked(read_concepts(Path(path)), path))
 
     def add(
         self,

@@ -1,7 +1,7 @@
 """Parts of the taxonomy as networkx graphs. The whole of it is never held in memory."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, BinaryIO
 
 import networkx as nx
@@ -10,6 +10,7 @@ from taxalink.core import Code
 from taxalink.kb.records import Taxon
 from taxalink.kb.store import Store
 from taxalink.kb.taxonomy import Query
+from taxalink.kb.terminology import Terminology
 from taxalink.support.errors import TaxalinkError
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 MOST_NODES = 200_000
 NARROWER_RANK = "narrower concept"
+_NOT_IN_NHX = re.compile(r"[\s:=,;()\[\]]")
 
 
 def joining_tree(kb: Store, codes: Iterable[Query] | Query, *, rooted: bool = False) -> "Tree":
@@ -67,6 +69,21 @@ def subtree(kb: Store, code: Query, depth: int | None = None) -> "Tree":
     return tree
 
 
+def term_graph(terminology: Terminology, codes: Sequence[Code], depth: int | None = None) -> "Tree":
+    """Return a concept and all under it, or several concepts and all above them.
+
+    A concept may have several parents, so this need not be a tree.
+    """
+    above = {each for code in codes for each in terminology.ancestors(code)}
+    nodes = sorted(above, key=str) if codes[1:] else list(terminology.descendants(codes[0], depth))
+    graph: Tree = nx.DiGraph()
+    for code in nodes:
+        graph.add_node(str(code), name=terminology.describe(code), rank="concept")
+    edges = ((str(parent), str(code)) for code in nodes for parent in terminology.parents(code))
+    graph.add_edges_from(edge for edge in edges if edge[0] in graph)
+    return graph
+
+
 def draw_tree(tree: "Tree") -> str:
     """Return the tree as text: a line for each node, indented only where lineages branch."""
     labelled = tree.copy()
@@ -82,15 +99,16 @@ def write_graphml(tree: "Tree", file: BinaryIO) -> None:
 
 def write_newick(tree: "Tree", file: BinaryIO) -> None:
     """Write Newick with names as labels, and each node's code and rank in an NHX comment."""
-    root, written = next(iter(tree)), dict[str, str]()
+    if not nx.is_arborescence(tree):
+        raise TaxalinkError("Newick holds trees, and these concepts form none. Use GraphML.")
+    root, written = next(nx.topological_sort(tree)), dict[str, str]()
     for code in nx.dfs_postorder_nodes(tree, root):
         node = tree.nodes[code]
         children = ",".join(written.pop(child) for child in tree.successors(code))
         label = node["name"].replace("'", "''")
         rank = re.sub(r"\W", "_", node["rank"])
-        written[code] = (
-            f"({children})" * bool(children) + f"'{label}'[&&NHX:code={code}:rank={rank}]"
-        )
+        tag = f"[&&NHX:code={_NOT_IN_NHX.sub('_', code)}:rank={rank}]"
+        written[code] = f"({children})" * bool(children) + f"'{label}'{tag}"
     file.write(f"{written[root]};\n".encode())
 
 

@@ -12,9 +12,9 @@ from taxalink.core import Code
 from taxalink.core.tokens import name_key
 from taxalink.formats.table import Row, read_table, whole_number
 from taxalink.kb.database import StorageError
-from taxalink.kb.edits import Editor
+from taxalink.kb.edits import Editor, clean_name
 from taxalink.kb.records import BUNDLED, DIAGNOSES, IMPORTED, NCBI, OWN_TOPIC, USER, Removal
-from taxalink.kb.rejections import REJECTED
+from taxalink.kb.rejections import REJECTED, rejection
 from taxalink.kb.store import Store
 from taxalink.kb.strains import StrainTraits
 from taxalink.kb.user_edits import Edits
@@ -93,13 +93,39 @@ def export_names(kb: Store, file: TextIO) -> None:
     edits = Edits.of(kb.database)
     table = csv.writer(file, delimiter="\t", lineterminator="\n")
     topics = any(name.kind.name != OWN_TOPIC for name in edits.names)
-    table.writerow(("name", "code", "ordinary", "language", "source", *["topic"] * topics))
+    own = list(_term_rows(kb))
+    header = ("name", "code", "ordinary", "language", "source", *["topic"] * topics)
+    table.writerow((*header, *["label"] * bool(own)))
     for text, code, source in edits.removals:
         action = source if source == REJECTED else _REMOVED + source
-        table.writerow((text, code or "", "", "", action, *[""] * topics))
+        table.writerow((text, code or "", "", "", action, *[""] * (topics + bool(own))))
     for name in edits.names:
         ordinary, (topic, *origin) = "yes" if name.ordinary else "no", name.kind
-        table.writerow((name.text, name.code, ordinary, *origin, *[topic] * topics))
+        table.writerow(
+            (name.text, name.code, ordinary, *origin, *[topic] * topics, *[""] * bool(own))
+        )
+    table.writerows((*cells, *[""] * topics, label) for *cells, label in own)
+
+
+def _term_rows(kb: Store) -> Iterator[tuple[object, ...]]:
+    for label, terminology in kb.terminologies.items():
+        for name in terminology.names(USER):
+            yield name.text, name.code, "yes" if name.ordinary else "no", name.language, USER, label
+        for digested in sorted(terminology.rejections):
+            yield digested, "", "", "", REJECTED, label
+
+
+def _import_term(editor: Editor, row: Row, result: Imported) -> None:
+    terms = editor.terms(row["label"])
+    if row["source"].lower() == REJECTED:
+        terms.keep_rejected(rejection(row["name"]).text)
+        result.rejections += 1
+        return
+    code = terms.terminology.resolve(row["code"]) if row["code"] else None
+    ordinary = _ANSWERS.get(name_key(row["ordinary"]), False)
+    language = row["language"].lower() or None
+    terms.add(clean_name(row["name"]), code, ordinary=ordinary, language=language)
+    result.added += 1
 
 
 def _format_of(path: Path) -> ListFormat:
@@ -129,6 +155,8 @@ def _columns_of(cells: list[str]) -> tuple[str, ...]:
 def _import_row(editor: Editor, row: Row, source: str, default: str, result: Imported) -> None:
     if row.overflows:
         raise TaxalinkError("it has more cells than the header. Quote the cell that was split.")
+    if row["label"].upper() in editor.kb.terminologies or (row["label"] and not row["code"]):
+        return _import_term(editor, row, result)
     text, code, origin = row["name"], row["code"], row["source"].lower()
     if number := whole_number(code):
         code = str(number)

@@ -114,6 +114,56 @@ taxon_names = Table(
     Column("rank", Text),
 )
 
+# The terminologies of the user's labels. Files from before these tables gain them at any edit.
+terminologies = Table(
+    "terminologies",
+    metadata,
+    Column("label", Text, primary_key=True),
+    Column("checksum", Text, nullable=False),  # empty if it has only the user's names
+    Column("vocabulary", Text, nullable=False),  # the stems of the loaded names' words
+)
+terms = Table(
+    "terms",
+    metadata,
+    Column("label", Text, primary_key=True),
+    Column("code", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("successor", Text),  # of an alternative or replaced code
+    sqlite_with_rowid=False,
+)
+term_parents = Table(
+    "term_parents",
+    metadata,
+    Column("label", Text, primary_key=True),
+    Column("code", Text, primary_key=True),
+    Column("parent", Text, primary_key=True),
+    Index("term_parents_by_parent", "label", "parent"),
+    sqlite_with_rowid=False,
+)
+term_names = Table(
+    "term_names",
+    metadata,
+    Column("label", Text, nullable=False),
+    Column("stems", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("code", Text),
+    Column("scope", Text, nullable=False),
+    Column("language", Text),
+    Column("source", Text, nullable=False),
+    Column("ordinary", Boolean, nullable=False),
+    Index("term_names_by_stems", "label", "stems"),
+    Index("term_names_by_code", "label", "code"),
+    Index("term_names_by_source", "label", "source"),
+)
+term_rejections = Table(
+    "term_rejections",
+    metadata,
+    Column("label", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+TERM_TABLES = (terminologies, terms, term_parents, term_names, term_rejections)
+
 is_scientific = names.c.kind == (
     select(kinds.c.id).where(kinds.c.name == SCIENTIFIC_NAME).scalar_subquery()
 )

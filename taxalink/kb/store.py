@@ -8,7 +8,7 @@ from functools import lru_cache, partial, wraps
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
-from taxalink.core import Code, Language
+from taxalink.core import Code, Label, Language, Mention
 from taxalink.core.tokens import name_key
 from taxalink.kb.borrowing import usable
 from taxalink.kb.database import FORMAT_VERSION, Database, open_kb
@@ -28,6 +28,7 @@ from taxalink.kb.records import (
 from taxalink.kb.rejections import REJECTED, digest
 from taxalink.kb.renewal import default_kb, is_current
 from taxalink.kb.taxonomy import Query
+from taxalink.kb.terminology import Terminology, terminologies_in
 from taxalink.support.threads import cached_property
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,8 @@ _BY_SOURCE = """
     WHERE names.id > :last GROUP BY source
 """
 _MOST_CACHED = 50_000
+looks_like_a_term = re.compile(r"[A-Za-z]{2}[\w.-]*:\S+|[A-Z]\d\d[A-Z.][\dA-Z]+").fullmatch
+"""Whether a text has the form of a terminology's code, such as DOID:1287 or J01DH02."""
 
 
 def per_kb(function: F) -> F:
@@ -108,6 +111,44 @@ class Store(NameIndex):
     def everywhere(self) -> NameIndex:
         """The stored names of all languages."""
         return NameIndex(self.database)
+
+    @cached_property
+    def terminologies(self) -> dict[Label, Terminology]:
+        """The terminologies that the user loaded, by label."""
+        return terminologies_in(self.database)
+
+    def terminology(self, label: str) -> Terminology:
+        if not (found := self.terminologies.get(Label(label))):
+            raise NotInKbError(f"this KB has no terminology for {Label(label)}. Use 'kb load'.")
+        return found
+
+    def term(self, query: Query, labels: Iterable[Label] | None = None) -> Code | None:
+        """Return the concept of a terminology that a query stands for, if there is one.
+
+        What NCBI or the lexicon has is theirs, unless a terminology is among the `labels`.
+        """
+        if isinstance(query, Code):
+            return query if query.term else None
+        loaded = self.terminologies
+        chosen = [loaded[label] for label in labels or () if label in loaded]
+        found = [code for each in chosen or loaded.values() for code in each.meanings(str(query))]
+        if found and not chosen and query in self:
+            log.info("%r is taken as a taxon. It is also a concept of %s.", query, found[0].label)
+            return None
+        return next(iter(found), None)
+
+    def with_term(self, mention: Mention) -> Mention:
+        """Return a file's mention with its code as a term's, if its label has a terminology."""
+        if not (mention.code and (terminology := self.terminologies.get(mention.label))):
+            return mention
+        code = terminology.find(mention.code) or terminology.code(str(mention.code))
+        return replace(mention, label=terminology.label, code=code)
+
+    def describe(self, code: Query) -> str:
+        if not (isinstance(code, Code) and code.term):
+            return super().describe(code)
+        terminology = self.terminologies.get(Label(code.label))
+        return terminology.describe(code) if terminology else code.term
 
     def with_learned(self, learned: Iterable[Name]) -> Self:
         """Return this KB with more names, in memory. The lexicon and user's edits outrank them."""
@@ -220,6 +261,8 @@ class Store(NameIndex):
     def no_such_name(self, name: str) -> NotInKbError:
         if self.is_removed(name_key(name)):
             return NotInKbError(f"{name!r} was removed from this KB. 'kb add' brings it back.")
+        if looks_like_a_term(name):
+            return NotInKbError(f"no terminology in this KB has the code {name}. See 'kb load'.")
         if self.is_core:
             return NotInKbError(f"{name!r} is not in the core KB: run kb build for all of NCBI.")
         return NotInKbError(f"{name!r} is not a name in {self.path}.")
@@ -290,4 +333,9 @@ class Store(NameIndex):
             **{f"{source}_names": own.get(source, 0) for source in (BUNDLED, IMPORTED, USER)},
             "removed_names": count(f"removals WHERE source != '{REJECTED}'"),
             "rejected_names": len(self.rejections),
+            **{
+                f"{label}_{what}": number
+                for label, terminology in self.terminologies.items()
+                for what, number in terminology.info().items()
+            },
         }

@@ -29,6 +29,7 @@ from taxalink.kb.name_index import NameIndex
 from taxalink.kb.records import USER, Inflected, Kind, Name, Removal
 from taxalink.kb.rejections import REJECTED
 from taxalink.kb.schema import (
+    TERM_TABLES,
     concepts,
     facts,
     first_words,
@@ -41,9 +42,10 @@ from taxalink.kb.schema import (
     taxa,
     taxon_names,
 )
+from taxalink.kb.terminology import terminologies_in
 from taxalink.kb.user_edits import Edits
 
-_TABLES = [table for table in metadata.sorted_tables if table is not taxon_names]
+_TABLES = [table for table in metadata.sorted_tables if table not in (taxon_names, *TERM_TABLES)]
 _INDEXES = [index for table in _TABLES for index in table.indexes]
 # The facts that, with the user's edits, make the fingerprint. Older files lack the last two.
 _IDENTIFYING = ("scope", "dump_date", "ncbi_names", "core", "dump_checksum", "key_checksum")
@@ -120,11 +122,17 @@ class Writer:
         self.insert(facts, sorted(values.items()), "OR REPLACE")
 
     def copy_from(self, other: Database) -> None:
-        """Replace the rows of every table with another KB's."""
+        """Replace the rows of NCBI's and the lexicon's tables with another KB's."""
         for table in _TABLES:
             self._execute(table.delete())
             self.insert(table, other.stream(str(table.select())))
         self._kinds, self._key_change = {}, 0
+
+    def copy_terminologies(self, other: Database) -> None:
+        """Add another KB's terminologies, with the user's edits to them."""
+        present = {name for (name,) in other.run("SELECT name FROM sqlite_master")}
+        for table in (each for each in TERM_TABLES if each.name in present):
+            self.insert(table, other.stream(str(table.select())))
 
     def index_ncbi(self) -> None:
         """Make the rows added so far, which are NCBI's, searchable."""
@@ -147,6 +155,7 @@ class Writer:
             self._execute(facts.delete().where(facts.c.name == "key_checksum"))
         stored, self._key_change = self.database.facts(), 0
         origin = [stored[name] for name in _IDENTIFYING if name in stored]
+        origin += [each.fingerprint() for each in terminologies_in(self.database).values()]
         self.set_facts(fingerprint=fingerprint(origin, Edits.of(self.database)))
 
     def kind_id(self, kind: Kind) -> int:

@@ -12,9 +12,11 @@ from taxalink.core.labels import check_labels
 from taxalink.formats.inputs import as_list
 from taxalink.kb.database import fingerprint
 from taxalink.labeling.attributes import AttributeFunction
+from taxalink.labeling.context_functions import ContextFunction
 from taxalink.labeling.declaration import Declaration
 from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.function_file import read_file
+from taxalink.labeling.term_names import terminology_functions
 from taxalink.labeling.votes import Vote, collect_votes
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
@@ -30,15 +32,25 @@ class FunctionSet:
     """A run's labeling functions and attributes. Iterating gives the functions that are on."""
 
     def __init__(
-        self, language: Language, own: Iterable[Declaration] = (), disabled: Iterable[str] = ()
+        self,
+        language: Language | Resolver,
+        own: Iterable[Declaration] = (),
+        disabled: Iterable[str] = (),
     ) -> None:
-        """Collect the functions. `disabled` has their names, or "all" for every built-in one."""
+        """Collect the functions of a language, or of a KB: its language's and its terminologies'.
+
+        `disabled` has the names of functions, or "all" for every one of the language's.
+        """
+        if not isinstance(language, Language):
+            own = [*terminology_functions(language), *own]
+            language = language.language
         own, disabled = [_named(each, number) for number, each in enumerate(own, 1)], set(disabled)
         built_in = [replace(function, built_in=True) for function in language.functions]
         usable = [] if ALL in disabled else built_in
         _check_names([*usable, *own])
         self.language = language
         self.attributes = [each for each in own if isinstance(each, AttributeFunction)]
+        self.context = [each for each in own if isinstance(each, ContextFunction)]
         voting = [each for each in own if isinstance(each, LabelingFunction)]
         self.declared: list[LabelingFunction] = [*built_in, *voting]
         if unknown := sorted(disabled - {ALL, *(function.name for function in self.declared)}):
@@ -89,25 +101,28 @@ class FunctionSet:
 
     def check_attributes(self, others: Iterable[Label] = ()) -> None:
         """Refuse an attribute that is declared for a label that nothing produces."""
-        for each in self.attributes if all(function.label for function in self) else ():
+        declared: list[AttributeFunction | ContextFunction] = [*self.attributes, *self.context]
+        for each in declared if all(function.label for function in self) else ():
             if unknown := each.labels - {*self.labels, *others}:
                 raise each.error(f"is for {min(unknown)}, which no function or model finds.")
 
     @property
     def fingerprint(self) -> str:
-        declared = [*self.declared, *self.attributes]
+        declared = [*self.declared, *self.attributes, *self.context]
         files = {*self.language.files, *(Path(each.file) for each in declared)}
         sources = sorted(path.read_bytes() for path in files if path.is_file())
         return fingerprint(sources, [function.name for function in self])
 
 
 def load_functions(
-    language: Language, source: Functions = None, disable: Iterable[str] | str = ()
+    language: Language | Resolver, source: Functions = None, disable: Iterable[str] | str = ()
 ) -> FunctionSet:
     if not isinstance(source, str | Path):
         own = [source] if isinstance(source, Declaration) else source or ()
         return FunctionSet(language, own, _names(disable))
-    found, off = read_file(path := Path(source), language)
+    found, off = read_file(
+        path := Path(source), language if isinstance(language, Language) else language.language
+    )
     try:
         return FunctionSet(language, found, _names(off) | _names(disable))
     except TaxalinkError as error:

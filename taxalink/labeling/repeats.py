@@ -9,8 +9,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from taxalink.core import Label, Mention
+from taxalink.core.abbreviations import defined_at, is_whole
 from taxalink.core.overlaps import without_overlaps
-from taxalink.core.tokens import Tokens, among, name_key
+from taxalink.core.tokens import Tokens, among
 from taxalink.labeling.note_votes import NoteVotes
 from taxalink.labeling.votes import Vote
 
@@ -19,7 +20,6 @@ Form = tuple[str, ...]
 
 _LONGEST_CASED = 5  # characters
 LONGEST_NAME = 12  # tokens
-_LONGEST_ABBREVIATION = 10  # characters
 _STEADY = 0.9  # the share of a form's uses that have a vote, if its votes do not depend on context
 _PRIOR_VOTES = 30  # that count as steady before any is seen
 
@@ -28,17 +28,6 @@ def form_of(tokens: Tokens, span: range) -> Form:
     texts = tokens.texts[span.start : span.stop]
     is_short = sum(map(len, texts)) <= _LONGEST_CASED
     return tuple(texts if is_short else tokens.keys[span.start : span.stop])
-
-
-def is_whole(tokens: Tokens, span: range) -> bool:
-    """Return whether a span cuts no run of letters and digits, as "BD" would cut "BD1063"."""
-    return not (is_glued(tokens, span.start) or is_glued(tokens, span.stop))
-
-
-def is_glued(tokens: Tokens, at: int) -> bool:
-    """Return whether a token and the one before it are letters or digits with nothing between."""
-    touch = 0 < at < len(tokens) and tokens.ends[at - 1] == tokens.starts[at]
-    return touch and tokens.keys[at - 1][0].isalnum() and tokens.keys[at][0].isalnum()
 
 
 class Forms:
@@ -72,7 +61,8 @@ def with_repeats(
     tokens, first = Tokens(text), dict[Form, Mention]()
     for mention in named:
         span = tokens.touching(mention.start, mention.end)
-        for name in filter(None, (span, abbreviation_after(tokens, span.stop))):
+        defined = defined_at(tokens, span.stop)
+        for name in filter(None, (span, defined and defined.short)):
             first.setdefault(form_of(tokens, name), mention)
     own = (range(m.start, m.end) for m in mentions if not m.label.built_in)
     taken = {at for place in (*own, *barred) for at in tokens.touching(place.start, place.stop)}
@@ -83,35 +73,6 @@ def with_repeats(
         start, end = tokens.starts[span.start], tokens.ends[span.stop - 1]
         found.append(replace(first[form], start=start, end=end, text=text[start:end]))
     return found
-
-
-def abbreviation_after(tokens: Tokens, stop: int) -> range | None:
-    """Return the bracketed abbreviation of the words that end at `stop`: "heart failure (HF)".
-
-    Its letters must come in order in those words, beginning with the first letter of one
-    (Schwartz and Hearst, 2003).
-    """
-    keys = tokens.keys
-    ends = (at for at in range(stop + 2, min(len(keys), stop + 8)) if keys[at] in "),;")
-    if keys[stop : stop + 1] != ["("] or not (end := next(ends, 0)):
-        return None
-    short = "".join(tokens.texts[stop + 1 : end])
-    is_one_word = tokens.ends[end - 1] - tokens.starts[stop + 1] == len(short)
-    letters = name_key(short).replace(" ", "")
-    if not (is_one_word and 1 < len(letters) <= _LONGEST_ABBREVIATION) or short == short.lower():
-        return None
-    for start in range(stop - 1, max(-1, stop - 3 * (len(letters) + 1)), -1):
-        if keys[start] in "(.;":
-            break
-        if abbreviates(letters, keys[start:stop]):
-            return range(stop + 1, end)
-    return None
-
-
-def abbreviates(short: str, long: list[str]) -> bool:
-    """Return whether the letters come in order in the words, beginning with the first."""
-    letters = iter("".join(long))
-    return long[0][0] == short[0].lower() and all(letter in letters for letter in short.lower())
 
 
 @dataclass

@@ -132,7 +132,11 @@ def by_rules(
 
 
 def _linked(document: Document, kb: Resolver, votes: Sequence[Vote], link: Link) -> Document:
-    uncoded = [m for m in document.mentions if m.label.is_organism and m.code == NO_CODE]
+    uncoded = [
+        m
+        for m in document.mentions
+        if (m.label.is_organism and m.code == NO_CODE) or m.label in kb.terminologies
+    ]
     if not uncoded:
         return document
     linked = iter(link(Note(document, kb.in_language(document.language)), votes, uncoded))

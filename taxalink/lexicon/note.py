@@ -7,18 +7,20 @@ from itertools import accumulate
 from operator import attrgetter, itemgetter
 from typing import Any, Protocol, TypeVar, cast
 
-from taxalink.core import Code, Document
+from taxalink.core import Code, Document, Label
 from taxalink.core.overlaps import longest
 from taxalink.core.phrase import Phrase, as_phrase
 from taxalink.core.tables import borders, table_rows
 from taxalink.core.tokens import Tokens, among
 from taxalink.kb.records import TOPICS, NotInKbError
+from taxalink.kb.store import Store, per_kb
 from taxalink.kb.taxonomy import Query
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.binomials import binomials, is_binomial
 from taxalink.lexicon.boundaries import vocabulary
 from taxalink.lexicon.matching import matches
 from taxalink.lexicon.span import Span
+from taxalink.lexicon.terms import term_spans
 from taxalink.lexicon.typography import Typography
 from taxalink.lexicon.word_index import WordTest
 from taxalink.support.errors import UsageError
@@ -33,6 +35,7 @@ Trigger = Callable[["Note"], object]
 T = TypeVar("T")
 
 _LOOK_BACK = 10  # in tokens
+_term = per_kb(Store.term)
 
 
 class _HasRule(Protocol):
@@ -154,9 +157,14 @@ class Note:
 
         Args:
             *topics: Keep only the names of these lexicon topics, such as "bacteria".
-            under: Keep only the names under this taxon, given as a code, a taxid or a name.
+            under: Keep only the names under this taxon, given as a code, a taxid or a name. A
+                concept of a loaded terminology gives that terminology's names.
             rank: Keep only the names of taxa with this rank, such as "genus".
         """
+        if under is not None and (concept := _term(self.kb, under)):
+            terminology = self.kb.terminologies[Label(concept.label)]
+            spans = self.once(term_spans, terminology.label)
+            return [s for s in spans if s.code and terminology.is_under(s.code, concept)]
         if unknown := set(topics) - TOPICS:
             raise UsageError(
                 f"asked for the topic {min(unknown)!r}. Use: {', '.join(sorted(TOPICS))}."
@@ -177,7 +185,9 @@ class Note:
         try:
             return None if under is None else self.kb[under]
         except NotInKbError:
-            raise UsageError("asked for names under a taxon that the KB lacks.") from None
+            raise UsageError(
+                "asked for names under a taxon or concept that the KB lacks."
+            ) from None
 
     @cached_property
     def _longest_known(self) -> list[Span]:

@@ -5,7 +5,6 @@ import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from math import exp
 from pathlib import Path
 from typing import Self
 
@@ -18,6 +17,7 @@ from taxalink.linker.generators import Evidence, candidates
 from taxalink.linker.meaning import Nearest
 from taxalink.linker.mention_context import MentionContext
 from taxalink.linker.note_context import NoteContext
+from taxalink.linker.term_ranker import TermRanker
 
 # The weights used without a trained model, and the starting point of training.
 DEFAULT_WEIGHTS: dict[str, float] = tomllib.loads(
@@ -33,6 +33,7 @@ _REASONS = (
 _NO_CODE_RATE = 0.2  # how often a mention with no candidate really has no code
 _LEAST_TOTAL = 0.25  # if the candidates' probabilities sum to less, the mention gets no code
 _RUNNERS_UP = 3
+_UNTRAINED = TermRanker()
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Ranker:
     """Platt scaling: the slope and intercept applied to the top candidate's log-odds."""
     by_meaning: Nearest | None = None
     """The search for names by embedding, if the model has name vectors."""
+    terms: Mapping[Label, TermRanker] = field(default_factory=dict)
+    """The trained rankers of the labels that have a terminology."""
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -72,6 +75,9 @@ class Ranker:
         for mention in mentions:
             if mention.label == Label.DISEASE and mention.reason is None:
                 mention = _as_voted(note, votes, mention)
+            if mention.label in note.kb.terminologies:
+                linked.append(self.terms.get(mention.label, _UNTRAINED).link(note, mention))
+                continue
             if not mention.label.is_organism:
                 linked.append(by_label(mention))
                 continue
@@ -94,9 +100,7 @@ class Ranker:
 
     def probabilities(self, found: Mapping[Code, Evidence]) -> list[tuple[Code, float]]:
         """Return each candidate's probability, highest first. The rest is that of no code."""
-        odds = {code: exp(linear.score(self.weights, each)) for code, each in found.items()}
-        total = 1 + sum(odds.values())
-        return sorted(((c, o / total) for c, o in odds.items()), key=lambda p: (-p[1], str(p[0])))
+        return linear.ranked(self.weights, found)
 
     def choose(self, mention: Mention, found: Mapping[Code, Evidence]) -> Mention:
         ranked = self.probabilities(found)

@@ -171,7 +171,13 @@ def _negatives(
 
 
 def _refit(prior: Ranker, choices: Sequence[Choice], fixed: Collection[str] = ()) -> Ranker:
-    """Refit from the prior's weights. A feature that no example has keeps its weight.
+    return replace(prior, weights=refitted(prior.weights, choices, fixed))
+
+
+def refitted(
+    weights: linear.Features, choices: Sequence[Choice], fixed: Collection[str] = ()
+) -> linear.Features:
+    """Refit from some weights. A feature that no example has keeps its weight.
 
     Training is pairwise: the right candidate against each other one, and against no code.
     The `fixed` features keep their weights.
@@ -183,9 +189,8 @@ def _refit(prior: Ranker, choices: Sequence[Choice], fixed: Collection[str] = ()
         for rival in (evidence for code, evidence in found.items() if code != right):
             pairs.append({f: winner.get(f, 0.0) - rival.get(f, 0.0) for f in winner | rival})
     if len(pairs) < 2:
-        return prior
-    weights = linear.refit(prior.weights, pairs, [True] * len(pairs), _REGULARISATION, fixed=fixed)
-    return replace(prior, weights=weights)
+        return weights
+    return linear.refit(weights, pairs, [True] * len(pairs), _REGULARISATION, fixed=fixed)
 
 
 def calibrated(ranker: Ranker, choices: list[Choice]) -> Ranker:

@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taxalink.core import Label, Mention, zipf
+from taxalink.core.abbreviations import is_glued, is_whole
 from taxalink.core.overlaps import without_overlaps
 from taxalink.labeling.aggregation import in_order, updated
-from taxalink.labeling.repeats import LONGEST_NAME, Form, Forms, form_of, is_glued, is_whole
+from taxalink.labeling.repeats import LONGEST_NAME, Form, Forms, form_of
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 from taxalink.models.tags import END, TagSet

@@ -41,6 +41,8 @@ class Example:
     notable: NDArray[np.bool_]
     """For each token that the window tags: whether it is rare, or its vote wrong or uncertain."""
     tag_set: TagSet
+    is_gold: bool = False
+    """Whether people annotated it, in a phase whose other labels are weak."""
 
     @cached_property
     def routine(self) -> bool:

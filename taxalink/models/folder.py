@@ -20,9 +20,12 @@ PARTS = {
     "export": "tagger",  # in place of "ner": a tagger that is not run, but can be exported
     "linker": "ranker.json",
     "meaning": "meaning",
+    "terms": "terms",
     "impact": "impact",
+    "context": "context.npz",
 }
 NO_STAGE = "rules"  # the manifest's one entry, if training kept no stage
+TERM_RANKERS = "rankers.json"  # in the terms folder, beside a folder of vectors for each label
 CLASSIFIER = "classifier.json"  # in the impact folder, unless that has a tagger for each axis
 
 T = TypeVar("T")

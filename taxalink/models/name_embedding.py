@@ -48,12 +48,19 @@ def fit_meaning(
     kb: Store,
 ) -> Nearest | None:
     """Write the embedder, and the vectors of the KB's names and the gold's, if there are any."""
-    if not vectors or not (texts := embedded_names(kb, weak, gold)):
+    return embed(folder, vectors, embedded_names(kb, weak, gold) if vectors else [], [*weak, *gold])
+
+
+def embed(
+    folder: Path, vectors: "Vectors | None", texts: Sequence[str], notes: Sequence[Document]
+) -> Nearest | None:
+    """Write the embedder, with the word pieces of the notes' alphabet, and the texts' vectors."""
+    if not (vectors and texts):
         return None
     from taxalink.models.name_vectors import NameVectors
 
     log.info("Embedding %d names for the linker", len(texts))
-    alphabet = _LATIN.union(*texts, *(note.text.lower() for note in [*weak, *gold]))
+    alphabet = _LATIN.union(*texts, *(note.text.lower() for note in notes))
     folder.mkdir()
     try:
         vectors.export(folder, lambda piece: piece == piece.lower() and alphabet.issuperset(piece))

@@ -3,12 +3,13 @@
 import random
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from math import sqrt
 
 import numpy as np
+from numpy.typing import NDArray
 
 from taxalink.core import Document
 from taxalink.core.document import labels_of
@@ -22,13 +23,14 @@ from taxalink.models.examples import Example, examples, note_counts
 from taxalink.models.gate import Gate, fit_gate
 from taxalink.models.network import Network
 from taxalink.models.recipe import Recipe
-from taxalink.models.swapping import swapped
+from taxalink.models.swapping import shuffled, swapped
 from taxalink.models.tags import TagSet
 from taxalink.models.trainer import Phase
 from taxalink.models.windows import Windows
 from taxalink.support.progress import progress
 
 _MOST_HELD_OUT = 80
+_GOLD_COPIES = 3
 _CHARACTERS_A_TOKEN = 25  # characters sampled per token of budget; most sentences are skipped
 
 
@@ -62,8 +64,10 @@ class Preparation:
         for number, document in enumerate(progress(documents, f"Preparing {name} labels")):
             note, votes = self.functions.vote(document, self.kb)
             by_rules = self.weights.mentions(document.text, votes)
-            # For a label that the annotations never use, the rules' mentions are the targets.
-            labelled = [*document.mentions, *(m for m in by_rules if m.label not in covered)]
+            # Where the annotations say nothing of a label, the rules' mentions are the targets.
+            labelled = [m for m in document.mentions if document.covers(m.start, m.end)] + [
+                m for m in by_rules if not (m.label in covered and document.covers(m.start, m.end))
+            ]
             shown = by_rules if self.recipe.use_votes else ()
             found = examples(
                 self.windows, self.tag_set, note, in_order(labelled), shown, counts, unsure
@@ -72,23 +76,34 @@ class Preparation:
         return Phase(name, data, held_out, budget)
 
 
-def without_gold(
+def from_text_alone(
     weak: Sequence[Document],
+    gold: Sequence[Document],
     suggested: Set[str],
     kb: Resolver,
     windows: Windows,
     tag_set: TagSet,
     recipe: Recipe,
 ) -> Phase:
-    """Return the one phase of a tagger that learns from the text and its weak labels alone.
+    """Return the one phase of a tagger that sees no votes, and learns mostly from weak labels.
 
     A mention counts by its probability, and less the commoner its name is, so that the tagger
     learns the kind of name and not a list of the commonest. A word with no vote does not count
     if its key is `suggested` as a name, or the tagger would learn by heart that it is none.
+    Any gold counts in full, and several times.
     """
-    weak = _enough_for(recipe.no_gold_tokens, weak, random.Random(recipe.seed))
+    rng = random.Random(recipe.seed)
+    weak = _enough_for(recipe.no_gold_tokens, weak, rng)
+    weak += shuffled(weak[:], recipe.swapped_mentions, rng) if recipe.swapped_mentions else ()
     counts = Counter(mention.text.lower() for note in weak for mention in note.mentions)
     scale = counts.total() / (sum(map(sqrt, counts.values())) or 1)  # for a mean weight of 1
+
+    def weighed(note: Note, weights: NDArray[np.float32], *, is_gold: bool) -> Iterator[Example]:
+        sure = [replace(mention, probability=None) for mention in note.document.mentions]
+        for example in examples(windows, tag_set, note, sure, (), Counter(), unsure=1):
+            if (own := weights[example.window.tokens]).any():
+                yield replace(example, weights=own, is_gold=is_gold)
+
     data: list[Example] = []
     for document in progress(weak, "Preparing weak labels"):
         note = Note.read(document, kb)
@@ -97,9 +112,11 @@ def without_gold(
         for m in document.mentions:
             weight = (m.probability or 1) * scale / sqrt(counts[m.text.lower()])
             weights[note.span(m.start, m.end).tokens] = weight
-        sure = [replace(mention, probability=None) for mention in document.mentions]
-        found = examples(windows, tag_set, note, sure, (), Counter(), unsure=1)
-        data += (replace(example, weights=weights[example.window.tokens]) for example in found)
+        data += weighed(note, weights, is_gold=False)
+    for document in gold:
+        note = Note.read(document, kb)
+        covered = list(map(document.covers, note.tokens.starts, note.tokens.ends))
+        data += list(weighed(note, np.array(covered, np.float32), is_gold=True)) * _GOLD_COPIES
     return Phase("weak", data, (), recipe.no_gold_tokens, recipe.distrust)
 
 

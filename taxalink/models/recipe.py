@@ -16,6 +16,7 @@ _FROM_ZERO = ("layers", "weak_tokens", "gold_tokens", "warmup_steps", "batch_sen
 _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys((*_SHARES, "weight_decay", "doubt"), (0, 1)),
     **dict.fromkeys(("unvoted_weight", "add_at", "drop_at"), (0, 1)),
+    **dict.fromkeys(("masked_pieces", "swapped_mentions"), (0, 1)),
     **dict.fromkeys((*_FROM_ZERO, "no_gold_tokens", "distrust", "reach", "margin"), (0, inf)),
     "seed": (0, 2**32),
     "held_out": (0, 0.5),
@@ -63,6 +64,8 @@ class Recipe:
     no_gold_tokens: int
     unvoted_weight: float
     distrust: float
+    masked_pieces: float
+    swapped_mentions: float
     add_at: float
     drop_at: float
     quantise: bool

@@ -16,7 +16,7 @@ from taxalink.models.amendments import Thresholds
 from taxalink.models.checkpoint import Checkpoint
 from taxalink.models.export import check_exportable, export
 from taxalink.models.network import Network, load_encoder, special_tokens
-from taxalink.models.phases import Preparation, gated, without_gold
+from taxalink.models.phases import Preparation, from_text_alone, gated
 from taxalink.models.portable_network import is_portable, write_portable
 from taxalink.models.recipe import Recipe
 from taxalink.models.tags import TagSet
@@ -36,7 +36,7 @@ class TaggerTraining:
         network = Network(encoder, TagSet(), recipe)
         check_exportable(network, recipe)
         self._portable = not recipe.use_votes and is_portable(network)
-        self._special = special_tokens(recipe) if self._portable else {}
+        self._special = special_tokens(recipe)
         if not (recipe.use_votes or self._portable):
             log.warning(
                 "transformers has no plain token classifier for this encoder, so 'export' will "
@@ -64,17 +64,20 @@ class TaggerTraining:
         if self._portable:
             write_portable(network.cpu(), windows, self._special, folder / portable.FOLDER)
 
-    def fit_without_gold(
+    def fit_amending(
         self,
         folder: Path,
         weak: Sequence[Document],
+        gold: Sequence[Document],
         suggested: Set[str],
         kb: Resolver,
         checkpoint: Checkpoint,
     ) -> None:
         """Train a tagger that reads the text alone. One that saw the votes would copy them."""
         recipe, tag_set = replace(self._recipe, use_votes=False), TagSet(labels_of(weak))
-        phase = without_gold(weak, suggested, kb, self._windows, tag_set, recipe)
+        phase = from_text_alone(weak, gold, suggested, kb, self._windows, tag_set, recipe)
+        mask = self._windows.tokenizer.token_to_id(self._special.get("mask_token", ""))
+        phase = replace(phase, mask=mask)
         empty = sum(example.routine for example in phase.data)
         share = _EMPTY_PER_MARKED * (len(phase.data) - empty) / max(empty, 1)
         recipe = replace(recipe, routine_sentences=min(1, share))

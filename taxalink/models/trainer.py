@@ -37,6 +37,8 @@ class Phase:
     budget: int
     distrust: float = 0
     """The recipe's setting of that name, for labels that lack many mentions."""
+    mask: int | None = None
+    """The piece that hides the recipe's share of `masked_pieces`, if any are to be hidden."""
 
 
 class Trainer:
@@ -94,7 +96,7 @@ class Trainer:
             torch.manual_seed(rng.getrandbits(63))
             optimizer.zero_grad()
             distrust = phase.distrust if step > _TRUSTING * len(steps) else 0
-            self._loss(steps[step], rng, distrust).backward()
+            self._loss(steps[step], rng, distrust, phase.mask).backward()
             torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0)
             optimizer.step()
             position.step = step + 1
@@ -109,8 +111,12 @@ class Trainer:
                 saved = now
         self._network.load_state_dict(self._best, strict=False)
 
-    def _loss(self, batch: list[Example], rng: random.Random, distrust: float) -> Tensor:
-        shown = [(example.window, example.shown(self._recipe, rng)) for example in batch]
+    def _loss(
+        self, batch: list[Example], rng: random.Random, distrust: float, mask: int | None
+    ) -> Tensor:
+        share = self._recipe.masked_pieces
+        windows = (e.window if mask is None else e.window.masked(mask, share, rng) for e in batch)
+        shown = [(w, e.shown(self._recipe, rng)) for w, e in zip(windows, batch, strict=True)]
         rows = self._logits(shown, training=True)
         logits = torch.cat([row[e.window.heads] for row, e in zip(rows, batch, strict=True)])
         targets = self._joined([e.targets for e in batch])
@@ -121,7 +127,8 @@ class Trainer:
         )
         inside = targets[:, tags.OUTSIDE] < 1
         if distrust:  # the gradient of generalised cross entropy (Zhang and Sabuncu, 2018)
-            weights = weights * torch.where(inside, 1, (-distrust * tag.detach()).exp())
+            is_gold = self._joined([np.full_like(e.weights, e.is_gold) for e in batch]).bool()
+            weights = weights * torch.where(inside | is_gold, 1, (-distrust * tag.detach()).exp())
         losses = (tag + end * inside) * weights
         if self._every_piece:
             losses = torch.cat([losses, self._continuation_losses(batch, rows)])

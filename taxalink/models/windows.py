@@ -4,9 +4,10 @@ The encoder's tokenizer splits one of our tokens at a time, so offsets never dep
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain
 from math import inf
+from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +47,11 @@ class Window:
         tagged = range(max(tokens.start, first), min(tokens.stop, self.tokens.stop))
         heads = (kept.cumsum() - 1)[self.heads[tagged.start - first : tagged.stop - first]]
         return Window(self.pieces[kept], self.owners[kept], tagged, heads.tolist(), self.sentence)
+
+    def masked(self, mask: int, share: float, rng: Random) -> "Window":
+        """Return the window with a random share of its pieces hidden."""
+        hidden = np.array([rng.random() < share for _ in self.pieces]) & (self.owners >= 0)
+        return replace(self, pieces=np.where(hidden, mask, self.pieces))
 
     def pooled(self, states: NDArray[np.float32]) -> NDArray[np.float32]:
         """Return the mean state of the pieces that are not special."""

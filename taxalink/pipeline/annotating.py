@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from taxalink.clinical.attributes import with_context
 from taxalink.clinical.diagnoses import without_repeats
+from taxalink.clinical.lab.exports import is_isolate
 from taxalink.core import Document, Labels, Language, Mention
 from taxalink.core.document import Mentions
 from taxalink.core.labels import chosen_labels
@@ -59,7 +60,7 @@ class Pipeline:
             labels: If given, only mentions with one of these labels are returned.
         """
         self.model = model
-        rules = functions or FunctionSet(kb.language)
+        rules = functions or FunctionSet(kb)
         self._rule_weights = Weights(kb.language.weights)
         self.kb, self.functions = model.names.applied(kb, rules)
         self.weights = model.weights or self._rule_weights
@@ -85,6 +86,10 @@ class Pipeline:
             attributes: Whether to read assertion, status, impact and the other attributes.
                 Without them, the spans and codes are the same and come sooner.
         """
+        if isinstance(text, str) and is_isolate(text):
+            from taxalink.pipeline.isolates import isolate_mentions
+
+            return Mentions(isolate_mentions(text, self.kb), text, self.kb.language.code)
         note, mentions = self.read(text, name, context=attributes)
         if attributes:
             mentions = self.model.impact.classify(note, mentions)
@@ -124,19 +129,23 @@ class Pipeline:
         self, text: str, name: str = "", *, context: bool = True
     ) -> tuple[Note, list[Mention]]:
         """Return the tokenised note and its linked mentions, with no impact or user's attribute."""
+        note, mentions = self.before_context(text, name)
+        # An enzyme may take the code of the isolate that has it, which only the context shows.
+        if not (context or any(_may_be_an_enzyme(note, mention) for mention in mentions)):
+            return note, mentions
+        read = with_context(note, mentions, self.model.context, self.functions.context)
+        if context:
+            return note, read
+        return note, [replace(m, code=own.code) for m, own in zip(mentions, read, strict=True)]
+
+    def before_context(self, text: str, name: str = "") -> tuple[Note, list[Mention]]:
+        """Return the tokenised note and its mentions as the linker leaves them."""
         if not isinstance(text, str):
             raise TaxalinkError(
                 "annotate takes one text. Give many to annotate_notes or annotate_table."
             )
         note, votes = self.functions.vote(Document(name, text), self.kb)
-        mentions = without_repeats(self._linked(note, votes, self._found(note, votes)))
-        if context:
-            return note, with_context(note, mentions)
-        # An enzyme may take the code of the isolate that has it, which only the context shows.
-        if any(_may_be_an_enzyme(note, mention) for mention in mentions):
-            read = zip(mentions, with_context(note, mentions), strict=True)
-            mentions = [replace(mention, code=in_context.code) for mention, in_context in read]
-        return note, mentions
+        return note, without_repeats(self._linked(note, votes, self._found(note, votes)))
 
     def link(self, text: str, mentions: Iterable[Mention], name: str = "") -> Mentions:
         """Give codes to mentions that something else found in the text. They keep their order."""
@@ -203,7 +212,7 @@ def assemble(
 ) -> Pipeline:
     """Return a pipeline as `load` does, from stages that are loaded already."""
     store = KnowledgeBase.of(kb, language or model.language)
-    functions = load_functions(store.language, lfs, disable) if lfs is not None or disable else None
+    functions = load_functions(store, lfs, disable) if lfs is not None or disable else None
     return Pipeline(store, model, functions, labels)
 
 

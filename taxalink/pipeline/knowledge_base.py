@@ -137,6 +137,10 @@ class KnowledgeBase(Resolver):
             code: A code, a taxid or a name. Every member of a composite must be within.
             ancestor: Likewise. A composite holds whatever any of its members holds.
         """
+        if concept := self.term(ancestor) if self.terminologies else None:
+            terminology = self.terminology(concept.label)
+            found = self.term(code, [terminology.label])
+            return bool(found and terminology.is_under(found, concept))
         if super().is_under(code, ancestor):
             return True
         core = self.drift.core

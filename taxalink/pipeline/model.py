@@ -1,5 +1,6 @@
 """The trained stages of a model, loaded from its folder."""
 
+import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,10 +12,20 @@ from taxalink.labeling.aggregation import Weights
 from taxalink.languages import DEFAULT
 from taxalink.linker.meaning import Nearest
 from taxalink.linker.ranker import Ranker
+from taxalink.linker.term_ranker import TermRanker
 from taxalink.models.discovery.learned import LearnedNames
-from taxalink.models.folder import CLASSIFIER, PARTS, language_of, loaded, own_labels, read_stages
+from taxalink.models.folder import (
+    CLASSIFIER,
+    PARTS,
+    TERM_RANKERS,
+    language_of,
+    loaded,
+    own_labels,
+    read_stages,
+)
 
 if TYPE_CHECKING:
+    from taxalink.clinical.context.model import ContextModel
     from taxalink.clinical.impact.taggers import AxisTaggers
     from taxalink.models.tagger import Tagger
 
@@ -42,6 +53,8 @@ class Model:
     names: LearnedNames = field(default_factory=LearnedNames)
     tagged_labels: frozenset[str] | None = None
     """The labels for which its tagger was kept, or None for all. The rules find the others."""
+    context: "ContextModel | None" = None
+    """The context model, or None for the bundled one."""
 
 
 def load_model(path: Path | str | None, *, tagger: bool = True) -> Model:
@@ -66,6 +79,7 @@ def load_model(path: Path | str | None, *, tagger: bool = True) -> Model:
         frozenset(stages.get("ner", {}).get("languages", [DEFAULT])),
         load_names(folder, stages),
         frozenset(kept) if (kept := stages.get("ner", {}).get("kept_for")) else None,
+        part("context", _load_context, None),
     )
 
 
@@ -78,13 +92,29 @@ def load_names(folder: Path, stages: Collection[str]) -> LearnedNames:
 def load_ranker(folder: Path, stages: Collection[str]) -> Ranker:
     ranker = loaded(folder / PARTS["linker"], Ranker.load) if "linker" in stages else Ranker()
     nearest = loaded(folder / PARTS["meaning"], _load_meaning) if "meaning" in stages else None
-    return replace(ranker, by_meaning=nearest)
+    terms = loaded(folder / PARTS["terms"], _load_terms) if "terms" in stages else {}
+    return replace(ranker, by_meaning=nearest, terms=terms)
+
+
+def _load_terms(folder: Path) -> dict[Label, TermRanker]:
+    rankers = {}
+    for name, stored in json.loads((folder / TERM_RANKERS).read_text("utf-8")).items():
+        label = Label(name)
+        nearest = _load_meaning(folder / label) if (folder / label).is_dir() else None
+        rankers[label] = replace(TermRanker.of_json(label, stored), by_meaning=nearest)
+    return rankers
 
 
 def _load_tagger(folder: Path) -> "Tagger":
     from taxalink.models.tagger import Tagger
 
     return Tagger(folder)
+
+
+def _load_context(path: Path) -> "ContextModel":
+    from taxalink.clinical.context.model import ContextModel
+
+    return ContextModel.load(path)
 
 
 def _load_meaning(folder: Path) -> Nearest:

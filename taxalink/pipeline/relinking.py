@@ -65,7 +65,8 @@ class Relinker:
             for mention in (entry.mention for entry in part.entries):
                 coded[mention.label] = coded.get(mention.label) or bool(mention.code)
         check_labels(self._chosen, [*coded, *known.values()])
-        if lost := [name for name in sorted(coded) if coded[name] and not known[str(name)].linked]:
+        unlinked = (name for name in coded.keys() - self._pipeline.kb.terminologies.keys())
+        if lost := sorted(name for name in unlinked if coded[name] and not known[str(name)].linked):
             listed = ", ".join(lost)
             log.warning("These labels are not linked, so they lose their codes: %s.", listed)
         return ends, part.layout
@@ -109,7 +110,8 @@ class Relinker:
     def _note(self, note: Document) -> Document:
         pipeline = self._pipeline
         # Only a function or the model makes a label linked. A file's codes may be of another kind.
-        given = [m.with_label(pipeline.labels[str(m.label)]) for m in note.mentions]
+        ours = (m.with_label(pipeline.labels[str(m.label)]) for m in note.mentions)
+        given = [m if m.label.linked else replace(m, code=None) for m in ours]
         if given and self._method == Method.RANKER:
             linked = pipeline.link(note.text, given, note.name)
             return note.with_mentions(linked, linked.language)

@@ -5,8 +5,9 @@ import io
 import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from functools import cache, lru_cache
-from itertools import pairwise
+from functools import lru_cache
+from itertools import islice, pairwise
+from pathlib import Path
 from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
@@ -15,6 +16,7 @@ from taxalink.clinical.cohorts.criteria import (
     CHOICES,
     HAS_OR_HAD,
     Criteria,
+    Strain,
     enzymes_of,
     facets,
     listed,
@@ -25,27 +27,77 @@ from taxalink.core import Code, Document, Label, Mention
 from taxalink.core.blocks import blocks
 from taxalink.core.code import HOMO_SAPIENS
 from taxalink.core.document import labels_of
+from taxalink.core.tokens import name_key
 from taxalink.formats.record import RecordLayout
+from taxalink.formats.results_database import ResultsDatabase
+from taxalink.pipeline.finding import searching
 from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.reports.cases import Cases
 from taxalink.reports.pages import CUES, facts_of, render
 from taxalink.reports.taxon_names import TaxonNames
 from taxalink.reports.tree import Name, Tree
+from taxalink.support.errors import TaxalinkError
 from taxalink.support.spreadsheet import csv_cell
 
+_MOST_LINEAGES = 3
+_MOST_NOTES = 20_000
 
-def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: KnowledgeBase) -> str:
+
+def database_page(path: Path, kb: KnowledgeBase, **question: Any) -> str:
+    """Return the page of the stored notes that a question finds. It opens with that question.
+
+    It has those before the period too, since they tell who is new in it.
+    """
+    with ResultsDatabase.opened(path) as database:
+        with searching(path, kb, **question | {"since": None, "dated": True}) as search:
+            names = [note.name for note in islice(search.found(), _MOST_NOTES + 1)]
+        if len(names) > _MOST_NOTES:
+            raise TaxalinkError(
+                f"over {_MOST_NOTES:,} notes match, which is too many for a page. Narrow the "
+                "question, or give --first."
+            )
+        ids = (number for name in names for number in database.ids("name = ?", name))
+        documents = [
+            n.with_mentions(map(kb.with_term, n.mentions)) for n in database.documents(ids)
+        ]
+    column, taxa = search.timeline.column, search.criteria.taxa
+    start: dict[str, Any] = {"asked": search.criteria.asked}
+    for key, end in (("since", 0), ("until", 1)):
+        if column and question.get(key):
+            start[key] = str(column.limit(str(question[key]))[end])
+    if len(taxa) == 1:
+        start |= {"taxon": taxa[0].clade.id, "strain": taxa[0].strain and _asked(taxa[0].strain)}
+    cases = Cases(documents, search.layout, kb, search.timeline, search.patient)
+    return notes_page(documents, search.layout, kb, cases, start)
+
+
+def notes_page(
+    documents: Sequence[Document],
+    layout: RecordLayout,
+    kb: KnowledgeBase,
+    cases: Cases | None = None,
+    start: dict[str, Any] | None = None,
+) -> str:
     """Return the page. To keep it small, each mention is a list of indexes into shared tables."""
+    cases, dated = cases or Cases(documents, layout, kb, None, None), _Table()
     mentions = [mention for note in documents for mention in note.mentions]
     tree = Tree(kb, ((m.code, m.text) for m in mentions if m.code))
     names, kinds, facts, export = _Table(), _Table(), _Table(), _Export(layout, kb)
 
     def indexes(note: Document) -> Iterator[list[int]]:
         for m, kind, row in zip(note.mentions, _kinds(note, kb), export.rows(note), strict=True):
-            yield [names[m.code, m.text], kinds[kind], facts[_facts(m, layout)], *row]
+            yield [
+                names[m.code, m.text],
+                kinds[kind],
+                facts[_facts(m, layout)],
+                dated[cases.of_mention(note, m)],
+                *row,
+            ]
 
     notes = [
         {
             "name": note.name,
+            **cases.of_note(note),
             "language": note.language or kb.language.code,
             "kept": [pair for pair in layout.metadata(note).items() if pair[1]],
             # Cut here, because a browser counts an emoji as two characters.
@@ -54,10 +106,13 @@ def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: Knowledg
         }
         for note in documents
     ]
-    data = {
+    data: dict[str, Any] = {
         "notes": notes,
         "kinds": [dict(kind) for kind in kinds],
         "facts": list(facts),
+        "cases": [{"day": day, "species": species} for day, species in dated],
+        "hasPatients": bool(cases.patient),
+        "start": start or {},
         "csv": {"header": export.header, "label": export.label, "cells": list(export.cells)},
         "defaults": HAS_OR_HAD,
         "lapse": [
@@ -66,10 +121,12 @@ def notes_page(documents: Sequence[Document], layout: RecordLayout, kb: Knowledg
         "language": kb.language.code,
         **_taxonomy(tree, TaxonNames(kb, tree, mentions), list(names), kb),
     }
+    _add_terms(data, list(names), kb)
     return render(
         "notes.html",
         data=htmlsafe_json_dumps(data, json.dumps, ensure_ascii=False, separators=(",", ":")),
         choices=CHOICES,
+        cases=cases,
         labels=labels_of(documents),
         unread=any(m.assertion is None for m in mentions if m.label != Label.HUMAN),
     )
@@ -86,12 +143,21 @@ class _Export:
     """The rows of `find -o x.csv`, each cut into runs of cells that tend to repeat together."""
 
     def __init__(self, layout: RecordLayout, kb: KnowledgeBase) -> None:
-        self._layout, self._describe = layout, cache(kb.describe)
+        self._layout, self._kb = layout, kb
         self.cells = _Table()
-        columns = mention_rows([], layout, self._describe, labelled=True, evidence=True).columns
+        columns = mention_rows([], layout, kb, labelled=True, evidence=True).columns
         label, last = columns.index("label"), len(columns) - 1
         cuts = sorted(
-            {0, 1, columns.index("text"), label, label + 1, last - len(layout.kept), last}
+            {
+                0,
+                1,
+                columns.index("text"),
+                label,
+                label + 1,
+                last - 2 - len(layout.kept),
+                last - 2,
+                last,
+            }
         )
         self._runs = [slice(*ends) for ends in pairwise([*cuts, None])]
         self.label = cuts.index(label)
@@ -99,7 +165,7 @@ class _Export:
         self.header = self._indexes(columns)
 
     def rows(self, note: Document) -> Iterator[list[int]]:
-        rows = mention_rows([note], self._layout, self._describe, labelled=True, evidence=True)
+        rows = mention_rows([note], self._layout, self._kb, labelled=True, evidence=True)
         return (self._indexes(list(row)) for row in rows.cells)
 
     def _indexes(self, row: Sequence[object]) -> list[int]:
@@ -179,11 +245,7 @@ def _taxonomy(
         "strains": {
             key: {
                 "taxon": called.keys[key],
-                "asked": {
-                    facet: values
-                    for facet in ("resistance", "susceptible", "enzymes")
-                    if (values := getattr(strain, facet))
-                },
+                "asked": _asked(strain),
             }
             for key, strain in called.strains.items()
         },
@@ -199,3 +261,33 @@ def _taxonomy(
             for code in dict.fromkeys(code for code, _ in names if code)
         },
     }
+
+
+def _asked(strain: Strain) -> dict[str, tuple[str, ...]]:
+    return {
+        facet: values for facet, values in strain._asdict().items() if values and facet != "code"
+    }
+
+
+def _add_terms(
+    data: dict[str, Any], names: Sequence[tuple[Code | None, str]], kb: KnowledgeBase
+) -> None:
+    """Add to the page's taxa the terminologies' concepts that the notes have, and their parents."""
+    for (code, text), entry in zip(names, data["names"], strict=True):
+        if not (code and (terminology := code.term and kb.terminologies.get(Label(code.label)))):
+            continue
+        above = sorted(terminology.ancestors(code), key=str)
+        entry["taxa"] = [f"{code.label} {each}" for each in above]
+        for each, group in zip(above, entry["taxa"], strict=True):
+            if group not in data["taxa"]:
+                called = (name_key(name.text) for name in terminology.names_of(each))
+                data["taxa"][group] = {
+                    "name": terminology.describe(each),
+                    "called": list(dict.fromkeys([name_key(str(each)), *called])),
+                    "people": False,
+                    "parents": [f"{code.label} {parent}" for parent in terminology.parents(each)],
+                    "words": [],
+                }
+        data["taxa"][f"{code.label} {code}"]["words"].append(text)
+        paths = islice(terminology.lineages(code), _MOST_LINEAGES)
+        data["codes"][str(code)]["lineages"] = [" > ".join(map(kb.describe, p)) for p in paths]

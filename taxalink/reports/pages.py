@@ -15,6 +15,8 @@ CUES = {
     "susceptible": None,
     "susceptibilities": None,
     "specimen": "specimen_cue",
+    "sampled_on": None,
+    "context_confidence": None,
     "impact": None,
 }
 """The built-in attributes that are shown, each with the attribute that holds its cue."""

@@ -42,7 +42,7 @@ class Clade:
     def __init__(self, kb: Store, taxon: Query) -> None:
         self._kb, self._drift = kb, kb.drift
         self._code = code = kb.current(kb[taxon])
-        in_core = self._drift.in_core(code)
+        self.id, in_core = str(code), self._drift.in_core(code)
         if not (in_core and code.taxids):
             kb.lineage(code)  # an id that the KB lacks is an error
         # Namesakes are looked for on the core's tree too, so that a later dump loses none.
@@ -79,6 +79,20 @@ class Clade:
             yield self._in_core, same
         if self._namesakes:
             yield self._namesakes, code
+
+
+class TermClade:
+    """A concept of a terminology, and all under it."""
+
+    def __init__(self, kb: Store, concept: Code) -> None:
+        self._terminology, self._concept = kb.terminology(concept.label), concept
+        self.id = f"{concept.label} {concept}"
+
+    def holds(self, code: Code) -> bool:
+        return code.label == self._concept.label and self._terminology.is_under(code, self._concept)
+
+    def has(self, mention: Mention) -> bool:
+        return bool(mention.code and self.holds(mention.code))
 
 
 class _Namesakes:
@@ -131,15 +145,17 @@ class _Namesakes:
 
 
 def counts(
-    kb: Store, found: Iterable[Document], rank: str, clades: Collection[Clade]
+    kb: Store, found: Iterable[Document], rank: str, clades: Collection[Clade | TermClade]
 ) -> list[tuple[Code, int, int]]:
     """Count notes and mentions by taxon, highest first. A code above `rank` has its own row."""
 
     @cache
     def taxa(code: Code | None) -> set[Code]:
+        if code and code.term:
+            return {code}
         each = members(kb, code) if code else []
         inside = [one for one in each if any(clade.holds(one) for clade in clades)] or each
-        return {_at_rank(kb, one, rank) for one in inside} or {NO_CODE}
+        return {at_rank(kb, one, rank) for one in inside} or {NO_CODE}
 
     notes, mentions = Counter[Code](), Counter[Code]()
     for note in found:
@@ -149,7 +165,7 @@ def counts(
     return sorted(rows, key=lambda row: (-row[1], -row[2], str(row[0])))
 
 
-def _at_rank(kb: Store, code: Code, rank: str) -> Code:
+def at_rank(kb: Store, code: Code, rank: str) -> Code:
     """Return a code's ancestor at `rank`, from the core's tree if possible for stable counts."""
     stable = [kb.drift.lineage(taxid) for taxid in code.taxids]
     if len(stable) == 1 and rank in kb.drift.core.ranks():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from taxalink.clinical.attributes import with_context
-from taxalink.clinical.cohorts.clades import Clade
+from taxalink.clinical.cohorts.clades import Clade, TermClade
 from taxalink.core import (
     AXES,
     Assertion,
@@ -22,7 +22,7 @@ from taxalink.core import (
 from taxalink.core.tokens import name_key
 from taxalink.kb import CORE, NotInKbError
 from taxalink.kb.records import BACTERIA, RESISTANCE
-from taxalink.kb.store import per_kb
+from taxalink.kb.store import looks_like_a_term, per_kb
 from taxalink.kb.taxonomy import Query
 from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
@@ -95,7 +95,7 @@ class Strain(NamedTuple):
 
 @dataclass(frozen=True)
 class Taxon:
-    clade: Clade
+    clade: Clade | TermClade
     strain: Strain | None = None
 
     def has(self, mention: Mention) -> bool:
@@ -118,7 +118,10 @@ class Criteria:
         **given: Iterable[str],
     ) -> Self:
         asked = {name: _chosen(name, values) for name, values in given.items()}
-        taxa = [taxon for query in under for taxon in taxa_called(kb, query)]
+        taxa: list[Taxon] = []
+        for query in under:
+            concept = kb.term(query, labels)
+            taxa += [Taxon(TermClade(kb, concept))] if concept else taxa_called(kb, query)
         return cls(taxa, {name: values for name, values in asked.items() if values}, labels)
 
     @property
@@ -137,6 +140,8 @@ def unmet(mention: Mention, wanted: dict[str, Sequence[str]]) -> dict[str, Seque
 def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
     """Return NCBI's taxon of this name, and the one that the lexicon gives its mentions."""
     query = taxon if isinstance(taxon, str) else str(kb[taxon])
+    if looks_like_a_term(query) and query not in kb:
+        raise kb.no_such_name(query)
     if strain := strain_called(kb, query):
         has = [*strain.resistance, *strain.enzymes, *(f"no {kind}" for kind in strain.susceptible)]
         log.info("%r is %s, with resistance: %s.", query, kb.describe(strain.code), ", ".join(has))
@@ -158,10 +163,14 @@ def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
 
 
 @per_kb
-def read_alone(kb: Resolver, text: str, code: Code | None) -> Mention:
-    """Return a mention of the text, with the attributes that it has without any context."""
-    whole = Mention(0, len(text), Label.SPECIES, text, code)
-    return with_context(Note(Document("", text), kb), [whole])[0] if name_key(text) else whole
+def read_alone(
+    kb: Resolver, text: str, code: Code | None, after: str = "", before: str = ""
+) -> Mention:
+    """Return a mention of the text, with the attributes that it has with no more context."""
+    whole = Mention(len(before), len(before + text), Label.SPECIES, text, code)
+    if not name_key(text):
+        return whole
+    return with_context(Note(Document("", before + text + after), kb), [whole], rules_alone=True)[0]
 
 
 def strain_called(kb: Resolver, query: str) -> Strain | None:

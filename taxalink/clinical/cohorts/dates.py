@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
+from functools import cache
 from itertools import chain
 from typing import NamedTuple, Self
 
@@ -12,7 +13,6 @@ from dateutil.parser import parser, parserinfo
 from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import name_key
 from taxalink.support.errors import TaxalinkError
-from taxalink.support.threads import cached_property
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +25,9 @@ _BIRTH = re.compile(r"nac|birth|naix")
 _YEAR_FIRST = re.compile(r"\d{4}")
 _TWO_NUMBERS = re.compile(r"(\d\d?)[-/. ](\d\d?)[-/. ]\d\d")
 _QUARTER = re.compile(r"(?P<year>\d{4})\W?[qt](?P<n>[1-4])|[qt](?P<m>[1-4])\W?(?P<of>\d{4})")
+_WEEK = re.compile(r"(\d{4})-?[ws](\d\d?)")
+_HAS_A_YEAR = re.compile(r"\d{4}|[/.-]\w+[/.-]\d\d")
+_OLDEST_WITHOUT_YEAR = timedelta(300)
 _CLOCK = re.compile(r"(?<=\d)[\s,t-]+(?:a las? )?(?P<time>\d\d?:\d\d.*)")
 _TIME = re.compile(r"(?P<digits>[\d:]+)(?:\.0+)? ?(?:(?P<half>[ap])\.? ?m\.?|h|hrs?)?")
 _WHOLE_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\w+\2\d{4}|\d\d? [^\d]+ \d{4}")
@@ -54,6 +57,7 @@ class DateColumn:
             ]
 
         self.name, self._parser, self._cells = name, parser(Words()), cells
+        self._day, self._period = cache(self._whole_day), cache(self._with_a_year)
         pairs = [found.groups() for cell in cells if (found := _TWO_NUMBERS.match(cell.strip()))]
         day_first, month_first = (sum(int(pair[at]) > 12 for pair in pairs) for at in (0, 1))
         self.day_first = not month_first
@@ -61,10 +65,21 @@ class DateColumn:
         self.mixed = bool(month_first and (day_first or (month_first == 1 and len(pairs) > 2)))
         self.guessed = not day_first and any(int(a) != int(b) for a, b in pairs)
 
-    @cached_property
-    def dates(self) -> dict[str, date]:
-        """The date of each cell that has one."""
-        return {cell: day for cell in self._cells if (day := self._day(cell))}
+    def day(self, cell: str | None) -> date | None:
+        return self._day(_without_clock(cell)) if cell else None
+
+    def day_before(self, words: str, latest: date | None) -> date | None:
+        """Return the last day that some words of a note can mean, up to the note's own date."""
+        if period := self._period(words):
+            if not latest:
+                return period.last
+            return min(period.last, latest) if period.first <= latest else None
+        for year in (latest.year, latest.year - 1) if latest else ():
+            day = self._day(f"{words}{'/' if '/' in words else ' '}{year}")
+            if day and latest and day <= latest:
+                # A day just ahead is an appointment or a slip, and not one of last year.
+                return day if latest - day <= _OLDEST_WITHOUT_YEAR else None
+        return None
 
     @classmethod
     def among(
@@ -77,7 +92,7 @@ class DateColumn:
             if _BIRTH.search(name_key(name)) or (not headed and all(map(str.isdigit, cells))):
                 continue
             sample = sorted(cells)[:: len(cells) // 20 + 1]
-            if 2 * len(cls(name, sample, grammars).dates) >= len(sample) > 0:
+            if 2 * sum(map(bool, map(cls(name, sample, grammars).day, sample))) >= len(sample) > 0:
                 found.append(name)
         if len(found) == 1:
             return cls(found[0], columns[found[0]], grammars)
@@ -94,7 +109,7 @@ class DateColumn:
 
     def check(self) -> None:
         """Log the order of day and month. Raise an error if there are no dates or mixed orders."""
-        if self._cells and not self.dates:
+        if self._cells and not any(map(self.day, self._cells)):
             raise TaxalinkError(f"the column {self.name} has no dates. Give another --date-column.")
         if self.mixed:
             raise TaxalinkError(
@@ -130,12 +145,24 @@ class DateColumn:
                 return None
         return whole if whole.time() != time() else day
 
-    def _day(self, cell: str) -> date | None:
+    def _with_a_year(self, words: str) -> Period | None:
+        return self.period(words) if _HAS_A_YEAR.search(words) else None
+
+    def _whole_day(self, cell: str) -> date | None:
         period = self.period(cell)
         return period.first if period and period.first == period.last else None
 
+    def limit(self, text: str) -> Period:
+        """Return the period that the user gave to --since or --until."""
+        if not (period := self.period(text)):
+            raise TaxalinkError(
+                "--since and --until take a date, a week, a month, a quarter or a year, such as "
+                "2025-03-31, 2025-W14, 2025-03, 2025-Q1 or 2025."
+            )
+        return period
+
     def period(self, text: str) -> Period | None:
-        """Return the days that a date, month, quarter or year covers. A time is ignored."""
+        """Return the days that a date, ISO week, month, quarter or year covers, at any time."""
         text = _without_clock(text)
         if serial := _serial(text):
             return Period(serial.date(), serial.date())
@@ -144,6 +171,10 @@ class DateColumn:
             start, end = (self.period(f"{year}-{month:02}") for month in (last - 2, last))
             return start and end and Period(start.first, end.last)
         try:
+            if week := _WEEK.fullmatch(text):
+                return Period(
+                    *(date.fromisocalendar(int(week[1]), int(week[2]), d) for d in (1, 7))
+                )
             first, last_day = (self._parsed(text, each).date() for each in (_EARLIEST, _LATEST))
         except (ValueError, OverflowError):
             return None

@@ -60,9 +60,11 @@ class LeftOut:
         self._reasons, self._options = Counter[str](), set[str]()
         self._unsaid, self._unread = Counter[str](), Counter[str]()
 
-    def passes(self, mention: Mention, lacking: Sequence[str] | None) -> bool:
+    def passes(self, mention: Mention, lacking: Sequence[str] | None, *, counted: bool) -> bool:
         """Return whether to list a mention, and count it if not. `lacking` is from `unsaid`."""
         failed, unread = unmet(mention, self._defaults), mention.assertion == Assertion.UNKNOWN
+        if not counted:
+            return not (failed or lacking)
         if lacking and (unread or not failed):
             self._unsaid.update(lacking)
             self._unread.update(lacking if unread else ())

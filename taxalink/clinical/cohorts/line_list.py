@@ -6,13 +6,21 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
+from itertools import product
 
+from taxalink.clinical.cohorts.checks import CHECK, VERDICT, row_check
 from taxalink.clinical.cohorts.clades import counts
 from taxalink.clinical.cohorts.criteria import HAS_OR_HAD, facets
-from taxalink.clinical.cohorts.search import Search
+from taxalink.clinical.cohorts.patients import species_of, taxon_name
+from taxalink.clinical.cohorts.search import MONTH, TAXON, Search
+from taxalink.clinical.lab.drugs import whonet_code
 from taxalink.core import Code, Document, Mention
+from taxalink.core.attributes import JOIN
 from taxalink.formats.lists import Rows
-from taxalink.formats.record import Describe, RecordLayout
+from taxalink.formats.record import RecordLayout
+from taxalink.formats.roles import WARD, cell_key, column_for
+from taxalink.formats.table import unused_heading
+from taxalink.kb import Store
 from taxalink.support.spreadsheet import DateText
 
 log = logging.getLogger(__name__)
@@ -23,35 +31,37 @@ _MOST_SENTENCES = 5  # in the row of a note or a group
 
 
 def mention_rows(
-    found: Iterable[Document],
-    layout: RecordLayout,
-    describe: Describe,
-    *,
-    labelled: bool,
-    evidence: bool,
+    found: Iterable[Document], layout: RecordLayout, kb: Store, *, labelled: bool, evidence: bool
 ) -> Rows:
+    """Return a row for each mention. With `evidence`, it is a list that `correct` can take back."""
     attributes = layout.findings
     columns = ("filename", "start", "end", "text", "code", "taxon", *["label"] * labelled)
     rows = (
         (
-            *(note.name, m.start, m.end, m.text, m.code and str(m.code)),
-            m.code and describe(m.code),
+            *(note.name, m.start, m.end, m.text, m.code and str(m.code), taxon_name(kb, m)),
             *[str(m.label)] * labelled,
             *(attribute.cell(attribute.of(m)) for attribute in attributes),
             *layout.metadata(note).values(),
-            *[_sentence(m)] * evidence,
+            *((None, row_check(note.name, m), _sentence(m)) if evidence else ()),
         )
         for note in found
         for m in note.mentions
     )
-    added = [*(a.name for a in attributes), *layout.kept.values(), *[_SENTENCE] * evidence]
-    return Rows([*columns, *added], rows)
+    taken = {VERDICT, CHECK} if evidence else ()
+    own = [
+        unused_heading(h, taken, "note_")
+        for h in (*(a.name for a in attributes), *layout.kept.values())
+    ]
+    return Rows([*columns, *own, *(VERDICT, CHECK, _SENTENCE) * evidence], rows)
 
 
 @dataclass(slots=True)
 class _Group:
     """The totals and values of the notes that share one output row."""
 
+    cells: Sequence[str | None] = ()
+    """What it is grouped by, as its first note writes it."""
+    patients: set[str] = field(default_factory=set)
     notes: int = 0
     mentions: int = 0
     values: set[tuple[str, str]] = field(default_factory=set)
@@ -86,7 +96,7 @@ class LineList:
         return mention_rows(
             map(self._dated, self._found()),
             self._layout,
-            self._describe,
+            self._search.kb,
             labelled=labelled,
             evidence=self._evidence,
         )
@@ -102,52 +112,102 @@ class LineList:
         columns = ("filename", "mentions", _TAXA, *kept, *[_SENTENCE] * self._evidence)
         return Rows(columns, map(row, self._found()))
 
-    def by_columns(self, names: Sequence[str]) -> Rows:
-        """Return a row per group of notes. Other kept columns list the group's distinct values."""
-        dates, headings = self._search.dates, self._layout.kept
-        others = [n for n in headings if n not in names and not (dates and n == dates.name)]
-        widened = (name for name in HAS_OR_HAD if name not in self._search.criteria.defaults)
+    def by_columns(self) -> Rows:
+        """Return a row per group of mentions. Other kept columns list the group's values."""
+        search, headings = self._search, self._layout.kept
+        dates, by = search.timeline.column, search.by
+        others = [n for n in headings if (n, True) not in by and not (dates and n == dates.name)]
+        widened = (name for name in HAS_OR_HAD if name not in search.criteria.defaults)
         shown = [*widened, "resistance", "enzymes", "specimen"]
-        groups: defaultdict[tuple[str | None, ...], _Group] = defaultdict(_Group)
-        for note in self._found():
-            group = groups[tuple(_cell(note, name) for name in names)]
-            self._add(group, note, f"{note.name}: ")
-            for m in note.mentions:
-                values = facets(m) | {"enzymes": m.enzymes, "status": [m.status or ""]}
-                group.values.update((name, value) for name in shown for value in values[name])
-            group.values.update((headings[n], cell) for n in others if (cell := _cell(note, n)))
-            if day := self._search.date_of(note):
-                days = (day, *(group.days or ()))
-                group.days = min(days), max(days)
+        groups = self._groups(shown, others)
         if blank := sum(group.mentions for key, group in groups.items() if not all(key)):
             log.warning(
                 "Mentions grouped together because a column to group by is empty: %d.", blank
             )
+        counts_patients = bool(search.patient and (search.patient, True) not in by)
 
-        def row(key: tuple[str | None, ...], group: _Group) -> Iterable[object]:
-            yield from map(self._kept_cell, names, key)
+        def row(group: _Group) -> Iterable[object]:
+            for (name, is_kept), cell in zip(by, group.cells, strict=True):
+                yield self._kept_cell(name, cell) if is_kept else cell
+            yield from [len(group.patients)] * counts_patients
             yield from (group.notes, group.mentions, *map(group.listed, (_TAXA, *shown)))
             if dates:
                 yield from (self._day_cell(day) for day in group.days or (None, None))
             yield from (self._kept_cell(name, group.listed(headings[name])) for name in others)
             yield from [group.evidence()] * self._evidence
 
+        rest = [headings[name] for name in others]
         columns = [
-            *(headings[name] for name in names),
+            *(headings[name] if is_kept else name for name, is_kept in by),
+            *[unused_heading("patients", rest, "distinct_")] * counts_patients,
             *("notes", "mentions", _TAXA, *shown),
             *("first_date", "last_date") * bool(dates),
-            *(headings[name] for name in others),
+            *rest,
             *[_SENTENCE] * self._evidence,
         ]
-        in_order = sorted(groups, key=lambda key: [cell or "" for cell in key])
-        return Rows(columns, (row(key, groups[key]) for key in in_order))
+        in_order = sorted(groups.values(), key=lambda group: [cell or "" for cell in group.cells])
+        if by == [(TAXON, False)]:
+            in_order.sort(key=lambda group: (-len(group.patients), -group.notes))
+        return Rows(columns, map(row, in_order))
+
+    def _groups(self, shown: Sequence[str], others: Sequence[str]) -> dict[tuple[str, ...], _Group]:
+        search, groups = self._search, dict[tuple[str, ...], _Group]()
+        for note in self._found(counting=True):
+            members = defaultdict[tuple[str | None, ...], list[Mention]](list)
+            for m in note.mentions:
+                for cells in product(*(self._cells(note, m, *column) for column in search.by)):
+                    members[cells].append(m)
+            for cells, mentions in members.items():
+                key = tuple(cell_key(cell or "") for cell in cells)
+                group = groups.setdefault(key, _Group(cells))
+                self._add(group, note.with_mentions(mentions), f"{note.name}: ")
+                group.patients.update(cell_key(p) for p in [_cell(note, search.patient or "")] if p)
+                kept = ((self._layout.kept[name], _cell(note, name)) for name in others)
+                group.values.update((heading, cell) for heading, cell in kept if cell)
+                for m in mentions:
+                    values = facets(m) | {"enzymes": m.enzymes, "status": [m.status or ""]}
+                    group.values.update((name, value) for name in shown for value in values[name])
+                    if day := search.timeline.day_of(note, m):
+                        days = (day, *(group.days or ()))
+                        group.days = min(days), max(days)
+        return groups
+
+    def _cells(self, note: Document, m: Mention, name: str, is_kept: bool) -> list[str | None]:
+        """Return a mention's values in a column to group by. "VHB y C" has two taxa."""
+        if is_kept:
+            return [_cell(note, name)]
+        if name == TAXON:
+            species = species_of(self._search.kb, m.code)
+            return [self._describe(code) or m.text.lower() for code in species]
+        day = self._search.timeline.day_of(note, m)
+        return [day.strftime("%Y-%m" if name == MONTH else "%G-W%V") if day else None]
+
+    def isolates(self) -> Rows:
+        """Return a row for each mention that has results by drug, with a column for each drug."""
+        search, kb = self._search, self._search.kb
+        found = [(note, m) for note in self._found() for m in note.mentions if m.susceptibilities]
+        drugs = sorted({drug for _, m in found for drug in m.susceptibilities})
+        ward = column_for(WARD, self._layout.kept)
+        rows = (
+            (
+                *(note.name, _cell(note, search.patient or "")),
+                self._day_cell(search.timeline.day_of(note, m)),
+                *(_cell(note, ward or ""), m.specimen and str(m.specimen)),
+                m.code and kb.describe(Code(m.code.taxids)),
+                *(JOIN.join(m.resistance), JOIN.join(m.enzymes)),
+                *(m.susceptibilities.get(drug) for drug in drugs),
+            )
+            for note, m in found
+        )
+        about = ("isolate_id", "patient_id", "date", "ward", "specimen", "organism")
+        return Rows([*about, "resistance", "enzymes", *map(whonet_code, drugs)], rows)
 
     def by_rank(self, rank: str) -> Rows:
         search = self._search
         if not search.criteria.taxa:
             search.warn_of_unknown_ids()
         clades = [taxon.clade for taxon in search.criteria.taxa]
-        by_taxon = counts(search.kb, self._found(), rank.lower(), clades)
+        by_taxon = counts(search.kb, self._found(counting=True), rank.lower(), clades)
         rows = ((str(code), self._describe(code), notes, count) for code, notes, count in by_taxon)
         return Rows(("code", "taxon", "notes", "mentions"), rows)
 
@@ -166,9 +226,9 @@ class LineList:
             return None
         return DateText.of(str(day), day) if self._evidence else str(day)
 
-    def _found(self) -> Iterator[Document]:
+    def _found(self, *, counting: bool = False) -> Iterator[Document]:
         unquoted = False
-        for note in self._search.found():
+        for note in self._search.found(counting=counting):
             unquoted |= not all(mention.sentence for mention in note.mentions)
             yield note
         if self._evidence and unquoted:
@@ -179,7 +239,9 @@ class LineList:
         group.mentions += len(note.mentions)
         for m in note.mentions:
             if m.code or not m.label.linked:
-                group.values.add((_TAXA, self._describe(m.code) if m.code else m.text.lower()))
+                group.values.add(
+                    (_TAXA, taxon_name(self._search.kb, m) or m.text.lower() * (not m.code))
+                )
             if self._evidence and (text := _sentence(m)):
                 group.quote(prefix + text)
 

@@ -60,8 +60,8 @@ class Reader:
     def __init__(self, segments: Segments, targets: Collection[Target], *, organisms: bool) -> None:
         self.segments, self.note, self.organisms = segments, segments.note, organisms
         self._rules = self.note.language.context
-        self._masked = MaskedText(segments, targets)
-        self._text = self._masked.text
+        self.masked = MaskedText(segments, targets)
+        self._text = self.masked.text
         self._cues, self._headings = cache(self._find_cues), cache(self._find_headings)
         self._ends, self._triggered = cache(self._find_ends), cache(self._find_triggered)
 
@@ -72,12 +72,8 @@ class Reader:
 
         `ignoring` takes a cue's tokens, and says whether the layout assigns it to something else.
         """
-        start, end = self._masked.extent(target)
-        cues = self._cues(attribute, self._masked.segment(start))
-        at = bisect_left(cues, start, key=_START)
-        before = cues[max(0, at - _MOST_CUES) : at]
-        before = sorted((cue for cue in before if cue.end <= start), key=lambda cue: -cue.end)
-        after = [cue for cue in cues[at : at + _MOST_CUES] if cue.start >= end]
+        start, end = self.masked.extent(target)
+        before, after = self.around(attribute, target)
         if ignoring:
             before, after = (
                 list(takewhile(lambda cue: not ignoring(self.tokens(cue)), side))
@@ -98,9 +94,23 @@ class Reader:
         best = max(own, key=lambda claim: claim[:2], default=None)
         return best.cue if best else None
 
+    def around(self, attribute: str, target: Target) -> tuple[list[Cue], list[Cue]]:
+        """Return the cues in a target's segment that are before it and after it, nearest first."""
+        start, end = self.masked.extent(target)
+        cues = self._cues(attribute, self.masked.segment(start))
+        at = bisect_left(cues, start, key=_START)
+        before = (cue for cue in cues[max(0, at - _MOST_CUES) : at] if cue.end <= start)
+        after = [cue for cue in cues[at : at + _MOST_CUES] if cue.start >= end]
+        return sorted(before, key=lambda cue: -cue.end), after
+
+    def results_in(self, offset: int) -> list[Cue]:
+        """Return the cues in an offset's segment that could be a test's result: "negativo"."""
+        cues = self._cues("assertion", self.masked.segment(offset))
+        return [cue for cue in cues if cue.rule.direction == Direction.EITHER]
+
     def listed_with(self, attribute: str, cue: Cue) -> Iterator[Cue]:
         """Yield the other cues in this cue's list: "en sangre, orina y esputo"."""
-        cues = self._cues(attribute, self._masked.segment(cue.start))
+        cues = self._cues(attribute, self.masked.segment(cue.start))
         at = bisect_left(cues, cue.start, key=_START)
         marks = self._list_marks() - {";"}
         before, after = cues[max(0, at - _MOST_CUES) : at][::-1], cues[at + 1 : at + _MOST_CUES]
@@ -125,10 +135,10 @@ class Reader:
 
     def written(self, cue: Cue | None) -> str | None:
         """Return a cue's text as the note has it."""
-        return self.note.text(self._masked.span(cue.start, cue.end)) if cue else None
+        return self.note.text(self.masked.span(cue.start, cue.end)) if cue else None
 
     def tokens(self, cue: Cue) -> range:
-        return self._masked.span(cue.start, cue.end).tokens
+        return self.masked.span(cue.start, cue.end).tokens
 
     def applies(self, rule: Rule, target: Target) -> bool:
         inside = not rule.under or is_among(self.note.kb, rule.under, target.code)
@@ -196,7 +206,7 @@ class Reader:
             return False
         if cue.direction == Direction.FORWARD and _leaves_brackets(self._text[start:end]):
             return False
-        where = None if cue.direction in _ACROSS_SEGMENTS else self._masked.segment(cue.start)
+        where = None if cue.direction in _ACROSS_SEGMENTS else self.masked.segment(cue.start)
         for pattern in cue.rule.ends:
             places = self._ends(pattern, where)
             if bisect_left(places, start) < bisect_left(places, end):
@@ -255,7 +265,7 @@ class Reader:
         following = self._text[cue.end + 1 : cue.end + 2 * _LONGEST_TOKEN]
         if cue.rule.forward_if and not cue.rule.forward_if.begins(following):
             return [Direction.BACKWARD]
-        end = self._masked.target_before(cue.start)
+        end = self.masked.target_before(cue.start)
         if not cue.rule.forward_if and following.startswith(f": {MASK}"):
             return [Direction.FORWARD]  # it is the label of what follows
         if not end or not self._reaches(cue, end):

@@ -5,6 +5,7 @@ import tomllib
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -16,6 +17,8 @@ from taxalink.lexicon.span import Span
 
 Features = dict[str, float]
 RULES: dict[str, Features] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+LEARNED = Path(__file__).with_name("learned.json")
+_NEAR = 12, 8  # tokens before and after a mention, whose words are features
 # How many tokens before and after a mention each cue may be, in its sentence.
 _WINDOWS = {
     "contact": (25, 6),
@@ -66,7 +69,25 @@ def features(note: Note, mentions: Sequence[Mention]) -> dict[Mention, Features]
     _mark_foods(note, [o for o in named if "edible" in o.values])
     _mark_cereals(note, [o for o in named if "grass" in o.values])
     _mark_microbes(note, [o for o in named if "microbe" in o.values and not o.values["negated"]])
+    for each in organisms:
+        seen = each.values | words_and_lineage(note, each.span, each.code)
+        each.values.update({f"learned_{a}": linear.score(_learned()[a], seen) for a in AXES})
     return {o.mention: o.values for o in organisms}
+
+
+def words_and_lineage(note: Note, span: Span, code: Code) -> Features:
+    """Return the features that no rule weighs: the beginnings of nearby words, and the taxa."""
+    sentence, (back, ahead) = note.sentence_at(span.start), _NEAR
+    before = note.keys[max(sentence.start, span.start - back) : span.start]
+    after = note.keys[span.stop : min(sentence.stop, span.stop + ahead)]
+    words = {f"near {word[:6]}": 1.0 for word in (*before, *after) if word[3:].isalpha()}
+    lineage = note.kb.drift.lineage(min(code.taxids))[-4:]
+    return words | {f"under {taxon.taxid}": 0.5 for taxon in lineage} | {f"code {code}": 1.0}
+
+
+@cache
+def _learned() -> dict[str, Features]:
+    return dict(json.loads(LEARNED.read_text("utf-8")))
 
 
 def _organism(note: Note, mention: Mention, code: Code) -> _Organism:

@@ -1,4 +1,7 @@
-"""Finding the antimicrobials of `drugs.tsv` in a note, in any language that uses their INN."""
+"""Finding the antimicrobials of `drugs.tsv` in a note, in any language that uses their INN.
+
+The table is also a terminology, for `kb load`. docs/lab.md explains its columns.
+"""
 
 import csv
 import re
@@ -9,8 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from taxalink.core.tokens import Tokens, among, name_key
+from taxalink.kb.terms import stems
 from taxalink.support.memo import memoized
 
+TABLE = Path(__file__).with_name("drugs.tsv")
 # These rewritings give "cefalotina", "céfalotine" and "cephalothin" one spelling.
 _SPELLINGS = [
     (re.compile(pattern), replacement)
@@ -33,12 +38,12 @@ _MOST_TOKENS = 9  # in a name
 
 class Drug(NamedTuple):
     name: str
-    group: str
-    """The drug class."""
+    classes: tuple[str, ...]
+    """Its classes, the narrowest first. A class that a report names is its own first."""
 
     @property
     def is_antifungal(self) -> bool:
-        return self.group.startswith("antifungal")
+        return "antifungals" in self.classes
 
 
 class _Index(NamedTuple):
@@ -59,6 +64,26 @@ def drugs_in(tokens: Tokens, edges: Sequence[int]) -> Iterator[tuple[range, Drug
         if found:
             stop, drug = found
             yield range(at, stop), drug
+
+
+@memoized
+def drug_called(text: str) -> Drug | None:
+    """Return the drug or class that a cell or a heading begins with, by its name or its code."""
+    tokens = Tokens(text.replace("_", " "))
+    first = next(drugs_in(tokens, [len(tokens)]), None)
+    return first[1] if first and not first[0].start else _index().by_code.get(text.upper())
+
+
+def whonet_code(name: str) -> str:
+    return next((code for code, drug in _index().by_code.items() if drug.name == name), name)
+
+
+@cache
+def table_stems() -> frozenset[str]:
+    """Return the stems of the names by which the table, as a terminology, finds drugs."""
+    rows = csv.DictReader(TABLE.read_text("utf-8").splitlines(), delimiter="\t")
+    cells = (row[column] for row in rows for column in ("name", "synonyms", "synonyms es"))
+    return frozenset(stems(name_key(name)) for cell in cells for name in cell.split("; "))
 
 
 def _named(keys: Sequence[str], start: int, limit: int) -> tuple[int, Drug] | None:
@@ -88,12 +113,19 @@ def _spelling(word: str) -> str:
 
 @cache
 def _index() -> _Index:
-    lines = Path(__file__).with_name("drugs.tsv").read_text("utf-8").splitlines()
+    lines = TABLE.read_text("utf-8").splitlines()
+    rows = {row["code"]: row for row in csv.DictReader(lines, delimiter="\t")}
+    parents = {row["parent"] for row in rows.values()}
+
+    def classes(code: str) -> tuple[str, ...]:
+        return (rows[code]["name"], *classes(rows[code]["parent"])) if code else ()
+
     index, names = _Index({}, {}), []
-    for row in csv.DictReader((line for line in lines if line[0] != "#"), delimiter="\t"):
-        drug = Drug(row["name"], row["class"])
-        index.by_code.update(dict.fromkeys(row["codes"].split(), drug))
-        for name in filter(None, (row["name"], *row["other names"].split("; "))):
+    for code, row in sorted(rows.items(), key=lambda pair: pair[0] in parents):
+        drug = Drug(row["name"], classes(code if code in parents else row["parent"]))
+        index.by_code.update(dict.fromkeys(row["laboratory codes"].split(), drug))
+        own = [] if code in parents else [row["name"], *row["synonyms"].split("; ")]
+        for name in filter(None, (*own, *row["in reports"].split("; "))):
             words = [word for word in name_key(name).split() if word not in _BETWEEN_PARTS]
             names.append(([_spelling(word) for word in words], drug))
     firsts = {words[0]: drug.name.split("-")[0] for words, drug in reversed(names)}

@@ -1,28 +1,22 @@
 """Turning an isolate's findings into the attributes of each of its mentions."""
 
-import tomllib
 from collections.abc import Iterator, Sequence
-from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from taxalink.clinical.lab.findings import Finding
 from taxalink.clinical.lab.isolates import Isolate
 from taxalink.clinical.lab.sheet import Subject
-from taxalink.core import Code, Resistance, Susceptibility
+from taxalink.clinical.lab.surveillance import (
+    WORST_FIRST,
+    by_drugs,
+    in_order,
+    is_intrinsic,
+    marked_by,
+)
+from taxalink.core import Resistance, Susceptibility
 from taxalink.kb.strains import usual_spelling
 from taxalink.lexicon.span import Span
 from taxalink.lexicon.strains import named_strain
-
-_WORST_FIRST = (Susceptibility.RESISTANT, Susceptibility.INTERMEDIATE, Susceptibility.SUSCEPTIBLE)
-
-
-class _Entry(NamedTuple):
-    """An entry of `resistance.toml`."""
-
-    kind: Resistance
-    under: Code
-    drugs: Sequence[str]
 
 
 def records(isolates: Sequence[Isolate]) -> Iterator[tuple[Isolate, dict[str, Any]]]:
@@ -54,11 +48,12 @@ def _attributes(
     for finding in findings:
         if finding.is_of_a_drug and finding.value:
             name = finding.subject.about.name
-            drugs[name] = min(finding.value, drugs.get(name, finding.value), key=_WORST_FIRST.index)
+            drugs[name] = min(finding.value, drugs.get(name, finding.value), key=WORST_FIRST.index)
+    has |= by_drugs(isolate.mention.row.sheet.note.kb, isolate.code, drugs)[0] & {Resistance.MDR}
     enzymes = filter(None, (enzyme_name(finding) for finding, _ in resistant))
     return {
-        "resistance": tuple(kind for kind in Resistance if kind in has),
-        "susceptible": tuple(kind for kind in Resistance if kind in named - has),
+        "resistance": in_order(has),
+        "susceptible": in_order(named - has),
         "enzymes": tuple(dict.fromkeys(enzymes)),
         "susceptibilities": drugs,
     }, ((resistant or said)[0][0] if said else None)
@@ -67,9 +62,9 @@ def _attributes(
 def kind_shown(isolate: Isolate, finding: Finding) -> tuple[Resistance, bool] | None:
     """Return the kind of resistance that a finding is about, and whether it is present."""
     about, present = finding.subject.about, finding.value == Susceptibility.RESISTANT
+    kb = isolate.mention.row.sheet.note.kb
     if finding.is_of_a_drug:
-        markers = (each for each in _data("marker") if about.name in each.drugs)
-        kind = next((each.kind for each in markers if isolate.is_among(each.under)), None)
+        kind = marked_by(kb, isolate.code, about)
         if finding.value == Susceptibility.INTERMEDIATE:
             return None
     else:
@@ -78,7 +73,7 @@ def kind_shown(isolate: Isolate, finding: Finding) -> tuple[Resistance, bool] | 
         if not present and about.table in ("enzyme", "susceptible_name"):
             return None
         present &= about.table != "susceptible_name"
-    intrinsic = any(e.kind == kind and isolate.is_among(e.under) for e in _data("intrinsic"))
+    intrinsic = is_intrinsic(kb, isolate.code, kind)
     acquired = enzyme_name(finding) not in (None, "MBL")
     return (kind, present) if kind and (acquired or not intrinsic) else None
 
@@ -100,14 +95,6 @@ def enzyme_name(finding: Finding) -> str | None:
     return "MBL" if key.startswith("metal") else usual_spelling(key)
 
 
-@cache
-def _data(table: str) -> list[_Entry]:
-    entries = tomllib.loads(Path(__file__).with_name("resistance.toml").read_text("utf-8"))[table]
-    return [
-        _Entry(Resistance(e["kind"]), Code.of(*e["under"]), e.get("drugs", ())) for e in entries
-    ]
-
-
 def with_named_strain(mention: Subject, record: dict[str, Any]) -> dict[str, Any]:
     """Return the record plus the resistance that `kb add` stored for a strain such as "Kp48"."""
     name = Span(mention.tokens.start, mention.tokens.stop)
@@ -115,7 +102,7 @@ def with_named_strain(mention: Subject, record: dict[str, Any]) -> dict[str, Any
         return record
     kinds = {*strain.resistance, *record.get("resistance", ())}
     return record | {
-        "resistance": tuple(kind for kind in Resistance if kind in kinds),
+        "resistance": in_order(kinds),
         "susceptible": tuple(kind for kind in record.get("susceptible", ()) if kind not in kinds),
         "enzymes": tuple(dict.fromkeys([*strain.enzymes, *record.get("enzymes", ())])),
     }

@@ -1,21 +1,24 @@
 """Combining the layout and the context rules into each mention's attributes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import pairwise
 from typing import Any
 
 from taxalink.clinical.context.masked import Target
 from taxalink.clinical.context.reader import Reader
+from taxalink.clinical.context.verdict import LAYOUT, Answer, Verdict
 from taxalink.clinical.lab import sampling
 from taxalink.clinical.lab.asides import Asides, is_title
 from taxalink.clinical.lab.findings import Findings
 from taxalink.clinical.lab.headings import Headings
 from taxalink.clinical.lab.isolates import Isolate
+from taxalink.clinical.lab.not_taken import is_a_drug, not_taken
 from taxalink.clinical.lab.outcomes import Outcome, outcome, shows_only_igg
 from taxalink.clinical.lab.owners import give_findings
 from taxalink.clinical.lab.parts import beside
 from taxalink.clinical.lab.records import records, with_named_strain
 from taxalink.clinical.lab.restatements import join_restatements
+from taxalink.clinical.lab.sample_dates import sampled_on
 from taxalink.clinical.lab.sheet import Kind, Sheet, Subject
 from taxalink.clinical.lab.specimens import Specimens
 from taxalink.clinical.lab.subjects import (
@@ -25,8 +28,13 @@ from taxalink.clinical.lab.subjects import (
     taxa_of,
 )
 from taxalink.core import Assertion, Status
+from taxalink.lexicon.span import Span
 
 Values = dict[str, Any]
+
+_UNREAD = {"assertion": Assertion.UNKNOWN, "context_confidence": None}
+_OF_A_FORM = 3  # the priority from which a rule of assertion is too sure for the model to overrule
+_OF_THE_LAYOUT = 0.95  # about the share of its rows that are right in printouts of a new layout
 
 
 class Report:
@@ -36,19 +44,35 @@ class Report:
         self._reader, self._sheet = reader, Sheet(reader.segments, targets)
         self._mentions = place_mentions(self._sheet, targets)
         self._cultured = [m for m in self._mentions if reader.organisms and may_be_isolated(m)]
-        if self._cultured:
+        drugs = [] if reader.organisms else list(filter(is_a_drug, self._mentions))
+        if self._cultured or drugs:
             place_markers_and_drugs(self._sheet)
         self._headings = Headings(self._sheet)
+        self._not_taken = not_taken(drugs, self._sheet, self._headings)
         self._specimens = Specimens(self._sheet)
         self._asides = Asides(self._sheet, self._specimens, organisms=reader.organisms)
         self._sampling = sampling.Sampling(
             reader, self._specimens, is_report=self._asides.is_report
         )
+        self._outcomes = {m: outcome(m, reader, self._headings) for m in self._mentions}
 
-    def attributes(self) -> dict[Target, Values]:
+    def verdicts(self) -> dict[Target, Verdict]:
+        """Return the assertion and the status that the layout and the rules give each mention."""
+        verdicts, retracted = {}, dict[str, Answer]()
+        for mention in sorted(self._mentions, key=lambda m: -m.tokens.start):
+            verdict = self._verdict(mention, read := self._outcomes[mention])
+            name = " ".join(self._sheet.keys[mention.tokens.start : mention.tokens.stop])
+            if read.cue and read.cue.rule.retracts:
+                retracted[name] = verdict.assertion._replace(is_final=True)
+            verdicts[mention.target] = verdict._replace(
+                assertion=retracted.get(name, verdict.assertion)
+            )
+        return verdicts
+
+    def attributes(self, verdicts: Mapping[Target, Verdict]) -> dict[Target, Values]:
         """Return each mention's attributes, including a `code` if its isolate corrects the code."""
-        outcomes = {m: outcome(m, self._reader, self._headings) for m in self._mentions}
-        values = {mention: self._of_mention(mention, read) for mention, read in outcomes.items()}
+        outcomes = self._outcomes
+        values = {m: self._of_mention(m, read, verdicts[m.target]) for m, read in outcomes.items()}
         _share_specimens(values)
         doubtful = self._asides.unsupported(outcomes)
         unsupported = {m for m in doubtful if not self._is_sampled(m, outcomes[m])}
@@ -57,30 +81,49 @@ class Report:
             mention: with_named_strain(mention, values[mention]) for mention in self._cultured
         }
         _settle(values, unsupported, owning)
+        for mention, own in values.items():
+            if own.get("specimen") or own.get("resistance"):
+                span, is_past = (
+                    Span(mention.target.start, mention.target.stop),
+                    own["status"] == Status.PAST,
+                )
+                own["sampled_on"] = sampled_on(self._sheet.note, span, is_past=is_past)
         return {mention.target: own for mention, own in values.items()}
 
-    def _of_mention(self, mention: Subject, read: Outcome) -> Values:
-        values: Values = {"assertion": read.assertion, "cue": read.words}
-        if self._asides.is_general(mention, read):
-            return values | {"status": Status.GENERAL, "status_cue": None}
-        status, words = self._status(mention, read)
-        specimen = self._sampling.attributes(mention, read, is_present=status == Status.PRESENT)
-        return values | {"status": status, "status_cue": words} | specimen
+    def _verdict(self, mention: Subject, read: Outcome) -> Verdict:
+        source = read.cue.rule.id if read.cue else LAYOUT if read.words or read.values else ""
+        is_aside = self._asides.is_general(mention, read)
+        status = Answer(Status.GENERAL, None, LAYOUT) if is_aside else self._status(mention, read)
+        is_settled = self._asides.is_report or is_aside or (read.values and mention.row.is_split)
+        confidence = _OF_THE_LAYOUT if is_settled and read.assertion != Assertion.UNKNOWN else None
+        is_a_forms = read.cue.rule.priority >= _OF_A_FORM if read.cue else not mention.row.is_prose
+        is_final = is_a_forms and bool(read.cue or read.values)
+        return Verdict(Answer(read.assertion, read.words, source, is_final), status, confidence)
 
-    def _status(self, mention: Subject, read: Outcome) -> tuple[Status, str | None]:
+    def _of_mention(self, mention: Subject, read: Outcome, verdict: Verdict) -> Values:
+        values = verdict.attributes()
+        if (verdict.status.value, verdict.status.source) == (Status.GENERAL, LAYOUT):
+            return values
+        read = read._replace(assertion=values["assertion"])
+        is_present = values["status"] == Status.PRESENT
+        return values | self._sampling.attributes(mention, read, is_present=is_present)
+
+    def _status(self, mention: Subject, read: Outcome) -> Answer:
+        if mention in self._not_taken:
+            return Answer(Status.GENERAL, self._not_taken[mention], LAYOUT, is_final=True)
         if words := self._vaccine_words(mention):
-            return Status.PREVENTION, words
+            return Answer(Status.PREVENTION, words, LAYOUT)
         cue = self._reader.decide("status", mention.target)
         is_open = not cue or cue.category == Status.PRESENT
         if is_open and shows_only_igg(mention, read, self._reader):
-            return Status.PAST, read.words
+            return Answer(Status.PAST, read.words, LAYOUT)
         if not cue:
-            return Status.PRESENT, None
+            return Answer(Status.PRESENT)
         # A test with a result is not a vaccination, whatever heading is above it.
         is_tested = read.values and mention.cell.find("assay")
         if is_tested and cue.category == Status.PREVENTION and not cue.is_in_segment:
-            return Status.PRESENT, None
-        return cue.category, self._reader.written(cue)
+            return Answer(Status.PRESENT)
+        return Answer(cue.category, self._reader.written(cue), cue.rule.id)
 
     def _vaccine_words(self, mention: Subject) -> str | None:
         """Return the words in a test's row that attribute its result to a vaccine."""
@@ -150,7 +193,7 @@ def _settle(values: dict[Subject, Values], unsupported: set[Subject], owning: se
         own = values[mention]
         if _is_found(own) or (own["status"] == Status.PAST and is_title(mention)):
             result = stated.get(mention.target.code)
-            own |= values[result] if result else {"assertion": Assertion.UNKNOWN}
+            own |= values[result] if result else _UNREAD
 
 
 def _share_specimens(values: dict[Subject, Values]) -> None:

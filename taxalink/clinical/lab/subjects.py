@@ -94,7 +94,9 @@ def _may_be_a_drug(cell: Cell, tokens: range) -> bool:
     if len(word) == 1 or cell.lists("between", tokens.start):
         return len(cell.words()) == 1 and cell.row.is_split
     codes = (m.target.code for m in cell.of(Kind.MENTION) if tokens.start in m.tokens)
-    return not any(f" {word}" in f" {name_key(sheet.note.kb.describe(c))}" for c in codes if c)
+    return not any(
+        f" {word}" in f" {name_key(sheet.note.kb.describe(c))}" for c in codes if c and c.taxids
+    )
 
 
 def _placed(sheet: Sheet, kind: Kind, target: Target, about: object = None) -> Subject:

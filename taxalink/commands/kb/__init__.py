@@ -11,7 +11,7 @@ app = typer.Typer(help="Build, query and edit the knowledge base.", no_args_is_h
 for command in (
     *(queries.search, queries.show, with_groups_expanded(lineages.lineage)),
     *(queries.children, lineages.descendants, queries.lca, queries.is_under, queries.info),
-    *(changes.build, changes.add, changes.remove),
+    *(changes.build, changes.load, changes.unload, changes.add, changes.remove),
 ):
     app.command()(command)
 app.command("import")(changes.import_list)

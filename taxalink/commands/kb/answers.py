@@ -9,6 +9,7 @@ import typer
 from taxalink.commands.terminal import print_json_list, print_rows, say
 from taxalink.kb import Store
 from taxalink.kb.records import NotInKbError
+from taxalink.kb.store import per_kb
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import decode
 
@@ -17,6 +18,9 @@ Queries = Annotated[
     typer.Argument(metavar="QUERY", help="Names, ids or codes. Default: a line each on stdin."),
 ]
 Record = dict[str, Any]
+LabelOption = Annotated[
+    str | None, typer.Option(help="Use this label's terminology, and not NCBI Taxonomy.")
+]
 ABOUT = ("code", "taxon", "rank")
 
 
@@ -62,6 +66,7 @@ def answer(
         raise typer.Exit(1)
 
 
+@per_kb
 def warn_if_core(kb: Store) -> None:
     if kb.is_core:
         say("The core KB has only the taxa of medicine: run kb build for all of NCBI.")

@@ -11,8 +11,10 @@ from typing import Annotated, BinaryIO, cast
 import typer
 
 from taxalink.clinical.cohorts.criteria import strain_called
+from taxalink.clinical.lab import drugs
 from taxalink.commands.guards import protect
-from taxalink.commands.kb.answers import read_queries, warn_if_core
+from taxalink.commands.kb.answers import LabelOption, read_queries, warn_if_core
+from taxalink.commands.kb.terms import TermAnswers
 from taxalink.commands.options import KbOption
 from taxalink.commands.terminal import say
 from taxalink.core import Code, Resistance
@@ -20,7 +22,7 @@ from taxalink.core.tokens import name_key
 from taxalink.kb import Editor, Store
 from taxalink.kb.edits import checked_code, clean_name
 from taxalink.kb.name_lists import ListFormat, export_names, import_names
-from taxalink.kb.records import DIAGNOSES, OWN_TOPIC, Name
+from taxalink.kb.records import DIAGNOSES, OWN_TOPIC, USER, Name
 from taxalink.kb.renewal import user_kb
 from taxalink.kb.strains import StrainTraits
 from taxalink.kb.taxdump import NCBI_URL
@@ -63,6 +65,44 @@ def build(
     say(f"Wrote {kb}")
 
 
+def load(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            help="OBO, or a table of code, name, parent and synonyms; or 'antimicrobials'."
+        ),
+    ],
+    label: Annotated[str, typer.Option(help="The label of its mentions, such as DRUG.")],
+    kb: KbOption = None,
+) -> None:
+    """Load a terminology for a label, or update it. Your own names are kept.
+
+    Example: taxalink kb load antimicrobials --label DRUG
+    """
+    bundled = str(file) == "antimicrobials" and not file.is_file()
+    with _editing(kb) as editor:
+        editor.load(drugs.TABLE if bundled else file, label)
+        terminology = editor.terms(label).terminology
+        counts = terminology.info()
+        lost = sum(not terminology.find(n.code) for n in terminology.names(USER) if n.code)
+    say(f"Loaded {terminology.label}: {counts['concepts']} concepts, {counts['names']} names.")
+    if lost:
+        say(f"Of your own names, {lost} have a code that it lacks. 'kb export' lists them.")
+
+
+def unload(
+    label: Annotated[str, typer.Argument(help="The label whose terminology goes.")],
+    kb: KbOption = None,
+) -> None:
+    """Take a terminology out. Your own names for it come back if you load it again.
+
+    Example: taxalink kb unload DRUG
+    """
+    with _editing(kb) as editor:
+        (terms := editor.terms(label)).unload()
+    say(f"Unloaded {terms.label}.")
+
+
 def add(
     name: Annotated[str, typer.Argument(help="In the singular. Plurals come by rule.")],
     code: Annotated[
@@ -80,6 +120,7 @@ def add(
     language: Annotated[
         str | None, typer.Option(help="The name's language, for its plurals. Default: every one.")
     ] = None,
+    label: LabelOption = None,
     kb: KbOption = None,
 ) -> None:
     """Add a name of your own. It overrules any other meaning of that name.
@@ -89,6 +130,9 @@ def add(
     with _editing(kb) as editor:
         language = language and language.strip().lower()
         name = clean_name(name)  # first, since its error explains swapped arguments
+        if concept := TermAnswers(editor.kb, label).concept(code):
+            editor.terms(concept.label).add(name, concept, ordinary=ordinary, language=language)
+            return say(f"Added {name!r} for {concept}, {editor.kb.describe(concept)} ({USER})")
         taxon, topic = typed_taxon(cast(KnowledgeBase, editor.kb), code, diagnosis=diagnosis)
         added = editor.add(name, taxon, ordinary=ordinary, topic=topic, language=language)
         first, *others = editor.kb.in_language(language).look_up(name_key(name))
@@ -111,6 +155,7 @@ def typed_taxon(kb: KnowledgeBase, typed: str, *, diagnosis: bool = False) -> tu
 def remove(
     name: Annotated[str, typer.Argument(help="One of your names, or of ours.")],
     code: Annotated[str | None, typer.Argument(help="Only this meaning.")] = None,
+    label: LabelOption = None,
     kb: KbOption = None,
 ) -> None:
     """Remove a name. It stays out of later builds and upgrades.
@@ -118,7 +163,11 @@ def remove(
     Example: taxalink kb remove tabaco
     """
     with _editing(kb) as editor:
-        lines = [f"Removed {_summary(editor.kb, gone)}" for gone in editor.remove(name, code)]
+        owners = (each for each, its in editor.kb.terminologies.items() if its.named(name))
+        if label := label or (None if name in editor.kb else next(owners, None)):
+            gone = editor.terms(label).remove(name)[0]
+            return say(f"Removed {gone.text!r} from {label.upper()} ({gone.source})")
+        lines = [f"Removed {_summary(editor.kb, each)}" for each in editor.remove(name, code)]
         left = editor.kb.everywhere.look_up(name_key(name))
         lines += [f"There remains {_summary(editor.kb, other)}" for other in left]
     say("\n".join(lines))
@@ -175,6 +224,7 @@ def export(
         ExportFormat | None, typer.Option("--format", help="Default: by extension, or Newick.")
     ] = None,
     depth: Annotated[int | None, typer.Option(min=0, help="The levels of a subtree.")] = None,
+    label: LabelOption = None,
     kb: KbOption = None,
 ) -> None:
     """Write a tree as GraphML or Newick; with no taxon, your edits as TSV.
@@ -197,11 +247,16 @@ def export(
         return
     from taxalink.kb import graph
 
-    if not (codes := [store.resolve(query) for query in read_queries(taxa)]):
+    if not (queries := read_queries(taxa)):
         raise TaxalinkError("no taxon. Give one for its subtree, or several to join.")
-    if len(codes) == 1:
+    if concept := TermAnswers(store, label).concept(queries[0]):
+        terminology = store.terminology(concept.label)
+        tree = graph.term_graph(terminology, list(map(terminology.resolve, queries)), depth)
+    elif len(codes := list(map(store.resolve, queries))) > 1:
+        tree = graph.joining_tree(store, codes)
+    else:
         warn_if_core(store)
-    tree = graph.joining_tree(store, codes) if codes[1:] else graph.subtree(store, codes[0], depth)
+        tree = graph.subtree(store, codes[0], depth)
     with _opened(output) as file:
         (graph.write_graphml if chosen == ExportFormat.GRAPHML else graph.write_newick)(tree, file)
 

@@ -1,13 +1,14 @@
 """`kb lineage` and `kb descendants`."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated
 
 import typer
 
 from taxalink.commands.kb.answers import (
     ABOUT,
+    LabelOption,
     Queries,
     Record,
     answer,
@@ -15,6 +16,7 @@ from taxalink.commands.kb.answers import (
     warn_if_core,
 )
 from taxalink.commands.kb.tables import TableOfNames, append_lineages
+from taxalink.commands.kb.terms import TermAnswers
 from taxalink.commands.options import KbOption
 from taxalink.commands.terminal import JsonFlag, say
 from taxalink.core import Code
@@ -36,6 +38,7 @@ def lineage(
     taxids: Annotated[
         bool, typer.Option("--taxids", help="Put ids in the ranks' columns, and not names.")
     ] = False,
+    label: LabelOption = None,
     kb: KbOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -90,11 +93,16 @@ def lineage(
     def draw(records: list[Record]) -> None:
         from taxalink.kb.graph import draw_tree, joining_tree
 
-        print(draw_tree(joining_tree(store, (store[r["code"]] for r in records), rooted=True)))
+        if taxa := [store[r["code"]] for r in records if "label" not in r]:
+            print(draw_tree(joining_tree(store, taxa, rooted=True)))
+        for record in (r for r in records if "label" in r):
+            print(f"{record['lineage'].replace(';', ' > ')} ({record['code']})")
 
     columns = (*ABOUT, *(asked if by_rank else ("lineage", "codes")))
     read = store.prefetched(read_queries(queries))
-    return answer(read, paths, columns, as_json, None if by_rank else draw)
+    terms = TermAnswers(store, label)
+    lineages = terms.or_else(partial(terms.lineages, as_lists=as_json), paths)
+    return answer(read, lineages, columns, as_json, None if by_rank else draw)
 
 
 def descendants(
@@ -102,6 +110,7 @@ def descendants(
     rank: Annotated[
         str | None, typer.Option(metavar="R,R", help="Only taxa of these ranks.")
     ] = None,
+    label: LabelOption = None,
     kb: KbOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -111,9 +120,10 @@ def descendants(
     """
     store = KnowledgeBase(kb)
     ranks = None if rank is None else checked_ranks(rank, store.ranks())
-    warn_if_core(store)
+    terms = TermAnswers(store, label)
 
     def rows(query: str) -> Iterator[Record]:
+        warn_if_core(store)
         taxon = None
         for taxon in store.descendants(store.resolve(query), rank=ranks):
             taxid, name, its_rank, parent, _ = taxon
@@ -122,4 +132,6 @@ def descendants(
             say(f"{query!r} has no taxon{' of that rank' * bool(ranks)} under it.")
             yield {"code": None}
 
-    answer(read_queries(queries), rows, (*ABOUT, "parent"), as_json)
+    answer(
+        read_queries(queries), terms.or_else(terms.descendants, rows), (*ABOUT, "parent"), as_json
+    )

@@ -8,12 +8,14 @@ import typer
 
 from taxalink.commands.kb.answers import (
     ABOUT,
+    LabelOption,
     Queries,
     Record,
     answer,
     read_queries,
     warn_if_core,
 )
+from taxalink.commands.kb.terms import TermAnswers
 from taxalink.commands.options import KbOption
 from taxalink.commands.terminal import JsonFlag, print_json, print_rows, print_table, say
 from taxalink.core import Code
@@ -31,6 +33,7 @@ def search(
     under: Annotated[str | None, typer.Option(help="Only hits within this taxon.")] = None,
     rank: Annotated[str | None, typer.Option(help="Only hits of this rank.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="The most guesses for a query.")] = 10,
+    label: LabelOption = None,
     kb: KbOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -39,12 +42,19 @@ def search(
     Example: taxalink kb search garrapatas "Coxiella burnetti"
     """
     store = KnowledgeBase(kb)
-    ancestor = None if under is None else store.resolve(under)
+    terms = TermAnswers(store, label)
+    concept = terms.concept(under) if under else None
+    ancestor = None if under is None or concept else store.resolve(under)
     if rank is not None:
         checked_ranks([rank], store.ranks())
 
     def hits(query: str) -> Iterator[Record]:
-        found = search_records(store, query, ancestor, rank, limit)
+        if label or concept:
+            found = terms.search(query, concept, limit)
+        elif under or rank:
+            found = search_records(store, query, ancestor, rank, limit)
+        else:
+            found = terms.beside_taxa(query, limit)
         if not found and (under or rank):
             raise NotInKbError(f"{query!r} has no hit within --under and --rank. Widen them.")
         if not found:
@@ -54,7 +64,12 @@ def search(
     answer(read_queries(queries), hits, (*ABOUT, "name", "match", "source"), as_json)
 
 
-def show(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False) -> None:
+def show(
+    queries: Queries = None,
+    label: LabelOption = None,
+    kb: KbOption = None,
+    as_json: JsonFlag = False,
+) -> None:
     """List a code's names, its parent or members, and what hangs under it.
 
     Example: taxalink kb show 1280 "1280|H"
@@ -99,23 +114,30 @@ def show(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False
             if hidden:
                 print(f"and {hidden} more: kb children {own[0]['code']}")
 
-    answer(read_queries(queries), rows, columns, as_json, draw)
+    terms = TermAnswers(store, label)
+    answer(read_queries(queries), terms.or_else(terms.show, rows), columns, as_json, draw)
 
 
-def children(queries: Queries = None, kb: KbOption = None, as_json: JsonFlag = False) -> None:
+def children(
+    queries: Queries = None,
+    label: LabelOption = None,
+    kb: KbOption = None,
+    as_json: JsonFlag = False,
+) -> None:
     """List what is directly under a taxon, or a composite code's members.
 
     Example: taxalink kb children Plasmodium
     """
     store = KnowledgeBase(kb)
-    warn_if_core(store)
+    terms = TermAnswers(store, label)
 
     def rows(query: str) -> list[Record]:
+        warn_if_core(store)
         if not (found := store.children(store.resolve(query))):
             say(f"{query!r} has no children.")
         return [about(store, child) for child in found] or [{"code": None}]
 
-    answer(read_queries(queries), rows, ABOUT, as_json)
+    answer(read_queries(queries), terms.or_else(terms.children, rows), ABOUT, as_json)
 
 
 def lca(
@@ -128,6 +150,7 @@ def lca(
             "between, or ids with spaces.",
         ),
     ] = False,
+    label: LabelOption = None,
     kb: KbOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -141,6 +164,10 @@ def lca(
 
     def rows(query: str) -> list[Record]:
         members = _listed_taxa(query) if each else asked
+        if concept := TermAnswers(store, label).concept(members[0]):
+            terminology = store.terminology(concept.label)
+            lowest = terminology.lowest_common(*map(terminology.resolve, members))
+            return [about(store, code) for code in lowest] or [{"code": None}]
         return [about(store, store.lca(*map(store.resolve, members)))]
 
     answer(asked if each else [";".join(asked)], rows, ABOUT, as_json)
@@ -158,6 +185,7 @@ def _listed_taxa(line: str) -> list[str]:
 def is_under(
     ancestor: Annotated[str, typer.Option("--ancestor", "-a", help="A name, id or code.")],
     queries: Queries = None,
+    label: LabelOption = None,
     kb: KbOption = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -166,10 +194,10 @@ def is_under(
     Example: taxalink kb is-under SARM germen --ancestor Bacteria
     """
     store = KnowledgeBase(kb)
-    within = store.resolve(ancestor)
+    within = TermAnswers(store, label).concept(ancestor) or store.resolve(ancestor)
 
     def rows(query: str) -> list[Record]:
-        code = store.resolve(query)
+        code = (store.terminology(within.label) if within.term else store).resolve(query)
         return [about(store, code) | {"under": store.is_under(code, within)}]
 
     answer(read_queries(queries), rows, (*ABOUT, "under"), as_json)

@@ -169,7 +169,7 @@ def checked(
     balance, covered = Counter[tuple[str, Label]](), covered_labels(labels_of(gold))
     for right, note in zip(gold, found, strict=True):
         places = {(m.start, m.end, m.label) for m in right.mentions}
-        for m in (m for m in note.mentions if m.label in covered):
+        for m in (m for m in note.mentions if m.label in covered and right.covers(m.start, m.end)):
             balance[name_key(m.text), m.label] += 1 if (m.start, m.end, m.label) in places else -1
     kept = (each for each in names.accepted if balance[name_key(each.text), each.label] >= 0)
     return replace(names, accepted=tuple(kept))

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from taxalink.core import Label, Labels
+from taxalink.core import Document, Label, Labels
 from taxalink.core.labels import check_labels, covered_labels
 from taxalink.core.scores import f1_difference, f1_interval
 from taxalink.core.tokens import name_key
@@ -68,9 +68,9 @@ class MentionComparison:
     ) -> None:
         """Score the predicted mentions. With no `labels`, score those that the gold covers."""
         check_labels(labels, gold.labels | predicted.labels)
-        # A custom label counts in Norm if both sides give it taxids.
+        # A custom label counts in Norm if both sides give it codes.
         linked = [
-            {e.mention.label for e in r.entries if e.mention.label.linked}
+            {e.mention.label for e in r.entries if e.mention.label.linked or e.mention.code}
             for r in (gold, predicted)
         ]
         scored = labels or covered_labels(gold.labels - {Label.DISEASE} or gold.labels)
@@ -81,13 +81,16 @@ class MentionComparison:
         ]
         every = gold.named(notes)
         self._notes = dict.fromkeys([*(notes or gold.notes), *(entry.filename for entry in every)])
+        self._checked = {
+            name: Document(name, "", checked=gold.checked[name]) for name in gold.checked
+        }
         self._gold, self._predicted = self._scored(every), self._entries(predicted)
         coded = "code" not in gold.lacks and "code" not in predicted.lacks
         self.report = report = scores.score_mentions(
             self._gold, self._predicted, coded=coded, notes=self._notes, labels=self._labels
         )
         if not labels and (others := predicted.labels.difference(self._labels)):
-            count = len(predicted.entries) - len(self._predicted)
+            count = sum(entry.mention.label in others for entry in predicted.entries)
             log.warning(
                 "Rows left out because %s (%s): %d",
                 "--labels does not ask for them"
@@ -131,7 +134,12 @@ class MentionComparison:
         return self._scored(predicted.named(self._notes))
 
     def _scored(self, entries: list[Entry]) -> list[Entry]:
-        return [entry for entry in entries if entry.mention.label in self._labels]
+        return [
+            entry
+            for entry in entries
+            for m, note in [(entry.mention, self._checked.get(entry.filename))]
+            if m.label in self._labels and (not note or note.covers(m.start, m.end))
+        ]
 
     def _counts(self, predicted: list[Entry], task: str) -> list[tuple[int, int, int]]:
         return scores.counts_by_note(self._gold, predicted, task, self._notes, self._labels)

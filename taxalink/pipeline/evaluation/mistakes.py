@@ -8,6 +8,7 @@ from taxalink.core import NO_CODE, Code, Label, Mention
 from taxalink.core.tokens import name_key
 from taxalink.formats.record import Entry
 from taxalink.kb import Store
+from taxalink.kb.terminology import Terminology
 
 KINDS = (
     *("boundary", "label", "missed", "spurious"),
@@ -70,7 +71,8 @@ def _outcomes(
     for mention in gold:
         if answer := exact.pop((mention.start, mention.end, mention.label), None):
             wanted, given = mention.code, answer.code or NO_CODE
-            kind = _code_kind(kb, wanted, given) if wanted and mention.label in linked else "right"
+            label = mention.label
+            kind = _code_kind(kb, label, wanted, given) if wanted and label in linked else "right"
             yield Outcome(note, kind, mention, answer)
         else:
             unmatched.append(mention)
@@ -91,9 +93,11 @@ def _outcomes(
     yield from (Outcome(note, "spurious", None, answer) for answer in left)
 
 
-def _code_kind(kb: Store, gold: Code, predicted: Code) -> str:
+def _code_kind(kb: Store, label: Label, gold: Code, predicted: Code) -> str:
     if gold == predicted:
         return "right"
+    if terminology := kb.terminologies.get(label):
+        return _term_kind(terminology, gold, predicted)
     if not all(map(kb.find, gold.taxids | predicted.taxids)):
         return "not_in_kb"
     gold, predicted = kb.current(gold), kb.current(predicted)
@@ -105,4 +109,15 @@ def _code_kind(kb: Store, gold: Code, predicted: Code) -> str:
     above, below = kb.is_under(wanted, given), kb.is_under(given, wanted)
     if any(len(code.taxids) + code.unlisted > 1 for code in (gold, predicted)):
         return "composite" if above or below or gold.taxids & predicted.taxids else "unrelated"
+    return "parent_code" if above else "child_code" if below else "unrelated"
+
+
+def _term_kind(terminology: Terminology, gold: Code, predicted: Code) -> str:
+    if not (wanted := terminology.find(gold)):
+        return "not_in_kb"
+    if not (given := terminology.find(predicted)):
+        return "unrelated"
+    if wanted == given:
+        return "right" if str(gold) == str(predicted) else "merged_id"
+    above, below = terminology.is_under(wanted, given), terminology.is_under(given, wanted)
     return "parent_code" if above else "child_code" if below else "unrelated"

@@ -88,7 +88,10 @@ def _first_at_each_place(entries: Iterable[Entry]) -> dict[_Place, Code | None]:
     codes: dict[_Place, Code | None] = {}
     for entry in entries:
         mention = entry.mention
-        codes.setdefault((entry.filename, mention.start, mention.end, mention.label), mention.code)
+        code = mention.code
+        if code and code.term:  # as a file would give it, where a number is not known to be a term
+            code = mention.label.read_code(code.term)
+        codes.setdefault((entry.filename, mention.start, mention.end, mention.label), code)
     return codes
 
 

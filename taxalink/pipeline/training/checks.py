@@ -112,7 +112,7 @@ def scored_labels(held_out: Sequence[Document]) -> list[tuple[Label, ...]]:
     return [
         group
         for group in label_groups(covered_labels(labels_of(held_out)))
-        if sum(m.label in group for note in held_out for m in note.mentions) >= FEWEST_MENTIONS
+        if total(scores(held_out, held_out, group)).gold >= FEWEST_MENTIONS
     ]
 
 
@@ -131,10 +131,11 @@ def scores(
 ) -> list[Score]:
     """Return each note's NER score for some labels."""
 
-    def places(note: Document) -> set[tuple[int, int, Label]]:
-        return {(m.start, m.end, m.label) for m in note.mentions if m.label in labels}
+    def places(note: Document, right: Document) -> set[tuple[int, int, Label]]:
+        scored = (m for m in note.mentions if m.label in labels and right.covers(m.start, m.end))
+        return {(m.start, m.end, m.label) for m in scored}
 
-    return [Score.of(*map(places, pair)) for pair in zip(gold, found, strict=True)]
+    return [Score.of(places(a, a), places(b, a)) for a, b in zip(gold, found, strict=True)]
 
 
 def total(by_note: Sequence[Score]) -> Score:

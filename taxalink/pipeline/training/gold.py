@@ -1,12 +1,13 @@
 """The annotations that training is given."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
 from taxalink.core import Document
+from taxalink.core.tokens import Tokens
 from taxalink.formats.impact import Finding
 from taxalink.formats.inputs import open_notes
 from taxalink.formats.livingner import read_corpus, read_impact
@@ -43,10 +44,23 @@ class Gold:
             return cls(read_corpus(folder, notes), notes, findings=read_impact(folder))
         own = list(source) if isinstance(source, list | tuple) else []
         results = read_mentions(source, strict_codes=True)
-        if not (own or texts):
+        if not (own or texts or results.texts):
             raise TaxalinkError(
                 f"{results.source}: these mentions need their notes. Give --texts too."
             )
-        documents, entries = results.attach(own or texts)
+        documents, entries = results.attach(own or [*texts, *results.texts])
         named = {*results.notes, *(entry.filename for entry in entries)}
         return cls([note for note in documents if note.name in named], open_notes(own), path)
+
+    def partial(self) -> Self:
+        """Return gold in which only the sentences that have an annotation count as checked."""
+        return replace(self, documents=list(map(_partly_checked, self.documents)))
+
+
+def _partly_checked(note: Document) -> Document:
+    if note.checked is not None:
+        return note
+    tokens = Tokens(note.text)
+    sentences = (range(tokens.starts[s.start], tokens.ends[s[-1]]) for s in tokens.sentences())
+    marked = (s for s in sentences if any(m.start in s for m in note.mentions))
+    return replace(note, checked=tuple(marked))

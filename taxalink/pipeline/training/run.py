@@ -40,7 +40,9 @@ _DESCRIPTIONS = {
     "names": "learned names",
     "ner": "a tagger",
     "linker": "a ranker",
+    "terms": "a ranker for each terminology",
     "impact": "clinical impact",
+    "context": "a context model",
 }
 
 
@@ -90,6 +92,9 @@ class Run:
         from taxalink.pipeline.training.ranker import fit_ranker
 
         possible = [*self._stack.model.labels, *(each.label for each in self._functions)]
+        chosen = self._stack.labels
+        if chosen and self._kb.terminologies.keys() >= set(chosen):
+            return
         if not any(label is None or label.is_organism for label in possible):
             leave_out("the ranker", "neither the functions nor the gold mark any organism.")
             return
@@ -104,6 +109,16 @@ class Run:
             self._enter("meaning")
         elif nearest:
             shutil.rmtree(folder)
+
+    def fit_terms(self, embedder: "Vectors | None") -> None:
+        from taxalink.pipeline.training.terms import fit_terms
+
+        labels = [
+            label for label in self._kb.terminologies if label in (self._stack.labels or [label])
+        ]
+        if labels:
+            notes = self.weak, self.gold
+            fit_terms(self._enter("terms"), labels, *notes, self._kb, embedder, self._recipe.seed)
 
     def fit_names(self, vectors: "Vectors | None") -> None:
         from taxalink.models.discovery.learning import fit_names
@@ -143,29 +158,46 @@ class Run:
         return [first, second]
 
     def fit_weak_tagger(self, path: Path) -> list["Checkpoint"]:
-        """Train a tagger on the weak labels of the user's own labels, if no other was kept."""
+        """Train the tagger that amends the rules' mentions of the user's own labels.
+
+        It takes the place of one that was trained on the gold only if it is better than that.
+        """
         from taxalink.models.checkpoint import Checkpoint, digest
         from taxalink.models.tagger_training import TaggerTraining
         from taxalink.pipeline.training import weak_tagger
 
-        if "ner" in self._manifest or not (labels := weak_tagger.learnable_labels(self.weak)):
+        rival = self._manifest.get("ner", {}).get("kept_for", [])
+        labels = weak_tagger.learnable_labels(self.weak)
+        if not labels or not set(rival) <= set(labels):
             return []
         try:
             training = TaggerTraining(self._recipe)
         except TaxalinkError as error:
             leave_out(weak_tagger.STAGE, str(error))
             return []
-        notes, unseen = weak_tagger.set_aside(self.weak, labels, self._recipe.seed)
+        gold = weak_tagger.usable_gold(self._training, labels)
+        whole = (note for note in gold if note.checked is None)
+        notes, unseen = weak_tagger.set_aside(without(self.weak, whole), labels, self._recipe.seed)
         suggested = weak_tagger.likely_words(self._stack.model.names, labels, self._kb)
-        inputs = fingerprint(self._provenance, digest(notes), sorted(suggested))
+        inputs = fingerprint(self._provenance, digest(notes), digest(gold), sorted(suggested))
         folder, checkpoint = self._draft / PARTS["ner"], Checkpoint(Path(f"{path}-weak"), inputs)
-        training.fit_without_gold(folder, notes, suggested, self._kb, checkpoint)
-        if kept := weak_tagger.kept_labels(folder, unseen, self._held_out, self._stack):
-            languages = sorted({str(note.language) for note in notes if note.mentions})
-            self._enter("ner", kept_for=kept, languages=languages)
-        else:
-            shutil.rmtree(folder)
+        with TemporaryDirectory(dir=self._draft) as scratch:
+            trained = Path(scratch, "tagger")
+            training.fit_amending(trained, notes, gold, suggested, self._kb, checkpoint)
+            kept = weak_tagger.kept_labels(trained, unseen, self._held_out, self._stack)
+            taggers = (folder, rival), (trained, kept)
+            if kept and (not rival or weak_tagger.wins(*taggers, self._held_out, self._stack)):
+                shutil.rmtree(folder, ignore_errors=True)
+                trained.rename(folder)
+                languages = sorted({str(note.language) for note in notes if note.mentions})
+                self._enter("ner", kept_for=kept, languages=languages)
         return [checkpoint]
+
+    def fit_context(self) -> None:
+        from taxalink.pipeline.training.context import fit_context
+
+        if model := fit_context(self.weak, self.gold, self._stack):
+            model.save(self._enter("context"))
 
     def fit_impact(self, findings: Mapping[str, Sequence[Finding]]) -> None:
         from taxalink.pipeline.training.impact import fit_impact

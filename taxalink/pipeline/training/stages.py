@@ -4,7 +4,6 @@ import logging
 import random
 import shutil
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -36,10 +35,16 @@ class Stage(StrEnum):
     NER = "ner"
     LINKER = "linker"
     IMPACT = "impact"
+    CONTEXT = "context"
 
 
 # The further entries of the manifest that training a stage replaces.
-_WITH = {Stage.NER: ("names", "export"), Stage.LINKER: ("meaning",), Stage.IMPACT: ()}
+_WITH = {
+    Stage.NER: ("names", "export"),
+    Stage.LINKER: ("meaning", "terms"),
+    Stage.IMPACT: (),
+    Stage.CONTEXT: (),
+}
 
 
 def require_extra(needed: bool = True) -> None:
@@ -62,16 +67,28 @@ def train(
     """Write the stages to a model folder. Its other stages and files stay as they are.
 
     By default the stages are NER, which is the names and the tagger; the linker; and, if there
-    are `findings`, the impact. With `labels`, only those are learned. A stage that is no better
-    than those before it is left out.
+    are labels for them, the impact and the context. With `labels`, only those are learned. A stage
+    that is no better than those before it is left out.
     """
     from taxalink.models.name_embedding import load_embedder
 
-    stages = stages or [stage for stage in Stage if findings or stage != Stage.IMPACT]
-    require_extra(Stage.NER in stages or (Stage.IMPACT in stages and recipe.impact_taggers))
+    teaches_context = bool(functions and functions.context and texts) or any(
+        m.assertion or m.status for note in gold for m in note.mentions
+    )
+    optional = {Stage.IMPACT: bool(findings), Stage.CONTEXT: teaches_context}
+    stages = stages or [stage for stage in Stage if optional.get(stage, True)]
+    require_extra(
+        bool({Stage.NER, Stage.CONTEXT} & {*stages})
+        or (Stage.IMPACT in stages and recipe.impact_taggers)
+    )
+    if Stage.CONTEXT in stages and not teaches_context:
+        raise TaxalinkError(
+            "nothing teaches context. Give --gold with assertions or statuses, or --texts and "
+            "--lfs with a cue."
+        )
     if Stage.IMPACT in stages and not any(note.name in (findings or ()) for note in gold):
         raise TaxalinkError("no note has impact labels. Give --gold with a subtask3 folder.")
-    functions = (functions or FunctionSet(kb.language)).for_weak_labels(labels or labels_of(gold))
+    functions = (functions or FunctionSet(kb)).for_weak_labels(labels or labels_of(gold))
     with_names = Stage.NER in stages and bool(texts) and recipe.learn_names
     from_gold = Stage.NER in stages and bool(gold and recipe.gold_tokens)
     from_texts = Stage.NER in stages and bool(texts and recipe.weak_tokens and not recipe.use_votes)
@@ -88,16 +105,17 @@ def train(
         # Before any long work, since they may fail.
         tagger = _tagger_training(recipe) if from_texts or (from_gold and split.held_out) else None
         embeds = with_names or (Stage.LINKER in stages and not extras.missing("train"))
-        embeds &= _may_use_the_kb(functions, gold, labels)
+        embeds &= _may_use_the_kb(functions, gold, labels) or bool(kb.terminologies)
         embedder = load_embedder(recipe, for_names=with_names) if embeds else None
         run = Run(draft, manifest, Stack(kb, functions, Model(), labels), recipe, texts, split)
-        if {*stages} - {Stage.IMPACT}:
-            if not any(note.mentions for note in [*run.weak, *run.gold]):
+        if {*stages} - {Stage.IMPACT, Stage.CONTEXT}:
+            if not (kb.terminologies or any(note.mentions for note in [*run.weak, *run.gold])):
                 raise TaxalinkError("the notes have no mention to learn from. Give more notes.")
             _tell_what_is_checked(split, with_texts=bool(texts), with_tagger=from_gold)
         run.fit_weights()
         if Stage.LINKER in stages:
             run.fit_linker(embedder)
+            run.fit_terms(embedder)
         if with_names:
             run.fit_names(embedder)
         del embedder
@@ -105,6 +123,8 @@ def train(
         checkpoints = run.fit_tagger(tagger, path) if tagger else []
         if from_votes:
             checkpoints += run.fit_weak_tagger(path)
+        if Stage.CONTEXT in stages:
+            run.fit_context()
         if findings and Stage.IMPACT in stages:
             run.fit_impact(findings)
         run.finish()
@@ -130,7 +150,9 @@ def _may_use_the_kb(
 
 
 def _as_read(note: Document, kb: KnowledgeBase) -> Document:
-    return replace(note, language=kb.readers(note.text)[0].language.code)
+    return note.with_mentions(
+        map(kb.with_term, note.mentions), kb.readers(note.text)[0].language.code
+    )
 
 
 def _tell_what_is_checked(gold: Split, *, with_texts: bool, with_tagger: bool) -> None:
@@ -138,7 +160,7 @@ def _tell_what_is_checked(gold: Split, *, with_texts: bool, with_tagger: bool) -
         log.info(f"Holding out {len(gold.held_out)} annotated notes, on which to score the stages")
         return
     if with_tagger:
-        leave_out("the tagger's training on the gold", TOO_LITTLE)
+        leave_out("the tagger that learns from the gold and the votes", TOO_LITTLE)
     if with_texts:
         log.info(
             "What is learned from the unlabelled notes cannot be scored without "

@@ -1,4 +1,4 @@
-"""Deciding, with no gold, for which labels a tagger is trained and for which it is kept."""
+"""Deciding for which labels a tagger is trained on weak labels, and for which it is kept."""
 
 import logging
 import random
@@ -13,11 +13,21 @@ from taxalink.labeling.aggregation import MIN_PROBABILITY
 from taxalink.lexicon.note import Note
 from taxalink.models.discovery.learned import LearnedNames, kb_vouches_for
 from taxalink.models.tagger import Tagger
-from taxalink.pipeline.training.checks import failed_labels, for_labels, leave_out, scores, total
+from taxalink.pipeline.training.checks import (
+    Check,
+    failed_labels,
+    for_labels,
+    leave_out,
+    scores,
+    total,
+)
 from taxalink.pipeline.training.held_out import distinct, without
 from taxalink.pipeline.training.stack import Stack
 
 log = logging.getLogger(__name__)
+
+Kept = tuple[Path, Sequence[Label]]
+"""A tagger's folder, and the labels for which it is good enough."""
 
 STAGE = "the tagger that learns from weak labels"
 FEWEST_NOTES, FEWEST_NAMES = 30, 20
@@ -57,6 +67,12 @@ def likely_words(names: LearnedNames, labels: Sequence[Label], kb: Store) -> set
     }
 
 
+def usable_gold(gold: Sequence[Document], labels: Sequence[Label]) -> list[Document]:
+    """Return the gold, unless it lacks a label, whose mentions it would teach to be none."""
+    is_whole = set(labels) <= set(labels_of(gold))
+    return [note.with_labels(labels) for note in gold if is_whole and note.checked != ()]
+
+
 def set_aside(
     weak: Sequence[Document], labels: Sequence[Label], seed: int
 ) -> tuple[list[Document], list[Document]]:
@@ -84,7 +100,23 @@ def kept_labels(
             learned.append(label)
         else:
             leave_out(for_labels(STAGE, [label]), f"it has learned too little, since {finds}")
-    languages = frozenset(str(note.language) for note in held_out)
-    after = rules.adding(tagger=tagger, tagged=languages, tagged_labels=frozenset(learned))
+    after = _with_tagger(rules, tagger, learned, held_out)
     failed = failed_labels(STAGE, held_out, rules, after, set(learned))
     return [label for label in learned if label not in failed]
+
+
+def wins(rival: Kept, ours: Kept, held_out: Sequence[Document], rules: Stack) -> bool:
+    """Return whether the tagger beats the one from the gold on the held-out notes."""
+    before, after = (
+        _with_tagger(rules, Tagger(folder), labels, held_out).found_in(held_out)
+        for folder, labels in (rival, ours)
+    )
+    check = Check.of(held_out, before, after, {*rival[1], *ours[1]})
+    return check.keeps(f"{STAGE} in place of the one from the gold", from_gold=False)
+
+
+def _with_tagger(
+    rules: Stack, tagger: Tagger, labels: Sequence[Label], notes: Sequence[Document]
+) -> Stack:
+    languages = frozenset(str(note.language) for note in notes)
+    return rules.adding(tagger=tagger, tagged=languages, tagged_labels=frozenset(labels))

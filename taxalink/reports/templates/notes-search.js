@@ -3,7 +3,7 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const { notes, names, kinds, taxa } = data;
 
 // A mention is a list of indexes into the data's tables, and the rest are those of its CSV row.
-const [NAME, KIND, FACTS, ROW] = [0, 1, 2, 3];
+const [NAME, KIND, FACTS, CASE, ROW] = [0, 1, 2, 3, 4];
 
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ").trim();
 const keyOf = (text) => (fold(text).replaceAll("·", "").match(/\p{L}+|\d+/gu) ?? []).join(" ");
@@ -53,6 +53,11 @@ function unsaid(kind, asked) {
   return failed.every((facet) => asked[facet].some((value) => kind.unsaid.includes(value))) ? failed : [];
 }
 
+function inPeriod({ since, until }, mention) {
+  const { day } = data.cases[mention[CASE]];
+  return !(since || until) || Boolean(day && day >= since && (!until || day <= until));
+}
+
 function search(state) {
   const defaults = defaultsOf(state);
   const candidates = (listing, asked) =>
@@ -67,16 +72,19 @@ function search(state) {
   );
   const inside = names.map((name) => !state.taxon || name.taxa.includes(state.taxon));
   const { matched, partial } = notesCalled(state.noteSearch);
-  const answer = { partial, found: new Map(), others: [], mentions: 0, leftOut: new Map(), unsaid: new Map(), counts: new Map() };
+  const answer = { partial, history: [], found: new Map(), others: [], mentions: 0, leftOut: new Map(), unsaid: new Map(), counts: new Map() };
   const add = (counter, key) => counter.set(key, (counter.get(key) ?? 0) + 1);
   for (const note of matched) {
-    const counted = new Set(note.mentions.filter((m) => inTree[m[KIND]] && !reasons[m[KIND]]).map((m) => m[NAME]));
+    const chosen = (m) => inList[m[KIND]] && inside[m[NAME]];
+    for (const m of note.mentions) if (chosen(m) && !reasons[m[KIND]]) answer.history.push([note, m]);
+    const mentions = note.mentions.filter((m) => inPeriod(state, m));
+    const counted = new Set(mentions.filter((m) => inTree[m[KIND]] && !reasons[m[KIND]]).map((m) => m[NAME]));
     for (const id of new Set([...counted].flatMap((name) => names[name].taxa))) add(answer.counts, id);
-    const possible = note.mentions.filter((m) => inList[m[KIND]] && inside[m[NAME]]);
+    const possible = mentions.filter(chosen);
     const listed = possible.filter((m) => !reasons[m[KIND]]);
     answer.mentions += listed.length;
     for (const m of possible) if (reasons[m[KIND]]) add(answer.leftOut, reasons[m[KIND]]);
-    for (const m of note.mentions) if (inside[m[NAME]]) for (const facet of silent[m[KIND]]) add(answer.unsaid, facet);
+    for (const m of mentions) if (inside[m[NAME]]) for (const facet of silent[m[KIND]]) add(answer.unsaid, facet);
     if (listed.length) answer.found.set(note, listed);
     else answer.others.push(note);
   }

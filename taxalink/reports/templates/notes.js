@@ -1,7 +1,8 @@
 // One state draws the controls and the list. It is kept in the history's entry, and never in the
 // address, since a search may be a patient's name.
 const AT_A_TIME = 25;
-const START = { taxon: null, strain: null, asked: {}, label: "", taxonSearch: "", noteSearch: "", withHidden: false, shown: AT_A_TIME };
+const START = { taxon: null, strain: null, asked: {}, label: "", taxonSearch: "", noteSearch: "", withHidden: false, shown: AT_A_TIME, since: "", until: "", step: "month", split: "" };
+const CURVE = byId("curve") ? ["since", "until", "step", "split"] : [];
 const SEARCHES = { taxonSearch: byId("taxon-search"), noteSearch: byId("note-search") };
 const boxes = [...document.querySelectorAll("#filters input")];
 let state, answer;
@@ -39,7 +40,7 @@ function drawControls() {
   const wanted = { ...defaultsOf(state), ...askedOf(state) };
   for (const box of boxes) box.checked = wanted[box.name]?.includes(box.value) ?? false;
   for (const [key, input] of Object.entries(SEARCHES)) if (input.value !== state[key]) input.value = state[key];
-  byId("label").value = state.label;
+  for (const key of ["label", ...CURVE]) if (byId(key).value !== state[key]) byId(key).value = state[key];
   const inForce = [...boxes.filter((box) => box.checked).map((box) => inWords(box.value)), state.label];
   inForce.push(strainInWords({ ...state.strain, resistance: [] }));
   byId("in-force").textContent = inForce.filter(Boolean).join(", ");
@@ -60,7 +61,7 @@ function drawControls() {
 }
 
 // Until mentions are filtered, the notes with none to list follow, so that every note can be read.
-const hidesOthers = () => !state.withHidden && (state.taxon || state.label || boxes.some((box) => isAsked(state, box.name)));
+const hidesOthers = () => !state.withHidden && (state.taxon || state.label || state.since || state.until || boxes.some((box) => isAsked(state, box.name)));
 
 // Say what became of the notes that a search names, so that an empty list never misleads.
 function drawSearchNotice() {
@@ -92,6 +93,7 @@ function draw() {
   answer = search(state);
   drawControls();
   drawSearchNotice();
+  if (CURVE.length) drawCurve(state, answer.history);
   drawTree(state, answer.counts);
   showDetails();
   byId("notes").replaceChildren();
@@ -108,7 +110,7 @@ function change(changes, typedIn = null) {
 
 // The file may have been written again since, without that taxon or label.
 function restore() {
-  state = { ...START, ...history.state };
+  state = { ...START, ...data.start, ...history.state };
   if (!(state.taxon in taxa)) state.taxon = state.strain = null;
   if (!kinds.some((kind) => kind.label === state.label)) state.label = "";
   if (state.taxon && !state.taxonSearch) reveal(state.taxon);
@@ -137,7 +139,7 @@ byId("show-hidden").onclick = () => {
   change({ withHidden: true });
   (byId("others") ?? byId("count")).focus();
 };
-byId("label").onchange = () => change({ label: byId("label").value });
+for (const key of ["label", ...CURVE]) byId(key).onchange = () => change({ [key]: byId(key).value });
 byId("clear").onclick = () => change(START);
 byId("include").onclick = () => {
   const every = (facet) => boxes.filter((box) => box.name === facet).map((box) => box.value);

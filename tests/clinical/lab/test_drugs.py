@@ -21,19 +21,21 @@ def folder(root):
 @pytest.fixture(scope="module")
 def rows(folder):
     lines = (folder / "drugs.tsv").read_text("utf-8").splitlines()
-    return list(csv.DictReader((line for line in lines if line[0] != "#"), delimiter="\t"))
+    return list(csv.DictReader(lines, delimiter="\t"))
 
 
 def test_every_name_and_code_gives_its_own_drug(rows):
+    classes = {row["parent"] for row in rows}
     for row in rows:
-        for written in filter(None, [row["name"], *row["other names"].split("; ")]):
+        own = [] if row["code"] in classes else [row["name"], *row["synonyms"].split("; ")]
+        for written in filter(None, [*own, *row["in reports"].split("; ")]):
             assert names(written) == [row["name"]], written
-        for code in row["codes"].split():
+        for code in row["laboratory codes"].split():
             assert names(code) == [row["name"]], code
 
 
 def test_no_code_is_given_twice(rows):
-    codes = Counter(code for row in rows for code in row["codes"].split())
+    codes = Counter(code for row in rows for code in row["laboratory codes"].split())
     assert max(codes.values()) == 1
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import taxalink
-from taxalink import Label, pattern, veto, word_list
+from taxalink import Document, Label, Mention, pattern, veto, word_list
 from taxalink.models.discovery.learned import Candidate, LearnedNames
 from taxalink.models.recipe import load_recipe
 from taxalink.models.trainer import Trainer
@@ -87,8 +87,13 @@ def test_only_rare_and_likely_suggestions_are_left_out_of_the_loss(core):
     assert likely_words(names, [Label("WARD")], core) == set()
 
 
-def test_with_too_little_gold_it_is_trained_as_with_none(recipe, model):
-    gold = list(taxalink.load(**GIVEN).annotate_notes(notes(20)))
-    taxalink.train(notes(120), gold=gold, output="model", recipe=recipe, language="es", **GIVEN)
-    network = Path("tagger", "network.onnx")
-    assert ("model" / network).read_bytes() == (model / network).read_bytes()
+def test_a_little_gold_teaches_it_what_the_functions_miss(recipe, model):
+    text = "Ingresa en salazor por 3 horas .\nToma fenkarol cada día ."
+    ward = Mention(11, 18, Label("DRUG"), "salazor")
+    gold = [Document(f"g{n}", f"{text} {n}", (ward,)) for n in range(25)]
+    texts = [note for note in notes(120) if "salazor" not in note]
+    given = {"recipe": recipe, "language": "es", **GIVEN}
+    taxalink.train(texts, gold=gold, partial=True, output="model", **given)
+    assert found(model, text) == ["fenkarol"]
+    # The second sentence has no annotation, so it teaches nothing.
+    assert found("model", text) == ["salazor", "fenkarol"]

@@ -1,0 +1,190 @@
+"""A laboratory's export of isolates, with a row for each isolate or for each of its drugs.
+
+Each isolate becomes a short note in a fixed form, so that it is stored, skipped and searched as
+any note is. `pipeline.isolates` reads that form back.
+"""
+
+import hashlib
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from taxalink.clinical.lab.drugs import drug_called
+from taxalink.core import Susceptibility
+from taxalink.core.tokens import name_key
+from taxalink.formats.columns import column_called
+from taxalink.formats.notes import Notes
+from taxalink.formats.roles import DATE, PATIENT, WARD, cell_key, column_for
+from taxalink.formats.source import Source
+from taxalink.formats.table import Row, Table, open_table
+from taxalink.support.files import require
+
+log = logging.getLogger(__name__)
+
+TITLE = "Isolate from a laboratory's export\n"
+ORGANISM, SPECIMEN, MECHANISM = "organism", "specimen", "mechanism"
+
+_ORGANISMS = (
+    *("microorganismo", "microorganism", "microorganisme", "organism", "organismo", "germen"),
+    *("organism name", "microorganismo aislado", "species", "especie", "pathogen", "patogeno"),
+    *("identificacion", "bacteria", "mo", "aislamiento", "aislado", "isolate"),
+)
+_HEADINGS = {
+    "request": r"(n|no|num|numero|id|cod|codigo)? ?(de )?(peticion?|solicitud|orden|laboratorio)"
+    r"|(n|no|num|numero|id|cod|codigo) ?(de )?(muestra|mostra)|accession( no| number)?|id"
+    r"|(sample|specimen|spec|lab|order|request) ?(id|no|num|number)|request|order",
+    "number": r"(n|no|num|numero) (de )?(aislado|aislamiento)|isolate (no|number|id)",
+    SPECIMEN: r"(tipo (de )?)?(muestra|mostra)|(specimen|sample|spec)( type| source)?|source|site",
+    "drug": r"antibiotic[oa]?|antimicrobi(al|ano|a)|farmaco|drug|agent|atb",
+    "result": r"interpretaci(on|o)|interpretation|interp|sir|rsi|categoria|category|sensibilidad"
+    r"|susceptibility|resultado|resultat|result",
+}
+_MECHANISMS = re.compile(
+    r"(mecanismos?|mecanismes?|mechanisms?|fenotipo|phenotype|marcador(es)?|markers?|gen(es?)?)"
+    r"( de resistencias?)?|resistance( mechanisms?| markers?)?|resistencias?|observaciones"
+    r"|comentarios?|comments?"
+)
+_TESTS = re.compile(
+    r"blee|esbl|carbapenemas[ae]s?|mrsa|sarm|vre|erv|mec ?[ac]|van ?[ab]|kpc|ndm|vim|oxa 48|[mx]dr"
+)
+_POSITIVE = re.compile(r"\++|pos\w*|s[ií]|yes|y|true|x|1|r|detect(ed|ad[oa])", re.IGNORECASE)
+_RESULTS = {
+    Susceptibility.INTERMEDIATE: re.compile(r"\b(i|sdd|ei|intermedi\w+|increased|incrementada)\b"),
+    Susceptibility.RESISTANT: re.compile(r"\b(r|res|resist[ae]nte?)\b"),
+    Susceptibility.SUSCEPTIBLE: re.compile(r"(?<!non )(?<!no )\b(s|sens\w*|susceptible)\b"),
+}
+_METHOD = re.compile(r"_(?:[A-Z]{2}[\d.]*|SIR)$")  # as in WHONET's MEM_ND10
+
+
+def is_isolate(text: str) -> bool:
+    return text.startswith(TITLE)
+
+
+def read_exports(paths: Sequence[Path], keep: Sequence[str] = ()) -> Notes:
+    """Return the isolates of some files as notes. Of one that several have, the last counts."""
+    sources = {each.name: each for path in paths for each in Export(path, keep).sources()}
+    notes = Notes(sources.values(), nightly=True)
+    notes.inputs, notes.in_memory = list(paths), False
+    return notes
+
+
+@dataclass
+class _Isolate:
+    first: Row
+    mechanisms: dict[str, None] = field(default_factory=dict)
+    results: list[tuple[str, Susceptibility]] = field(default_factory=list)
+
+
+class Export:
+    """The isolates of one file. The constructor says which columns it takes."""
+
+    def __init__(self, path: Path, keep: Sequence[str] = ()) -> None:
+        table, self._rows = open_table(require(path), {ORGANISM: _ORGANISMS}, ragged=True)
+        self._path, headings = path, [h for h in table.headings if h]
+        self._columns = {role: _column(pattern, headings) for role, pattern in _HEADINGS.items()}
+        roles = {role: column_for(role, headings) for role in (PATIENT, DATE, WARD)}
+        self._patient, self._date = roles[PATIENT] or "", roles[DATE] or ""
+        asked = (headings[column_called(headings, h, path, "Check --keep.")] for h in keep)
+        self.kept = list(dict.fromkeys([*filter(None, roles.values()), *asked]))
+        self._is_long = bool(self._columns["drug"] and self._columns["result"])
+        others = [h for h in headings if h not in (ORGANISM, *self.kept, *self._columns.values())]
+        self._mechanisms = [h for h in others if _is_of_a_mechanism(h)]
+        drugs = ((h, drug_called(_METHOD.sub("", h))) for h in others if h not in self._mechanisms)
+        self._drugs = {} if self._is_long else {h: drug.name for h, drug in drugs if drug}
+        self._unread = Counter[str]()
+        self._tell(table, roles, [h for h in others if h not in (*self._mechanisms, *self._drugs)])
+
+    def sources(self) -> Iterator[Source]:
+        isolates: dict[tuple[str, int], _Isolate] = {}
+        seen = Counter[str]()
+        for row in self._rows:
+            if row.overflows:
+                raise row.error("it has more cells than the header. Quote the cell that was split.")
+            if not row[ORGANISM]:
+                self._unread["Rows with no organism"] += 1
+                continue
+            name = self._name(row)
+            seen[name] += not self._is_long
+            self._add(isolates.setdefault((name, seen[name]), _Isolate(row)), row)
+        for what, count in self._unread.items():
+            log.warning("%s, which are left out: %d.", what, count)
+        for (name, number), isolate in isolates.items():
+            row = isolate.first
+            metadata = {heading: row[heading] or None for heading in self.kept}
+            name += f"-{number}" * (number > 1)
+            yield Source(name, row.place, self._text(isolate), metadata=metadata)
+
+    def _name(self, row: Row) -> str:
+        """Return an id that is the same in every export of an isolate, and names no patient."""
+        request, number, specimen = (row[self._columns[c]] for c in ("request", "number", SPECIMEN))
+        day = row[self._date].partition(" ")[0] if not request else ""
+        parts = cell_key(row[self._patient]), day, cell_key(specimen), number
+        digest = hashlib.sha256(repr([*parts, name_key(row[ORGANISM])]).encode()).hexdigest()
+        return "-".join(["lab", *name_key(request).upper().split(), digest[:10]])
+
+    def _add(self, isolate: _Isolate, row: Row) -> None:
+        cells = [(drug, row[heading]) for heading, drug in self._drugs.items()]
+        tests = [(heading, row[heading]) for heading in self._mechanisms]
+        if self._is_long and (written := row[self._columns["drug"]]):
+            result = row[self._columns["result"]]
+            if _TESTS.fullmatch(name_key(written)):
+                tests.append((written, result))
+            elif drug := drug_called(written):
+                cells.append((drug.name, result))
+            else:
+                self._unread["Results of drugs that are not in the table of antimicrobials"] += 1
+        for name, cell in ((name, cell) for name, cell in cells if cell.strip("-. ")):
+            key = name_key(cell) if name != "cefoxitin" or not _POSITIVE.fullmatch(cell) else "r"
+            if value := next((v for v, said in _RESULTS.items() if said.search(key)), None):
+                isolate.results.append((name, value))
+            else:
+                self._unread["Results that are not S, I or R"] += 1
+        for heading, cell in ((heading, cell) for heading, cell in tests if cell.strip("-0. ")):
+            if not _TESTS.fullmatch(name_key(heading)):
+                isolate.mechanisms[cell] = None
+            else:
+                isolate.mechanisms[
+                    heading if _POSITIVE.fullmatch(cell) else f"{heading}: {cell}"
+                ] = None
+
+    def _text(self, isolate: _Isolate) -> str:
+        row = isolate.first
+        fields = [
+            (ORGANISM, row[ORGANISM]),
+            (SPECIMEN, row[self._columns[SPECIMEN]]),
+            *((MECHANISM, each) for each in isolate.mechanisms),
+            *sorted(set(isolate.results)),
+        ]
+        return TITLE + "".join(f"{k}: {' '.join(v.split())}\n" for k, v in fields if v)
+
+    def _tell(self, table: Table, roles: dict[str, str | None], unread: Iterable[str]) -> None:
+        if not (self._is_long or self._drugs or self._mechanisms):
+            log.warning("%s: no column has a drug's results or a mechanism.", table.path)
+        used = {
+            k: v for k, v in self._columns.items() if self._is_long or k not in ("drug", "result")
+        }
+        taken = [f"{role} in {heading}" for role, heading in (roles | used).items() if heading]
+        for what, headings in (("drugs", self._drugs), ("mechanisms", self._mechanisms)):
+            taken += [f"{what} in {', '.join(headings)}"] * bool(headings)
+        rest = f" Not read: {', '.join(unread)}." * bool(unread)
+        log.info("%s: isolates, with %s.%s", table.path, "; ".join(taken), rest)
+        if lacking := [role for role in (PATIENT, DATE) if not roles[role]]:
+            log.warning(
+                "%s: no column has a usual heading for: %s.", table.path, ", ".join(lacking)
+            )
+
+
+def _column(pattern: str, headings: Iterable[str]) -> str:
+    """Return the heading that matches a pattern, the one that is not a mere "result" first."""
+    found = [heading for heading in headings if re.fullmatch(pattern, name_key(heading))]
+    return min(
+        found, key=lambda heading: name_key(heading).startswith(("result", "id")), default=""
+    )
+
+
+def _is_of_a_mechanism(heading: str) -> bool:
+    key = name_key(heading)
+    return heading != "GEN" and bool(_MECHANISMS.fullmatch(key) or _TESTS.fullmatch(key))

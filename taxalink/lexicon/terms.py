@@ -1,0 +1,95 @@
+"""Finding a terminology's names among a note's tokens."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from taxalink.core import Label, zipf
+from taxalink.core.abbreviations import definitions, is_whole
+from taxalink.core.grammar import Grammar
+from taxalink.core.overlaps import longest
+from taxalink.core.tokens import name_key
+from taxalink.kb import Store
+from taxalink.kb.records import USER
+from taxalink.kb.store import per_kb
+from taxalink.kb.terminology import Terminology
+from taxalink.kb.terms import Scope, TermName, stem, term_key
+from taxalink.lexicon.matching import runs, written_as
+from taxalink.lexicon.span import Span
+
+if TYPE_CHECKING:
+    from taxalink.lexicon.note import Note
+
+_LONGEST_ACRONYM = 5  # characters
+
+
+def term_spans(note: "Note", label: Label) -> list[Span]:
+    """Return the longest names of a label's terminology, and the abbreviations given to them.
+
+    An everyday word counts only if the note also has a surer name of the same concept.
+    """
+    found = list(_matches(note, note.kb.terminologies[label]))
+    sure = {span.code for span, is_everyday in found if not is_everyday}
+    spans = longest(span for span, is_everyday in found if not is_everyday or span.code in sure)
+    if not (defined := definitions(note.tokens) if spans else {}):
+        return spans
+    # The note's own definition of an abbreviation outranks the terminology's.
+    ends = {span.stop: span for span in spans if note.text(span) not in defined}
+    short = [
+        Span(use.start, use.stop, ends[each.long.stop].code)
+        for each in defined.values()
+        if each.long.stop in ends and ends[each.long.stop].start <= each.long.start
+        for use in each.uses(note.tokens)
+    ]
+    return longest([*ends.values(), *short])
+
+
+@per_kb
+def as_in_names(kb: Store, label: Label, key: str) -> str:
+    """Return a folded word's stem. If it is no word, and a slip from a name's, return that one."""
+    terminology, own = kb.terminologies[label], stem(key)
+    if own in terminology.vocabulary or not key.isalpha():
+        return own
+    is_a_word = kb.grammar.frequency(key) >= zipf.MISSPELLING
+    return own if is_a_word else terminology.corrected(own) or own
+
+
+def _matches(note: "Note", terminology: Terminology) -> Iterator[tuple[Span, bool]]:
+    """Yield each run of words that is a name, with whether it is an everyday word too."""
+    stems = {key: as_in_names(note.kb, terminology.label, key) for key in set(note.keys)}
+    keys = [stems[key] for key in note.keys]
+    starts = {
+        each
+        for each in terminology.vocabulary.intersection(stems.values())
+        if terminology.continues(each) or terminology.with_stems(each)
+    }
+    languages = (None, *(each.code for each in (note.language, *note.language.bases)))
+    for start in [at for at, key in enumerate(keys) if key in starts]:
+        for key, stop in runs(keys, start, note.cell_at(start).stop, terminology.continues):
+            if not (terminology.with_stems(key) and is_whole(note.tokens, range(start, stop))):
+                continue
+            text = note.text(Span(start, stop))
+            for name in terminology.named(text) or terminology.with_stems(key):
+                usable = name.scope.implies_concept and name.language in languages
+                span = written_as(note.keys, start, stop, name.text.replace("-", "/+"))
+                if usable and span and _is_written(name, text, note.grammar):
+                    yield span.coded(name.code), _is_everyday(name, text, note.grammar)
+                    break
+
+
+def _is_written(name: TermName, text: str, grammar: Grammar) -> bool:
+    """Return whether a text is the name, and not another word with the same stem."""
+    if name.text.isupper() and len(name.text) <= _LONGEST_ACRONYM:  # "ALL" is not "all"
+        return text.removesuffix("s") == name.text
+    key = name_key(text)
+    if " " in key or key in grammar.keys(term_key(name.text)):
+        return any(map(str.isalpha, key))
+    return len(key) > _LONGEST_ACRONYM and not grammar.is_ordinary(text)
+
+
+def _is_everyday(name: TermName, text: str, grammar: Grammar) -> bool:
+    if name.source == USER:
+        return name.ordinary
+    if name.text.isupper() or grammar.is_jargon(text):
+        return False
+    least = zipf.EVERYDAY_TERM if name.scope == Scope.PREFERRED else zipf.EVERYDAY_NAME
+    return len(text) < 3 or grammar.frequency(text) >= least

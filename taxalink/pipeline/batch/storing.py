@@ -1,0 +1,149 @@
+"""A run that adds its notes to a results database."""
+
+import hashlib
+import json
+import logging
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from taxalink.clinical.cohorts.corrections import Corrections
+from taxalink.core import Document
+from taxalink.formats.notes import Notes
+from taxalink.formats.record import RecordLayout
+from taxalink.formats.results_database import ResultsDatabase
+from taxalink.formats.roles import column_for, role_of
+from taxalink.formats.source import Source
+from taxalink.formats.table import heading_key
+from taxalink.lexicon import Resolver
+from taxalink.pipeline.batch.results import outcome_of, restored
+from taxalink.pipeline.batch.workers import Setup, in_parallel
+from taxalink.support.progress import progress
+
+log = logging.getLogger(__name__)
+
+_SECONDS_A_COMMIT = 1.0
+
+
+class Store:
+    """Adds annotated notes to an open database, in a transaction every second or so."""
+
+    def __init__(
+        self,
+        database: ResultsDatabase,
+        layout: RecordLayout,
+        kb: Resolver,
+        fingerprints: Mapping[str, str],
+    ) -> None:
+        self._database, self._kb = database, kb
+        self._waiting: list[tuple[Document, bytes]] = []
+        self._last_commit = time.monotonic()
+        with database.transaction():
+            self._names = _stored_names(list(layout.kept), list(database.layout().kept))
+            self._layout = layout.keeping(self._names.values())
+            database.declare(self._layout)
+            self.setup = database.setup(fingerprints)
+
+    def has(self, note: Document) -> bool:
+        """Return whether the note is stored as it is now, and was annotated in the same way."""
+        return self._database.has(note.name, _digest(self._renamed(note)), self.setup)
+
+    def add(self, note: Document) -> None:
+        self._waiting.append((note := self._renamed(note), _digest(note)))
+        if time.monotonic() > self._last_commit + _SECONDS_A_COMMIT:
+            self.commit()
+
+    def commit(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        if waiting:
+            with self._database.transaction():
+                ids = self._database.put(waiting, self.setup, self._layout)
+                Corrections(self._database, self._kb).apply_to_new(ids)
+        self._last_commit = time.monotonic()
+
+    def _renamed(self, note: Document) -> Document:
+        return replace(note, metadata={self._names[k]: v for k, v in note.metadata.items() if v})
+
+
+def store_notes(notes: Notes, setup: Setup, jobs: int, path: Path, permissions: int) -> None:
+    """Annotate the notes that the database lacks, or has in another version, and store them."""
+    pipeline, counts = setup.load(), Counter[str]()
+    layout, languages = pipeline.layout.keeping(notes.kept), Counter[str | None]()
+    for _ in progress(notes.distinct(), "Checking the input"):
+        pass
+    with ResultsDatabase.opened(path, create=True, mode=permissions) as database:
+        store, before = (
+            Store(database, layout, pipeline.kb, setup.fingerprints(pipeline)),
+            len(database),
+        )
+
+        def changed() -> Iterator[Source]:
+            for source in progress(notes, "Annotating", notes.count):
+                if (note := source.readable()) and store.has(note):
+                    counts["unchanged"] += 1
+                else:
+                    yield source
+
+        if jobs == 1:
+            outcomes = (outcome_of(source, pipeline) for source in changed())
+        else:
+            results = in_parallel(changed(), setup, pipeline.kb.facts["fingerprint"], jobs)
+            outcomes = (restored(source, result, layout) for source, result in results)
+        try:
+            for outcome in outcomes:
+                if isinstance(outcome, str):
+                    notes.skip(outcome)
+                else:
+                    store.add(notes.done(outcome))
+                    languages[outcome.language] += 1
+        finally:
+            store.commit()
+        new = len(database) - before
+        log.info(
+            f"Notes: {new} new, {languages.total() - new} replaced, {counts['unchanged']} "
+            f"unchanged. {path} has {len(database)}."
+        )
+        _tell_outdated(database, store.setup)
+        Corrections(database, pipeline.kb).tell_stranded()
+    pipeline.kb.tell_languages(languages)
+    notes.finish()
+
+
+def _digest(note: Document) -> bytes:
+    content = json.dumps([note.text, sorted(note.metadata.items())])
+    return hashlib.sha256(content.encode()).digest()[:16]
+
+
+def _stored_names(given: list[str], stored: list[str]) -> dict[str, str]:
+    """Return the name under which each kept column is stored.
+
+    The laboratory's "nhc" joins the notes' "patient", so that one question is asked of both.
+    """
+    names, free = {}, [name for name in stored if name not in given]
+    for name in given:
+        alike = [each for each in free if heading_key(each) == heading_key(name)]
+        if (role := role_of(name)) and column_for(role, given) == name:
+            alike += filter(None, [column_for(role, free)])
+        names[name] = name if name in stored or not alike else alike[0]
+        if names[name] != name:
+            free.remove(names[name])
+            log.info("The column %s is stored as %s.", name, names[name])
+    return names
+
+
+def _tell_outdated(database: ResultsDatabase, setup: int) -> None:
+    """Warn of the stored notes that were annotated in another way, and say what differs."""
+    stored = dict(database.run("SELECT id, fingerprints FROM setups").fetchall())
+    now, count, differ = json.loads(stored.pop(setup)), 0, set[str]()
+    for other, fingerprints in stored.items():
+        ((notes,),) = database.run("SELECT count(*) FROM notes WHERE setup = ?", [other])
+        if notes:
+            count += notes
+            differ |= {k for k, value in json.loads(fingerprints).items() if now.get(k) != value}
+    if count:
+        log.warning(
+            f"Stored notes that were annotated before a change of {', '.join(sorted(differ))}: "
+            f"{count}. To read them again, run: annotate {database.path} -o {database.path}"
+        )

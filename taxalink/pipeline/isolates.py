@@ -1,0 +1,66 @@
+"""Reading an isolate of a laboratory's export into the record that a note's antibiogram gives."""
+
+from collections import defaultdict
+from typing import Any
+
+from taxalink.clinical.cohorts.criteria import read_alone
+from taxalink.clinical.lab.exports import MECHANISM, ORGANISM, SPECIMEN
+from taxalink.clinical.lab.surveillance import WORST_FIRST, by_drugs, in_order
+from taxalink.core import Assertion, Code, Label, Mention, Specimen, Status, Susceptibility
+from taxalink.pipeline.identification import Match
+from taxalink.pipeline.knowledge_base import KnowledgeBase
+
+
+def isolate_mentions(text: str, kb: KnowledgeBase) -> list[Mention]:
+    """Return the one mention of an isolate, or none if it names no taxon, as in "no growth"."""
+    fields = defaultdict[str, list[str]](list)
+    for line in text.splitlines()[1:]:
+        name, _, value = line.partition(": ")
+        fields[name].append(value)
+    organism, specimen = ("".join(fields.pop(name, ())) for name in (ORGANISM, SPECIMEN))
+    code, match = kb.identify(organism)
+    if not code or match == Match.NEGATED:
+        return []
+    mechanisms = fields.pop(MECHANISM, [])
+    drugs = {
+        drug: min(map(Susceptibility, values), key=WORST_FIRST.index)
+        for drug, values in fields.items()
+        if set(values) <= set(Susceptibility)
+    }
+    stated = [_as_prose(kb, code, organism, each) for each in ("", *mechanisms)]
+    resistant, susceptible = by_drugs(kb, code, drugs)
+    resistant |= {kind for each in stated for kind in each.get("resistance", ())}
+    susceptible |= {kind for each in stated for kind in each.get("susceptible", ())}
+    start = text.index(f"\n{ORGANISM}: ") + len(ORGANISM) + 3
+    mention = Mention(
+        start, start + len(organism), Label.SPECIES, organism, code, 1.0, reason=str(match)
+    )
+    return [
+        mention.with_attributes(
+            assertion=Assertion.UNCERTAIN if match == Match.UNCERTAIN else Assertion.AFFIRMED,
+            status=Status.PRESENT,
+            context_confidence=1.0,
+            resistance=in_order(resistant),
+            susceptible=in_order(susceptible - resistant),
+            enzymes=tuple(dict.fromkeys(e for each in stated for e in each.get("enzymes", ()))),
+            susceptibilities=drugs,
+            specimen=_specimen(kb, specimen, code) if specimen else None,
+            specimen_cue=specimen or None,
+            sentence="; ".join(text.splitlines()[1:]),
+        )
+    ]
+
+
+def _as_prose(kb: KnowledgeBase, code: Code, organism: str, mechanism: str) -> dict[str, Any]:
+    """Return the attributes that a note would give an organism with these words after it."""
+    readings = (read_alone(each, organism, code, f" {mechanism}") for each in kb.in_each_language())
+    # A language that knows the words for a denial outranks one that sees only the marker.
+    return dict(max(readings, key=lambda m: (len(m.susceptible), len(m.resistance))).attributes)
+
+
+def _specimen(kb: KnowledgeBase, words: str, code: Code) -> Specimen:
+    name = kb.describe(Code(code.taxids))
+    for each in kb.in_each_language():
+        if found := read_alone(each, name, code, "", f"Specimen: {words}\nOrganism: ").specimen:
+            return found
+    return Specimen.OTHER
