@@ -1,6 +1,6 @@
 """Find organisms and people in clinical text, and link them to NCBI Taxonomy."""
 
-from taxalink.api import evaluate, export, find, label, link, suggest, train
+from taxalink.api import audit, correct, evaluate, export, find, label, link, suggest, train
 from taxalink.core import (
     Assertion,
     Code,
@@ -53,7 +53,9 @@ __all__ = [
     "TaxalinkError",
     "against",
     "attribute",
+    "audit",
     "context_function",
+    "correct",
     "cue",
     "evaluate",
     "export",

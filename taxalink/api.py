@@ -5,15 +5,15 @@ from __future__ import annotations
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from datetime import date
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, Unpack
 
-from taxalink.core import BUILT_IN_LABELS, Document, Language, Mention
+from taxalink.core import BUILT_IN_LABELS, Document, Language
 from taxalink.core.labels import chosen_labels
+from taxalink.core.tokens import name_key
 from taxalink.formats.inputs import NoteSource, TableKeywords, as_list, opening_notes, reading_notes
 from taxalink.formats.lists import Documents, Records, Rows
 from taxalink.formats.notes import Notes
@@ -22,22 +22,25 @@ from taxalink.kb.taxonomy import Query
 from taxalink.labeling.function_set import Functions, load_functions
 from taxalink.labeling.label_models import LabelModel, get_label_model
 from taxalink.linker.ranker import Ranker
-from taxalink.models.discovery.learned import LearnedNames
 from taxalink.models.folder import PARTS, read_stages
-from taxalink.pipeline.annotating import KbSource, LabelNames, Pipeline, assemble
+from taxalink.pipeline.annotating import KbSource, LabelNames, assemble
 from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.pipeline.model import load_model
 from taxalink.support.errors import TaxalinkError
-from taxalink.support.files import check_target
+from taxalink.support.files import OPEN, check_target
+from taxalink.support.progress import progress
 
 if TYPE_CHECKING:
     from taxalink.clinical.cohorts.conditions import Where
     from taxalink.formats.reading import MentionSource
     from taxalink.models.discovery.suggestions import Suggestion
     from taxalink.models.recipe import RecipeSource
+    from taxalink.pipeline.audit.session import Audit
     from taxalink.pipeline.evaluation.comparison import Figures
 
 log = logging.getLogger(__name__)
+
+_MOST_DOUBTS = 5000  # names, among which an audit chooses what to ask
 
 Choice = TypeVar("Choice", bound=StrEnum)
 Choices = Iterable[str] | str | None
@@ -169,28 +172,9 @@ def suggest(
         limit: The most names to return.
         **table: How to read a table of notes, as for `label`.
     """
-    from taxalink.models.discovery import suggestions
-
-    stages = load_model(model)
-    rules = assemble(replace(stages, names=LearnedNames()), kb, lfs, disable, language, labels)
-    functions = rules.functions
-
-    def annotator(names: LearnedNames) -> Callable[[str], list[Mention]]:
-        pipeline = Pipeline(rules.kb, replace(stages, names=names), functions)
-        return lambda text: pipeline.read(text)[1]
-
+    pipeline = assemble(load_model(model), kb, lfs, disable, language, labels)
     with reading_notes(notes, **table) as (_, documents):
-        return suggestions.suggest(
-            documents,
-            rules.kb,
-            functions,
-            rules.weights,
-            stages.names,
-            annotator,
-            limit,
-            sorted(rules.chosen or BUILT_IN_LABELS),
-            has_tagger=stages.tagger is not None,
-        )
+        return pipeline.suggest(documents, pipeline.chosen or BUILT_IN_LABELS, limit)
 
 
 def train(
@@ -377,6 +361,74 @@ def find(
         if write:
             write(rows)
         return Records(rows.columns, () if write else rows.cells)
+
+
+def correct(
+    results: Path | str,
+    edited: Path | str | None = None,
+    *,
+    patient: str | None = None,
+    undo: Iterable[int] | int | None = None,
+    kb: KbSource = None,
+) -> Records:
+    """Store the corrections in an edited line list, and return all that the database then has.
+
+    Args:
+        results: A results database.
+        edited: A line list that `find` wrote from it and a person edited, as .xlsx or .csv.
+        patient: The kept column of patients. Default: the one with a usual heading.
+        undo: The ids of corrections to take back.
+        kb: A KB file or a `KnowledgeBase`. Default: yours if you have one, or the core.
+    """
+    from taxalink.pipeline.correcting import correcting
+
+    listed = None if edited is None else Path(edited)
+    return correcting(Path(results), listed, patient, as_list(undo), KnowledgeBase.of(kb))
+
+
+def audit(
+    notes: NoteSource,
+    *,
+    output: Path | str | None = None,
+    teach: bool = False,
+    limit: int = 150,
+    seed: int = 0,
+    model: Path | str | None = None,
+    lfs: Functions = None,
+    disable: Iterable[str] | str = (),
+    kb: KbSource = None,
+    language: Language | str | None = None,
+    labels: LabelNames = None,
+    **table: Unpack[TableKeywords],
+) -> Audit:
+    """Annotate some of the notes, and return an audit whose questions a person can answer.
+
+    Args:
+        notes: The notes, in any form that `label` takes. At most 2,000 are drawn from them.
+        output: The folder that keeps the answers, and from which they resume. Default: none.
+        teach: Ask the sentences that would teach `train` the most, and not a random sample.
+        limit: The number of questions, with those that are answered already.
+        seed: The seed of the random order.
+        model: A model folder. Default: rules alone.
+        lfs, disable, kb, language, labels: As for `label`.
+        **table: How to read a table of notes, as for `label`.
+    """
+    from taxalink.formats.permissions import permissions
+    from taxalink.pipeline.audit import questions
+    from taxalink.pipeline.audit.answers import Answers
+    from taxalink.pipeline.audit.session import Audit
+
+    pipeline = assemble(load_model(model), kb, lfs, disable, language, labels)
+    asked, folder = pipeline.possible_labels(), None if output is None else Path(output)
+    with opening_notes(notes, **table) as read:
+        answers = Answers(folder, asked, permissions(folder, read) if folder else OPEN)
+        drawn = progress(questions.drawn(read, seed), "Annotating")
+        found = [pipeline.annotated(note, attributes=False) for note in drawn]
+    gains = None
+    if teach:
+        names = pipeline.suggest(found, asked, _MOST_DOUBTS)
+        gains = {name_key(each.name): each.score for each in names}
+    return Audit(found, asked, answers, limit, seed, gains)
 
 
 def export(model: Path | str, output: Path | str) -> Path:

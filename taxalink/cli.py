@@ -22,8 +22,8 @@ from taxalink.support.stopping import stopping_on_signals
 # The commands in the order of the help, each with its module in `taxalink.commands`.
 _MODULES = {
     **dict.fromkeys(("annotate", "link", "label"), "notes"),
-    "review": "review",
-    **dict.fromkeys(("impact", "find"), "clinical"),
+    **{name: name for name in ("review", "audit")},
+    **dict.fromkeys(("impact", "find", "correct"), "clinical"),
     **dict.fromkeys(("train", "tune", "export"), "train"),
     **{name: name for name in ("evaluate", "serve", "fetch", "kb", "lf")},
 }

@@ -1,4 +1,4 @@
-"""`taxalink impact` and `find`."""
+"""`taxalink impact`, `find` and `correct`."""
 
 import hashlib
 import sys
@@ -9,7 +9,6 @@ import typer
 
 from taxalink import api
 from taxalink.clinical.cohorts.criteria import ANY, CHOICES
-from taxalink.commands.guards import protect
 from taxalink.commands.options import (
     Destination,
     Inputs,
@@ -26,6 +25,7 @@ from taxalink.formats.lists import Records, Rows
 from taxalink.formats.permissions import permissions
 from taxalink.formats.results_database import is_results_database
 from taxalink.pipeline.batch import Run
+from taxalink.pipeline.guards import protect
 from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import check_target, replacing
@@ -134,6 +134,30 @@ def find(
             _print(rows, as_json)
 
     api.find(results, **question._asdict(), evidence=bool(output), kb=kb, write=write)
+
+
+def correct(
+    results: Annotated[Path, typer.Argument(help="A results database.")],
+    edited: Annotated[
+        Path | None, typer.Argument(metavar="LIST", help="A line list that you have edited.")
+    ] = None,
+    patient: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The patients' column, if it is unusual.")
+    ] = None,
+    listing: Annotated[bool, typer.Option("--list", help="Print the stored corrections.")] = False,
+    undo: Annotated[
+        list[int] | None, typer.Option(metavar="ID", help="Take back this correction.")
+    ] = None,
+    kb: KbOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Store the verdicts and the changes in a line list, so that every later answer has them.
+
+    Example: taxalink correct results.sqlite list.xlsx
+    """
+    stored = api.correct(results, edited, patient=patient, undo=undo, kb=kb)
+    if listing or as_json or not (edited or undo):
+        _print(Rows(stored.columns, (row.values() for row in stored)), as_json)
 
 
 def _write_page(results: Path, question: Question, output: Path, kb: Path | None) -> None:

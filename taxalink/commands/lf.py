@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import ExitStack
-from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +11,6 @@ import typer
 from taxalink import api
 from taxalink.commands.aggregators import HMM, without_torch
 from taxalink.commands.groups import with_groups_expanded
-from taxalink.commands.guards import protect
 from taxalink.commands.options import Inputs, ModelOption, Rules, Tables, fail_if_skipped
 from taxalink.commands.output import Format, Output
 from taxalink.commands.terminal import JsonFlag, print_json, print_rows, say
@@ -28,6 +26,7 @@ from taxalink.labeling.kept_notes import KeptNotes
 from taxalink.labeling.label_models import LabelModel, hmm
 from taxalink.labeling.weak import Voter, label_notes
 from taxalink.linker.ranker import Ranker
+from taxalink.pipeline.guards import protect
 from taxalink.reports.function_table import summary, table
 from taxalink.reports.votes import explain
 from taxalink.support.errors import TaxalinkError
@@ -156,7 +155,7 @@ def report(
     read.finish()
     if watching and rules.lfs:
         watcher = Watcher(require(rules.lfs), rules.kb or user_kb())
-        watcher.run(partial(load_functions, store.language, rules.lfs), again)
+        watcher.run(lambda: load_functions(rules.open_kb(), rules.lfs), again)
     fail_if_skipped(read)
 
 

@@ -10,7 +10,6 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Self, TextIO
 
-from taxalink.commands.guards import protect
 from taxalink.commands.terminal import print_table, say
 from taxalink.core import Document, Label
 from taxalink.formats.brat import write_brat
@@ -24,6 +23,7 @@ from taxalink.formats.record import Entry, RecordLayout, entries_of
 from taxalink.formats.results_database import is_results_database
 from taxalink.formats.source import DATABASE_SUFFIXES
 from taxalink.formats.submission import write_tsv
+from taxalink.pipeline.guards import protect
 from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import OPEN, check_target, replacing

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from taxalink import api
 from taxalink.commands.options import Inputs, ModelOption, Rules, Tables, fail_if_skipped
 from taxalink.commands.terminal import say
-from taxalink.core.labels import chosen_labels
+from taxalink.core import Label
 from taxalink.formats.notes import STDIN
 from taxalink.models.folder import language_of
+from taxalink.pipeline.annotating import load
 from taxalink.support.errors import TaxalinkError
 
 
@@ -32,13 +32,11 @@ def review(
     if str(STDIN) in inputs:
         raise TaxalinkError("review reads its keys from stdin. Give the notes as files.")
     with live_editing(rules.kb, rules.language or language_of(model)) as live:
-        kb, read = rules.open_kb(model), tables.notes(inputs)
-        if any(not label.built_in for label in chosen_labels(rules.labels) or ()):
-            raise TaxalinkError(
-                "the KB has organisms and people. For your labels, use 'lf suggest'."
-            )
-        documents = read.read()
-        found = api.suggest(documents, model=model, limit=limit, **rules.keywords(kb))
+        read = tables.notes(inputs)
+        kb, documents = rules.open_kb(model), read.read()
+        pipeline = load(model, kb, rules.lfs, labels=rules.labels)
+        labels = {*(pipeline.chosen or pipeline.labels.values())} - {Label.DISEASE}
+        found = pipeline.suggest(documents, labels, limit)
         read.finish()
         state = Review(found, Concordance(documents, kb), kb, live)
         try:

@@ -1,24 +1,20 @@
 """What each key does in `review`."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from taxalink.commands.kb.changes import typed_taxon
-from taxalink.commands.review_screen import ALTERNATIVE_KEYS, Screen
+from taxalink.commands.review_screen import ALTERNATIVE_KEYS, show_item
+from taxalink.commands.screen import UNDO_OR_QUIT, Screen
 from taxalink.core import HOMO_SAPIENS, Code
 from taxalink.core.tokens import name_key
-from taxalink.kb.database import StorageError
 from taxalink.kb.records import OWN_TOPIC
 from taxalink.models.discovery.review import Item, Review
 from taxalink.pipeline.knowledge_base import KnowledgeBase
-from taxalink.support.errors import TaxalinkError
-
-_UNDO_OR_QUIT = [("u", "undo"), ("q", "quit")]
 
 
 class Dialogue:
     def __init__(self, review: Review, kb: KnowledgeBase) -> None:
-        self._review, self._kb, self._screen = review, kb, Screen(kb)
+        self._review, self._kb, self._screen = review, kb, Screen()
 
     def run(self) -> None:
         """Act on each key until `q` or the end of input."""
@@ -26,26 +22,38 @@ class Dialogue:
         with suppress(EOFError):
             while (key := self._screen.key()) not in ("q", "Q"):
                 shown = self._review.current
-                self._attempt(self._answer, key)
+                self._screen.attempt(self._answer, key)
                 if self._review.current is not shown:
                     self._show()
 
     def _show(self) -> None:
         if not (item := self._review.current):
             self._screen.tell("That was the last name.", "bold")
-            self._screen.show_keys(_UNDO_OR_QUIT)
+            self._screen.show_keys(UNDO_OR_QUIT)
             return
         done = len(self._review.decisions)
-        self._screen.show(item, done + 1, done + len(self._review.pending()))
-        accept = [("a", "accept")] * bool(item.proposed)
+        self._screen.begin(done + 1, done + len(self._review.pending()))
+        show_item(self._screen, item, self._kb)
+        label, what = item.suggestion.label, self._kind_of_code(item)
+        can_accept = bool(item.proposed or label.is_own)
+        accept = [("a", "accept" + " with no code" * bool(what and not item.proposed))] * can_accept
         numbers = "/".join(ALTERNATIVE_KEYS[: len(item.alternatives)])
-        pick = [(numbers, "pick")] * bool(numbers)
-        everyday = [("e", "accept as an everyday word")] * bool(item.proposed)
+        pick = [(numbers, "pick")] * bool(numbers) + [("p", "person")] * label.built_in
+        everyday = [("e", "accept as an everyday word")] * can_accept
         self._screen.show_keys(
-            [*accept, *pick, ("p", "person"), ("c", "type a taxon"), ("w", "reword")],
-            [*everyday, ("o", "everyday word, type a taxon")],
-            [("r", "reject"), ("s", "skip"), *_UNDO_OR_QUIT],
+            [*accept, *pick, *[("c", f"type a {what}")] * bool(what), ("w", "reword")],
+            [*everyday, *[("o", f"everyday word, type a {what}")] * bool(what)],
+            [("r", "reject"), ("s", "skip"), *UNDO_OR_QUIT],
         )
+
+    def _kind_of_code(self, item: Item) -> str:
+        label = item.suggestion.label
+        return "concept" if label in self._kb.terminologies else "taxon" * label.linked
+
+    def _typed(self, item: Item, typed: str) -> tuple[Code, str]:
+        if terminology := self._kb.terminologies.get(item.suggestion.label):
+            return terminology.resolve(typed), OWN_TOPIC
+        return typed_taxon(self._kb, typed)
 
     def _answer(self, key: str) -> None:
         if (key := key.strip().lower()) == "u":
@@ -60,21 +68,21 @@ class Dialogue:
     def _decide(self, item: Item, key: str) -> None:
         alternatives = dict(zip(ALTERNATIVE_KEYS, item.alternatives, strict=False))
         match key:
-            case "a" | "e" if item.proposed:
+            case "a" | "e" if item.proposed or item.suggestion.label.is_own:
                 self._accept(item, item.proposed, ordinary=key == "e")
             case "a" | "e":
                 self._screen.tell("No code is proposed. Press c or o to type a taxon.", "red")
             case _ if key in alternatives:
                 self._accept(item, alternatives[key])
-            case "p":
+            case "p" if item.suggestion.label.built_in:
                 self._accept(item, HOMO_SAPIENS)
-            case "c" | "o":
-                self._ask(
-                    "Taxon, by name or id",
-                    lambda typed: self._accept(item, *typed_taxon(self._kb, typed), key == "o"),
+            case "c" | "o" if what := self._kind_of_code(item):
+                self._screen.ask(
+                    f"{what.capitalize()}, by name or id",
+                    lambda typed: self._accept(item, *self._typed(item, typed), key == "o"),
                 )
             case "w":
-                self._ask("Name, in the singular", self._review.reword)
+                self._screen.ask("Name, in the singular", self._review.reword)
             case "r":
                 self._review.reject()
                 self._screen.tell(f"Rejected {item.suggestion.name}.", "green")
@@ -85,31 +93,14 @@ class Dialogue:
                 self._screen.tell("That key does nothing here.", "red")
 
     def _accept(
-        self, item: Item, code: Code, topic: str = OWN_TOPIC, ordinary: bool = False
+        self, item: Item, code: Code | None, topic: str = OWN_TOPIC, ordinary: bool = False
     ) -> None:
         replaced = self._review.accept(code, ordinary=ordinary, topic=topic)
-        meaning = f"{code} {self._kb.describe(code)}" + ", where the context supports it" * ordinary
+        meaning = f"{code} {self._kb.describe(code)}" if code else str(item.suggestion.label)
+        meaning += ", where the context supports it" * ordinary
         self._screen.tell(f"Accepted {item.name} as {meaning}.", "green")
         if replaced:
             self._screen.tell(f"The suggested form, {item.suggestion.name}, is rejected.")
-        for other in self._kb.named(name_key(item.name))[:1]:
-            if other.in_lexicon and self._kb.current(other.code) != self._kb.current(code):
+        for other in self._kb.named(name_key(item.name))[: item.suggestion.label.built_in]:
+            if code and other.in_lexicon and self._kb.current(other.code) != self._kb.current(code):
                 self._screen.tell(f"It overrules {other.code} {self._kb.describe(other.code)}.")
-
-    def _ask(self, question: str, use: Callable[[str], None]) -> None:
-        """Repeat the question until `use` accepts the answer, or the answer is empty."""
-        while typed := self._screen.ask(f"{question} (empty to go back)"):
-            if self._attempt(use, typed):
-                return
-        self._screen.tell("Nothing changed. Press a key.")
-
-    def _attempt(self, action: Callable[[str], None], typed: str) -> bool:
-        """Run the action, and return whether it succeeded. Show a typing mistake as a message."""
-        try:
-            action(typed)
-        except StorageError:
-            raise
-        except TaxalinkError as error:
-            self._screen.tell(str(error), "red")
-            return False
-        return True

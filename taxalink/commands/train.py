@@ -6,14 +6,14 @@ from typing import Annotated
 import typer
 
 from taxalink import api
-from taxalink.commands.guards import protect
 from taxalink.commands.options import Rules, Tables, fail_if_skipped
 from taxalink.commands.terminal import say
 from taxalink.core.labels import chosen_labels
-from taxalink.formats.livingner import read_corpus
 from taxalink.formats.notes import Notes
 from taxalink.models.recipe import load_recipe
 from taxalink.pipeline import training
+from taxalink.pipeline.guards import protect
+from taxalink.pipeline.training.gold import Gold, is_corpus
 from taxalink.support.errors import TaxalinkError
 
 RecipeOption = Annotated[
@@ -32,7 +32,7 @@ def train(
     texts: Annotated[list[str] | None, typer.Option(help="Unlabelled notes.")] = None,
     gold: Annotated[
         Path | None,
-        typer.Option(help="A corpus folder, or a file of mentions in some of the texts."),
+        typer.Option(help="A corpus, an annotation tool's export, corrections, or mentions."),
     ] = None,
     recipe: RecipeOption = "default",
     encoder: EncoderOption = None,
@@ -48,7 +48,7 @@ def train(
     Example: taxalink train --texts notes/ -o model/
     """
     notes = tables.notes(texts or ())
-    corpus = Notes([gold] if gold and gold.is_dir() else [])
+    corpus = Notes([gold] if gold and is_corpus(gold) else [])
     api.train(
         notes if texts else None,
         output=output,
@@ -64,7 +64,7 @@ def train(
 
 def tune(
     output: Annotated[Path, typer.Option("--output", "-o", help="The recipe to write, as .toml.")],
-    gold: Annotated[Path, typer.Option(help="A corpus in LivingNER's layout or brat's.")],
+    gold: Annotated[Path, typer.Option(help="A corpus folder, or an annotation tool's export.")],
     rules: Rules,
     trials: Annotated[int, typer.Option(min=1, help="In all, with those of earlier runs.")] = 20,
     recipe: RecipeOption = "sinai",
@@ -81,7 +81,7 @@ def tune(
     from taxalink.models import tuning
 
     settings, labels = load_recipe(recipe, encoder), chosen_labels(rules.labels)
-    corpus = [note.with_labels(labels) for note in read_corpus(gold)]
+    corpus = [note.with_labels(labels) for note in Gold.read(gold).documents]
     tuning.tune(output, corpus, *rules.open(), settings, trials)
     say(f"Wrote {output}. Train with: --recipe {output}")
 

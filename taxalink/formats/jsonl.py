@@ -23,9 +23,10 @@ def write_jsonl(documents: Iterable[Document], layout: RecordLayout, file: TextI
         print(jsonl_line(note, layout), file=file)
 
 
-def jsonl_line(note: Document, layout: RecordLayout) -> str:
+def jsonl_line(note: Document, layout: RecordLayout, *, with_text: bool = False) -> str:
     body = {"mentions": list(map(layout.record, note.mentions))}
-    return as_json(note_record(note, layout, body))
+    record = note_record(note, layout, body)
+    return as_json(record | {"text": note.text} if with_text else record)
 
 
 def note_record(note: Document, layout: RecordLayout, body: Mapping[str, Any]) -> Record:

@@ -13,7 +13,14 @@ from taxalink.formats.lists import Documents
 from taxalink.formats.livingner import mention_table
 from taxalink.formats.record import RecordLayout, own_attributes
 from taxalink.formats.results import Results
-from taxalink.formats.source import DATABASE_SUFFIXES, JSON_LINES, PARQUET
+from taxalink.formats.source import (
+    AUDIT_ANSWERS,
+    AUDIT_CHOSEN,
+    AUDIT_RANDOM,
+    DATABASE_SUFFIXES,
+    JSON_LINES,
+    PARQUET,
+)
 from taxalink.formats.submission import table_results
 from taxalink.formats.table import Table, read_table
 from taxalink.support.errors import TaxalinkError
@@ -38,7 +45,7 @@ def read_mentions(
 def open_results(source: MentionSource) -> Table | Results:
     """Open results. A table is returned unparsed, since it may hold clinical impact."""
     if isinstance(source, str | PathLike):
-        return _open_path(require(Path(source)))
+        return _open_path(require(Path(audit_part(source, AUDIT_RANDOM))))
     if frame := as_frame(source):
         return frame.table()
     documents = list(source) if isinstance(source, Iterable) else [source]
@@ -49,6 +56,16 @@ def open_results(source: MentionSource) -> Table | Results:
     own = own_attributes(m.attributes for note in documents for m in note.mentions)
     kept = dict.fromkeys(name for note in documents for name in note.metadata)
     return Results.of("the documents", documents, RecordLayout(own, kept))
+
+
+def audit_part(source: MentionSource, part: str) -> MentionSource:
+    """Return one file of gold if the source is an audit's folder, and otherwise the source."""
+    if not (isinstance(source, str | PathLike) and Path(source, AUDIT_ANSWERS).is_file()):
+        return source
+    if not (path := Path(source, part)).is_file():
+        option = " --teach" * (part == AUDIT_CHOSEN)
+        raise TaxalinkError(f"{source}: this audit has no {part} yet. Run 'audit{option}'.")
+    return path
 
 
 def _open_path(path: Path) -> Table | Results:

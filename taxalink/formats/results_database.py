@@ -8,6 +8,7 @@ import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
@@ -62,6 +63,7 @@ _OF_A_KIND = (
     *("text", "label", "code", "assertion", "status", "resistance", "susceptible", "enzymes"),
     *("specimen", "other_specimens", "impact"),
 )
+_TAUGHT = (WRONG, "assertion", "status")
 _KEPT = "kept"  # as the type of a column that is no attribute
 _TYPES = {kind.__name__: kind for kind in (str, int, float, bool)}
 _MOST_SAMPLES, _BEGINNING = 1000, 10
@@ -281,3 +283,23 @@ def _type_name(attribute: Attribute[Any]) -> str:
 def read_database(path: Path) -> Results:
     with ResultsDatabase.opened(path) as database, database.transaction(writes=False):
         return Results.of(path, list(database.documents(database.ids())), database.layout())
+
+
+def corrected_notes(path: Path) -> list[Document]:
+    """Return the notes that people corrected, as gold whose only attributes are their changes."""
+    with ResultsDatabase.opened(path) as database, database.transaction(writes=False):
+        ids, notes = list(database.ids("name IN (SELECT note FROM corrections)")), []
+        for number, note in zip(ids, database.documents(ids, corrected=False), strict=True):
+            rows = database.run("SELECT corrected FROM mentions WHERE note = ?", [number])
+            mentions = (
+                replace(m, attributes={k: v for k, v in changes.items() if k in _TAUGHT and v})
+                for m, (stored,) in zip(note.mentions, rows, strict=True)
+                for changes in [json.loads(stored or "{}")]
+            )
+            notes.append(replace(note.with_mentions(mentions), checked=()))
+    if not any(m.attributes for note in notes for m in note.mentions):
+        raise TaxalinkError(
+            f"{path}: no correction here is of an assertion, a status or a wrong row, which is "
+            "what a model can learn. See 'correct'."
+        )
+    return notes

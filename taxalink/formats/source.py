@@ -15,6 +15,7 @@ from taxalink.support.files import decode
 
 NOTE_SUFFIXES = (".txt", ".docx", ".rtf", ".html", ".htm", ".pdf")
 JSON_LINES, PARQUET = (".jsonl", ".ndjson"), ".parquet"
+AUDIT_ANSWERS, AUDIT_RANDOM, AUDIT_CHOSEN = "answers.jsonl", "random.jsonl", "chosen.jsonl"
 DATABASE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xls", ".ods", *WORKBOOKS, *JSON_LINES, PARQUET)
 # Files that may well be notes, and are of a kind that is not read.

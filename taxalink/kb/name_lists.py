@@ -108,7 +108,7 @@ def export_names(kb: Store, file: TextIO) -> None:
 
 
 def _term_rows(kb: Store) -> Iterator[tuple[object, ...]]:
-    for label, terminology in kb.terminologies.items():
+    for label, terminology in kb.vocabularies.items():
         for name in terminology.names(USER):
             yield name.text, name.code, "yes" if name.ordinary else "no", name.language, USER, label
         for digested in sorted(terminology.rejections):

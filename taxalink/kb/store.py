@@ -113,9 +113,18 @@ class Store(NameIndex):
         return NameIndex(self.database)
 
     @cached_property
+    def vocabularies(self) -> dict[Label, Terminology]:
+        """The names of each of the user's labels: its terminology's, and those from `review`."""
+        return terminologies_in(self.database)
+
+    @cached_property
     def terminologies(self) -> dict[Label, Terminology]:
         """The terminologies that the user loaded, by label."""
-        return terminologies_in(self.database)
+        return {label: each for label, each in self.vocabularies.items() if each.is_loaded}
+
+    def rejects(self, label: Label, text: str) -> bool:
+        """Return whether the user said that a text is no mention of one of their labels."""
+        return label in self.vocabularies and self.vocabularies[label].is_rejected(text)
 
     def terminology(self, label: str) -> Terminology:
         if not (found := self.terminologies.get(Label(label))):
@@ -335,7 +344,7 @@ class Store(NameIndex):
             "rejected_names": len(self.rejections),
             **{
                 f"{label}_{what}": number
-                for label, terminology in self.terminologies.items()
+                for label, terminology in self.vocabularies.items()
                 for what, number in terminology.info().items()
             },
         }

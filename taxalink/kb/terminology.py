@@ -44,6 +44,11 @@ class Terminology:
         self.corrected, self.ancestors = cached(self._corrected), cached(self._ancestors)
         self._concept = cached(self._read_concept)
 
+    @cached_property
+    def is_loaded(self) -> bool:
+        """Whether it has concepts. If not, it is only the user's names, with taxids or no code."""
+        return bool(self._run("SELECT 1 FROM terms WHERE label = :label LIMIT 1"))
+
     # Concepts
 
     def find(self, code: Code | str) -> Code | None:
@@ -208,6 +213,8 @@ class Terminology:
     def _current(self, code: str | None, source: str) -> Code | None:
         if not code:
             return None
+        if not self.is_loaded:
+            return Code.parse(code) if Code.is_valid(code) else None
         return (source == USER and self.find(code)) or self.code(code)
 
     def _run(self, sql: str, **parameters: object) -> list[Any]:

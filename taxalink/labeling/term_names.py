@@ -12,7 +12,7 @@ from taxalink.lexicon.terms import term_spans
 
 
 def terminology_functions(kb: Store) -> list[LabelingFunction]:
-    return list(map(_names_of, kb.terminologies))
+    return list(map(_names_of, kb.vocabularies))
 
 
 def _names_of(label: Label) -> LabelingFunction:

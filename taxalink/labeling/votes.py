@@ -51,7 +51,7 @@ def _moved(vote: Vote, note: Note) -> Vote:
 
 def _votes(note: Note, functions: Iterable[LabelingFunction], labels: Labels) -> list[Vote]:
     """Run the functions and return their votes. Where one's votes overlap, keep the longest."""
-    votes = []
+    votes, rejections = [], any(each.rejections for each in note.kb.vocabularies.values())
     for function in functions:
         if function.trigger and not note.once(function.trigger):
             continue
@@ -67,7 +67,8 @@ def _votes(note: Note, functions: Iterable[LabelingFunction], labels: Labels) ->
         for span in spans:
             label = span.label or function.label
             assert label
-            votes.append(_vote(note, function, labels[label], span))
+            if span.is_negative or not (rejections and note.kb.rejects(label, note.text(span))):
+                votes.append(_vote(note, function, labels[label], span))
     return votes
 
 

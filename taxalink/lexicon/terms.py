@@ -27,7 +27,7 @@ def term_spans(note: "Note", label: Label) -> list[Span]:
 
     An everyday word counts only if the note also has a surer name of the same concept.
     """
-    found = list(_matches(note, note.kb.terminologies[label]))
+    found = list(_matches(note, note.kb.vocabularies[label]))
     sure = {span.code for span, is_everyday in found if not is_everyday}
     spans = longest(span for span, is_everyday in found if not is_everyday or span.code in sure)
     if not (defined := definitions(note.tokens) if spans else {}):
@@ -46,7 +46,7 @@ def term_spans(note: "Note", label: Label) -> list[Span]:
 @per_kb
 def as_in_names(kb: Store, label: Label, key: str) -> str:
     """Return a folded word's stem. If it is no word, and a slip from a name's, return that one."""
-    terminology, own = kb.terminologies[label], stem(key)
+    terminology, own = kb.vocabularies[label], stem(key)
     if own in terminology.vocabulary or not key.isalpha():
         return own
     is_a_word = kb.grammar.frequency(key) >= zipf.MISSPELLING

@@ -1,7 +1,7 @@
 """The pipeline, which runs the stages on a note."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 from taxalink.clinical.attributes import with_context
 from taxalink.clinical.diagnoses import without_repeats
 from taxalink.clinical.lab.exports import is_isolate
-from taxalink.core import Document, Labels, Language, Mention
+from taxalink.core import Document, Label, Labels, Language, Mention
 from taxalink.core.document import Mentions
 from taxalink.core.labels import chosen_labels
 from taxalink.core.tokens import name_key
@@ -23,6 +23,7 @@ from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import Functions, FunctionSet, load_functions
 from taxalink.labeling.votes import Vote
 from taxalink.lexicon.note import Note
+from taxalink.models.discovery.learned import LearnedNames
 from taxalink.models.limits import tagged_for, with_listed_names, within_limits
 from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.pipeline.model import Model, load_model
@@ -31,6 +32,8 @@ from taxalink.support.progress import progress
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from taxalink.models.discovery.suggestions import Suggestion
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +64,7 @@ class Pipeline:
         """
         self.model = model
         rules = functions or FunctionSet(kb)
+        self._unlearned = kb, rules
         self._rule_weights = Weights(kb.language.weights)
         self.kb, self.functions = model.names.applied(kb, rules)
         self.weights = model.weights or self._rule_weights
@@ -145,7 +149,8 @@ class Pipeline:
                 "annotate takes one text. Give many to annotate_notes or annotate_table."
             )
         note, votes = self.functions.vote(Document(name, text), self.kb)
-        return note, without_repeats(self._linked(note, votes, self._found(note, votes)))
+        found = (m for m in self._found(note, votes) if not self.kb.rejects(m.label, m.text))
+        return note, without_repeats(self._linked(note, votes, found))
 
     def link(self, text: str, mentions: Iterable[Mention], name: str = "") -> Mentions:
         """Give codes to mentions that something else found in the text. They keep their order."""
@@ -155,6 +160,38 @@ class Pipeline:
                 raise TaxalinkError(f"mention {number} is not what the text holds at its offsets.")
         note, votes = self.functions.vote(Document(name, text), self.kb)
         return Mentions(self._linked(note, votes, mentions), text, note.language.code)
+
+    def possible_labels(self) -> list[Label]:
+        """Return the labels that its mentions may have."""
+        given = {*self.model.labels, *(function.label for function in self.functions)}
+        labels = (label for label in self.labels.values() if label in given or None in given)
+        return [label for label in labels if label in (self.chosen or [label])]
+
+    def suggest(
+        self, notes: Sequence[Document], labels: Iterable[Label], limit: int
+    ) -> list["Suggestion"]:
+        """Return the names that the rules miss in some notes, as `taxalink.suggest` does."""
+        from taxalink.models.discovery.suggestions import suggest
+
+        (kb, rules), model = self._unlearned, self.model
+
+        def annotator(names: LearnedNames) -> Callable[[str], list[Mention]]:
+            pipeline = Pipeline(kb, replace(model, names=names), rules)
+            return lambda text: pipeline.read(text)[1]
+
+        asked = sorted(self.labels[label] for label in labels)
+        has_tagger = model.tagger is not None
+        return suggest(
+            notes,
+            kb,
+            rules,
+            self.weights,
+            model.names,
+            annotator,
+            limit,
+            asked,
+            has_tagger=has_tagger,
+        )
 
     def _found(self, note: Note, votes: list[Vote]) -> Sequence[Mention]:
         """Return the rules' mentions, as the model corrects them where it is allowed to."""

@@ -13,12 +13,12 @@ from taxalink.core import Mention
 VERDICT, CHECK = "verdict", "check"
 CORRECTABLE = ("assertion", "status", "specimen", "resistance")
 
-_FORM = re.compile(r"k([0-9a-f]{8})([0-9a-f]{6})((?:[0-9a-f]{3}){4})")
+_FORM = re.compile(r"k([0-9a-f]{8})([0-9a-f]{8})((?:[0-9a-f]{3}){4})")
 
 
 class Check(NamedTuple):
     note: str
-    sentence: str
+    place: str
     values: dict[str, str]
 
     @classmethod
@@ -31,15 +31,15 @@ class Check(NamedTuple):
 
 def row_check(name: str, mention: Mention) -> str:
     values = (value_digest(getattr(mention, each)) for each in CORRECTABLE)
-    return "".join(["k", name_digest(name), sentence_digest(mention), *values])
+    return "".join(["k", name_digest(name), place_digest(mention), *values])
 
 
 def name_digest(name: str) -> str:
     return _digest(name, 8)
 
 
-def sentence_digest(mention: Mention) -> str:
-    return _digest(" ".join((mention.sentence or mention.text).split()), 6)
+def place_digest(mention: Mention) -> str:
+    return _digest(" ".join(f"{mention.text} {mention.sentence or ''}".split()), 8)
 
 
 def value_digest(value: object) -> str:

@@ -24,6 +24,7 @@ from taxalink.support.threads import cached_property
 log = logging.getLogger(__name__)
 
 _FIELDS = "id, made, note, patient_column, patient, label, start, before, text, after, changes"
+_CUES = {"assertion": "cue", **{n: f"{n}_cue" for n in ("status", "specimen", "resistance")}}
 _BETWEEN_SENTENCES = re.compile(r"[\n\r]|(?<=[\w)]{2}[.!?])\s+(?=[A-ZÁÉÍÓÚ¿¡])")
 # A sentence that was copied stands alone again: "SARM en orina" is not in "No SARM en orina".
 _ENDS_ONE = re.compile(r"(?:^|[\n\r.!?])[^\w\n]*\Z")
@@ -76,13 +77,20 @@ class Corrections:
         self._database, self._kb = database, kb
 
     def all(self) -> list[Correction]:
-        rows = self._database.run(f"SELECT {_FIELDS} FROM corrections ORDER BY id")
+        return self._stored()
+
+    def _stored(self, where: str = "", *values: object) -> list[Correction]:
+        rows = self._database.run(f"SELECT {_FIELDS} FROM corrections {where} ORDER BY id", values)
         return [Correction._make([*row, json.loads(changes)]) for *row, changes in rows]
 
     def add(
         self, note: Document, mention: Mention, changes: dict[str, Any], patient_column: str | None
-    ) -> Correction:
-        """Record a correction. `apply` puts it into effect."""
+    ) -> Correction | None:
+        """Record a correction, unless the mention has it already. `apply` puts it into effect."""
+        changes = json.loads(json.dumps(changes))  # as they will be read back
+        stored = _changes(note, self._stored("WHERE note = ?", note.name))
+        if changes.items() <= stored.get(note.mentions.index(mention), {}).items():
+            return None
         # Each isolate of a laboratory is a fact of its own, however like another it reads.
         follows = patient_column and not is_isolate(note.text)
         patient = note.metadata.get(patient_column or "") if follows else None
@@ -147,7 +155,8 @@ class Corrections:
             # A correction of the note itself outranks one that follows from another.
             changes = _changes(note, [*earlier, *by_note.get(note.name, ())])
             if changes or undoing:
-                self._database.mark(number, changes)
+                whole = {at: _with_effects(note.mentions[at], own) for at, own in changes.items()}
+                self._database.mark(number, whole)
 
     def _is_later(self, number: int, note: Document, correction: Correction) -> bool:
         """Return whether a note is no older than a correction's: by date, or else as stored."""
@@ -191,6 +200,17 @@ def _changes(note: Document, corrections: Iterable[Correction]) -> dict[int, dic
                 earlier = {k: v for k, v in changes.get(number, {}).items() if k != WRONG}
                 changes[number] = earlier | correction.changes
     return changes
+
+
+def _with_effects(mention: Mention, changes: dict[str, Any]) -> dict[str, Any]:
+    """Add to a person's changes what follows from them, so that the record agrees with itself."""
+    effects: dict[str, Any] = {cue: None for name, cue in _CUES.items() if name in changes}
+    if changes.keys() & {"assertion", "status"}:
+        effects["context_confidence"] = 1.0
+    if (kinds := changes.get("resistance")) is not None:
+        effects["susceptible"] = [kind for kind in mention.susceptible if kind not in kinds]
+        effects["enzymes"] = list(mention.enzymes) * ({*mention.resistance} <= {*kinds})
+    return effects | changes
 
 
 def _mentions_at(note: Document, place: range, label: Label) -> list[int]:

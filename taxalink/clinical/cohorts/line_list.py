@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 _SENTENCE, _TAXA = "sentence", "taxa"
 _BETWEEN = "; "  # a group's values in one cell
+_EVIDENCE = (VERDICT, CHECK, _SENTENCE)
+_MOST_CHECKS = 1000  # which fit in a spreadsheet's cell
 _MOST_SENTENCES = 5  # in the row of a note or a group
 
 
@@ -47,12 +49,12 @@ def mention_rows(
         for note in found
         for m in note.mentions
     )
-    taken = {VERDICT, CHECK} if evidence else ()
-    own = [
-        unused_heading(h, taken, "note_")
-        for h in (*(a.name for a in attributes), *layout.kept.values())
-    ]
-    return Rows([*columns, *own, *(VERDICT, CHECK, _SENTENCE) * evidence], rows)
+    headings = [*columns, *(a.name for a in attributes), *layout.kept.values()]
+    return Rows(_with_evidence(headings) if evidence else headings, rows)
+
+
+def _with_evidence(headings: Iterable[str]) -> list[str]:
+    return [*(unused_heading(each, _EVIDENCE, "note_") for each in headings), *_EVIDENCE]
 
 
 @dataclass(slots=True)
@@ -69,6 +71,7 @@ class _Group:
     days: tuple[date, date] | None = None
     quotes: list[str] = field(default_factory=list)
     quoted: set[int] = field(default_factory=set)
+    checks: list[str] = field(default_factory=list)
 
     def listed(self, column: str) -> str:
         return _BETWEEN.join(
@@ -80,9 +83,12 @@ class _Group:
             self.quotes.append(text)
         self.quoted.add(hash(text))
 
-    def evidence(self) -> str:
+    def evidence(self, *, correctable: bool = True) -> Iterator[str | None]:
+        """Yield the cells for a person's verdict and for `correct`, and then the sentences."""
+        if correctable:
+            yield from (None, " ".join(self.checks) if len(self.checks) <= _MOST_CHECKS else None)
         more = len(self.quoted) - len(self.quotes)
-        return " | ".join([*self.quotes, *[f"and {more} more"] * bool(more)])
+        yield " | ".join([*self.quotes, *[f"and {more} more"] * bool(more)])
 
 
 class LineList:
@@ -106,11 +112,10 @@ class LineList:
             self._add(group := _Group(), note, "")
             yield from (note.name, group.mentions, group.listed(_TAXA))
             yield from self._layout.metadata(self._dated(note)).values()
-            yield from [group.evidence()] * self._evidence
+            yield from group.evidence() if self._evidence else ()
 
-        kept = self._layout.kept.values()
-        columns = ("filename", "mentions", _TAXA, *kept, *[_SENTENCE] * self._evidence)
-        return Rows(columns, map(row, self._found()))
+        columns = ["filename", "mentions", _TAXA, *self._layout.kept.values()]
+        return Rows(_with_evidence(columns) if self._evidence else columns, map(row, self._found()))
 
     def by_columns(self) -> Rows:
         """Return a row per group of mentions. Other kept columns list the group's values."""
@@ -134,7 +139,7 @@ class LineList:
             if dates:
                 yield from (self._day_cell(day) for day in group.days or (None, None))
             yield from (self._kept_cell(name, group.listed(headings[name])) for name in others)
-            yield from [group.evidence()] * self._evidence
+            yield from group.evidence(correctable=not counts_patients) if self._evidence else ()
 
         rest = [headings[name] for name in others]
         columns = [
@@ -143,8 +148,9 @@ class LineList:
             *("notes", "mentions", _TAXA, *shown),
             *("first_date", "last_date") * bool(dates),
             *rest,
-            *[_SENTENCE] * self._evidence,
         ]
+        if self._evidence:
+            columns = [*columns, _SENTENCE] if counts_patients else _with_evidence(columns)
         in_order = sorted(groups.values(), key=lambda group: [cell or "" for cell in group.cells])
         if by == [(TAXON, False)]:
             in_order.sort(key=lambda group: (-len(group.patients), -group.notes))
@@ -244,6 +250,8 @@ class LineList:
                 )
             if self._evidence and (text := _sentence(m)):
                 group.quote(prefix + text)
+            if self._evidence and len(group.checks) <= _MOST_CHECKS:
+                group.checks.append(row_check(note.name, m))
 
 
 def _sentence(mention: Mention) -> str | None:

@@ -12,7 +12,6 @@ import typer
 
 from taxalink.clinical.cohorts.criteria import strain_called
 from taxalink.clinical.lab import drugs
-from taxalink.commands.guards import protect
 from taxalink.commands.kb.answers import LabelOption, read_queries, warn_if_core
 from taxalink.commands.kb.terms import TermAnswers
 from taxalink.commands.options import KbOption
@@ -27,6 +26,7 @@ from taxalink.kb.renewal import user_kb
 from taxalink.kb.strains import StrainTraits
 from taxalink.kb.taxdump import NCBI_URL
 from taxalink.languages import DEFAULT
+from taxalink.pipeline.guards import protect
 from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import replacing
@@ -163,7 +163,7 @@ def remove(
     Example: taxalink kb remove tabaco
     """
     with _editing(kb) as editor:
-        owners = (each for each, its in editor.kb.terminologies.items() if its.named(name))
+        owners = (each for each, its in editor.kb.vocabularies.items() if its.named(name))
         if label := label or (None if name in editor.kb else next(owners, None)):
             gone = editor.terms(label).remove(name)[0]
             return say(f"Removed {gone.text!r} from {label.upper()} ({gone.source})")

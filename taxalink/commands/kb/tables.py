@@ -8,7 +8,6 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from taxalink.commands.guards import protect
 from taxalink.commands.kb.answers import warn_if_core
 from taxalink.commands.options import QuotesOption, SheetOption
 from taxalink.commands.terminal import print_json, print_rows, say
@@ -16,6 +15,7 @@ from taxalink.formats.appending import Appended
 from taxalink.formats.notes import STDIN
 from taxalink.formats.permissions import permissions
 from taxalink.formats.sheets import Dialect
+from taxalink.pipeline.guards import protect
 from taxalink.pipeline.identification import Match
 from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.support.errors import TaxalinkError

@@ -8,13 +8,15 @@ from enum import StrEnum
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
 from taxalink.kb import Editor, Store
-from taxalink.kb.edits import Snapshot, clean_name
+from taxalink.kb.edits import clean_name
 from taxalink.kb.live import LiveEditor
 from taxalink.kb.records import OWN_TOPIC
 from taxalink.models.discovery.concordance import Concordance, Excerpt
 from taxalink.models.discovery.suggestions import Suggestion
 
 _EXCERPTS = 3
+
+Change = Callable[[Editor], None]
 
 
 class Verdict(StrEnum):
@@ -48,7 +50,7 @@ class Decision:
     verdict: Verdict
     settled: Sequence[str] = field(repr=False)
     """The keys that are not asked about afterwards."""
-    earlier: Snapshot | None = field(default=None, repr=False)
+    undo: Change | None = field(default=None, repr=False)
 
 
 class Review:
@@ -78,7 +80,7 @@ class Review:
             self._item, name=name, notes=self._notes.count(name), excerpts=excerpts
         )
 
-    def accept(self, code: Code, *, ordinary: bool = False, topic: str = OWN_TOPIC) -> bool:
+    def accept(self, code: Code | None, *, ordinary: bool = False, topic: str = OWN_TOPIC) -> bool:
         """Add the current name to the KB, and return whether the suggested one was rejected.
 
         It is rejected if the user reworded the name so that it no longer matches the suggestion.
@@ -89,17 +91,20 @@ class Review:
         replaced = name_key(suggested) not in forms
 
         def add(editor: Editor) -> None:
-            editor.add(name, code, ordinary=ordinary, topic=topic, language=language)
+            if (label := self._item.suggestion.label).is_own:
+                editor.terms(label).add(name, code, ordinary=ordinary, language=language)
+            else:
+                assert code, "an organism or a person has a code"
+                editor.add(name, code, ordinary=ordinary, topic=topic, language=language)
             if replaced:
-                editor.reject(suggested)
+                self._reject(editor)
 
         self._record(Verdict.ACCEPTED, self._write(add), forms)
         return replaced
 
     def reject(self) -> None:
         """Reject the name as it was suggested."""
-        suggested = self._item.suggestion.name
-        self._record(Verdict.REJECTED, self._write(lambda editor: editor.reject(suggested)))
+        self._record(Verdict.REJECTED, self._write(self._reject))
 
     def skip(self) -> None:
         self._record(Verdict.SKIPPED)
@@ -108,8 +113,8 @@ class Review:
         """Take back the last decision, if there is one, and return to its item."""
         if not self.decisions:
             return None
-        if earlier := self.decisions[-1].earlier:
-            self._live.apply(lambda editor: editor.restore(earlier))
+        if undo := self.decisions[-1].undo:
+            self._live.apply(undo)
         undone = self.decisions.pop()
         self.current = undone.item
         return undone
@@ -119,21 +124,30 @@ class Review:
         assert self.current, "no name is left to decide on"
         return self.current
 
-    def _write(self, change: Callable[[Editor], None]) -> Snapshot:
-        item = self._item
+    def _reject(self, editor: Editor) -> None:
+        name, label = self._item.suggestion.name, self._item.suggestion.label
+        (editor.terms(label) if label.is_own else editor).reject(name)
 
-        def undoable(editor: Editor) -> Snapshot:
-            earlier = editor.snapshot(item.name, item.suggestion.name)
+    def _write(self, change: Change) -> Change:
+        """Make a change to the current name, and return the one that undoes it."""
+        label, texts = self._item.suggestion.label, (self._item.name, self._item.suggestion.name)
+
+        def undoable(editor: Editor) -> Change:
+            if label.is_own:
+                rows = editor.terms(label).snapshot(*texts)
+                change(editor)
+                return lambda later: later.terms(label).restore(rows, *texts)
+            earlier = editor.snapshot(*texts)
             change(editor)
-            return earlier
+            return lambda later: later.restore(earlier)
 
         return self._live.apply(undoable)
 
     def _record(
-        self, verdict: Verdict, earlier: Snapshot | None = None, forms: Sequence[str] = ()
+        self, verdict: Verdict, undo: Change | None = None, forms: Sequence[str] = ()
     ) -> None:
         settled = [name_key(self._item.suggestion.name), *forms]
-        self.decisions.append(Decision(self._item, verdict, settled, earlier))
+        self.decisions.append(Decision(self._item, verdict, settled, undo))
         self.current = self._next()
 
     def _next(self) -> Item | None:

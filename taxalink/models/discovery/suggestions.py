@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from taxalink.core import NO_CODE, Code, Document, Label, Mention, zipf
+from taxalink.core import NO_CODE, Code, Document, Label, Mention, linear, zipf
 from taxalink.core.document import by_language
 from taxalink.core.tokens import name_key
 from taxalink.kb.records import NOT_NAMES
@@ -12,6 +12,7 @@ from taxalink.labeling.aggregation import MIN_PROBABILITY, Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.weak import by_rules
 from taxalink.lexicon import Resolver
+from taxalink.linker.term_ranker import WEIGHTS, TermRanker
 from taxalink.models.discovery.latin_names import latin_names
 from taxalink.models.discovery.learned import Candidate, LearnedNames
 from taxalink.models.discovery.survey import Survey
@@ -43,6 +44,7 @@ class Suggestion:
     """Whether the first code is likely enough to be proposed."""
     language: str | None = None
     """The code of the language of the notes that have it."""
+    label: Label = Label.SPECIES
 
 
 def suggest(
@@ -111,7 +113,7 @@ def _with_gains(
         each
         for key, each in found.items()
         if each.label in labels and each.probability >= _LEAST_PROBABILITY
-        if not each.label.built_in or kb.is_open(key)
+        if (kb.is_open(key) if each.label.built_in else not kb.rejects(each.label, each.text))
     )
     return [(replace(c, language=language), gain(c)) for c in _without_plurals(open_names, kb)]
 
@@ -176,5 +178,10 @@ def _with_codes(kb: Resolver, candidate: Candidate, gain: float) -> Suggestion:
         hits = [hit for hit in hits if fuzzy or hit.match != "fuzzy"]
         likely |= bool(hits) and hits[0].match == "linked" and hits[0].similarity >= MIN_PROBABILITY
         codes += [hit.code for hit in hits]
-    codes = list(dict.fromkeys(map(kb.current, codes)))[:_CODES]
-    return Suggestion(text, gain, candidate.notes, codes, likely, candidate.language)
+    if terminology := kb.terminologies.get(label):
+        ranked = linear.ranked(WEIGHTS, TermRanker().candidates(kb, terminology, text))
+        codes = [code for code, share in ranked[:_CODES] if share >= _LEAST_PROBABILITY]
+        likely = bool(codes) and ranked[0][1] >= MIN_PROBABILITY
+    else:
+        codes = list(dict.fromkeys(map(kb.current, codes)))[:_CODES]
+    return Suggestion(text, gain, candidate.notes, codes, likely, candidate.language, label)

@@ -86,6 +86,7 @@ class MentionComparison:
         }
         self._gold, self._predicted = self._scored(every), self._entries(predicted)
         coded = "code" not in gold.lacks and "code" not in predicted.lacks
+        coded &= not gold.texts or any(entry.mention.code for entry in gold.entries)
         self.report = report = scores.score_mentions(
             self._gold, self._predicted, coded=coded, notes=self._notes, labels=self._labels
         )

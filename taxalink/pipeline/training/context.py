@@ -13,6 +13,7 @@ from taxalink.clinical.context.training import Example, Schedule, fit
 from taxalink.clinical.context.verdict import ASSERTIONS, STATUSES
 from taxalink.core import Assertion, Document, Mention, Status
 from taxalink.core.scores import Score
+from taxalink.formats.results_database import WRONG
 from taxalink.lexicon.note import Note
 from taxalink.pipeline.training.checks import Check, leave_out
 from taxalink.pipeline.training.held_out import FEWEST_MENTIONS, FOLDS, without
@@ -29,15 +30,16 @@ _LEAST_UNCHANGED = 0.95  # the share of the other mentions that must keep their 
 
 
 def fit_context(
-    weak: Sequence[Document], gold: Sequence[Document], stack: Stack
+    weak: Sequence[Document], gold: Sequence[Document], corrected: Sequence[Document], stack: Stack
 ) -> ContextModel | None:
     """Return the bundled model, trained further, if that is better in cross-validation.
 
-    It learns from the mentions to which the gold or a context function gives a value. So that it
-    forgets nothing, it also learns its own answers for the other mentions of the notes.
+    It learns from the mentions to which the gold, a correction or a context function gives a value.
+    So that it forgets nothing, it also learns its own answers for the other mentions of the notes.
     """
     gold = _with_defaults(gold)
-    settled = {m.label for note in gold if note.checked != () for m in note.mentions if _says(m)}
+    settled = {m.label for note in gold for m in note.mentions if _says(m)}
+    gold = [*gold, *corrected]
     taught, rehearsed = list[Example](), list[Example]()
     for note in progress([*gold, *without(weak, gold)], "Reading context"):
         for mention, example, is_taught in _examples(note, stack):
@@ -58,12 +60,12 @@ def fit_context(
 
 
 def _says(mention: Mention) -> bool:
-    return mention.assertion in ASSERTIONS or mention.status is not None
+    return mention.assertion in ASSERTIONS or bool(mention.status or WRONG in mention.attributes)
 
 
 def _with_defaults(gold: Sequence[Document]) -> list[Document]:
     """Fill in "affirmed" and "present" where annotators have marked only the exceptions."""
-    complete = [m for note in gold if note.checked != () for m in note.mentions]
+    complete = [m for note in gold for m in note.mentions]
     defaults = {
         name: default
         for name, default in (("assertion", Assertion.AFFIRMED), ("status", Status.PRESENT))
@@ -103,6 +105,9 @@ def _given(table: Floats, values: dict[str, object]) -> Floats:
         for name, known in (("assertion", ASSERTIONS), ("status", STATUSES))
     )
     allowed: Floats = np.maximum(table, 1e-9) * np.outer(rows, columns)
+    if WRONG in values:  # so whatever it is, `find` must not list it
+        listed = (Status.PRESENT, Status.PAST)
+        allowed[ASSERTIONS.index(Assertion.AFFIRMED), list(map(STATUSES.index, listed))] = 0
     allowed /= allowed.sum()
     return allowed
 

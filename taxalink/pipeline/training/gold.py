@@ -12,15 +12,17 @@ from taxalink.formats.impact import Finding
 from taxalink.formats.inputs import open_notes
 from taxalink.formats.livingner import read_corpus, read_impact
 from taxalink.formats.notes import Notes
-from taxalink.formats.reading import MentionSource, read_mentions
+from taxalink.formats.reading import MentionSource, audit_part, read_mentions
+from taxalink.formats.results_database import corrected_notes, is_results_database
+from taxalink.formats.source import AUDIT_ANSWERS, AUDIT_CHOSEN
 from taxalink.support.errors import TaxalinkError
 
 
 def is_corpus(source: MentionSource) -> bool:
     """Return whether the gold is a folder, which has its own texts."""
-    return isinstance(source, Notes) or (
-        isinstance(source, str | PathLike) and Path(source).is_dir()
-    )
+    if isinstance(source, str | PathLike):
+        return Path(source).is_dir() and not Path(source, AUDIT_ANSWERS).is_file()
+    return isinstance(source, Notes)
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,14 @@ class Gold:
         """Read a corpus folder, Documents, or mentions in the `texts`, whose notes become gold."""
         if source is None:
             return cls()
+        source = audit_part(source, AUDIT_CHOSEN)
         path = Path(source) if isinstance(source, str | PathLike) else None
         if is_corpus(source):
             notes = open_notes(source)
             (folder,) = notes.inputs
             return cls(read_corpus(folder, notes), notes, findings=read_impact(folder))
+        if path and is_results_database(path):
+            return cls(corrected_notes(path), table=path)
         own = list(source) if isinstance(source, list | tuple) else []
         results = read_mentions(source, strict_codes=True)
         if not (own or texts or results.texts):

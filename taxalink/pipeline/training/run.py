@@ -193,10 +193,10 @@ class Run:
                 self._enter("ner", kept_for=kept, languages=languages)
         return [checkpoint]
 
-    def fit_context(self) -> None:
+    def fit_context(self, corrected: Sequence[Document]) -> None:
         from taxalink.pipeline.training.context import fit_context
 
-        if model := fit_context(self.weak, self.gold, self._stack):
+        if model := fit_context(self.weak, self.gold, corrected, self._stack):
             model.save(self._enter("context"))
 
     def fit_impact(self, findings: Mapping[str, Sequence[Finding]]) -> None:

@@ -72,11 +72,14 @@ def train(
     """
     from taxalink.models.name_embedding import load_embedder
 
-    teaches_context = bool(functions and functions.context and texts) or any(
+    # A correction says nothing of which spans are mentions, and so teaches only the context.
+    corrected = [note for note in gold if note.checked == ()]
+    gold = [note for note in gold if note.checked != ()]
+    teaches_context = bool(corrected or (functions and functions.context and texts)) or any(
         m.assertion or m.status for note in gold for m in note.mentions
     )
     optional = {Stage.IMPACT: bool(findings), Stage.CONTEXT: teaches_context}
-    stages = stages or [stage for stage in Stage if optional.get(stage, True)]
+    stages = stages or [s for s in Stage if optional.get(s, bool(texts or gold or not corrected))]
     require_extra(
         bool({Stage.NER, Stage.CONTEXT} & {*stages})
         or (Stage.IMPACT in stages and recipe.impact_taggers)
@@ -124,7 +127,7 @@ def train(
         if from_votes:
             checkpoints += run.fit_weak_tagger(path)
         if Stage.CONTEXT in stages:
-            run.fit_context()
+            run.fit_context(corrected)
         if findings and Stage.IMPACT in stages:
             run.fit_impact(findings)
         run.finish()

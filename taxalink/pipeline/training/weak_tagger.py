@@ -70,7 +70,7 @@ def likely_words(names: LearnedNames, labels: Sequence[Label], kb: Store) -> set
 def usable_gold(gold: Sequence[Document], labels: Sequence[Label]) -> list[Document]:
     """Return the gold, unless it lacks a label, whose mentions it would teach to be none."""
     is_whole = set(labels) <= set(labels_of(gold))
-    return [note.with_labels(labels) for note in gold if is_whole and note.checked != ()]
+    return [note.with_labels(labels) for note in gold if is_whole]
 
 
 def set_aside(
