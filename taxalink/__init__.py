@@ -14,6 +14,7 @@ from taxalink.core import (
     Susceptibility,
 )
 from taxalink.core.phrase import Phrase
+from taxalink.formats.lists import Saving
 from taxalink.labeling.attributes import attribute
 from taxalink.labeling.context_functions import context_function, cue
 from taxalink.labeling.function import LabelingFunction, labeling_function
@@ -31,7 +32,10 @@ from taxalink.lexicon.span import Span
 from taxalink.pipeline.annotating import Pipeline, load
 from taxalink.pipeline.knowledge_base import KnowledgeBase
 from taxalink.pipeline.model_function import from_model
+from taxalink.reports.api import report, save
 from taxalink.support.errors import TaxalinkError
+
+Saving.writer = save
 
 __all__ = [
     "Assertion",
@@ -69,6 +73,7 @@ __all__ = [
     "load",
     "names_under",
     "pattern",
+    "report",
     "suggest",
     "train",
     "veto",

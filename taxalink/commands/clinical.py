@@ -1,6 +1,5 @@
 """`taxalink impact`, `find` and `correct`."""
 
-import hashlib
 import sys
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -19,7 +18,7 @@ from taxalink.commands.options import (
     Tables,
     fail_if_skipped,
 )
-from taxalink.commands.output import IMPACT_FORMATS, write_rows
+from taxalink.commands.output import IMPACT_FORMATS
 from taxalink.commands.terminal import JsonFlag, print_json_list, print_rows, say
 from taxalink.formats.lists import Records, Rows
 from taxalink.formats.permissions import permissions
@@ -27,6 +26,7 @@ from taxalink.formats.results_database import is_results_database
 from taxalink.pipeline.batch import Run
 from taxalink.pipeline.guards import protect
 from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.reports.line_lists import protect_edits, write_line_list
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import check_target, replacing
 
@@ -125,11 +125,11 @@ def find(
         check_target(output)
         if output.suffix.lower() == ".html":
             return _write_page(results, question, output, kb)
-        _protect_edits(output)
+        protect_edits(output)
 
     def write(rows: Rows) -> None:
         if output:
-            _write_line_list(rows, output, results)
+            write_line_list(rows, output, permissions(output, table=results))
         else:
             _print(rows, as_json)
 
@@ -184,35 +184,3 @@ def _print(rows: Rows, as_json: bool) -> None:
         print_rows(filled.columns, (record.values() for record in filled), header=True)
     else:
         print_rows(*rows, header=True)
-
-
-def _protect_edits(path: Path) -> None:
-    """Refuse to replace any file but an unedited line list that `find` wrote."""
-    if not (path.is_file() and path.stat().st_size):
-        return
-    seal = _seal(path)
-    if not seal.is_file():
-        cause = "this exists, and is not known to be an unedited line list"
-    elif seal.read_bytes() != _checksum(path):
-        cause = "this line list was edited after it was written"
-    else:
-        return
-    raise TaxalinkError(f"{path}: {cause}. Choose another name, or delete it.")
-
-
-def _write_line_list(rows: Rows, path: Path, source: Path) -> None:
-    _protect_edits(path)  # again, since the search may have taken long
-    with replacing(_seal(path)) as seal:
-        write_rows(rows, path, source)
-        seal.write_bytes(_checksum(path))
-
-
-def _seal(path: Path) -> Path:
-    """Return the hidden file that holds the checksum of a line list as it was written."""
-    target = path.resolve()
-    return target.with_name(f".{target.name}.sha256")
-
-
-def _checksum(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest().encode()

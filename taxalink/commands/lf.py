@@ -1,7 +1,6 @@
 """`taxalink lf`."""
 
 import sys
-from contextlib import ExitStack
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -12,22 +11,18 @@ from taxalink import api
 from taxalink.commands.aggregators import HMM, without_torch
 from taxalink.commands.groups import with_groups_expanded
 from taxalink.commands.options import Inputs, ModelOption, Rules, Tables, fail_if_skipped
-from taxalink.commands.output import Format, Output
 from taxalink.commands.terminal import JsonFlag, print_json, print_rows, say
 from taxalink.commands.watching import Watcher
-from taxalink.core.document import labels_of
 from taxalink.core.labels import chosen_labels
-from taxalink.formats.livingner import is_annotated, read_corpus
-from taxalink.formats.permissions import permissions
+from taxalink.formats.reading import audit_part
+from taxalink.formats.source import AUDIT_RANDOM
 from taxalink.kb.renewal import user_kb
-from taxalink.labeling import history
 from taxalink.labeling.function_set import FunctionSet, load_functions
 from taxalink.labeling.kept_notes import KeptNotes
 from taxalink.labeling.label_models import LabelModel, hmm
-from taxalink.labeling.weak import Voter, label_notes
-from taxalink.linker.ranker import Ranker
-from taxalink.pipeline.guards import protect
+from taxalink.labeling.weak import Voter
 from taxalink.reports.function_table import summary, table
+from taxalink.reports.output import Format, Output
 from taxalink.reports.votes import explain
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import decode, replacing, require
@@ -110,33 +105,17 @@ def report(
 
     Example: taxalink lf report corpus/ --lfs mine.py -o report.html
     """
-    from taxalink.reports.functions import FunctionReport
+    from taxalink.reports.measuring import Measurer
 
-    if output and output.suffix.lower() not in (".html", ".htm"):
-        raise TaxalinkError(f"{output}: the page is HTML. Give a name that ends in .html.")
     if watching and not rules.lfs:
         raise TaxalinkError("--watch needs a file to watch. Give --lfs.")
     store, kept = rules.open_kb(), KeptNotes()
     functions = None if watching else load_functions(store, rules.lfs)
-    read, chosen = tables.notes([corpus]), chosen_labels(rules.labels)
-    gold = read_corpus(corpus, read) if is_annotated(corpus) else None
-    notes = gold or read.read()
-    if output:
-        protect(output, read, rules.lfs)
+    read = tables.notes([corpus := audit_part(corpus, AUDIT_RANDOM)])
+    measurer = Measurer(corpus, read, output, chosen_labels(rules.labels))
 
     def measure(functions: FunctionSet, vote: Voter, model: LabelModel) -> None:
-        functions, draft = functions.for_weak_labels(chosen), None
-        functions.check_labels(chosen, labels_of(notes))
-        with ExitStack() as stack:
-            if output:
-                allowed = permissions(output, read)
-                draft = stack.enter_context(replacing(output, permissions=allowed))
-            labels = label_notes(notes, store, functions, model, Ranker().link, vote)
-            result = FunctionReport.of(labels, functions, gold, chosen, store)
-            figures = result.figures()
-            if draft:
-                draft.write_text(result.page(figures), "utf-8")
-        history.remember(result.snapshot(), chosen)
+        figures = measurer.figures(store, functions, vote, model)
         if as_json:
             print_json(figures)
         else:

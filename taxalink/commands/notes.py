@@ -20,7 +20,6 @@ from taxalink.commands.options import (
     Tables,
     fail_if_skipped,
 )
-from taxalink.commands.output import WITHOUT_ATTRIBUTES, Format, is_database
 from taxalink.core.labels import chosen_labels
 from taxalink.formats.notes import Notes
 from taxalink.formats.queries import is_url
@@ -30,6 +29,7 @@ from taxalink.pipeline.annotating import assemble
 from taxalink.pipeline.batch import Run
 from taxalink.pipeline.model import load_model
 from taxalink.pipeline.relinking import Relinker
+from taxalink.reports.output import WITHOUT_ATTRIBUTES, Format, is_database
 from taxalink.support.errors import TaxalinkError
 
 T = TypeVar("T")

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from taxalink.commands.output import MENTION_FORMATS, Format, Output
+from taxalink.commands.output import Output
 from taxalink.formats.inputs import open_notes
 from taxalink.formats.notes import Notes
 from taxalink.formats.queries import is_url
@@ -15,6 +15,7 @@ from taxalink.labeling.function_set import FunctionSet, load_functions
 from taxalink.models.folder import language_of
 from taxalink.pipeline.batch import Setup
 from taxalink.pipeline.knowledge_base import KnowledgeBase
+from taxalink.reports.output import MENTION_FORMATS, Format
 from taxalink.support.errors import TaxalinkError
 
 _SOME_SKIPPED = 3  # as an exit status

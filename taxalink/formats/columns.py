@@ -166,6 +166,11 @@ def _keys(header: Sequence[str]) -> list[str]:
     return [name_key(repaired(heading)) for heading in words]
 
 
+def id_heading(header: Sequence[str]) -> str | None:
+    """Return the heading that most likely has the notes' ids, if there is one."""
+    return next((header[at] for at in _likeliest(_keys(header), _ID)), None)
+
+
 def columns_called(header: Sequence[str], heading: str) -> list[int]:
     """Return the positions of a heading. With no exact match, ignore case and accents."""
     key = name_key(heading)

@@ -18,6 +18,8 @@ TEXT_FOLDER = "text-files"
 _README = re.compile(r"(readme|leeme|léeme|lee me|licen[cs]e|licencia)(\.\w+)?", re.IGNORECASE)
 _RESULTS = re.compile(
     r'\ufeff?(filename[\t,](mark|isPet)[\t,]|\{"filename": ".*?", "(mentions|Pet)": |-DOCSTART- '
+    r'|\{"filename": "[^"]*", "label": \[[][]'
+    r'|\{"meta": \{"filename": |\[\n\{"data": \{"filename": |<View>\n  <Labels name="label" '
     r"|note_nlp_id[\t,]|name[\t,]code[\t,]|note +at +mention |filename +isPet "
     r"|<!doctype html>.*<title>(Annotated notes|Labeling functions)</title>)",
     re.DOTALL,

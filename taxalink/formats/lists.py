@@ -1,7 +1,8 @@
 """The lists that the Python API returns, which a notebook shows and pandas converts."""
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from taxalink.core import Code, Document
 from taxalink.formats.record import Describe, Entry, Record, RecordLayout, entries_of
@@ -12,7 +13,26 @@ if TYPE_CHECKING:
 _MOST_SHOWN = 20  # notes
 
 
-class Documents(list[Document]):
+class Saving:
+    """Results that can save themselves."""
+
+    writer: ClassVar[Callable[[Any, Path, str | None, Any], None]]
+    """The package sets this as it is imported, since a page needs the layers above this one."""
+
+    def save(self, path: Path | str, format: str | None = None, *, kb: Any = None) -> Path:
+        """Write the results to a file that only you can read, and return its path.
+
+        Args:
+            path: The file, whose extension picks the format. Notes take those of `annotate -o`,
+                and rows take .xlsx, .csv, .tsv, .jsonl and .parquet.
+            format: For notes, a format of `annotate --format`, such as "label-studio".
+            kb: The KB that names their codes. Default: yours if you have one, or the core.
+        """
+        Saving.writer(self, Path(path), format, kb)
+        return Path(path)
+
+
+class Documents(Saving, list[Document]):
     """Notes with their mentions. A notebook shows the first few, highlighted."""
 
     def __init__(
@@ -56,7 +76,7 @@ class Rows(NamedTuple):
     cells: Iterable[Iterable[object]]
 
 
-class Records(list[Record]):
+class Records(Saving, list[Record]):
     """Rows as dicts. `columns` has their keys, even if there is no row."""
 
     def __init__(self, columns: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

@@ -20,6 +20,7 @@ from taxalink.formats.note_tables import NoteTable, table_sources
 from taxalink.formats.queries import Query
 from taxalink.formats.source import DATABASE_SUFFIXES, TABLE_SUFFIXES, Source, UnreadKindError
 from taxalink.formats.tally import Tally
+from taxalink.formats.tools.exports import tasks_in, tool_of
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import Piped, decode, encoding_of, require, sample_of
 
@@ -53,6 +54,26 @@ class _Stored(NamedTuple):
         with ResultsDatabase.opened(self.path) as database:
             for note in database.documents(list(database.ids()), kinds=()):
                 yield Source(note.name, str(self.path), note.text, metadata=note.metadata)
+
+
+class _Export(NamedTuple):
+    """The notes in an annotation tool's file, annotated or not. With no tool, it is a DocBin."""
+
+    path: Path
+    tool: str | None
+
+    def sources(self) -> Iterator[Source]:
+        if not self.tool:
+            from taxalink.formats.docbin import read_docbin
+
+            notes = read_docbin(self.path).texts
+            yield from (Source(note.name, str(self.path), note.text) for note in notes)
+            return
+        seen = set[tuple[str | None, int]]()
+        for place, task in tasks_in(self.path, self.tool):
+            if (key := (task.name, hash(task.text))) not in seen:
+                seen.add(key)
+                yield Source(str(task.name), place, task.text)
 
 
 class _Folder(NamedTuple):
@@ -176,7 +197,7 @@ class Notes:
         for part in self._parts:
             if isinstance(part, NoteTable):
                 yield from table_sources(part, self._options, tally, needs_ids=self._nightly)
-            elif isinstance(part, _Stored):
+            elif isinstance(part, _Stored | _Export):
                 yield from part.sources()
             elif isinstance(part, _Folder):
                 # A flat folder that was read whole needs no log message.
@@ -188,7 +209,7 @@ class Notes:
             else:
                 yield part
 
-    def _parts_of(self, path: Input) -> Iterable[Source | NoteTable | _Folder | _Stored]:
+    def _parts_of(self, path: Input) -> Iterable[Source | NoteTable | _Folder | _Stored | _Export]:
         if not isinstance(path, Path):
             return [path if isinstance(path, Source) else NoteTable(path, "", str(path))]
         if path == STDIN:
@@ -205,6 +226,8 @@ class Notes:
                 return [self._piped(stream, note_name(path.name))]
         if (suffix := path.suffix.lower()) in DATABASE_SUFFIXES:
             return [_Stored(path)]
+        if self._options == TableOptions() and ((tool := tool_of(path)) or suffix == ".spacy"):
+            return [_Export(path, tool)]
         if suffix not in TABLE_SUFFIXES:
             with path.open("rb") as file:
                 suffix = self._table_suffix(file.read(LONGEST_NOTE))

@@ -14,6 +14,7 @@ from taxalink.formats.results import Results
 from taxalink.formats.source import JSON_LINES, PARQUET
 from taxalink.formats.submission import table_results
 from taxalink.formats.table import open_table
+from taxalink.formats.tools.exports import tool_of
 
 T = TypeVar("T")
 
@@ -48,7 +49,7 @@ class Parts:
         path = Path(self._source) if isinstance(self._source, str | PathLike) else None
         if not (path and path.is_file() and path.stat().st_size > _LARGE):
             raise NotInPartsError
-        if (suffix := path.suffix.lower()) in JSON_LINES:
+        if (suffix := path.suffix.lower()) in JSON_LINES and not tool_of(path):
             first = 1
             for records in _cut(jsonl_records(path), _filename):
                 yield results_of_records(path, records, first)

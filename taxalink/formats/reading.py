@@ -1,6 +1,8 @@
 """Reading mentions from any file that `annotate` writes, or from a result in Python."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,7 +10,7 @@ from typing import Any
 from taxalink.core import Document
 from taxalink.formats.dataframes import as_frame
 from taxalink.formats.folders import TEXT_FOLDER, is_brat
-from taxalink.formats.jsonl import read_jsonl
+from taxalink.formats.jsonl import jsonl_records, read_jsonl
 from taxalink.formats.lists import Documents
 from taxalink.formats.livingner import mention_table
 from taxalink.formats.record import RecordLayout, own_attributes
@@ -23,6 +25,7 @@ from taxalink.formats.source import (
 )
 from taxalink.formats.submission import table_results
 from taxalink.formats.table import Table, read_table
+from taxalink.formats.tools.exports import gold_of, tasks_in, tool_of
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import require
 
@@ -58,6 +61,16 @@ def open_results(source: MentionSource) -> Table | Results:
     return Results.of("the documents", documents, RecordLayout(own, kept))
 
 
+def has_texts_and_mentions(path: Path) -> bool:
+    """Return whether a file is gold by itself: a tool's export, a DocBin or an audit's."""
+    if path.suffix.lower() in JSON_LINES and path.is_file():
+        with suppress(TaxalinkError, TypeError):
+            for _, first in islice(jsonl_records(path), 1):
+                if "checked" in first:
+                    return True
+    return path.suffix.lower() == ".spacy" or bool(tool_of(path))
+
+
 def audit_part(source: MentionSource, part: str) -> MentionSource:
     """Return one file of gold if the source is an audit's folder, and otherwise the source."""
     if not (isinstance(source, str | PathLike) and Path(source, AUDIT_ANSWERS).is_file()):
@@ -86,6 +99,8 @@ def _open_path(path: Path) -> Table | Results:
         from taxalink.formats.docbin import read_docbin
 
         return read_docbin(path)
+    if tool := tool_of(path):
+        return Results.of(path, gold_of(path, tasks_in(path, tool)), RecordLayout())
     if suffix in _NOT_READ:
         raise TaxalinkError(f"{path}: {suffix} is not read back. Give JSONL, Parquet, CSV or TSV.")
     return read_jsonl(path) if suffix in (*JSON_LINES, ".json") else read_table(path)

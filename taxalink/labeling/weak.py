@@ -43,6 +43,21 @@ class WeakLabels:
         ]
         return replace(self, documents=[n.with_labels(labels) for n in self.documents], votes=votes)
 
+    def where_checked(self) -> "WeakLabels":
+        """Return a copy without the mentions and votes of which partial gold says nothing."""
+        pairs = list(zip(self.documents, self.votes, strict=True))
+        return replace(
+            self,
+            documents=[
+                note.with_mentions(m for m in note.mentions if note.covers(m.start, m.end))
+                for note in self.documents
+            ],
+            votes=[
+                replace(votes, cast=[v for v in votes.cast if note.covers(v.start, v.end)])
+                for note, votes in pairs
+            ],
+        )
+
     def by_union(self) -> list[Document]:
         """Return the labels of a plain union of the same votes."""
         return _aggregate(self.documents, self.votes, union).documents

@@ -7,6 +7,7 @@ from taxalink.formats.folders import TEXT_FOLDER, is_result
 from taxalink.formats.notes import STDIN, Notes
 from taxalink.formats.permissions import stdin_status
 from taxalink.formats.results_database import is_results_database
+from taxalink.formats.tools.exports import holds_answers
 from taxalink.kb.database import is_kb_file
 from taxalink.support.errors import TaxalinkError
 
@@ -31,7 +32,7 @@ def protect(output: Path, notes: Notes | None, *others: Path | None) -> None:
             cause = "this is a KB"
         elif is_results_database(target):
             cause = "this is a results database"
-        elif gold or target.suffix == ".ann":
+        elif gold or target.suffix == ".ann" or holds_answers(target):
             cause = "this holds a corpus's annotations"
         elif inside and not is_result(target) and target.stat().st_size:
             cause = "this is in an input's folder, and is not a result of taxalink's"

@@ -5,7 +5,7 @@ import json
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -109,6 +109,17 @@ def store_notes(notes: Notes, setup: Setup, jobs: int, path: Path, permissions: 
         Corrections(database, pipeline.kb).tell_stranded()
     pipeline.kb.tell_languages(languages)
     notes.finish()
+
+
+def store_documents(
+    notes: Iterable[Document], layout: RecordLayout, kb: Resolver, path: Path, permissions: int
+) -> None:
+    """Store notes that are annotated already. A later run of `annotate` reads them again."""
+    with ResultsDatabase.opened(path, create=True, mode=permissions) as database:
+        store = Store(database, layout, kb, {"origin": "Python"})
+        for note in notes:
+            store.add(note)
+        store.commit()
 
 
 def _digest(note: Document) -> bytes:

@@ -1,0 +1,1 @@
+"""The files of annotation tools: their exports as gold, and pre-annotations for them."""
