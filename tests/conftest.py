@@ -1,8 +1,11 @@
+import csv
 import io
 import os
 import shutil
 import socket
+import subprocess
 import sys
+import tempfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
@@ -194,6 +197,54 @@ def server():
         Thread(target=site.serve_forever, args=(0.01,)).start()
         yield site
         site.shutdown()
+
+
+@pytest.fixture
+def psql():
+    """Run SQL in a server of its own. On loopback, at `psql.port`, it asks for a password."""
+    found = [shutil.which("initdb"), *Path("/usr/lib/postgresql").glob("*/bin/initdb")]
+    if not (initdb := next(filter(None, found), None)):
+        pytest.skip("PostgreSQL is not installed")
+    user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+
+    def run(program, *arguments, stdin=b""):
+        command = [Path(initdb).resolve().with_name(program), *arguments]
+        done = subprocess.run(command, input=stdin, user=user, cwd=folder, capture_output=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.decode()
+
+    def query(sql, stdin=b""):
+        database = "dbname=postgres client_encoding=UTF8"
+        options = ("-h", folder, "-p", port, "-U", "owner", "-d", database, "-At")
+        return run("psql", *options, "-c", sql, stdin=stdin)
+
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+        settings = ("-E", "UTF8", "--no-locale", "--no-sync", "--auth-host=scram-sha-256")
+        run("initdb", "-D", "data", "-U", "owner", *settings)
+        listening = f"-h 127.0.0.1 -p {port} -k {folder}"
+        run("pg_ctl", "-D", "data", "-l", "log", "-o", listening, "start")
+        query.port = port
+        yield query
+        run("pg_ctl", "-D", "data", "-m", "immediate", "stop")
+
+
+@pytest.fixture
+def store(cli):
+    """Add rows of an id, a patient, a date and a text to results.sqlite."""
+
+    def run(*rows, options=()):
+        with Path("night.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("id", "patient", "date", "text"), *rows])
+        kept = ("--keep", "patient", "--keep", "date")
+        result = cli("annotate", "night.csv", *kept, "-o", "results.sqlite", *options)
+        assert result.status == 0, result
+        return result
+
+    return run
 
 
 @pytest.fixture

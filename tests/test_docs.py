@@ -36,7 +36,15 @@ def test_the_python_tutorial_trains_a_model_and_prints_what_it_says(capsys, writ
 
 
 @pytest.mark.parametrize(
-    "name", ["docs/tutorial.md", "docs/clinical.md", "docs/lineages.md", "README.md"]
+    "name",
+    [
+        "docs/tutorial.md",
+        "docs/clinical.md",
+        "docs/lineages.md",
+        "docs/surveillance.md",
+        "docs/terminologies.md",
+        "README.md",
+    ],
 )
 def test_a_walk_through_prints_what_it_says(cli, name):
     shutil.copytree(ROOT / "examples", "examples")

@@ -64,6 +64,16 @@ def list_functions(rules: Rules, as_json: JsonFlag = False) -> None:
         for f in functions.declared
         if f.may_vote_for(labels)
     ]
+    records += [
+        {
+            "name": f.name,
+            "label": ",".join(sorted(f.labels)) or None,
+            "source": f"{f.file}:{f.line}",
+            "on": True,
+            "summary": f.summary,
+        }
+        for f in functions.context
+    ]
     if as_json:
         print_json(records)
     else:

@@ -64,6 +64,7 @@ _OF_A_KIND = (
     *("specimen", "other_specimens", "impact"),
 )
 _TAUGHT = (WRONG, "assertion", "status")
+_UNCORRECTED = 2000  # notes
 _KEPT = "kept"  # as the type of a column that is no attribute
 _TYPES = {kind.__name__: kind for kind in (str, int, float, bool)}
 _MOST_SAMPLES, _BEGINNING = 1000, 10
@@ -286,9 +287,13 @@ def read_database(path: Path) -> Results:
 
 
 def corrected_notes(path: Path) -> list[Document]:
-    """Return the notes that people corrected, as gold whose only attributes are their changes."""
+    """Return the notes that people corrected, as gold whose only attributes are their changes.
+
+    Some other notes come too, from which a model sees what needed no correction.
+    """
     with ResultsDatabase.opened(path) as database, database.transaction(writes=False):
-        ids, notes = list(database.ids("name IN (SELECT note FROM corrections)")), []
+        step, notes = 1 + len(database) // _UNCORRECTED, []
+        ids = list(database.ids("name IN (SELECT note FROM corrections) OR id % ? = 0", step))
         for number, note in zip(ids, database.documents(ids, corrected=False), strict=True):
             rows = database.run("SELECT corrected FROM mentions WHERE note = ?", [number])
             mentions = (

@@ -141,7 +141,7 @@ class Store(NameIndex):
         loaded = self.terminologies
         chosen = [loaded[label] for label in labels or () if label in loaded]
         found = [code for each in chosen or loaded.values() for code in each.meanings(str(query))]
-        if found and not chosen and query in self:
+        if found and not chosen and not str(query).startswith("0") and query in self:
             log.info("%r is taken as a taxon. It is also a concept of %s.", query, found[0].label)
             return None
         return next(iter(found), None)

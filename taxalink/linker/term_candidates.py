@@ -25,6 +25,7 @@ _MOST_NAMES = 60  # that are compared with a mention in full
 _MOST_POSTINGS = 5000  # of a word. A commoner one brings in only its shortest names.
 _MOST_PAIRED = 12  # names of a concept, from whose pairs alike words are learned
 _LEAST_LIKENESS, _SHORTEST_PREFIX = 0.65, 4
+_LINKS = frozenset(stems("of the de del la el").split())
 _AS_GENERIC = 0.8
 _HALF_ALIKE = 3  # so many concepts must swap two words for them to be half alike
 
@@ -113,7 +114,8 @@ class WordIndex:
             "name_covered": name,
             "says_more": max(added, default=1.0),  # "renal carcinoma" for "renal damage"
             "spelt_alike": fuzz.token_sort_ratio(" ".join(words), " ".join(entry.words)) / 100,
-            "same_words": set(words) == set(entry.words),
+            "same_words": _content(words) == _content(entry.words)
+            or "".join(words) == "".join(entry.words),
             "preferred_name": entry.scope == Scope.PREFERRED,
             "loose_synonym": not entry.scope.implies_concept,
             "other_type": bool(marks[1] - marks[0] - {"s"}),  # "hepatitis B" for "hepatitis"
@@ -141,6 +143,10 @@ class WordIndex:
         return alike
 
 
+def _content(words: Iterable[str]) -> set[str]:
+    return set(words) - _LINKS
+
+
 def _merit(evidence: Evidence) -> float:
     return evidence["similar"] - evidence["says_more"] / 4
 
@@ -156,7 +162,7 @@ def _swaps(concepts: Iterable[list[tuple[str, ...]]]) -> Mapping[str, Mapping[st
 
 
 def _swapped(names: list[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
-    sets = [{word for word in name if word != "of"} for name in names[:_MOST_PAIRED] if name[1:]]
+    sets = [_content(name) for name in names[:_MOST_PAIRED] if name[1:]]
     for one, other in combinations(sets, 2):
         if len(one) == len(other) and len(differ := one ^ other) == 2:
             yield tuple(sorted(differ))

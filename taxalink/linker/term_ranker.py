@@ -31,7 +31,7 @@ WEIGHTS = {
     "name_covered": 1.5,
     "says_more": -2.0,
     "spelt_alike": 1.5,
-    "same_words": 1.0,
+    "same_words": 3.0,
     "preferred_name": 0.3,
     "loose_synonym": -0.5,
     "other_type": -1.0,

@@ -7,8 +7,11 @@ from taxalink.clinical.cohorts.criteria import read_alone
 from taxalink.clinical.lab.exports import MECHANISM, ORGANISM, SPECIMEN
 from taxalink.clinical.lab.surveillance import WORST_FIRST, by_drugs, in_order
 from taxalink.core import Assertion, Code, Label, Mention, Specimen, Status, Susceptibility
+from taxalink.core.tokens import name_key
 from taxalink.pipeline.identification import Match
 from taxalink.pipeline.knowledge_base import KnowledgeBase
+
+_NOT_POSITIVE = ("negative", "pending", "not_done")
 
 
 def isolate_mentions(text: str, kb: KnowledgeBase) -> list[Mention]:
@@ -53,8 +56,14 @@ def isolate_mentions(text: str, kb: KnowledgeBase) -> list[Mention]:
 
 def _as_prose(kb: KnowledgeBase, code: Code, organism: str, mechanism: str) -> dict[str, Any]:
     """Return the attributes that a note would give an organism with these words after it."""
-    readings = (read_alone(each, organism, code, f" {mechanism}") for each in kb.in_each_language())
-    # A language that knows the words for a denial outranks one that sees only the marker.
+    # A language that knows the words of a result outranks one that sees only the marker.
+    words, every = f" {name_key(f'{organism} {mechanism}')}", kb.in_each_language()
+    knowing = [
+        each
+        for each in every
+        if any(each.language.context.lab[result].spans(words) for result in _NOT_POSITIVE)
+    ]
+    readings = (read_alone(each, organism, code, f" {mechanism}") for each in knowing or every)
     return dict(max(readings, key=lambda m: (len(m.susceptible), len(m.resistance))).attributes)
 
 

@@ -116,14 +116,14 @@ def _example(case: Case, kb: Store) -> dict[str, Any]:
 
 
 def _meaning(item: Marked, kb: Store) -> str:
-    if not item.code or item.label.code:
+    if not item.code or item.label.code or (item.code.term and item.label not in kb.terminologies):
         return item.label
     return f"{item.label} {_described(kb, item.code)}".strip()
 
 
 @per_kb
 def _described(kb: Store, code: Code) -> str:
-    return f"{code} {kb.describe(code) if code in kb else '(not in this KB)'}"
+    return f"{code} {kb.describe(code) if code.term or code in kb else '(not in this KB)'}"
 
 
 def _surface_form(note: JudgedNote, item: Marked) -> str:

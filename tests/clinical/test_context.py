@@ -59,10 +59,10 @@ SPECIMENS = {
 RESISTANCES = {
     "SAMR": ("methicillin", "", ""),
     "S. aureus MR": ("methicillin", "", ""),
-    "Pseudomonas aeruginosa MR": ("", "", ""),
+    "Pseudomonas aeruginosa MR": ("mdr", "", ""),
     "MSSA": ("", "", "methicillin"),
     "S. aureus resistente a penicilina y sensible a cloxacilina": ("", "", "methicillin"),
-    "S. aureus resistente a eritromicina, clindamicina y oxacilina": ("methicillin", "", ""),
+    "S. aureus resistente a eritromicina, clindamicina y oxacilina": ("methicillin mdr", "", ""),
     "S. aureus\nOxacilina  >2  R\nVancomicina  1  S": ("methicillin", "", "vancomycin"),
     "S. aureus\nOxacilina S\n\nGenes\nmecA: detectado": ("methicillin", "mecA", ""),
     "S. aureus\n¿Resistente a meticilina?: No": ("", "", "methicillin"),
@@ -78,7 +78,7 @@ RESISTANCES = {
     "Klebsiella oxytoca BLEE y OXA-48": ("esbl carbapenemase", "OXA-48", ""),
     "Serratia\nblaKPC  no detectado\nblaVIM  detectado": ("carbapenemase", "VIM", ""),
     "Citrobacter freundii, no productor de carbapenemasas": ("", "", "carbapenemase"),
-    "Klebsiella resistente a meropenem": ("", "", ""),
+    "Klebsiella resistente a meropenem": ("carbapenem", "", ""),
     "Proteus mirabilis, BLEE pendiente": ("", "", ""),
     "Crece Proteus. La cepa es productora de BLEE.": ("esbl", "", ""),
 }

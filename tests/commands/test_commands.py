@@ -27,6 +27,7 @@ def test_jsonl_has_a_line_for_every_note(cli):
     a, b = map(json.loads, Path("out.jsonl").read_text().splitlines())
     assert 0.5 < a["mentions"][0].pop("probability") <= 1
     assert 0.9 < a["mentions"][0].pop("confidence") <= 1
+    assert 0.5 < a["mentions"][0].pop("context_confidence") <= 1
     assert a["mentions"] == [
         {
             "start": 3,
@@ -43,6 +44,7 @@ def test_jsonl_has_a_line_for_every_note(cli):
             "sentence": "Un gato",
             **{name: [] for name in ("impact", "resistance", "enzymes", "susceptible")},
             **dict.fromkeys(("status_cue", "resistance_cue", "specimen", "specimen_cue")),
+            "sampled_on": None,
             "other_specimens": [],
             "susceptibilities": {},
         }
@@ -122,7 +124,7 @@ def test_version_and_completion(cli, monkeypatch):
     monkeypatch.setenv("_TAXALINK_COMPLETE", "complete_bash")
     monkeypatch.setenv("COMP_WORDS", "taxalink kb l")
     monkeypatch.setenv("COMP_CWORD", "2")
-    assert cli().out.split() == ["lineage", "lca"]
+    assert cli().out.split() == ["lineage", "lca", "load"]
 
 
 def test_the_hash_seed_changes_nothing(root):

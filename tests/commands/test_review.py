@@ -215,3 +215,25 @@ def test_single_keys_on_a_terminal(ending, status):
         os.close(ours)
         os.close(theirs)
     assert ([code for _, code, _ in names()], len(KnowledgeBase().rejections)) == (["9685"], 1)
+
+
+def test_a_label_of_ones_own(review):
+    drug = taxalink.Label("DRUG")
+    ranked = [Suggestion(name, 1, 1, [], False, "es", drug) for name in ("quirmo", "garapata")]
+
+    def drugs(**keywords):
+        return [m.text for m in taxalink.load(**keywords).annotate(NOTES[1]) if m.label == drug]
+
+    assert "Accepted 0" in review("a", "u", "q", ranked=ranked).err
+    assert drugs() == []
+    assert "Accepted 1, rejected 1" in review("p", "a", "r", ranked=ranked).err
+    assert drugs() == drugs(lfs=taxalink.word_list(drug, ["garapata"])) == ["quirmos"]
+    assert names() == []
+
+
+def test_a_terminology_grows_by_its_concepts(review, cli):
+    cli("kb", "load", "antimicrobials", "--label", "DRUG")
+    ranked = [Suggestion("quirmos", 1, 1, [], False, "es", taxalink.Label("DRUG"))]
+    assert "no code or name" in review("c", "gato", "meropenem", ranked=ranked).out
+    rows = taxalink.find(taxalink.load().annotate_notes(NOTES), under="carbapenems")
+    assert [row["text"] for row in rows] == ["quirmos"]

@@ -35,7 +35,7 @@ def test_subfolders_are_read_and_the_rest_is_told(cli):
             ("c.docx", "Brucella"),
         ]
         assert result.status == 3
-        for told in ("Read 5 notes", "n/b.pdf: a .pdf file", "n/logo.png", "n/export.csv"):
+        for told in ("Read 5 notes", "n/b.pdf: this PDF is damaged", "n/logo.png", "n/export.csv"):
             assert told in result.err
 
 
@@ -108,7 +108,7 @@ def test_annotations_may_count_the_text_as_stored(write_corpus):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("a.pdf", "a .pdf file"), ("a.txt", "this is a PDF"), ("a.docx", "not a Word document")],
+    [("a.odt", "a .odt file"), ("a.txt", "this is a PDF"), ("a.docx", "not a Word document")],
 )
 def test_what_is_not_read_is_refused_by_name(refused, name, message):
     write({name: "%PDF-1.4 secreto"})

@@ -116,8 +116,8 @@ def test_jsonl_is_read_back_whole(annotate):
     drug, chicken, sarm, coli = rows = everything("out.jsonl")
     assert rows.columns[7:] == [
         *("assertion", "impact", "status", "resistance", "enzymes", "susceptible", "specimen"),
-        *("other_specimens", "susceptibilities", "dose", "words", "first", "routes"),
-        *("Paciente", "planta", "Fecha", "note_label"),
+        *("other_specimens", "susceptibilities", "context_confidence", "sampled_on"),
+        *("dose", "words", "first", "routes", "Paciente", "planta", "Fecha", "note_label"),
     ]
     assert [drug[k] for k in ("code", "dose", "words", "first", "routes")] == [
         None,

@@ -1,8 +1,4 @@
 import csv
-import os
-import shutil
-import subprocess
-import tempfile
 from pathlib import Path
 
 import pyarrow.parquet
@@ -198,30 +194,6 @@ def test_parquet_has_the_same_rows_with_types(cli, note_nlp):
     table = pyarrow.parquet.read_table("out.parquet")
     assert table["snippet"].to_pylist() == [row["snippet"] for row in rows]
     assert [str(table[name].type) for name in ("note_id", "nlp_date")] == ["int64", "date32[day]"]
-
-
-@pytest.fixture
-def psql():
-    """A database of its own, which only a socket in its folder reaches."""
-    found = [shutil.which("initdb"), *Path("/usr/lib/postgresql").glob("*/bin/initdb")]
-    if not (initdb := next(filter(None, found), None)):
-        pytest.skip("PostgreSQL is not installed")
-    user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
-
-    def run(program, *arguments, stdin=b""):
-        command = [Path(initdb).resolve().with_name(program), *arguments]
-        done = subprocess.run(command, input=stdin, user=user, cwd=folder, capture_output=True)
-        assert done.returncode == 0, done.stderr
-        return done.stdout.decode()
-
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-        run("initdb", "-D", "data", "-U", "owner", "-E", "UTF8", "--no-locale", "--no-sync")
-        run("pg_ctl", "-D", "data", "-l", "log", "-o", f"-h '' -k {folder}", "start")
-        options = ("-h", folder, "-U", "owner", "-d", "dbname=postgres client_encoding=UTF8", "-At")
-        yield lambda sql, stdin=b"": run("psql", *options, "-c", sql, stdin=stdin)
-        run("pg_ctl", "-D", "data", "-m", "immediate", "stop")
 
 
 def test_the_file_loads_into_postgresql(psql, note_nlp):

@@ -13,7 +13,7 @@ from taxalink.core import Mention
 VERDICT, CHECK = "verdict", "check"
 CORRECTABLE = ("assertion", "status", "specimen", "resistance")
 
-_FORM = re.compile(r"k([0-9a-f]{8})([0-9a-f]{8})((?:[0-9a-f]{3}){4})")
+_FORM = re.compile(r"k([0-9a-f]{8})([0-9a-f]{8})((?:[0-9a-f]{4}){4})")
 
 
 class Check(NamedTuple):
@@ -25,7 +25,7 @@ class Check(NamedTuple):
     def parse(cls, cell: str) -> Self | None:
         if not (found := _FORM.fullmatch(cell.lower())):
             return None
-        values = dict(zip(CORRECTABLE, re.findall("...", found[3]), strict=True))
+        values = dict(zip(CORRECTABLE, re.findall("....", found[3]), strict=True))
         return cls(found[1], found[2], values)
 
 
@@ -43,7 +43,7 @@ def place_digest(mention: Mention) -> str:
 
 
 def value_digest(value: object) -> str:
-    return _digest("+".join(sorted(value)) if isinstance(value, tuple) else str(value), 3)
+    return _digest("+".join(sorted(value)) if isinstance(value, tuple) else str(value), 4)
 
 
 def _digest(text: str, digits: int) -> str:

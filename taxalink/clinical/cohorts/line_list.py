@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 _SENTENCE, _TAXA = "sentence", "taxa"
 _BETWEEN = "; "  # a group's values in one cell
 _EVIDENCE = (VERDICT, CHECK, _SENTENCE)
-_MOST_CHECKS = 1000  # which fit in a spreadsheet's cell
+_MOST_CHECKS = 900  # which fit in a spreadsheet's cell
 _MOST_SENTENCES = 5  # in the row of a note or a group
 
 

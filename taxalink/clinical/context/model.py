@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from taxalink.clinical.context.features import Features, Surroundings
 from taxalink.clinical.context.verdict import ASSERTIONS, STATUSES, Answer, Verdict
+from taxalink.core import Assertion
 
 BUNDLED = Path(__file__).with_name("model.npz")
 Floats = NDArray[np.float32]
@@ -75,6 +76,9 @@ class ContextModel:
     ) -> Verdict:
         """Return the verdict on a mention, given that of the rules and the user's functions."""
         odds = _ODDS_FOR_ORGANISMS if organism else _ODDS_FOR_OTHERS
+        if not organism and votes.assertion.value == Assertion.UNCERTAIN:
+            # Few of its examples are of other labels, and it has not learned their doubts.
+            votes = votes._replace(assertion=votes.assertion._replace(is_final=True))
         allowed = np.outer(_allowed(ASSERTIONS, votes.assertion), _allowed(STATUSES, votes.status))
         table = np.maximum(self.probabilities(features), _LEAST) * allowed
         table /= table.sum()

@@ -19,7 +19,7 @@ from taxalink.formats.columns import column_called
 from taxalink.formats.notes import Notes
 from taxalink.formats.roles import DATE, PATIENT, WARD, cell_key, column_for
 from taxalink.formats.source import Source
-from taxalink.formats.table import Row, Table, open_table
+from taxalink.formats.table import Row, Table, read_table
 from taxalink.support.files import require
 
 log = logging.getLogger(__name__)
@@ -82,10 +82,12 @@ class Export:
     """The isolates of one file. The constructor says which columns it takes."""
 
     def __init__(self, path: Path, keep: Sequence[str] = ()) -> None:
-        table, self._rows = open_table(require(path), {ORGANISM: _ORGANISMS}, ragged=True)
-        self._path, headings = path, [h for h in table.headings if h]
+        table = read_table(require(path), {ORGANISM: _ORGANISMS}, ragged=True)
+        self._rows, headings = table.rows, [h for h in table.headings if h]
         self._columns = {role: _column(pattern, headings) for role, pattern in _HEADINGS.items()}
-        roles = {role: column_for(role, headings) for role in (PATIENT, DATE, WARD)}
+        # CIP may be ciprofloxacin or a patient's card, which the cells show.
+        free = [h for h in headings if not (drug_called(h) and self._has_results(h))]
+        roles = {role: column_for(role, free) for role in (PATIENT, DATE, WARD)}
         self._patient, self._date = roles[PATIENT] or "", roles[DATE] or ""
         asked = (headings[column_called(headings, h, path, "Check --keep.")] for h in keep)
         self.kept = list(dict.fromkeys([*filter(None, roles.values()), *asked]))
@@ -116,6 +118,10 @@ class Export:
             metadata = {heading: row[heading] or None for heading in self.kept}
             name += f"-{number}" * (number > 1)
             yield Source(name, row.place, self._text(isolate), metadata=metadata)
+
+    def _has_results(self, heading: str) -> bool:
+        cells = {name_key(row[heading]) for row in self._rows} - {""}
+        return not cells or any(said.search(cell) for cell in cells for said in _RESULTS.values())
 
     def _name(self, row: Row) -> str:
         """Return an id that is the same in every export of an isolate, and names no patient."""

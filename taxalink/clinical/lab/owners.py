@@ -15,11 +15,12 @@ from taxalink.clinical.lab.isolates import Isolate, most_specific
 from taxalink.clinical.lab.listing import Listing
 from taxalink.clinical.lab.sheet import Cell, Kind, Row, Subject, over
 from taxalink.clinical.lab.specimens import Specimens
-from taxalink.core import Status
+from taxalink.core import Status, Susceptibility
 from taxalink.lexicon.lists import list_marks
 from taxalink.lexicon.span import Span
 
 _MOST_BETWEEN = 6  # tokens from a marker to an organism after it
+_MOST_DENIED = 8  # tokens from a denial to the resistance that it covers
 _MOST_IN_A_ROW = 12  # isolates before a result that are considered
 _MOST_IN_A_PANEL = 60  # organisms
 _LEADING_CUES = ("leading_qualifier", "leading_resistance")
@@ -266,6 +267,8 @@ class _Owners:
     def _is_apart(self, finding: Finding, isolate: Isolate) -> bool:
         """Return whether a finding is from another specimen or time, or is a separate finding."""
         subject, elsewhere = finding.subject, isolate.mention.row is not finding.cell.row
+        if elsewhere and finding.value == Susceptibility.RESISTANT and _follows_a_denial(finding):
+            return True
         specimen = self._specimens.kind_at(finding.cell) if elsewhere else None
         if subject.kind == Kind.MARKER and not subject.row.is_split:
             reader = self._findings.marker_reader
@@ -305,6 +308,19 @@ def _leads(subject: Subject, mention: Subject) -> bool:
     leads = (note.before(name, note.cues[kind]) for kind in _LEADING_CUES)
     in_one_cell = subject.cell is mention.cell
     return in_one_cell and any(lead and lead.start <= subject.tokens.start for lead in leads)
+
+
+def _follows_a_denial(finding: Finding) -> bool:
+    """Return whether a denial opens a finding's clause, and is no part of a result's own words."""
+    subject, cell = finding.subject, finding.subject.cell
+    gaps = (
+        cell.row.sheet.keys[tokens.stop : subject.tokens.start]
+        for tokens in cell.find("denial")
+        if 0 < subject.tokens.start - tokens.stop <= _MOST_DENIED
+        if not any(tokens.start in value.tokens for value in cell.values)
+    )
+    marks = list_marks(cell.row.sheet.note.grammar) | {":", "("}
+    return not cell.row.is_split and any(map(marks.isdisjoint, gaps))
 
 
 def _is_carried(marker: Subject, organism: Subject, *, in_report: bool) -> bool:

@@ -31,7 +31,7 @@ def name_in(*records: Mapping[str, Any]) -> str | None:
         keys = [
             key
             for key, value in record.items()
-            if isinstance(key, str) and type(value) in (str, int)
+            if type(value) in (str, int) and str(key)[:1].isalpha()
         ]
         if key := "filename" if "filename" in keys else id_heading(keys):
             return cell_text(record[key])

@@ -50,6 +50,9 @@ def fit_context(
     if len(taught) < FEWEST_MENTIONS:
         leave_out(_STAGE, f"it has {len(taught)} labelled mentions, and takes {FEWEST_MENTIONS}.")
         return None
+    if corrected and len(rehearsed) < len(taught) and not settled:
+        leave_out(_STAGE, "most mentions are corrected, so it would unlearn the rest. Add notes.")
+        return None
     rehearsed = random.Random(0).sample(rehearsed, min(len(rehearsed), _MOST_REHEARSED))
     check, unchanged = _cross_validated(taught, rehearsed)
     if unchanged < _LEAST_UNCHANGED:

@@ -109,7 +109,7 @@ def test_a_line_list_has_its_sentences_and_its_cells_stay_text(find):
         (["--under", "SARM en sangre"], "add --specimen"),
         (["--since", "2025", "--date-column", "ward"], "has no dates"),
         (["-o", "notes.csv"], "unedited line list"),
-        (["-o", "list.txt"], ".xlsx or .csv"),
+        (["-o", "list.txt"], ".xlsx, .csv or .html"),
     ],
 )
 def test_what_it_refuses(refused, find, options, message):

@@ -31,11 +31,19 @@ AUREUS, COLI, KLEB = "Staphylococcus aureus", "Escherichia coli", "Klebsiella pn
         ("Enterobacter cloacae IMI-2", {"Enterobacter": CARBA}),
         ("Bacteroides ovatus productor de carbapenemasa", {"Bacteroides": CARBA}),
         (f"Crecen {KLEB} y {COLI}, ambas BLEE.", {KLEB: ESBL, COLI: ESBL}),
-        (f"Urine culture⏎{KLEB}⏎Meropenem R⏎Carbapenemase not detected by mCIM.", {KLEB: ()}),
+        (
+            f"Urine culture⏎{KLEB}⏎Meropenem R⏎Carbapenemase not detected by mCIM.",
+            {KLEB: ("carbapenem",)},
+        ),
         (f"Microbiology⏎Specimen: pus⏎Details: abscess, ?MRSA⏎Growth of {AUREUS}", {AUREUS: ()}),
         (f"Staphylococcus spp.⇥Detectado⏎{AUREUS}⇥Detectado⏎mecA⇥Detectado", {AUREUS: MRSA}),
         (f"{AUREUS}⏎Sensible⇥Linezolid⇥2⏎Resistente⇥Oxacilina⇥>=4", {AUREUS: MRSA}),
-        (f"{KLEB}⏎Meropenem R⏎Cefotaxima R", {KLEB: ()}),
+        (f"{KLEB}⏎Meropenem R⏎Cefotaxima R", {KLEB: ("carbapenem",)}),
+        (f"Crece {KLEB} en orina. El perfil no sugiere una carbapenemasa.", {KLEB: ()}),
+        (f"Crece {KLEB}. No reúne los criterios de multirresistencia.", {KLEB: ()}),
+        (f"Urine grew {KLEB}. This pattern does not point to an ESBL.", {KLEB: ()}),
+        (f"Crece {KLEB}. No responde, y es productora de BLEE.", {KLEB: ("esbl",)}),
+        (f"Crece {KLEB}. Resulta no sensible a meropenem.", {KLEB: ("carbapenem",)}),
     ],
 )
 def test_resistance_stays_with_its_isolate(of, text, expected):

@@ -1,0 +1,102 @@
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import taxalink
+from taxalink.clinical.cohorts import stored
+
+FIRST = ("a", "01", "2024-12-20", "Bacteriemia por SARM.")
+SECOND = ("b", "01", "2025-01-10", "Portador de SARM. Urocultivo con E. coli BLEE.")
+THIRD = ("c", "02", "2025-01-14", "Hemocultivos del 30/12/2024 con SARM.")
+QUARTER = {"resistance": "any", "first": "patient", "since": "2025-Q1", "until": "2025-Q1"}
+
+
+def found(**question):
+    return [(row["filename"], row["text"]) for row in taxalink.find("results.sqlite", **question)]
+
+
+def test_a_night_adds_skips_and_replaces(store):
+    store(FIRST, SECOND)
+    amended = (*SECOND[:3], "Urocultivo con Serratia.")
+    assert "1 new, 1 replaced, 1 unchanged" in store(FIRST, amended, THIRD).err
+    assert found(under="Serratia") == [("b", "Serratia")]
+    assert found(under="E. coli") == []
+    assert b"Portador" not in Path("results.sqlite").read_bytes()
+    assert "0 new" in store().err
+
+
+def test_a_change_of_kb_is_noticed_and_the_notes_can_be_read_again(store, cli):
+    store(("a", "01", "2025-01-01", "Vive con un michino."))
+    cli("kb", "add", "michino", "gato")
+    assert "before a change of KB: 1" in store(SECOND).err
+    assert cli("annotate", "results.sqlite", "-o", "results.sqlite").status == 0
+    assert found(under="gato", where={"patient": 1}) == [("a", "michino")]
+
+
+@pytest.mark.parametrize("most_read_whole", [0, 2000])
+def test_a_first_finding_goes_by_its_samples_date(store, monkeypatch, most_read_whole):
+    monkeypatch.setattr(stored, "MOST_READ_WHOLE", most_read_whole)
+    store(FIRST, SECOND, THIRD)
+    assert found(**QUARTER) == [("b", "E. coli BLEE")]
+    rows = taxalink.find("results.sqlite", first="patient", by=["month", "taxon"])
+    assert [(row["month"], row["taxon"], row["patients"]) for row in rows] == [
+        ("2024-12", "Staphylococcus aureus", 2),
+        ("2025-01", "Escherichia coli", 1),
+    ]
+
+
+def test_it_is_as_private_as_its_notes_and_names_a_later_format(store, cli):
+    Path("night.csv").touch(0o600)
+    store(FIRST)
+    assert Path("results.sqlite").stat().st_mode & 0o077 == 0
+    with closing(sqlite3.connect("results.sqlite")) as database:
+        database.execute("PRAGMA user_version = 2")
+    assert "format 2" in cli("find", "results.sqlite").err
+
+
+def test_another_database_is_never_written_to(refused):
+    with closing(sqlite3.connect("theirs.db")) as database:
+        database.execute("CREATE TABLE notes (text)")
+    Path("a.txt").write_text("gato")
+    assert "not a results database" in refused("annotate", "a.txt", "-o", "theirs.db")
+
+
+def test_find_reads_during_a_run_and_a_kill_loses_nothing(store):
+    store(FIRST)
+    Path("slow.py").write_text(
+        "import time, taxalink\n"
+        "@taxalink.labeling_function('SPECIES')\n"
+        "def slow(doc, kb):\n"
+        "    time.sleep(0.2)\n"
+        "    return []\n"
+    )
+    Path("many.csv").write_text("id,text\n" + "".join(f"n{n},Un gato\n" for n in range(600)))
+    command = "-m taxalink annotate many.csv --lfs slow.py -o results.sqlite"
+    with subprocess.Popen([sys.executable, *command.split()], stderr=subprocess.DEVNULL) as run:
+        while not (seen := found(under="gato")) and run.poll() is None:
+            time.sleep(0.1)
+        run.kill()
+    assert run.returncode == -signal.SIGKILL
+    assert found(under="gato")[: len(seen)] == seen != []
+    assert found(under="SARM") == [("a", "SARM")]
+
+
+def test_the_page_draws_the_new_patients(store, cli, browse):
+    store(FIRST, SECOND, THIRD)
+    cli("find", "results.sqlite", "--resistance", "any", "-o", "page.html")
+    page = browse("page.html")
+
+    def bars():
+        return [bar.get_attribute("aria-label") for bar in page.locator("#bars li").all()]
+
+    assert bars() == ["2024-12: 2", "2025-01: 1"]
+    page.fill("#since", "2025-01-06")
+    page.select_option("#step", "week")
+    page.select_option("#split", "taxon")
+    assert (bars(), page.inner_text("#series")) == (["2025-W02: 1"], "Escherichia coli")
