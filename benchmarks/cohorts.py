@@ -33,10 +33,11 @@ ORGANISMS = {
     "syphilis": "Treponema pallidum",
     "tuberculosis": "Mycobacterium tuberculosis",
 }
+LABELLED_KINDS = frozenset({"methicillin", "esbl", "carbapenemase", "vancomycin"})
 # By a finding's field: the option of `find`, and its argument for each value that is scored.
 _QUESTIONS = {
     "group": ("under", ORGANISMS),
-    "resistance": ("resistance", {str(kind): str(kind) for kind in taxalink.Resistance}),
+    "resistance": ("resistance", {kind: kind for kind in LABELLED_KINDS}),
     "specimen": ("specimen", {"blood": "blood", "urine": "urine"}),
 }
 

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import taxalink
+from benchmarks.cohorts import LABELLED_KINDS
 from benchmarks.harness import print_table, read_options
 from benchmarks.printout_files import save
 from taxalink.clinical.cohorts.criteria import HAS_OR_HAD, Taxon, facets, listed, taxa_called, unmet
@@ -65,7 +66,11 @@ class Scorer:
             name = next((n for n in names if any(t.has(mention) for t in self._taxa(n))), None)
             specimens: Iterable[str | None] = facets(mention)["specimen"] or [None]
             for specimen in specimens:
-                row = Row(name or kb.describe(plain), specimen, frozenset(mention.resistance))
+                row = Row(
+                    name or kb.describe(plain),
+                    specimen,
+                    LABELLED_KINDS.intersection(mention.resistance),
+                )
                 if name or not any(self._is_vaguer(row, plain, true) for true in gold):
                     yield mention, row
 

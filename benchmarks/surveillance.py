@@ -1,6 +1,6 @@
 """A hospital's quarterly lists of new patients with a resistant organism, against its truth.
 
-The hospital in hospital/ is model-written, truth first. With --slow, a million notes are timed too.
+The hospitals are model-written, truth first. With --slow, a million notes are timed too.
 """
 
 import csv
@@ -19,16 +19,16 @@ from taxalink.core.scores import Score
 from taxalink.formats.results_database import ResultsDatabase
 from taxalink.kb import CORE
 
-HOSPITAL = Path(__file__).with_name("hospital")
+HOSPITALS = sorted(Path(__file__).with_name("hospital").iterdir())
 KEEP = ("--keep", "patient", "--keep", "ward", "--keep", "date")
 QUARTERS = ("2025-Q1", "2025-Q2")
 _STORED, _ADDED = 1_000_000, 1000
 
 
-def stored(work: Path) -> Path:
-    (results := work / "hospital.sqlite").unlink(missing_ok=True)
-    harness.taxalink("annotate", HOSPITAL / "notes.csv", *KEEP, "-o", results, "--kb", CORE)
-    harness.taxalink("annotate", HOSPITAL / "lab.csv", "--isolates", "-o", results, "--kb", CORE)
+def stored(hospital: Path, work: Path) -> Path:
+    (results := work / f"hospital-{hospital.name}.sqlite").unlink(missing_ok=True)
+    harness.taxalink("annotate", hospital / "notes.csv", *KEEP, "-o", results, "--kb", CORE)
+    harness.taxalink("annotate", hospital / "lab.csv", "--isolates", "-o", results, "--kb", CORE)
     return results
 
 
@@ -45,9 +45,9 @@ def listed(results: Path, quarter: str) -> set[tuple[str, str, str]]:
     }
 
 
-def truth(quarter: str) -> set[tuple[str, str, str]]:
+def truth(hospital: Path, quarter: str) -> set[tuple[str, str, str]]:
     kb = taxalink.KnowledgeBase(CORE)
-    with (HOSPITAL / "truth.tsv").open(encoding="utf-8") as file:
+    with (hospital / "truth.tsv").open(encoding="utf-8") as file:
         return {
             (row["patient"], kb.describe(kb[row["species"]]), row["resistance"])
             for row in csv.DictReader(file, delimiter="\t")
@@ -56,14 +56,40 @@ def truth(quarter: str) -> set[tuple[str, str, str]]:
         }
 
 
-def scores(results: Path) -> Iterator[Sequence[object]]:
-    right, found = (
-        {(quarter, *each) for quarter in QUARTERS for each in of(quarter)}
-        for of in (truth, lambda quarter: listed(results, quarter))
-    )
+def scores(hospital: Path, results: Path) -> Iterator[Sequence[object]]:
+    right = {(quarter, *each) for quarter in QUARTERS for each in truth(hospital, quarter)}
+    found = {(quarter, *each) for quarter in QUARTERS for each in listed(results, quarter)}
     for unit, width in (("patient", 2), ("and species", 3), ("and resistance", 4)):
         score = Score.of({row[:width] for row in right}, {row[:width] for row in found})
-        yield unit, score.gold, score.precision, score.recall
+        yield hospital.name, unit, score.gold, score.precision, score.recall
+
+
+def corrected(hospital: Path, work: Path) -> Sequence[object]:
+    """Mark the first quarter's false rows wrong, and then add the second quarter."""
+    with (hospital / "notes.csv").open(encoding="utf-8", newline="") as file:
+        header, *notes = csv.reader(file)
+    with (early := work / "first-quarter.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *(n for n in notes if n[3] < "2025-04")])
+    (results := work / "corrected.sqlite").unlink(missing_ok=True)
+    harness.taxalink("annotate", early, *KEEP, "-o", results, "--kb", CORE)
+    true = {(who, kind) for quarter in QUARTERS for who, _, kind in truth(hospital, quarter)}
+    rows = taxalink.find(results, resistance="any", evidence=True, kb=CORE)
+    for row in rows:
+        kinds = row["resistance"].split("+")
+        row["verdict"] = "wrong" * true.isdisjoint((row["patient"], kind) for kind in kinds)
+    taxalink.correct(results, rows.save(work / "corrected.csv"), kb=CORE)
+    harness.taxalink("annotate", hospital / "notes.csv", *KEEP, "-o", results, "--kb", CORE)
+    harness.taxalink("annotate", hospital / "lab.csv", "--isolates", "-o", results, "--kb", CORE)
+
+    def every(path: Path) -> set[tuple[str, ...]]:
+        found = taxalink.find(path, assertion="any", status="any", evidence=True, kb=CORE)
+        return {(r["patient"], r["sentence"], r["text"], r["filename"], r["check"]) for r in found}
+
+    wrong = {(r["patient"], r["sentence"], r["text"]) for r in rows if r["verdict"]}
+    before, after = every(stored(hospital, work)), every(results)
+    repeats, left = (sum(row[:3] in wrong for row in each) for each in (before, after))
+    others = sum(row[:3] not in wrong for row in before ^ after)
+    return hospital.name, sum(bool(r["verdict"]) for r in rows), repeats, left, others
 
 
 def at_scale(results: Path, work: Path) -> Iterator[Sequence[object]]:
@@ -102,7 +128,12 @@ def at_scale(results: Path, work: Path) -> Iterator[Sequence[object]]:
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     options = read_options(__doc__)
-    database = stored(options.work)
-    print_table(("by quarter", "true rows", "precision", "recall"), scores(database))
+    databases = {hospital: stored(hospital, options.work) for hospital in HOSPITALS}
+    table = [row for pair in databases.items() for row in scores(*pair)]
+    print_table(("hospital", "by quarter", "true rows", "precision", "recall"), table)
+    headings = ("hospital", "marked wrong", "with their repeats", "left", "other rows changed")
+    print_table(headings, [corrected(hospital, options.work) for hospital in HOSPITALS])
     if options.slow:
-        print_table(("job", "seconds", "MB", "rows"), at_scale(database, options.work))
+        print_table(
+            ("job", "seconds", "MB", "rows"), at_scale(databases[HOSPITALS[0]], options.work)
+        )

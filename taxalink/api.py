@@ -167,7 +167,7 @@ def suggest(
 
     Args:
         notes: The notes, in any form that `label` takes.
-        model: A model folder. Default: rules alone.
+        model: A model folder from `train`. Default: none.
         lfs, disable, kb, language, labels: As for `label`.
         limit: The most names to return.
         **table: How to read a table of notes, as for `label`.
@@ -409,7 +409,7 @@ def audit(
         teach: Ask the sentences that would teach `train` the most, and not a random sample.
         limit: The number of questions, with those that are answered already.
         seed: The seed of the random order.
-        model: A model folder. Default: rules alone.
+        model: A model folder from `train`. Default: none.
         lfs, disable, kb, language, labels: As for `label`.
         **table: How to read a table of notes, as for `label`.
     """

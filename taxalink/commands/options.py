@@ -35,7 +35,7 @@ LanguageOption = Annotated[
     str | None, typer.Option(help="The notes' language, as es, en or ca. Default: each note's own.")
 ]
 LabelsOption = Annotated[str | None, typer.Option(metavar="A,B", help="Only these labels.")]
-ModelOption = Annotated[Path | None, typer.Option(help="A model folder. Default: rules alone.")]
+ModelOption = Annotated[Path | None, typer.Option(help="A model folder from 'train'.")]
 SheetOption = Annotated[str | None, typer.Option(help="In a workbook, one sheet's name or number.")]
 QuotesOption = Annotated[
     Quotes | None, typer.Option(help="In CSV or TSV, whether quotation marks enclose cells.")

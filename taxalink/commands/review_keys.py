@@ -39,7 +39,7 @@ class Dialogue:
         accept = [("a", "accept" + " with no code" * bool(what and not item.proposed))] * can_accept
         numbers = "/".join(ALTERNATIVE_KEYS[: len(item.alternatives)])
         pick = [(numbers, "pick")] * bool(numbers) + [("p", "person")] * label.built_in
-        everyday = [("e", "accept as an everyday word")] * can_accept
+        everyday = [("e", "accept as an everyday word")] * bool(item.proposed)
         self._screen.show_keys(
             [*accept, *pick, *[("c", f"type a {what}")] * bool(what), ("w", "reword")],
             [*everyday, *[("o", f"everyday word, type a {what}")] * bool(what)],
@@ -68,7 +68,7 @@ class Dialogue:
     def _decide(self, item: Item, key: str) -> None:
         alternatives = dict(zip(ALTERNATIVE_KEYS, item.alternatives, strict=False))
         match key:
-            case "a" | "e" if item.proposed or item.suggestion.label.is_own:
+            case "a" | "e" if item.proposed or (key == "a" and item.suggestion.label.is_own):
                 self._accept(item, item.proposed, ordinary=key == "e")
             case "a" | "e":
                 self._screen.tell("No code is proposed. Press c or o to type a taxon.", "red")

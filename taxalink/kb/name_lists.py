@@ -8,7 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TextIO
 
-from taxalink.core import Code
+from taxalink.core import BUILT_IN_LABELS, Code, Label
 from taxalink.core.tokens import name_key
 from taxalink.formats.table import Row, read_table, whole_number
 from taxalink.kb.database import StorageError
@@ -121,7 +121,8 @@ def _import_term(editor: Editor, row: Row, result: Imported) -> None:
         terms.keep_rejected(rejection(row["name"]).text)
         result.rejections += 1
         return
-    code = terms.terminology.resolve(row["code"]) if row["code"] else None
+    resolve = terms.terminology.resolve if terms.terminology.is_loaded else editor.kb.resolve
+    code = resolve(row["code"]) if row["code"] else None
     ordinary = _ANSWERS.get(name_key(row["ordinary"]), False)
     language = row["language"].lower() or None
     terms.add(clean_name(row["name"]), code, ordinary=ordinary, language=language)
@@ -155,7 +156,8 @@ def _columns_of(cells: list[str]) -> tuple[str, ...]:
 def _import_row(editor: Editor, row: Row, source: str, default: str, result: Imported) -> None:
     if row.overflows:
         raise TaxalinkError("it has more cells than the header. Quote the cell that was split.")
-    if row["label"].upper() in editor.kb.terminologies or (row["label"] and not row["code"]):
+    is_own = row["label"] and row["label"].upper() not in (*BUILT_IN_LABELS, Label.DISEASE)
+    if row["label"].upper() in editor.kb.vocabularies or (is_own and not row["code"]):
         return _import_term(editor, row, result)
     text, code, origin = row["name"], row["code"], row["source"].lower()
     if number := whole_number(code):

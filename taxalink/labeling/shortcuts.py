@@ -204,7 +204,7 @@ def _label_for(label: str, codes: Iterable[Query | None]) -> Label:
     if given and not checked.linked:
         raise error_here(
             f"{checked} is not linked, so it takes no code. If these are NCBI's taxids, write "
-            f"Label({str(checked)!r}, linked=True). A code of another kind goes in an attribute."
+            f"Label({str(checked)!r}, linked=True). For codes of another kind, use 'kb load'."
         )
     return checked
 

@@ -28,7 +28,7 @@ def term_spans(note: "Note", label: Label) -> list[Span]:
     An everyday word counts only if the note also has a surer name of the same concept.
     """
     found = list(_matches(note, note.kb.vocabularies[label]))
-    sure = {span.code for span, is_everyday in found if not is_everyday}
+    sure = {span.code for span, is_everyday in found if not is_everyday and span.code}
     spans = longest(span for span, is_everyday in found if not is_everyday or span.code in sure)
     if not (defined := definitions(note.tokens) if spans else {}):
         return spans

@@ -229,7 +229,7 @@ def load(
     """Return a pipeline that annotates notes.
 
     Args:
-        model: A model folder. Default: the rules alone.
+        model: A model folder from `train`. Default: none.
         kb: A KB file or a `KnowledgeBase`. Default: yours if you have one, or the core.
         lfs: Your own labeling functions and attributes: a Python file, or a list of them.
         disable: The names of functions to switch off, or "all" for the built-in ones.

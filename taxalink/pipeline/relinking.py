@@ -65,7 +65,9 @@ class Relinker:
             for mention in (entry.mention for entry in part.entries):
                 coded[mention.label] = coded.get(mention.label) or bool(mention.code)
         check_labels(self._chosen, [*coded, *known.values()])
-        unlinked = (name for name in coded.keys() - self._pipeline.kb.terminologies.keys())
+        # The published methods know only taxa.
+        by_terms = self._pipeline.kb.terminologies if self._method == Method.RANKER else {}
+        unlinked = coded.keys() - by_terms.keys()
         if lost := sorted(name for name in unlinked if coded[name] and not known[str(name)].linked):
             listed = ", ".join(lost)
             log.warning("These labels are not linked, so they lose their codes: %s.", listed)

@@ -217,7 +217,7 @@ def test_single_keys_on_a_terminal(ending, status):
     assert ([code for _, code, _ in names()], len(KnowledgeBase().rejections)) == (["9685"], 1)
 
 
-def test_a_label_of_ones_own(review):
+def test_a_label_of_ones_own(review, cli):
     drug = taxalink.Label("DRUG")
     ranked = [Suggestion(name, 1, 1, [], False, "es", drug) for name in ("quirmo", "garapata")]
 
@@ -229,6 +229,8 @@ def test_a_label_of_ones_own(review):
     assert "Accepted 1, rejected 1" in review("p", "a", "r", ranked=ranked).err
     assert drugs() == drugs(lfs=taxalink.word_list(drug, ["garapata"])) == ["quirmos"]
     assert names() == []
+    cli("kb", "add", "garapata", "--label", "DRUG")
+    assert drugs() == ["quirmos", "garapata"]
 
 
 def test_a_terminology_grows_by_its_concepts(review, cli):

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from taxalink.clinical.context.features import Features, Surroundings
 from taxalink.clinical.context.verdict import ASSERTIONS, STATUSES, Answer, Verdict
-from taxalink.core import Assertion
+from taxalink.core import Assertion, Status
 
 BUNDLED = Path(__file__).with_name("model.npz")
 Floats = NDArray[np.float32]
@@ -26,6 +26,10 @@ Floats = NDArray[np.float32]
 # better on other labels than on organisms, and the model has seen less of them.
 _ODDS_FOR_ORGANISMS, _ODDS_FOR_OTHERS = 2.0, 6.0
 _LEAST = 1e-9
+_LISTED = (
+    ASSERTIONS.index(Assertion.AFFIRMED),
+    [STATUSES.index(Status.PRESENT), STATUSES.index(Status.PAST)],
+)
 
 
 def hashed(names: Iterable[str]) -> NDArray[np.uint32]:
@@ -86,6 +90,9 @@ class ContextModel:
         favoured = table.copy()
         favoured[voted_row] *= odds
         favoured[:, voted_column] *= odds
+        # The answers that keep a mention off a list are many, and must not lose by being split.
+        if favoured[_LISTED].sum() < favoured.sum() / 2:
+            favoured[_LISTED] = 0
         row, column = divmod(int(favoured.argmax()), len(STATUSES))
 
         def answer(vote: Answer, values: Sequence[Any], chosen: int, axis: int) -> Answer:

@@ -34,7 +34,8 @@ class Asides:
         if any(row.begins_clinical_section for row in rows):
             return False
         top = (row for row in rows[:_TITLE_ROWS] if not (row.is_prose or ":" in row.keys))
-        if any(cell.find("report") for row in top for cell in row.cells):
+        titles = (row for row in top if not (row.has_organism and _is_comment(row)))
+        if any(cell.find("report") for row in titles for cell in row.cells):
             return True
         if sum(row.is_prose for row in rows) > _MOST_PROSE * len(rows):
             return False

@@ -144,7 +144,8 @@ class Report:
 
     def _is_sampled(self, mention: Subject, read: Outcome) -> bool:
         """Return whether a sentence gives the specimen: "Foley urine with C. albicans"."""
-        is_finding = mention.row.is_prose and may_be_isolated(mention) and not is_title(mention)
+        is_sentence = mention.row.is_prose or mention.row.keys[-1] == "."
+        is_finding = is_sentence and may_be_isolated(mention) and not is_title(mention)
         is_remark = not read.words and self._asides.is_closing_remark(mention)
         return is_finding and not is_remark and self._sampling.is_stated(mention)
 
@@ -186,13 +187,19 @@ def _settle(values: dict[Subject, Values], unsupported: set[Subject], owning: se
 
     Such a mention takes the result that the report gives its taxon, or else is `unknown`.
     """
+
+    def strain(mention: Subject) -> object:
+        """Return a mention's code, and whether it is susceptible: SASM has SARM's code."""
+        code = mention.target.code
+        return code, bool(code and code.narrower and values[mention].get("susceptible"))
+
     supported = (mention for mention in values if mention not in unsupported)
     # If a taxon has several results, a positive one sorts last and so is kept.
-    stated = {m.target.code: m for m in sorted(supported, key=lambda m: _is_found(values[m]))}
+    stated = {strain(m): m for m in sorted(supported, key=lambda m: _is_found(values[m]))}
     for mention in unsupported - owning:
         own = values[mention]
         if _is_found(own) or (own["status"] == Status.PAST and is_title(mention)):
-            result = stated.get(mention.target.code)
+            result = stated.get(strain(mention))
             own |= values[result] if result else _UNREAD
 
 

@@ -106,11 +106,11 @@ def unload(
 def add(
     name: Annotated[str, typer.Argument(help="In the singular. Plurals come by rule.")],
     code: Annotated[
-        str,
+        str | None,
         typer.Argument(
             help="A code, or a name that the KB has. SARM or the like gives its resistance."
         ),
-    ],
+    ] = None,
     ordinary: Annotated[
         bool, typer.Option("--ordinary", help="It is an ordinary word too, and needs context.")
     ] = False,
@@ -130,6 +130,11 @@ def add(
     with _editing(kb) as editor:
         language = language and language.strip().lower()
         name = clean_name(name)  # first, since its error explains swapped arguments
+        if not code:
+            if not label:
+                raise TaxalinkError("give the name's code, or a label of your own with --label.")
+            (terms := editor.terms(label)).add(name, None, ordinary=ordinary, language=language)
+            return say(f"Added {name!r} to {terms.label}, with no code ({USER})")
         if concept := TermAnswers(editor.kb, label).concept(code):
             editor.terms(concept.label).add(name, concept, ordinary=ordinary, language=language)
             return say(f"Added {name!r} for {concept}, {editor.kb.describe(concept)} ({USER})")

@@ -119,11 +119,31 @@ def _with_gains(
 
 
 def rows(suggestions: Sequence[Suggestion], kb: Resolver) -> Iterator[Sequence[object]]:
-    yield "name", "code", "meaning", "notes", "score", "alternatives", "language"
+    """Yield a table for `kb import`. With a label of the user's, it has a column for the label."""
+    labelled = any(each.label.is_own for each in suggestions)
+    yield (
+        "name",
+        "code",
+        "meaning",
+        "notes",
+        "score",
+        "alternatives",
+        "language",
+        *["label"] * labelled,
+    )
     for s in suggestions:
         others = "; ".join(f"{code} {kb.describe(code)}" for code in s.codes[s.likely :])
         code, meaning = (s.codes[0], kb.describe(s.codes[0])) if s.likely else ("", "")
-        yield s.name, code, meaning, s.notes, f"{s.score:.2f}", others, s.language
+        yield (
+            s.name,
+            code,
+            meaning,
+            s.notes,
+            f"{s.score:.2f}",
+            others,
+            s.language,
+            *[s.label] * labelled,
+        )
 
 
 def _with_judged(

@@ -158,3 +158,11 @@ def test_a_field_is_decided_by_its_answer_and_not_by_its_label(of, text, expecte
 )
 def test_igg_alone_shows_a_past_infection_unless_that_is_lifelong(of, text, expected):
     assert of("status", text, expected) == expected
+
+
+@pytest.mark.parametrize("title", ["", "MICROBIOLOGÍA\nMuestra: exudado\n"])
+def test_a_susceptible_strain_does_not_take_the_result_of_a_resistant_one(rules, title):
+    text = f"{title}Cultivo de la úlcera con SASM. PCR nasal de SARM negativa.\nVIH: No\nVHB: No"
+    susceptible, resistant = (m for m in rules.annotate(text) if m.text.startswith("SA"))
+    assert (susceptible.assertion, susceptible.resistance) == ("affirmed", ())
+    assert resistant.assertion == "negated"
