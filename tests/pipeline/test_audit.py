@@ -100,3 +100,15 @@ def test_an_interval_holds_the_true_figure():
             for k, v in truth.items()
         ]
     assert sum(held) >= 36
+
+
+def test_train_learns_the_names_of_a_few_checked_sentences():
+    def checked(text, name):
+        mention = Mention(text.index(name), text.index(name) + len(name), DRUG, name)
+        return Document(name, f"{text} Más tarde, alta.", (mention,), checked=(range(len(text)),))
+
+    gold = [checked("Toma zorbitrex.", "zorbitrex"), checked("Toma agua.", "agua")]
+    given = {"lfs": word_list(DRUG, ["aspirina"], name="drugs"), "disable": "all"}
+    taxalink.train(["Toma aspirina."], gold=gold, output="model", only="ner", **given)
+    found = taxalink.load("model", **given).annotate("Sin agua, con aspirina y Zorbitrex.")
+    assert [mention.text for mention in found] == ["aspirina", "Zorbitrex"]

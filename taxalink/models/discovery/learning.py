@@ -37,6 +37,8 @@ _LEAST_GAP = 0.3
 # words grow with the notes. So up to this many lexicon words count as known, even if unused.
 _MOST_OF_THE_LEXICON = 1000
 _LEAST_KEPT = 0.05  # as a probability, for suggestions
+_ANNOTATED = 0.9  # the probability that another use of a name that a person marked is a mention
+_SHORTEST_NAME = 4  # characters; a shorter one is often another abbreviation elsewhere
 _FEWEST_NOTES = 10  # for a glossary
 
 _ByLanguage = Mapping[str | None, Sequence[Document]]
@@ -57,6 +59,35 @@ def fit_names(
         linked = (_relinked(each, ranker, kb, functions) for each in names.accepted)
         names = replace(names, accepted=tuple(linked))
     return checked(names, gold, by_rules(gold, *names.applied(kb, functions), weights))
+
+
+def with_annotated(
+    names: LearnedNames,
+    gold: Sequence[Document],
+    kb: Resolver,
+    functions: FunctionSet,
+    weights: Weights,
+) -> LearnedNames:
+    """Add the names that people marked and the functions miss, unless they are everyday words."""
+    missed: dict[tuple[str, Label], Candidate] = {}
+    for right, note in zip(
+        gold, by_rules(gold, *names.applied(kb, functions), weights), strict=True
+    ):
+        grammar = kb.in_language(note.language).grammar
+        found = {(m.start, m.end, m.label) for m in note.mentions}
+        for m in right.mentions:
+            text = " ".join(m.text.split())
+            is_new = (m.start, m.end, m.label) not in found and m.label != Label.DISEASE
+            if is_new and len(name_key(text)) >= _SHORTEST_NAME and not grammar.is_ordinary(text):
+                code = m.label.code or (m.code if m.label.linked else None)
+                missed[name_key(text), m.label] = Candidate(
+                    text, m.label, _ANNOTATED, 1, code, _ANNOTATED, language=note.language
+                )
+    more = replace(names, accepted=(*names.accepted, *missed.values()))
+    more = checked(more, gold, by_rules(gold, *more.applied(kb, functions), weights))
+    if count := len(more.accepted) - len(names.accepted):
+        log.info(f"Learned {count} names from the gold.")
+    return more
 
 
 def learn_names(

@@ -28,7 +28,7 @@ class Split:
 
     @classmethod
     def of(cls, gold: Sequence[Document], seed: int) -> Self:
-        if len(distinct(gold)) >= FEWEST_NOTES:
+        if sum(map(_checked_share, distinct(gold))) >= FEWEST_NOTES:
             training, held_out = set_aside(gold, seed)
             if sum(len(note.mentions) for note in held_out) >= FEWEST_MENTIONS:
                 return cls(list(gold), training, held_out)
@@ -75,6 +75,10 @@ def with_unknown_names(notes: Sequence[Document]) -> list[Document]:
             letters[m.start : m.end] = note.text[m.start : m.end].translate(_OTHER_VOWELS)
         changed.append(replace(note, text="".join(letters)))
     return changed
+
+
+def _checked_share(note: Document) -> float:
+    return 1.0 if note.checked is None else sum(map(len, note.checked)) / len(note.text)
 
 
 def _content(note: Document) -> str:

@@ -121,7 +121,7 @@ class Run:
             fit_terms(self._enter("terms"), labels, *notes, self._kb, embedder, self._recipe.seed)
 
     def fit_names(self, vectors: "Vectors | None") -> None:
-        from taxalink.models.discovery.learning import fit_names
+        from taxalink.models.discovery.learning import fit_names, with_annotated
         from taxalink.models.discovery.word_vectors import Embedder
         from taxalink.pipeline.training.names import kept_names
 
@@ -130,6 +130,8 @@ class Run:
         embedder = Embedder(vectors, vectors.translates) if vectors else None
         names = fit_names(self.weak, self._training, *rules, embedder, ranker)
         names = kept_names(names, self._held_out, self._stack)
+        if self.gold and not self._held_out:  # with more gold, a tagger learns them in context
+            names = with_annotated(names, self.gold, *rules)
         names.save(self._enter("names"))  # even if all that it has are suggestions
         self._stack = self._stack.adding(names=names)
 
