@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from enum import StrEnum
 from itertools import chain
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, Unpack
 
@@ -382,6 +383,8 @@ def correct(
     """
     from taxalink.pipeline.correcting import correcting
 
+    if not isinstance(edited, str | PathLike | None):
+        raise TaxalinkError("the edited list must be a file. Save it as .xlsx or .csv first.")
     listed = None if edited is None else Path(edited)
     return correcting(Path(results), listed, patient, as_list(undo), KnowledgeBase.of(kb))
 

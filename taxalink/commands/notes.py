@@ -8,7 +8,6 @@ from typing import Annotated, TypeVar
 import typer
 
 from taxalink import api
-from taxalink.clinical.lab.exports import read_exports
 from taxalink.commands.aggregators import HMM, Aggregator, without_torch
 from taxalink.commands.omop import Omop, annotate_omop
 from taxalink.commands.options import (
@@ -52,7 +51,7 @@ def annotate(
     Example: taxalink annotate notes/ -o mentions.tsv
     """
     nightly = is_database(to.output, to.chosen)
-    notes = _isolates(inputs, tables) if isolates else tables.notes(inputs, nightly=nightly)
+    notes = _isolates(inputs, tables, rules) if isolates else tables.notes(inputs, nightly=nightly)
     out = to.open(notes, model, rules.lfs, omop.concepts, allowed=tuple(Format))
     if out.format == Format.OMOP:
         annotate_omop(notes, rules.setup(model), jobs, out, omop)
@@ -72,10 +71,12 @@ def annotate(
     fail_if_skipped(notes)
 
 
-def _isolates(inputs: list[str], tables: Tables) -> Notes:
+def _isolates(inputs: list[str], tables: Tables, rules: Rules) -> Notes:
+    from taxalink.pipeline.isolates import exported_isolates
+
     if tables._replace(keep=None) != Tables() or any(map(is_url, inputs)):
         raise TaxalinkError("--isolates reads CSV, TSV or xlsx, and its only option is --keep.")
-    return read_exports(list(map(Path, inputs)), tables.keep or ())
+    return exported_isolates(map(Path, inputs), tables.keep or (), rules.open_kb())
 
 
 def link(

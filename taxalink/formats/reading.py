@@ -76,8 +76,8 @@ def audit_part(source: MentionSource, part: str) -> MentionSource:
     if not (isinstance(source, str | PathLike) and Path(source, AUDIT_ANSWERS).is_file()):
         return source
     if not (path := Path(source, part)).is_file():
-        option = " --teach" * (part == AUDIT_CHOSEN)
-        raise TaxalinkError(f"{source}: this audit has no {part} yet. Run 'audit{option}'.")
+        how = "with" if part == AUDIT_CHOSEN else "without"
+        raise TaxalinkError(f"{source}: this audit has no {part} yet. Run 'audit' {how} --teach.")
     return path
 
 

@@ -47,7 +47,8 @@ _SCHEMA = f"""
     CREATE TABLE corrections (
         id INTEGER PRIMARY KEY AUTOINCREMENT, made TEXT NOT NULL, note TEXT NOT NULL,
         patient_column TEXT, patient TEXT, label TEXT NOT NULL, start INTEGER NOT NULL,
-        before TEXT NOT NULL, text TEXT NOT NULL, after TEXT NOT NULL, changes TEXT NOT NULL
+        before TEXT NOT NULL, text TEXT NOT NULL, after TEXT NOT NULL, changes TEXT NOT NULL,
+        seen TEXT NOT NULL
     );
     PRAGMA application_id = {APPLICATION_ID};
     PRAGMA user_version = {FORMAT_VERSION}
@@ -222,6 +223,12 @@ class ResultsDatabase:
     def has(self, name: str, digest: bytes, setup: int) -> bool:
         query = "SELECT 1 FROM notes WHERE name = ? AND digest = ? AND setup = ?"
         return bool(self._value(query, name, digest, setup))
+
+    def metadata(self, name: str) -> dict[str, str]:
+        """Return a stored note's kept cells, or none for a new note."""
+        return dict(
+            json.loads(self._value("SELECT metadata FROM notes WHERE name = ?", name) or "{}")
+        )
 
     def declare(self, layout: RecordLayout) -> None:
         own = [(a.name, _type_name(a)) for a in layout.own]

@@ -13,7 +13,7 @@ _HEADINGS = {
     PATIENT: (
         r"nhc|mrn|nhs( number)?|cip|nuhsa|(n|no|num|numero)? ?(de )?(historia( clinica)?|hc)"
         r"|(patient|person|subject) ?(id|no|number)|(id|cod|codigo) ?(de |del )?pacien?te?"
-        r"|paciente id",
+        r"|paciente id|(id|cod|codigo) ?(de |del )?enfermo",
         r"patient|paciente?",
     ),
     DATE: (
@@ -21,7 +21,10 @@ _HEADINGS = {
         r"|(sample|specimen|spec|collection) date|date collected|collected",
         r"date|fecha|data|(note|report) date(time)?|fecha (de )?(la )?(nota|informe|peticion)",
     ),
-    WARD: (r"ward|unidad|unitat|planta|unit|sala", r"servicio|servei|service|department|location"),
+    WARD: (
+        r"ward|unidad|unitat|planta|unit|sala",
+        r"(servicio|servei|unidad)( \w+)?|service|department|location",
+    ),
 }
 
 

@@ -90,12 +90,14 @@ def open_table(
     headless: Callable[[list[str]], tuple[str, ...]] = lambda cells: (),
     ragged: bool = False,
     quiet: bool = False,
+    lacking: str = "",
 ) -> tuple[Table, Iterator[Row]]:
     """Return a table without its rows, and the rows as a stream.
 
     The header is the first line with all of `headings`. If there is none, `headless` may name the
     columns from the first row. Unless `ragged`, a row must fit the header and have a value under
     the first of `headings`. Unless `quiet`, the lines that were left out are logged.
+    `lacking` is the message for a table with no such header.
     """
     tally = Tally()
 
@@ -106,6 +108,8 @@ def open_table(
         columns = _header(parts[0].header.cells, headings)
     else:
         parts, columns = _headless(path, headless)
+    if not parts and lacking:
+        raise TaxalinkError(f"{path}: {lacking}")
     if not parts:
         wanted = " and ".join(f"'{column}'" for column in headings)
         raise TaxalinkError(

@@ -1,5 +1,6 @@
 """Reading a terminology from OBO or from a table, and checking its hierarchy."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,6 +12,8 @@ from taxalink.formats.table import Row, heading_key, open_table
 from taxalink.kb.terms import Concept, Scope, Synonym
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import read_lines, require
+
+log = logging.getLogger(__name__)
 
 _COLUMNS = {
     "code": ("code", "codigo", "codi", "id", "concept id", "concept code"),
@@ -26,8 +29,14 @@ _USED_TAGS = re.compile(r"\s*(?:id|name|is_a|alt_id|is_obsolete|replaced_by|\w*s
 
 
 def read_concepts(path: Path) -> Iterator[Concept]:
-    is_obo = require(path).suffix.lower() == ".obo"
-    return _of_obo(path) if is_obo else map(_of_row, open_table(path, _COLUMNS)[1])
+    if require(path).suffix.lower() == ".obo":
+        return _of_obo(path)
+    table, rows = open_table(path, _COLUMNS)
+    known = {*_COLUMNS, *map(heading_key, _PARENTS), ""}
+    keys = {heading: heading_key(heading) for heading in table.headings}
+    if unread := [h for h, key in keys.items() if not (key in known or _SYNONYMS.fullmatch(key))]:
+        log.info("%s: these columns are not read: %s.", path.name, ", ".join(unread))
+    return map(_of_row, rows)
 
 
 def checked(concepts: Iterable[Concept], source: Path | str) -> dict[str, Concept]:

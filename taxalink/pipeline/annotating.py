@@ -15,7 +15,7 @@ from taxalink.core.labels import chosen_labels
 from taxalink.core.tokens import name_key
 from taxalink.formats.columns import TableOptions
 from taxalink.formats.dataframes import as_frame
-from taxalink.formats.inputs import NoteSource, TableKeywords, reading_notes
+from taxalink.formats.inputs import NoteSource, TableKeywords, kept_names, reading_notes
 from taxalink.formats.lists import Documents
 from taxalink.formats.record import RecordLayout
 from taxalink.kb.records import BACTERIA, BUNDLED, RESISTANCE
@@ -114,6 +114,12 @@ class Pipeline:
             annotated = list(map(self.annotated, progress(documents, "Annotating")))
             self.kb.tell_languages(note.language for note in annotated)
             return Documents(annotated, self.layout.keeping(read.kept), self.kb.describe)
+
+    def annotate_isolates(self, path: Path | str, keep: Iterable[str] | str = ()) -> Documents:
+        """Return a note for each isolate of a laboratory's export, as `--isolates` does."""
+        from taxalink.pipeline.isolates import exported_isolates
+
+        return self.annotate_notes(exported_isolates([Path(path)], kept_names(keep), self.kb))
 
     def annotate_table(self, notes: NoteSource, **table: Unpack[TableKeywords]) -> "DataFrame":
         """Return a row for each mention, in the columns of Parquet output and then those of `keep`.

@@ -52,6 +52,8 @@ def report(
 
 def save(results: Documents | Records, path: Path, chosen: str | None, kb: KbSource) -> None:
     """Write results to a file that only its owner can read, as their method `save` does."""
+    from taxalink.formats.folders import is_result
+    from taxalink.formats.results_database import is_results_database
     from taxalink.pipeline.guards import protect
     from taxalink.reports.line_lists import write_line_list
     from taxalink.reports.output import SAVED_FORMATS, Format, Output
@@ -63,6 +65,12 @@ def save(results: Documents | Records, path: Path, chosen: str | None, kb: KbSou
         )
     if chosen not in (None, *SAVED_FORMATS):
         raise TaxalinkError(f"format takes: {', '.join(SAVED_FORMATS)}.")
+    if (
+        path.is_file()
+        and path.stat().st_size
+        and not (is_result(path) or is_results_database(path))
+    ):
+        raise TaxalinkError(f"{path}: this exists, and is not a result. Choose another name.")
     out = Output.choose(path, Format(chosen) if chosen else None, Notes([]), (), SAVED_FORMATS)
     out = Output(out.path, out.format, PRIVATE)
     out.write(results, results.layout, KnowledgeBase.of(kb), results.entries)

@@ -45,3 +45,12 @@ def test_an_edited_list_is_not_replaced(notes):
     Path("a.csv").write_text("edited")
     with pytest.raises(taxalink.TaxalinkError, match="was edited"):
         rows.save("a.csv")
+
+
+@pytest.mark.parametrize(("name", "chosen"), [("notes.csv", None), ("note.txt", "tsv")])
+def test_only_an_earlier_result_is_replaced(notes, name, chosen):
+    Path(name).write_text("id,text\n1,gato\n")
+    with pytest.raises(taxalink.TaxalinkError, match="is not a result"):
+        notes.save(name, chosen)
+    Path(name).unlink()
+    assert notes.save(name, chosen) == notes.save(name, chosen)

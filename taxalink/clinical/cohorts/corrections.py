@@ -12,9 +12,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
+from taxalink.clinical.cohorts.checks import name_digest
 from taxalink.clinical.cohorts.dates import DateColumn
 from taxalink.clinical.lab.exports import is_isolate
 from taxalink.core import Document, Label, Mention
+from taxalink.core.tokens import name_key
 from taxalink.formats.results_database import WRONG, ResultsDatabase
 from taxalink.formats.roles import DATE, cell_key, column_for
 from taxalink.lexicon import Resolver
@@ -23,7 +25,7 @@ from taxalink.support.threads import cached_property
 
 log = logging.getLogger(__name__)
 
-_FIELDS = "id, made, note, patient_column, patient, label, start, before, text, after, changes"
+_FIELDS = "id, made, note, patient_column, patient, label, start, before, text, after"
 _CUES = {"assertion": "cue", **{n: f"{n}_cue" for n in ("status", "specimen", "resistance")}}
 _BETWEEN_SENTENCES = re.compile(r"[\n\r]|(?<=[\w)]{2}[.!?])\s+(?=[A-ZÁÉÍÓÚ¿¡])")
 # A sentence that was copied stands alone again: "SARM en orina" is not in "No SARM en orina".
@@ -44,6 +46,22 @@ class Correction(NamedTuple):
     after: str
     """The mention's text, with the parts of its sentence that are before and after it."""
     changes: dict[str, Any]
+    seen: dict[str, Any]
+    """What the person had before them: the note's digest, and the resistance and specimen."""
+
+    def covers(self, note: Document, m: Mention) -> bool:
+        """Return whether a mention at its place has nothing new from outside the sentence.
+
+        "Aislado: E. coli" comes again in a later report, with another antibiogram below it.
+        """
+        if self.seen["note"] == name_digest(note.text):
+            return True
+        sentence = name_key(self.before + self.text + self.after)
+        news = (
+            (not {*m.resistance} <= {*self.seen["resistance"]}, m.resistance_cue),
+            (m.specimen not in (None, self.seen["specimen"]), m.specimen_cue),
+        )
+        return not any(is_new and name_key(cue or "") not in sentence for is_new, cue in news)
 
     def places(self, note: Document) -> list[range]:
         """Return the characters of the note to which it applies."""
@@ -55,6 +73,8 @@ class Correction(NamedTuple):
 
     def _stands_alone(self, found: re.Match[str]) -> bool:
         text, words = found.string, found[0].strip()
+        if is_isolate(text):
+            return words == text.strip()
         start = found.start() + found[0].index(words)
         ended = words[-1] in ".!?" or _BEGINS_ONE.match(text, start + len(words))
         return bool(ended and _ENDS_ONE.search(text[:start], max(0, start - 200)))
@@ -66,7 +86,8 @@ def _pattern(text: str) -> str:
 
 def sentence_around(text: str, mention: Mention) -> tuple[str, str]:
     """Return the parts of a mention's sentence or line that are before it and after it."""
-    breaks = [each.span() for each in _BETWEEN_SENTENCES.finditer(text)]
+    # An isolate of a laboratory's export is one statement, with all its results.
+    breaks = [] if is_isolate(text) else [each.span() for each in _BETWEEN_SENTENCES.finditer(text)]
     start = max((end for _, end in breaks if end <= mention.start), default=0)
     stop = min((start for start, _ in breaks if start >= mention.end), default=len(text))
     return text[start : mention.start], text[mention.end : stop]
@@ -80,8 +101,9 @@ class Corrections:
         return self._stored()
 
     def _stored(self, where: str = "", *values: object) -> list[Correction]:
-        rows = self._database.run(f"SELECT {_FIELDS} FROM corrections {where} ORDER BY id", values)
-        return [Correction._make([*row, json.loads(changes)]) for *row, changes in rows]
+        sql = f"SELECT {_FIELDS}, changes, seen FROM corrections {where} ORDER BY id"
+        rows = self._database.run(sql, values)
+        return [Correction._make([*row[:-2], *map(json.loads, row[-2:])]) for row in rows]
 
     def add(
         self, note: Document, mention: Mention, changes: dict[str, Any], patient_column: str | None
@@ -96,11 +118,13 @@ class Corrections:
         patient = note.metadata.get(patient_column or "") if follows else None
         before, after = sentence_around(note.text, mention)
         made = datetime.now().isoformat(" ", "seconds")
-        row = made, note.name, patient_column, patient and cell_key(patient), str(mention.label)
+        row = made, note.name, patient_column, patient, str(mention.label)
         rest = mention.start, before, mention.text, after
-        sql = "INSERT INTO corrections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        number = self._database.run(sql, (*row, *rest, json.dumps(changes))).lastrowid
-        return Correction(number or 0, *row, *rest, changes)
+        sql = "INSERT INTO corrections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        seen = {"note": name_digest(note.text)}
+        seen |= {name: getattr(mention, name) for name in ("resistance", "specimen")}
+        number = self._database.run(sql, (*row, *rest, *map(json.dumps, (changes, seen)))).lastrowid
+        return Correction(number or 0, *row, *rest, changes, seen)
 
     def undo(self, numbers: Iterable[int]) -> None:
         known = {each.id: each for each in self.all()}
@@ -129,13 +153,19 @@ class Corrections:
         self._mark(ids, undoing=False)
 
     def stranded(self) -> list[Correction]:
-        """Return the corrections whose note no longer has their sentence."""
-        return [each for each in self.all() if not each.places(self._note(each.note))]
+        """Return the corrections whose note no longer says what it did."""
+
+        def applies(correction: Correction, note: Document) -> bool:
+            places = correction.places(note)
+            found = [n for p in places for n in _mentions_at(note, p, Label(correction.label))]
+            return bool(places) and all(correction.covers(note, note.mentions[n]) for n in found)
+
+        return [each for each in self.all() if not applies(each, self._note(each.note))]
 
     def tell_stranded(self) -> None:
         if numbers := [str(each.id) for each in self.stranded()]:
             log.warning(
-                "Corrections whose text has changed, and that no longer apply there: %s. "
+                "These corrections no longer apply, since their text has changed: number %s. "
                 "See 'correct --list'.",
                 ", ".join(numbers),
             )
@@ -166,7 +196,7 @@ class Corrections:
         return number > next(self._database.ids("name = ?", correction.note))
 
     def _note(self, name: str) -> Document:
-        return next(self._database.documents(self._database.ids("name = ?", name), kinds=()))
+        return next(self._database.documents(self._database.ids("name = ?", name), corrected=False))
 
     def _day(self, note: Document) -> date | None:
         return self._dates.day(note.metadata.get(self._dates.name)) if self._dates else None
@@ -183,7 +213,7 @@ def _by_patient(corrections: Iterable[Correction]) -> dict[tuple[str, str], list
     found = defaultdict(list)
     for each in corrections:
         if each.patient_column and each.patient:
-            found[each.patient_column, each.patient].append(each)
+            found[each.patient_column, cell_key(each.patient)].append(each)
     return found
 
 
@@ -197,8 +227,9 @@ def _changes(note: Document, corrections: Iterable[Correction]) -> dict[int, dic
     for correction in corrections:
         for place in correction.places(note):
             for number in _mentions_at(note, place, Label(correction.label)):
-                earlier = {k: v for k, v in changes.get(number, {}).items() if k != WRONG}
-                changes[number] = earlier | correction.changes
+                if correction.covers(note, note.mentions[number]):
+                    earlier = {k: v for k, v in changes.get(number, {}).items() if k != WRONG}
+                    changes[number] = earlier | correction.changes
     return changes
 
 

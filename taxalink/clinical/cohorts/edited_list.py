@@ -18,7 +18,7 @@ from taxalink.clinical.cohorts.checks import (
 from taxalink.core import Attribute, Document, Mention
 from taxalink.core.tokens import name_key
 from taxalink.formats.results_database import WRONG, ResultsDatabase
-from taxalink.formats.table import Row, Table, read_table, whole_number
+from taxalink.formats.table import Row, read_table, whole_number
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.threads import cached_property
 
@@ -39,15 +39,11 @@ class EditedList:
 
     def __init__(self, path: Path, database: ResultsDatabase) -> None:
         self._database = database
-        try:
-            self._table: Table = read_table(path, {VERDICT: (VERDICT,)}, ragged=True)
-        except TaxalinkError as error:
-            if "no header with" not in str(error):
-                raise
-            raise TaxalinkError(
-                f"{path}: this has no column called {VERDICT}. Give a list of mentions, notes or "
-                "patients, as 'find -o' writes it."
-            ) from None
+        lacking = (
+            f"this has no column called {VERDICT}. Give a list of mentions, notes or patients, as "
+            "'find -o' writes it, or in Python find(evidence=True)."
+        )
+        self._table = read_table(path, {VERDICT: (VERDICT,)}, ragged=True, lacking=lacking)
         self._by_mention = all(map(self._table.has, ("filename", "start", "end", "text")))
         if not (self._by_mention or self._table.has(CHECK)):
             raise TaxalinkError(f"{path}: its column {CHECK} is gone. Run 'find -o' again.")
@@ -55,8 +51,8 @@ class EditedList:
     def edits(self) -> list[Edit]:
         """Return the changes, and log the rows whose text is no longer as the list has it."""
         found, lost = list[Edit](), list[str]()
-        if not self._by_mention:
-            log.info(f"In a list of notes or patients, only the column {VERDICT} is read.")
+        read = [VERDICT, *CORRECTABLE * self._by_mention]
+        log.info("Changes are read only in: %s.", ", ".join(read))
         for row in self._table.rows:
             if row.overflows:
                 raise row.error("this has more cells than the header. Correct that row.")

@@ -8,7 +8,7 @@ import hashlib
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,17 +20,26 @@ from taxalink.formats.notes import Notes
 from taxalink.formats.roles import DATE, PATIENT, WARD, cell_key, column_for
 from taxalink.formats.source import Source
 from taxalink.formats.table import Row, Table, read_table
+from taxalink.formats.tally import Tally
 from taxalink.support.files import require
 
 log = logging.getLogger(__name__)
 
 TITLE = "Isolate from a laboratory's export\n"
-ORGANISM, SPECIMEN, MECHANISM = "organism", "specimen", "mechanism"
+ORGANISM, SPECIMEN, MECHANISM, OUTCOME = "organism", "specimen", "mechanism", "outcome"
 
 _ORGANISMS = (
     *("microorganismo", "microorganism", "microorganisme", "organism", "organismo", "germen"),
     *("organism name", "microorganismo aislado", "species", "especie", "pathogen", "patogeno"),
-    *("identificacion", "bacteria", "mo", "aislamiento", "aislado", "isolate"),
+    *(
+        "identificacion final",
+        "identificacion",
+        "bacteria",
+        "mo",
+        "aislamiento",
+        "aislado",
+        "isolate",
+    ),
 )
 _HEADINGS = {
     "request": r"(n|no|num|numero|id|cod|codigo)? ?(de )?(peticion?|solicitud|orden|laboratorio)"
@@ -56,6 +65,7 @@ _RESULTS = {
     Susceptibility.RESISTANT: re.compile(r"\b(r|res|resist[ae]nte?)\b"),
     Susceptibility.SUSCEPTIBLE: re.compile(r"(?<!non )(?<!no )\b(s|sens\w*|susceptible)\b"),
 }
+_UNKNOWN = "Isolates left out because the KB lacks their organism. Add it with 'kb add'"
 _METHOD = re.compile(r"_(?:[A-Z]{2}[\d.]*|SIR)$")  # as in WHONET's MEM_ND10
 
 
@@ -63,9 +73,12 @@ def is_isolate(text: str) -> bool:
     return text.startswith(TITLE)
 
 
-def read_exports(paths: Sequence[Path], keep: Sequence[str] = ()) -> Notes:
-    """Return the isolates of some files as notes. Of one that several have, the last counts."""
-    sources = {each.name: each for path in paths for each in Export(path, keep).sources()}
+def read_exports(paths: Sequence[Path], keep: Sequence[str], knows: Callable[[str], bool]) -> Notes:
+    """Return the isolates of some files as notes. Of one that several have, the last counts.
+
+    `knows` says whether a cell names an organism, so that the others can be reported.
+    """
+    sources = {each.name: each for path in paths for each in Export(path, keep).sources(knows)}
     notes = Notes(sources.values(), nightly=True)
     notes.inputs, notes.in_memory = list(paths), False
     return notes
@@ -82,11 +95,14 @@ class Export:
     """The isolates of one file. The constructor says which columns it takes."""
 
     def __init__(self, path: Path, keep: Sequence[str] = ()) -> None:
-        table = read_table(require(path), {ORGANISM: _ORGANISMS}, ragged=True)
+        lacking = "no column is called organism, microorganismo, germen or the like. Rename it."
+        table = read_table(require(path), {ORGANISM: _ORGANISMS}, ragged=True, lacking=lacking)
         self._rows, headings = table.rows, [h for h in table.headings if h]
         self._columns = {role: _column(pattern, headings) for role, pattern in _HEADINGS.items()}
         # CIP may be ciprofloxacin or a patient's card, which the cells show.
-        free = [h for h in headings if not (drug_called(h) and self._has_results(h))]
+        free = [
+            h for h in headings if not (drug_called(_METHOD.sub("", h)) and self._has_results(h))
+        ]
         roles = {role: column_for(role, free) for role in (PATIENT, DATE, WARD)}
         self._patient, self._date = roles[PATIENT] or "", roles[DATE] or ""
         asked = (headings[column_called(headings, h, path, "Check --keep.")] for h in keep)
@@ -95,29 +111,41 @@ class Export:
         others = [h for h in headings if h not in (ORGANISM, *self.kept, *self._columns.values())]
         self._mechanisms = [h for h in others if _is_of_a_mechanism(h)]
         drugs = ((h, drug_called(_METHOD.sub("", h))) for h in others if h not in self._mechanisms)
-        self._drugs = {} if self._is_long else {h: drug.name for h, drug in drugs if drug}
-        self._unread = Counter[str]()
+        self._outcome = "" if self._is_long else self._columns["result"]
+        self._drugs = {h: d.name for h, d in drugs if d and not self._is_long and h not in free}
+        self._unread = Tally()
         self._tell(table, roles, [h for h in others if h not in (*self._mechanisms, *self._drugs)])
 
-    def sources(self) -> Iterator[Source]:
+    def sources(self, knows: Callable[[str], bool]) -> Iterator[Source]:
         isolates: dict[tuple[str, int], _Isolate] = {}
-        seen = Counter[str]()
+        seen, last = Counter[str](), None
         for row in self._rows:
             if row.overflows:
                 raise row.error("it has more cells than the header. Quote the cell that was split.")
-            if not row[ORGANISM]:
-                self._unread["Rows with no organism"] += 1
-                continue
-            name = self._name(row)
-            seen[name] += not self._is_long
-            self._add(isolates.setdefault((name, seen[name]), _Isolate(row)), row)
-        for what, count in self._unread.items():
-            log.warning("%s, which are left out: %d.", what, count)
+            if not (last and self._continues(last.first, row)):
+                if not row[ORGANISM]:
+                    self._unread.add("Rows left out because they have no organism", row.place)
+                    last = None
+                    continue
+                name = self._name(row)
+                seen[name] += not self._is_long
+                last = isolates.setdefault((name, seen[name]), _Isolate(row))
+            self._add(last, row)
+        for each in isolates.values():
+            if (each.results or each.mechanisms) and not knows(each.first[ORGANISM]):
+                self._unread.add(_UNKNOWN, each.first.place)
+        self._unread.log()
         for (name, number), isolate in isolates.items():
             row = isolate.first
             metadata = {heading: row[heading] or None for heading in self.kept}
             name += f"-{number}" * (number > 1)
             yield Source(name, row.place, self._text(isolate), metadata=metadata)
+
+    def _continues(self, first: Row, row: Row) -> bool:
+        """Return whether a row for a drug leaves blank what its isolate's first row has said."""
+        about = self._patient, self._date, *map(self._columns.get, ("request", "number", SPECIMEN))
+        same = all(row[name] in ("", first[name]) for name in (ORGANISM, *filter(None, about)))
+        return self._is_long and same and bool(row[self._columns["drug"]])
 
     def _has_results(self, heading: str) -> bool:
         cells = {name_key(row[heading]) for row in self._rows} - {""}
@@ -128,7 +156,8 @@ class Export:
         request, number, specimen = (row[self._columns[c]] for c in ("request", "number", SPECIMEN))
         day = row[self._date].partition(" ")[0] if not request else ""
         parts = cell_key(row[self._patient]), day, cell_key(specimen), number
-        digest = hashlib.sha256(repr([*parts, name_key(row[ORGANISM])]).encode()).hexdigest()
+        organism = "" if number else name_key(row[ORGANISM])  # a numbered one may be renamed
+        digest = hashlib.sha256(repr([*parts, organism]).encode()).hexdigest()
         return "-".join(["lab", *name_key(request).upper().split(), digest[:10]])
 
     def _add(self, isolate: _Isolate, row: Row) -> None:
@@ -141,13 +170,13 @@ class Export:
             elif drug := drug_called(written):
                 cells.append((drug.name, result))
             else:
-                self._unread["Results of drugs that are not in the table of antimicrobials"] += 1
+                self._unread.add("Results left out because their drug is not known", row.place)
         for name, cell in ((name, cell) for name, cell in cells if cell.strip("-. ")):
             key = name_key(cell) if name != "cefoxitin" or not _POSITIVE.fullmatch(cell) else "r"
             if value := next((v for v, said in _RESULTS.items() if said.search(key)), None):
                 isolate.results.append((name, value))
             else:
-                self._unread["Results that are not S, I or R"] += 1
+                self._unread.add("Results left out because they are not S, I or R", row.place)
         for heading, cell in ((heading, cell) for heading, cell in tests if cell.strip("-0. ")):
             if not _TESTS.fullmatch(name_key(heading)):
                 isolate.mechanisms[cell] = None
@@ -161,6 +190,7 @@ class Export:
         fields = [
             (ORGANISM, row[ORGANISM]),
             (SPECIMEN, row[self._columns[SPECIMEN]]),
+            (OUTCOME, row[self._outcome] if self._outcome else ""),
             *((MECHANISM, each) for each in isolate.mechanisms),
             *sorted(set(isolate.results)),
         ]
@@ -169,9 +199,7 @@ class Export:
     def _tell(self, table: Table, roles: dict[str, str | None], unread: Iterable[str]) -> None:
         if not (self._is_long or self._drugs or self._mechanisms):
             log.warning("%s: no column has a drug's results or a mechanism.", table.path)
-        used = {
-            k: v for k, v in self._columns.items() if self._is_long or k not in ("drug", "result")
-        }
+        used = {k: v for k, v in self._columns.items() if self._is_long or k != "drug"}
         taken = [f"{role} in {heading}" for role, heading in (roles | used).items() if heading]
         for what, headings in (("drugs", self._drugs), ("mechanisms", self._mechanisms)):
             taken += [f"{what} in {', '.join(headings)}"] * bool(headings)

@@ -21,11 +21,11 @@ def is_task(record: Mapping[str, Any]) -> bool:
 
 
 def tasks(record: Mapping[str, Any]) -> Iterator[Task]:
-    """Yield a task for each annotation. Predictions count only in a file of pre-annotations."""
+    """Yield a task for each annotation. Predictions are no gold."""
     if "annotation_id" in record:
         yield _minimal(record)
         return
-    data, made = record["data"], record.get("annotations", record.get("predictions"))
+    data, made = record["data"], record.get("annotations", ())
     name, text = name_in(data, record), _text(data)
     done = [each for each in made if not (each.get("was_cancelled") or each.get("skipped"))]
     if not done:

@@ -73,6 +73,8 @@ class Audit:
             raise TaxalinkError("every question has its answer. Give a higher limit for more.")
         right = list(right)
         for m in right:
+            if not isinstance(m, Mention):
+                raise TaxalinkError("an answer is a list of Mentions, such as current.mentions.")
             if not (question.start <= m.start < m.end <= question.end and m.label in self.labels):
                 raise TaxalinkError("a mention is outside the question's text, or its labels.")
         self._answers.put(question, right)

@@ -41,7 +41,9 @@ class Store:
         self._waiting: list[tuple[Document, bytes]] = []
         self._last_commit = time.monotonic()
         with database.transaction():
-            self._names = _stored_names(list(layout.kept), list(database.layout().kept))
+            stored = list(database.layout().kept)
+            self._names = _stored_names(list(layout.kept), stored)
+            self._others = {*stored} - {*self._names.values()}
             self._layout = layout.keeping(self._names.values())
             database.declare(self._layout)
             self.setup = database.setup(fingerprints)
@@ -64,7 +66,11 @@ class Store:
         self._last_commit = time.monotonic()
 
     def _renamed(self, note: Document) -> Document:
-        return replace(note, metadata={self._names[k]: v for k, v in note.metadata.items() if v})
+        """Return the note with its cells as they are stored. Those that this run lacks stay."""
+        stored = self._database.metadata(note.name) if self._others else {}
+        cells: dict[str, str | None] = {k: v for k, v in stored.items() if k in self._others}
+        own = {self._names[k]: v for k, v in note.metadata.items() if v}
+        return replace(note, metadata=cells | own)
 
 
 def store_notes(notes: Notes, setup: Setup, jobs: int, path: Path, permissions: int) -> None:

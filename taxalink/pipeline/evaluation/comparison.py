@@ -94,7 +94,7 @@ class MentionComparison:
             count = sum(entry.mention.label in others for entry in predicted.entries)
             log.warning(
                 "Rows left out because %s (%s): %d",
-                "--labels does not ask for them"
+                "only --labels would score them"
                 if others & gold.labels
                 else "the gold never has their label",
                 ", ".join(sorted(others)),

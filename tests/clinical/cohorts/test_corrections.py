@@ -79,7 +79,7 @@ def test_a_stored_correction_whose_text_has_changed_is_reported(edit, cli, store
     cli("correct", "results.sqlite", edit({0: {"verdict": "wrong"}}))
     store((*NOTES[0][:3], f"Afebril. {COPIED}"))
     assert ("001", "SARM") not in listed()
-    assert "no longer apply there: 1" in store((*NOTES[0][:3], "Crece SARM en la sangre.")).err
+    assert "has changed: number 1" in store((*NOTES[0][:3], "Crece SARM en la sangre.")).err
     assert ("001", "SARM") in listed()
     assert [row["applies"] for row in taxalink.correct("results.sqlite")] == [False]
 
@@ -127,10 +127,7 @@ def test_train_learns_from_corrections(store, cli):
     germs = ["Serratia", "Listeria", "Shigella", "Legionella", "Nocardia", "Brucella"]
     wordings = [f"Cama {n}: marbete ocre para {germs[n % 6]}." for n in range(60)]
     store(*((f"n{n}", n, "2025-01-01", text) for n, text in enumerate(wordings)))
-    rows = taxalink.find("results.sqlite", evidence=True)
-    for row in rows:
-        row["verdict"] = "wrong"
-    taxalink.correct("results.sqlite", rows.save("list.csv"))
+    mark_all_wrong()
     assert "would unlearn" in cli("train", "--gold", "results.sqlite", "-o", "model").err
     plain = ["Hemocultivos con {}.", "Se aísla {} en el esputo.", "Infección por {}.", "Crece {}."]
     store(*((f"p{n}", n, "2025-01-01", plain[n % 4].format(germs[n % 5])) for n in range(120)))
@@ -138,3 +135,29 @@ def test_train_learns_from_corrections(store, cli):
     notes = ["Cama 90: marbete ocre para Salmonella.", "Crece Salmonella en las heces."]
     for model, expected in ((None, 2), ("model", 1)):
         assert len(taxalink.find(taxalink.load(model).annotate_notes(notes))) == expected
+
+
+def mark_all_wrong():
+    rows = taxalink.find("results.sqlite", evidence=True)
+    for row in rows:
+        row["verdict"] = "wrong"
+    taxalink.correct("results.sqlite", rows.save("list.csv"))
+
+
+def test_a_correction_hides_no_later_resistance(store):
+    report = "Urocultivo\nAislado: Escherichia coli\nMeropenem   "
+    store(("a", "7", "2025-01-01", f"{report}S"))
+    mark_all_wrong()
+    store(("b", "7", "2025-02-01", f"{report}S\n"), ("c", "7", "2025-03-01", f"{report}R"))
+    assert listed() == [("c", "Escherichia coli")]
+
+
+def test_a_correction_does_not_hide_an_amended_isolate(cli):
+    for mechanism in ("", "VIM"):
+        Path("lab.csv").write_text(f"nhc,germen,MEM,mecanismo\n7,E. coli,R,{mechanism}\n")
+        told = cli("annotate", "lab.csv", "--isolates", "-o", "results.sqlite").err
+        assert len(listed()) == 1
+        if not mechanism:
+            mark_all_wrong()
+            assert listed() == []
+    assert "no longer apply" in told

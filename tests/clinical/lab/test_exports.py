@@ -80,3 +80,23 @@ def test_one_question_is_asked_of_notes_and_isolates(store, cli):
         "2025-02-03": 2,
         "2025-02-05": 1,
     }
+
+
+def test_a_screens_result_column_is_read(isolates):
+    table = "nhc;germen;resultado\n1;SARM;Negativo\n2;SARM;Positivo\n3;SARM;Pendiente\n"
+    rows = isolates(table, assertion="any")
+    assert {row["nhc"]: row["assertion"] for row in rows} == {"2": "affirmed", "3": "uncertain"}
+
+
+def test_a_drugs_row_may_leave_its_isolate_blank(isolates):
+    table = "nhc;germen;antibiotico;SIR\n1;E. coli;Amikacina;S\n;;Imipenem;R\n2;;Meropenem;R\n"
+    (row,) = isolates(table)
+    assert row["susceptibilities"] == "amikacin=S+imipenem=R"
+
+
+def test_what_is_not_understood_is_named(caplog):
+    Path("lab.csv").write_text("germen;F. Nacimiento;MEM\nQQXZPT;01/02/1950;R\nNegativo;;\n")
+    with caplog.at_level("INFO"):
+        assert len(taxalink.load().annotate_isolates("lab.csv")) == 2
+    assert "Not read: F. Nacimiento" in caplog.text
+    assert "'kb add': 1 (lab.csv, line 2)" in caplog.text

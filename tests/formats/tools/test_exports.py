@@ -49,6 +49,8 @@ def test_pre_annotations_are_read_back(cli, tool):
     Path("a.txt").write_bytes(TEXT.encode())
     name = "out.json" + "l" * (tool != "label-studio")
     assert cli("annotate", "a.txt", "--format", tool, "-o", name).status == 0
+    if tool == "label-studio":  # in which a person then accepts the predictions
+        Path(name).write_bytes(Path(name).read_bytes().replace(b'"predictions"', b'"annotations"'))
     assert spans(name) == {"a": [("Niña", "HUMAN"), ("gato", "SPECIES"), ("SARM", "SPECIES")]}
     if tool == "label-studio":
         assert '<Label value="HUMAN"' in Path("out.xml").read_text()
@@ -107,7 +109,10 @@ def test_a_plain_docbin():
         ({"text": "García", "label": [[2, 90, "SPECIES"]]}, "line 1: a span does not fit"),
         ({"text": "García", "label": [[0, 6, "?"]]}, "line 1: a span has something that is not"),
         ({"text": "García", "spans": [{"start": 0}]}, "line 1: not a text with spans as Prodigy"),
-        ({"data": {"text": "García"}, "annotations": []}, "no task in it is annotated"),
+        (
+            {"data": {"text": "García"}, "predictions": [{"result": []}]},
+            "no task in it is annotated",
+        ),
     ],
 )
 def test_a_bad_export_is_explained(refused, record, cause):

@@ -100,3 +100,10 @@ def test_the_page_draws_the_new_patients(store, cli, browse):
     page.select_option("#step", "week")
     page.select_option("#split", "taxon")
     assert (bars(), page.inner_text("#series")) == (["2025-W02: 1"], "Escherichia coli")
+
+
+def test_a_run_that_keeps_no_column_erases_none(store, cli):
+    store(FIRST)
+    Path("a.txt").write_text("Bacteriemia por Serratia.")
+    cli("annotate", "a.txt", "-o", "results.sqlite")
+    assert found(under="Serratia", where="patient=01", until="2024") == [("a", "Serratia")]
