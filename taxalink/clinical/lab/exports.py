@@ -99,7 +99,7 @@ class Export:
         table = read_table(require(path), {ORGANISM: _ORGANISMS}, ragged=True, lacking=lacking)
         self._rows, headings = table.rows, [h for h in table.headings if h]
         self._columns = {role: _column(pattern, headings) for role, pattern in _HEADINGS.items()}
-        # CIP may be ciprofloxacin or a patient's card, which the cells show.
+        # CIP may be ciprofloxacin or a patient's card, and GEN gentamicin or a gene.
         free = [
             h for h in headings if not (drug_called(_METHOD.sub("", h)) and self._has_results(h))
         ]
@@ -109,7 +109,7 @@ class Export:
         self.kept = list(dict.fromkeys([*filter(None, roles.values()), *asked]))
         self._is_long = bool(self._columns["drug"] and self._columns["result"])
         others = [h for h in headings if h not in (ORGANISM, *self.kept, *self._columns.values())]
-        self._mechanisms = [h for h in others if _is_of_a_mechanism(h)]
+        self._mechanisms = [h for h in others if h in free and _is_of_a_mechanism(h)]
         drugs = ((h, drug_called(_METHOD.sub("", h))) for h in others if h not in self._mechanisms)
         self._outcome = "" if self._is_long else self._columns["result"]
         self._drugs = {h: d.name for h, d in drugs if d and not self._is_long and h not in free}
@@ -221,4 +221,4 @@ def _column(pattern: str, headings: Iterable[str]) -> str:
 
 def _is_of_a_mechanism(heading: str) -> bool:
     key = name_key(heading)
-    return heading != "GEN" and bool(_MECHANISMS.fullmatch(key) or _TESTS.fullmatch(key))
+    return bool(_MECHANISMS.fullmatch(key) or _TESTS.fullmatch(key))

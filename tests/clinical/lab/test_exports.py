@@ -65,7 +65,7 @@ def test_a_mechanism_is_read_in_its_own_language(isolates, organism, mechanism, 
     [("Escherichia coli", "mdr"), ("Klebsiella pneumoniae", ""), ("Enterobacter cloacae", "")],
 )
 def test_intrinsic_resistance_makes_no_class(isolates, organism, expected):
-    (row,) = isolates(f"organism,AMP,CIP,GEN\n{organism},R,R,R\n")
+    (row,) = isolates(f"organism,amp,cip,gen\n{organism},R,R,R\n")
     assert row["resistance"] == expected
 
 
