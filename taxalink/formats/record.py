@@ -153,7 +153,7 @@ class RecordLayout:
         if "code" in values:
             values["code"] = code = _code(label, values["code"])
             values["label"] = _label(record["label"], linked=not code.term)
-        parsed = ((a.name, a.parse(record.get(a.name))) for a in self.attributes)
+        parsed = ((a.name, a.parse(record[a.name])) for a in self.attributes if a.name in record)
         return Mention(**values, attributes={k: v for k, v in parsed if v not in EMPTY})
 
     def metadata(self, note: Document) -> dict[str, str | None]:

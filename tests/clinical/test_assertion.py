@@ -59,6 +59,7 @@ CASES = {
     # Forms and printouts.
     "VHB: No\nVHC: Sí": "NA",
     "Infección por VHC Alergias: no": "A",
+    "Hepatitis B crónica Fumador: no": "A",
     "VDRL: NR": "N",
     "[ ] VHB  [x] VHC": "NA",
     "VHB [X]\nVHC [ ]": "AN",

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 TAXON, MONTH, WEEK = DERIVED = ("taxon", "month", "week")
 """What --by takes beside the kept columns."""
 _OF_A_STRAIN = ("resistance", "susceptible", "enzymes")
-_MOST_HELD = 10_000  # mentions; past that, the results are read a second time
+_MOST_HELD = 30_000  # mentions; past that, the results are read a second time
 
 
 class Scope(NamedTuple):

@@ -97,7 +97,7 @@ class Report:
         is_settled = self._asides.is_report or is_aside or (read.values and mention.row.is_split)
         confidence = _OF_THE_LAYOUT if is_settled and read.assertion != Assertion.UNKNOWN else None
         is_a_forms = read.cue.rule.priority >= _OF_A_FORM if read.cue else not mention.row.is_prose
-        is_final = is_a_forms and bool(read.cue or read.values)
+        is_final = (is_a_forms and bool(read.cue or read.values)) or _precedes_a_field(mention)
         return Verdict(Answer(read.assertion, read.words, source, is_final), status, confidence)
 
     def _of_mention(self, mention: Subject, read: Outcome, verdict: Verdict) -> Values:
@@ -180,6 +180,15 @@ class Report:
             if isolate.heads_results:
                 own["status"] = Status.GENERAL
         return owning
+
+
+def _precedes_a_field(mention: Subject) -> bool:
+    """Return whether another field's short answer follows, as in "VHC crónica Alergias: no"."""
+    cell = mention.cell
+    if cell.colon is None or cell.colon <= mention.tokens.stop:
+        return False
+    label = mention.row.sheet.text(range(cell.colon - 1, cell.colon))
+    return label[:1].isupper() and len(cell.words(cell.colon)) == 1
 
 
 def _settle(values: dict[Subject, Values], unsupported: set[Subject], owning: set[Subject]) -> None:
