@@ -26,15 +26,17 @@ def isolate_mentions(text: str, kb: KnowledgeBase) -> list[Mention]:
         "".join(fields.pop(n, ())) for n in (ORGANISM, SPECIMEN, OUTCOME)
     )
     code, match = kb.identify(organism)
-    if not code or match == Match.NEGATED or _saying(kb, outcome, "negative"):
-        return []
-    is_open = match == Match.UNCERTAIN or _saying(kb, outcome, "pending", "not_done")
     mechanisms = fields.pop(MECHANISM, [])
     drugs = {
         drug: min(map(Susceptibility, values), key=WORST_FIRST.index)
         for drug, values in fields.items()
         if set(values) <= set(Susceptibility)
     }
+    if drugs or _saying(kb, outcome, "trait"):  # it grew, and "negativo" is of something else
+        outcome = ""
+    if not code or match == Match.NEGATED or _saying(kb, outcome, "negative"):
+        return []
+    is_open = match == Match.UNCERTAIN or _saying(kb, outcome, "pending", "not_done")
     stated = [_as_prose(kb, code, organism, each) for each in ("", *mechanisms)]
     resistant, susceptible = by_drugs(kb, code, drugs)
     resistant |= {kind for each in stated for kind in each.get("resistance", ())}

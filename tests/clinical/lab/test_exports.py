@@ -88,6 +88,11 @@ def test_a_screens_result_column_is_read(isolates):
     assert {row["nhc"]: row["assertion"] for row in rows} == {"2": "affirmed", "3": "uncertain"}
 
 
+def test_an_isolate_that_grew_is_not_a_negative_screen(isolates):
+    table = "germen;resultado;MEM\nE. coli;Bacilo gram negativo;\nSerratia;BLEE negativo;R\n"
+    assert len(isolates(table)) == 2
+
+
 def test_a_drugs_row_may_leave_its_isolate_blank(isolates):
     table = "nhc;germen;antibiotico;SIR\n1;E. coli;Amikacina;S\n;;Imipenem;R\n2;;Meropenem;R\n"
     (row,) = isolates(table)
