@@ -26,10 +26,11 @@ Floats = NDArray[np.float32]
 # better on other labels than on organisms, and the model has seen less of them.
 _ODDS_FOR_ORGANISMS, _ODDS_FOR_OTHERS = 2.0, 6.0
 _LEAST = 1e-9
-_LISTED = (
+LISTED = (
     ASSERTIONS.index(Assertion.AFFIRMED),
     [STATUSES.index(Status.PRESENT), STATUSES.index(Status.PAST)],
 )
+"""The cells of a table of probabilities whose mentions `find` lists by default."""
 
 
 def hashed(names: Iterable[str]) -> NDArray[np.uint32]:
@@ -91,8 +92,8 @@ class ContextModel:
         favoured[voted_row] *= odds
         favoured[:, voted_column] *= odds
         # The answers that keep a mention off a list are many, and must not lose by being split.
-        if favoured[_LISTED].sum() < favoured.sum() / 2:
-            favoured[_LISTED] = 0
+        if favoured[LISTED].sum() < favoured.sum() / 2:
+            favoured[LISTED] = 0
         row, column = divmod(int(favoured.argmax()), len(STATUSES))
 
         def answer(vote: Answer, values: Sequence[Any], chosen: int, axis: int) -> Answer:

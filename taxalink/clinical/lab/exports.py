@@ -31,15 +31,8 @@ ORGANISM, SPECIMEN, MECHANISM, OUTCOME = "organism", "specimen", "mechanism", "o
 _ORGANISMS = (
     *("microorganismo", "microorganism", "microorganisme", "organism", "organismo", "germen"),
     *("organism name", "microorganismo aislado", "species", "especie", "pathogen", "patogeno"),
-    *(
-        "identificacion final",
-        "identificacion",
-        "bacteria",
-        "mo",
-        "aislamiento",
-        "aislado",
-        "isolate",
-    ),
+    *("identificacion final", "identificacion", "bacteria", "mo", "aislamiento", "aislado"),
+    "isolate",
 )
 _HEADINGS = {
     "request": r"(n|no|num|numero|id|cod|codigo)? ?(de )?(peticion?|solicitud|orden|laboratorio)"
@@ -100,9 +93,9 @@ class Export:
         self._rows, headings = table.rows, [h for h in table.headings if h]
         self._columns = {role: _column(pattern, headings) for role, pattern in _HEADINGS.items()}
         # CIP may be ciprofloxacin or a patient's card, and GEN gentamicin or a gene.
-        free = [
-            h for h in headings if not (drug_called(_METHOD.sub("", h)) and self._has_results(h))
-        ]
+        named = ((h, drug_called(_METHOD.sub("", h))) for h in headings)
+        drugs = {h: drug.name for h, drug in named if drug and self._has_results(h)}
+        free = [h for h in headings if h not in drugs]
         roles = {role: column_for(role, free) for role in (PATIENT, DATE, WARD)}
         self._patient, self._date = roles[PATIENT] or "", roles[DATE] or ""
         asked = (headings[column_called(headings, h, path, "Check --keep.")] for h in keep)
@@ -110,9 +103,8 @@ class Export:
         self._is_long = bool(self._columns["drug"] and self._columns["result"])
         others = [h for h in headings if h not in (ORGANISM, *self.kept, *self._columns.values())]
         self._mechanisms = [h for h in others if h in free and _is_of_a_mechanism(h)]
-        drugs = ((h, drug_called(_METHOD.sub("", h))) for h in others if h not in self._mechanisms)
         self._outcome = "" if self._is_long else self._columns["result"]
-        self._drugs = {h: d.name for h, d in drugs if d and not self._is_long and h not in free}
+        self._drugs = {} if self._is_long else {h: drugs[h] for h in others if h in drugs}
         self._unread = Tally()
         self._tell(table, roles, [h for h in others if h not in (*self._mechanisms, *self._drugs)])
 

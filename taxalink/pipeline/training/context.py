@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from taxalink.clinical.attributes import readings
-from taxalink.clinical.context.model import ContextModel, Floats, bundled
+from taxalink.clinical.context.model import LISTED, ContextModel, Floats, bundled
 from taxalink.clinical.context.training import Example, Schedule, fit
 from taxalink.clinical.context.verdict import ASSERTIONS, STATUSES
 from taxalink.core import Assertion, Document, Mention, Status
@@ -109,8 +109,7 @@ def _given(table: Floats, values: dict[str, object]) -> Floats:
     )
     allowed: Floats = np.maximum(table, 1e-9) * np.outer(rows, columns)
     if WRONG in values:  # so whatever it is, `find` must not list it
-        listed = (Status.PRESENT, Status.PAST)
-        allowed[ASSERTIONS.index(Assertion.AFFIRMED), list(map(STATUSES.index, listed))] = 0
+        allowed[LISTED] = 0
     allowed /= allowed.sum()
     return allowed
 
