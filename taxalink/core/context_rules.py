@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -127,6 +128,11 @@ class ContextRules:
 
     def __getitem__(self, attribute: str) -> list[Rule]:
         return self._rules[attribute]
+
+    @cache  # noqa: B019 (a language's rules last as long as the process)
+    def facing(self, attribute: str, *directions: Direction) -> list[Rule]:
+        """Return an attribute's rules that have one of these directions, in order."""
+        return [rule for rule in self[attribute] if rule.direction in directions]
 
     @cached_property
     def index(self) -> PhraseIndex:

@@ -97,18 +97,20 @@ class PhraseIndex:
             whole, parts = phrase.triggers
             for trigger in (*(f" {word} " for word in whole), *parts):
                 self._by_trigger.setdefault(trigger, []).append(phrase)
-        self._inner = [trigger for trigger in self._by_trigger if not trigger.startswith(" ")]
+        self._inner = [trigger for trigger in self._by_trigger if trigger == trigger.strip()]
         self._longest = max(map(len, self._by_trigger), default=0)
         self._triggered_by = memoized(self._find_triggered)
 
     def possible_in(self, words: Iterable[str]) -> set[Phrase]:
         """Return the phrases that may match a text of these folded tokens."""
-        return set[Phrase]().union(*map(self._triggered_by, words))
+        return set[Phrase]().union(*filter(None, map(self._triggered_by, words)))
 
     def _find_triggered(self, word: str) -> tuple[Phrase, ...]:
         spaced = f" {word} "
-        starts = self._by_trigger.keys() & accumulate(spaced[: self._longest])
-        found = (*starts, *filter(spaced.__contains__, self._inner))
+        starts = accumulate(spaced[: self._longest])
+        ends = [spaced[-length:] for length in range(2, min(len(spaced), self._longest + 1))]
+        found = self._by_trigger.keys() & (*starts, *ends)
+        found.update(filter(spaced.__contains__, self._inner))
         return tuple({phrase for trigger in found for phrase in self._by_trigger[trigger]})
 
 

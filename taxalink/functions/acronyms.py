@@ -12,14 +12,13 @@ from taxalink.kb import Store
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 from taxalink.lexicon.word_index import Word, word_test
 
 
 @labeling_function("SPECIES")
-def acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
+def acronym(doc: Note, kb: Store) -> Iterator[Span]:
     """'VIH', 'SARM', and their antibodies or antigens written as one word: 'AcVHC'."""
     for hit in doc.found(words.organism_names):
         if hit.name and not hit.name.ordinary and words.ACRONYM.match(hit.name.text):
@@ -31,7 +30,7 @@ def acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("SPECIES")
-def defined_abbreviation(doc: Note, kb: Resolver) -> Iterator[Span]:
+def defined_abbreviation(doc: Note, kb: Store) -> Iterator[Span]:
     """An abbreviation that the note defines, in either order: 'Mycobacterium kansasii (MK)'."""
     sources = (
         scientific_name,

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from taxalink.core import zipf
 from taxalink.core.tables import BAR
 from taxalink.functions import acronyms, genre, latin, shortened, words
+from taxalink.kb import Store
 from taxalink.kb.records import DISEASES, IMPORTED, VIRUSES
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.lists import list_marks
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
@@ -19,7 +19,7 @@ _GAPS = (1, 2, 3)  # tokens between two members of a list
 
 
 @labeling_function("SPECIES")
-def homonym_in_context(doc: Note, kb: Resolver) -> Iterator[Span]:
+def homonym_in_context(doc: Note, kb: Store) -> Iterator[Span]:
     """An ordinary word where the talk is of food or living things: 'alergia a la naranja'."""
     if not (hits := [hit for hit in doc.found(words.organism_names) if _needs_context(doc, hit)]):
         return
@@ -31,7 +31,7 @@ def homonym_in_context(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("SPECIES")
-def disease_as_agent(doc: Note, kb: Resolver) -> Iterator[Span]:
+def disease_as_agent(doc: Note, kb: Store) -> Iterator[Span]:
     """A disease that a test looks for: 'serología de sífilis'."""
     if not (hits := doc.names(DISEASES)):
         return
@@ -110,7 +110,7 @@ def _is_told_by_its_case(doc: Note, hit: Span) -> bool:
     )
 
 
-def _is_tested(doc: Note, kb: Resolver, hit: Span) -> bool:
+def _is_tested(doc: Note, kb: Store, hit: Span) -> bool:
     # Many viruses go by their disease's name, so a looser cue will do for them.
     back, ahead = (40, 6) if hit.code and kb.is_under(hit.code, VIRUSES) else (5, 1)
     return doc.near(hit, doc.cues["test"], back=back, ahead=ahead) or bool(

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from taxalink.core.overlaps import longest
 from taxalink.functions import lists, shorthand, vetoes
+from taxalink.kb import Store
 from taxalink.kb.records import DIAGNOSES, DISEASES
 from taxalink.labeling.function import labeling_function
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 from taxalink.lexicon.surnames import follows_title
 
 
 @labeling_function("DISEASE", trusted=True)
-def diagnosis(doc: Note, kb: Resolver) -> Iterator[Span]:
+def diagnosis(doc: Note, kb: Store) -> Iterator[Span]:
     """A diagnosis with one agent, by that agent's code: 'sida', 'hepatitis B o C'."""
     hits = longest([*doc.names(DISEASES), *shorthand.hits(doc, DIAGNOSES)])
     other = vetoes.defined_otherwise(doc, hits)

@@ -6,9 +6,9 @@ from taxalink.core import Code
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import name_key
 from taxalink.functions import latin, shortened
+from taxalink.kb import Store
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.binomials import binomials
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
@@ -27,7 +27,7 @@ _LANCEFIELD = {
 
 
 @labeling_function("SPECIES", trusted=True)
-def laboratory_group(doc: Note, kb: Resolver) -> Iterator[Span]:
+def laboratory_group(doc: Note, kb: Store) -> Iterator[Span]:
     """A group as printouts write it: 'STREP, GROUP B', 'Staph. coag. neg', 'E. cloacae cplx'."""
     for hit in doc.matches:
         if hit.code == _STREPTOCOCCUS and len(hit) == 1:
@@ -53,7 +53,7 @@ def _coagulase_group(doc: Note, genus: Span) -> Iterator[Span]:
         yield whole.coded(_STAPHYLOCOCCUS.narrowed())
 
 
-def _complexes(doc: Note, kb: Resolver) -> Iterator[Span]:
+def _complexes(doc: Note, kb: Store) -> Iterator[Span]:
     """Yield the complexes that are named after a species, by NCBI's node or else by the species."""
     cue = doc.cues["complex"]
     for species in longest([*doc.found(scientific_name), *doc.found(shortened.abbreviated_genus)]):

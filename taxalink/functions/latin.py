@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from taxalink.core import HOMO_SAPIENS, zipf
 from taxalink.core.tokens import name_key
 from taxalink.functions import genre
+from taxalink.kb import Store
 from taxalink.kb.records import GENERA
 from taxalink.labeling.function import labeling_function
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.binomials import binomials
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
@@ -20,7 +20,7 @@ _EPITHET = re.compile(r"[a-z]{3,}(i|ae|us|um|ensis|[^st]is|ens|ans|[^aeiou]ii)")
 
 
 @labeling_function("SPECIES")
-def genus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
+def genus_name(doc: Note, kb: Store) -> Iterator[Span]:
     """A genus of medicine in any case, or another taxon that is plainly Latin: 'Phleum'."""
     for hit in doc.names(GENERA):
         if not (hit.name and hit.name.ordinary) or _has_its_capital(doc, hit):
@@ -41,7 +41,7 @@ def genus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("SPECIES")
-def unlisted_species(doc: Note, kb: Resolver) -> Iterator[Span]:
+def unlisted_species(doc: Note, kb: Store) -> Iterator[Span]:
     """A genus with an epithet that is misspelt, or that the KB lacks: 'Coxiella burnetti'."""
     for hit in [*doc.found(genus_name), *doc.names("bacteria", "fungi", "parasites")]:
         if len(hit) == 1 and (span := with_epithet(doc, kb, hit)):
@@ -53,7 +53,7 @@ def is_cued(doc: Note, span: Span) -> bool:
     return doc.beside(span, doc.cues["before_a_pathogen"], doc.cues["after_a_pathogen"])
 
 
-def with_epithet(doc: Note, kb: Resolver, genus: Span) -> Span | None:
+def with_epithet(doc: Note, kb: Store, genus: Span) -> Span | None:
     """Return the span of the genus and the word after it, if that word is an epithet."""
     following = doc.next_token(doc.trailing(genus, doc.cues["subgenus"]) or genus)
     if not (following and genus.code and genus.code.taxid):

@@ -4,8 +4,9 @@ from collections.abc import Container, Iterator
 
 from taxalink.core.tokens import name_key
 from taxalink.functions import phrases
+from taxalink.kb import Store
 from taxalink.labeling.function import labeling_function
-from taxalink.lexicon import Resolver, lists, subtypes
+from taxalink.lexicon import lists, subtypes
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 
@@ -13,7 +14,7 @@ _MOST_MEMBERS = 6
 
 
 @labeling_function("SPECIES")
-def coordination(doc: Note, kb: Resolver) -> Iterator[Span]:
+def coordination(doc: Note, kb: Store) -> Iterator[Span]:
     """Members that share a head give nested mentions: 'hepatitis B' and 'hepatitis B y C'."""
     for head in doc.found(phrases.organisms):
         if spans := listed_types(doc, head):

@@ -9,12 +9,11 @@ from taxalink.core.abbreviations import abbreviates
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import name_key
 from taxalink.functions import genre, shortened, spelling, words
-from taxalink.kb import Name
+from taxalink.kb import Name, Store
 from taxalink.kb.records import INVISIBLE_TOPICS, NOT_NAMES, VIRUSES
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function, triggered_by
 from taxalink.labeling.latin import scientific_name
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.matching import MOST_WORDS, runs
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
@@ -27,7 +26,7 @@ _ABBREVIATION_LENGTHS = range(2, 13)
 
 @triggered_by(genre.is_paper)
 @labeling_function("SPECIES")
-def ncbi_name(doc: Note, kb: Resolver) -> Iterator[Span]:
+def ncbi_name(doc: Note, kb: Store) -> Iterator[Span]:
     """In a paper, NCBI's common names and strains: 'zebra finch', 'Escherichia coli K-12'."""
     genera = {doc.keys[species.start] for species in doc.found(scientific_name)}
     for hit in _ncbi_hits(doc):
@@ -46,7 +45,7 @@ def ncbi_name(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 @triggered_by(genre.is_paper)
 @labeling_function("SPECIES")
-def ncbi_acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
+def ncbi_acronym(doc: Note, kb: Store) -> Iterator[Span]:
     """In a paper on viruses, their acronyms, unless it gives one another meaning: 'TYLCV'."""
     listed = doc.names("viruses")
     hits = [
@@ -72,7 +71,7 @@ def ncbi_acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 @triggered_by(genre.is_paper)
 @labeling_function("SPECIES")
-def paper_abbreviation(doc: Note, kb: Resolver) -> Iterator[Span]:
+def paper_abbreviation(doc: Note, kb: Store) -> Iterator[Span]:
     """What a paper defines, in any form: 'Xanthomonas oryzae (Xoo)', '(PCV-2; Circoviridae)'."""
     sources = (
         *(scientific_name, shortened.abbreviated_genus),
@@ -91,7 +90,7 @@ def paper_abbreviation(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 @triggered_by(genre.is_paper)
 @labeling_function("SPECIES")
-def word_in_paper(doc: Note, kb: Resolver) -> Iterator[Span]:
+def word_in_paper(doc: Note, kb: Store) -> Iterator[Span]:
     """In a paper, a plant or an animal needs no cue: 'corn', 'salmon'."""
     for hit in doc.found(words.organism_names):
         if hit.name and hit.name.ordinary and hit.name.text.islower():
@@ -102,7 +101,7 @@ def word_in_paper(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 @triggered_by(genre.is_paper)
 @labeling_function("SPECIES", trusted=True)
-def author_or_gene(doc: Note, kb: Resolver) -> Iterator[Span]:
+def author_or_gene(doc: Note, kb: Store) -> Iterator[Span]:
     """A veto in papers on authors, symbols and tools: 'Rice 1996', 'FunCat', 'cloning vector'."""
     for hit in longest([*doc.names(), *doc.found(ncbi_name)]):
         if not (hit.name and hit.code) or hit.code == HOMO_SAPIENS:
@@ -129,7 +128,7 @@ def _ncbi_hits(doc: Note, acronym: bool = False) -> list[Span]:
     ]
 
 
-def _plurals(doc: Note, kb: Resolver) -> Iterator[Span]:
+def _plurals(doc: Note, kb: Store) -> Iterator[Span]:
     """Yield the plurals of NCBI's common names, which it lists in the singular: "zebra finches"."""
     for at in doc.positions(lambda word: word.endswith("s") and word.islower()):
         first = max(doc.cell_at(at).start, at - 3)
@@ -149,7 +148,7 @@ def _plurals(doc: Note, kb: Resolver) -> Iterator[Span]:
                         yield span.coded(names[0].code)
 
 
-def _strains(doc: Note, kb: Resolver) -> Iterator[Span]:
+def _strains(doc: Note, kb: Store) -> Iterator[Span]:
     """Yield strains whose full stop defeats look-up: "E. coli K-12", "Nostoc sp. PCC 7120"."""
     for head in [*doc.found(shortened.abbreviated_genus), *doc.found(spelling.genus_spp)]:
         key = name_key(kb.describe(head.code)) if head.code else ""
@@ -204,12 +203,12 @@ def _is_inside_a_symbol(doc: Note, word: Span) -> bool:
 
 
 @per_kb
-def _is_species(kb: Resolver, code: Code) -> bool:
+def _is_species(kb: Store, code: Code) -> bool:
     """Return whether the code is a species, or a taxon within one."""
     known = code.taxid and kb.find(code.taxid)
     return bool(known and any(taxon.rank == "species" for taxon in kb.lineage(known.taxid)))
 
 
 @per_kb
-def _is_sequence(kb: Resolver, code: Code) -> bool:
+def _is_sequence(kb: Store, code: Code) -> bool:
     return any(kb.find(root) and kb.is_under(code, Code.of(root)) for root in _SEQUENCES)

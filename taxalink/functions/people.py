@@ -5,16 +5,15 @@ from dataclasses import replace
 
 from taxalink.core import HOMO_SAPIENS, Label
 from taxalink.functions import shorthand, words
-from taxalink.kb import Name
+from taxalink.kb import Name, Store
 from taxalink.kb.records import SHORTHAND
 from taxalink.labeling.function import labeling_function
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 
 
 @labeling_function("HUMAN")
-def person(doc: Note, kb: Resolver) -> Iterator[Span]:
+def person(doc: Note, kb: Store) -> Iterator[Span]:
     """A word for a person. One that is also an adjective must be used as a noun: 'su médico'."""
     for hit in doc.names():
         if hit.name and hit.code == HOMO_SAPIENS and _is_a_noun(doc, hit, hit.name):
@@ -22,7 +21,7 @@ def person(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("HUMAN", trusted=True)
-def ward_person(doc: Note, kb: Resolver) -> Iterator[Span]:
+def ward_person(doc: Note, kb: Store) -> Iterator[Span]:
     """A person as wards write it: 'pcte', 'pte de 40 años', 'vive con su mama y su papa'."""
     for hit in shorthand.hits(doc, SHORTHAND):
         if (
@@ -38,7 +37,7 @@ def ward_person(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("HUMAN")
-def person_phrase(doc: Note, kb: Resolver) -> Iterator[Span]:
+def person_phrase(doc: Note, kb: Store) -> Iterator[Span]:
     """A person with their sex, branch of the family or field: 'paciente varón', 'tío paterno'."""
     for hit in [*doc.found(person), *doc.found(ward_person)]:
         if not hit.vetoes and (whole := _with_details(doc, hit)) != hit:

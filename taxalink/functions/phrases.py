@@ -17,10 +17,11 @@ from taxalink.functions import (
     spelling,
     words,
 )
+from taxalink.kb import Store
 from taxalink.kb.records import BACTERIA, RESISTANCE
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.lexicon import Resolver, subtypes
+from taxalink.lexicon import subtypes
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 
@@ -49,7 +50,7 @@ _MOST_ADDED = 6  # qualifiers on each side of a head
 
 
 @labeling_function("SPECIES")
-def qualified_organism(doc: Note, kb: Resolver) -> Iterator[Span]:
+def qualified_organism(doc: Note, kb: Store) -> Iterator[Span]:
     """An organism with a trait, type or subspecies: 'Klebsiella pneumoniae BLEE'."""
     for head in doc.found(organisms):
         if (span := _qualified(doc, kb, head)) != head:
@@ -57,7 +58,7 @@ def qualified_organism(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("SPECIES", trusted=True)
-def enzyme_or_carrier(doc: Note, kb: Resolver) -> Iterator[Span]:
+def enzyme_or_carrier(doc: Note, kb: Store) -> Iterator[Span]:
     """A resistance enzyme, with its bacterium or in place of it: 'E. coli BLEE', 'KPC'."""
     heads = doc.found(organisms)
     named = longest([*heads, *doc.found(qualified_organism)])
@@ -89,7 +90,7 @@ def enzyme_or_carrier(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("SPECIES")
-def stage_or_rank(doc: Note, kb: Resolver) -> Iterator[Span]:
+def stage_or_rank(doc: Note, kb: Store) -> Iterator[Span]:
     """An organism with its life stage, rank or kind: 'larvas de Anisakis', 'género Candida'."""
     if genre.is_paper(doc):  # where "the nematode C. elegans" is two mentions
         return
@@ -104,11 +105,11 @@ def stage_or_rank(doc: Note, kb: Resolver) -> Iterator[Span]:
             yield whole
 
 
-def organisms(doc: Note, kb: Resolver) -> list[Span]:
+def organisms(doc: Note, kb: Store) -> list[Span]:
     return longest(span for function in _HEADS for span in doc.found(function))
 
 
-def _qualified(doc: Note, kb: Resolver, head: Span) -> Span:
+def _qualified(doc: Note, kb: Store, head: Span) -> Span:
     span, cues = _subspecies(doc, kb, head) or head, doc.cues
     span = _subspecies(doc, kb, span) or span  # a serovar may follow the subspecies
     for _ in range(_MOST_ADDED):
@@ -136,12 +137,12 @@ def _follows_a_sample(doc: Note, enzyme: Span, carrier_end: int) -> bool:
     return carrier_end <= start and any(cues.spans(words) for cues in lists)
 
 
-def _may_carry(kb: Resolver, code: Code) -> bool:
+def _may_carry(kb: Store, code: Code) -> bool:
     """Return whether the code is, or may be, a Gram-negative rod."""
     return code.taxids == BACTERIA.taxids or kb.is_under(code, _PROTEOBACTERIA)
 
 
-def _subspecies(doc: Note, kb: Resolver, head: Span) -> Span | None:
+def _subspecies(doc: Note, kb: Store, head: Span) -> Span | None:
     rank = doc.trailing(head, doc.cues["trailing_subspecies"])
     if not (rank and head.code and (word := doc.next_token(rank))):
         return None
@@ -159,7 +160,7 @@ def _is_type(doc: Note, kind: Span) -> bool:
     )
 
 
-def _type_code(doc: Note, kb: Resolver, head: Span, kind: Span) -> Code | None:
+def _type_code(doc: Note, kb: Store, head: Span, kind: Span) -> Code | None:
     """Return NCBI's node for a type such as "serogrupo B", or else the head's `|H` code."""
     if not head.code:
         return None
@@ -168,7 +169,7 @@ def _type_code(doc: Note, kb: Resolver, head: Span, kind: Span) -> Code | None:
     return subtypes.with_type(kb, head.code, doc.key(head).split(), mark) or head.code.narrowed()
 
 
-def _trailing_resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None:
+def _trailing_resistance(doc: Note, kb: Store, organism: Span) -> Span | None:
     """Return the span of the enzymes or genes that follow a bacterium's name."""
     mark = doc.trailing(organism, doc.cues["trailing_resistance"])
     if not (mark and organism.code and kb.is_under(organism.code, BACTERIA)):
@@ -176,7 +177,7 @@ def _trailing_resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None
     return None if doc.after(mark, doc.cues["after_an_absence"]) else mark
 
 
-def _leading_resistance(doc: Note, kb: Resolver, organism: Span) -> Span | None:
+def _leading_resistance(doc: Note, kb: Store, organism: Span) -> Span | None:
     """Return the span of the enzymes or genes before a bacterium: "ESBL-producing E. coli"."""
     mark = doc.leading(organism, doc.cues["leading_resistance"])
     if not (mark and organism.code and kb.is_under(organism.code, BACTERIA)):

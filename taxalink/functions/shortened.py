@@ -10,7 +10,6 @@ from taxalink.functions import genre, latin
 from taxalink.kb import Name, Store
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.binomials import binomials, shortens
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
@@ -22,7 +21,7 @@ _LONGEST_CLIPPING = 16  # letters
 
 
 @labeling_function("SPECIES", trusted=True)
-def abbreviated_genus(doc: Note, kb: Resolver) -> Iterator[Span]:
+def abbreviated_genus(doc: Note, kb: Store) -> Iterator[Span]:
     """A species with its name shortened: 'E. coli', 'kleb pneumoniae', 'C. diff', 'Ecoli'."""
     texts, frequency = doc.tokens.texts, doc.grammar.frequency
     after_initials = {at + gap for at in doc.flagged(_is_an_initial) for gap in _EPITHET_AFTER}

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from taxalink.core import HOMO_SAPIENS, Code
 from taxalink.core.overlaps import longest
 from taxalink.functions import context, latin, words
+from taxalink.kb import Store
 from taxalink.kb.records import BACTERIA, SHORTHAND
 from taxalink.labeling.function import labeling_function
 from taxalink.labeling.latin import scientific_name
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 
@@ -16,7 +16,7 @@ _REACH = 25  # tokens
 
 
 @labeling_function("SPECIES", trusted=True)
-def ward_shorthand(doc: Note, kb: Resolver) -> Iterator[Span]:
+def ward_shorthand(doc: Note, kb: Store) -> Iterator[Span]:
     """Shorthand where the talk is of microbiology: 'Kpn KPC', 'BK (+++)', 'sepsis por gram -'."""
     found = [hit for hit in hits(doc, SHORTHAND) if hit.code != HOMO_SAPIENS]
     if found:
@@ -76,7 +76,7 @@ def _is_bk_virus(doc: Note, hit: Span) -> bool:
     return doc.keys[hit.start] == "bk" and doc.near(hit, doc.cues["bk_virus"], back=8, ahead=8)
 
 
-def _meaning(doc: Note, kb: Resolver, hit: Span) -> Code | None:
+def _meaning(doc: Note, kb: Store, hit: Span) -> Code | None:
     """Return the hit's code, except that BK near transplant or viral cues is the polyomavirus."""
     virus = (kb.named("virus bk") or kb.named("bk virus")) if _is_bk_virus(doc, hit) else ()
     return virus[0].code if virus else hit.code

@@ -10,7 +10,6 @@ from taxalink.kb import Store
 from taxalink.kb.records import DERIVED, GENERA
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.misspellings import misspelt
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
@@ -18,7 +17,7 @@ from taxalink.lexicon.word_index import Word, word_test
 
 
 @labeling_function("SPECIES")
-def misspelt_name(doc: Note, kb: Resolver) -> Iterator[Span]:
+def misspelt_name(doc: Note, kb: Store) -> Iterator[Span]:
     """A word that is nearly a name, alone or before an epithet: 'Borrellia', 'micobaterias'."""
     for position in doc.flagged(_is_misspelt):
         token = doc.tokens[position]
@@ -48,7 +47,7 @@ def misspelt_name(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("SPECIES")
-def genus_spp(doc: Note, kb: Resolver) -> Iterator[Span]:
+def genus_spp(doc: Note, kb: Store) -> Iterator[Span]:
     """A genus with its species left open: 'Aspergillus spp'."""
     done, unspecified = set(), rf"(\. )?(?:{doc.grammar.unspecified})"  # as in "Kleb. spp"
     for hit in [*doc.matches, *doc.found(misspelt_name)]:
@@ -57,7 +56,9 @@ def genus_spp(doc: Note, kb: Resolver) -> Iterator[Span]:
             done.add(spp)
             # In a paper "Candida species" means several; in a lab report, one unnamed species.
             several = genre.is_paper(doc) and doc.keys[spp.stop - 1] != "sp"
-            yield hit.through(spp).coded(hit.code if several else kb.unspecified_species(hit.code))
+            yield hit.through(spp).coded(
+                hit.code if several else kb.index.unspecified_species(hit.code)
+            )
 
 
 def _is_word(doc: Note, text: str) -> bool:
@@ -75,5 +76,5 @@ def _is_misspelt(kb: Store, word: Word) -> bool:
 
 
 @per_kb
-def _intended(kb: Resolver, word: str) -> Any:
+def _intended(kb: Store, word: str) -> Any:
     return misspelt(kb, word)

@@ -9,7 +9,6 @@ from taxalink.functions import acronyms, people, words
 from taxalink.kb import Store
 from taxalink.kb.records import INVISIBLE_TOPICS, USER
 from taxalink.labeling.function import labeling_function
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 from taxalink.lexicon.surnames import follows_title, is_given_name, is_place_name
@@ -21,7 +20,7 @@ _HAEMOGLOBINS = ("HbS", "HbC", "HbE")
 
 
 @labeling_function("SPECIES")
-def figure_of_speech(doc: Note, kb: Resolver) -> Iterator[Span]:
+def figure_of_speech(doc: Note, kb: Store) -> Iterator[Span]:
     """A veto on colours, shapes and eponyms: 'color naranja', 'cola de caballo'."""
     cues = doc.cues
     for hit in doc.names():
@@ -34,7 +33,7 @@ def figure_of_speech(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("SPECIES", trusted=True)
-def other_acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
+def other_acronym(doc: Note, kb: Store) -> Iterator[Span]:
     """A veto on short words with another meaning: 'VHS de 80 mm', 'AVE isquémico'."""
     hits = [hit for hit in doc.found(words.organism_names) if len(doc.keys[hit.start]) <= 4]
     if not hits:
@@ -58,7 +57,7 @@ def other_acronym(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("SPECIES", trusted=True)
-def surname(doc: Note, kb: Resolver) -> Iterator[Span]:
+def surname(doc: Note, kb: Store) -> Iterator[Span]:
     """A veto on names and addresses: 'Dr. Lobo', 'su hija, Cándida', 'calle Salmón'."""
     for hit in doc.names():
         person = hit.code == HOMO_SAPIENS
@@ -75,7 +74,7 @@ def surname(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("SPECIES", trusted=True)
-def culture_medium(doc: Note, kb: Resolver) -> Iterator[Span]:
+def culture_medium(doc: Note, kb: Store) -> Iterator[Span]:
     """A veto on the names of culture media: 'agar Brucella', 'sheep blood agar'."""
     cues = doc.cues
     for hit in doc.names() if doc.flagged(_names_a_medium) else ():
@@ -87,7 +86,7 @@ def culture_medium(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("HUMAN")
-def not_a_person(doc: Note, kb: Resolver) -> Iterator[Span]:
+def not_a_person(doc: Note, kb: Store) -> Iterator[Span]:
     """A veto on cells, muscles and ranges: 'progenitores hematopoyéticos', 'gemelo interno'."""
     for hit in doc.found(people.person):
         if doc.cues["also_no_person"].fills(doc.keys[hit.start]) and doc.beside(
@@ -97,7 +96,7 @@ def not_a_person(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("SPECIES", trusted=True)
-def other_sense(doc: Note, kb: Resolver) -> Iterator[Span]:
+def other_sense(doc: Note, kb: Store) -> Iterator[Span]:
     """A veto on words whose neighbours show another sense: 'células madre', 'paciente en BCG'."""
     senses = doc.language.other_senses
     names = [hit for hit in doc.matches if doc.keys[hit.start] in senses and len(hit) == 1]

@@ -10,10 +10,10 @@ from taxalink.kb import Store
 from taxalink.kb.records import DERIVED, DISEASES, GENERA, USER, VIRUSES
 from taxalink.kb.store import per_kb
 from taxalink.labeling.function import labeling_function
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.binomials import is_latin
 from taxalink.lexicon.fuzzy import SAME_VIRUS
 from taxalink.lexicon.note import Note
+from taxalink.lexicon.search import similar
 from taxalink.lexicon.span import Span
 from taxalink.lexicon.word_index import Word, word_test
 
@@ -23,7 +23,7 @@ ACRONYM = re.compile(r"\w*[A-Z]\w*[A-Z]")
 
 
 @labeling_function("SPECIES")
-def common_name(doc: Note, kb: Resolver) -> Iterator[Span]:
+def common_name(doc: Note, kb: Store) -> Iterator[Span]:
     """A name that can only mean the organism: 'neumococo', 'garrapatas'."""
     for hit in doc.found(organism_names):
         if hit.name and not needs_context(doc, hit) and not ACRONYM.match(hit.name.text):
@@ -31,13 +31,13 @@ def common_name(doc: Note, kb: Resolver) -> Iterator[Span]:
 
 
 @labeling_function("SPECIES")
-def derived_word(doc: Note, kb: Resolver) -> Iterator[Span]:
+def derived_word(doc: Note, kb: Store) -> Iterator[Span]:
     """A word made from an organism's name: 'antiviral', 'bacteriemia'."""
     yield from doc.names(DERIVED)
 
 
 @labeling_function("SPECIES")
-def virus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
+def virus_name(doc: Note, kb: Store) -> Iterator[Span]:
     """A virus named after its disease, or by its ending: 'virus del Zika', 'bunyavirus'."""
     for hit in doc.matches:
         name = hit.name
@@ -52,7 +52,7 @@ def virus_name(doc: Note, kb: Resolver) -> Iterator[Span]:
         ):
             near = (
                 h
-                for h in kb.similar(key, 10)
+                for h in similar(kb, key, 10)
                 if h.similarity > SAME_VIRUS and _is_virus(kb, h.code)
             )
             code = names[0].code if names else next((hit.code for hit in near), None)
@@ -80,7 +80,7 @@ def may_lack_an_accent(doc: Note, hit: Span) -> bool:
     )
 
 
-def organism_names(doc: Note, kb: Resolver) -> list[Span]:
+def organism_names(doc: Note, kb: Store) -> list[Span]:
     """Return the common names of organisms, without Latin names, diseases and derived words."""
     # A long disease name must not hide an organism: "enfermedad por arañazo de gato".
     hits = [h for h in doc.known if h.name and (h.name.kind.name != DISEASES or len(h) < 3)]
@@ -95,7 +95,7 @@ def organism_names(doc: Note, kb: Resolver) -> list[Span]:
     ]
 
 
-def first_meanings(doc: Note, kb: Resolver) -> Iterable[Span]:
+def first_meanings(doc: Note, kb: Store) -> Iterable[Span]:
     """Return each run of words that is a name, with its likeliest meaning."""
     return {(hit.start, hit.stop): hit for hit in reversed(doc.matches)}.values()
 
@@ -121,5 +121,5 @@ def _ends_in_virus(kb: Store, word: Word) -> bool:
 
 
 @per_kb
-def _is_virus(kb: Resolver, code: Code) -> bool:
+def _is_virus(kb: Store, code: Code) -> bool:
     return kb.is_under(code, VIRUSES)

@@ -18,6 +18,7 @@ from taxalink.kb.records import CORE, NCBI, ROOT, Kind
 from taxalink.kb.renewal import bundled
 from taxalink.kb.schema import divisions, is_scientific, names, retired, taxa
 from taxalink.kb.taxdump import NCBI_URL, DamagedDumpError, Record, download, read_dump
+from taxalink.kb.taxonomy import Taxonomy
 from taxalink.kb.user_edits import Edits, edits_to_carry
 from taxalink.kb.writer import Writer, drafting
 from taxalink.support.errors import TaxalinkError
@@ -75,7 +76,7 @@ def build(
             source = download(url, Path(scratch)) if taxdump is None else Path(taxdump)
             _load_dump(writer, source)
         if lexicon:
-            check_ids_are_ncbis(NameIndex(writer.database), taxdump or url)
+            check_ids_are_ncbis(NameIndex(Taxonomy(writer.database)), taxdump or url)
         new, core = bundled() if lexicon else ([], "")
         writer.add_names(new)
         writer.set_facts(scope="full", core=core)

@@ -79,7 +79,7 @@ def _selected(full: Store, lexicon: list[Name]) -> Iterator[int]:
     for name in lexicon:
         yield from name.code.taxids
         if name.kind.name == GENERA:
-            yield from full.unspecified_species(name.code).taxids
+            yield from full.index.unspecified_species(name.code).taxids
             species = set(_species(full, name_key(name.text)))
             if len(species) <= (200 if full.is_under(name.code, BACTERIA) else 40):
                 yield from species
@@ -87,7 +87,7 @@ def _selected(full: Store, lexicon: list[Name]) -> Iterator[int]:
 
 def _species(full: Store, genus: str) -> Iterator[int]:
     """Yield a genus's species by name, so that reclassified ones count: Clostridium difficile."""
-    for epithet in full.epithets(genus):
+    for epithet in full.index.epithets(genus):
         for name in full.named(f"{genus} {epithet}"):
             if _BINOMIAL.fullmatch(name.text) and full.rank(name.code) == "species":
                 yield from name.code.taxids

@@ -7,12 +7,15 @@ which taxa a group contains.
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
-from taxalink.kb.name_index import NameIndex
 from taxalink.kb.records import NOT_NAMES, Taxon
 from taxalink.kb.taxonomy import Taxonomy
+
+if TYPE_CHECKING:
+    from taxalink.kb.store import Store
 
 _SPLIT_RANKS = ("genus", "family", "order")
 
@@ -20,7 +23,7 @@ _SPLIT_RANKS = ("genus", "family", "order")
 class Drift:
     """Aligns a KB's tree with the core's. Taxids are the KB's, or the core's if it lacks them."""
 
-    def __init__(self, kb: NameIndex, core: NameIndex) -> None:
+    def __init__(self, kb: "Store", core: "Store") -> None:
         self._kb, self.core = kb, core
         self._in_core: Callable[[int], Taxon | None] = lru_cache(100_000)(self._find_in_core)
         self._in_kb: Callable[[int], Taxon] = lru_cache(100_000)(self._find_in_kb)
@@ -79,6 +82,7 @@ class Drift:
         if known and known.rank in _SPLIT_RANKS and self._kb is not self.core:
             members = [known]
             while members := self.core.child_taxa(member.taxid for member in members):
+                self._kb.prefetch(member.taxid for member in members)
                 group.update(
                     taxon.taxid
                     for member in members
@@ -100,7 +104,7 @@ class Drift:
         return found or self.core.taxon(taxid)
 
 
-def _renumbered(source: NameIndex, taxid: int, target: NameIndex) -> Taxon | None:
+def _renumbered(source: "Store", taxid: int, target: "Store") -> Taxon | None:
     """Return the same taxon under its new id in `target`, matched by a former scientific name."""
     for name in source.names_of(Code.of(taxid)):
         for other in target.named(name_key(name.text)):

@@ -154,7 +154,7 @@ class Editor:
 
     def snapshot(self, *texts: str) -> Snapshot:
         """Record the state of some names, so that adding or rejecting them can be undone."""
-        names = self.kb.with_keys(self._users_names(*texts))
+        names = self.kb.index.with_keys(self._users_names(*texts))
         return Snapshot(texts, names, self._writer.rejections_among(self._digests(*texts)))
 
     def restore(self, snapshot: Snapshot) -> None:

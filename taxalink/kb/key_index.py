@@ -62,6 +62,15 @@ class KeyIndex:
     def __contains__(self, key: str) -> bool:
         return (stored := f"{key} ") in self._lexicon or stored in self._ncbi
 
+    def has_longer(self, key: str) -> bool:
+        """Return whether some key begins with these words and has more."""
+        start = f"{key} "
+        for trie in (self._lexicon, self._ncbi):
+            for found in trie.iterkeys(start):
+                if found != start:
+                    return True
+        return False
+
     def longer(self, key: str) -> Iterator[str]:
         """Yield the keys that begin with these words and have more, in no set order."""
         start = f"{key} "

@@ -7,7 +7,7 @@ from typing import Any
 
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
-from taxalink.kb.database import Database, each_of
+from taxalink.kb.database import each_of
 from taxalink.kb.key_index import KeyIndex
 from taxalink.kb.records import (
     BUNDLED,
@@ -58,27 +58,33 @@ _ABBREVIATED = f"""
 _GENUS_LENGTHS = json.dumps(list(range(3, 40)))
 _MOST_BETWEEN = 26  # characters: " subsp enterica serovar "
 
+LookUp = Callable[[str], tuple[Name, ...]]
 
-class NameIndex(Taxonomy):
-    def __init__(self, database: Database, languages: Collection[str] | None = None) -> None:
+
+class NameIndex:
+    """The names that a KB file stores, by key or by code."""
+
+    def __init__(self, tree: Taxonomy, languages: Collection[str] | None = None) -> None:
         """Open the index. Given `languages`, hide other languages' bundled names, except Latin."""
-        super().__init__(database)
+        self.tree = tree
+        self.database = database = tree.database
         hidden = [
             row
             for row, topic, language, source in database.run(_KINDS)
             if languages is not None and language not in languages
             if source == BUNDLED and topic not in LATIN_TOPICS
         ]
-        ncbi = int(self.facts["ncbi_names"])
+        self._last_of_ncbi = ncbi = int(tree.facts["ncbi_names"])
         self._hidden = f",{','.join(map(str, hidden))},"
         self._run = partial(database.run, ncbi=ncbi, hidden=self._hidden)
-        is_edited = database.connection.in_transaction  # so that a name may change its meaning
-        self.named: Callable[[str], tuple[Name, ...]]
-        self.named = self.look_up if is_edited else memoized(self.look_up)
-        self.continues = memoized(self._continues)
+        self.named = self.cached(self.look_up)
         self.epithets = lru_cache(10_000)(self._epithets)
         self.first_words = lru_cache(64)(self._first_words)
         self.lexicon = lru_cache(8)(self._lexicon)
+
+    def cached(self, look_up: LookUp) -> LookUp:
+        """Return the look-up with a cache, unless an edit is open and may change its answers."""
+        return look_up if self.database.connection.in_transaction else memoized(look_up)
 
     def look_up(self, key: str) -> tuple[Name, ...]:
         """Return every name with this key, likeliest meaning first. `named` caches this."""
@@ -94,16 +100,15 @@ class NameIndex(Taxonomy):
 
     def names_of(self, code: Query) -> list[Name]:
         """Return NCBI's names for a code, then the lexicon's, including those under merged ids."""
-        code = self.current(code)
-        rows = [row for row, concept in self.concepts_on(code).items() if concept == code]
-        rows += self.aliases(code) if code.taxid else []
+        code = self.tree.current(code)
+        rows = [row for row, concept in self.tree.concepts_on(code).items() if concept == code]
+        rows += self.tree.aliases(code) if code.taxid else []
         return _names(self._run(_NAMES_OF, asked=json.dumps(rows)))
 
     def _lexicon(self, *sources: str) -> list[Name]:
         """Return the names from these sources; by default, every name that is not NCBI's."""
         asked = json.dumps(sources or (BUNDLED, IMPORTED, USER))
-        last = int(self.facts["ncbi_names"])
-        return _names(self._run(_FROM_SOURCES, last=last, asked=asked))
+        return _names(self._run(_FROM_SOURCES, last=self._last_of_ncbi, asked=asked))
 
     def with_keys(self, lexicon: list[Name]) -> list[Inflected]:
         """Pair each of these lexicon names with its stored keys. This scans every key."""
@@ -124,10 +129,6 @@ class NameIndex(Taxonomy):
     def keys(self) -> KeyIndex:
         """The keys of the names that are not hidden, as they were on first access."""
         return KeyIndex(self.database, self._hidden)
-
-    def _continues(self, key: str) -> bool:
-        """Return whether some longer key begins with these words."""
-        return any(self.keys.longer(key))
 
     def _first_words(self, length: int) -> list[str]:
         """Return the keys' first words that have this length, including those of hidden names."""
@@ -155,16 +156,18 @@ class NameIndex(Taxonomy):
 
     def unspecified_species(self, genus: Query) -> Code:
         """Return the code of "X spp": NCBI's "X sp.", else its "unclassified X", else the genus."""
-        key = name_key(self.describe(genus := self[genus]))
+        key = name_key(self.tree.describe(genus := self.tree[genus]))
         homonyms = self.keys_after(f"{key} sp in", 100)  # "Candida sp. (in: Saccharomycetales)"
         # NCBI files some of these outside their genus, so accept any in the same order.
-        lineage = self.lineage(genus.taxid) if genus.taxid and self.find(genus.taxid) else []
+        lineage = (
+            self.tree.lineage(genus.taxid) if genus.taxid and self.tree.find(genus.taxid) else []
+        )
         nearby = Code.of(*(taxon.taxid for taxon in lineage if taxon.rank in ("order", "genus")))
         for candidate in (f"{key} sp", *homonyms, f"unclassified {key}"):
             for name in self.named(candidate):
                 # The key of the strain "Bacillus sp. In2-10" begins as a homonym's does.
                 strain = candidate in homonyms and "(in: " not in name.text
-                if name.is_scientific and not strain and self.is_under(name.code, nearby):
+                if name.is_scientific and not strain and self.tree.is_under(name.code, nearby):
                     return name.code
         return genus
 
@@ -178,17 +181,17 @@ class NameIndex(Taxonomy):
             latin = not inflected and name.kind.name in LATIN_TOPICS
             return 2 * (source == IMPORTED), inflected, source != USER, latin, age
         taxid = name.code.taxid
-        depth = len(self.lineage(taxid)) if taxid and self.find(taxid) else 0
+        depth = len(self.tree.lineage(taxid)) if taxid and self.tree.find(taxid) else 0
         # Imported names, at tier 2, rank below scientific names and above NCBI's other names.
         tier = 1 if name.is_scientific else 4 if name.kind.name in NOT_NAMES else 3
         if not (homonyms and name.is_scientific and taxid and depth):
             return tier, depth, taxid or 0
         # Among homonyms, prefer the taxon with species in the lexicon, and then the larger.
-        return tier, not self._has_lexicon_species(key, taxid), -self.size(taxid), depth, taxid
+        return tier, not self._has_lexicon_species(key, taxid), -self.tree.size(taxid), depth, taxid
 
     def _has_lexicon_species(self, genus: str, taxid: int) -> bool:
         found = _names(self._run(_SPECIES_OF, key=genus, source=BUNDLED))
-        return any(self.is_under(name.code, taxid) for name in found)
+        return any(Taxonomy.is_under(self.tree, name.code, taxid) for name in found)
 
 
 def _names(rows: Iterable[Any]) -> list[Name]:

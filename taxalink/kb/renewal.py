@@ -14,6 +14,7 @@ import platformdirs
 from taxalink.kb.database import check_writable, open_kb, rewriting
 from taxalink.kb.name_index import NameIndex
 from taxalink.kb.records import CORE, Inflected
+from taxalink.kb.taxonomy import Taxonomy
 from taxalink.kb.user_edits import edits_to_carry
 from taxalink.support.errors import TaxalinkError
 
@@ -67,7 +68,7 @@ def bundled() -> tuple[list[Inflected], str]:
     The core holds the names already resolved, so later renamings at NCBI cannot break them.
     """
     with closing(open_kb(CORE)) as core:
-        index = NameIndex(core)
+        index = NameIndex(Taxonomy(core))
         return index.with_keys(index.lexicon()), core.facts()["core"]
 
 
@@ -81,7 +82,7 @@ def renew(writer: "Writer") -> None:
             writer.copy_from(core)
     else:
         lexicon, version = bundled()
-        writer.drop_names(NameIndex(database).lexicon())
+        writer.drop_names(NameIndex(Taxonomy(database)).lexicon())
         writer.add_names(lexicon)
         writer.set_facts(core=version)
     writer.repeat_edits(added, removed)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial, wraps
 from pathlib import Path
@@ -27,8 +27,9 @@ from taxalink.kb.records import (
 )
 from taxalink.kb.rejections import REJECTED, digest
 from taxalink.kb.renewal import default_kb, is_current
-from taxalink.kb.taxonomy import Query
+from taxalink.kb.taxonomy import Query, Taxonomy
 from taxalink.kb.terminology import Terminology, terminologies_in
+from taxalink.support.memo import memoized
 from taxalink.support.threads import cached_property
 
 log = logging.getLogger(__name__)
@@ -59,8 +60,8 @@ def per_kb(function: F) -> F:
     return cast(F, cached)
 
 
-class Store(NameIndex):
-    """A KB as read in one language. Without a path: the user's own if there is one, else the core.
+class Store(Taxonomy):
+    """A KB's tree and names, in one language. The default file is the user's own, else the core.
 
     Bundled names of other languages are hidden, except the Latin ones and those that the language
     borrows from its base.
@@ -77,9 +78,13 @@ class Store(NameIndex):
         self._learned_beginnings: set[str] = set()
         # One connection throughout, so a later edit or build does not affect this instance.
         super().__init__(
-            path if isinstance(path, Database) else open_kb(Path(path) if path else default_kb()),
-            [each.code for each in (language, *language.lenders)],
+            path if isinstance(path, Database) else open_kb(Path(path) if path else default_kb())
         )
+        self.index = NameIndex(self, [each.code for each in (language, *language.lenders)])
+        """The stored names that this language sees. `named` and `lexicon` add the learned ones."""
+        self.named = self.index.cached(self.look_up)
+        self.continues = memoized(self._continues)
+        self.lexicon = lru_cache(8)(self._lexicon)
 
     def __enter__(self) -> Self:
         return self
@@ -107,10 +112,14 @@ class Store(NameIndex):
         """Return this KB as read in each language that a query may be in, its own first."""
         return [self]
 
+    def readers(self, text: str) -> tuple[Self, Sequence[tuple[int, Self]]]:
+        """Return this KB in a text's main language, and in that of each stretch of a mixed one."""
+        return self, ()
+
     @cached_property
     def everywhere(self) -> NameIndex:
         """The stored names of all languages."""
-        return NameIndex(self.database)
+        return NameIndex(self)
 
     @cached_property
     def vocabularies(self) -> dict[Label, Terminology]:
@@ -180,27 +189,33 @@ class Store(NameIndex):
         return not (stored or key in self.removed or self.is_rejected(key))
 
     def look_up(self, key: str) -> tuple[Name, ...]:
-        found = super().look_up(key)
+        """Return every name with this key, likeliest meaning first. `named` caches this."""
+        found = self.index.look_up(key)
         found = found and tuple(usable(self.language, found, key))
         return (self._learned[key], *found) if key in self._learned else found
 
+    def names_of(self, code: Query) -> list[Name]:
+        """Return NCBI's names for a code, then the lexicon's, including those under merged ids."""
+        return self.index.names_of(code)
+
     def may_have(self, key: str) -> bool:
         """Return whether a name has this key, even one that this language cannot use."""
-        return key in self.keys or key in self._learned
+        return key in self.index.keys or key in self._learned
 
     def keys_from(self, key: str) -> Iterator[str]:
         """Yield the keys that begin with these words and have more, in no set order."""
         if key in self._learned_beginnings:
             yield from (each for each in self._learned if each.startswith(f"{key} "))
-        yield from self.keys.longer(key)
+        yield from self.index.keys.longer(key)
 
     def _continues(self, key: str) -> bool:
-        return key in self._learned_beginnings or super()._continues(key)
+        """Return whether some longer key begins with these words."""
+        return key in self._learned_beginnings or self.index.keys.has_longer(key)
 
     def _lexicon(self, *sources: str) -> list[Name]:
         """Return the names from these sources. Learned names count as bundled."""
         learned = set(self._learned.values()) if BUNDLED in sources or not sources else ()
-        stored = usable(self.language, super()._lexicon(*sources))
+        stored = usable(self.language, self.index.lexicon(*sources))
         return [*stored, *sorted(learned, key=lambda name: name.id)]
 
     def meanings(self, query: Query) -> list[Code]:
@@ -226,7 +241,7 @@ class Store(NameIndex):
         return self.current(code)
 
     def written_as(self, query: str) -> list[Name]:
-        """Return the stored names that match a query. `Resolver` adds regular forms."""
+        """Return the stored names that match a query. `KnowledgeBase` adds regular forms."""
         return self.stored_names(query)
 
     def stored_names(self, query: str) -> list[Name]:

@@ -8,6 +8,7 @@ from taxalink.core.tokens import name_key
 from taxalink.kb.database import Database
 from taxalink.kb.name_index import NameIndex
 from taxalink.kb.records import IMPORTED, USER, Inflected, Name, Removal
+from taxalink.kb.taxonomy import Taxonomy
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,13 @@ class Edits:
             Removal(text, Code.parse(code) if code else None, source)
             for text, code, source in sorted(database.run("SELECT * FROM removals"))
         ]
-        return cls(NameIndex(database).lexicon(USER, IMPORTED), removed)
+        return cls(NameIndex(Taxonomy(database)).lexicon(USER, IMPORTED), removed)
 
 
 def edits_to_carry(database: Database) -> tuple[list[Inflected], list[Removal]]:
     """Return the user's names, with their stored plurals, and removals, to repeat in a new KB."""
     edits = Edits.of(database)
-    stored = NameIndex(database).with_keys(edits.names)
+    stored = NameIndex(Taxonomy(database)).with_keys(edits.names)
     # A name's own key is made anew, as another release may have folded its text differently.
     keyed = [(name, [*dict.fromkeys([*forms, name_key(name.text)])]) for name, forms in stored]
     return keyed, edits.removals

@@ -42,6 +42,7 @@ from taxalink.kb.schema import (
     taxa,
     taxon_names,
 )
+from taxalink.kb.taxonomy import Taxonomy
 from taxalink.kb.terminology import terminologies_in
 from taxalink.kb.user_edits import Edits
 
@@ -194,7 +195,7 @@ class Writer:
 
     def remove(self, removed: Iterable[Removal]) -> None:
         """Remove NCBI's or bundled names, and record the removals for later builds."""
-        kb, old = NameIndex(self.database), []
+        kb, old = NameIndex(Taxonomy(self.database)), []
         for text, code, source in removed:
             self.insert(removals, [(text, str(code or ""), source)], "OR IGNORE")
             key = name_key(text)
@@ -202,7 +203,7 @@ class Writer:
                 name
                 for name in kb.look_up(key)
                 if (name.kind.source, name_key(name.text)) == (source, key)
-                and (code is None or kb.current(name.code) == kb.current(code))
+                and (code is None or kb.tree.current(name.code) == kb.tree.current(code))
             ]
         self.drop_names(old)
 

@@ -10,6 +10,7 @@ from taxalink.core import Document, Label, Labels, Language
 from taxalink.core.document import HALF_A_PAIR, LONGEST_NOTE, TOO_LONG
 from taxalink.core.labels import check_labels
 from taxalink.formats.inputs import as_list
+from taxalink.kb import Store
 from taxalink.kb.database import fingerprint
 from taxalink.labeling.attributes import AttributeFunction
 from taxalink.labeling.context_functions import ContextFunction
@@ -18,7 +19,6 @@ from taxalink.labeling.function import LabelingFunction
 from taxalink.labeling.function_file import read_file
 from taxalink.labeling.term_names import terminology_functions
 from taxalink.labeling.votes import Vote, collect_votes
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.support.errors import TaxalinkError
 
@@ -33,7 +33,7 @@ class FunctionSet:
 
     def __init__(
         self,
-        language: Language | Resolver,
+        language: Language | Store,
         own: Iterable[Declaration] = (),
         disabled: Iterable[str] = (),
     ) -> None:
@@ -84,7 +84,7 @@ class FunctionSet:
         more.labels = Labels(function.label for function in more if function.label)
         return more
 
-    def vote(self, document: Document, kb: Resolver) -> tuple[Note, list[Vote]]:
+    def vote(self, document: Document, kb: Store) -> tuple[Note, list[Vote]]:
         if len(document.text) > LONGEST_NOTE:
             raise TaxalinkError(f"{document.name or 'the text'}: {TOO_LONG}")
         if HALF_A_PAIR.search(document.text):
@@ -115,7 +115,7 @@ class FunctionSet:
 
 
 def load_functions(
-    language: Language | Resolver, source: Functions = None, disable: Iterable[str] | str = ()
+    language: Language | Store, source: Functions = None, disable: Iterable[str] | str = ()
 ) -> FunctionSet:
     if not isinstance(source, str | Path):
         own = [source] if isinstance(source, Declaration) else source or ()

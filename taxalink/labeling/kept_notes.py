@@ -1,9 +1,9 @@
 """A cache of tokenised notes, kept between runs while the user edits labeling functions."""
 
 from taxalink.core import Document
+from taxalink.kb import Store
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.votes import Vote, collect_votes
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 
 _MOST_CHARACTERS = 10_000_000  # a tokenised note takes about fifty times its text's memory
@@ -18,7 +18,7 @@ class KeptNotes:
         self._off: set[str] = set()
 
     def vote(
-        self, functions: FunctionSet, document: Document, kb: Resolver
+        self, functions: FunctionSet, document: Document, kb: Store
     ) -> tuple[Note, list[Vote]]:
         # One function builds on another, so switching any off changes what the rest find.
         if (off := {function.name for function in functions.off}) != self._off:

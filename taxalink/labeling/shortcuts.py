@@ -14,11 +14,11 @@ from taxalink.core.phrase import Phrase
 from taxalink.core.tokens import name_key
 from taxalink.formats.inputs import as_list
 from taxalink.formats.note_tables import metadata_text
+from taxalink.kb import Store
 from taxalink.kb.records import NOT_NAMES, NotInKbError
 from taxalink.kb.taxonomy import Query
 from taxalink.labeling.declaration import error_here, read_label
 from taxalink.labeling.function import LabelingFunction, declared
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.matching import runs, written_as
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
@@ -57,7 +57,7 @@ def word_list(
             by_key.setdefault(key, {})[word[len(word.rstrip("+-")) :]] = word
         return by_key, {key[: space.start()] for key in by_key for space in re.finditer(" ", key)}
 
-    def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
+    def rule(doc: Note, kb: Store) -> Iterator[Span]:
         by_key, beginnings = forms(doc.grammar)
         for start in [i for i, key in enumerate(doc.keys) if key in by_key or key in beginnings]:
             end = doc.cell_at(start).stop
@@ -91,7 +91,7 @@ def pattern(
     compiled = re.compile(regex, re.IGNORECASE) if isinstance(regex, str) else regex
     group = compiled.groupindex.get("mention", 0)
 
-    def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
+    def rule(doc: Note, kb: Store) -> Iterator[Span]:
         text = doc.document.text
         offsets: Sequence[int] = range(len(text) + 1)
         if not unicodedata.is_normalized("NFC", text):  # a letter and its accent become one
@@ -118,7 +118,7 @@ def names_under(
         name, trusted: As for `word_list`.
     """
 
-    def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
+    def rule(doc: Note, kb: Store) -> Iterator[Span]:
         ancestor, seen = doc.within(taxon, rank), set()
         for hit in doc.matches:
             if hit.name and hit.code and (hit.start, hit.stop) not in seen:
@@ -141,7 +141,7 @@ def in_context(
         raise TaxalinkError("in_context needs a cue. Give one after the function.")
     phrase = Phrase(*cues)
 
-    def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
+    def rule(doc: Note, kb: Store) -> Iterator[Span]:
         spans = function.rule(doc, kb)
         return (span for span in spans if doc.near(span, phrase, back=window, ahead=window))
 
@@ -154,7 +154,7 @@ def in_context(
 def veto(function: LabelingFunction, *, name: str = "") -> LabelingFunction:
     """Return a function that vetoes another's spans."""
 
-    def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
+    def rule(doc: Note, kb: Store) -> Iterator[Span]:
         return (replace(span, vetoes=True) for span in function.rule(doc, kb))
 
     return declared(name, function.label, rule, f"A veto. {function.summary}")
@@ -163,7 +163,7 @@ def veto(function: LabelingFunction, *, name: str = "") -> LabelingFunction:
 def against(function: LabelingFunction, *, name: str = "") -> LabelingFunction:
     """Return a function that votes against another's spans. Other evidence may outweigh it."""
 
-    def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
+    def rule(doc: Note, kb: Store) -> Iterator[Span]:
         return (span.against() for span in function.rule(doc, kb))
 
     return declared(name, function.label, rule, f"Votes against. {function.summary}")
@@ -209,7 +209,7 @@ def _label_for(label: str, codes: Iterable[Query | None]) -> Label:
     return checked
 
 
-def _code(kb: Resolver, query: Query | None) -> Code | None:
+def _code(kb: Store, query: Query | None) -> Code | None:
     try:
         return None if query is None else kb[query]
     except NotInKbError as error:

@@ -1,16 +1,14 @@
-"""What the KB, the linker and the language say of a span, whichever function voted for it."""
+"""What the KB and the language say of a span, whichever function voted for it."""
 
 import re
 from enum import StrEnum
 
 from taxalink.core import HOMO_SAPIENS, Label, zipf
-from taxalink.kb.store import per_kb
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
+from taxalink.lexicon.search import resembles_a_name
 from taxalink.lexicon.span import Span
 
 _LOOSE_END = re.compile(r"[^\w)+-]")
-_LEAST_CONFIDENCE = 0.5
 _LONGEST_NAME = 12  # in tokens
 
 
@@ -18,9 +16,9 @@ class Support(StrEnum):
     """The kind of evidence for a span. The values are part of the model folder's format."""
 
     KNOWN = "known"
-    """Its function coded it, the lexicon has it, or it has several words that the linker codes."""
+    """Its function coded it, the lexicon has it, or it has several words and resembles a name."""
     LINKED = "linked"
-    """It is one word that the linker codes, as it also codes many homonyms and misspellings."""
+    """It is one word that resembles a name, as many other words do by chance."""
     AGREED = "agreed"
     """It is not known, but another function votes for it too."""
     LISTED = "listed"
@@ -59,13 +57,12 @@ def support_of(note: Note, label: Label, span: Span, listed: bool) -> Support:
         loose = label.linked and _LOOSE_END.match(word)
         if loose or (word[1:] and word.islower() and grammar.frequency(word) >= zipf.FUNCTION_WORD):
             return Support.MALFORMED
-    if label.is_organism and len(span) <= _LONGEST_NAME and is_linkable(note.kb, note.text(span)):
+    if (
+        label.is_organism
+        and len(span) <= _LONGEST_NAME
+        and resembles_a_name(note.kb, note.text(span))
+    ):
         return Support.KNOWN if listed or len(span) > 1 else Support.LINKED
     if any(map(grammar.is_unusual, words)):
         return Support.LISTED if listed else Support.UNUSUAL
     return Support.EVERYDAY
-
-
-@per_kb
-def is_linkable(kb: Resolver, text: str) -> bool:
-    return any(hit.similarity >= _LEAST_CONFIDENCE for hit in kb.linked(text))

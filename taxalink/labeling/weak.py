@@ -8,12 +8,12 @@ from itertools import islice
 from math import ceil
 
 from taxalink.core import NO_CODE, Document, Label, Mention
+from taxalink.kb import Store
 from taxalink.labeling.aggregation import MIN_PROBABILITY, Estimate, Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.label_models import LabelModel, hmm, union
 from taxalink.labeling.note_votes import NoteVotes
 from taxalink.labeling.votes import Vote
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.support.progress import progress
 
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 _NOTES_A_FIT = 4000
 
 Link = Callable[[Note, Sequence[Vote], Sequence[Mention]], Sequence[Mention]]
-Voter = Callable[[FunctionSet, Document, Resolver], tuple[Note, list[Vote]]]
+Voter = Callable[[FunctionSet, Document, Store], tuple[Note, list[Vote]]]
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Harvest:
 
 def label_notes(
     documents: Sequence[Document],
-    kb: Resolver,
+    kb: Store,
     functions: FunctionSet,
     model: LabelModel = hmm,
     link: Link | None = None,
@@ -120,7 +120,7 @@ def label_notes(
 def label_in_batches(
     documents: Iterator[Document],
     count: int,
-    kb: Resolver,
+    kb: Store,
     functions: FunctionSet,
     model: LabelModel,
     link: Link,
@@ -136,7 +136,7 @@ def label_in_batches(
 
 
 def by_rules(
-    documents: Sequence[Document], kb: Resolver, functions: FunctionSet, weights: Weights
+    documents: Sequence[Document], kb: Store, functions: FunctionSet, weights: Weights
 ) -> list[Document]:
     """Return the notes with what the functions find under fixed weights, before linking."""
     voted = (functions.vote(n, kb) for n in (progress(documents, "Voting") if documents else ()))
@@ -146,7 +146,7 @@ def by_rules(
     ]
 
 
-def _linked(document: Document, kb: Resolver, votes: Sequence[Vote], link: Link) -> Document:
+def _linked(document: Document, kb: Store, votes: Sequence[Vote], link: Link) -> Document:
     uncoded = [
         m
         for m in document.mentions

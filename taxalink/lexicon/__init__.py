@@ -2,7 +2,3 @@
 
 The labeling functions, the linker and `kb search` all use this package.
 """
-
-from taxalink.lexicon.search import Hit, Resolver
-
-__all__ = ["Hit", "Resolver"]

@@ -66,7 +66,7 @@ class Binomials:
             return None
         for edits in range(1 + fuzzy * edits_allowed(epithet)):
             for genus in genera:
-                near = within(epithet, self._kb.epithets(genus), edits)
+                near = within(epithet, self._kb.index.epithets(genus), edits)
                 if names := self._named(f"{genus} {word}" for word, _ in near):
                     return min(names, key=self._medical_first)
         return None
@@ -89,7 +89,7 @@ class Binomials:
         """Return every name that "E. coli" can stand for, in any genus, likeliest first."""
         found = [
             name
-            for key in self._kb.keys_abbreviated(short, rest)
+            for key in self._kb.index.keys_abbreviated(short, rest)
             for name in self._kb.named(key)
             if not name.text[0].islower() and name.kind.name not in NOT_NAMES
         ]
@@ -165,7 +165,7 @@ class Binomials:
         found: dict[str, tuple[str, ...]] = {}
         for genus in self.genera_for(short):
             alone = (genus,)  # shared, as most epithets are of one genus
-            for epithet in self._kb.epithets(genus):
+            for epithet in self._kb.index.epithets(genus):
                 found[epithet] = found[epithet] + alone if epithet in found else alone
         return found
 

@@ -72,12 +72,12 @@ def _neighbours(kb: Store, key: str) -> Iterator[str]:
     if not kb.continues(first):  # a space too few, or a letter in its place
         starts += [first[:n] for n in range(3, min(len(first), 40)) if kb.continues(first[:n])]
     for word in starts:
-        yield from kb.keys_after(word, len(key) + 4, len(key) - 4)
+        yield from kb.index.keys_after(word, len(key) + 4, len(key) - 4)
 
 
 @per_kb
 def _similar_first_words(kb: Store, first: str) -> list[str]:
-    words = [w for n in range(len(first) - 2, len(first) + 3) for w in kb.first_words(n)]
+    words = [w for n in range(len(first) - 2, len(first) + 3) for w in kb.index.first_words(n)]
     cutoff = LOOSE if len(first) > 3 else _SHORT_WORD
     near = (word for word, _ in nearest(first, words, None, cutoff))
     return list(islice((w for w in near if kb.named(w) or kb.continues(w)), _FIRST_WORDS))

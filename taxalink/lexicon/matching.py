@@ -10,7 +10,6 @@ from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import Tokens
 from taxalink.kb import Name, Store
 from taxalink.kb.store import per_kb
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.span import Span
 from taxalink.lexicon.typography import Typography
 from taxalink.lexicon.word_index import Word, word_test
@@ -24,7 +23,7 @@ _SPELT_OUT = re.compile(r"(?:[a-z] ){2,}[a-z]")
 
 
 def matches(
-    tokens: Tokens, cell_at: Callable[[int], range], style: Typography, kb: Resolver
+    tokens: Tokens, cell_at: Callable[[int], range], style: Typography, kb: Store
 ) -> list[Span]:
     found, keys = [], tokens.keys
     for start in _starts(tokens, kb):
@@ -44,7 +43,7 @@ def matches(
     return found
 
 
-def _starts(tokens: Tokens, kb: Resolver) -> list[int]:
+def _starts(tokens: Tokens, kb: Store) -> list[int]:
     """Return where a name may start. Most first words, such as "de", fail at the second."""
     keys, next_words = [*tokens.keys, ""], _next_words(kb)
     longer = [at for at in tokens.flags[_begins_a_name] if keys[at + 1] in next_words(keys[at])]

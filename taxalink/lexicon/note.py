@@ -15,7 +15,6 @@ from taxalink.core.tokens import Tokens, among
 from taxalink.kb.records import TOPICS, NotInKbError
 from taxalink.kb.store import Store, per_kb
 from taxalink.kb.taxonomy import Query
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.binomials import binomials, is_binomial
 from taxalink.lexicon.boundaries import vocabulary
 from taxalink.lexicon.matching import matches
@@ -27,7 +26,7 @@ from taxalink.support.errors import UsageError
 from taxalink.support.threads import cached_property
 
 Rule = Callable[["Note", Any], Iterable[Span]]
-"""A function of a note and a `KnowledgeBase`, which this layer knows only as a `Resolver`."""
+"""A function of a note and a `KnowledgeBase`, which this layer knows only as a `Store`."""
 
 Trigger = Callable[["Note"], object]
 """A test that a note must pass for a function to be run on it."""
@@ -47,7 +46,7 @@ class _HasRule(Protocol):
 
 
 class Note:
-    def __init__(self, document: Document, kb: Resolver, off: Collection[Rule] = ()) -> None:
+    def __init__(self, document: Document, kb: Store, off: Collection[Rule] = ()) -> None:
         self.document = document
         self.kb, self.language, self.grammar = kb, kb.language, kb.grammar
         self.cues = kb.language.cues
@@ -66,7 +65,7 @@ class Note:
         self._stretches: Sequence[tuple[int, Note]] = [(0, self)]
 
     @classmethod
-    def read(cls, document: Document, kb: Resolver, off: Collection[Rule] = ()) -> "Note":
+    def read(cls, document: Document, kb: Store, off: Collection[Rule] = ()) -> "Note":
         """Read a note in its own language, if the KB detects it. Read a mixed one whole in each."""
         main, stretches = kb.readers(document.text)
         notes = {each: cls(document, each, off) for each in {main, *dict(stretches).values()}}

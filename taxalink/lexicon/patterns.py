@@ -17,7 +17,7 @@ def by_pattern(kb: Store, key: str) -> Iterator[Name]:
     if match := re.fullmatch(f"(?P<genus>.+) (?:{kb.grammar.unspecified})", key):
         for name in kb.named(match["genus"]):
             if name.code.taxid and name.kind.name not in NOT_NAMES:
-                yield replace(name, code=kb.unspecified_species(name.code))
+                yield replace(name, code=kb.index.unspecified_species(name.code))
     if match := _TWO_PARTS.fullmatch(key):
         species, (short, rest) = binomials(kb), match.groups()
         if len(short) < 3:

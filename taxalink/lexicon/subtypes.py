@@ -9,7 +9,6 @@ from rapidfuzz.distance import JaroWinkler
 from taxalink.core import Code, zipf
 from taxalink.core.tokens import name_key
 from taxalink.kb import Store
-from taxalink.kb.name_index import NameIndex
 from taxalink.kb.records import NOT_NAMES
 from taxalink.lexicon.fuzzy import SAME_EPITHET, SAME_RARE_EPITHET
 from taxalink.lexicon.misspellings import organisms
@@ -50,10 +49,10 @@ def with_epithet(kb: Store, parent: str, word: str) -> Code | None:
     rare = kb.grammar.frequency(word) <= zipf.MISSPELLING
     if len(word) < 4 or not word.isalpha() or (" " in parent and not rare):
         return None
-    keys = kb.keys_between(parent, word)
+    keys = kb.index.keys_between(parent, word)
     if not keys and len(word) > 4:
-        longer = kb.keys_after(f"{parent} subsp", 80)
-        longer = longer or [f"{parent} {epithet}" for epithet in kb.epithets(parent)]
+        longer = kb.index.keys_after(f"{parent} subsp", 80)
+        longer = longer or [f"{parent} {epithet}" for epithet in kb.index.epithets(parent)]
         endings = [key.rpartition(" ")[2] for key in longer]
         least = SAME_RARE_EPITHET if rare else SAME_EPITHET
         near = process.extractOne(word, endings, scorer=JaroWinkler.similarity, score_cutoff=least)
@@ -61,7 +60,7 @@ def with_epithet(kb: Store, parent: str, word: str) -> Code | None:
     return next((name.code for key in keys for name in organisms(kb, key)), None)
 
 
-def complex_of(kb: NameIndex, species: Code) -> Code | None:
+def complex_of(kb: Store, species: Code) -> Code | None:
     """Return the complex or group that is named after a species, if NCBI has a node for one."""
     if kb.rank(species) != "species":
         return None
@@ -73,7 +72,7 @@ def complex_of(kb: NameIndex, species: Code) -> Code | None:
     return None
 
 
-def _keys(kb: NameIndex, code: Code) -> list[str]:
+def _keys(kb: Store, code: Code) -> list[str]:
     """Return a taxon's keys, the lexicon's first: NCBI's "Hepacivirus B" is not hepatitis B."""
     names = sorted(kb.names_of(code), key=lambda name: not name.in_lexicon)
     return [name_key(name.text) for name in names if name.kind.name not in NOT_NAMES]

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from taxalink.core import NO_CODE, Code, Mention
 from taxalink.core.tokens import name_key
-from taxalink.lexicon import Resolver
+from taxalink.kb import Store
 from taxalink.linker.annotations import Annotations
 from taxalink.linker.ranker import by_label
 from taxalink.support.threads import cached_property
@@ -29,7 +29,7 @@ class Method(StrEnum):
 class Baseline:
     """SINAI's cascade, or FLERT-Matcher's nearest name. Both hold every name in memory."""
 
-    def __init__(self, method: Method, kb: Resolver, annotations: Annotations) -> None:
+    def __init__(self, method: Method, kb: Store, annotations: Annotations) -> None:
         self._kb, self._annotated = kb, annotations.counts
         self._code = cache(self._cascade if method == Method.CASCADE else self._nearest)
 

@@ -11,6 +11,7 @@ from taxalink.kb.records import IMPORTED, USER
 from taxalink.lexicon.fuzzy import COGNATE, LOOSE, VERY_CLOSE, FuzzyIndex, nearest
 from taxalink.lexicon.misspellings import lexicon_index, organisms
 from taxalink.lexicon.patterns import by_pattern
+from taxalink.lexicon.search import similar
 from taxalink.linker import parts
 from taxalink.linker.meaning import Nearest, meanings
 from taxalink.linker.mention_context import Candidate, MentionContext
@@ -122,7 +123,7 @@ def edit_distance(context: MentionContext) -> Iterator[Candidate]:
             yield from _codes_of(context, key, index, _similar(context, similarity))
     # NCBI's millions of names are slow to search, and help only with Latin mentions.
     if not close and context.searches_ncbi and context.may_be_latin:
-        for hit in context.kb.similar(context.key, limit=3):
+        for hit in similar(context.kb, context.key, limit=3):
             alike = _alike_beyond_virus(context, name_key(hit.name.text))
             if alike and hit.similarity < 1 and not hit.name.in_lexicon:
                 lone = len(context.positions) == 1

@@ -7,8 +7,8 @@ from typing import Self
 from taxalink.core import Code, Label, Mention, zipf
 from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import name_key
+from taxalink.kb import Store
 from taxalink.labeling.votes import Vote
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.binomials import shortens
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
@@ -44,7 +44,7 @@ class MentionContext:
         return self.in_note.note
 
     @property
-    def kb(self) -> Resolver:
+    def kb(self) -> Store:
         return self.in_note.kb
 
     @property

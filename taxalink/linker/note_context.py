@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from taxalink.core import Code
 from taxalink.core.tokens import name_key
+from taxalink.kb import Store
 from taxalink.kb.store import per_kb
 from taxalink.labeling.votes import Vote
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.fuzzy import nearest
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
@@ -70,7 +70,7 @@ class NoteContext:
         return [codes[other] for other, _ in nearest(key, list(codes), limit=1)]
 
     def _elsewhere(
-        self, trait: Callable[[Resolver, _Named], Hashable], value: Hashable, besides: Span
+        self, trait: Callable[[Store, _Named], Hashable], value: Hashable, besides: Span
     ) -> bool:
         if trait not in self._counts:
             self._counts[trait] = Counter(trait(self.kb, named) for named in self._named)
@@ -101,19 +101,19 @@ class NoteContext:
         return forms
 
 
-def _code(kb: Resolver, named: _Named) -> Code:
+def _code(kb: Store, named: _Named) -> Code:
     return named.code
 
 
-def _first_word(kb: Resolver, named: _Named) -> str:
+def _first_word(kb: Store, named: _Named) -> str:
     return named.key.partition(" ")[0]
 
 
-def _order_of(kb: Resolver, named: _Named) -> int | None:
+def _order_of(kb: Store, named: _Named) -> int | None:
     return _order(kb, named.code)
 
 
 @per_kb
-def _order(kb: Resolver, code: Code) -> int | None:
+def _order(kb: Store, code: Code) -> int | None:
     lineage = kb.lineage(code.taxid) if code.taxid and kb.find(code.taxid) else []
     return next((taxon.taxid for taxon in lineage if taxon.rank == "order"), None)

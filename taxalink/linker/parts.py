@@ -8,7 +8,7 @@ from typing import NamedTuple
 from taxalink.core import NO_CODE, Code, zipf
 from taxalink.core.overlaps import longest
 from taxalink.core.tokens import name_key
-from taxalink.lexicon import Resolver
+from taxalink.kb import Store
 from taxalink.lexicon.fuzzy import CLOSE
 from taxalink.lexicon.lists import joins, list_members
 from taxalink.lexicon.misspellings import lexicon_index, organisms
@@ -201,6 +201,6 @@ def _is_latin(context: MentionContext, key: str) -> bool:
     )
 
 
-def _is_broad(kb: Resolver, code: Code) -> bool:
+def _is_broad(kb: Store, code: Code) -> bool:
     """Return whether all of a code's taxa are domains or kingdoms, as for 'hongo' or 'cepa'."""
     return all(map(kb.is_broad, code.taxids))

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from taxalink.core import NO_CODE, Code, Document, Label
+from taxalink.kb import Store
 from taxalink.kb.terms import stems, term_key
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.linker.meaning import Nearest
 from taxalink.linker.term_ranker import TermRanker, in_full
@@ -27,7 +27,7 @@ def fit_term_ranker(
     label: Label,
     weak: Sequence[Document],
     gold: Sequence[Document],
-    kb: Resolver,
+    kb: Store,
     seed: int,
     by_meaning: Nearest | None,
 ) -> TermRanker:
@@ -52,9 +52,7 @@ def _codes(note: Document, label: Label) -> set[Code]:
     return {m.code for m in note.mentions if m.label == label and m.code}
 
 
-def _of_names(
-    ranker: TermRanker, kb: Resolver, label: Label, rng: random.Random
-) -> Iterator[Choice]:
+def _of_names(ranker: TermRanker, kb: Store, label: Label, rng: random.Random) -> Iterator[Choice]:
     """Yield examples of names that are hidden from the terminology, or are written otherwise."""
     terminology = kb.terminologies[label]
     names = [name for name in terminology.names() if name.code and name.scope.implies_concept]

@@ -16,7 +16,6 @@ from taxalink.core.document import by_language
 from taxalink.core.tokens import name_key
 from taxalink.kb import Store
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.lexicon import Resolver
 from taxalink.linker.annotations import Annotations, GoldLookup, coded_organisms, may_set
 from taxalink.linker.generators import Evidence
 from taxalink.linker.meaning import Nearest, has_meaning
@@ -60,7 +59,7 @@ class RankerTraining:
         self,
         weak: Sequence[Document],
         gold: Sequence[Document],
-        kb: Resolver,
+        kb: Store,
         functions: FunctionSet,
         seed: int,
         by_meaning: Nearest | None,
@@ -91,7 +90,7 @@ class RankerTraining:
 
 
 def gold_choices(
-    ranker: Ranker, same: Sequence[Document], kb: Resolver, functions: FunctionSet
+    ranker: Ranker, same: Sequence[Document], kb: Store, functions: FunctionSet
 ) -> Iterator[Choice]:
     """Yield a training choice for each name in a note. `same` is the note and any copies of it."""
     # With a note's own annotations in view, the ranker would learn only to look them up.
@@ -102,7 +101,7 @@ def gold_choices(
 
 
 def hidden_choices(
-    ranker: Ranker, same: Sequence[Document], kb: Resolver, functions: FunctionSet
+    ranker: Ranker, same: Sequence[Document], kb: Store, functions: FunctionSet
 ) -> Iterator[Choice]:
     """Yield choices for common names only this note has, linked as if the lexicon lacked them."""
     own = kb.in_language(same[0].language)
@@ -131,7 +130,7 @@ def _lookup(ranker: Ranker, same: Sequence[Document], kb: Store) -> GoldLookup:
 def _weak_choices(
     ranker: Ranker,
     documents: Sequence[Document],
-    kb: Resolver,
+    kb: Store,
     functions: FunctionSet,
     rng: random.Random,
 ) -> Iterator[Choice]:
@@ -154,7 +153,7 @@ def _weak_choices(
 def _negatives(
     ranker: Ranker,
     documents: Sequence[Document],
-    kb: Resolver,
+    kb: Store,
     functions: FunctionSet,
     rng: random.Random,
 ) -> Iterator[Choice]:

@@ -82,7 +82,7 @@ def embedded_names(kb: Store, weak: Sequence[Document], gold: Sequence[Document]
     bundled = (name for name in kb.everywhere.lexicon(BUNDLED) if name.kind.language in read)
     common = (
         name
-        for name in kb.common_names()
+        for name in kb.index.common_names()
         if " " not in name.text or all(map(kb.drift.core.find, name.code.taxids))
     )
     names = filter(has_meaning, [*bundled, *kb.everywhere.lexicon(USER), *common])

@@ -15,9 +15,9 @@ from taxalink.core import Document
 from taxalink.core.document import labels_of
 from taxalink.core.labels import covered_labels
 from taxalink.core.tokens import among
+from taxalink.kb import Store
 from taxalink.labeling.aggregation import Weights, in_order
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.models.examples import Example, examples, note_counts
 from taxalink.models.gate import Gate, fit_gate
@@ -36,7 +36,7 @@ _CHARACTERS_A_TOKEN = 25  # characters sampled per token of budget; most sentenc
 
 @dataclass(frozen=True)
 class Preparation:
-    kb: Resolver
+    kb: Store
     functions: FunctionSet
     weights: Weights
     windows: Windows
@@ -80,7 +80,7 @@ def from_text_alone(
     weak: Sequence[Document],
     gold: Sequence[Document],
     suggested: Set[str],
-    kb: Resolver,
+    kb: Store,
     windows: Windows,
     tag_set: TagSet,
     recipe: Recipe,

@@ -8,9 +8,9 @@ from pathlib import Path
 from taxalink.core import Document
 from taxalink.core.document import labels_of
 from taxalink.core.labels import covered_labels
+from taxalink.kb import Store
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.lexicon import Resolver
 from taxalink.models import portable
 from taxalink.models.amendments import Thresholds
 from taxalink.models.checkpoint import Checkpoint
@@ -48,7 +48,7 @@ class TaggerTraining:
         folder: Path,
         weak: Sequence[Document],
         gold: Sequence[Document],
-        kb: Resolver,
+        kb: Store,
         functions: FunctionSet,
         weights: Weights,
         checkpoint: Checkpoint,
@@ -70,7 +70,7 @@ class TaggerTraining:
         weak: Sequence[Document],
         gold: Sequence[Document],
         suggested: Set[str],
-        kb: Resolver,
+        kb: Store,
         checkpoint: Checkpoint,
     ) -> None:
         """Train a tagger that reads the text alone. One that saw the votes would copy them."""

@@ -12,10 +12,10 @@ from optuna.trial import TrialState
 from taxalink.core import Document
 from taxalink.core.document import labels_of
 from taxalink.core.labels import covered_labels
+from taxalink.kb import Store
 from taxalink.kb.database import fingerprint
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.lexicon import Resolver
 from taxalink.models.checkpoint import digest
 from taxalink.models.network import Network, load_encoder
 from taxalink.models.phases import Preparation, gated
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 def tune(
     output: Path,
     gold: Sequence[Document],
-    kb: Resolver,
+    kb: Store,
     functions: FunctionSet,
     recipe: Recipe,
     trials: int,

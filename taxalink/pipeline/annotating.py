@@ -8,17 +8,16 @@ from typing import TYPE_CHECKING, Unpack
 
 from taxalink.clinical.attributes import with_context
 from taxalink.clinical.diagnoses import without_repeats
+from taxalink.clinical.lab.enzymes import may_change_a_code
 from taxalink.clinical.lab.exports import is_isolate
 from taxalink.core import Document, Label, Labels, Language, Mention
 from taxalink.core.document import Mentions
 from taxalink.core.labels import chosen_labels
-from taxalink.core.tokens import name_key
 from taxalink.formats.columns import TableOptions
 from taxalink.formats.dataframes import as_frame
 from taxalink.formats.inputs import NoteSource, TableKeywords, kept_names, reading_notes
 from taxalink.formats.lists import Documents
 from taxalink.formats.record import RecordLayout
-from taxalink.kb.records import BACTERIA, BUNDLED, RESISTANCE
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import Functions, FunctionSet, load_functions
 from taxalink.labeling.votes import Vote
@@ -140,8 +139,7 @@ class Pipeline:
     ) -> tuple[Note, list[Mention]]:
         """Return the tokenised note and its linked mentions, with no impact or user's attribute."""
         note, mentions = self.before_context(text, name)
-        # An enzyme may take the code of the isolate that has it, which only the context shows.
-        if not (context or any(_may_be_an_enzyme(note, mention) for mention in mentions)):
+        if not (context or may_change_a_code(note, mentions)):
             return note, mentions
         read = with_context(note, mentions, self.model.context, self.functions.context)
         if context:
@@ -257,14 +255,6 @@ def assemble(
     store = KnowledgeBase.of(kb, language or model.language)
     functions = load_functions(store, lfs, disable) if lfs is not None or disable else None
     return Pipeline(store, model, functions, labels)
-
-
-def _may_be_an_enzyme(note: Note, mention: Mention) -> bool:
-    """Return whether a mention is narrower than some bacteria, and is no other bundled name."""
-    if not ((code := mention.code) and code.narrower and note.kb.drift.holds(BACTERIA, code)):
-        return False
-    names = note.reading_at(mention.start).kb.named(name_key(mention.text))
-    return not names or any(n.kind.source != BUNDLED or n.kind.name == RESISTANCE for n in names)
 
 
 def check_fit(model: Model, functions: FunctionSet, *, given: bool) -> None:

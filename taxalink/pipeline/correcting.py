@@ -11,7 +11,7 @@ from taxalink.formats.lists import Records
 from taxalink.formats.results_database import WRONG, ResultsDatabase
 from taxalink.formats.roles import PATIENT, column_for, role_of
 from taxalink.formats.table import heading_key
-from taxalink.lexicon import Resolver
+from taxalink.kb import Store
 from taxalink.support.errors import TaxalinkError
 
 log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ _COLUMNS = ("id", "made", "filename", "patient", "text", "change", "applies", "s
 
 
 def correcting(
-    results: Path, edited: Path | None, patient: str | None, undo: Sequence[int], kb: Resolver
+    results: Path, edited: Path | None, patient: str | None, undo: Sequence[int], kb: Store
 ) -> Records:
     """Undo some corrections and store those of a list, as one change. Return all that remain."""
     with (

@@ -12,13 +12,12 @@ from taxalink.core.overlaps import outermost
 from taxalink.core.tokens import name_key
 from taxalink.formats.table import whole_number
 from taxalink.functions.groups import laboratory_group
-from taxalink.kb import Name
+from taxalink.kb import Name, Store
 from taxalink.kb.records import LATIN_TOPICS
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.fuzzy import CLOSE
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.patterns import by_pattern
-from taxalink.lexicon.search import LONGEST_QUERY
+from taxalink.lexicon.search import LONGEST_QUERY, similar
 
 Reader = Callable[[str], tuple[Note, list[Mention]]]
 """A function that reads a text as a note, as `Pipeline.read` does."""
@@ -54,7 +53,7 @@ class Identification(NamedTuple):
 _UNKNOWN = Identification(None, Match.UNKNOWN)
 
 
-def identify(kb: Resolver, read: Reader, text: str) -> Identification:
+def identify(kb: Store, read: Reader, text: str) -> Identification:
     if not (text := " ".join(text.split())):
         return Identification(None, Match.EMPTY)
     if len(text) > LONGEST_QUERY:
@@ -73,7 +72,7 @@ def identify(kb: Resolver, read: Reader, text: str) -> Identification:
     return found._replace(code=kb.current(found.code)) if known else _UNKNOWN
 
 
-def _as_reported(kb: Resolver, found: Identification, text: str) -> Identification:
+def _as_reported(kb: Store, found: Identification, text: str) -> Identification:
     """Return what a laboratory means by a name whose code is only a convention of NCBI's.
 
     "Salmonella species" means the genus rather than a species, and "mixed flora" is not a taxon.
@@ -85,13 +84,13 @@ def _as_reported(kb: Resolver, found: Identification, text: str) -> Identificati
     return found._replace(code=_without_placeholders(kb, found.code))
 
 
-def _is_unspecific(kb: Resolver, code: Code) -> bool:
+def _is_unspecific(kb: Store, code: Code) -> bool:
     """Return whether a code stands for a flora, or for any microbe, as that of "cepa" does."""
     domains = len(code.taxids) > 1 and all(map(kb.is_broad, code.taxids))
     return domains or kb.is_under(Code(code.taxids), _METAGENOMES)
 
 
-def _without_placeholders(kb: Resolver, code: Code) -> Code:
+def _without_placeholders(kb: Store, code: Code) -> Code:
     """Replace each node such as "Salmonella sp." by the nearest real taxon above it."""
     taxids, narrower = set(), code.narrower
     for taxid in code.taxids:
@@ -105,7 +104,7 @@ def _without_placeholders(kb: Resolver, code: Code) -> Code:
     return Code(frozenset(taxids), narrower, code.unlisted)
 
 
-def _stored(kb: Resolver, text: str) -> Identification | None:
+def _stored(kb: Store, text: str) -> Identification | None:
     if not (names := kb.stored_names(text)):
         return None
     first, *others = names
@@ -119,7 +118,7 @@ def _stored(kb: Resolver, text: str) -> Identification | None:
     return Identification(first.code, Match.AMBIGUOUS if doubtful else Match.EXACT)
 
 
-def _as_a_note(kb: Resolver, read: Reader, text: str) -> Identification | None:
+def _as_a_note(kb: Store, read: Reader, text: str) -> Identification | None:
     note, mentions = read(text)
     organisms = (m for m in mentions if m.label != Label.HUMAN)
     found = [m for _, m in outermost(note.tokens, organisms) if m.code and m.code.taxids]
@@ -156,7 +155,7 @@ def _only_describes(note: Note, mention: Mention, found: Sequence[Mention]) -> b
     return False
 
 
-def _spelling(kb: Resolver, mention: Mention, code: Code, text: str) -> Match:
+def _spelling(kb: Store, mention: Mention, code: Code, text: str) -> Match:
     """Return how the cell matches the taxon's name: whole, in part, ambiguously or misspelt."""
     if laboratory_group.name in mention.voters:
         return Match.PATTERN if name_key(mention.text) == name_key(text) else Match.PARTIAL
@@ -172,7 +171,7 @@ def _spelling(kb: Resolver, mention: Mention, code: Code, text: str) -> Match:
     return Match.CORRECTED
 
 
-def _guessed(kb: Resolver, text: str) -> Identification:
+def _guessed(kb: Store, text: str) -> Identification:
     """Identify a name that reading it as a note missed: a rare one, abbreviated or misspelt."""
     if names := list(by_pattern(kb, key := name_key(text))):
         several = _abbreviates_several(kb, names[0], names)
@@ -180,14 +179,14 @@ def _guessed(kb: Resolver, text: str) -> Identification:
     everyday = all(kb.grammar.frequency(word) >= zipf.MISSPELLING for word in text.split())
     if everyday or kb.is_removed(key):
         return _UNKNOWN
-    if not (hits := [hit for hit in kb.similar(key, _GUESSES) if hit.similarity >= CLOSE]):
+    if not (hits := [hit for hit in similar(kb, key, _GUESSES) if hit.similarity >= CLOSE]):
         return _UNKNOWN
     tied = [hit.name for hit in hits if hit.similarity == hits[0].similarity]
     several = _differ(kb, hits[0].name, tied)
     return Identification(hits[0].code, Match.AMBIGUOUS if several else Match.CORRECTED)
 
 
-def _abbreviates_several(kb: Resolver, chosen: Name, names: Sequence[Name]) -> bool:
+def _abbreviates_several(kb: Store, chosen: Name, names: Sequence[Name]) -> bool:
     """Return whether an abbreviation fits unrelated taxa.
 
     A species in the lexicon has no rivals outside it, though "S. aureus" is also a Streptomyces.
@@ -196,7 +195,7 @@ def _abbreviates_several(kb: Resolver, chosen: Name, names: Sequence[Name]) -> b
     return _differ(kb, chosen, [n for n in names if n.in_lexicon or (n.is_scientific > listed)])
 
 
-def _differ(kb: Resolver, chosen: Name, rivals: Sequence[Name]) -> bool:
+def _differ(kb: Store, chosen: Name, rivals: Sequence[Name]) -> bool:
     """Return whether some rival is neither above nor under the chosen taxon."""
     ours = Code(chosen.code.taxids)
     theirs = (Code(rival.code.taxids) for rival in rivals if rival.code.taxids)

@@ -2,33 +2,30 @@
 
 import logging
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Self, cast
 
-from taxalink.core import Document, Label, Language, Mention
+from taxalink.core import Language
+from taxalink.core.tokens import name_key
 from taxalink.formats.lists import Records
 from taxalink.formats.note_tables import metadata_text
-from taxalink.kb import Name
+from taxalink.kb import Name, NotInKbError, Store
 from taxalink.kb.database import Database
 from taxalink.kb.ranks import MAIN_RANKS, Ranks, cells_at_ranks, checked_ranks
-from taxalink.kb.records import NCBI, SCIENTIFIC_NAME, Kind
 from taxalink.kb.taxonomy import Query
-from taxalink.labeling.function_set import FunctionSet
 from taxalink.languages import bundled_codes, detect, get_language, known_codes
-from taxalink.lexicon import Hit, Resolver
-from taxalink.linker.ranker import Ranker
+from taxalink.lexicon.patterns import by_pattern
+from taxalink.lexicon.search import Hit, query_key
+from taxalink.linker.search import search
 from taxalink.pipeline.identification import Identification, Reader, identify
 from taxalink.support.threads import cached_property
 
 log = logging.getLogger(__name__)
 
-_BETTER_GUESS = 0.08  # the margin by which another language's guess must be more similar
-_NCBI_NAME = Kind(SCIENTIFIC_NAME, None, NCBI)
 
-
-class KnowledgeBase(Resolver):
+class KnowledgeBase(Store):
     """A KB opened for reading. Without a path: the user's own if there is one, else the core.
 
     Without a language, it reads each note in the one that it detects. Its `search` gives first
@@ -84,7 +81,7 @@ class KnowledgeBase(Resolver):
                 "them, and few names but Latin ones unless 'train' has seen that language.",
                 listed(others),
             )
-        if lacking := packs.intersection(bundled_codes()) - self.lexicon_languages():
+        if lacking := packs.intersection(bundled_codes()) - self.index.lexicon_languages():
             log.warning(
                 "Notes in a language whose names this KB lacks: %s. Run 'kb build --kb %s' again.",
                 listed(lacking),
@@ -109,16 +106,17 @@ class KnowledgeBase(Resolver):
             rank: Keep only the hits with this rank, such as "genus".
             limit: The most guesses to return. Exact matches are all returned.
         """
-        if not self.detects:
-            return super().search(name, under=under, rank=rank, limit=limit)
-        best: list[Hit] = []
-        for kb in self.in_each_language():
-            hits = kb.search(name, under=under, rank=rank, limit=limit)
-            if hits and (not best or hits[0].similarity > best[0].similarity + _BETTER_GUESS):
-                best = hits
-            if best and best[0].similarity + _BETTER_GUESS >= 1:
-                break
-        return best
+        return search(self, name, under=under, rank=rank, limit=limit)
+
+    def written_as(self, query: str) -> list[Name]:
+        return self.stored_names(query) or list(by_pattern(self, query_key(query)))
+
+    def no_such_name(self, name: str) -> NotInKbError:
+        error = super().no_such_name(name)
+        if self.is_removed(name_key(name)):
+            return error
+        near = "".join(f" Is it {hit.name.text!r}?" for hit in self.search(name, limit=1))
+        return NotInKbError(f"{error}{near or ' Try its Latin name.' * (not self.is_core)}")
 
     def _view(self, language: Language) -> Self:
         if language is self.language and not self.detects:
@@ -126,7 +124,7 @@ class KnowledgeBase(Resolver):
         if language not in self._views:
             view = type(self)(self.database, language)
             view = view.with_learned(self._taught) if self._taught else view
-            view.first_words = self.first_words  # which are large, and alike in every language
+            view.index.first_words = self.index.first_words  # large, and alike in every language
             self._views.setdefault(language, view)
         return self._views[language]
 
@@ -175,18 +173,6 @@ class KnowledgeBase(Resolver):
 
         texts = map(metadata_text, self.prefetched(cells))
         return Records(["code", "taxon", "match", *asked], map(row, texts))
-
-    def linked(self, text: str) -> Iterator[Hit]:
-        note, votes = self._functions.vote(Document("", text), self._view(self.language))
-        whole = Mention(0, len(text), Label.SPECIES, text)
-        for mention in Ranker().link(note, votes, [whole]):
-            if mention.code and mention.code.taxids:
-                name = Name(self.describe(mention.code), mention.code, _NCBI_NAME)
-                yield Hit(name, "linked", mention.confidence or 0.0)
-
-    @cached_property
-    def _functions(self) -> FunctionSet:
-        return FunctionSet(self.language)
 
     @cached_property
     def _read(self) -> Reader:

@@ -3,7 +3,7 @@
 from taxalink.core import Code
 from taxalink.formats.record import Record
 from taxalink.kb import Store
-from taxalink.lexicon import Resolver
+from taxalink.linker.search import search
 
 
 def about(kb: Store, code: Code) -> Record:
@@ -11,7 +11,7 @@ def about(kb: Store, code: Code) -> Record:
 
 
 def search_records(
-    kb: Resolver, query: str, under: Code | None, rank: str | None, limit: int
+    kb: Store, query: str, under: Code | None, rank: str | None, limit: int
 ) -> list[Record]:
     if Code.is_valid(query):
         code = kb.resolve(query)
@@ -19,5 +19,5 @@ def search_records(
     return [
         about(kb, hit.code)
         | {"name": hit.name.text, "match": hit.match, "source": hit.name.kind.source}
-        for hit in kb.search(query, under=under, rank=rank, limit=limit)
+        for hit in search(kb, query, under=under, rank=rank, limit=limit)
     ]

@@ -18,9 +18,9 @@ from taxalink.clinical.cohorts.criteria import (
 )
 from taxalink.core import Code, Mention
 from taxalink.core.tokens import name_key
+from taxalink.kb import Store
 from taxalink.kb.records import BACTERIA, NOT_NAMES, RESISTANCE
 from taxalink.kb.records import Name as StoredName
-from taxalink.lexicon import Resolver
 from taxalink.reports.tree import Name, Tree
 from taxalink.support.errors import TaxalinkError
 
@@ -31,7 +31,7 @@ _LONGEST_PLURAL = 2  # Longer names have too many plurals to put in the page.
 class TaxonNames:
     """The groups of mentions that names stand for. Most groups have their code as their id."""
 
-    def __init__(self, kb: Resolver, tree: Tree, mentions: Sequence[Mention]) -> None:
+    def __init__(self, kb: Store, tree: Tree, mentions: Sequence[Mention]) -> None:
         self._kb, self._tree = kb, tree
         self.groups: dict[str, tuple[Code, set[Name]]] = {
             str(node): (Code.of(node), tree.held[node]) for node in sorted(tree.parents)

@@ -8,8 +8,8 @@ from taxalink.clinical.cohorts.clades import members
 from taxalink.clinical.cohorts.criteria import Taxon, taxa_called
 from taxalink.core import Code, Label, Mention
 from taxalink.core.tokens import name_key
+from taxalink.kb import Store
 from taxalink.kb.ranks import BROAD_RANKS
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.binomials import shortens
 
 Name = tuple[Code, str]
@@ -24,7 +24,7 @@ _FUNGI = 4751
 class Tree:
     """A tree of taxids. A species that the notes call by another genus stands under that genus."""
 
-    def __init__(self, kb: Resolver, names: Iterable[Name]) -> None:
+    def __init__(self, kb: Store, names: Iterable[Name]) -> None:
         self._kb = kb
         self._lineage, self._kin = cache(kb.drift.lineage), cache(self._find_kin)
         self._taxa = cache(lambda code: taxa_called(kb, code))

@@ -104,7 +104,7 @@ def test_is_under(core, code, under):
     ],
 )
 def test_spp(core, genus, node):
-    assert core.describe(core.unspecified_species(core[genus])) == node
+    assert core.describe(core.index.unspecified_species(core[genus])) == node
 
 
 def test_a_query_cannot_break_its_row(cli):

@@ -11,6 +11,7 @@ from taxalink.core.context_rules import ContextRules
 from taxalink.core.tokens import Tokens
 from taxalink.kb import CORE
 from taxalink.languages import bundled_codes, get_language
+from taxalink.lexicon.search import similar
 
 
 @cache
@@ -123,7 +124,7 @@ def test_no_query_shows_another_languages_names():
     assert KnowledgeBase(CORE, "ca").continues("metge")
     assert (spanish.continues("metge"), spanish.epithets("metges")) == (False, [])
     names = [*spanish.names_of("Homo sapiens"), *spanish.lexicon()]
-    names += [hit.name for hit in spanish.similar("infermeres", 10)]
+    names += [hit.name for hit in similar(spanish, "infermeres", 10)]
     assert {name.kind.language for name in names if name.in_lexicon} == {"es", "la"}
 
 

@@ -9,7 +9,6 @@ from taxalink.core import NO_CODE, Code, Document, Mention
 from taxalink.core.grammar import Grammar
 from taxalink.core.tokens import name_key
 from taxalink.kb import Store
-from taxalink.kb.name_index import NameIndex
 from taxalink.kb.ranks import stored_as
 from taxalink.kb.records import NOT_NAMES, VIRUSES
 from taxalink.kb.taxonomy import Query
@@ -98,17 +97,20 @@ class TermClade:
 class _Namesakes:
     """The taxa that share a taxon's name in one taxonomy, though NCBI files them elsewhere."""
 
-    def __init__(self, kb: NameIndex, code: Code) -> None:
+    def __init__(self, kb: Store, code: Code) -> None:
         self._kb, self._code = kb, code
         key = name_key(kb.describe(code)) if code.taxid else ""
         # The lexicon codes some names more broadly, as M. tuberculosis by its complex.
         aliases = [name.code for name in kb.named(key) if name.in_lexicon and name.code.taxid]
         self._genus = key if kb.rank(code) == "genus" else None
-        aliases += [kb.unspecified_species(code)] if self._genus else []
+        aliases += [kb.index.unspecified_species(code)] if self._genus else []
         related = (a for a in aliases if self._genus or kb.is_under(code, a))
         self._aliases = {kb.current(alias).taxids for alias in related}
         if genus := _CALLED_BY_GENUS.get(code.taxid or 0):
-            self._aliases |= {Code.of(genus).taxids, kb.unspecified_species(Code.of(genus)).taxids}
+            self._aliases |= {
+                Code.of(genus).taxids,
+                kb.index.unspecified_species(Code.of(genus)).taxids,
+            }
         if second := _SECOND_IDS.get(code.taxid or 0):
             self._aliases.add(kb.current(Code.of(second)).taxids)
         # A laboratory that cannot tell a complex's members apart reports the complex.

@@ -19,7 +19,7 @@ from taxalink.core import Document, Label, Mention
 from taxalink.core.tokens import name_key
 from taxalink.formats.results_database import WRONG, ResultsDatabase
 from taxalink.formats.roles import DATE, cell_key, column_for
-from taxalink.lexicon import Resolver
+from taxalink.kb import Store
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.threads import cached_property
 
@@ -94,7 +94,7 @@ def sentence_around(text: str, mention: Mention) -> tuple[str, str]:
 
 
 class Corrections:
-    def __init__(self, database: ResultsDatabase, kb: Resolver) -> None:
+    def __init__(self, database: ResultsDatabase, kb: Store) -> None:
         self._database, self._kb = database, kb
 
     def all(self) -> list[Correction]:

@@ -20,12 +20,12 @@ from taxalink.core import (
     Status,
 )
 from taxalink.core.tokens import name_key
-from taxalink.kb import CORE, NotInKbError
+from taxalink.kb import CORE, NotInKbError, Store
 from taxalink.kb.records import BACTERIA, RESISTANCE
 from taxalink.kb.store import looks_like_a_term, per_kb
 from taxalink.kb.taxonomy import Query
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
+from taxalink.linker.search import search
 from taxalink.support.errors import TaxalinkError
 
 log = logging.getLogger(__name__)
@@ -112,7 +112,7 @@ class Criteria:
     @classmethod
     def of(
         cls,
-        kb: Resolver,
+        kb: Store,
         under: Iterable[Query] = (),
         labels: Collection[Label] | None = None,
         **given: Iterable[str],
@@ -137,7 +137,7 @@ def unmet(mention: Mention, wanted: dict[str, Sequence[str]]) -> dict[str, Seque
     return {name: own[name] for name, values in wanted.items() if not {*values} & {*own[name]}}
 
 
-def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
+def taxa_called(kb: Store, taxon: Query) -> list[Taxon]:
     """Return NCBI's taxon of this name, and the one that the lexicon gives its mentions."""
     query = taxon if isinstance(taxon, str) else str(kb[taxon])
     if looks_like_a_term(query) and query not in kb:
@@ -164,7 +164,7 @@ def taxa_called(kb: Resolver, taxon: Query) -> list[Taxon]:
 
 @per_kb
 def read_alone(
-    kb: Resolver, text: str, code: Code | None, after: str = "", before: str = ""
+    kb: Store, text: str, code: Code | None, after: str = "", before: str = ""
 ) -> Mention:
     """Return a mention of the text, with the attributes that it has with no more context."""
     whole = Mention(len(before), len(before + text), Label.SPECIES, text, code)
@@ -173,7 +173,7 @@ def read_alone(
     return with_context(Note(Document("", before + text + after), kb), [whole], rules_alone=True)[0]
 
 
-def strain_called(kb: Resolver, query: str) -> Strain | None:
+def strain_called(kb: Store, query: str) -> Strain | None:
     """Return the strain that a query names, if any. Raise an error if it says more than that."""
     own, *others = kb.in_each_language()
     if Code.is_valid(query) or own.named(name_key(query)):
@@ -185,13 +185,15 @@ def strain_called(kb: Resolver, query: str) -> Strain | None:
     return _strain_in_language(own, query)  # raises if the query is more than a name
 
 
-def _strain_in_language(kb: Resolver, query: str) -> Strain | None:
+def _strain_in_language(kb: Store, query: str) -> Strain | None:
     key, rules = name_key(query), kb.language.context
     # An enzyme alone stands for any bacterium that carries it.
     listed_enzyme = any(name.kind.name == RESISTANCE for name in kb.named(key))
     if listed_enzyme or any(r.cues.fills(key) for r in (*rules["enzyme"], *rules["mechanism"])):
         code, guessed = BACTERIA, False
-    elif not Code.is_valid(query) and (hits := kb.search(query, limit=1)) and hits[0].code.narrower:
+    elif (
+        not Code.is_valid(query) and (hits := search(kb, query, limit=1)) and hits[0].code.narrower
+    ):
         code, guessed = replace(hits[0].code, narrower=False), hits[0].match == "linked"
     else:
         return None

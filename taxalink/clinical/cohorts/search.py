@@ -20,7 +20,7 @@ from taxalink.formats.parts import Parts
 from taxalink.formats.results import Results
 from taxalink.formats.roles import PATIENT, column_for, role_of
 from taxalink.formats.table import heading_key
-from taxalink.lexicon import Resolver
+from taxalink.kb import Store
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.spreadsheet import DateText
 
@@ -83,7 +83,7 @@ class _Survey:
 
 class Search:
     def __init__(
-        self, parts: Parts | StoredParts, kb: Resolver, criteria: Criteria, scope: Scope
+        self, parts: Parts | StoredParts, kb: Store, criteria: Criteria, scope: Scope
     ) -> None:
         self.kb, self.criteria, self._parts = kb, criteria, parts
         self._grammars = [each.grammar for each in kb.in_each_language()]

@@ -7,6 +7,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import accumulate
 
 from taxalink.clinical.context.masked import MASK, Target
 from taxalink.clinical.context.reader import Reader
@@ -15,11 +16,12 @@ from taxalink.clinical.context.verdict import Verdict
 from taxalink.clinical.groups import groups
 from taxalink.core import Code
 from taxalink.lexicon.span import Span
+from taxalink.support.memo import memoized
 
 Features = dict[str, int | None]
 """Each feature's name, with the position of the word that it comes from, if there is one."""
 
-_WORD = re.compile(r"\S+|\n+")
+_WORD = re.compile(r"(\S+|\n+)")
 _STEM = 6  # letters
 # These are distances in words.
 _FARTHEST, _FARTHEST_PAIR, _CLOSE, _NEIGHBOURING_SENTENCE, _AROUND_A_REPEAT = 60, 20, 6, 35, 4
@@ -34,10 +36,11 @@ class Surroundings:
 
     def __init__(self, reader: Reader, verdicts: Mapping[Target, Verdict]) -> None:
         self._reader, self._verdicts = reader, verdicts
-        self._words = words = list(_WORD.finditer(reader.masked.text))
-        self._stems = [_stem(word[0]) for word in words]
+        parts = _WORD.split(reader.masked.text)  # a gap, a word, a gap and so on
+        edges = list(accumulate(map(len, parts)))
+        self._starts = starts = edges[:-1:2]
+        self._ends, self._stems = edges[1::2], list(map(_stem, parts[1::2]))
         self._breaks = [at for at, stem in enumerate(self._stems) if stem[0] == SENTENCE]
-        self._starts = starts = [word.start() for word in words]
         self._targets = sorted(verdicts, key=lambda target: (target.start, target.stop))
         self._places = [
             range(*(bisect_left(starts, offset) for offset in reader.masked.extent(target)))
@@ -59,7 +62,8 @@ class Surroundings:
 
     def written(self, position: int) -> str:
         """Return a word as the note has it."""
-        return self._reader.note.text(self._reader.masked.span(*self._words[position].span()))
+        span = self._reader.masked.span(self._starts[position], self._ends[position])
+        return self._reader.note.text(span)
 
     def is_word(self, position: int) -> bool:
         return self._stems[position].isalpha()
@@ -125,8 +129,9 @@ class Surroundings:
         for gap in range(_FARTHEST_RESULT):
             if not (segment := self._segment(segment.stop + 1)):
                 return
-            results = self._reader.results_in(self._words[segment.start].start())
-            if results and MASK not in self._stems[segment.start : segment.stop]:
+            if MASK in self._stems[segment.start : segment.stop]:
+                continue
+            if results := self._reader.results_in(self._starts[segment.start]):
                 at = bisect_left(self._starts, results[0].start)
                 vote = self._verdicts[self._targets[number]].assertion
                 result = f"{results[0].category} after {vote.value} {bool(vote.source)}"
@@ -187,5 +192,6 @@ class Surroundings:
         return line if is_short and self._stems[stop].startswith(LINE) else range(0)
 
 
+@memoized
 def _stem(word: str) -> str:
     return "0" * min(len(word), 4) if word.isdigit() else word[:_STEM]

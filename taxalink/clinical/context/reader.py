@@ -27,6 +27,7 @@ _LONGEST_TOKEN = 30  # characters
 _LONGEST_LINK = 3  # tokens between two members of a list
 _BRACKETS = re.compile(r"[()]")
 _ACROSS_SEGMENTS = (Direction.SECTION, Direction.FOOTER)
+_IN_A_SEGMENT = (Direction.FORWARD, Direction.BACKWARD, Direction.EITHER)
 _START = attrgetter("start")
 
 
@@ -105,7 +106,11 @@ class Reader:
 
     def results_in(self, offset: int) -> list[Cue]:
         """Return the cues in an offset's segment that could be a test's result: "negativo"."""
-        cues = self._cues("assertion", self.masked.segment(offset))
+        segment = self.masked.segment(offset)
+        results = (rule.cues for rule in self._rules.facing("assertion", Direction.EITHER))
+        if self._triggered(segment).isdisjoint(results):
+            return []
+        cues = self._cues("assertion", segment)
         return [cue for cue in cues if cue.rule.direction == Direction.EITHER]
 
     def listed_with(self, attribute: str, cue: Cue) -> Iterator[Cue]:
@@ -174,9 +179,8 @@ class Reader:
     def _within(self, attribute: str, target: Target, start: int, end: int) -> _Claim | None:
         keys = self._rules.glosses.words(self.note.keys[target.start : target.stop])
         words = " ".join(["", *keys])
-        for rule in self._rules[attribute]:
-            within = rule.direction == Direction.WITHIN
-            if within and rule.cues.spans(words) and self.applies(rule, target):
+        for rule in self._rules.facing(attribute, Direction.WITHIN):
+            if rule.cues.spans(words) and self.applies(rule, target):
                 return _Claim(rule.priority, -1, Cue(start, end, rule, rule.direction))
         return None
 
@@ -244,13 +248,10 @@ class Reader:
         return sorted([*(cue for cue in found if cue.rule.under), *kept], key=_START)
 
     def _find_headings(self, attribute: str, direction: Direction) -> list[Cue]:
-        return self._matches(
-            [rule for rule in self._rules[attribute] if rule.direction == direction], ()
-        )
+        return self._matches(self._rules.facing(attribute, direction), ())
 
     def _find_cues(self, attribute: str, segment: tuple[int, int]) -> list[Cue]:
-        apart = (*_ACROSS_SEGMENTS, Direction.WITHIN)
-        rules = [rule for rule in self._rules[attribute] if rule.direction not in apart]
+        rules = self._rules.facing(attribute, *_IN_A_SEGMENT)
         found = (cue for cue in self._matches(rules, segment) if cue.category)
         return [cue._replace(direction=way) for cue in found for way in self._directions(cue)]
 

@@ -9,9 +9,9 @@ from taxalink.clinical.impact.classifier import RULES, Classifier, Features
 from taxalink.core import AXES, Code, Document, Label, Mention, linear
 from taxalink.core.scores import Comparison, f1_difference
 from taxalink.formats.impact import Finding
+from taxalink.kb import Store
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.lexicon import Resolver
 from taxalink.models.recipe import Recipe
 
 log = logging.getLogger(__name__)
@@ -86,7 +86,7 @@ def fit_taggers(
     folder: Path,
     gold: Sequence[Document],
     findings: Findings,
-    kb: Resolver,
+    kb: Store,
     functions: FunctionSet,
     weights: Weights,
     recipe: Recipe,

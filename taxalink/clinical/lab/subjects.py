@@ -37,11 +37,13 @@ def place_mentions(sheet: Sheet, targets: Iterable[Target]) -> list[Subject]:
 
 def place_markers_and_drugs(sheet: Sheet) -> None:
     """Put each marker and drug in its cell, even if it is part of a mention."""
-    plain = MaskedText(sheet.segments)
+    plain, rules = MaskedText(sheet.segments), sheet.note.language.context
+    possible = rules.index.possible_in(set(plain.text.split()))
     found = [
         (plain.span(*match).tokens, Marker(table, rule))
         for table in _MARKERS
-        for rule in sheet.note.language.context[table]
+        for rule in rules[table]
+        if rule.cues in possible
         for match in rule.cues.spans(plain.text)
     ]
     enzymes = set[int]()

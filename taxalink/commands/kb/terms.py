@@ -6,7 +6,6 @@ from taxalink.commands.kb.answers import Record
 from taxalink.core import Code, linear
 from taxalink.kb import Store
 from taxalink.kb.store import looks_like_a_term
-from taxalink.lexicon import Resolver
 from taxalink.linker.term_ranker import WEIGHTS, TermRanker
 from taxalink.reports.search import about, search_records
 
@@ -55,7 +54,7 @@ class TermAnswers:
 
     def beside_taxa(self, query: str, limit: int) -> list[Record]:
         """Return the hits among NCBI's taxa and in every terminology. Guesses are a last resort."""
-        assert isinstance(self._kb, Resolver)
+        assert isinstance(self._kb, Store)
         exact = self.search(query, None, limit, guess=False)
         if (exact or looks_like_a_term(query)) and query not in self._kb:
             return exact

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from taxalink.core import Document, Label
+from taxalink.kb import Store
 from taxalink.labeling.function import LabelingFunction, declared
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
 
@@ -54,7 +54,7 @@ def translating(glossaries: Sequence[Glossary], functions: FunctionSet) -> list[
     """Return a function for each label, which runs the built-in ones on a note's translation."""
     by_code, ours = {each.language: each for each in glossaries}, functions.built_in_alone()
 
-    def all_votes(doc: Note, kb: Resolver) -> Iterator[Span]:
+    def all_votes(doc: Note, kb: Store) -> Iterator[Span]:
         if glossary := by_code.get(doc.language.code):
             text, starts, ends = glossary.translated(doc)
             _, votes = ours.vote(Document(doc.document.name, text), kb.in_language(glossary.pack))
@@ -63,7 +63,7 @@ def translating(glossaries: Sequence[Glossary], functions: FunctionSet) -> list[
                 yield replace(vote.span, start=start, stop=stop, label=vote.label)
 
     def function(label: Label) -> LabelingFunction:
-        def rule(doc: Note, kb: Resolver) -> Iterator[Span]:
+        def rule(doc: Note, kb: Store) -> Iterator[Span]:
             return (span for span in doc.found(all_votes) if span.label == label)
 
         summary = "The built-in functions, on the note as the model translates it."

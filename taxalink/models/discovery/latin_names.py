@@ -9,17 +9,14 @@ from collections.abc import Iterable
 
 from taxalink.core import Code, Document, Label, zipf
 from taxalink.core.tokens import name_key
-from taxalink.kb import Name
+from taxalink.kb import Name, Store
 from taxalink.kb.records import GENERA, SPECIES
 from taxalink.labeling.aggregation import KNOWN_WEIGHT
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.binomials import is_binomial
 from taxalink.models.discovery.learned import Candidate
 
 
-def latin_names(
-    labelled: Iterable[Document], kb: Resolver, least_gap: float = 0
-) -> list[Candidate]:
+def latin_names(labelled: Iterable[Document], kb: Store, least_gap: float = 0) -> list[Candidate]:
     """Return the Latin names in the notes that the lexicon lacks, most frequent first.
 
     Return none if they number less than `least_gap` times the notes' names that the lexicon has.
@@ -39,7 +36,7 @@ def latin_names(
     return list(found.values()) if len(found) >= least_gap * (len(counts) - len(found)) else []
 
 
-def _in_mention(kb: Resolver, key: str) -> list[tuple[str, Code, str]]:
+def _in_mention(kb: Store, key: str) -> list[tuple[str, Code, str]]:
     first, _, rest = key.partition(" ")
     second = rest.partition(" ")[0]
     genera = [n for n in kb.named(first) if n.text.istitle() and kb.rank(n.code) == "genus"]
@@ -51,5 +48,5 @@ def _in_mention(kb: Resolver, key: str) -> list[tuple[str, Code, str]]:
     return found + [(genus.text, genus.code, GENERA) for genus in genera[:1]]
 
 
-def _holds(kb: Resolver, genus: Name, species: Name | None) -> bool:
+def _holds(kb: Store, genus: Name, species: Name | None) -> bool:
     return bool(species and kb.is_under(species.code, genus.code))

@@ -9,12 +9,12 @@ from taxalink.core import HOMO_SAPIENS, NO_CODE, Document, Label, Mention
 from taxalink.core.document import by_language, labels_of
 from taxalink.core.labels import covered_labels
 from taxalink.core.tokens import name_key
+from taxalink.kb import Store
 from taxalink.kb.records import LATIN_TOPICS
 from taxalink.labeling.aggregation import MIN_PROBABILITY, Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.likeness import FEWEST_SURE
 from taxalink.labeling.weak import by_rules
-from taxalink.lexicon import Resolver
 from taxalink.linker.ranker import Ranker
 from taxalink.models.discovery.glossary import Glossary
 from taxalink.models.discovery.latin_names import latin_names
@@ -47,7 +47,7 @@ _ByLanguage = Mapping[str | None, Sequence[Document]]
 def fit_names(
     weak: Sequence[Document],
     gold: Sequence[Document],
-    kb: Resolver,
+    kb: Store,
     functions: FunctionSet,
     weights: Weights,
     embedder: Embedder | None,
@@ -64,7 +64,7 @@ def fit_names(
 def with_annotated(
     names: LearnedNames,
     gold: Sequence[Document],
-    kb: Resolver,
+    kb: Store,
     functions: FunctionSet,
     weights: Weights,
 ) -> LearnedNames:
@@ -92,7 +92,7 @@ def with_annotated(
 
 def learn_names(
     weak: Sequence[Document],
-    kb: Resolver,
+    kb: Store,
     functions: FunctionSet,
     weights: Weights,
     embedder: Embedder | None = None,
@@ -121,7 +121,7 @@ def learn_names(
 
 
 def _glossaries(
-    others: _ByLanguage, packs: _ByLanguage, kb: Resolver, embedder: Embedder | None
+    others: _ByLanguage, packs: _ByLanguage, kb: Store, embedder: Embedder | None
 ) -> Iterator[Glossary]:
     """Yield a glossary from each language with no pack into the pack that has the most notes."""
     pack = max(packs, key=lambda code: len(packs[code]), default=None)
@@ -163,7 +163,7 @@ def _judged(
     return accepted, [c for c in found if c not in taken and c.probability >= _LEAST_KEPT]
 
 
-def _all_known(kb: Resolver, functions: FunctionSet, label: Label, known: Sequence[str]) -> int:
+def _all_known(kb: Store, functions: FunctionSet, label: Label, known: Sequence[str]) -> int:
     """Return how many words the functions know: `known`, or the lexicon's if it has most."""
     listed = sum(any(name.in_lexicon for name in kb.named(key)) for key in known)
     if 2 * listed < len(known) or not any(f.built_in and f.label == label for f in functions):
@@ -213,7 +213,7 @@ def _is_sure(candidate: Candidate) -> bool:
     return single and probability >= MIN_PROBABILITY and gain >= _LEAST_GAIN
 
 
-def _relinked(word: Candidate, ranker: Ranker, kb: Resolver, functions: FunctionSet) -> Candidate:
+def _relinked(word: Candidate, ranker: Ranker, kb: Store, functions: FunctionSet) -> Candidate:
     """Return the word with the ranker's code, if any. The ranker weighs spelling and meaning."""
     if word.is_latin or not word.label.is_organism:
         return word

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from taxalink.core import Code, Document
-from taxalink.lexicon import Resolver
+from taxalink.kb import Store
 from taxalink.lexicon.note import Note
 from taxalink.linker.generators import Evidence
 from taxalink.linker.mention_context import MentionContext
@@ -27,7 +27,7 @@ class Link:
         return max(self.evidence.get(feature, 0.0) for feature in _DERIVED)
 
 
-def by_spelling(kb: Resolver, text: str, *, searches_ncbi: bool) -> Link:
+def by_spelling(kb: Store, text: str, *, searches_ncbi: bool) -> Link:
     ranker = Ranker()
     context = MentionContext.alone(Note(Document("", text), kb), searches_ncbi=searches_ncbi)
     found = ranker.candidates(context)

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from taxalink.core import NO_CODE, Code, Document, Label, Mention, linear, zipf
 from taxalink.core.document import by_language
 from taxalink.core.tokens import name_key
+from taxalink.kb import Store
 from taxalink.kb.records import NOT_NAMES
 from taxalink.labeling.aggregation import MIN_PROBABILITY, Weights
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.weak import by_rules
-from taxalink.lexicon import Resolver
+from taxalink.linker.search import search
 from taxalink.linker.term_ranker import WEIGHTS, TermRanker
 from taxalink.models.discovery.latin_names import latin_names
 from taxalink.models.discovery.learned import Candidate, LearnedNames
@@ -49,7 +50,7 @@ class Suggestion:
 
 def suggest(
     documents: Sequence[Document],
-    kb: Resolver,
+    kb: Store,
     functions: FunctionSet,
     weights: Weights,
     learned: LearnedNames,
@@ -83,7 +84,7 @@ def suggest(
 
 def _with_gains(
     survey: Survey,
-    kb: Resolver,
+    kb: Store,
     learned: LearnedNames,
     tagged: Iterable[Candidate],
     labels: Collection[Label],
@@ -118,7 +119,7 @@ def _with_gains(
     return [(replace(c, language=language), gain(c)) for c in _without_plurals(open_names, kb)]
 
 
-def rows(suggestions: Sequence[Suggestion], kb: Resolver) -> Iterator[Sequence[object]]:
+def rows(suggestions: Sequence[Suggestion], kb: Store) -> Iterator[Sequence[object]]:
     """Yield a table for `kb import`. With a label of the user's, it has a column for the label."""
     labelled = any(each.label.is_own for each in suggestions)
     yield (
@@ -172,7 +173,7 @@ def _beyond(labelled: Sequence[Document], annotate: Annotate) -> Iterator[Candid
         yield Candidate(text, m.label, probability, notes[key], m.code, m.confidence or 0.0)
 
 
-def _without_plurals(found: Iterable[Candidate], kb: Resolver) -> Iterable[Candidate]:
+def _without_plurals(found: Iterable[Candidate], kb: Store) -> Iterable[Candidate]:
     """Merge each plural into its singular, since adding a name also finds its plurals."""
     by_key = {name_key(each.text): each for each in found}
     for key in sorted(by_key, key=len):
@@ -186,7 +187,7 @@ def _without_plurals(found: Iterable[Candidate], kb: Resolver) -> Iterable[Candi
     return by_key.values()
 
 
-def _with_codes(kb: Resolver, candidate: Candidate, gain: float) -> Suggestion:
+def _with_codes(kb: Store, candidate: Candidate, gain: float) -> Suggestion:
     text, label = candidate.text, candidate.label
     own = label.code or (candidate.code if candidate.confidence >= MIN_PROBABILITY else None)
     codes = [own] if own and own != NO_CODE else []
@@ -194,7 +195,7 @@ def _with_codes(kb: Resolver, candidate: Candidate, gain: float) -> Suggestion:
     if label.is_organism:
         # An everyday word that is merely near some name has no code from it.
         fuzzy = kb.grammar.frequency(text) < zipf.MISSPELLING
-        hits = [h for h in kb.search(text, limit=_CODES) if h.name.kind.name not in NOT_NAMES]
+        hits = [h for h in search(kb, text, limit=_CODES) if h.name.kind.name not in NOT_NAMES]
         hits = [hit for hit in hits if fuzzy or hit.match != "fuzzy"]
         likely |= bool(hits) and hits[0].match == "linked" and hits[0].similarity >= MIN_PROBABILITY
         codes += [hit.code for hit in hits]

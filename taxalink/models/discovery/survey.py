@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from taxalink.core import Document, Label, zipf
+from taxalink.kb import Store
 from taxalink.labeling.aggregation import Weights
 from taxalink.labeling.contexts import Uses
 from taxalink.labeling.function_set import FunctionSet
 from taxalink.labeling.votes import Vote
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.lists import list_marks
 from taxalink.lexicon.note import Note
 from taxalink.lexicon.span import Span
@@ -80,7 +80,7 @@ class SurfaceForm(Uses):
 
 class Survey:
     def __init__(
-        self, documents: Iterable[Document], kb: Resolver, functions: FunctionSet, weights: Weights
+        self, documents: Iterable[Document], kb: Store, functions: FunctionSet, weights: Weights
     ) -> None:
         self.kb = kb
         self.words: dict[str, SurfaceForm] = defaultdict(SurfaceForm)

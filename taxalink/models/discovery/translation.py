@@ -15,8 +15,8 @@ from rapidfuzz.distance import Indel
 
 from taxalink.core import Document, zipf
 from taxalink.core.tokens import Tokens, name_key
+from taxalink.kb import Store
 from taxalink.kb.records import LATIN_TOPICS
-from taxalink.lexicon import Resolver
 from taxalink.lexicon.binomials import binomials
 from taxalink.models.discovery.glossary import Glossary
 from taxalink.models.discovery.word_vectors import Embedder
@@ -54,7 +54,7 @@ class _Corpus:
         words = (word for word, _ in self.counts.most_common())
         return [word for word in words if word.isalpha() and len(word) < _LONGEST_WORD][:count]
 
-    def is_function_word(self, kb: Resolver, word: str) -> bool:
+    def is_function_word(self, kb: Store, word: str) -> bool:
         short = len(word) <= _LONGEST_FUNCTION_WORD
         if not short or self.counts[word] < _FUNCTION_WORD_RATE * self.size:
             return False
@@ -78,9 +78,9 @@ class _Corpus:
 
 def induce(
     notes: Sequence[Document],
-    kb: Resolver,
+    kb: Store,
     examples: Sequence[Document],
-    pack: Resolver,
+    pack: Store,
     embedder: Embedder | None,
 ) -> Glossary:
     """Return a glossary from the words of `notes` to those of `examples`, which `pack` reads."""
@@ -105,10 +105,10 @@ class _Match:
         self,
         words: Sequence[str],
         ours: _Corpus,
-        kb: Resolver,
+        kb: Store,
         glosses: Sequence[str],
         theirs: _Corpus,
-        pack: Resolver,
+        pack: Store,
         embedder: Embedder | None,
     ) -> None:
         self._words, self._glosses = words, glosses
@@ -164,12 +164,12 @@ def _embedded(embedder: Embedder, words: Sequence[str]) -> _Scores:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9))
 
 
-def _words_of_names(kb: Resolver) -> list[str]:
+def _words_of_names(kb: Store) -> list[str]:
     texts = (name.text.lower() for name in kb.lexicon() if name.kind.name not in LATIN_TOPICS)
     return sorted({word for text in texts for word in Tokens(text).texts if word.isalpha()})
 
 
-def _is_latin(kb: Resolver, word: str) -> bool:
+def _is_latin(kb: Store, word: str) -> bool:
     """Return whether a word is part of a scientific name, and no everyday word."""
     key = name_key(word)
     latin = binomials(kb).is_epithet(key) or any(name.is_scientific for name in kb.named(key))

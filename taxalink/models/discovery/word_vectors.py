@@ -24,7 +24,7 @@ class Meanings:
     """A vector for each word, and the nearest of NCBI's English names and the lexicon's."""
 
     def __init__(self, kb: Store, words: Sequence[str], embedder: Embedder) -> None:
-        names = [name for name in kb.common_names() if name.text.count(" ") < 2]
+        names = [name for name in kb.index.common_names() if name.text.count(" ") < 2]
         names += [n for n in kb.lexicon() if n.names_organism and not n.text.istitle()]
         names = [name for name in names if name.code != HOMO_SAPIENS and embedder.translates]
         vectors = embedder.embed(map(_uncased, [*words, *(name.text for name in names)]))

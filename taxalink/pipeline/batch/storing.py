@@ -17,7 +17,7 @@ from taxalink.formats.results_database import ResultsDatabase
 from taxalink.formats.roles import column_for, role_of
 from taxalink.formats.source import Source
 from taxalink.formats.table import heading_key
-from taxalink.lexicon import Resolver
+from taxalink.kb import Store
 from taxalink.pipeline.batch.results import outcome_of, restored
 from taxalink.pipeline.batch.workers import Setup, in_parallel
 from taxalink.support.progress import progress
@@ -27,14 +27,14 @@ log = logging.getLogger(__name__)
 _SECONDS_A_COMMIT = 1.0
 
 
-class Store:
+class Updater:
     """Adds annotated notes to an open database, in a transaction every second or so."""
 
     def __init__(
         self,
         database: ResultsDatabase,
         layout: RecordLayout,
-        kb: Resolver,
+        kb: Store,
         fingerprints: Mapping[str, str],
     ) -> None:
         self._database, self._kb = database, kb
@@ -81,7 +81,7 @@ def store_notes(notes: Notes, setup: Setup, jobs: int, path: Path, permissions: 
         pass
     with ResultsDatabase.opened(path, create=True, mode=permissions) as database:
         store, before = (
-            Store(database, layout, pipeline.kb, setup.fingerprints(pipeline)),
+            Updater(database, layout, pipeline.kb, setup.fingerprints(pipeline)),
             len(database),
         )
 
@@ -118,11 +118,11 @@ def store_notes(notes: Notes, setup: Setup, jobs: int, path: Path, permissions: 
 
 
 def store_documents(
-    notes: Iterable[Document], layout: RecordLayout, kb: Resolver, path: Path, permissions: int
+    notes: Iterable[Document], layout: RecordLayout, kb: Store, path: Path, permissions: int
 ) -> None:
     """Store notes that are annotated already. A later run of `annotate` reads them again."""
     with ResultsDatabase.opened(path, create=True, mode=permissions) as database:
-        store = Store(database, layout, kb, {"origin": "Python"})
+        store = Updater(database, layout, kb, {"origin": "Python"})
         for note in notes:
             store.add(note)
         store.commit()

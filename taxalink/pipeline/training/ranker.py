@@ -5,8 +5,8 @@ from itertools import chain
 
 from taxalink.core import Document, Label, Mention
 from taxalink.core.scores import Score
+from taxalink.kb import Store
 from taxalink.labeling.function_set import FunctionSet
-from taxalink.lexicon import Resolver
 from taxalink.linker.annotations import coded_organisms
 from taxalink.linker.meaning import Nearest
 from taxalink.linker.ranker import Ranker
@@ -33,7 +33,7 @@ _BY_GOLD, _MEASURE = "the ranker's fit to the gold", "the share of right codes"
 def fit_ranker(
     weak: Sequence[Document],
     gold: Sequence[Document],
-    kb: Resolver,
+    kb: Store,
     functions: FunctionSet,
     seed: int,
     by_meaning: Nearest | None = None,
@@ -74,7 +74,7 @@ def _by_note(
     choices: Callable[..., Iterable[Choice]],
     ranker: Ranker,
     notes: Sequence[Sequence[Document]],
-    kb: Resolver,
+    kb: Store,
     functions: FunctionSet,
 ) -> list[list[Choice]]:
     """Return the choices of each note, which is given as all of its copies."""

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from taxalink.core import Document, Label
+from taxalink.kb import Store
 from taxalink.kb.terms import term_key
-from taxalink.lexicon import Resolver
 from taxalink.linker.term_training import fit_term_ranker
 from taxalink.models.folder import TERM_RANKERS
 from taxalink.models.name_embedding import embed
@@ -26,7 +26,7 @@ def fit_terms(
     labels: Sequence[Label],
     weak: Sequence[Document],
     gold: Sequence[Document],
-    kb: Resolver,
+    kb: Store,
     embedder: "Vectors | None",
     seed: int,
 ) -> None:
