@@ -60,7 +60,7 @@ def on_valid(data: Data) -> None:
         right = share(is_right(*pair) for pair in scored)
         rows.append((name, len(scored), right, score.precision, score.recall, score.f1))
     print_table(("by", "mentions", "both right", "cohorts: precision", "recall", "F1"), rows)
-    shown = {m for note in documents for m in listed(note, None, taxa=False)}
+    shown = {m for note in documents for m in listed(note.mentions, None, taxa=False)}
     in_list = [(m, answer) for m, answer in scored if m in shown and not unmet(m, HAS_OR_HAD)]
     print_table(
         ("confidence", "share of a list's rows", "rightly listed", "both right"),

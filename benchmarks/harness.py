@@ -17,6 +17,8 @@ from taxalink import KnowledgeBase
 
 Argument = str | Path
 # A small process in between, because a child starts with its parent's peak memory.
+# With these, each start would compile the source again, and each line would be a system call.
+_UNUSUAL = ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
 _STOPWATCH = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
@@ -104,8 +106,11 @@ def python(
     """Run a new interpreter, and measure it from start to exit."""
     print("+ python", *arguments, file=sys.stderr)
     command = [sys.executable, "-S", "-c", _STOPWATCH, stdout or os.devnull, interpreter]
+    usual = {name: value for name, value in os.environ.items() if name not in _UNUSUAL}
     with Path(stdin or os.devnull).open("rb") as source:
-        done = subprocess.run([*command, *arguments], stdin=source, stdout=subprocess.PIPE, cwd=cwd)
+        done = subprocess.run(
+            [*command, *arguments], stdin=source, stdout=subprocess.PIPE, cwd=cwd, env=usual
+        )
     if done.returncode:
         sys.exit(done.returncode)
     return Run(*map(float, done.stdout.split()))

@@ -55,7 +55,7 @@ class Scorer:
         self, note: taxalink.Document, gold: set[Row]
     ) -> Iterator[tuple[taxalink.Mention, Row]]:
         kb = self.pipeline.kb
-        for mention in listed(note, None, taxa=False):
+        for mention in listed(note.mentions, None, taxa=False):
             code = mention.code
             if unmet(mention, _SHOWN) or not (code and code.taxids):
                 continue

@@ -107,14 +107,16 @@ def print_rows(
 
 
 def _piped(value: object) -> str:
-    text = value if isinstance(value, str) and value.isprintable() else _cell(value)
-    return text if text[:1].isalnum() or text == MENTION_ROW else tsv_cell(text)
+    text = _cell(value)
+    return text if text[:1].isalnum() or text in ("", MENTION_ROW) else tsv_cell(text)
 
 
 def _cell(value: object) -> str:
     if isinstance(value, str) and value.isprintable():
         return value
+    if value is None:
+        return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
     # A tab would shift the row, and an escape character would command the terminal.
-    return "" if value is None else re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(value))
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(value))

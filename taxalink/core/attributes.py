@@ -34,6 +34,7 @@ class Attribute(Generic[T]):
         """
         self.name, self.kind, self.several, self.column = name, kind, several, column
         self.values = tuple(map(str, kind if issubclass(kind, StrEnum) else values))
+        self._exact = {value: kind(value) for value in self.values} if issubclass(kind, str) else {}
         self.default: Any = () if several else None
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -65,7 +66,10 @@ class Attribute(Generic[T]):
         return tuple(map(self._one, value.split(JOIN) if isinstance(value, str) else value))
 
     def _one(self, value: Any) -> Any:
-        if isinstance(value, Iterable) and not isinstance(value, str):
+        if isinstance(value, str):
+            if value in self._exact:  # as nearly all are
+                return self._exact[value]
+        elif isinstance(value, Iterable):
             raise TypeError
         if self.kind is bool and isinstance(value, str):
             return ("false", "true").index(value.strip().lower()) == 1

@@ -52,7 +52,7 @@ class _Stored(NamedTuple):
         from taxalink.formats.results_database import ResultsDatabase
 
         with ResultsDatabase.opened(self.path) as database:
-            for note in database.documents(list(database.ids()), kinds=()):
+            for note in database.documents(list(database.ids()), kinds={}):
                 yield Source(note.name, str(self.path), note.text, metadata=note.metadata)
 
 

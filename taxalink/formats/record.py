@@ -153,8 +153,12 @@ class RecordLayout:
         if "code" in values:
             values["code"] = code = _code(label, values["code"])
             values["label"] = _label(record["label"], linked=not code.term)
-        parsed = ((a.name, a.parse(record[a.name])) for a in self.attributes if a.name in record)
-        return Mention(**values, attributes={k: v for k, v in parsed if v not in EMPTY})
+        attributes = {
+            a.name: value
+            for a in self.attributes
+            if a.name in record and (value := a.parse(record[a.name])) not in EMPTY
+        }
+        return Mention(**values, attributes=attributes)
 
     def metadata(self, note: Document) -> dict[str, str | None]:
         """Return a note's value for every kept name, with None for one that it lacks."""
@@ -174,11 +178,11 @@ class RecordLayout:
             )
 
 
-def entries_of(documents: Iterable[Document]) -> Iterator[Entry]:
+def entries_of(documents: Iterable[Document], place: str = "") -> Iterator[Entry]:
     for document in documents:
         for number, mention in enumerate(document.mentions, 1):
             mark, language = f"T{number}", document.language
-            yield Entry(document.name, mark, mention, document.metadata, language=language)
+            yield Entry(document.name, mark, mention, document.metadata, place, language)
 
 
 def with_entries(notes: Iterable[Document], entries: Iterable[Entry]) -> list[Document]:

@@ -37,9 +37,9 @@ class Results:
     ) -> Self:
         """Return the results in some documents, which messages number from `first`."""
         entries = [
-            replace(entry, place=f"{source}, note {number}")
+            entry
             for number, note in enumerate(documents, first)
-            for entry in entries_of([note])
+            for entry in entries_of([note], f"{source}, note {number}")
         ]
         metadata = {note.name: note.metadata for note in documents}
         checked = {note.name: note.checked for note in documents if note.checked is not None}

@@ -17,6 +17,7 @@ from taxalink.core import Attribute, Document, Mention
 from taxalink.core.attributes import EMPTY
 from taxalink.formats.record import RecordLayout
 from taxalink.formats.results import Results
+from taxalink.formats.results_index import LISTED, index_notes
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import OPEN, require
 
@@ -58,7 +59,6 @@ _PUT_NOTE = """
     ON CONFLICT (name) DO UPDATE SET (digest, setup, language, metadata) =
         (excluded.digest, excluded.setup, excluded.language, excluded.metadata)
 """
-_LISTED = "(SELECT value FROM json_each(?))"
 # What `find` selects by. Mentions that agree in these are of one kind.
 _OF_A_KIND = (
     *("text", "label", "code", "assertion", "status", "resistance", "susceptible", "enzymes"),
@@ -71,6 +71,7 @@ _TYPES = {kind.__name__: kind for kind in (str, int, float, bool)}
 _MOST_SAMPLES, _BEGINNING = 1000, 10
 _TIMEOUT = 60  # seconds to wait for another command's write
 _NOTES_A_PART = 200
+_CACHE = 100_000  # KiB, at most; a question reads the same notes' pages several times
 _FAULTS = {
     "BUSY": "another command is writing to it. Try again when it ends.",
     "READONLY": "it cannot be written. Check its permissions and its folder's.",
@@ -122,6 +123,7 @@ class ResultsDatabase:
 
     def _prepare(self, *, create: bool) -> None:
         self.run("PRAGMA secure_delete = ON")  # so that an amended note's old text leaves the file
+        self.run(f"PRAGMA cache_size = -{_CACHE}")
         if create:
             with self.transaction():
                 for statement in () if self._value("PRAGMA user_version") else _SCHEMA.split(";"):
@@ -170,27 +172,34 @@ class ResultsDatabase:
         self,
         ids: Iterable[int],
         *,
-        kinds: Collection[int] | None = None,
+        kinds: Mapping[int, Collection[int]] | None = None,
         corrected: bool = True,
         texts: bool = True,
     ) -> Iterator[Document]:
-        """Yield these notes, with their mentions or with those of some kinds.
+        """Yield these notes, with their mentions, or with those of the `kinds` given for each.
 
         Without `corrected`, the mentions are as the pipeline gave them.
         """
         layout = self.layout()
         text = "(SELECT text FROM texts WHERE note = id)" if texts else "''"
-        for number in ids:
-            note = f"SELECT name, {text}, metadata, language FROM notes WHERE id = ?"
-            name, body, metadata, language = self.run(note, [number]).fetchone()
-            rows = self.run("SELECT kind, corrected, record FROM mentions WHERE note = ?", [number])
-            records = (
-                json.loads(record) | (json.loads(changes) if corrected and changes else {})
-                for kind, changes, record in rows
-                if kinds is None or kind in kinds
-            )
-            mentions = tuple(layout.mention(each) for each in records if WRONG not in each)
-            yield Document(name, body, mentions, None, json.loads(metadata), language)
+        notes = f"SELECT id, name, {text}, metadata, language FROM notes WHERE id IN {LISTED}"
+        mentions = f"""
+            SELECT note, kind, corrected, record FROM mentions WHERE note IN {LISTED}
+            ORDER BY note, number
+        """
+        stream = iter(ids)
+        while part := list(islice(stream, _NOTES_A_PART)):
+            found: dict[int, list[Mention]] = {number: [] for number in part}
+            for number, kind, changes, stored in self.run(mentions, [_as_json(part)]):
+                if kinds is None or kind in kinds.get(number, ()):
+                    record = json.loads(stored)
+                    record |= json.loads(changes) if corrected and changes else {}
+                    if WRONG not in record:
+                        found[number].append(layout.mention(record))
+            rows = {number: row for number, *row in self.run(notes, [_as_json(part)])}
+            for number in part:
+                name, body, cells, language = rows[number]
+                yield Document(name, body, tuple(found[number]), None, json.loads(cells), language)
 
     def parts(self, ids: Iterable[int], **keywords: Any) -> Iterator[Results]:
         """Yield the notes as results, a few hundred at a time. There is always a first part."""
@@ -204,15 +213,6 @@ class ResultsDatabase:
         layout, where = RecordLayout(), """WHERE instr(record, '"resistance":')""" * resistant
         for number, record in self.run(f"SELECT id, record FROM kinds {where}"):
             yield number, layout.mention({"start": 0, "end": 0} | json.loads(record))
-
-    def uses(self, kinds: Collection[int], *columns: str | None) -> Iterator[tuple[Any, ...]]:
-        """Yield the kind, note and sample's date of each such mention, and some kept cells."""
-        cells = ", json_extract(metadata, ?)" * len(columns)
-        return self.run(
-            f"SELECT kind, note, sampled_on{cells} FROM mentions INDEXED BY mentions_by_kind "
-            f"CROSS JOIN notes ON id = note WHERE kind IN {_LISTED}",
-            [*(f'$."{name or ""}"' for name in columns), _as_json(list(kinds))],
-        )
 
     # Writing
 
@@ -234,6 +234,7 @@ class ResultsDatabase:
         own = [(a.name, _type_name(a)) for a in layout.own]
         rows = [*own, *((name, _KEPT) for name in layout.kept)]
         self.connection.executemany("INSERT OR IGNORE INTO columns VALUES (?, ?)", rows)
+        index_notes(self.connection, layout.kept)
 
     def put(
         self, notes: Sequence[tuple[Document, bytes]], setup: int, layout: RecordLayout

@@ -44,4 +44,4 @@ def cell_key(cell: str) -> str:
     """Return a cell as it is compared: without case, accents, or the zeros that Excel drops."""
     if (cell := cell.strip()).isdecimal():
         return cell.lstrip("0") or "0"
-    return " ".join(map(token_key, cell.split()))
+    return " ".join(cell.lower().split() if cell.isascii() else map(token_key, cell.split()))

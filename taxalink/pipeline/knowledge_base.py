@@ -51,8 +51,9 @@ class KnowledgeBase(Store):
 
     def in_language(self, code: str | None) -> Self:
         """Return this KB as read in a language. An unknown code gives the KB's own language."""
-        if code not in self._languages:  # since listing the entry points is slow
-            self._languages[code] = get_language(code) if code in known_codes() else self.language
+        if code not in self._languages:
+            is_known = code in bundled_codes() or code in known_codes()  # the second is slow
+            self._languages[code] = get_language(code) if is_known else self.language
         return self._view(self._languages[code])
 
     def in_each_language(self) -> list[Self]:

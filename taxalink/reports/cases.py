@@ -29,7 +29,7 @@ class Cases:
         findings = [
             Finding(note, m, self.timeline.day_of(note, m))
             for note in (documents if self.timeline.column else ())
-            for m in listed(note, None, taxa=False)
+            for m in listed(note.mentions, None, taxa=False)
             if not unmet(m, HAS_OR_HAD)
         ]
         groups = (without_vague(kb, own) for own in by_patient(findings, self.patient))

@@ -181,7 +181,7 @@ def _as_csv(*cells: object) -> str:
 
 def _kinds(note: Document, kb: KnowledgeBase) -> Iterator[tuple[tuple[str, object], ...]]:
     """Yield each mention's values for the page's filters, and whether it is listed by default."""
-    plain, under = ({*map(id, listed(note, None, taxa=taxa))} for taxa in (False, True))
+    plain, under = ({*map(id, listed(note.mentions, None, taxa=taxa))} for taxa in (False, True))
     for m in note.mentions:
         yield (
             *((name, tuple(values)) for name, values in facets(m).items()),

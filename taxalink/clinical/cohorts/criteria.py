@@ -1,7 +1,7 @@
 """The criteria by which `find` selects mentions. The page of notes uses them too."""
 
 import logging
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -46,25 +46,30 @@ HAS_OR_HAD: dict[str, Sequence[str]] = {
 """The default criteria. They do not apply to impact, where a food counts even if not eaten."""
 
 
+_FACETS: dict[str, Callable[[Mention], Sequence[str]]] = {
+    "assertion": lambda m: [m.assertion or Assertion.AFFIRMED],
+    "status": lambda m: [m.status or Status.PRESENT],
+    "resistance": lambda m: m.resistance,
+    "specimen": lambda m: [m.specimen, *m.other_specimens] if m.specimen else [],
+    "impact": lambda m: m.impact,
+}
+
+
 def facets(mention: Mention) -> dict[str, Sequence[str]]:
     """Return the mention's values for each of the `CHOICES`."""
-    return {
-        "assertion": [mention.assertion or Assertion.AFFIRMED],
-        "status": [mention.status or Status.PRESENT],
-        "resistance": mention.resistance,
-        "specimen": [mention.specimen, *mention.other_specimens] if mention.specimen else [],
-        "impact": mention.impact,
-    }
+    return {name: of(mention) for name, of in _FACETS.items()}
 
 
-def listed(note: Document, labels: Collection[Label] | None, *, taxa: bool) -> Iterator[Mention]:
+def listed(
+    mentions: Sequence[Mention], labels: Collection[Label] | None, *, taxa: bool
+) -> Iterator[Mention]:
     """Yield a note's mentions with these labels, by default its organisms and their diagnoses.
 
     With `taxa` and no `labels`, yield the mentions of every label, for a taxon to filter.
     """
     # A linked custom label may duplicate a built-in mention, which is then listed only once.
-    ours = {(m.start, m.end, m.code) for m in note.mentions if m.label.built_in and not labels}
-    for m in note.mentions:
+    ours = {(m.start, m.end, m.code) for m in mentions if m.label.built_in and not labels}
+    for m in mentions:
         if m.label.built_in or (m.start, m.end, m.code) not in ours:
             diagnosis = m.label == Label.DISEASE and m.code and m.code.taxids
             if m.label in labels if labels else taxa or diagnosis or m.label.is_organism:
@@ -133,8 +138,11 @@ class Criteria:
 
 def unmet(mention: Mention, wanted: dict[str, Sequence[str]]) -> dict[str, Sequence[str]]:
     """Return the mention's values for each facet in which it has none of the wanted values."""
-    own = facets(mention) if wanted else {}
-    return {name: own[name] for name, values in wanted.items() if not {*values} & {*own[name]}}
+    return {
+        name: own
+        for name, values in wanted.items()
+        if set(own := _FACETS[name](mention)).isdisjoint(values)
+    }
 
 
 def taxa_called(kb: Store, taxon: Query) -> list[Taxon]:

@@ -23,6 +23,7 @@ _YEARS = range(1900, 2200)
 _HEADING = re.compile(r"fecha|date|^data$|^dia$")
 _BIRTH = re.compile(r"nac|birth|naix")
 _YEAR_FIRST = re.compile(r"\d{4}")
+_ISO_DAY = re.compile(r"\d{4}-(0[1-9]|1[0-2])-\d\d", re.ASCII)
 _TWO_NUMBERS = re.compile(r"(\d\d?)[-/. ](\d\d?)[-/. ]\d\d")
 _QUARTER = re.compile(r"(?P<year>\d{4})\W?[qt](?P<n>[1-4])|[qt](?P<m>[1-4])\W?(?P<of>\d{4})")
 _WEEK = re.compile(r"(\d{4})-?[ws](\d\d?)")
@@ -181,6 +182,8 @@ class DateColumn:
         return Period(first, last_day) if first.year in _YEARS else None
 
     def _parsed(self, text: str, default: datetime) -> datetime:
+        if _ISO_DAY.fullmatch(text):  # as databases write them; dateutil takes 100 times as long
+            return datetime.fromisoformat(text)
         year_first = bool(_YEAR_FIRST.match(text))
         day_first = self.day_first and not year_first
         return self._parser.parse(

@@ -218,6 +218,8 @@ class LineList:
         return Rows(("code", "taxon", "notes", "mentions"), rows)
 
     def _dated(self, note: Document) -> Document:
+        if not self._evidence:
+            return note
         cells = {name: self._kept_cell(name, cell) for name, cell in note.metadata.items()}
         return replace(note, metadata=cells)
 

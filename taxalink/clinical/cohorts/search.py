@@ -244,9 +244,10 @@ class Search:
 
     def _candidates(self, note: Document) -> Document:
         """Keep the mentions that meet all but the defaults, or might if the note said more."""
-        read = note.with_mentions(self._by_name(self.kb.with_term(m)) for m in note.mentions)
+        read = [self._by_name(self.kb.with_term(m)) for m in note.mentions]
         mentions = listed(read, self.criteria.labels, taxa=bool(self.criteria.taxa))
-        return note.with_mentions(m for m in mentions if self._unsaid(m) is not None)
+        kept = tuple(m for m in mentions if self._unsaid(m) is not None)
+        return note if kept == note.mentions else note.with_mentions(kept)
 
     def _unsaid(self, mention: Mention) -> Sequence[str] | None:
         return unsaid(self.kb, self.criteria, mention)

@@ -4,22 +4,24 @@ This only saves time. `Search` then treats what was read as it treats any result
 """
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
-from functools import cache
 from typing import TypeVar
 
 from taxalink.clinical.cohorts.criteria import Criteria, unmet
 from taxalink.clinical.cohorts.left_out import unsaid
 from taxalink.clinical.cohorts.timeline import Timeline
+from taxalink.core import Mention
 from taxalink.formats.results import Results
 from taxalink.formats.results_database import ResultsDatabase
+from taxalink.formats.results_index import Use, Uses, can_be_queried
 from taxalink.formats.roles import cell_key
 from taxalink.kb import Store
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+_DayOf = Callable[[str | None, str | None], date | None]
 
 MOST_READ_WHOLE = 2000  # notes
 
@@ -29,14 +31,14 @@ class StoredParts:
 
     def __init__(self, database: ResultsDatabase) -> None:
         self.database = database
-        self._ids: list[int] | None = None
-        self._kinds: set[int] | None = None
+        self._kinds: dict[int, set[int]] | None = None
+        """Once narrowed, the notes to read, each with the kinds of mention to read in it."""
 
     def survey(self, look: Callable[[Iterable[Results]], T]) -> T:
         return look(self)
 
     def __iter__(self) -> Iterator[Results]:
-        ids = self.database.ids() if self._ids is None else self._ids
+        ids = self.database.ids() if self._kinds is None else sorted(self._kinds)
         return self.database.parts(ids, kinds=self._kinds, texts=False)
 
     def narrow(
@@ -44,34 +46,59 @@ class StoredParts:
     ) -> None:
         """Keep the mentions that meet the criteria, in the period or before a first one in it.
 
-        With `first`, a patient's repeats of one kind of mention are left out too.
+        With `first`, a patient's later repeats of an organism and its resistance are left out too.
         """
         columns = timeline.column.name if timeline.column else None, patient
-        if len(self.database) <= MOST_READ_WHOLE or {*'"\\'} & {*"".join(filter(None, columns))}:
+        is_large = len(self.database) > MOST_READ_WHOLE
+        if not (is_large and all(map(can_be_queried, filter(None, columns)))):
             return
         log.info("In a database of this size, the mentions that are left out are not counted.")
-        self._kinds = {
-            number
+        kinds = {
+            number: mention
             for number, mention in self.database.kinds(resistant="resistance" in criteria.asked)
             if not unmet(mention, criteria.defaults)
             and unsaid(kb, criteria, kb.with_term(mention)) == []
         }
-        rows, day_of = self.database.uses(self._kinds, *columns), cache(timeline.day)
-        if not patient:
-            days = ((note, day_of(cell, sampled)) for _, note, sampled, cell, _ in rows)
-            self._ids = sorted({note for note, day in days if not day or timeline.holds(day)})
-            return
-        earliest: dict[tuple[object, ...], tuple[date, list[int]]] = {}
-        for kind, note, sampled, cell, who in rows:
-            key = (cell_key(who) if who else note, kind, 0 if first else note)
-            day, known = day_of(cell, sampled) or date.max, earliest.get(key)
-            if not known or day < known[0]:
-                earliest[key] = day, [note]
-            elif day == known[0]:
-                known[1].append(note)
-        active = {
-            key[0] for key, (day, _) in earliest.items() if day == date.max or timeline.holds(day)
-        }
-        self._ids = sorted(
-            {n for key, (_, notes) in earliest.items() if key[0] in active for n in notes}
-        )
+        uses, day_of = Uses(self.database.connection, kinds, *columns), timeline.day
+
+        def is_open(use: Use) -> bool:
+            return not (day := day_of(use.date, use.sampled_on)) or timeline.holds(day)
+
+        # A sample is never later than its note, so earlier notes have no finding in the period.
+        start = timeline.period.first if timeline.period else date.min
+        hours = uses.hours() if start > date.min else []
+        recent = [hour for hour in hours if (day_of(hour, None) or start) >= start]
+        found = list(uses.at(recent) if hours else uses)
+        if patient and hours:
+            patients = {use.patient for use in found if use.patient and is_open(use)}
+            found += uses.of_patients(patients, recent)
+        if first:
+            found = _earliest(found, kinds, day_of)
+        active = {_whose(use) for use in found if is_open(use)}
+        self._kinds = {}
+        for use in found:
+            if _whose(use) in active:
+                self._kinds.setdefault(use.note, set()).add(use.kind)
+
+
+def _whose(use: Use) -> str | int:
+    """Return the patient's key. A note with no patient stands for one."""
+    return cell_key(use.patient) if use.patient else use.note
+
+
+def _earliest(uses: Iterable[Use], kinds: Mapping[int, Mention], day_of: _DayOf) -> list[Use]:
+    """Return each patient's undated uses, and those on the first day of each finding."""
+    # With no status, a mention's resistance is read from its text.
+    findings = {
+        number: (m.label, str(m.code), m.resistance, "" if m.status else m.text)
+        for number, m in kinds.items()
+    }
+    first: dict[tuple[object, ...], tuple[date, list[Use]]] = {}
+    for use in uses:
+        day = day_of(use.date, use.sampled_on)
+        key, day = (_whose(use), findings[use.kind], day is None), day or date.max
+        if key not in first or day < first[key][0]:
+            first[key] = day, [use]
+        elif day == first[key][0]:
+            first[key][1].append(use)
+    return [use for _, same in first.values() for use in same]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
+from functools import lru_cache
 from typing import Self
 
 from taxalink.clinical.cohorts.dates import DateColumn, Period
@@ -13,6 +14,7 @@ from taxalink.support.errors import TaxalinkError
 class Timeline:
     def __init__(self, column: DateColumn | None = None, period: Period | None = None) -> None:
         self.column, self.period = column, period
+        self.day = lru_cache(100_000)(self._day)
 
     @classmethod
     def of(
@@ -43,7 +45,7 @@ class Timeline:
         cell = note.metadata.get(self.column.name) if self.column else None
         return self.day(cell, mention.sampled_on)
 
-    def day(self, cell: str | None, sampled_on: str | None) -> date | None:
+    def _day(self, cell: str | None, sampled_on: str | None) -> date | None:
         """Return a finding's date: its sample's, or else its note's."""
         if not self.column:
             return None

@@ -1,3 +1,4 @@
+import random
 import signal
 import sqlite3
 import subprocess
@@ -49,6 +50,34 @@ def test_a_first_finding_goes_by_its_samples_date(store, monkeypatch, most_read_
         ("2024-12", "Staphylococcus aureus", 2),
         ("2025-01", "Escherichia coli", 1),
     ]
+
+
+def test_a_large_database_answers_as_if_it_were_read_whole(store, monkeypatch):
+    rng = random.Random(0)
+    patients = ["7", "007", "a1", "A1", "José", "JOSE", "O'Neil", "o'neil", "b 2", "B  2", "9", ""]
+    dates = [
+        "2024-11-03",
+        "2024-12-31 23:59",
+        "2025-01-01T00:10:05",
+        "2025-02-20",
+        "2025-05-02",
+        "",
+    ]
+    texts = [FIRST[3], SECOND[3], THIRD[3], "Klebsiella BLEE.", "K. pneumoniae BLEE.", "Sin SARM."]
+    store(*((f"n{n}", *map(rng.choice, (patients, dates, texts))) for n in range(40)))
+    period = {"since": "2025-Q1", "until": "2025-Q1"}
+    questions = [
+        QUARTER,
+        period,
+        period | {"by": ["taxon"]},
+        {"first": "patient", "since": "2025-02"},
+        {"first": "patient", "until": "2024"},
+        {"first": "patient", "since": "2025", "where": {"specimen": "urine"}},
+    ]
+    whole = [list(taxalink.find("results.sqlite", **each)) for each in questions]
+    monkeypatch.setattr(stored, "MOST_READ_WHOLE", 0)
+    assert [list(taxalink.find("results.sqlite", **each)) for each in questions] == whole
+    assert all(whole)
 
 
 def test_it_is_as_private_as_its_notes_and_names_a_later_format(store, cli):
