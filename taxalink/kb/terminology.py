@@ -24,6 +24,7 @@ _ROOTS = """
 # "!" follows the space, so this range holds the names that begin with some words.
 _CONTINUES = f"{_NAMES} AND stems > :key || ' ' AND stems < :key || '!' LIMIT 1"
 _SHORTEST_CORRECTED = 6  # letters of a stem
+_SCOPES = list(Scope)
 _MOST_CACHED = 100_000
 
 
@@ -116,14 +117,15 @@ class Terminology:
 
     def named(self, text: str) -> list[TermName]:
         """Return the names that match a text but for case, accents and endings; likeliest first."""
-        key, scopes = term_key(text), list(Scope)
+        if len(found := self.with_stems(stems(key := term_key(text)))) < 2:
+            return found
 
         def precedence(name: TermName) -> tuple[int, ...]:
             own = term_key(name.text)
             other_number = own.endswith("s") != key.endswith("s")  # a drug, or its class
-            return name.source != USER, own != key, other_number, scopes.index(name.scope)
+            return name.source != USER, own != key, other_number, _SCOPES.index(name.scope)
 
-        return sorted(self.with_stems(stems(key)), key=precedence)
+        return sorted(found, key=precedence)
 
     def names_of(self, code: Code) -> list[TermName]:
         return self._names("AND code = :code ORDER BY rowid", code=str(code))

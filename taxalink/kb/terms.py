@@ -15,6 +15,8 @@ _TAGS = re.compile(
     r"\s*\((?:disorder|finding|situation|substance|product|procedure|morphologic abnormality)\)"
     r"|,? NOS\b|^\[[A-Z]\]|\s*\[Ambiguous\]"
 )
+# The letter that American spelling drops: anaemia, oedema, diarrhoea, tumour.
+_BRITISH = re.compile(r"[ao](?=e(?:a|[a-z]{2}))|(?<=[a-z]{3}o)u(?=r(?:s|al)?$)")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|es|s|a|e|o|y|as|os|is|ia|ias)$")
 
 
@@ -71,8 +73,8 @@ def term_key(text: str) -> str:
 
 @memoized
 def stem(word: str) -> str:
-    """Return a folded word without the ending that number, gender or language may change."""
-    return _ENDING.sub("", word)
+    """Return a folded word, in American spelling, without an ending that may vary."""
+    return _ENDING.sub("", _BRITISH.sub("", word))
 
 
 def stems(key: str) -> str:

@@ -1,6 +1,6 @@
 """Finding a terminology's names among a note's tokens."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from taxalink.core import Label, zipf
@@ -15,6 +15,7 @@ from taxalink.kb.terminology import Terminology
 from taxalink.kb.terms import Scope, TermName, stem, term_key
 from taxalink.lexicon.matching import runs, written_as
 from taxalink.lexicon.span import Span
+from taxalink.support.memo import memoized
 
 if TYPE_CHECKING:
     from taxalink.lexicon.note import Note
@@ -53,18 +54,27 @@ def as_in_names(kb: Store, label: Label, key: str) -> str:
     return own if is_a_word else terminology.corrected(own) or own
 
 
+@per_kb
+def _words(kb: Store, label: Label) -> Callable[[str], tuple[str, bool]]:
+    """Return a function from a folded word to its stem, and whether a name may start with it."""
+    terminology = kb.vocabularies[label]
+
+    def read(key: str) -> tuple[str, bool]:
+        known = (own := as_in_names(kb, label, key)) in terminology.vocabulary
+        return own, known and bool(terminology.continues(own) or terminology.with_stems(own))
+
+    return memoized(read)
+
+
 def _matches(note: "Note", terminology: Terminology) -> Iterator[tuple[Span, bool]]:
     """Yield each run of words that is a name, with whether it is an everyday word too."""
-    stems = {key: as_in_names(note.kb, terminology.label, key) for key in set(note.keys)}
-    keys = [stems[key] for key in note.keys]
-    starts = {
-        each
-        for each in terminology.vocabulary.intersection(stems.values())
-        if terminology.continues(each) or terminology.with_stems(each)
-    }
+    read = list(map(_words(note.kb, terminology.label), note.keys))
+    keys, vocabulary = [stem for stem, _ in read], terminology.vocabulary
     languages = (None, *(each.code for each in (note.language, *note.language.bases)))
-    for start in [at for at, key in enumerate(keys) if key in starts]:
+    for start in [at for at, (_, may_start) in enumerate(read) if may_start]:
         for key, stop in runs(keys, start, note.cell_at(start).stop, terminology.continues):
+            if keys[stop - 1] not in vocabulary:
+                break
             if not (terminology.with_stems(key) and is_whole(note.tokens, range(start, stop))):
                 continue
             text = note.text(Span(start, stop))

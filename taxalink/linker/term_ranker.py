@@ -1,7 +1,7 @@
 """Linking the mentions of a label to its terminology."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import log1p
 from typing import Any, Self
@@ -47,8 +47,9 @@ WEIGHTS = {
 }
 _OF_A_NAME = 0.95  # the confidence in a code that a name or an annotation gives
 _LEAST_TOTAL = 0.25  # if the candidates' probabilities sum to less, the mention gets no code
+_AGREEMENT = 0.6  # of the candidates' probability
 _NEIGHBOURS, _FAR = 15, 0.4
-_RIVALS, _RUNNERS_UP = 5, 3
+_RUNNERS_UP, _RIVALS, _MOST_HELD = 3, 5, 20  # numbers of candidates
 
 
 @dataclass(frozen=True)
@@ -80,17 +81,21 @@ class TermRanker:
         """Return the mention with its code, or with none if no concept fits."""
         terminology, text = note.kb.terminologies[mention.label], in_full(note, mention)
         linked = replace(mention, runners_up=())
-        if known := self.look_up(note.kb, terminology, text):
+        named = note.once(_named_in, mention.label)
+        found = named.get((mention.start, mention.end))  # with a slip, or as an abbreviation
+        if known := self.look_up(note.kb, terminology, text) or (found and (found, "named")):
             code, reason = known
             return replace(
                 linked, code=code, reason=reason, confidence=_OF_A_NAME if code else None
             )
-        in_note = note.once(codes_in, mention.label)
+        in_note = set(named.values())
         ranked = linear.ranked(self.weights, self.candidates(note.kb, terminology, text, in_note))
         if sum(share for _, share in ranked) < _LEAST_TOTAL:
             return replace(linked, code=None, reason="nothing_fits", confidence=None)
-        (code, share), others = ranked[0], tuple(ranked[1 : _RUNNERS_UP + 1])
-        return replace(mention, code=code, reason="similar", confidence=share, runners_up=others)
+        code, share = ranked[0] if self._uses[ranked[0][0]] else _agreed(terminology, ranked)
+        reason = "similar" if code == ranked[0][0] else "broader"
+        others = tuple(each for each in ranked if each[0] != code)[:_RUNNERS_UP]
+        return replace(mention, code=code, reason=reason, confidence=share, runners_up=others)
 
     def look_up(
         self, kb: Store, terminology: Terminology, text: str
@@ -165,6 +170,24 @@ class TermRanker:
         return Counter(code for codes in self.annotations.values() for code in codes)
 
 
+def _agreed(terminology: Terminology, ranked: Sequence[tuple[Code, float]]) -> tuple[Code, float]:
+    """Return the narrowest of the best candidates that holds most of the probability, or the best.
+
+    So where several kinds of heart disease are likely, the mention is a heart disease, and not the
+    kind that is spelt most like it.
+    """
+    held = {
+        code: sum(share for each, share in ranked[:_MOST_HELD] if terminology.is_under(each, code))
+        for code, _ in ranked[:_RIVALS]
+    }
+    least = _AGREEMENT * sum(share for _, share in ranked)
+    agreed = [code for code in held if held[code] >= least and terminology.parents(code)]
+    if not agreed or ranked[0][0] in agreed:
+        return ranked[0]
+    best = max(agreed, key=lambda code: len(terminology.ancestors(code)))
+    return best, held[best]
+
+
 @per_kb
 def word_index(kb: Store, label: Label) -> WordIndex:
     terminology = kb.terminologies[label]
@@ -174,8 +197,9 @@ def word_index(kb: Store, label: Label) -> WordIndex:
     return WordIndex(names, map(terminology.describe, terminology.roots()))
 
 
-def codes_in(note: Note, label: Label) -> set[Code]:
-    return {span.code for span in note.once(term_spans, label) if span.code}
+def _named_in(note: Note, label: Label) -> dict[tuple[int, int], Code]:
+    """Return the codes of the terminology's names in a note, by their offsets."""
+    return {note.offsets(span): span.code for span in note.once(term_spans, label) if span.code}
 
 
 def in_full(note: Note, mention: Mention) -> str:

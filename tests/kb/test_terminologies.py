@@ -74,6 +74,22 @@ def test_its_names_label_notes(load):
     assert found(text) == [(name, "D:4") for name in names]
 
 
+def test_british_and_american_spellings_are_one_name(load):
+    load("code,name\nD:1,hemolytic anemia\nD:2,pulmonary oedema\nD:3,bone tumor\n", "terms.csv")
+    names = ["Haemolytic anaemia", "pulmonary edema", "bone tumours"]
+    assert found(", ".join(names)) == list(zip(names, ["D:1", "D:2", "D:3"], strict=True))
+
+
+def test_a_mention_that_fits_several_kinds_gets_the_concept_over_them(load):
+    valves = ("aortic", "mitral", "tricuspid")
+    kinds = "".join(f"D:{n},{kind} valve stenosis,D:2\n" for n, kind in enumerate(valves, 3))
+    load(f"code,name,parent\nD:1,disease,\nD:2,narrowing of a heart valve,D:1\n{kinds}", "t.csv")
+    text = "valve stenosis"
+    mention = taxalink.Mention(0, len(text), taxalink.Label("DISORDER"), text)
+    (linked,) = taxalink.load(language="en").link(text, [mention])
+    assert (str(linked.code), linked.reason) == ("D:2", "broader")
+
+
 def test_a_function_asks_for_names_under_a_concept(load):
     load()
 
