@@ -1,6 +1,8 @@
 """Lists whose members share a head."""
 
 from collections.abc import Container, Iterator
+from functools import reduce
+from operator import or_
 
 from taxalink.core.tokens import name_key
 from taxalink.functions import phrases
@@ -79,8 +81,11 @@ def _typed(doc: Note, head: Span, member: Span, *, opened: bool) -> Span | None:
     if doc.trailing(member, doc.cues["after_no_type"]):
         return None
     typed = subtypes.with_type if opened else subtypes.with_other_type
-    code = typed(doc.kb, head.code, doc.key(head).split(), subtypes.type_mark(mark))
-    return member.coded(code) if code else None
+    # "1-4" is a range, but "16-18" is two types.
+    is_range = doc.keys[member.start - 1 : member.stop] in (["1", "-", "3"], ["1", "-", "4"])
+    marks = map(str, range(2, int(mark) + 1)) if is_range else [subtypes.type_mark(mark)]
+    codes = list(filter(None, (typed(doc.kb, head.code, doc.key(head).split(), m) for m in marks)))
+    return member.coded(reduce(or_, codes)) if codes else None
 
 
 def _next_epithet(doc: Note, head: Span, so_far: Span) -> Span | None:

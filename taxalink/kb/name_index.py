@@ -40,7 +40,7 @@ _FROM_SOURCES = f"""
 """
 # "!" follows the space in code point order, so this range holds the keys with more words.
 _EXTENDS = "key > :key || ' ' AND key < :key || '!'"
-_SPECIES_OF = f"{_BY_KEY} AND {_EXTENDS} AND source = :source"
+_SPECIES_OF = f"{_BY_KEY} AND {_EXTENDS} AND keys.name > :ncbi AND source = :source"
 _SHOWN = f"(name <= :ncbi OR {_IS_SHOWN.format('(SELECT kind FROM names WHERE id = keys.name)')})"
 _LONGER = f"SELECT DISTINCT key FROM keys WHERE {_EXTENDS} AND {_SHOWN}"
 _KINDS = "SELECT id, name, language, source FROM kinds"

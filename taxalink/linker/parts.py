@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache, reduce
+from itertools import takewhile
 from operator import or_
 from typing import NamedTuple
 
@@ -98,8 +99,10 @@ def lists(context: MentionContext) -> Iterator[Candidate]:
 def types(context: MentionContext) -> Iterator[Candidate]:
     """Yield codes for a name with types or an epithet: 'herpes 6 y 7', 'S. equi zooepidemicus'."""
     kb, note = context.kb, context.note
+    denies = note.cues["before_other_types"].fills
     for part in (part for part in _parts(context) if part.specific and part.code.taxids):
-        texts = (note.tokens.texts[at] for at in part.after)
+        own = takewhile(lambda at: not denies(note.keys[at]), part.after)
+        texts = (note.tokens.texts[at] for at in own)
         if marks := list(dict.fromkeys(type_mark(text) for text in texts if is_type(kb, text))):
             words = note.key(part.span).split()
             # "VHB y C" has two types. In "VHC genotipo 1", the second does not replace the first.

@@ -76,6 +76,7 @@ CASES = {
     "L. (V.) braziliensis": {"L. (V.) braziliensis": "5660"},
     "el hongo Alternaria alternata": {"hongo Alternaria alternata": "5599"},
     "Toxocara canis y cati": {"Toxocara canis": "6265", "Toxocara canis y cati": "6265|6266"},
+    "parainfluenza 1-3": {"parainfluenza 1": "12730", "parainfluenza 1-3": "11216|12730|2560525"},
     "VHB y C": {"VHB": "10407", "VHB y C": "10407|11103"},
     "Es estudiante de medicina": {"estudiante de medicina": "9606"},
     "en mayo, el primer día, anemia, ante, sus, hepática": {},

@@ -42,6 +42,7 @@ def annotated(*pairs):
         ("k pneumoniae", ("573", "voted")),
         ("especie rufescens", ("571528", "same_epithet")),
         ("Escherichia coli de aspecto mucoide", ("562|H", "narrowed_head")),
+        ("Streptococcus beta no A no B", ("1301|H", "narrowed_head")),
         ("restos de garrapata", ("6935", "head")),
         ("adultos y pupas de Musca domestica", ("7370", "head")),
         ("perros, gatos o conejos", ("9615|9685|9986", "list")),
