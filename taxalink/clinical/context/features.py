@@ -7,14 +7,14 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import accumulate
+from itertools import accumulate, chain, groupby, islice, takewhile
 
 from taxalink.clinical.context.masked import MASK, Target
 from taxalink.clinical.context.reader import Reader
 from taxalink.clinical.context.segments import LINE, SENTENCE
 from taxalink.clinical.context.verdict import Verdict
 from taxalink.clinical.groups import groups
-from taxalink.core import Code
+from taxalink.core import HOMO_SAPIENS, Code, Status
 from taxalink.lexicon.span import Span
 from taxalink.support.memo import memoized
 
@@ -22,12 +22,15 @@ Features = dict[str, int | None]
 """Each feature's name, with the position of the word that it comes from, if there is one."""
 
 _WORD = re.compile(r"(\S+|\n+)")
-_STEM = 6  # letters
+_ROOT, _STEM = 4, 6  # letters
 # These are distances in words.
 _FARTHEST, _FARTHEST_PAIR, _CLOSE, _NEIGHBOURING_SENTENCE, _AROUND_A_REPEAT = 60, 20, 6, 35, 4
-_LONGEST_HEADING = 5
+_LONGEST_HEADING, _SPELT_OUT, _OUTLINE = 5, 8, 5
 _FARTHEST_RESULT = 6  # segments
 _MOST_REPEATS = 3  # on each side
+_PERSON = "person"
+_WHO = (_PERSON, Status.OTHER_PERSON)
+_MARKS = {mark: mark for mark in (MASK, *",;:()", "y", "que", "pero", "si", "and", "but", "if")}
 _IN_A_LIST = frozenset([MASK, *",()/-.", "y", "e", "o", "ni", "and", "or", *"abc", "0", "00"])
 
 
@@ -39,7 +42,10 @@ class Surroundings:
         parts = _WORD.split(reader.masked.text)  # a gap, a word, a gap and so on
         edges = list(accumulate(map(len, parts)))
         self._starts = starts = edges[:-1:2]
-        self._ends, self._stems = edges[1::2], list(map(_stem, parts[1::2]))
+        self._ends, self._words = edges[1::2], parts[1::2]
+        self._stems = list(map(_stem, self._words))
+        people = (hit.start for hit in reader.note.known if hit.code == HOMO_SAPIENS)
+        self._people = {bisect_left(starts, reader.masked.offsets[at]): _PERSON for at in people}
         self._breaks = [at for at, stem in enumerate(self._stems) if stem[0] == SENTENCE]
         self._targets = sorted(verdicts, key=lambda target: (target.start, target.stop))
         self._places = [
@@ -58,7 +64,7 @@ class Surroundings:
         for number, target in enumerate(self._targets):
             whole = (*self._of_name(target), *self._of_votes(number), *self._of_repeats(number))
             worded = (*self._of_words(self._places[number]), *self._of_later_result(number))
-            yield target, dict.fromkeys(whole) | dict(worded)
+            yield target, dict.fromkeys(whole) | dict(worded) | dict(self._of_structure(number))
 
     def written(self, position: int) -> str:
         """Return a word as the note has it."""
@@ -163,6 +169,47 @@ class Surroundings:
             yield f"closing={[stems[at] for at in segment[-size - 1 :]]}", None
         yield f"mentions={min(8, sum(stems[at] == MASK for at in (*before, *after)))}", None
         yield from self._of_note(segment)
+
+    def _of_structure(self, number: int) -> Iterator[tuple[str, int | None]]:
+        """Yield, for each side, the order of the cues, people and marks, and the nearest clause."""
+        place, stems, roles = self._places[number], self._stems, self._roles(number)
+        segment = self._segment(place.start)
+        before = range(place.start - 1, segment.start - 1, -1)[:_FARTHEST]
+        for side, positions in (("left", before), ("right", range(place.stop, segment.stop))):
+            positions = positions[:_FARTHEST]
+            marked = (roles.get(at) or _MARKS.get(stems[at]) for at in positions)
+            outline = [role for role, _ in groupby(filter(None, marked))]
+            yield from ((f"{side} outline={outline[:size]}", None) for size in range(1, _OUTLINE))
+            clause = takewhile(lambda at: stems[at] not in ",;:", positions[:_FARTHEST_PAIR])
+            yield from ((f"{side} in clause={stems[at]}", at) for at in clause)
+            for at in positions[:_SPELT_OUT]:
+                if len(word := self._words[at]) > _ROOT:  # its ending shows tense, mood and person
+                    parts = f"root={word[:_ROOT]}", f"ending={word[-3:]}", f"word={word}"
+                    yield from ((f"{side} {part}", at) for part in parts)
+            people = (n for n, at in enumerate(positions) if roles.get(at, "").startswith(_WHO))
+            for rank, n in enumerate(islice(people, 2)):
+                yield from self._of_person(f"{side} person", rank, positions, n, roles)
+
+    def _of_person(
+        self, name: str, rank: int, side: range, n: int, roles: Mapping[int, str]
+    ) -> Iterator[tuple[str, int | None]]:
+        """Yield the features of the person who is the `n`th word on one side of a mention."""
+        stems, at = self._stems, side[n]
+        yield f"{name} {rank}={stems[at]}", at
+        yield f"{name} {rank}={roles[at]} {min(n, 2 * _CLOSE).bit_length()}", at
+        between = side[max(0, n - 2 * _CLOSE) : n]
+        yield from ((f"{name} {rank} between={stems[each]}", each) for each in between)
+        for way, words in (("inner", between[::-1]), ("outer", side[n + 1 :])):
+            yield from ((f"{name} {way}={[stems[w] for w in words[:k]]}", None) for k in (1, 2))
+
+    def _roles(self, number: int) -> dict[int, str]:
+        """Return, by position, the note's words for people and the cues around a mention."""
+        roles = dict(self._people)
+        for attribute in ("assertion", "status"):
+            for cue in chain(*self._reader.around(attribute, self._targets[number])):
+                words = range(*(bisect_left(self._starts, at) for at in (cue.start, cue.end)))
+                roles |= dict.fromkeys(words, f"{cue.category} {cue.direction}")
+        return roles
 
     def _of_note(self, segment: range) -> Iterator[tuple[str, int | None]]:
         stems = self._stems

@@ -92,7 +92,9 @@ class ContextModel:
         favoured[voted_row] *= odds
         favoured[:, voted_column] *= odds
         # The answers that keep a mention off a list are many, and must not lose by being split.
-        if favoured[LISTED].sum() < favoured.sum() / 2:
+        # A vote's favour alone does not put an organism on one.
+        is_unlikely = organism and table[LISTED].sum() < 1 / 2
+        if is_unlikely or favoured[LISTED].sum() < favoured.sum() / 2:
             favoured[LISTED] = 0
         row, column = divmod(int(favoured.argmax()), len(STATUSES))
 

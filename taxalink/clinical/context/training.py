@@ -32,7 +32,7 @@ class Example(NamedTuple):
 @dataclass(frozen=True)
 class Schedule:
     epochs: int = 6
-    fewest_notes: int = 3
+    fewest_notes: int = 4
     """A new feature is learned only if so many notes have it."""
     rate: float = 1.0
     """A factor on the learning rates."""

@@ -67,7 +67,7 @@ def shows_only_igg(subject: Subject, read: Outcome, reader: Reader) -> bool:
     positive = [value for value in read.values if value.meaning == Assertion.AFFIRMED]
     ends = [value.tokens.start for value in positive]
     if not ends and read.cue and read.assertion == Assertion.AFFIRMED:
-        ends = [reader.tokens(read.cue).start]
+        ends = [reader.tokens(read.cue)[-1]]
     if not ends or is_among(reader.note.kb, _LIFELONG, subject.target.code):
         return False
     rows = {subject.row.sheet.cell_at(end).row for end in ends}
