@@ -125,14 +125,14 @@ def test_no_two_values_have_one_digest():
 
 def test_train_learns_from_corrections(store, cli):
     germs = ["Serratia", "Listeria", "Shigella", "Legionella", "Nocardia", "Brucella"]
-    wordings = [f"Cama {n}: marbete ocre para {germs[n % 6]}." for n in range(60)]
+    wordings = [f"Cama {n}: marbete ocre por {germs[n % 6]}." for n in range(60)]
     store(*((f"n{n}", n, "2025-01-01", text) for n, text in enumerate(wordings)))
     mark_all_wrong()
     assert "would unlearn" in cli("train", "--gold", "results.sqlite", "-o", "model").err
     plain = ["Hemocultivos con {}.", "Se aísla {} en el esputo.", "Infección por {}.", "Crece {}."]
     store(*((f"p{n}", n, "2025-01-01", plain[n % 4].format(germs[n % 5])) for n in range(120)))
     assert "a context model" in cli("train", "--gold", "results.sqlite", "-o", "model").err
-    notes = ["Cama 90: marbete ocre para Salmonella.", "Crece Salmonella en las heces."]
+    notes = ["Cama 90: marbete ocre por Salmonella.", "Crece Salmonella en las heces."]
     for model, expected in ((None, 2), ("model", 1)):
         assert len(taxalink.find(taxalink.load(model).annotate_notes(notes))) == expected
 
