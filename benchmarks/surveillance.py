@@ -65,7 +65,7 @@ def scores(hospital: Path, results: Path) -> Iterator[Sequence[object]]:
 
 
 def corrected(hospital: Path, work: Path) -> Sequence[object]:
-    """Mark the first quarter's false rows wrong, and then add the second quarter."""
+    """Mark the first quarter's false rows and every tenth other wrong; then add the second."""
     with (hospital / "notes.csv").open(encoding="utf-8", newline="") as file:
         header, *notes = csv.reader(file)
     with (early := work / "first-quarter.csv").open("w", encoding="utf-8", newline="") as file:
@@ -74,9 +74,10 @@ def corrected(hospital: Path, work: Path) -> Sequence[object]:
     harness.taxalink("annotate", early, *KEEP, "-o", results, "--kb", CORE)
     true = {(who, kind) for quarter in QUARTERS for who, _, kind in truth(hospital, quarter)}
     rows = taxalink.find(results, resistance="any", evidence=True, kb=CORE)
-    for row in rows:
+    for number, row in enumerate(rows):
         kinds = row["resistance"].split("+")
-        row["verdict"] = "wrong" * true.isdisjoint((row["patient"], kind) for kind in kinds)
+        is_false = true.isdisjoint((row["patient"], kind) for kind in kinds)
+        row["verdict"] = "wrong" * (is_false or not number % 10)
     taxalink.correct(results, rows.save(work / "corrected.csv"), kb=CORE)
     harness.taxalink("annotate", hospital / "notes.csv", *KEEP, "-o", results, "--kb", CORE)
     harness.taxalink("annotate", hospital / "lab.csv", "--isolates", "-o", results, "--kb", CORE)

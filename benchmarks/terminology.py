@@ -5,6 +5,7 @@ import logging
 import random
 import shutil
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import taxalink
@@ -53,13 +54,10 @@ def at_scale(data: Data, folder: Path) -> Iterator[Sequence[object]]:
     spanish = sorted((data.corpus / "background" / "text-files").glob("*.txt"))[:_TIMED_NOTES]
     english = sorted((folder / "training" / "text-files").glob("*.txt"))
     for language, notes in (("Spanish", spanish), ("English", english)):
-        for name, path in (("without", CORE), ("with", kb)):
-            run = harness.taxalink("annotate", *notes, "--kb", path, "-o", data.work / "t.jsonl")
-            yield (
-                f"annotate {len(notes)} {language} texts {name} them",
-                run.seconds,
-                round(run.megabytes),
-            )
+        for form, (name, path) in product(("tsv", "jsonl"), (("without", CORE), ("with", kb))):
+            run = harness.taxalink("annotate", *notes, "--kb", path, "-o", data.work / f"t.{form}")
+            job = f"annotate {len(notes)} {language} texts to {form}, {name} them"
+            yield job, run.seconds, round(run.megabytes)
 
 
 if __name__ == "__main__":
