@@ -122,7 +122,9 @@ def at_scale(results: Path, work: Path) -> Iterator[Sequence[object]]:
         "a quarter's list": ("find", large, "--resistance", "any", "--first", "patient", *period),
     }
     for name, arguments in commands.items():
-        run = harness.taxalink(*arguments, "--kb", CORE, stdout=(out := work / "list.tsv"))
+        out, repeats = work / "list.tsv", 5 if arguments[0] == "find" else 1
+        runs = [harness.taxalink(*arguments, "--kb", CORE, stdout=out) for _ in range(repeats)]
+        run = harness.median(runs)
         yield name, run.seconds, round(run.megabytes), len(out.read_bytes().splitlines()[1:])
 
 

@@ -69,6 +69,8 @@ class Attribute(Generic[T]):
         if isinstance(value, str):
             if value in self._exact:  # as nearly all are
                 return self._exact[value]
+            if self.kind is str and not self.values:
+                return str(value)
         elif isinstance(value, Iterable):
             raise TypeError
         if self.kind is bool and isinstance(value, str):

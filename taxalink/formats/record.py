@@ -149,7 +149,8 @@ class RecordLayout:
         """Parse a record. A bad one raises ValueError, TypeError, KeyError or TaxalinkError."""
         values = {k: parse(v) for k, parse in _FIELDS.items() if (v := record.get(k)) is not None}
         label = values["label"]
-        values["runners_up"] = tuple((_code(label, c), p) for c, p in values.get("runners_up", ()))
+        if others := values.pop("runners_up", None):
+            values["runners_up"] = tuple((_code(label, code), share) for code, share in others)
         if "code" in values:
             values["code"] = code = _code(label, values["code"])
             values["label"] = _label(record["label"], linked=not code.term)

@@ -201,13 +201,6 @@ class ResultsDatabase:
                 name, body, cells, language = rows[number]
                 yield Document(name, body, tuple(found[number]), None, json.loads(cells), language)
 
-    def parts(self, ids: Iterable[int], **keywords: Any) -> Iterator[Results]:
-        """Yield the notes as results, a few hundred at a time. There is always a first part."""
-        notes, layout = self.documents(ids, **keywords), self.layout()
-        yield Results.of(self.path, list(islice(notes, _NOTES_A_PART)), layout)
-        while part := list(islice(notes, _NOTES_A_PART)):
-            yield Results.of(self.path, part, layout)
-
     def kinds(self, *, resistant: bool) -> Iterator[tuple[int, Mention]]:
         """Yield a mention for each kind, or for each that has a resistance."""
         layout, where = RecordLayout(), """WHERE instr(record, '"resistance":')""" * resistant

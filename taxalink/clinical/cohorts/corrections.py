@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 _FIELDS = "id, made, note, patient_column, patient, label, start, before, text, after"
 _CUES = {"assertion": "cue", **{n: f"{n}_cue" for n in ("status", "specimen", "resistance")}}
-_BETWEEN_SENTENCES = re.compile(r"[\n\r]|(?<=[\w)]{2}[.!?])\s+(?=[A-ZÁÉÍÓÚ¿¡])")
+_MARKS = "\n\r.!?"
 # A sentence that was copied stands alone again: "SARM en orina" is not in "No SARM en orina".
 _ENDS_ONE = re.compile(r"(?:^|[\n\r.!?])[^\w\n]*\Z")
 _BEGINS_ONE = re.compile(r"[^\w\n]*(?:\Z|[\n\r.!?])")
@@ -86,10 +86,17 @@ def _pattern(text: str) -> str:
 
 def sentence_around(text: str, mention: Mention) -> tuple[str, str]:
     """Return the parts of a mention's sentence or line that are before it and after it."""
-    # An isolate of a laboratory's export is one statement, with all its results.
-    breaks = [] if is_isolate(text) else [each.span() for each in _BETWEEN_SENTENCES.finditer(text)]
-    start = max((end for _, end in breaks if end <= mention.start), default=0)
-    stop = min((start for start, _ in breaks if start >= mention.end), default=len(text))
+    start, stop = mention.start, mention.end
+    if is_isolate(text):  # which is one statement, with all its results
+        return text[:start], text[stop:]
+    quote = mention.sentence or ""
+    if quote and (at := text.find(quote, max(0, stop - len(quote)), start + len(quote))) >= 0:
+        start, stop = at, at + len(quote)
+    # The quote of a long sentence is cut short.
+    if not _ENDS_ONE.search(text[:start]):
+        start = 1 + max(text.rfind(mark, 0, start) for mark in _MARKS)
+    if text[stop - 1] not in _MARKS and not _BEGINS_ONE.match(text, stop):
+        stop = min((at for m in _MARKS if (at := text.find(m, stop)) >= 0), default=len(text))
     return text[start : mention.start], text[mention.end : stop]
 
 

@@ -6,12 +6,14 @@ This only saves time. `Search` then treats what was read as it treats any result
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
+from itertools import islice
 from typing import TypeVar
 
 from taxalink.clinical.cohorts.criteria import Criteria, unmet
 from taxalink.clinical.cohorts.left_out import unsaid
+from taxalink.clinical.cohorts.patients import species_of
 from taxalink.clinical.cohorts.timeline import Timeline
-from taxalink.core import Mention
+from taxalink.core import Document, Mention
 from taxalink.formats.results import Results
 from taxalink.formats.results_database import ResultsDatabase
 from taxalink.formats.results_index import Use, Uses, can_be_queried
@@ -24,6 +26,14 @@ T = TypeVar("T")
 _DayOf = Callable[[str | None, str | None], date | None]
 
 MOST_READ_WHOLE = 2000  # notes
+_NOTES_A_PART = 200
+
+
+class _Part(Results):
+    """Stored notes, which are whole already and so need not be put together from entries."""
+
+    def documents(self) -> list[Document]:
+        return [note for note in self.texts if note.mentions]
 
 
 class StoredParts:
@@ -39,7 +49,11 @@ class StoredParts:
 
     def __iter__(self) -> Iterator[Results]:
         ids = self.database.ids() if self._kinds is None else sorted(self._kinds)
-        return self.database.parts(ids, kinds=self._kinds, texts=False)
+        notes = self.database.documents(ids, kinds=self._kinds, texts=False)
+        path, layout = self.database.path, self.database.layout()
+        yield _Part(path, (), layout)  # so that even an empty database has a layout
+        while part := list(islice(notes, _NOTES_A_PART)):
+            yield _Part(path, (), layout, texts=part)
 
     def narrow(
         self, kb: Store, criteria: Criteria, timeline: Timeline, patient: str | None, *, first: bool
@@ -73,7 +87,7 @@ class StoredParts:
             patients = {use.patient for use in found if use.patient and is_open(use)}
             found += uses.of_patients(patients, recent)
         if first:
-            found = _earliest(found, kinds, day_of)
+            found = _earliest(kb, found, kinds, day_of)
         active = {_whose(use) for use in found if is_open(use)}
         self._kinds = {}
         for use in found:
@@ -86,11 +100,22 @@ def _whose(use: Use) -> str | int:
     return cell_key(use.patient) if use.patient else use.note
 
 
-def _earliest(uses: Iterable[Use], kinds: Mapping[int, Mention], day_of: _DayOf) -> list[Use]:
+def _earliest(
+    kb: Store, uses: Iterable[Use], kinds: Mapping[int, Mention], day_of: _DayOf
+) -> list[Use]:
     """Return each patient's undated uses, and those on the first day of each finding."""
     # With no status, a mention's resistance is read from its text.
+    alike: dict[object, int] = {}
     findings = {
-        number: (m.label, str(m.code), m.resistance, "" if m.status else m.text)
+        number: alike.setdefault(
+            (
+                m.label,
+                species_of(kb, kb.with_term(m).code),
+                m.resistance,
+                "" if m.status else m.text,
+            ),
+            number,
+        )
         for number, m in kinds.items()
     }
     first: dict[tuple[object, ...], tuple[date, list[Use]]] = {}

@@ -52,6 +52,14 @@ def test_a_wrong_row_leaves_and_follows_its_sentence(edit, cli, store):
     assert listed(under="E. coli") == [("001", "E. coli BLEE")]
 
 
+@pytest.mark.parametrize("sentence", [COPIED, f"Crece SARM en la herida{', limpia y seca' * 30}."])
+def test_a_correction_follows_the_sentence_that_the_list_showed(store, sentence):
+    store(("a", "07", "2025-01-10", f"Operada hace 48 h. {sentence} Afebril."))
+    mark_all_wrong()
+    store(("b", "07", "2025-02-10", f"Alta. {sentence}"))
+    assert listed() == []
+
+
 def test_changed_values_outlast_a_new_kb_and_can_be_undone(edit, cli):
     before = taxalink.find("results.sqlite")
     changes = {0: {"status": "Other_person"}, 1: {"specimen": "blood", "resistance": "esbl, mdr"}}
