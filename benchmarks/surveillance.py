@@ -5,7 +5,7 @@ The hospitals are model-written, truth first. With --slow, a million notes are t
 
 import csv
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from itertools import product
 from pathlib import Path
@@ -84,9 +84,12 @@ def corrected(hospital: Path, work: Path) -> Sequence[object]:
 
     def every(path: Path) -> set[tuple[str, ...]]:
         found = taxalink.find(path, assertion="any", status="any", evidence=True, kb=CORE)
-        return {(r["patient"], r["sentence"], r["text"], r["filename"], r["check"]) for r in found}
+        return {(*said(row), row["filename"], row["check"]) for row in found}
 
-    wrong = {(r["patient"], r["sentence"], r["text"]) for r in rows if r["verdict"]}
+    def said(row: Mapping[str, str]) -> tuple[str, str, str]:
+        return row["patient"], row["sentence"].partition(" […] ")[0], row["text"]
+
+    wrong = {said(row) for row in rows if row["verdict"]}
     before, after = every(stored(hospital, work)), every(results)
     repeats, left = (sum(row[:3] in wrong for row in each) for each in (before, after))
     others = sum(row[:3] not in wrong for row in before ^ after)
