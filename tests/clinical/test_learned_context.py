@@ -81,7 +81,7 @@ def test_a_plain_finding_is_surer_than_a_doubtful_one(rules):
             "Se comenta lo de la Serratia.",
         )
     )
-    assert 0 < doubtful < 0.9 < plain <= 1
+    assert 0 < doubtful < 0.95 < plain <= 1
 
 
 def test_the_model_shows_the_word_that_decided(rules):

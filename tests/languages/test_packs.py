@@ -122,7 +122,7 @@ def test_a_languages_word_outranks_a_genus_that_is_spelt_like_it():
 def test_no_query_shows_another_languages_names():
     spanish = KnowledgeBase(CORE, "es")
     assert KnowledgeBase(CORE, "ca").continues("metge")
-    assert (spanish.continues("metge"), spanish.epithets("metges")) == (False, [])
+    assert (spanish.continues("metge"), spanish.index.epithets("metges")) == (False, [])
     names = [*spanish.names_of("Homo sapiens"), *spanish.lexicon()]
     names += [hit.name for hit in similar(spanish, "infermeres", 10)]
     assert {name.kind.language for name in names if name.in_lexicon} == {"es", "la"}

@@ -104,20 +104,11 @@ def _earliest(
     kb: Store, uses: Iterable[Use], kinds: Mapping[int, Mention], day_of: _DayOf
 ) -> list[Use]:
     """Return each patient's undated uses, and those on the first day of each finding."""
-    # With no status, a mention's resistance is read from its text.
-    alike: dict[object, int] = {}
-    findings = {
-        number: alike.setdefault(
-            (
-                m.label,
-                species_of(kb, kb.with_term(m).code),
-                m.resistance,
-                "" if m.status else m.text,
-            ),
-            number,
-        )
-        for number, m in kinds.items()
-    }
+    alike, findings = dict[object, int](), dict[int, int]()
+    for number, m in kinds.items():
+        words = "" if m.status else m.text  # with no status, the resistance is read from them
+        finding = m.label, species_of(kb, kb.with_term(m).code), m.resistance, words
+        findings[number] = alike.setdefault(finding, number)
     first: dict[tuple[object, ...], tuple[date, list[Use]]] = {}
     for use in uses:
         day = day_of(use.date, use.sampled_on)
