@@ -148,8 +148,7 @@ class Surroundings:
 
     def _of_words(self, place: range) -> Iterator[tuple[str, int | None]]:
         stems, segment = self._stems, self._segment(place.start)
-        before = range(place.start - 1, segment.start - 1, -1)[:_FARTHEST]
-        after = range(place.stop, segment.stop)[:_FARTHEST]
+        before, after = self._sides(place)
         # A list's members share the words at its two ends.
         ends = [[at for at in side if stems[at] not in _IN_A_LIST][:5] for side in (before, after)]
         for side, positions, end in (("left", before, ends[0]), ("right", after, ends[1])):
@@ -173,10 +172,7 @@ class Surroundings:
     def _of_structure(self, number: int) -> Iterator[tuple[str, int | None]]:
         """Yield, for each side, the order of the cues, people and marks, and the nearest clause."""
         place, stems, roles = self._places[number], self._stems, self._roles(number)
-        segment = self._segment(place.start)
-        before = range(place.start - 1, segment.start - 1, -1)[:_FARTHEST]
-        for side, positions in (("left", before), ("right", range(place.stop, segment.stop))):
-            positions = positions[:_FARTHEST]
+        for side, positions in zip(("left", "right"), self._sides(place), strict=True):
             marked = (roles.get(at) or _MARKS.get(stems[at]) for at in positions)
             outline = [role for role, _ in groupby(filter(None, marked))]
             yield from ((f"{side} outline={outline[:size]}", None) for size in range(1, _OUTLINE))
@@ -222,6 +218,12 @@ class Surroundings:
         yield from ((f"title={stem}", None) for stem in stems[1:_LONGEST_HEADING])
         yield f"length={len(stems).bit_length()}", None
         yield f"fifth={5 * segment.start // len(stems)}", None
+
+    def _sides(self, place: range) -> tuple[range, range]:
+        """Return the positions before a mention and after it in its segment, nearest first."""
+        segment = self._segment(place.start)
+        before = range(place.start - 1, segment.start - 1, -1)
+        return before[:_FARTHEST], range(place.stop, segment.stop)[:_FARTHEST]
 
     def _segment(self, position: int) -> range:
         """Return the positions of the words in a word's segment, or none outside the note."""

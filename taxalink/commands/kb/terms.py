@@ -54,7 +54,6 @@ class TermAnswers:
 
     def beside_taxa(self, query: str, limit: int) -> list[Record]:
         """Return the hits among NCBI's taxa and in every terminology. Guesses are a last resort."""
-        assert isinstance(self._kb, Store)
         exact = self.search(query, None, limit, guess=False)
         if (exact or looks_like_a_term(query)) and query not in self._kb:
             return exact
