@@ -146,6 +146,14 @@ class Pipeline:
             return note, read
         return note, [replace(m, code=own.code) for m, own in zip(mentions, read, strict=True)]
 
+    def read_cell(self, text: str) -> tuple[Note, list[Mention]]:
+        """Read a table's cell as `read` does a note, but without the context model.
+
+        That model learned from whole notes, and a cell's few words give it nothing to weigh.
+        """
+        note, mentions = self.before_context(text)
+        return note, with_context(note, mentions, rules_alone=True)
+
     def before_context(self, text: str, name: str = "") -> tuple[Note, list[Mention]]:
         """Return the tokenised note and its mentions as the linker leaves them."""
         if not isinstance(text, str):

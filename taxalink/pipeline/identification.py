@@ -20,7 +20,7 @@ from taxalink.lexicon.patterns import by_pattern
 from taxalink.lexicon.search import LONGEST_QUERY, similar
 
 Reader = Callable[[str], tuple[Note, list[Mention]]]
-"""A function that reads a text as a note, as `Pipeline.read` does."""
+"""A function that reads a text as a note, as `Pipeline.read_cell` does."""
 
 _GUESSES = 3
 _METAGENOMES = Code.of(408169)  # the lexicon's code for "flora"

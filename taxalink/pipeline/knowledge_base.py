@@ -179,4 +179,4 @@ class KnowledgeBase(Store):
     def _read(self) -> Reader:
         from taxalink.pipeline.annotating import load  # late, since a pipeline holds a KB
 
-        return load(kb=self).read
+        return load(kb=self).read_cell

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import re
 import resource
 import signal
 import subprocess
@@ -59,7 +60,8 @@ def test_a_result_loses_nothing_and_holds_no_text(rules, root):
             source, result := stored(outcome_of(source, rules), rules.layout), rules.layout
         )
         assert list(note.mentions) == rules.annotate(note.text)
-        assert not [word for m in note.mentions for word in (m.text, m.cue) if f"{word}" in result]
+        quoted = {words for m in note.mentions for words in (m.text, m.cue) if words}
+        assert not [words for words in quoted if re.search(rf"\b{re.escape(words)}\b", result)]
 
 
 def test_an_unreadable_note_is_reported_and_the_rest_are_done(cli, monkeypatch):
