@@ -44,15 +44,15 @@ def examples(each: Labelled) -> Iterator[Example]:
         for mention, features in reading.features().items():
             if answer := each.answers.get(mention):
                 target = table_of(str(answer.assertion), str(answer.status))
-                yield Example(each.note.document.name, list(features), target)
+                yield Example(each.note.document.name, features, target)
 
 
 def temperature(model: ContextModel, held_out: Sequence[Example]) -> float:
     """Return the temperature at which the held-out labels are likeliest."""
 
     def loss(tried: float) -> float:
-        cooled = calibrated(model, tried)
-        return -sum(np.log((cooled.probabilities(e.features) * e.target).sum()) for e in held_out)
+        tables = calibrated(model, tried).probabilities(e.features for e in held_out)
+        return -float(np.log((tables * [e.target for e in held_out]).sum(axis=(1, 2))).sum())
 
     return float(min(_TEMPERATURES, key=loss))
 

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from taxalink.clinical.context.features import Features, Surroundings
+from taxalink.clinical.context.features import Surroundings
+from taxalink.clinical.context.hashing import Features
 from taxalink.clinical.context.masked import Target
 from taxalink.clinical.context.reader import Reader
 from taxalink.clinical.context.segments import Segments
@@ -102,26 +103,22 @@ class Reading:
 
     def features(self) -> dict[Mention, Features]:
         """Return what the model sees of each of its own mentions on which it would decide."""
-        found = dict(Surroundings(self.reader, self._by_rules).features())
+        around = Surroundings(self.reader, self._by_rules)
         return {
-            mention: found[target]
+            mention: around.features(target)
             for mention, target in self.targets.items()
-            if target in found and not self._by_rules[target].is_settled
+            if target in self._by_rules and not self._by_rules[target].is_settled
         }
 
     def decided(self, model: "ContextModel | None") -> dict[Target, Verdict]:
         """Return the votes, with the model's verdict in place of each that is not final."""
-        if all(votes.is_settled for votes in self.votes.values()):
+        unsettled = {target: votes for target, votes in self.votes.items() if not votes.is_settled}
+        if not unsettled:
             return self.votes
         from taxalink.clinical.context.model import bundled
 
-        model, organisms = model or bundled(), self.reader.organisms
-        around = Surroundings(self.reader, self._by_rules)
-        verdicts = dict(self.votes)
-        for target, features in around.features():
-            if not (votes := verdicts[target]).is_settled:
-                verdicts[target] = model.decide(votes, features, around, organism=organisms)
-        return verdicts
+        model, around = model or bundled(), Surroundings(self.reader, self._by_rules)
+        return self.votes | model.decide(unsettled, around, organisms=self.reader.organisms)
 
     def attributes(self, verdicts: dict[Target, Verdict]) -> dict[Mention, Mention]:
         """Return each of its own mentions with its attributes, given the verdicts."""

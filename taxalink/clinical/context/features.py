@@ -1,25 +1,22 @@
-"""What the context model sees of a mention: the rules' votes, and the words and mentions around it.
-
-Stored models hold weights by a hash of each feature's name, so a name must keep its meaning.
-"""
+"""What the context model sees of a mention: the rules' votes, and the text around it."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import accumulate, chain, groupby, islice, takewhile
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from itertools import accumulate, chain, groupby, islice, pairwise, takewhile
+from typing import NamedTuple
 
+from taxalink.clinical.context.hashing import NOWHERE, Features
 from taxalink.clinical.context.masked import MASK, Target
-from taxalink.clinical.context.reader import Reader
+from taxalink.clinical.context.reader import Cue, Reader
 from taxalink.clinical.context.segments import LINE, SENTENCE
 from taxalink.clinical.context.verdict import Verdict
 from taxalink.clinical.groups import groups
 from taxalink.core import HOMO_SAPIENS, Code, Status
 from taxalink.lexicon.span import Span
 from taxalink.support.memo import memoized
-
-Features = dict[str, int | None]
-"""Each feature's name, with the position of the word that it comes from, if there is one."""
 
 _WORD = re.compile(r"(\S+|\n+)")
 _ROOT, _STEM = 4, 6  # letters
@@ -32,6 +29,18 @@ _PERSON = "person"
 _WHO = (_PERSON, Status.OTHER_PERSON)
 _MARKS = {mark: mark for mark in (MASK, *",;:()", "y", "que", "pero", "si", "and", "but", "if")}
 _IN_A_LIST = frozenset([MASK, *",()/-.", "y", "e", "o", "ni", "and", "or", *"abc", "0", "00"])
+_SIDES = ("left", "right")
+
+
+class _Result(NamedTuple):
+    """A test's result in a later segment than a mention's."""
+
+    category: str
+    gap: int
+    """The number of segments between the two."""
+    position: int
+    subject: list[str]
+    """The stems before it."""
 
 
 class Surroundings:
@@ -44,6 +53,8 @@ class Surroundings:
         self._starts = starts = edges[:-1:2]
         self._ends, self._words = edges[1::2], parts[1::2]
         self._stems = list(map(_stem, self._words))
+        self._encoded = list(map(str.encode, self._stems))
+        self._pairs = list(map(b" ".join, pairwise(self._encoded)))
         people = (hit.start for hit in reader.note.known if hit.code == HOMO_SAPIENS)
         self._people = {bisect_left(starts, reader.masked.offsets[at]): _PERSON for at in people}
         self._breaks = [at for at, stem in enumerate(self._stems) if stem[0] == SENTENCE]
@@ -52,19 +63,31 @@ class Surroundings:
             range(*(bisect_left(starts, offset) for offset in reader.masked.extent(target)))
             for target in self._targets
         ]
-        self._by_code = defaultdict[Code | str, list[int]](list)
-        for number, target in enumerate(self._targets):
-            self._by_code[self._subject(target)].append(number)
+        self._numbers = {target: number for number, target in enumerate(self._targets)}
+        votes = (verdicts[target] for target in self._targets)
+        self._votes = [f"{each.assertion.value} {each.status.value}" for each in votes]
+        by_subject = defaultdict[Code | str, list[int]](list)
+        self._alike = [by_subject[self._subject(target)] for target in self._targets]
+        """For each mention, the numbers of all the mentions of its organism."""
+        for number, alike in enumerate(self._alike):
+            alike.append(number)
+        self._later_result = cache(self._find_later_result)
         self._headings = [range(0)]
         """The last heading up to each break."""
         for number in range(1, len(self._breaks)):
             self._headings.append(self._heading_before(number) or self._headings[-1])
 
-    def features(self) -> Iterator[tuple[Target, Features]]:
-        for number, target in enumerate(self._targets):
-            whole = (*self._of_name(target), *self._of_votes(number), *self._of_repeats(number))
-            worded = (*self._of_words(self._places[number]), *self._of_later_result(number))
-            yield target, dict.fromkeys(whole) | dict(worded) | dict(self._of_structure(number))
+    def features(self, target: Target) -> Features:
+        number, found = self._numbers[target], Features()
+        segment = self._segment(self._places[number].start)
+        self._add_name(found, target)
+        self._add_votes(found, number, segment)
+        self._add_repeats(found, number)
+        self._add_later_result(found, number, segment)
+        self._add_words(found, self._places[number], segment)
+        self._add_note(found, segment)
+        self._add_structure(found, number, segment)
+        return found
 
     def written(self, position: int) -> str:
         """Return a word as the note has it."""
@@ -81,122 +104,125 @@ class Surroundings:
     def _key(self, target: Target) -> str:
         return self._reader.note.key(Span(target.start, target.stop))
 
-    def _votes(self, number: int) -> str:
-        verdict = self._verdicts[self._targets[number]]
-        return f"{verdict.assertion.value} {verdict.status.value}"
-
-    def _of_name(self, target: Target) -> Iterator[str]:
-        yield f"name={(key := self._key(target))}"
-        yield from (f"in name={word[:_STEM]}" for word in key.split()[:_CLOSE])
+    def _add_name(self, found: Features, target: Target) -> None:
+        key = self._key(target)
+        found.add(f"name={key}", *[f"in name={word[:_STEM]}" for word in key.split()[:_CLOSE]])
         if target.code and target.code.taxids:
-            yield f"code={target.code}"
-            yield from (
-                f"group={name}" for name in sorted(groups(self._reader.note.kb, target.code))
-            )
+            kinds = groups(self._reader.note.kb, target.code)
+            found.add(f"code={target.code}", *[f"group={name}" for name in kinds])
 
-    def _of_votes(self, number: int) -> Iterator[str]:
-        target, votes = self._targets[number], self._votes(number)
-        yield from (f"vote={votes}", f"vote={votes} organism={self._reader.organisms}")
-        verdict, start = self._verdicts[target], self._reader.masked.extent(target)[0]
+    def _add_votes(self, found: Features, number: int, segment: range) -> None:
+        target, votes, reader = self._targets[number], self._votes[number], self._reader
+        found.add_votes(f"vote={votes}", f"vote={votes} organism={reader.organisms}")
+        verdict, start = self._verdicts[target], reader.masked.extent(target)[0]
         for name, answer in (("assertion", verdict.assertion), ("status", verdict.status)):
-            yield from (f"vote {name}={answer.value}", f"vote {name} by={answer.source}")
-            before, after = self._reader.around(name, target)
+            found.add_votes(f"vote {name}={answer.value}", f"vote {name} by={answer.source}")
+            before, after = reader.around(name, target)
             for side, cues in (("before", before), ("after", after)):
                 for cue in cues:
-                    between = self._reader.masked.text.count(" ", *sorted((cue.start, start)))
-                    yield f"cue {side}={cue.rule.id} far={between > 2 * _CLOSE}"
-                yield from (f"nearest cue {side}={cue.rule.id}" for cue in cues[:1])
-            nearest = (
-                [f"{c.category} {c.direction}" for c in side[:1]] for side in (before, after)
-            )
-            yield f"between {name}={list(nearest)}"
-        segment = self._segment(self._places[number].start)
+                    between = reader.masked.text.count(" ", *sorted((cue.start, start)))
+                    found.add(f"cue {side}={cue.rule.id} far={between > 2 * _CLOSE}")
+                if cues:
+                    found.add(f"nearest cue {side}={cues[0].rule.id}")
+            nearest = [[_role(side[0])] if side else [] for side in (before, after)]
+            found.add(f"between {name}={nearest}")
         for other in (number - 1, number + 1):
             if 0 <= other < len(self._targets):
                 together = self._places[other].start in segment
-                yield f"neighbour {other - number}={self._votes(other)} {together}"
+                found.add(f"neighbour {other - number}={self._votes[other]} {together}")
 
-    def _of_repeats(self, number: int) -> Iterator[str]:
-        """Yield the features of the note's nearest other mentions of the same organism."""
-        alike = self._by_code[self._subject(self._targets[number])]
+    def _add_repeats(self, found: Features, number: int) -> None:
+        """Add the features of the note's nearest other mentions of the same organism."""
+        alike = self._alike[number]
         at = bisect_left(alike, number)
-        yield from (f"repeats={min(len(alike), 5)}", f"first={at == 0}")
+        found.add(f"repeats={min(len(alike), 5)}", f"first={at == 0}")
         for other in alike[max(0, at - _MOST_REPEATS) : at + _MOST_REPEATS + 1]:
             if other != number:
                 side, place = "later" if other > number else "earlier", self._places[other]
                 is_cued = bool(self._verdicts[self._targets[other]].assertion.source)
-                yield f"{side} vote={self._votes(other)} {is_cued}"
+                found.add(f"{side} vote={self._votes[other]} {is_cued}")
                 near = slice(max(0, place.start - _AROUND_A_REPEAT), place.stop + _AROUND_A_REPEAT)
-                yield from (f"{side} word={stem}" for stem in self._stems[near])
+                found.add_distant(f"{side} word=", self._encoded[near])
 
-    def _of_later_result(self, number: int) -> Iterator[tuple[str, int | None]]:
-        """Yield the features of the first result in a later segment that names no organism."""
-        segment = self._segment(self._places[number].start)
+    def _add_later_result(self, found: Features, number: int, segment: range) -> None:
+        if later := self._later_result(segment):
+            category, gap, at, subject = later
+            vote = self._verdicts[self._targets[number]].assertion
+            result = f"result={category} after {vote.value} {bool(vote.source)}"
+            found.add(result, f"{result} gap={min(gap, 3)}", at=at)
+            found.add(*[f"result of={stem} {vote.value}" for stem in subject], at=at)
+
+    def _find_later_result(self, segment: range) -> _Result | None:
+        """Return the first result in a later segment that names no organism."""
         for gap in range(_FARTHEST_RESULT):
             if not (segment := self._segment(segment.stop + 1)):
-                return
+                break
             if MASK in self._stems[segment.start : segment.stop]:
                 continue
             if results := self._reader.results_in(self._starts[segment.start]):
                 at = bisect_left(self._starts, results[0].start)
-                vote = self._verdicts[self._targets[number]].assertion
-                result = f"{results[0].category} after {vote.value} {bool(vote.source)}"
-                yield from ((f"result={result}", at), (f"result={result} gap={min(gap, 3)}", at))
-                subject = range(max(segment.start, at - _CLOSE), at)
-                yield from ((f"result of={self._stems[word]} {vote.value}", at) for word in subject)
-                return
+                subject = self._stems[max(segment.start, at - _CLOSE) : at]
+                return _Result(results[0].category, gap, at, subject)
+        return None
 
-    def _of_words(self, place: range) -> Iterator[tuple[str, int | None]]:
-        stems, segment = self._stems, self._segment(place.start)
-        before, after = self._sides(place)
+    def _add_words(self, found: Features, place: range, segment: range) -> None:
+        stems, encoded, sides = self._stems, self._encoded, _sides(place, segment)
         # A list's members share the words at its two ends.
-        ends = [[at for at in side if stems[at] not in _IN_A_LIST][:5] for side in (before, after)]
-        for side, positions, end in (("left", before, ends[0]), ("right", after, ends[1])):
-            for distance, at in reversed(list(enumerate(positions, 1))):
-                yield f"{side}={stems[at]}", at
-                if distance <= _FARTHEST_PAIR:
-                    yield f"{side} pair={stems[at]} {stems[at + 1]}", at
-                if distance <= _CLOSE:
-                    yield f"{side} {distance if distance <= 2 else 'close'}={stems[at]}", at
+        ends = [list(islice(filter(self._is_unlisted, side), 5)) for side in sides]
+        for side, positions, end in zip(_SIDES, sides, ends, strict=True):
+            # A word that is repeated counts once, at its nearest position.
+            found.add_each(f"{side}=", encoded, positions[::-1])
+            found.add_each(f"{side} pair=", self._pairs, positions[:_FARTHEST_PAIR][::-1])
+            found.add_each(f"{side} close=", encoded, positions[2:_CLOSE][::-1])
+            for distance, at in enumerate(positions[:2], 1):
+                found.add(f"{side} {distance}={stems[at]}", at=at)
+            words = [stems[at] for at in end]
             for size in (1, 2, 3):
-                phrase = " ".join(stems[at] for at in end[:size])
-                yield f"{side} of list {size}={phrase}", end[:size][-1] if end else None
-            yield from ((f"{side} of list={stems[at]}", at) for at in end)
-        yield f"around list={[stems[at] for end in ends for at in end[:1]]}", None
-        for size in (1, 2):
-            yield f"opening={[stems[at] for at in segment[:size]]}", segment.start
-            yield f"closing={[stems[at] for at in segment[-size - 1 :]]}", None
-        yield f"mentions={min(8, sum(stems[at] == MASK for at in (*before, *after)))}", None
-        yield from self._of_note(segment)
+                last = end[:size][-1] if end else NOWHERE
+                found.add(f"{side} of list {size}={' '.join(words[:size])}", at=last)
+            found.add_each(f"{side} of list=", encoded, end)
+        found.add(f"around list={[stems[end[0]] for end in ends if end]}")
+        masks = sum(stems[min(side) : max(side) + 1].count(MASK) for side in sides if side)
+        found.add(f"mentions={min(8, masks)}")
 
-    def _of_structure(self, number: int) -> Iterator[tuple[str, int | None]]:
-        """Yield, for each side, the order of the cues, people and marks, and the nearest clause."""
-        place, stems, roles = self._places[number], self._stems, self._roles(number)
-        for side, positions in zip(("left", "right"), self._sides(place), strict=True):
-            marked = (roles.get(at) or _MARKS.get(stems[at]) for at in positions)
-            outline = [role for role, _ in groupby(filter(None, marked))]
-            yield from ((f"{side} outline={outline[:size]}", None) for size in range(1, _OUTLINE))
+    def _add_note(self, found: Features, segment: range) -> None:
+        stems, encoded = self._stems, self._encoded
+        own = stems[segment.start : segment.stop]
+        found.add(f"opening={own[:1]}", f"opening={own[:2]}", at=segment.start)
+        found.add(f"closing={own[-2:]}", f"closing={own[-3:]}")
+        previous, following = self._segment(segment.start - 2), self._segment(segment.stop + 1)
+        found.add_each("previous=", encoded, previous[-_NEIGHBOURING_SENTENCE:])
+        found.add_each("next=", encoded, following[:_NEIGHBOURING_SENTENCE])
+        heading = self._headings[bisect_left(self._breaks, segment.start) - 1]
+        found.add_each("heading=", encoded, heading)
+        found.add_distant("title=", encoded[1:_LONGEST_HEADING])
+        found.add(f"length={len(stems).bit_length()}", f"fifth={5 * segment.start // len(stems)}")
+
+    def _add_structure(self, found: Features, number: int, segment: range) -> None:
+        """Add, for each side, the order of the cues, people and marks, and the nearest clause."""
+        stems, roles = self._stems, self._roles(number)
+        for side, positions in zip(_SIDES, _sides(self._places[number], segment), strict=True):
+            marked = [roles.get(at) or _MARKS.get(stems[at]) for at in positions]
+            outline = [role for role, _ in islice(groupby(filter(None, marked)), _OUTLINE)]
+            found.add(*[f"{side} outline={outline[:size]}" for size in range(1, _OUTLINE)])
             clause = takewhile(lambda at: stems[at] not in ",;:", positions[:_FARTHEST_PAIR])
-            yield from ((f"{side} in clause={stems[at]}", at) for at in clause)
+            found.add_each(f"{side} in clause=", self._encoded, list(clause))
             for at in positions[:_SPELT_OUT]:
-                if len(word := self._words[at]) > _ROOT:  # its ending shows tense, mood and person
-                    parts = f"root={word[:_ROOT]}", f"ending={word[-3:]}", f"word={word}"
-                    yield from ((f"{side} {part}", at) for part in parts)
-            people = (n for n, at in enumerate(positions) if roles.get(at, "").startswith(_WHO))
+                found.add(*_spelt_out(side, self._words[at]), at=at)
+            people = (n for n, role in enumerate(marked) if role and role.startswith(_WHO))
             for rank, n in enumerate(islice(people, 2)):
-                yield from self._of_person(f"{side} person", rank, positions, n, roles)
+                self._add_person(found, f"{side} person", rank, positions, n, roles)
 
-    def _of_person(
-        self, name: str, rank: int, side: range, n: int, roles: Mapping[int, str]
-    ) -> Iterator[tuple[str, int | None]]:
-        """Yield the features of the person who is the `n`th word on one side of a mention."""
-        stems, at = self._stems, side[n]
-        yield f"{name} {rank}={stems[at]}", at
-        yield f"{name} {rank}={roles[at]} {min(n, 2 * _CLOSE).bit_length()}", at
+    def _add_person(
+        self, found: Features, name: str, rank: int, side: range, n: int, roles: Mapping[int, str]
+    ) -> None:
+        """Add the features of the person who is the `n`th word on one side of a mention."""
+        stems, at, distance = self._stems, side[n], min(n, 2 * _CLOSE).bit_length()
+        found.add(f"{name} {rank}={stems[at]}", f"{name} {rank}={roles[at]} {distance}", at=at)
         between = side[max(0, n - 2 * _CLOSE) : n]
-        yield from ((f"{name} {rank} between={stems[each]}", each) for each in between)
+        found.add_each(f"{name} {rank} between=", self._encoded, between)
         for way, words in (("inner", between[::-1]), ("outer", side[n + 1 :])):
-            yield from ((f"{name} {way}={[stems[w] for w in words[:k]]}", None) for k in (1, 2))
+            found.add(*[f"{name} {way}={[stems[w] for w in words[:k]]}" for k in (1, 2)])
 
     def _roles(self, number: int) -> dict[int, str]:
         """Return, by position, the note's words for people and the cues around a mention."""
@@ -204,26 +230,11 @@ class Surroundings:
         for attribute in ("assertion", "status"):
             for cue in chain(*self._reader.around(attribute, self._targets[number])):
                 words = range(*(bisect_left(self._starts, at) for at in (cue.start, cue.end)))
-                roles |= dict.fromkeys(words, f"{cue.category} {cue.direction}")
+                roles |= dict.fromkeys(words, _role(cue))
         return roles
 
-    def _of_note(self, segment: range) -> Iterator[tuple[str, int | None]]:
-        stems = self._stems
-        previous = self._segment(segment.start - 2)[-_NEIGHBOURING_SENTENCE:]
-        following = self._segment(segment.stop + 1)[:_NEIGHBOURING_SENTENCE]
-        yield from ((f"previous={stems[at]}", at) for at in previous)
-        yield from ((f"next={stems[at]}", at) for at in following)
-        heading = self._headings[bisect_left(self._breaks, segment.start) - 1]
-        yield from ((f"heading={stems[at]}", at) for at in heading)
-        yield from ((f"title={stem}", None) for stem in stems[1:_LONGEST_HEADING])
-        yield f"length={len(stems).bit_length()}", None
-        yield f"fifth={5 * segment.start // len(stems)}", None
-
-    def _sides(self, place: range) -> tuple[range, range]:
-        """Return the positions before a mention and after it in its segment, nearest first."""
-        segment = self._segment(place.start)
-        before = range(place.start - 1, segment.start - 1, -1)
-        return before[:_FARTHEST], range(place.stop, segment.stop)[:_FARTHEST]
+    def _is_unlisted(self, position: int) -> bool:
+        return self._stems[position] not in _IN_A_LIST
 
     def _segment(self, position: int) -> range:
         """Return the positions of the words in a word's segment, or none outside the note."""
@@ -239,6 +250,23 @@ class Surroundings:
         line = range(self._breaks[number - 1] + 1, stop)
         is_short = len(line) <= _LONGEST_HEADING and self._stems[stop - 1] != "."
         return line if is_short and self._stems[stop].startswith(LINE) else range(0)
+
+
+def _sides(place: range, segment: range) -> tuple[range, range]:
+    """Return the positions before a mention and after it in its segment, nearest first."""
+    before = range(place.start - 1, segment.start - 1, -1)
+    return before[:_FARTHEST], range(place.stop, segment.stop)[:_FARTHEST]
+
+
+def _role(cue: Cue) -> str:
+    return f"{cue.category} {cue.direction}"
+
+
+@lru_cache(100_000)
+def _spelt_out(side: str, word: str) -> tuple[str, ...]:
+    """Return the features of a long word, whose ending shows its tense, mood and person."""
+    parts = f"root={word[:_ROOT]}", f"ending={word[-3:]}", f"word={word}"
+    return tuple(f"{side} {part}" for part in parts if len(word) > _ROOT)
 
 
 @memoized

@@ -4,18 +4,19 @@ It is the mean of a few small networks. Each sums a vector for every feature, an
 layer. `training.py` fits them, and here they run on NumPy.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from itertools import compress
 from pathlib import Path
 from typing import Any, Self
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from taxalink.clinical.context.features import Features, Surroundings
+from taxalink.clinical.context.features import Surroundings
+from taxalink.clinical.context.hashing import NOWHERE, Features
+from taxalink.clinical.context.masked import Target
 from taxalink.clinical.context.verdict import ASSERTIONS, STATUSES, Answer, Verdict
 from taxalink.core import Assertion, Status
 
@@ -26,23 +27,19 @@ Floats = NDArray[np.float32]
 # better on other labels than on organisms, and the model has seen less of them.
 _ODDS_FOR_ORGANISMS, _ODDS_FOR_OTHERS = 2.0, 6.0
 _LEAST = 1e-9
-LISTED = (
-    ASSERTIONS.index(Assertion.AFFIRMED),
-    [STATUSES.index(Status.PRESENT), STATUSES.index(Status.PAST)],
+LISTED = np.outer(
+    [each == Assertion.AFFIRMED for each in ASSERTIONS],
+    [each in (Status.PRESENT, Status.PAST) for each in STATUSES],
 )
 """The cells of a table of probabilities whose mentions `find` lists by default."""
 
 
-def hashed(names: Iterable[str]) -> NDArray[np.uint32]:
-    return np.array([crc32(name.encode()) for name in names], dtype=np.uint32)
-
-
 def rows_of(
-    features: Iterable[str], known: NDArray[np.uint32]
+    features: Features, known: NDArray[np.uint32]
 ) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
     """Return the features' places among some sorted hashes, and for each whether it has one."""
-    hashes = hashed(features)
-    rows = known.searchsorted(hashes) % len(known)
+    hashes = np.fromiter(features.origins, np.uint32)
+    rows = known[:-1].searchsorted(hashes)
     found = known[rows] == hashes
     return rows[found], found
 
@@ -69,34 +66,42 @@ class ContextModel:
         with path.open("wb") as file:
             np.savez(file, **arrays)
 
-    def probabilities(self, features: Iterable[str]) -> Floats:
-        """Return a table of probabilities, with the assertions as rows and statuses as columns."""
-        table: Floats = self._forward(
-            self.vectors[rows_of(features, self.hashes)[0]].sum(axis=0, keepdims=True)
-        )[0]
-        return table
+    def probabilities(self, mentions: Iterable[Features]) -> Floats:
+        """Return a table for each mention, with the assertions as rows and statuses as columns."""
+        rows = (rows_of(features, self.hashes)[0] for features in mentions)
+        sums = [self.vectors.take(each, axis=0).sum(axis=0, dtype=np.int32) for each in rows]
+        return self._forward(np.array(sums))
 
     def decide(
-        self, votes: Verdict, features: Features, around: Surroundings, *, organism: bool
-    ) -> Verdict:
-        """Return the verdict on a mention, given that of the rules and the user's functions."""
-        odds = _ODDS_FOR_ORGANISMS if organism else _ODDS_FOR_OTHERS
-        if not organism and votes.assertion.value == Assertion.UNCERTAIN:
-            # Few of its examples are of other labels, and it has not learned their doubts.
-            votes = votes._replace(assertion=votes.assertion._replace(is_final=True))
-        allowed = np.outer(_allowed(ASSERTIONS, votes.assertion), _allowed(STATUSES, votes.status))
-        table = np.maximum(self.probabilities(features), _LEAST) * allowed
-        table /= table.sum()
-        voted_row, voted_column = votes.cell
-        favoured = table.copy()
-        favoured[voted_row] *= odds
-        favoured[:, voted_column] *= odds
+        self, votes: Mapping[Target, Verdict], around: Surroundings, *, organisms: bool
+    ) -> dict[Target, Verdict]:
+        """Return some mentions' verdicts, given those of the rules and the user's functions."""
+        features = list(map(around.features, votes))
+        allowed, favour = np.stack([_weights(each, organisms) for each in votes.values()], axis=1)
+        tables = np.maximum(self.probabilities(features), _LEAST) * allowed
+        tables /= tables.sum(axis=(1, 2), keepdims=True)
+        favoured = tables * favour
         # The answers that keep a mention off a list are many, and must not lose by being split.
         # A vote's favour alone does not put an organism on one.
-        is_unlikely = organism and table[LISTED].sum() < 1 / 2
-        if is_unlikely or favoured[LISTED].sum() < favoured.sum() / 2:
-            favoured[LISTED] = 0
-        row, column = divmod(int(favoured.argmax()), len(STATUSES))
+        is_unlikely = (_share_listed(favoured) < 1 / 2) | organisms & (
+            _share_listed(tables) < 1 / 2
+        )
+        favoured[is_unlikely[:, None, None] & LISTED] = 0
+        best = favoured.reshape(len(votes), -1).argmax(axis=1).tolist()
+        return {
+            target: self._verdict(votes[target], own, around, table, divmod(cell, len(STATUSES)))
+            for target, own, table, cell in zip(votes, features, tables, best, strict=True)
+        }
+
+    def _verdict(
+        self,
+        votes: Verdict,
+        features: Features,
+        around: Surroundings,
+        table: Floats,
+        cell: tuple[int, int],
+    ) -> Verdict:
+        """Return the answers in one cell of a table, with the words that decided each."""
 
         def answer(vote: Answer, values: Sequence[Any], chosen: int, axis: int) -> Answer:
             is_default = chosen == 0  # affirmed or present, which no word need say
@@ -106,9 +111,9 @@ class ContextModel:
             return Answer(values[chosen], None if position is None else around.written(position))
 
         return Verdict(
-            answer(votes.assertion, ASSERTIONS, row, axis=2),
-            answer(votes.status, STATUSES, column, axis=1),
-            round(float(table[row, column]), 3),
+            answer(votes.assertion, ASSERTIONS, cell[0], axis=2),
+            answer(votes.status, STATUSES, cell[1], axis=1),
+            round(float(table[cell]), 3),
         )
 
     def _decisive(
@@ -116,11 +121,11 @@ class ContextModel:
     ) -> int | None:
         """Return the position of the word without which the chosen value is least likely."""
         rows, known = rows_of(features, self.hashes)
-        origins = list(compress(features.values(), known))
-        words = sorted({at for at in origins if at is not None and around.is_word(at)})
+        origins = list(compress(features.origins.values(), known))
+        words = sorted(filter(around.is_word, set(origins) - {NOWHERE}))
         if not words:
             return None
-        without = np.array(words)[:, None] != np.array([-1 if at is None else at for at in origins])
+        without = np.array(words)[:, None] != np.array(origins)
         sums = np.tensordot(without.astype(np.float32), self.vectors[rows].astype(np.float32), 1)
         return words[int(self._forward(sums).sum(axis=axis)[:, chosen].argmin())]
 
@@ -134,8 +139,25 @@ class ContextModel:
         return shares.reshape(-1, len(ASSERTIONS), len(STATUSES))
 
 
-def _allowed(values: Sequence[str], vote: Answer) -> list[bool]:
-    return [value == vote.value or not vote.is_final for value in values]
+def _weights(votes: Verdict, organism: bool) -> Floats:
+    """Return two tables: whether the votes allow each cell, and how much they favour it."""
+    # Few of the model's examples are of other labels, and it has not learned their doubts.
+    is_doubted = not organism and votes.assertion.value == Assertion.UNCERTAIN
+    is_final = votes.assertion.is_final or is_doubted, votes.status.is_final
+    return _tables(votes.cell, is_final, _ODDS_FOR_ORGANISMS if organism else _ODDS_FOR_OTHERS)
+
+
+@cache
+def _tables(cell: tuple[int, int], is_final: tuple[bool, bool], odds: float) -> Floats:
+    voted = [np.arange(size) == at for size, at in zip(LISTED.shape, cell, strict=True)]
+    allowed = [each | (not final) for each, final in zip(voted, is_final, strict=True)]
+    favour = [np.where(each, odds, 1) for each in voted]
+    return np.array([np.outer(*allowed), np.outer(*favour)], dtype=np.float32)
+
+
+def _share_listed(tables: Floats) -> Floats:
+    shares: Floats = tables[:, LISTED].sum(axis=1) / tables.sum(axis=(1, 2))
+    return shares
 
 
 @cache

@@ -1,17 +1,18 @@
 """Fitting the context model, from random weights or from those of another one."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from taxalink.clinical.context.model import ContextModel, Floats, hashed, rows_of
+from taxalink.clinical.context.hashing import Features
+from taxalink.clinical.context.model import ContextModel, Floats, rows_of
 from taxalink.clinical.context.verdict import ASSERTIONS, STATUSES
 from taxalink.support.progress import progress
 
@@ -23,7 +24,7 @@ _VECTOR_RATE, _LAYER_RATE = 0.01, 2e-3
 
 class Example(NamedTuple):
     note: str
-    features: Sequence[str]
+    features: Features
     target: Floats
     """The probability of each pair of an assertion and a status."""
     weight: float = 1.0
@@ -49,13 +50,13 @@ def fit(
     examples: Sequence[Example], schedule: Schedule, start: ContextModel | None = None
 ) -> ContextModel:
     """Return a model that has learned the examples, and has the features of `start` too."""
-    notes = defaultdict[str, set[str]](set)
+    by_note = defaultdict[str, set[int]](set)
     for example in examples:
-        for name in example.features:
-            notes[name].add(example.note)
-    frequent = hashed(name for name in notes if len(notes[name]) >= schedule.fewest_notes)
+        by_note[example.note].update(example.features.origins)
+    counts = Counter(chain(*by_note.values()))
+    frequent = np.array([h for h in counts if counts[h] >= schedule.fewest_notes], np.uint32)
     hashes = np.union1d(frequent, start.hashes if start else frequent)
-    is_vote = np.isin(hashes, hashed(name for name in notes if name.startswith("vote")))
+    is_vote = np.isin(hashes, list({each for e in examples for each in e.features.votes}))
     dropped = torch.from_numpy(np.where(is_vote, _DROPPED_VOTES, _DROPPED_FEATURES)).float()
     rows = [torch.from_numpy(rows_of(example.features, hashes)[0]) for example in examples]
     networks = []

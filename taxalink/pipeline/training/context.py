@@ -96,9 +96,9 @@ def _examples(document: Document, stack: Stack) -> Iterator[tuple[Mention, Examp
             by_functions = reading.by_functions.get(reading.targets[mention], {})
             given = {name: answer.value for name, answer in by_functions.items()}
             given |= mention.attributes
-            target = _given(bundled().probabilities(features), given)
+            target = _given(bundled().probabilities([features])[0], given)
             is_taught = bool(by_functions) or _says(mention)
-            yield mention, Example(document.name, list(features), target), is_taught
+            yield mention, Example(document.name, features, target), is_taught
 
 
 def _given(table: Floats, values: dict[str, object]) -> Floats:
@@ -140,5 +140,5 @@ def _cross_validated(
 
 def _is_right(model: ContextModel, example: Example) -> bool:
     """Return whether the model's answer has the values that are known, or else the likeliest."""
-    answer, target = model.probabilities(example.features).argmax(), example.target.ravel()
+    answer, target = model.probabilities([example.features]).argmax(), example.target.ravel()
     return bool(target[answer] > 0 if (target == 0).any() else answer == target.argmax())
