@@ -64,12 +64,7 @@ class KeyIndex:
 
     def has_longer(self, key: str) -> bool:
         """Return whether some key begins with these words and has more."""
-        start = f"{key} "
-        for trie in (self._lexicon, self._ncbi):
-            for found in trie.iterkeys(start):
-                if found != start:
-                    return True
-        return False
+        return any(self.longer(key))
 
     def longer(self, key: str) -> Iterator[str]:
         """Yield the keys that begin with these words and have more, in no set order."""

@@ -43,7 +43,7 @@ class Terminology:
         cached = lru_cache(_MOST_CACHED)
         self.with_stems, self.continues = cached(self._with_stems), cached(self._continues)
         self.corrected, self.ancestors = cached(self._corrected), cached(self._ancestors)
-        self._concept = cached(self._read_concept)
+        self._concept, self._by_key = cached(self._read_concept), cached(self._with_key)
 
     @cached_property
     def is_loaded(self) -> bool:
@@ -117,15 +117,7 @@ class Terminology:
 
     def named(self, text: str) -> list[TermName]:
         """Return the names that match a text but for case, accents and endings; likeliest first."""
-        if len(found := self.with_stems(stems(key := term_key(text)))) < 2:
-            return found
-
-        def precedence(name: TermName) -> tuple[int, ...]:
-            own = term_key(name.text)
-            other_number = own.endswith("s") != key.endswith("s")  # a drug, or its class
-            return name.source != USER, own != key, other_number, _SCOPES.index(name.scope)
-
-        return sorted(found, key=precedence)
+        return self._by_key(term_key(text))
 
     def names_of(self, code: Code) -> list[TermName]:
         return self._names("AND code = :code ORDER BY rowid", code=str(code))
@@ -181,6 +173,15 @@ class Terminology:
         for word in self.vocabulary:
             by_shape.setdefault((word[0], len(word)), []).append(word)
         return by_shape
+
+    def _with_key(self, key: str) -> list[TermName]:
+        def precedence(name: TermName) -> tuple[int, ...]:
+            own = term_key(name.text)
+            other_number = own.endswith("s") != key.endswith("s")  # a drug, or its class
+            return name.source != USER, own != key, other_number, _SCOPES.index(name.scope)
+
+        found = self.with_stems(stems(key))
+        return sorted(found, key=precedence) if found[1:] else found
 
     def _with_stems(self, key: str) -> list[TermName]:
         found = self._names("AND stems = :key ORDER BY rowid", key=key)

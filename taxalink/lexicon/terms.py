@@ -99,7 +99,9 @@ def _is_written(name: TermName, text: str, grammar: Grammar) -> bool:
 def _is_everyday(name: TermName, text: str, grammar: Grammar) -> bool:
     if name.source == USER:
         return name.ordinary
-    if name.text.isupper() or grammar.is_jargon(text):
+    if (name.text.isupper() and text.removesuffix("s").isupper()) or grammar.is_jargon(text):
         return False
+    if " " in text:
+        return min(map(grammar.frequency, text.split())) >= zipf.FUNCTION_WORD
     least = zipf.EVERYDAY_TERM if name.scope == Scope.PREFERRED else zipf.EVERYDAY_NAME
     return len(text) < 3 or grammar.frequency(text) >= least

@@ -74,6 +74,12 @@ def test_its_names_label_notes(load):
     assert found(text) == [(name, "D:4") for name in names]
 
 
+def test_everyday_words_need_support_whatever_the_tables_case(load):
+    load("code,name\nD:1,AND NOS\nD:2,part of\nD:3,HEART ATTACK\nD:4,ALL\n", "terms.csv")
+    text = "A heart attack and ALL were part of all this."
+    assert found(text) == [("heart attack", "D:3"), ("ALL", "D:4")]
+
+
 def test_british_and_american_spellings_are_one_name(load):
     load("code,name\nD:1,hemolytic anemia\nD:2,pulmonary oedema\nD:3,bone tumor\n", "terms.csv")
     names = ["Haemolytic anaemia", "pulmonary edema", "bone tumours"]
