@@ -101,20 +101,21 @@ def types(context: MentionContext) -> Iterator[Candidate]:
     kb, note = context.kb, context.note
     denies = note.cues["before_other_types"].fills
     for part in (part for part in _parts(context) if part.specific and part.code.taxids):
-        own = takewhile(lambda at: not denies(note.keys[at]), part.after)
+        own = list(takewhile(lambda at: not denies(note.keys[at]), part.after))
         texts = (note.tokens.texts[at] for at in own)
         if marks := list(dict.fromkeys(type_mark(text) for text in texts if is_type(kb, text))):
             words = note.key(part.span).split()
             # "VHB y C" has two types. In "VHC genotipo 1", the second does not replace the first.
-            narrows = any(note.keys[at] in context.grammar.type_words for at in part.after)
-            listed = not narrows and has_type(kb, part.code, words)
+            narrows = any(note.keys[at].removesuffix("s") in kb.grammar.type_words for at in own)
+            is_spelt_out = words[1:] and all(len(word) == 1 for word in words)  # "V.I.H."
+            listed = not (narrows or is_spelt_out) and has_type(kb, part.code, words)
             typed = with_other_type if listed else with_type
             found = list(filter(None, (typed(kb, part.code, words, mark) for mark in marks)))
             if found and len(part.after) <= 2 * len(marks) + 3:
                 features = {"typed": 1.0, "every_type": len(found) == len(marks)}
                 yield reduce(or_, [part.code] * listed + found), features
         latin = name_key(kb.describe(part.code))
-        for at in part.after[:3] if part.code.taxid else ():
+        for at in own[:3] if part.code.taxid else ():
             trait = note.cues["trait"].fills(note.keys[at])  # "coagulasa" is not "coagulans"
             if not trait and (code := with_epithet(kb, latin, note.keys[at])):
                 yield code, {"descendant": 1.0}

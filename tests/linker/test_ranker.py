@@ -48,6 +48,9 @@ def annotated(*pairs):
         ("perros, gatos o conejos", ("9615|9685|9986", "list")),
         ("virus de la hepatitis B y de la inmunodeficiencia humana", ("10407|12721", "list")),
         ("antigarrapatero", ("6935", "shared_ngrams")),
+        ("Bacillus no anthracis", ("1386|H", "narrowed_head")),
+        ("VHC genotipos 2 y 3", ("40271|356114", "typed")),
+        ("V.I.H.2", ("11709", "typed")),
         ("herpes virus [6, 7]", ("10368|10372", "typed")),
     ],
 )
