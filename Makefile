@@ -27,7 +27,7 @@ picture: $(VENV)/.installed-dev
 	$(BIN)/python scripts/take_picture.py
 
 # make benchmark TAXDUMP=taxdump.tar.gz CORPUS=livingner WORK=../work [PARTS=kb] [OPTIONS=--slow]
-PARTS = kb labeling weak other_labels review linker languages cohorts context printouts negation impact terminology surveillance audit speed scale service levels chart
+PARTS = kb labeling weak portable other_labels review linker languages cohorts context printouts negation impact terminology surveillance audit speed scale service levels chart
 benchmark: $(VENV)/.installed-dev
 	$(BIN)/pip install --quiet --editable ".[benchmark]"
 	for part in $(PARTS); do \

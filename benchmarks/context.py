@@ -11,7 +11,7 @@ from benchmarks.context_labels import DATA, Labelled, by_offset, labelled
 from benchmarks.harness import Data, print_table, read_options
 from taxalink import Document, Mention
 from taxalink.clinical.attributes import with_context
-from taxalink.clinical.cohorts.criteria import HAS_OR_HAD, listed, unmet
+from taxalink.clinical.cohorts.criteria import HAS_OR_HAD, Criteria, listed, unmet
 from taxalink.clinical.impact.classifier import RULES, Classifier
 from taxalink.core.scores import Score
 from taxalink.formats.impact import findings_of
@@ -62,19 +62,22 @@ def on_valid(data: Data) -> None:
     print_table(("by", "mentions", "both right", "cohorts: precision", "recall", "F1"), rows)
     shown = {m for note in documents for m in listed(note.mentions, None, taxa=False)}
     in_list = [(m, answer) for m, answer in scored if m in shown and not unmet(m, HAS_OR_HAD)]
+    taxa = Criteria.of(pipeline.kb, ORGANISMS.values()).taxa
+    in_cohorts = [pair for pair in in_list if any(taxon.has(pair[0]) for taxon in taxa)]
     print_table(
-        ("confidence", "share of a list's rows", "rightly listed", "both right"),
+        ("list", "rows", "confidence", "share of the rows", "rightly listed", "both right"),
         [
-            (
-                f"{low} or more",
-                len(band) / len(in_list),
-                share(not unmet(answer, HAS_OR_HAD) for _, answer in band),
-                share(is_right(*pair) for pair in band),
-            )
+            (name, len(pairs), f"{low} or more", *by_confidence(pairs, low))
+            for name, pairs in (("any organism", in_list), ("the cohorts", in_cohorts))
             for low in (0, 0.8, 0.9, _SURE)
-            for band in [[pair for pair in in_list if (pair[0].context_confidence or 0) >= low]]
         ],
     )
+
+
+def by_confidence(rows: Sequence[tuple[Mention, Mention]], low: float) -> tuple[float, ...]:
+    band = [pair for pair in rows if (pair[0].context_confidence or 0) >= low]
+    belong = share(not unmet(answer, HAS_OR_HAD) for _, answer in band)
+    return len(band) / len(rows), belong, share(is_right(*pair) for pair in band)
 
 
 def impact(data: Data) -> None:
