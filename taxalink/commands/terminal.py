@@ -10,6 +10,7 @@ from itertools import chain, islice
 from typing import Annotated, TextIO, TypeVar
 
 import typer
+from more_itertools import chunked
 
 from taxalink.reports.votes import MENTION_ROW
 from taxalink.support.progress import tracker
@@ -66,8 +67,8 @@ def print_json(value: object) -> None:
 
 def print_json_list(values: Iterable[object]) -> None:
     """Print the values as `print_json` prints a list, without holding them all in memory."""
-    stream, before = iter(values), "["
-    while batch := list(islice(stream, _TABLE_ROWS)):
+    before = "["
+    for batch in chunked(values, _TABLE_ROWS):
         sys.stdout.write(before + json.dumps(batch, ensure_ascii=False, indent=2)[1:-2])
         before = ","
     print("\n]" if before == "," else "[]")
@@ -102,7 +103,7 @@ def print_rows(
         print_table(columns, first)
     else:
         lines = ("\t".join(map(_piped, row)) for row in chain([columns] * header, first, rows))
-        while batch := list(islice(lines, _LINES_A_WRITE)):  # containers often unbuffer stdout
+        for batch in chunked(lines, _LINES_A_WRITE):  # containers often unbuffer stdout
             sys.stdout.write("\n".join(batch) + "\n")
 
 

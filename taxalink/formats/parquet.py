@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, datetime
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pyarrow
+from more_itertools import chunked
 from pyarrow import parquet
 
 from taxalink.formats.table import Row, Table, typed_rows
@@ -95,6 +95,5 @@ def _partitions(path: Path) -> Any:
 
 
 def _batches(rows: Rows, schema: Any) -> Iterator[Any]:
-    stream = iter(rows)
-    while group := list(islice(stream, _ROWS_A_GROUP)):
+    for group in chunked(rows, _ROWS_A_GROUP):
         yield pyarrow.record_batch(list(zip(*group, strict=True)), schema=schema)

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import groupby
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
+from more_itertools import chunked
+
 from taxalink.formats.jsonl import jsonl_records, results_of_records
 from taxalink.formats.notes import note_name
 from taxalink.formats.reading import MentionSource, read_mentions
-from taxalink.formats.results import Results
+from taxalink.formats.results import NOTES_A_PART, Results
 from taxalink.formats.source import JSON_LINES, PARQUET
 from taxalink.formats.submission import table_results
 from taxalink.formats.table import open_table
@@ -18,7 +20,6 @@ from taxalink.formats.tools.exports import tool_of
 
 T = TypeVar("T")
 
-_NOTES_A_PART = 200
 _LARGE = 100_000  # bytes
 
 
@@ -76,7 +77,7 @@ def _filename(line: tuple[str, Any]) -> str:
 def _cut(items: Iterable[T], name: Callable[[T], str]) -> Iterator[list[T]]:
     notes = ((key, list(each)) for key, each in groupby(items, lambda i: note_name(name(i))))
     earlier: set[int] = set()
-    while part := list(islice(notes, _NOTES_A_PART)):
+    for part in chunked(notes, NOTES_A_PART):
         if not earlier.isdisjoint(names := {hash(key) for key, _ in part}):
             raise NotInPartsError
         earlier |= names

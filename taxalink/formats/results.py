@@ -13,6 +13,9 @@ from taxalink.formats.notes import note_name
 from taxalink.formats.record import Entry, RecordLayout, entries_of, with_entries
 from taxalink.support.errors import TaxalinkError
 
+NOTES_A_PART = 200
+"""How many notes of a large result are held in memory at a time."""
+
 
 @dataclass(frozen=True)
 class Results:

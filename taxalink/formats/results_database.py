@@ -9,14 +9,15 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
+
+from more_itertools import chunked
 
 from taxalink.core import Attribute, Document, Mention
 from taxalink.core.attributes import EMPTY
 from taxalink.formats.record import RecordLayout
-from taxalink.formats.results import Results
+from taxalink.formats.results import NOTES_A_PART, Results
 from taxalink.formats.results_index import LISTED, index_notes
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import OPEN, require
@@ -70,7 +71,6 @@ _KEPT = "kept"  # as the type of a column that is no attribute
 _TYPES = {kind.__name__: kind for kind in (str, int, float, bool)}
 _MOST_SAMPLES, _BEGINNING = 1000, 10
 _TIMEOUT = 60  # seconds to wait for another command's write
-_NOTES_A_PART = 200
 _CACHE = 100_000  # KiB, at most; a question reads the same notes' pages several times
 _FAULTS = {
     "BUSY": "another command is writing to it. Try again when it ends.",
@@ -187,8 +187,7 @@ class ResultsDatabase:
             SELECT note, kind, corrected, record FROM mentions WHERE note IN {LISTED}
             ORDER BY note, number
         """
-        stream = iter(ids)
-        while part := list(islice(stream, _NOTES_A_PART)):
+        for part in chunked(ids, NOTES_A_PART):
             found: dict[int, list[Mention]] = {number: [] for number in part}
             for number, kind, changes, stored in self.run(mentions, [_as_json(part)]):
                 if kinds is None or kind in kinds.get(number, ()):

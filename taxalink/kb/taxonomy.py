@@ -5,8 +5,9 @@ import logging
 import operator
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import SupportsIndex, TypeVar
+
+from more_itertools import chunked
 
 from taxalink.core import Code
 from taxalink.kb.database import Database, each_of
@@ -189,8 +190,7 @@ class Taxonomy:
         """Yield the queries, prefetching in batches the taxa of those that are ids."""
         if isinstance(queries, str):
             raise TaxalinkError("this takes many names or ids. Put one in a list.")
-        stream = iter(queries)
-        while batch := list(islice(stream, _BATCH)):
+        for batch in chunked(queries, _BATCH):
             self.prefetch(int(text) for text in map(str, batch) if is_taxid(text))
             yield from batch
 

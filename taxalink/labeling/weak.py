@@ -4,8 +4,9 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from math import ceil
+
+from more_itertools import chunked
 
 from taxalink.core import NO_CODE, Document, Label, Mention
 from taxalink.kb import Store
@@ -127,7 +128,7 @@ def label_in_batches(
 ) -> Iterator[WeakLabels]:
     """Yield the labels of equal batches, each with a fit of its own, so that memory stays flat."""
     size, harvest = ceil(count / ceil(count / _NOTES_A_FIT)) if count else 0, Harvest()
-    while batch := list(islice(documents, size)):
+    for batch in chunked(documents, size):
         labels = label_notes(batch, kb, functions, model, link, harvest=harvest)
         yield labels
         del batch, labels

@@ -40,7 +40,7 @@ def in_parts(monkeypatch):
     def start():
         whole, read = [], parts.read_mentions
         monkeypatch.setattr(parts, "_LARGE", 0)
-        monkeypatch.setattr(parts, "_NOTES_A_PART", 2)
+        monkeypatch.setattr(parts, "NOTES_A_PART", 2)
         monkeypatch.setattr(search, "_MOST_HELD", 3)
         monkeypatch.setattr(parts, "read_mentions", lambda s, **k: whole.append(s) or read(s, **k))
         return whole

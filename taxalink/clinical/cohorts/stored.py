@@ -6,15 +6,16 @@ This only saves time. `Search` then treats what was read as it treats any result
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
-from itertools import islice
 from typing import TypeVar
+
+from more_itertools import chunked
 
 from taxalink.clinical.cohorts.criteria import Criteria, unmet
 from taxalink.clinical.cohorts.left_out import unsaid
 from taxalink.clinical.cohorts.patients import species_of
 from taxalink.clinical.cohorts.timeline import Timeline
 from taxalink.core import Document, Mention
-from taxalink.formats.results import Results
+from taxalink.formats.results import NOTES_A_PART, Results
 from taxalink.formats.results_database import ResultsDatabase
 from taxalink.formats.results_index import Use, Uses, can_be_queried
 from taxalink.formats.roles import cell_key
@@ -26,7 +27,6 @@ T = TypeVar("T")
 _DayOf = Callable[[str | None, str | None], date | None]
 
 MOST_READ_WHOLE = 2000  # notes
-_NOTES_A_PART = 200
 
 
 class _Part(Results):
@@ -52,7 +52,7 @@ class StoredParts:
         notes = self.database.documents(ids, kinds=self._kinds, texts=False)
         path, layout = self.database.path, self.database.layout()
         yield _Part(path, (), layout)  # so that even an empty database has a layout
-        while part := list(islice(notes, _NOTES_A_PART)):
+        for part in chunked(notes, NOTES_A_PART):
             yield _Part(path, (), layout, texts=part)
 
     def narrow(
