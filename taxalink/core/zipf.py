@@ -29,6 +29,8 @@ CLIPPED_EPITHET = 3.6
 """Below this a word may be the beginning of an epithet."""
 IMPORTED_NAME = 4.5
 """At or above this, an imported name is never tagged, whatever its context."""
+EVERYDAY_SYNONYM = 4.5
+"""At or above this, a synonym in a terminology needs support from its note."""
 EVERYDAY_TERM = 5.0
 """At or above this, even a terminology's preferred name needs support from its note."""
 CLIPPED_GENUS = 5.0

@@ -115,8 +115,8 @@ def _term_rows(kb: Store) -> Iterator[tuple[object, ...]]:
             yield digested, "", "", "", REJECTED, label
 
 
-def _import_term(editor: Editor, row: Row, result: Imported) -> None:
-    terms = editor.terms(row["label"])
+def _import_term(label: str, editor: Editor, row: Row, result: Imported) -> None:
+    terms = editor.terms(label)
     if row["source"].lower() == REJECTED:
         terms.keep_rejected(rejection(row["name"]).text)
         result.rejections += 1
@@ -158,7 +158,9 @@ def _import_row(editor: Editor, row: Row, source: str, default: str, result: Imp
         raise TaxalinkError("it has more cells than the header. Quote the cell that was split.")
     is_own = row["label"] and row["label"].upper() not in (*BUILT_IN_LABELS, Label.DISEASE)
     if row["label"].upper() in editor.kb.vocabularies or (is_own and not row["code"]):
-        return _import_term(editor, row, result)
+        return _import_term(row["label"], editor, row, result)
+    if not row["label"] and editor.kb.terminologies and (concept := editor.kb.term(row["code"])):
+        return _import_term(concept.label, editor, row, result)
     text, code, origin = row["name"], row["code"], row["source"].lower()
     if number := whole_number(code):
         code = str(number)

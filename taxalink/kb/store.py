@@ -285,6 +285,11 @@ class Store(Taxonomy):
     def no_such_name(self, name: str) -> NotInKbError:
         if self.is_removed(name_key(name)):
             return NotInKbError(f"{name!r} was removed from this KB. 'kb add' brings it back.")
+        for label in (label for label, each in self.terminologies.items() if each.meanings(name)):
+            return NotInKbError(
+                f"{name!r} is a concept of {label}, and this takes a taxon. In Python, ask "
+                f"kb.terminology({str(label)!r})."
+            )
         if looks_like_a_term(name):
             return NotInKbError(f"no terminology in this KB has the code {name}. See 'kb load'.")
         if self.is_core:

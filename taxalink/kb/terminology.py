@@ -23,6 +23,11 @@ _ROOTS = """
 """
 # "!" follows the space, so this range holds the names that begin with some words.
 _CONTINUES = f"{_NAMES} AND stems > :key || ' ' AND stems < :key || '!' LIMIT 1"
+_SAMPLE = """
+    SELECT name FROM (SELECT name, row_number() OVER () AS number FROM terms WHERE label = :label)
+    WHERE number % :step = 0
+"""
+_SAMPLED = 300
 _SHORTEST_CORRECTED = 6  # letters of a stem
 _SCOPES = list(Scope)
 _MOST_CACHED = 100_000
@@ -126,6 +131,11 @@ class Terminology:
         """Return all the names, or those from one source."""
         where = "AND source = :source" if source else ""
         return self._names(f"{where} ORDER BY rowid", source=source)
+
+    def sample(self) -> list[str]:
+        """Return the preferred names of some concepts, which are spread over all of them."""
+        ((count,),) = self._run("SELECT count(*) FROM terms WHERE label = :label")
+        return [name for (name,) in self._run(_SAMPLE, step=1 + count // _SAMPLED)]
 
     def is_rejected(self, text: str) -> bool:
         """Return whether the user removed or rejected a name."""

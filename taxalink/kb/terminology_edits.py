@@ -10,6 +10,7 @@ from taxalink.core import Code, Label
 from taxalink.kb.records import USER, NotInKbError
 from taxalink.kb.rejections import digest
 from taxalink.kb.schema import term_names, term_parents, term_rejections, terminologies, terms
+from taxalink.kb.term_forms import other_forms
 from taxalink.kb.terminology import Terminology
 from taxalink.kb.terms import LOADED, Concept, Scope, Synonym, TermName, stems, term_key
 from taxalink.kb.writer import Writer
@@ -46,13 +47,15 @@ class TermEditor:
         edges = ((c.code, p) for c in live for p in c.parents if not concepts[p].obsolete)
         insert(term_parents, ((label, *edge) for edge in edges))
         vocabulary, checksum = set[str](), hashlib.sha256()
+        in_capitals = sum(concept.name.isupper() for concept in live) > len(live) / 2
 
         def names() -> Iterator[tuple[object, ...]]:
             for concept in concepts.values():
                 checksum.update(repr(concept._replace(place="")).encode(errors="replace"))
             for concept in live:
-                own = Synonym(concept.name, Scope.PREFERRED)
-                for text, scope, language in dict.fromkeys([own, *concept.synonyms]):
+                given = [Synonym(concept.name, Scope.PREFERRED), *concept.synonyms]
+                others = [f for name in given for f in other_forms(name, in_capitals=in_capitals)]
+                for text, scope, language in dict.fromkeys([*given, *others]):
                     if key := stems(term_key(text)):
                         vocabulary.update(key.split())
                         yield label, key, text, concept.code, str(scope), language, LOADED, False
@@ -75,10 +78,19 @@ class TermEditor:
         row = text, code and str(code), str(Scope.EXACT), language, USER, ordinary
         self._writer.insert(term_names, [(self._name, key, *row)])
 
-    def remove(self, text: str) -> list[TermName]:
-        """Remove the user's name, or else keep a loaded one out, and return what was removed."""
-        if not (found := self.terminology.named(text)):
-            raise NotInKbError(f"{text!r} is not a name of {self.label}. Try 'kb search'.")
+    def remove(self, text: str, code: Code | None = None) -> list[TermName]:
+        """Remove the user's name, or else keep a loaded one out, and return what was removed.
+
+        With a `code`, only that meaning goes: the next becomes the user's own, and overrules it.
+        """
+        names = self.terminology.named(text)
+        if not (found := [name for name in names if code in (None, name.code)]):
+            owner = code or self.label
+            raise NotInKbError(f"{text!r} is not a name of {owner}. Try 'kb search'.")
+        left = [name for name in names if name not in found and name.scope.implies_concept]
+        if left and any(name.source != USER for name in found):
+            self.add(left[0].text, left[0].code, language=left[0].language)
+            return found
         if own := [name for name in found if name.source == USER]:
             self._forget(text)
         else:

@@ -17,7 +17,10 @@ log = logging.getLogger(__name__)
 
 _COLUMNS = {
     "code": ("code", "codigo", "codi", "id", "concept id", "concept code"),
-    "name": ("name", "nombre", "nom", "term", "termino", "label", "concept name", "description"),
+    "name": (
+        *("name", "nombre", "nom", "term", "termino", "label", "concept name"),
+        *("description", "descripcion", "descripcio"),
+    ),
 }
 _PARENTS = ("parent", "parents", "padre", "padres", "parent code", "parent id", "is a")
 _SYNONYMS = re.compile(r"(?:synonyms?|sinonimos?|sinonims?)(?P<language>[a-z]{2})?\d*")
@@ -34,7 +37,8 @@ def read_concepts(path: Path) -> Iterator[Concept]:
     table, rows = open_table(path, _COLUMNS)
     known = {*_COLUMNS, *map(heading_key, _PARENTS), ""}
     keys = {heading: heading_key(heading) for heading in table.headings}
-    if unread := [h for h, key in keys.items() if not (key in known or _SYNONYMS.fullmatch(key))]:
+    unread = [h for h, key in keys.items() if not (key in known or _SYNONYMS.fullmatch(key))]
+    if unread and not path.is_relative_to(Path(__file__).parents[1]):  # a bundled table has more
         log.info("%s: these columns are not read: %s.", path.name, ", ".join(unread))
     return map(_of_row, rows)
 

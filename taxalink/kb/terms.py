@@ -9,11 +9,12 @@ from taxalink.core.tokens import name_key
 from taxalink.support.memo import memoized
 
 LOADED = "loaded"  # as the source of a name that came from the terminology's file
+LONGEST_ACRONYM = 5  # characters
 
 # What SNOMED CT and ICD add to a name, and no note writes.
 _TAGS = re.compile(
     r"\s*\((?:disorder|finding|situation|substance|product|procedure|morphologic abnormality)\)"
-    r"|,? NOS\b|^\[[A-Z]\]|\s*\[Ambiguous\]"
+    r"|,? (?:NOS|NEOM|SAI)\b|^\[[A-Z]\]|\s*\[Ambiguous\]"
 )
 # The letter that American spelling drops: anaemia, oedema, diarrhoea, tumour.
 _BRITISH = re.compile(r"[ao](?=e(?:a|[a-z]{2}))|(?<=[a-z]{3}o)u(?=r(?:s|al)?$)")
@@ -21,10 +22,12 @@ _ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|es|s|a|e|o|y|as|os|is|ia|ias)$")
 
 
 class Scope(StrEnum):
-    """How a name relates to its concept. All but the first are OBO's."""
+    """How a name relates to its concept. Most are OBO's."""
 
     PREFERRED = "preferred"
     EXACT = "exact"
+    SHORTENED = "shortened"
+    """The preferred name as notes write it, such as "anemia" for "anemia, unspecified"."""
     NARROW = "narrow"
     RELATED = "related"
     BROAD = "broad"
@@ -74,7 +77,11 @@ def term_key(text: str) -> str:
 @memoized
 def stem(word: str) -> str:
     """Return a folded word, in American spelling, without an ending that may vary."""
-    return _ENDING.sub("", _BRITISH.sub("", word))
+    return _ENDING.sub("", in_american(word))
+
+
+def in_american(word: str) -> str:
+    return _BRITISH.sub("", word)
 
 
 def stems(key: str) -> str:

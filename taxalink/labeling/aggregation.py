@@ -1,7 +1,8 @@
 """From votes, each with a probability, to mentions.
 
 Mentions are in two layers: those of the built-in labels, and those of the user's own. Overlaps are
-settled within a layer, so a drug inside an organism's name hides neither.
+settled within a layer, so a drug inside an organism's name hides neither. A terminology's name
+hides no diagnosis, and two terminologies can both have one span.
 """
 
 import json
@@ -115,9 +116,11 @@ def opposed(probability: float, functions: int, against: Iterable[float]) -> flo
 
 def _resolve(text: str, votes: Mapping[Vote, float]) -> tuple[Mention, ...]:
     """Return the mentions of both layers, given the probability of each vote that stands."""
-    layers: dict[bool, dict[Vote, float]] = {}
+    layers: dict[object, dict[Vote, float]] = {}
+    has_terms = any(vote.is_a_term for vote in votes)
     for vote, probability in votes.items():
-        layers.setdefault(vote.label.built_in, {})[vote] = probability
+        layer = vote.label.built_in, has_terms and vote.label == Label.DISEASE
+        layers.setdefault(layer, {})[vote] = probability
     return tuple(in_order(m for layer in layers.values() for m in _resolve_layer(text, layer)))
 
 
@@ -151,7 +154,7 @@ def _resolve_layer(text: str, votes: Mapping[Vote, float]) -> list[Mention]:
     for place, agreeing in sorted(proposals.items()):
         if (span := around.get(place[0])) and place[1] <= span.stop:
             if place[:2] == (span.start, span.stop):
-                wanted = place[2] == span.label
+                wanted = place[2] == span.label or any(vote.is_a_term for vote in agreeing)
             else:
                 wanted = any(vote.span.nested for vote in agreeing)
             if wanted:

@@ -29,6 +29,11 @@ class Vote:
     def code(self) -> Code | None:
         return (self.label.code or self.span.code) if self.label.linked else None
 
+    @property
+    def is_a_term(self) -> bool:
+        """Whether it is for a name of a terminology."""
+        return self.function.built_in and self.label.is_own
+
 
 def collect_votes(note: Note, functions: Iterable[LabelingFunction], labels: Labels) -> list[Vote]:
     """Return every function's votes and vetoes. A mixed note's passages use their own language."""

@@ -173,6 +173,8 @@ def _aggregate(
             weights |= learned
             for found, note, each in zip(estimated, layer, probabilities, strict=True):
                 found.update(zip(note.votes, each, strict=True))
+    for found, note in zip(estimated, votes, strict=True):
+        found |= {vote: found[twin] for vote, twin in note.twins.items()}
     fitted = Weights(weights)
     labelled = [
         note.with_mentions(fitted.resolve(note.text, found, note_votes.cast))

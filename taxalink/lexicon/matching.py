@@ -34,7 +34,7 @@ def matches(
                 if stop - start == 1:
                     fits = not name.in_lexicon or _word_fits(tokens.texts[start], name, style)
                 else:
-                    fits = _ends_a_name(tokens, stop - 1, end, style) and (
+                    fits = ends_a_name(tokens, stop - 1, end, style) and (
                         not _SPELT_OUT.fullmatch(key)
                         or _is_spelt_out(tokens, start, stop, kb.grammar)
                     )
@@ -114,7 +114,7 @@ def _next_word(keys: Sequence[str], position: int, end: int) -> int:
     return 0
 
 
-def _ends_a_name(tokens: Tokens, last: int, end: int, style: Typography) -> bool:
+def ends_a_name(tokens: Tokens, last: int, end: int, style: Typography) -> bool:
     """Return whether the last token belongs to the name: not in "hepatitis a los", "VIH 2 años"."""
     key, following = tokens.keys[last], tokens.keys[last + 1 : min(end, last + 4)]
     if not following:

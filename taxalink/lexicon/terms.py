@@ -1,5 +1,6 @@
 """Finding a terminology's names among a note's tokens."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -12,15 +13,15 @@ from taxalink.kb import Store
 from taxalink.kb.records import USER
 from taxalink.kb.store import per_kb
 from taxalink.kb.terminology import Terminology
-from taxalink.kb.terms import Scope, TermName, stem, term_key
-from taxalink.lexicon.matching import runs, written_as
+from taxalink.kb.terms import LONGEST_ACRONYM, Scope, TermName, in_american, stem, term_key
+from taxalink.lexicon.matching import ends_a_name, runs, written_as
 from taxalink.lexicon.span import Span
 from taxalink.support.memo import memoized
 
 if TYPE_CHECKING:
     from taxalink.lexicon.note import Note
 
-_LONGEST_ACRONYM = 5  # characters
+_VOWELS = frozenset("aeiou")
 
 
 def term_spans(note: "Note", label: Label) -> list[Span]:
@@ -50,8 +51,20 @@ def as_in_names(kb: Store, label: Label, key: str) -> str:
     terminology, own = kb.vocabularies[label], stem(key)
     if own in terminology.vocabulary or not key.isalpha():
         return own
-    is_a_word = kb.grammar.frequency(key) >= zipf.MISSPELLING
-    return own if is_a_word else terminology.corrected(own) or own
+    grammar = kb.grammar
+    if grammar.frequency(key) >= zipf.MISSPELLING or not (meant := terminology.corrected(own)):
+        return own
+    # Medical words are often one letter apart, as "microcitosis" and "macrocitosis" are.
+    may_be_real = grammar.is_jargon(key) and not _is_a_typo(own, meant, grammar)
+    return own if may_be_real else meant
+
+
+def _is_a_typo(written: str, meant: str, grammar: Grammar) -> bool:
+    """Return whether a word one slip from another sounds alike, swaps letters or drops a vowel."""
+    dropped = Counter(meant) - Counter(written)
+    is_shorter = len(written) < len(meant) and dropped.keys() <= _VOWELS
+    is_swapped = len(written) == len(meant) and not dropped
+    return is_shorter or is_swapped or grammar.sound(written) == grammar.sound(meant)
 
 
 @per_kb
@@ -72,36 +85,44 @@ def _matches(note: "Note", terminology: Terminology) -> Iterator[tuple[Span, boo
     keys, vocabulary = [stem for stem, _ in read], terminology.vocabulary
     languages = (None, *(each.code for each in (note.language, *note.language.bases)))
     for start in [at for at, (_, may_start) in enumerate(read) if may_start]:
-        for key, stop in runs(keys, start, note.cell_at(start).stop, terminology.continues):
+        end = note.cell_at(start).stop
+        for key, stop in runs(keys, start, end, terminology.continues):
             if keys[stop - 1] not in vocabulary:
                 break
             if not (terminology.with_stems(key) and is_whole(note.tokens, range(start, stop))):
                 continue
-            text = note.text(Span(start, stop))
+            if stop - start > 1 and not ends_a_name(note.tokens, stop - 1, end, note.typography):
+                continue
+            text, is_cased = note.text(Span(start, stop)), not note.typography.in_capitals(start)
             for name in terminology.named(text) or terminology.with_stems(key):
                 usable = name.scope.implies_concept and name.language in languages
                 span = written_as(note.keys, start, stop, name.text.replace("-", "/+"))
                 if usable and span and _is_written(name, text, note.grammar):
-                    yield span.coded(name.code), _is_everyday(name, text, note.grammar)
+                    yield span.coded(name.code), _is_everyday(name, text, note.grammar, is_cased)
                     break
 
 
 def _is_written(name: TermName, text: str, grammar: Grammar) -> bool:
     """Return whether a text is the name, and not another word with the same stem."""
-    if name.text.isupper() and len(name.text) <= _LONGEST_ACRONYM:  # "ALL" is not "all"
+    if name.text.isupper() and len(name.text) <= LONGEST_ACRONYM:  # "ALL" is not "all"
         return text.removesuffix("s") == name.text
     key = name_key(text)
-    if " " in key or key in grammar.keys(term_key(name.text)):
+    least = min(map(grammar.frequency, text.split()))
+    if least >= zipf.FUNCTION_WORD and name.source != USER:
+        return False
+    if " " in key or in_american(key) in map(in_american, grammar.keys(term_key(name.text))):
         return any(map(str.isalpha, key))
-    return len(key) > _LONGEST_ACRONYM and not grammar.is_ordinary(text)
+    return len(key) > LONGEST_ACRONYM and not grammar.is_ordinary(text)
 
 
-def _is_everyday(name: TermName, text: str, grammar: Grammar) -> bool:
+def _is_everyday(name: TermName, text: str, grammar: Grammar, is_cased: bool) -> bool:
+    """Return whether a text is an everyday word. It `is_cased` unless amid capitals."""
     if name.source == USER:
         return name.ordinary
-    if (name.text.isupper() and text.removesuffix("s").isupper()) or grammar.is_jargon(text):
+    if name.text.isupper() and text.removesuffix("s").isupper():
+        return not is_cased and grammar.frequency(text) >= zipf.EVERYDAY_TERM
+    if grammar.is_jargon(text):
         return False
-    if " " in text:
-        return min(map(grammar.frequency, text.split())) >= zipf.FUNCTION_WORD
-    least = zipf.EVERYDAY_TERM if name.scope == Scope.PREFERRED else zipf.EVERYDAY_NAME
+    is_preferred = name.scope in (Scope.PREFERRED, Scope.SHORTENED)
+    least = zipf.EVERYDAY_TERM if is_preferred else zipf.EVERYDAY_SYNONYM
     return len(text) < 3 or grammar.frequency(text) >= least

@@ -47,6 +47,7 @@ WEIGHTS = {
 }
 _OF_A_NAME = 0.95  # the confidence in a code that a name or an annotation gives
 _LEAST_TOTAL = 0.25  # if the candidates' probabilities sum to less, the mention gets no code
+_LEAST_FOR_A_SIBLING = 0.35
 _AGREEMENT = 0.6  # of the candidates' probability
 _NEIGHBOURS, _FAR = 15, 0.4
 _RUNNERS_UP, _RIVALS, _MOST_HELD = 3, 5, 20  # numbers of candidates
@@ -89,10 +90,18 @@ class TermRanker:
                 linked, code=code, reason=reason, confidence=_OF_A_NAME if code else None
             )
         in_note = set(named.values())
-        ranked = linear.ranked(self.weights, self.candidates(note.kb, terminology, text, in_note))
+        candidates = self.candidates(note.kb, terminology, text, in_note)
+        ranked = linear.ranked(self.weights, candidates)
+        uncoded = replace(linked, code=None, reason="nothing_fits", confidence=None)
         if sum(share for _, share in ranked) < _LEAST_TOTAL:
-            return replace(linked, code=None, reason="nothing_fits", confidence=None)
+            return uncoded
         code, share = ranked[0] if self._uses[ranked[0][0]] else _agreed(terminology, ranked)
+        if (
+            share < _LEAST_FOR_A_SIBLING
+            and _is_a_sibling(candidates[code])
+            and not self._uses[code]
+        ):
+            return uncoded
         reason = "similar" if code == ranked[0][0] else "broader"
         others = tuple(each for each in ranked if each[0] != code)[:_RUNNERS_UP]
         return replace(mention, code=code, reason=reason, confidence=share, runners_up=others)
@@ -168,6 +177,14 @@ class TermRanker:
     @cached_property
     def _uses(self) -> Counter[Code]:
         return Counter(code for codes in self.annotations.values() for code in codes)
+
+
+def _is_a_sibling(evidence: Evidence) -> bool:
+    """Return whether a name and a mention each say what the other does not.
+
+    "Heart failure" is like "renal failure" in that way, and is no code for it.
+    """
+    return evidence.get("says_more", 0) > 0.9 and evidence["mention_covered"] < 0.6
 
 
 def _agreed(terminology: Terminology, ranked: Sequence[tuple[Code, float]]) -> tuple[Code, float]:

@@ -96,6 +96,13 @@ def test_a_mention_that_fits_several_kinds_gets_the_concept_over_them(load):
     assert (str(linked.code), linked.reason) == ("D:2", "broader")
 
 
+def test_a_mention_gets_no_code_of_a_sibling(load):
+    load("code,name\nD:1,heart failure\nD:2,asthma\nD:3,renal colic\n", "terms.csv")
+    text = "liver failure"
+    mention = Mention(0, len(text), Label("DISORDER"), text)
+    assert taxalink.load(language="en").link(text, [mention])[0].reason == "nothing_fits"
+
+
 def test_a_function_asks_for_names_under_a_concept(load):
     load()
 
@@ -180,3 +187,43 @@ def test_a_tested_or_untolerated_drug_was_not_taken(cli, text, taken):
     cli("kb", "load", "antimicrobials", "--label", "DRUG")
     rows = taxalink.find(taxalink.load().annotate_notes([text]), under="carbapenems")
     assert [row["text"] for row in rows] == taken
+
+
+def test_an_allergen_was_not_taken_however_it_is_spelt(load):
+    load("code,name\nM:1,ibuprofeno\nM:2,AAS\nM:3,tramadol\nM:4,disnea\n", "terms.csv")
+    text = "Alergia a ibuprofeno y AAS. Anafilaxia con disnea. Toma tramadol."
+    statuses = [m.status for m in taxalink.load(language="es").annotate(text)]
+    assert statuses == ["general", "general", "present", "present"]
+
+
+@pytest.mark.parametrize("text", ["Paciente con tuberculosis pulmonar.", "Tuberculosis activa."])
+def test_a_terminology_hides_no_diagnosis_and_no_other_terminology(load, cli, text):
+    before = [m for m in taxalink.load().annotate(text) if m.label == "DISEASE"]
+    load("code,name,synonyms\nA15,tuberculosis pulmonar,tuberculosis\n", "terms.csv")
+    cli("kb", "load", "terms.csv", "--label", "OTHER")
+    after = taxalink.load().annotate(text)
+    assert before == [m for m in after if m.label == "DISEASE"] != []
+    (labelled,) = taxalink.label([text])
+    for mentions in (after, labelled.mentions):
+        assert [m.label for m in mentions if m.label.is_own] == ["DISORDER", "OTHER"]
+
+
+def test_removing_one_meaning_leaves_the_other(load, cli):
+    load("code,name,synonyms\nA:1,oral drug,vancomycin\nA:2,injected drug,vancomycin\n", "t.csv")
+    assert "not a name of" in cli("kb", "remove", "oral drug", "A:2").err
+    cli("kb", "remove", "vancomycin", "A:1")
+    assert found("Given vancomycin.") == [("vancomycin", "A:2")]
+
+
+def test_a_loaded_code_is_imported_with_no_label_and_is_never_called_unknown(load, cli):
+    load()
+    Path("names.csv").write_text("name,code\nzorbiosis,D:3\n")
+    cli("kb", "import", "names.csv")
+    assert found("A zorbiosis.") == [("zorbiosis", "D:3")]
+    with pytest.raises(taxalink.TaxalinkError, match="is a concept of DISORDER"):
+        KnowledgeBase().lineage("D:3")
+
+
+def test_a_load_that_fails_starts_no_kb(load):
+    assert load("code,name,parent\nD:1,a,D:9\n", "t.csv", "--kb", "new.sqlite").status
+    assert [path.name for path in Path().iterdir() if "sqlite" in path.name] == []

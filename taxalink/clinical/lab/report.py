@@ -12,7 +12,7 @@ from taxalink.clinical.lab.asides import Asides, is_title
 from taxalink.clinical.lab.findings import Findings
 from taxalink.clinical.lab.headings import Headings
 from taxalink.clinical.lab.isolates import Isolate
-from taxalink.clinical.lab.not_taken import is_a_drug, not_taken
+from taxalink.clinical.lab.not_taken import is_a_drug, is_a_term, not_taken
 from taxalink.clinical.lab.outcomes import Outcome, outcome, shows_only_igg
 from taxalink.clinical.lab.owners import give_findings
 from taxalink.clinical.lab.parts import beside
@@ -44,11 +44,11 @@ class Report:
         self._reader, self._sheet = reader, Sheet(reader.segments, targets)
         self._mentions = place_mentions(self._sheet, targets)
         self._cultured = [m for m in self._mentions if reader.organisms and may_be_isolated(m)]
-        drugs = [] if reader.organisms else list(filter(is_a_drug, self._mentions))
-        if self._cultured or drugs:
+        terms = [] if reader.organisms else list(filter(is_a_term, self._mentions))
+        if self._cultured or any(map(is_a_drug, terms)):
             place_markers_and_drugs(self._sheet)
         self._headings = Headings(self._sheet)
-        self._not_taken = not_taken(drugs, self._sheet, self._headings)
+        self._not_taken = not_taken(terms, self._sheet, self._headings)
         self._specimens = Specimens(self._sheet)
         self._asides = Asides(self._sheet, self._specimens, organisms=reader.organisms)
         self._sampling = sampling.Sampling(

@@ -1,6 +1,7 @@
 """The `kb` commands that write."""
 
 import io
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -18,7 +19,7 @@ from taxalink.commands.options import KbOption
 from taxalink.commands.terminal import say
 from taxalink.core import Code, Resistance
 from taxalink.core.tokens import name_key
-from taxalink.kb import Editor, Store
+from taxalink.kb import CORE, Editor, Store
 from taxalink.kb.edits import checked_code, clean_name
 from taxalink.kb.name_lists import ListFormat, export_names, import_names
 from taxalink.kb.records import DIAGNOSES, OWN_TOPIC, USER, Name
@@ -80,12 +81,15 @@ def load(
     Example: taxalink kb load antimicrobials --label DRUG
     """
     bundled = str(file) == "antimicrobials" and not file.is_file()
-    with _editing(kb) as editor:
+    with _started(kb) as path, _editing(path) as editor:
+        before = editor.terms(label).terminology.info()["concepts"]
         editor.load(drugs.TABLE if bundled else file, label)
         terminology = editor.terms(label).terminology
         counts = terminology.info()
         lost = sum(not terminology.find(n.code) for n in terminology.names(USER) if n.code)
     say(f"Loaded {terminology.label}: {counts['concepts']} concepts, {counts['names']} names.")
+    if before:
+        say(f"They replace the {before} concepts that it had.")
     if lost:
         say(f"Of your own names, {lost} have a code that it lacks. 'kb export' lists them.")
 
@@ -170,7 +174,8 @@ def remove(
     with _editing(kb) as editor:
         owners = (each for each, its in editor.kb.vocabularies.items() if its.named(name))
         if label := label or (None if name in editor.kb else next(owners, None)):
-            gone = editor.terms(label).remove(name)[0]
+            terms = editor.terms(label)
+            gone = terms.remove(name, terms.terminology.resolve(code) if code else None)[0]
             return say(f"Removed {gone.text!r} from {label.upper()} ({gone.source})")
         lines = [f"Removed {_summary(editor.kb, each)}" for each in editor.remove(name, code)]
         left = editor.kb.everywhere.look_up(name_key(name))
@@ -264,6 +269,17 @@ def export(
         tree = graph.subtree(store, codes[0], depth)
     with _opened(output) as file:
         (graph.write_graphml if chosen == ExportFormat.GRAPHML else graph.write_newick)(tree, file)
+
+
+@contextmanager
+def _started(kb: Path | None) -> Iterator[Path | None]:
+    """Yield a KB's path. If there is no such file, a block that succeeds makes it from the core."""
+    if kb is None or kb.exists():
+        yield kb
+        return
+    with replacing(kb) as draft:
+        yield shutil.copyfile(CORE, draft)
+    say(f"Started {kb} from the core KB.")
 
 
 def _editing(kb: Path | None) -> AbstractContextManager[Editor]:
