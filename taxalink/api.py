@@ -74,7 +74,8 @@ def label(
     store = KnowledgeBase.of(kb, language)
     with opening_notes(notes, **table) as read:
         labelled = weak_labels(read, store, lfs, disable, labels, aggregator)
-        return Documents(labelled, RecordLayout(kept=read.kept), store.describe)
+        layout = RecordLayout(kept=read.kept)
+        return Documents(labelled, layout, store.describe, have_own_ids=read.have_own_ids)
 
 
 def weak_labels(

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -112,7 +113,7 @@ def _inputs(source: NoteSource) -> Iterator[Path | Frame | Source]:
             yield frame
         else:
             note = each if isinstance(each, Document) else Document(f"note-{number}", each)
-            yield _source(note, f"note {number}")
+            yield replace(_source(note, f"note {number}"), has_own_id=note is each)
 
 
 def _looks_like_a_path(text: str) -> bool:

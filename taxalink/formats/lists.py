@@ -41,10 +41,12 @@ class Documents(Saving, list[Document]):
         layout: RecordLayout,
         describe: Describe,
         entries: Sequence[Entry] | None = None,
+        *,
+        have_own_ids: bool = True,
     ) -> None:
         """Hold the documents. `entries` gives the rows' order and marks, if the input had any."""
         super().__init__(documents)
-        self.layout, self.entries = layout, entries
+        self.layout, self.entries, self.have_own_ids = layout, entries, have_own_ids
         codes = {mention.code for note in self for mention in note.mentions}
         self._taxa = {code: describe(code) for code in codes if code}  # a KB cannot be pickled
 
@@ -59,7 +61,9 @@ class Documents(Saving, list[Document]):
 
     def __getitem__(self, index: Any) -> Any:
         found = super().__getitem__(index)
-        return Documents(found, self.layout, self._describe) if isinstance(index, slice) else found
+        if not isinstance(index, slice):
+            return found
+        return Documents(found, self.layout, self._describe, have_own_ids=self.have_own_ids)
 
     def _describe(self, code: Code) -> str:
         return self._taxa.get(code, "")

@@ -21,6 +21,7 @@ from taxalink.formats.dataframes import Frame
 from taxalink.formats.extraction import repaired
 from taxalink.formats.header import MOST_TITLE_ROWS, UnclearHeaderError, find_table
 from taxalink.formats.queries import Query
+from taxalink.formats.roles import PATIENT, role_of
 from taxalink.formats.source import JSON_LINES, PARQUET, Source
 from taxalink.formats.table import fitted
 from taxalink.formats.tally import Tally
@@ -49,6 +50,7 @@ class _Row(NamedTuple):
     columns: str
     """A description of the columns that were read, for the log."""
     metadata: Metadata
+    has_own_id: bool
 
 
 class _Columns(NamedTuple):
@@ -58,6 +60,7 @@ class _Columns(NamedTuple):
     id: int | None
     kept: dict[str, int]
     in_words: str
+    has_own_ids: bool
 
     @property
     def wanted(self) -> list[int]:
@@ -66,12 +69,10 @@ class _Columns(NamedTuple):
     def row(self, place: str, cells: Mapping[int, object] | Sequence[object]) -> _Row:
         metadata = {name: metadata_text(cells[at]) for name, at in self.kept.items()}
         name = _BY_ROW if self.id is None else cells[self.id]
-        return _Row(place, name, cells[self.text], self.in_words, metadata)
+        return _Row(place, name, cells[self.text], self.in_words, metadata, self.has_own_ids)
 
 
-def table_sources(
-    table: NoteTable, options: TableOptions, tally: Tally, *, needs_ids: bool = False
-) -> Iterator[Source]:
+def table_sources(table: NoteTable, options: TableOptions, tally: Tally) -> Iterator[Source]:
     """Yield a note for each row of a table."""
     file, suffix = table.file, table.suffix
     if isinstance(file, Frame):
@@ -83,16 +84,11 @@ def table_sources(
         rows = read(file, options, tally)
     for number, row in enumerate(rows, 1):
         tally.notes[f"{table.origin}: {row.columns}"] += 1
-        if needs_ids and row.id is _BY_ROW:
-            raise TaxalinkError(
-                f"{table.origin}: a results database needs the notes' own ids, since the next "
-                "run's rows would replace these. Give --id-column."
-            )
         name = f"{file.stem}-{number}" if row.id is _BY_ROW else row.id
         source = row_source(row.place, name, row.text)
         if not source.problem and not (source.text or "").strip():
             tally.add("Notes with no text", row.place)
-        yield replace(source, metadata=row.metadata) if row.metadata else source
+        yield replace(source, metadata=row.metadata, has_own_id=row.has_own_id)
 
 
 def row_source(place: str, name: object, text: object) -> Source:
@@ -135,7 +131,9 @@ def _chosen(
     read = {text, name, *kept.values()}
     others = sum(bool(cell.strip()) for at, cell in enumerate(header) if at not in read)
     unread = f"; {others} other column{'s' * (others > 1)} not read" * bool(others)
-    return _Columns(text, name, kept, f"text in {options.called(header, text)}, {ids}{unread}")
+    own_ids = name is not None and bool(options.id or role_of(header[name]) != PATIENT)
+    in_words = f"text in {options.called(header, text)}, {ids}{unread}"
+    return _Columns(text, name, kept, in_words, own_ids)
 
 
 def _frame(frame: Frame, options: TableOptions) -> Iterator[_Row]:
@@ -145,7 +143,9 @@ def _frame(frame: Frame, options: TableOptions) -> Iterator[_Row]:
     columns = _chosen(replace(options, id=BY_ROW) if by_index else options, header, sample, frame)
     if by_index:
         in_words = columns.in_words.replace("numbered by row", "id in the index")
-        columns = columns._replace(in_words=in_words)
+        index = frame.data.index  # pandas numbers the rows of a table that has no other
+        is_own = index.name is not None or index.inferred_type != "integer"
+        columns = columns._replace(in_words=in_words, has_own_ids=is_own)
     rows = zip(frame.data.index, frame.cells(columns.wanted), strict=True)
     for number, (index, cells) in enumerate(rows, 1):
         row = columns.row(f"{frame}, row {number}", dict(zip(columns.wanted, cells, strict=True)))

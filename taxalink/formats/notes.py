@@ -18,7 +18,13 @@ from taxalink.formats.extraction import is_damaged
 from taxalink.formats.folders import is_brat, list_folder, note_folder, unescaped
 from taxalink.formats.note_tables import NoteTable, table_sources
 from taxalink.formats.queries import Query
-from taxalink.formats.source import DATABASE_SUFFIXES, TABLE_SUFFIXES, Source, UnreadKindError
+from taxalink.formats.source import (
+    DATABASE_SUFFIXES,
+    NEEDS_IDS,
+    TABLE_SUFFIXES,
+    Source,
+    UnreadKindError,
+)
 from taxalink.formats.tally import Tally
 from taxalink.formats.tools.exports import tasks_in, tool_of
 from taxalink.support.errors import TaxalinkError
@@ -110,6 +116,8 @@ class Notes:
         stored = (name for part in self._parts if isinstance(part, _Stored) for name in part.kept())
         self.kept = list(dict.fromkeys([*self._options.keep, *given, *stored]))
         """The names of the notes' metadata."""
+        self.have_own_ids = True
+        """Whether they may be stored in a results database, as the first pass finds."""
         self.count = self.skipped = self._extracted = 0
 
     def __iter__(self) -> Iterator[Source]:
@@ -143,6 +151,9 @@ class Notes:
                 if named and source.name and not new:
                     [(first,)] = seen.execute("SELECT place FROM notes WHERE name=?", [key])
                     raise _repeated(os.fsdecode(first), source)
+                if self._nightly and not source.has_own_id:
+                    raise TaxalinkError(f"{source.place}: {NEEDS_IDS} Give --id-column.")
+                self.have_own_ids &= source.has_own_id
                 self.count += 1
                 yield source
         if blank and tables and (self.count or not self._nightly):
@@ -196,7 +207,7 @@ class Notes:
     def _sources(self, tally: Tally) -> Iterator[Source]:
         for part in self._parts:
             if isinstance(part, NoteTable):
-                yield from table_sources(part, self._options, tally, needs_ids=self._nightly)
+                yield from table_sources(part, self._options, tally)
             elif isinstance(part, _Stored | _Export):
                 yield from part.sources()
             elif isinstance(part, _Folder):

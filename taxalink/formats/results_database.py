@@ -19,6 +19,7 @@ from taxalink.core.attributes import EMPTY
 from taxalink.formats.record import RecordLayout
 from taxalink.formats.results import NOTES_A_PART, Results
 from taxalink.formats.results_index import LISTED, index_notes
+from taxalink.formats.roles import PATIENT, WARD, role_of
 from taxalink.support.errors import TaxalinkError
 from taxalink.support.files import OPEN, require
 
@@ -59,6 +60,10 @@ _PUT_NOTE = """
     INSERT INTO notes (name, digest, setup, language, metadata) VALUES (?, ?, ?, ?, ?)
     ON CONFLICT (name) DO UPDATE SET (digest, setup, language, metadata) =
         (excluded.digest, excluded.setup, excluded.language, excluded.metadata)
+"""
+_SAMPLE_ALIKE = """
+    INSERT INTO samples SELECT key, ?2, value FROM notes, json_each(metadata)
+    WHERE instr(metadata, ?2) AND key = ?1 AND substr(value, 1, length(?2)) = ?2 LIMIT 1
 """
 # What `find` selects by. Mentions that agree in these are of one kind.
 _OF_A_KIND = (
@@ -216,6 +221,11 @@ class ResultsDatabase:
         query = "SELECT 1 FROM notes WHERE name = ? AND digest = ? AND setup = ?"
         return bool(self._value(query, name, digest, setup))
 
+    def names_of(self, digest: bytes, beginning: str) -> set[str]:
+        """Return the names that begin so, of the notes with this digest."""
+        query = "SELECT name FROM notes WHERE name BETWEEN ?1 AND ?1 || '~' AND digest = ?2"
+        return {name for (name,) in self.run(query, (beginning, digest))}
+
     def metadata(self, name: str) -> dict[str, str]:
         """Return a stored note's kept cells, or none for a new note."""
         return dict(
@@ -235,7 +245,10 @@ class ResultsDatabase:
         ids = []
         for note, digest in notes:
             metadata = {name: cell for name, cell in note.metadata.items() if cell}
+            changed = self.metadata(note.name).items() - metadata.items()
             self.run(_PUT_NOTE, (note.name, digest, setup, note.language, _as_json(metadata)))
+            for name, cell in changed:
+                self._replace_sample(name, cell)
             ids.append(number := self._value("SELECT id FROM notes WHERE name = ?", note.name))
             self.run("REPLACE INTO texts VALUES (?, ?)", (number, note.text))
             self.run("DELETE FROM mentions WHERE note = ?", [number])
@@ -249,6 +262,12 @@ class ResultsDatabase:
                 rows = ((name, cell[:_BEGINNING], cell) for cell in cells)
                 self.connection.executemany("INSERT OR IGNORE INTO samples VALUES (?, ?, ?)", rows)
         return ids
+
+    def _replace_sample(self, name: str, cell: str) -> None:
+        """Drop a sample that a note no longer has, since it may be a typo. Take its like."""
+        gone = self.run("DELETE FROM samples WHERE name = ? AND cell = ?", (name, cell)).rowcount
+        if gone and role_of(name) not in (PATIENT, WARD):
+            self.run(_SAMPLE_ALIKE, (name, cell[:_BEGINNING]))
 
     def mark(self, note: int, changes: Mapping[int, Mapping[str, Any]]) -> None:
         """Record what corrections change in a note's mentions, which are given by number."""

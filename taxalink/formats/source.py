@@ -23,6 +23,10 @@ UNREAD_SUFFIXES = (
     *(".doc", ".odt", ".pages", ".wpd", ".xml", ".json", ".hl7", ".msg", ".eml"),
     *(".tif", ".tiff", ".zip", ".gz", ".7z", ".rar"),
 )
+NEEDS_IDS = (
+    "a results database needs the notes' own ids. With a row's or a patient's number, the next "
+    "batch would replace these notes."
+)
 _UNWRITABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 
 
@@ -43,6 +47,8 @@ class Source:
     """The note's text, or None if it must be read from the file `place`."""
     problem: str = ""
     metadata: Metadata = field(default_factory=dict, repr=False)
+    has_own_id: bool = True
+    """False if another batch may have a different note of this name, such as a row's number."""
 
     def read(self) -> Document:
         if self.problem:

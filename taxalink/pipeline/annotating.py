@@ -112,7 +112,8 @@ class Pipeline:
         with reading_notes(notes, **table) as (read, documents):
             annotated = list(map(self.annotated, progress(documents, "Annotating")))
             self.kb.tell_languages(note.language for note in annotated)
-            return Documents(annotated, self.layout.keeping(read.kept), self.kb.describe)
+            layout = self.layout.keeping(read.kept)
+            return Documents(annotated, layout, self.kb.describe, have_own_ids=read.have_own_ids)
 
     def annotate_isolates(self, path: Path | str, keep: Iterable[str] | str = ()) -> Documents:
         """Return a note for each isolate of a laboratory's export, as `--isolates` does."""

@@ -12,7 +12,7 @@ from taxalink.formats.inputs import NoteSource, TableKeywords, opening_notes
 from taxalink.formats.lists import Documents, Records, Rows
 from taxalink.formats.notes import Notes
 from taxalink.formats.reading import audit_part
-from taxalink.formats.source import AUDIT_RANDOM
+from taxalink.formats.source import AUDIT_RANDOM, NEEDS_IDS
 from taxalink.labeling.function_set import Functions, load_functions
 from taxalink.pipeline.annotating import KbSource, LabelNames
 from taxalink.pipeline.knowledge_base import KnowledgeBase
@@ -72,5 +72,7 @@ def save(results: Documents | Records, path: Path, chosen: str | None, kb: KbSou
     ):
         raise TaxalinkError(f"{path}: this exists, and is not a result. Choose another name.")
     out = Output.choose(path, Format(chosen) if chosen else None, Notes([]), (), SAVED_FORMATS)
+    if out.format == Format.SQLITE and not results.have_own_ids:
+        raise TaxalinkError(f"{NEEDS_IDS} Annotate them with id_column=, or as a dict by id.")
     out = Output(out.path, out.format, PRIVATE)
     out.write(results, results.layout, KnowledgeBase.of(kb), results.entries)

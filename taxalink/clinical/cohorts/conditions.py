@@ -51,12 +51,19 @@ class Conditions:
         layout: RecordLayout,
         kept: Callable[[str], str | None],
     ) -> None:
+        columns = {name: kept(name) for name in given}
+        keys = {name: set(map(cell_key, wanted)) for name, wanted in given.items()}
+        self._cells = [(column, keys[name]) for name, column in columns.items() if column]
         self._tests = [
-            (_values(name, wanted, layout, kept(name)), set(map(cell_key, wanted)))
-            for name, wanted in given.items()
+            (_values(name, given[name], layout), keys[name]) for name in given if not columns[name]
         ]
 
+    def hold_of_note(self, note: Document) -> bool:
+        """Return whether a note meets the conditions on kept columns."""
+        return all(cell_key(note.metadata.get(name) or "") in keys for name, keys in self._cells)
+
     def hold(self, note: Document, mention: Mention) -> bool:
+        """Return whether a mention meets the other conditions."""
         return all(
             any(
                 cell_key("" if v is None else str(v)) in wanted
@@ -66,9 +73,7 @@ class Conditions:
         )
 
 
-def _values(name: str, wanted: list[str], layout: RecordLayout, column: str | None) -> Values:
-    if column:
-        return lambda note, m: [note.metadata.get(column)]
+def _values(name: str, wanted: list[str], layout: RecordLayout) -> Values:
     if field := _FIELDS.get(key := heading_key(name)):
         return field
     for attribute in (each for each in layout.attributes if heading_key(each.name) == key):

@@ -9,7 +9,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from taxalink.clinical.cohorts.checks import name_digest
@@ -31,6 +31,9 @@ _MARKS = "\n\r.!?"
 # A sentence that was copied stands alone again: "SARM en orina" is not in "No SARM en orina".
 _ENDS_ONE = re.compile(r"(?:^|[\n\r.!?])[^\w\n]*\Z")
 _BEGINS_ONE = re.compile(r"[^\w\n]*(?:\Z|[\n\r.!?])")
+_DATE = re.compile(r"\d[/.-]\d|\d{4}")
+_BARE_RESULT = 8  # words
+_COPIED_FOR = timedelta(180)
 
 
 class Correction(NamedTuple):
@@ -65,11 +68,28 @@ class Correction(NamedTuple):
 
     def places(self, note: Document) -> list[range]:
         """Return the characters of the note to which it applies."""
+        if self._is_refiled(note):
+            return []
         before, text, after = map(_pattern, (self.before, self.text, self.after))
         found = list(re.finditer(rf"{before}\s*({text})\s*{after}", note.text, re.IGNORECASE))
         places = [range(*each.span(1)) for each in found if self._stands_alone(each)]
         unmoved = [place for place in places if place.start == self.start]
         return unmoved if unmoved and note.name == self.note else places
+
+    @property
+    def may_recur(self) -> bool:
+        """Whether its sentence is a culture's bare result, which a new one would repeat."""
+        sentence = self.before + self.text + self.after
+        is_bare = len(sentence.split()) <= _BARE_RESULT and not _DATE.search(sentence)
+        return is_bare and bool(self.seen["specimen"])
+
+    def _is_refiled(self, note: Document) -> bool:
+        """Return whether its own note has been rewritten for another patient."""
+        if note.name != self.note or not self.patient:
+            return False
+        theirs = note.metadata.get(self.patient_column or "") or self.patient
+        is_moved = cell_key(theirs) != cell_key(self.patient)
+        return is_moved and self.seen["note"] != name_digest(note.text)
 
     def _stands_alone(self, found: re.Match[str]) -> bool:
         text, words = found.string, found[0].strip()
@@ -196,10 +216,11 @@ class Corrections:
                 self._database.mark(number, whole)
 
     def _is_later(self, number: int, note: Document, correction: Correction) -> bool:
-        """Return whether a note is no older than a correction's: by date, or else as stored."""
+        """Return whether a note may have copied a correction's: by date, or else as stored."""
         days = self._day(note), self._day(self._note(correction.note))
         if days[0] and days[1]:
-            return days[0] >= days[1]
+            is_stale = correction.may_recur and days[0] - days[1] > _COPIED_FOR
+            return days[0] >= days[1] and not is_stale
         return number > next(self._database.ids("name = ?", correction.note))
 
     def _note(self, name: str) -> Document:

@@ -10,6 +10,7 @@ from taxalink.core import NO_CODE, Code, Document, Mention, Resistance
 from taxalink.formats.roles import cell_key
 from taxalink.kb import Store
 from taxalink.kb.store import per_kb
+from taxalink.lexicon.subtypes import complex_of
 
 _TO_IDENTIFY = timedelta(14)  # a species that is named so soon after a vaguer word explains it
 _AUREUS, _ENTEROCOCCUS = Code.of(1280), Code.of(1350)
@@ -74,10 +75,18 @@ def first_findings(kb: Store, findings: list[Finding], asked: Collection[str]) -
     for finding in sorted(without_vague(kb, findings), key=_precedence):
         m = finding.mention
         kinds = [str(kind) for kind in m.resistance if not asked or kind in asked] or [""]
-        pairs = {(species, kind) for species in species_of(kb, m.code) for kind in kinds}
+        taxa = (_with_its_complex(kb, species) for species in species_of(kb, m.code))
+        pairs = {(taxon, kind) for taxon in taxa for kind in kinds}
         if not pairs <= seen:
             seen |= pairs
             yield finding
+
+
+@per_kb
+def _with_its_complex(kb: Store, species: Code) -> Code:
+    """Return the complex that is named after a species. Laboratories write either for it."""
+    is_known = species.taxid and kb.find(species.taxid)
+    return (complex_of(kb, species) if is_known else None) or species
 
 
 def without_vague(

@@ -189,10 +189,13 @@ class Search:
         held, timeline, kb = self._survey.held, self.timeline, self.kb
         again = (self._candidates(note) for part in self._parts for note in part.documents())
         for note in again if held is None else held:
+            # A patient who was first found on another ward is not new on this one.
+            if not ((is_asked := self._conditions.hold_of_note(note)) or self.first):
+                continue
             own = []
             for m in (m for m in note.mentions if self._conditions.hold(note, m)):
                 day = timeline.day_of(note, m)
-                if left_out.passes(m, self._unsaid(m), counted=timeline.holds(day)):
+                if left_out.passes(m, self._unsaid(m), counted=is_asked and timeline.holds(day)):
                     own.append(Finding(note, m, day))
             if counting:
                 own = without_vague(kb, own, lambda code: any(map(kb.is_broad, code.taxids)))
@@ -210,7 +213,7 @@ class Search:
             log.warning(
                 "Mentions with no %s, whose notes each count as one: %d.", self.first, blank
             )
-        return (finding for finding in findings if id(finding) in kept)
+        return (f for f in findings if id(f) in kept and self._conditions.hold_of_note(f.note))
 
     def _in_period(self, findings: Iterable[Finding]) -> Iterator[Finding]:
         undated, first, outside, timeline = 0, "", 0, self.timeline

@@ -66,6 +66,11 @@ def is_isolate(text: str) -> bool:
     return text.startswith(TITLE)
 
 
+def first_name(name: str) -> str:
+    """Return the name of the first of a sample's alike isolates, which are numbered by row."""
+    return re.sub(r"-\d\d?$", "", name)
+
+
 def read_exports(paths: Sequence[Path], keep: Sequence[str], knows: Callable[[str], bool]) -> Notes:
     """Return the isolates of some files as notes. Of one that several have, the last counts.
 

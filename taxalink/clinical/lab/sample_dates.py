@@ -15,6 +15,7 @@ _SHORT = (
 )
 _BOTTLES = r"(?! ?(?:frascos|botellas|sets?|bottles|hemoc|mg|g\b|h\b))"
 _YEAR = r"(?:(?<=\ben )|(?<=\bin )|(?<=desde )|(?<=since )|(?<=\())(?:\d\d?/)?(?:19|20)\d\d"
+_SINCE = r"(?:(?<=desde )|(?<=since )|(?<=des de ))"
 _FIELD = re.compile(
     r"(?:fecha|data|f\.) ?(?:de |d')?(?:la )?(?:toma|muestra|mostra|extracci|recogida|obtenci)"
     r"|(?:collection|sample|specimen) date|collected|date (?:of collection|taken)",
@@ -32,7 +33,7 @@ _LABEL_LENGTH = 25  # characters between a field's label and its date
 def sampled_on(note: Note, span: Span, *, is_past: bool) -> str | None:
     """Return the date nearest to a mention in its sentence, or else that of a field above it.
 
-    A month or a year alone counts only for what is past.
+    A month or a year alone counts only for what is past, or after "since".
     """
     text, (start, end) = note.document.text, note.offsets(span)
     sentence = note.sentence_at(span.start)
@@ -69,5 +70,6 @@ def _dates(grammar: Grammar, vague: bool) -> re.Pattern[str]:
         rf"\d\d?(?: de | d'|[ -]){month}(?:{year}|-(?:20)?\d\d)?",
         rf"{month} \d\d?{year}",
     ]
-    forms += [_YEAR, f"{month}{year}"] * vague + [f"(?:{_SHORT}){_BOTTLES}"]
+    since = "" if vague else _SINCE
+    forms += [f"{since}{_YEAR}", f"{since}{month}{year}", f"(?:{_SHORT}){_BOTTLES}"]
     return re.compile(rf"(?<![\w/.-])(?:{'|'.join(forms)})(?![\w/]|[.,-]\d)", re.IGNORECASE)

@@ -9,22 +9,27 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from rapidfuzz.fuzz import token_sort_ratio
+
 from taxalink.clinical.cohorts.corrections import Corrections
+from taxalink.clinical.lab.exports import first_name, is_isolate
 from taxalink.core import Document
 from taxalink.formats.notes import Notes
 from taxalink.formats.record import RecordLayout
 from taxalink.formats.results_database import ResultsDatabase
-from taxalink.formats.roles import column_for, role_of
+from taxalink.formats.roles import PATIENT, cell_key, column_for, role_of
 from taxalink.formats.source import Source
 from taxalink.formats.table import heading_key
 from taxalink.kb import Store
 from taxalink.pipeline.batch.results import outcome_of, restored
 from taxalink.pipeline.batch.workers import Setup, in_parallel
+from taxalink.support.errors import TaxalinkError
 from taxalink.support.progress import progress
 
 log = logging.getLogger(__name__)
 
 _SECONDS_A_COMMIT = 1.0
+_LEAST_LIKENESS = 70  # per cent, of two versions of one note
 
 
 class Updater:
@@ -50,10 +55,14 @@ class Updater:
 
     def has(self, note: Document) -> bool:
         """Return whether the note is stored as it is now, and was annotated in the same way."""
-        return self._database.has(note.name, _digest(self._renamed(note)), self.setup)
+        note = self._renamed(note)
+        return self._database.has(note.name, _digest(note), self.setup) or self._is_a_twin(note)
 
     def add(self, note: Document) -> None:
-        self._waiting.append((note := self._renamed(note), _digest(note)))
+        if self._is_a_twin(note := self._renamed(note)):
+            return
+        self._check_patient(note)
+        self._waiting.append((note, _digest(note)))
         if time.monotonic() > self._last_commit + _SECONDS_A_COMMIT:
             self.commit()
 
@@ -64,6 +73,26 @@ class Updater:
                 ids = self._database.put(waiting, self.setup, self._layout)
                 Corrections(self._database, self._kb).apply_to_new(ids)
         self._last_commit = time.monotonic()
+
+    def _is_a_twin(self, note: Document) -> bool:
+        """Return whether an isolate is stored already, as another of its sample's alike ones."""
+        if not is_isolate(note.text):
+            return False
+        names = self._database.names_of(_digest(note), first_name(note.name))
+        return bool(names) and note.name not in names
+
+    def _check_patient(self, note: Document) -> None:
+        """Refuse a note that would replace another patient's, unless it is that one refiled."""
+        column, database = column_for(PATIENT, note.metadata), self._database
+        theirs = column and database.metadata(note.name).get(column)
+        if not (column and theirs) or cell_key(theirs) == cell_key(note.metadata[column] or ""):
+            return
+        (stored,) = database.documents(database.ids("name = ?", note.name))
+        if token_sort_ratio(stored.text, note.text) < _LEAST_LIKENESS:
+            raise TaxalinkError(
+                f"the note {note.name} would replace a different note of another patient. Give "
+                "--id-column a column whose values are never used again."
+            )
 
     def _renamed(self, note: Document) -> Document:
         """Return the note with its cells as they are stored. Those that this run lacks stay."""

@@ -169,3 +169,20 @@ def test_a_correction_does_not_hide_an_amended_isolate(cli):
             mark_all_wrong()
             assert listed() == []
     assert "no longer apply" in told
+
+
+def test_a_bare_result_half_a_year_later_is_a_new_one(store):
+    store(("a", "07", "2025-01-10", "Hemocultivos: SARM. Es de otro enfermo."))
+    mark_all_wrong()
+    store(("b", "07", "2025-09-20", "Reingresa en shock. Hemocultivos: SARM."))
+    assert listed(under="SARM") == [("b", "SARM")]
+
+
+def test_a_correction_stays_behind_when_its_note_is_rewritten_for_another_patient(store):
+    store(("a", "07", "2025-01-10", "Fiebre. Colonizado por SARM."))
+    mark_all_wrong()
+    assert (
+        "no longer apply"
+        in store(("a", "08", "2025-01-11", "Fiebre alta. Colonizado por SARM.")).err
+    )
+    assert listed() == [("a", "SARM")]

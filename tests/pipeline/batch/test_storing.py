@@ -7,6 +7,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import taxalink
@@ -136,3 +137,53 @@ def test_a_run_that_keeps_no_column_erases_none(store, cli):
     Path("a.txt").write_text("Bacteriemia por Serratia.")
     cli("annotate", "a.txt", "-o", "results.sqlite")
     assert found(under="Serratia", where="patient=01", until="2024") == [("a", "Serratia")]
+
+
+def test_a_patients_number_is_no_notes_id(cli):
+    Path("night.csv").write_text("NHC;Fecha;Texto\n01;10/01/2025;Hemocultivos: SARM.\n")
+    assert "needs the notes' own ids" in cli("annotate", "night.csv", "-o", "results.sqlite").err
+
+
+@pytest.mark.parametrize("notes", [["SARM."], pd.DataFrame({"text": ["SARM."]})])
+def test_numbered_notes_are_not_saved_over_the_last_batch(rules, notes):
+    with pytest.raises(taxalink.TaxalinkError, match="needs the notes' own ids"):
+        rules.annotate_notes(notes)[:1].save("results.sqlite")
+    rules.annotate_notes({"a": "SARM."}).save("results.sqlite")
+    assert found() == [("a", "SARM")]
+
+
+def test_an_id_that_is_used_again_replaces_no_other_patients_note(store, cli):
+    store(FIRST)
+    Path("night.csv").write_text("id,patient,text\na,02,Afebril y de alta.\n")
+    run = cli("annotate", "night.csv", "--keep", "patient", "-o", "results.sqlite")
+    assert "a different note of another patient" in run.err
+    store(("a", "03", *FIRST[2:]))  # it was filed under the wrong patient
+    assert found(under="SARM", where={"patient": 3}) == [("a", "SARM")]
+
+
+def test_a_mistyped_date_is_forgotten_once_it_is_corrected(store):
+    store(("a", "01", "15/02/2025", "SARM."), ("b", "02", "02/16/2025", "SARM."))
+    with pytest.raises(taxalink.TaxalinkError, match="Correct any typo"):
+        found(**QUARTER)
+    store(("b", "02", "16/02/2025", "SARM."))
+    assert len(found(**QUARTER)) == 2
+
+
+@pytest.mark.parametrize("most_read_whole", [0, 2000])
+def test_a_known_patient_is_not_new(store, monkeypatch, most_read_whole):
+    monkeypatch.setattr(stored, "MOST_READ_WHOLE", most_read_whole)
+    store(
+        ("a", "01", "2024-12-01", "Hemocultivos: Enterobacter cloacae complex VIM."),
+        ("b", "01", "2025-02-15", "Bacteriemia por Enterobacter cloacae VIM."),
+        ("c", "02", "2025-02-15", "Portador conocido de SARM desde marzo de 2023."),
+    )
+    assert found(**QUARTER) == []
+    assert found(first="patient", where={"date": "2025-02-15"}) == [("c", "SARM")]
+
+
+def test_an_export_of_one_of_two_alike_isolates_replaces_neither(cli):
+    header, rows = "Nº muestra;NHC;Microorganismo;BLEE\n", "M1;01;E. coli;{}\n"
+    for results in (["Positivo", "Negativo"], ["Negativo"]):
+        Path("lab.csv").write_text(header + "".join(map(rows.format, results)), "utf-8")
+        cli("annotate", "lab.csv", "--isolates", "-o", "results.sqlite")
+    assert (len(found()), len(found(resistance="esbl"))) == (2, 1)
