@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -17,15 +18,18 @@ from benchmarks.context_labels import (
     negex,
     written,
 )
+from scripts.short_notes import bare_lists, sentences
 from taxalink.clinical.attributes import readings
 from taxalink.clinical.context.model import BUNDLED, ContextModel
 from taxalink.clinical.context.training import Example, Schedule, calibrated, fit, table_of
 from taxalink.kb import CORE
 
 _TEMPERATURES = np.arange(0.8, 3.01, 0.05)
+_CUT_UP = 0.4  # the share of the notes that also give short ones
+_SHORT = 200  # characters
 
 
-def notes(corpus: Path, translations: Path, negex_kit: Path) -> list[Labelled]:
+def notes(corpus: Path, translations: Path, negex_kit: Path) -> Iterator[Labelled]:
     labels = DATA / "labels"
     documents = [
         *by_offset(labels / "background.tsv", corpus / "background", "es"),
@@ -36,7 +40,12 @@ def notes(corpus: Path, translations: Path, negex_kit: Path) -> list[Labelled]:
         *negex(negex_kit),
     ]
     pipelines = {code: taxalink.load(kb=CORE, language=code) for code in ("es", "en", "ca")}
-    return [labelled(note, pipelines[str(note.language)]) for note in documents]
+    rng = random.Random(0)
+    for document in documents:
+        yield (whole := labelled(document, pipeline := pipelines[str(document.language)]))
+        if rng.random() < _CUT_UP:
+            yield from bare_lists(whole, pipeline)
+            yield from sentences(whole, pipeline) if len(document.text) > _SHORT else ()
 
 
 def examples(each: Labelled) -> Iterator[Example]:

@@ -14,7 +14,7 @@ from taxalink.clinical.context.reader import Cue, Reader
 from taxalink.clinical.context.segments import LINE, SENTENCE
 from taxalink.clinical.context.verdict import Verdict
 from taxalink.clinical.groups import groups
-from taxalink.core import HOMO_SAPIENS, Code, Status
+from taxalink.core import HOMO_SAPIENS, Code, Status, zipf
 from taxalink.lexicon.span import Span
 from taxalink.support.memo import memoized
 
@@ -90,12 +90,18 @@ class Surroundings:
         return found
 
     def written(self, position: int) -> str:
-        """Return a word as the note has it."""
-        span = self._reader.masked.span(self._starts[position], self._ends[position])
+        """Return a word as the note has it. A function word comes with its neighbour."""
+        first = last = position
+        if self._reader.note.grammar.frequency(self._words[position]) >= zipf.FUNCTION_WORD:
+            if self.is_word(position + 1):
+                last += 1
+            elif self.is_word(position - 1):
+                first -= 1
+        span = self._reader.masked.span(self._starts[first], self._ends[last])
         return self._reader.note.text(span)
 
     def is_word(self, position: int) -> bool:
-        return self._stems[position].isalpha()
+        return position < len(self._stems) and self._stems[position].isalpha()
 
     def _subject(self, target: Target) -> Code | str:
         code = target.code
@@ -192,6 +198,12 @@ class Surroundings:
         found.add(f"closing={own[-2:]}", f"closing={own[-3:]}")
         previous, following = self._segment(segment.start - 2), self._segment(segment.stop + 1)
         found.add_each("previous=", encoded, previous[-_NEIGHBOURING_SENTENCE:])
+        found.add(f"previous opening={[stems[at] for at in previous[:2]]}")
+        # "Vive con su madre" only names her, whereas after "Su madre" the note may go on about her.
+        for at in [at for at in previous if at in self._people][-1:]:
+            before = stems[max(previous.start, at - 3) : at]
+            found.add(*[f"previous person after={before[-size:]}" for size in (1, 2, 3)], at=at)
+            found.add(f"previous person at={min(at - previous.start, 4)} {stems[previous[-1]]}")
         found.add_each("next=", encoded, following[:_NEIGHBOURING_SENTENCE])
         heading = self._headings[bisect_left(self._breaks, segment.start) - 1]
         found.add_each("heading=", encoded, heading)

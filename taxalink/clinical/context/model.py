@@ -23,15 +23,21 @@ from taxalink.core import Assertion, Status
 BUNDLED = Path(__file__).with_name("model.npz")
 Floats = NDArray[np.float32]
 
-# The model overrules a vote only if it finds its own answer so many times as likely. The rules are
-# better on other labels than on organisms, and the model has seen less of them.
-_ODDS_FOR_ORGANISMS, _ODDS_FOR_OTHERS = 2.0, 6.0
+_ODDS = 2.0  # the model overrules a vote only if it finds its own answer so many times as likely
+# It has seen less of other labels, and must be so much surer to undo their denial or to doubt them.
+_CAUTION = 3.0
 _LEAST = 1e-9
+_USUAL_FEATURES, _DAMPING = 200, 0.7
 LISTED = np.outer(
     [each == Assertion.AFFIRMED for each in ASSERTIONS],
     [each in (Status.PRESENT, Status.PAST) for each in STATUSES],
 )
 """The cells of a table of probabilities whose mentions `find` lists by default."""
+
+
+def damping(features: int) -> float:
+    """Return the factor on the sum of so many vectors. Without it, long sentences seem surer."""
+    return float((_USUAL_FEATURES / max(features, 1)) ** _DAMPING)
 
 
 def rows_of(
@@ -68,8 +74,9 @@ class ContextModel:
 
     def probabilities(self, mentions: Iterable[Features]) -> Floats:
         """Return a table for each mention, with the assertions as rows and statuses as columns."""
-        rows = (rows_of(features, self.hashes)[0] for features in mentions)
-        sums = [self.vectors.take(each, axis=0).sum(axis=0, dtype=np.int32) for each in rows]
+        found = (rows_of(features, self.hashes)[0] for features in mentions)
+        vectors = (self.vectors.take(rows, axis=0) for rows in found)
+        sums = [each.sum(axis=0, dtype=np.int32) * damping(len(each)) for each in vectors]
         return self._forward(np.array(sums))
 
     def decide(
@@ -126,7 +133,8 @@ class ContextModel:
         if not words:
             return None
         without = np.array(words)[:, None] != np.array(origins)
-        sums = np.tensordot(without.astype(np.float32), self.vectors[rows].astype(np.float32), 1)
+        shares = without.astype(np.float32) * damping(len(rows))
+        sums = np.tensordot(shares, self.vectors[rows].astype(np.float32), 1)
         return words[int(self._forward(sums).sum(axis=axis)[:, chosen].argmin())]
 
     def _forward(self, sums: NDArray[Any]) -> Floats:
@@ -144,15 +152,18 @@ def _weights(votes: Verdict, organism: bool) -> Floats:
     # Few of the model's examples are of other labels, and it has not learned their doubts.
     is_doubted = not organism and votes.assertion.value == Assertion.UNCERTAIN
     is_final = votes.assertion.is_final or is_doubted, votes.status.is_final
-    return _tables(votes.cell, is_final, _ODDS_FOR_ORGANISMS if organism else _ODDS_FOR_OTHERS)
+    return _tables(votes.cell, is_final, 1.0 if organism else _CAUTION)
 
 
 @cache
-def _tables(cell: tuple[int, int], is_final: tuple[bool, bool], odds: float) -> Floats:
+def _tables(cell: tuple[int, int], is_final: tuple[bool, bool], caution: float) -> Floats:
     voted = [np.arange(size) == at for size, at in zip(LISTED.shape, cell, strict=True)]
     allowed = [each | (not final) for each, final in zip(voted, is_final, strict=True)]
-    favour = [np.where(each, odds, 1) for each in voted]
-    return np.array([np.outer(*allowed), np.outer(*favour)], dtype=np.float32)
+    assertions, statuses = (np.where(each, _ODDS, 1) for each in voted)
+    assertions[ASSERTIONS.index(Assertion.UNCERTAIN)] /= caution
+    if ASSERTIONS[cell[0]] == Assertion.NEGATED:
+        assertions[cell[0]] *= caution
+    return np.array([np.outer(*allowed), np.outer(assertions, statuses)], dtype=np.float32)
 
 
 def _share_listed(tables: Floats) -> Floats:

@@ -10,16 +10,20 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import normalize
 
 from taxalink.clinical.context.hashing import Features
-from taxalink.clinical.context.model import ContextModel, Floats, rows_of
+from taxalink.clinical.context.model import ContextModel, Floats, damping, rows_of
 from taxalink.clinical.context.verdict import ASSERTIONS, STATUSES
 from taxalink.support.progress import progress
 
 _NETWORKS, _VECTOR, _HIDDEN, _BATCH = 3, 32, 96, 64
 # Features are left out at random, so that none is relied on. The votes are seldom left out.
-_DROPPED_FEATURES, _DROPPED_VOTES, _DROPPED_UNITS = 0.35, 0.05, 0.2
-_VECTOR_RATE, _LAYER_RATE = 0.01, 2e-3
+_DROPPED_FEATURES, _DROPPED_VOTES = 0.35, 0.05
+# Each sum of vectors is moved by this share of its length, in the direction that most misleads the
+# network, as in adversarial training (Miyato et al., 2017).
+_PERTURBATION = 0.1
+_VECTOR_RATE, _LAYER_RATE = 0.02, 2e-3
 
 
 class Example(NamedTuple):
@@ -32,7 +36,7 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: int = 6
+    epochs: int = 8
     fewest_notes: int = 4
     """A new feature is learned only if so many notes have it."""
     rate: float = 1.0
@@ -93,7 +97,6 @@ class _Network(nn.Module):
         nn.init.normal_(self.vectors.weight, std=0.02)
         self.hidden = nn.Linear(_VECTOR, _HIDDEN)
         self.output = nn.Linear(_HIDDEN, len(ASSERTIONS) * len(STATUSES))
-        self.dropout = nn.Dropout(_DROPPED_UNITS)
 
     @torch.no_grad()
     def start_from(self, model: ContextModel, number: int, known: np.ndarray) -> None:
@@ -104,13 +107,16 @@ class _Network(nn.Module):
             layer.weight.copy_(torch.from_numpy(stored[number, :-1].T))
             layer.bias.copy_(torch.from_numpy(stored[number, -1]))
 
-    def forward(self, batch: Sequence[Tensor]) -> Tensor:
+    def sums(self, batch: Sequence[Tensor]) -> Tensor:
         rows = torch.cat(list(batch))
         offsets = torch.tensor([0, *accumulate(map(len, batch[:-1]))])
         kept = 1 - self._dropped[rows]
-        sums = self.vectors(rows, offsets, torch.bernoulli(kept) / kept)
-        logits: Tensor = self.output(self.dropout(self.hidden(self.dropout(sums)).relu()))
-        return logits
+        sums: Tensor = self.vectors(rows, offsets, torch.bernoulli(kept) / kept)
+        return sums * torch.tensor([[damping(len(each))] for each in batch])
+
+    def loss(self, sums: Tensor, targets: Tensor) -> Tensor:
+        logits: Tensor = self.output(self.hidden(sums).relu())
+        return -(logits.log_softmax(dim=1) * targets).sum()
 
 
 def _train(
@@ -133,8 +139,10 @@ def _train(
     decays = [torch.optim.lr_scheduler.LinearLR(o, 1, 0.05, len(batches)) for o in optimizers]
     for batch in progress(batches, "Learning context"):
         network.zero_grad()
-        shares = network([rows[at] for at in batch]).log_softmax(dim=1)
-        (-(shares * targets[batch]).sum()).backward()
+        sums = network.sums([rows[at] for at in batch])
+        (slope,) = torch.autograd.grad(network.loss(sums, targets[batch]), sums)
+        step = _PERTURBATION * sums.detach().norm(dim=1, keepdim=True) * normalize(slope)
+        network.loss(sums + step, targets[batch]).backward()
         with torch.sparse.check_sparse_tensor_invariants(enable=False):
             for optimizer, decay in zip(optimizers, decays, strict=True):
                 optimizer.step()

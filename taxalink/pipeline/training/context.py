@@ -23,7 +23,7 @@ from taxalink.support.progress import progress
 log = logging.getLogger(__name__)
 
 _STAGE = "the training of context"
-_SCHEDULE = Schedule(epochs=10, fewest_notes=2, rate=2.0)
+_SCHEDULE = Schedule(epochs=10, fewest_notes=2, rate=1.5)
 _MOST_REHEARSED = 3000  # mentions
 _REHEARSAL_WEIGHT = 0.5
 _LEAST_UNCHANGED = 0.95  # the share of the other mentions that must keep their answers

@@ -1,0 +1,1 @@
+"""The scripts that remake the generated files."""
