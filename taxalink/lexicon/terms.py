@@ -55,8 +55,8 @@ def as_in_names(kb: Store, label: Label, key: str) -> str:
     if grammar.frequency(key) >= zipf.MISSPELLING or not (meant := terminology.corrected(own)):
         return own
     # Medical words are often one letter apart, as "microcitosis" and "macrocitosis" are.
-    may_be_real = grammar.is_jargon(key) and not _is_a_typo(own, meant, grammar)
-    return own if may_be_real else meant
+    may_be_real = grammar.is_jargon(key) and not grammar.is_drug(key)
+    return own if may_be_real and not _is_a_typo(own, meant, grammar) else meant
 
 
 def _is_a_typo(written: str, meant: str, grammar: Grammar) -> bool:

@@ -75,8 +75,8 @@ class Updater:
         self._last_commit = time.monotonic()
 
     def _is_a_twin(self, note: Document) -> bool:
-        """Return whether an isolate is stored already, as another of its sample's alike ones."""
-        if not is_isolate(note.text):
+        """Return whether an isolate would replace one of its sample's, though it is another."""
+        if not (is_isolate(note.text) and any(self._database.ids("name = ?", note.name))):
             return False
         names = self._database.names_of(_digest(note), first_name(note.name))
         return bool(names) and note.name not in names
