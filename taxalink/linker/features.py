@@ -12,14 +12,12 @@ from taxalink.linker.parts import is_covered
 _KNOWN = {"annotated", "voted", "named"}
 # The features of approximate candidates that rest on more than similar spelling.
 _STRUCTURAL = {"head", "narrowed_head", "list", "typed", "descendant", "pattern"}
-_OF_THE_WHOLE = ("as_many_words", "similar", "inflected", "sounds_alike")
 
 
 def with_features(
     context: MentionContext, found: dict[Code, Evidence], priors: Mapping[Code, int]
 ) -> dict[Code, Evidence]:
     for code, evidence in found.items():
-        _drop_echoes(evidence)
         proposed = set(evidence)
         evidence["bias"] = 1.0
         evidence["code_annotated"] = min(1.0, log1p(context.gold.uses(code)) / 4)
@@ -39,18 +37,6 @@ def with_features(
                 rival = any(feature in other for other in found.values())
                 evidence[penalty] = rival and not evidence.keys() & {"annotated", feature}
     return found
-
-
-def _drop_echoes(evidence: Evidence) -> None:
-    """Drop the likenesses that only repeat a candidate's structure.
-
-    A phrase resembles the name inside it, which says nothing of whether it is narrower than that.
-    """
-    echoes = set() if _STRUCTURAL.isdisjoint(evidence) else set(meaning.FEATURES)
-    if "head" in evidence and not any(map(evidence.get, _OF_THE_WHOLE)):
-        echoes |= {"shared_ngrams", "like_annotation", "like_lexicon"}
-    for name in echoes & evidence.keys():
-        del evidence[name]
 
 
 def _approximate_features(context: MentionContext, code: Code, notes: int) -> Evidence:
