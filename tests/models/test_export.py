@@ -81,7 +81,9 @@ def recipe_with_encoder(folder, kind):
         vocab_size=len(tokenizer), num_hidden_layers=1, max_position_embeddings=66, **SIZE
     )
     transformers.AutoModel.from_config(config).save_pretrained(folder)
-    return replace(load_recipe("portable", folder), learning_rate=0.003, batch_tokens=100)
+    recipe = load_recipe("portable", folder)
+    # Only one of the sentences has no mention, so more of its copies are kept.
+    return replace(recipe, learning_rate=0.003, batch_tokens=100, routine_sentences=0.5)
 
 
 @pytest.fixture(scope="module")
