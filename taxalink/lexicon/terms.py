@@ -94,7 +94,10 @@ def _matches(note: "Note", terminology: Terminology) -> Iterator[tuple[Span, boo
             if stop - start > 1 and not ends_a_name(note.tokens, stop - 1, end, note.typography):
                 continue
             text, is_cased = note.text(Span(start, stop)), not note.typography.in_capitals(start)
-            for name in terminology.named(text) or terminology.with_stems(key):
+            names = terminology.named(text) or terminology.with_stems(key)
+            if names[0].source != USER and _is_of_function_words(text, note.grammar):
+                continue
+            for name in names:
                 usable = name.scope.implies_concept and name.language in languages
                 span = written_as(note.keys, start, stop, name.text.replace("-", "/+"))
                 if usable and span and _is_written(name, text, note.grammar):
@@ -102,14 +105,17 @@ def _matches(note: "Note", terminology: Terminology) -> Iterator[tuple[Span, boo
                     break
 
 
+def _is_of_function_words(text: str, grammar: Grammar) -> bool:
+    """Return whether a text has only words such as "of" and "all", and is no acronym."""
+    may_be_acronym = text.isupper() and " " not in text
+    return not may_be_acronym and min(map(grammar.frequency, text.split())) >= zipf.FUNCTION_WORD
+
+
 def _is_written(name: TermName, text: str, grammar: Grammar) -> bool:
     """Return whether a text is the name, and not another word with the same stem."""
     if name.text.isupper() and len(name.text) <= LONGEST_ACRONYM:  # "ALL" is not "all"
         return text.removesuffix("s") == name.text
     key = name_key(text)
-    least = min(map(grammar.frequency, text.split()))
-    if least >= zipf.FUNCTION_WORD and name.source != USER:
-        return False
     if " " in key or in_american(key) in map(in_american, grammar.keys(term_key(name.text))):
         return any(map(str.isalpha, key))
     return len(key) > LONGEST_ACRONYM and not grammar.is_ordinary(text)
