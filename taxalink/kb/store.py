@@ -155,6 +155,12 @@ class Store(Taxonomy):
             return None
         return next(iter(found), None)
 
+    def label_of_term(self, query: str) -> Label | None:
+        """Return the label of the first terminology that has this code or name, if any has."""
+        return next(
+            (label for label, its in self.terminologies.items() if its.meanings(query)), None
+        )
+
     def with_term(self, mention: Mention) -> Mention:
         """Return a file's mention with its code as a term's, if its label has a terminology."""
         if not (mention.code and (terminology := self.terminologies.get(mention.label))):
@@ -285,7 +291,7 @@ class Store(Taxonomy):
     def no_such_name(self, name: str) -> NotInKbError:
         if self.is_removed(name_key(name)):
             return NotInKbError(f"{name!r} was removed from this KB. 'kb add' brings it back.")
-        for label in (label for label, each in self.terminologies.items() if each.meanings(name)):
+        if label := self.label_of_term(name):
             return NotInKbError(
                 f"{name!r} is a concept of {label}, and this takes a taxon. In Python, ask "
                 f"kb.terminology({str(label)!r})."

@@ -114,8 +114,7 @@ class KnowledgeBase(Store):
 
     def no_such_name(self, name: str) -> NotInKbError:
         error = super().no_such_name(name)
-        is_a_term = any(each.meanings(name) for each in self.terminologies.values())
-        if is_a_term or self.is_removed(name_key(name)):
+        if self.label_of_term(name) or self.is_removed(name_key(name)):
             return error
         near = "".join(f" Is it {hit.name.text!r}?" for hit in self.search(name, limit=1))
         return NotInKbError(f"{error}{near or ' Try its Latin name.' * (not self.is_core)}")

@@ -24,8 +24,9 @@ class Features:
             self.origins[crc32(name.encode())] = at
 
     def add_votes(self, *names: str) -> None:
-        self.add(*names)
-        self.votes += (crc32(name.encode()) for name in names)
+        hashes = [crc32(name.encode()) for name in names]
+        self.origins.update(dict.fromkeys(hashes, NOWHERE))
+        self.votes += hashes
 
     def add_each(self, prefix: str, words: Sequence[bytes], positions: Sequence[int]) -> None:
         """Add a feature for each position, named by the prefix and then the word that is there."""

@@ -90,9 +90,9 @@ class ContextModel:
         favoured = tables * favour
         # The answers that keep a mention off a list are many, and must not lose by being split.
         # A vote's favour alone does not put an organism on one.
-        is_unlikely = (_share_listed(favoured) < 1 / 2) | organisms & (
-            _share_listed(tables) < 1 / 2
-        )
+        is_unlikely = _share_listed(favoured) < 1 / 2
+        if organisms:
+            is_unlikely |= _share_listed(tables) < 1 / 2
         favoured[is_unlikely[:, None, None] & LISTED] = 0
         best = favoured.reshape(len(votes), -1).argmax(axis=1).tolist()
         return {

@@ -66,7 +66,7 @@ def is_isolate(text: str) -> bool:
     return text.startswith(TITLE)
 
 
-def first_name(name: str) -> str:
+def unnumbered(name: str) -> str:
     """Return the name of the first of a sample's alike isolates, which are numbered by row."""
     return re.sub(r"-\d\d?$", "", name)
 

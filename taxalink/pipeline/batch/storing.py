@@ -12,7 +12,7 @@ from pathlib import Path
 from rapidfuzz.fuzz import token_sort_ratio
 
 from taxalink.clinical.cohorts.corrections import Corrections
-from taxalink.clinical.lab.exports import first_name, is_isolate
+from taxalink.clinical.lab.exports import is_isolate, unnumbered
 from taxalink.core import Document
 from taxalink.formats.notes import Notes
 from taxalink.formats.record import RecordLayout
@@ -78,7 +78,7 @@ class Updater:
         """Return whether an isolate would replace one of its sample's, though it is another."""
         if not (is_isolate(note.text) and any(self._database.ids("name = ?", note.name))):
             return False
-        names = self._database.names_of(_digest(note), first_name(note.name))
+        names = self._database.names_of(_digest(note), unnumbered(note.name))
         return bool(names) and note.name not in names
 
     def _check_patient(self, note: Document) -> None:
